@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# --inexact leaves uv itself, and any game that you have installed, in place.
+SYNC := $(BIN)/uv sync --quiet --locked --inexact --python $(BIN)/python
+
+.PHONY: demo test lint install bench
+
+demo: install
+	$(BIN)/runebus demo
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.runtime
+
+bench: install
+	$(BIN)/python -m benchmarks.batching
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Runebus needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/.runtime: pyproject.toml uv.lock | $(BIN)/uv
+	$(SYNC) --no-dev
+	@touch $@
+
+.venv/.dev: pyproject.toml uv.lock | $(BIN)/uv
+	$(SYNC)
+	@touch $@

@@ -1,0 +1,62 @@
+"""What a client publishes: a command, and who sends it where."""
+
+import hashlib
+import re
+from typing import Any
+
+import msgspec
+
+from runebus_contracts import ids
+from runebus_contracts.bounded_json import decode_bounded
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.limits import MAX_COMMAND_BYTES
+
+
+class Envelope(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    id: ids.CommandId
+    stream: ids.StreamName
+    actor: ids.Actor
+    command: dict[str, Any]
+    expect: ids.Version | None = None
+    reply: ids.Token | None = None
+    correlation: ids.CommandId | None = None
+
+    def digest(self) -> str:
+        """Tells a retry from a reused id. Key order, spacing and the reply address may differ in a retry."""
+        return hashlib.blake2b(_encode_sorted((self.command, self.expect)), digest_size=8).hexdigest()
+
+
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+_DECODER = msgspec.json.Decoder(Envelope)
+
+
+def read_envelope(raw: bytes) -> Envelope | Refusal:
+    return decode_bounded(raw, _DECODER, Code.BAD_ENVELOPE)
+
+
+_ADDRESS = {"id": ids.COMMAND_ID, "stream": ids.STREAM, "actor": ids.ACTOR, "reply": ids.TOKEN}
+_ADDRESS_FIELD = re.compile(r'"(id|stream|actor|reply)"\s*:\s*"([^"\\]{1,200})"')
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+
+def salvage_address(raw: bytes) -> Envelope:
+    """What can still be read of a broken envelope, so that its sender can find the refusal.
+
+    Fields that can't be read are empty.
+    """
+    if len(raw) > 2 * MAX_COMMAND_BYTES:
+        raw = raw[:MAX_COMMAND_BYTES] + raw[-MAX_COMMAND_BYTES:]
+    text = raw.decode(errors="replace")
+    try:
+        # Where the outer object is sound, look only at its own fields: a command may have an `id` too.
+        outer = _FIELDS.decode(text)
+        text = msgspec.json.encode({name: outer[name] for name in _ADDRESS if name in outer}).decode()
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    found: dict[str, str] = {}
+    for name, value in _ADDRESS_FIELD.findall(text):
+        if re.fullmatch(_ADDRESS[name], value):
+            found.setdefault(name, value)
+    return Envelope(
+        found.get("id", ""), found.get("stream", ""), found.get("actor", ""), {}, reply=found.get("reply")
+    )

@@ -1,0 +1,41 @@
+"""Every Redis key that Runebus uses."""
+
+from runebus_contracts.ids import Partition
+
+PARTITION_COUNT = "rb:partitions"
+CURRENT_CONTENT = "rb:{content}:current"
+
+
+def content(digest: str) -> str:
+    return f"rb:{{content}}:blob:{digest}"
+
+
+def workers(service: str) -> str:
+    return f"rb:{{workers}}:{service}"
+
+
+class PartitionKeys:
+    """The keys of one partition."""
+
+    def __init__(self, partition: Partition) -> None:
+        self._prefix = f"rb:{{{partition}}}:"
+        self.commands = self._prefix + "commands"
+        self.log = self._prefix + "log"
+        self.dead_letters = self._prefix + "dead"
+        self.position = self._prefix + "position"
+        self.streams = self._prefix + "streams"
+
+    def stream(self, stream: str) -> str:
+        return f"{self._prefix}stream:{stream}"
+
+    def seen(self, stream: str) -> str:
+        return f"{self._prefix}seen:{stream}"
+
+    def snapshot(self, stream: str) -> str:
+        return f"{self._prefix}snapshot:{stream}"
+
+    def reply(self, token: str) -> str:
+        return f"{self._prefix}reply:{token}"
+
+    def lease(self, service: str) -> str:
+        return f"{self._prefix}lease:{service}"

@@ -1,0 +1,96 @@
+"""The commands and events that every match has, whatever its game."""
+
+from typing import Annotated, Any, Generic, TypeVar
+
+from msgspec import Meta, Struct
+
+from runebus_contracts.ids import Actor, StreamName, Version
+from runebus_contracts.limits import MAX_SEATS
+from runebus_contracts.messages import Command, Event
+
+KIND = "match"
+# No game may start a type name with this: it is kept for the kernel's later messages.
+RESERVED_PREFIX = "match_"
+
+E = TypeVar("E")
+Seats = Annotated[tuple[Actor, ...], Meta(max_length=MAX_SEATS)]
+Seed = int | Annotated[str, Meta(min_length=1, max_length=128)]
+
+
+class CreateMatch(Command, frozen=True, omit_defaults=True):
+    game: str
+    seats: Seats
+    setup: dict[str, Any] | None = None
+    seed: Seed | None = None
+    rated: bool = False
+    undo: bool = True
+
+
+class ForkMatch(Command, frozen=True, omit_defaults=True):
+    """Start an unrated match from the state that `origin` had at version `at`, with a new seed."""
+
+    origin: StreamName
+    at: Version
+    seats: Seats | None = None
+
+
+class Undo(Command, frozen=True):
+    pass
+
+
+class Redo(Command, frozen=True):
+    pass
+
+
+class Resign(Command, frozen=True):
+    pass
+
+
+class Origin(Struct, frozen=True, forbid_unknown_fields=True):
+    stream: str
+    version: int
+
+
+class MatchCreated(Event, frozen=True):
+    """`seed` is null for everyone but operators: players learn it from `match_finished`."""
+
+    game: str
+    seats: tuple[str, ...]
+    rules: int
+    content: str | None
+    seed: str | None
+    seed_hash: str
+    rated: bool
+    undo: bool
+    origin: Origin | None
+
+
+class Reversed(Event, Generic[E], frozen=True):
+    event: E
+
+
+class SeatResigned(Event, frozen=True):
+    seat: int
+
+
+class MatchFinished(Event, frozen=True):
+    """`ranks` and `payouts` are by seat. Rank 1 is best, and seats that tie share a rank."""
+
+    ranks: tuple[int, ...]
+    reason: str
+    payouts: tuple[int, ...]
+    seed: str
+
+
+class Update(Struct, frozen=True, omit_defaults=True):
+    """What a player or a spectator is told of one step."""
+
+    stream: str
+    version: int
+    events: tuple[Any, ...]
+    view: Any = None
+
+
+OPENING_COMMANDS: tuple[type[Command], ...] = (CreateMatch, ForkMatch)
+SEAT_COMMANDS: tuple[type[Command], ...] = (Undo, Redo, Resign)
+EVENTS = (MatchCreated, Reversed, SeatResigned, MatchFinished)

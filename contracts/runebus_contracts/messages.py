@@ -1,0 +1,31 @@
+"""The base of every command and event. `UnitMoved` travels as `{"type": "unit_moved", ...}`."""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+
+
+def _snake_case(qualified_name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", qualified_name.rpartition(".")[2]).lower()
+
+
+class Message(Struct, frozen=True, tag_field="type", tag=_snake_case, forbid_unknown_fields=True):
+    pass
+
+
+class Command(Message, frozen=True):
+    """A request, which may be refused."""
+
+
+class Event(Message, frozen=True):
+    """An outcome. It is stored for ever, so add fields only with defaults, and never rename one."""
+
+
+@cache
+def _tag(message_type: type[Message]) -> str:
+    return str(message_type.__struct_config__.tag)
+
+
+def type_name(message: Message | type[Message]) -> str:
+    return _tag(message if isinstance(message, type) else type(message))

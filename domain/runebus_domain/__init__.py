@@ -1,0 +1,1 @@
+"""Pure rules: no I/O, clock, global randomness, logging or asyncio."""

@@ -1,0 +1,40 @@
+"""All that a game needs to import."""
+
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.messages import Command, Event
+from runebus_domain.kernel.content import ContentError, ContentFolder
+from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.game import (
+    Bot,
+    BotTurn,
+    Game,
+    Opening,
+    Result,
+    Turn,
+    UndoPolicy,
+    show_event,
+    show_state,
+)
+from runebus_domain.kernel.text import Span, Text, plain
+
+__all__ = [
+    "Bot",
+    "BotTurn",
+    "Code",
+    "Command",
+    "ContentError",
+    "ContentFolder",
+    "Dice",
+    "Event",
+    "Game",
+    "Opening",
+    "Refusal",
+    "Result",
+    "Span",
+    "Text",
+    "Turn",
+    "UndoPolicy",
+    "plain",
+    "show_event",
+    "show_state",
+]

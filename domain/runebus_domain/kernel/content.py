@@ -1,0 +1,59 @@
+"""Content is a game's data. It is stored once, by hash, and each match pins the hash it began with."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+C = TypeVar("C")
+
+
+class ContentError(ValueError):
+    """Content that can't be used. `file` is relative to the content folder, and empty for the whole of it."""
+
+    def __init__(self, file: str, cause: str) -> None:
+        super().__init__(f"{file}: {cause}" if file else cause)
+        self.file = file
+        self.cause = cause
+
+
+class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
+    """Where the bundled data lies, and the struct that it becomes. The rules never open the folder.
+
+    Each `.toml` or `.json` file fills the field of `type` that it is named for. For another layout, give
+    `assemble`: it gets the parsed files by relative path, and raises `ContentError`.
+    """
+
+    type: type[C]
+    path: Path
+    assemble: Callable[[Mapping[str, Any]], C] | None = None
+
+    def build(self, files: Mapping[str, Any]) -> C:
+        if self.assemble is not None:
+            return self.assemble(files)
+        fields = {field.encode_name: field for field in msgspec.structs.fields(self.type)}  # type: ignore[arg-type]
+        parts: dict[str, Any] = {}
+        for file, data in files.items():
+            name = str(PurePosixPath(file).with_suffix(""))
+            if name not in fields:
+                raise ContentError(file, f"no content has this name; expected {', '.join(fields)}")
+            if name in parts:
+                raise ContentError(file, f"another file already holds {name}")
+            parts[name] = convert(data, fields[name].type, file)
+        for name, field in fields.items():
+            if field.required and name not in parts:
+                raise ContentError("", f"{name}.toml or {name}.json is missing")
+        return convert(parts, self.type, "")
+
+
+def convert(data: Any, shape: type[C], file: str) -> C:
+    try:
+        return msgspec.convert(data, shape)
+    except msgspec.ValidationError as error:
+        raise ContentError(file, str(error)) from None
+
+
+def content_hash(blob: bytes) -> str:
+    return hashlib.sha256(blob).hexdigest()

@@ -1,0 +1,116 @@
+"""The aggregate that hosts every game. Its state is None until the match is created."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.ids import is_operator, partition_of
+from runebus_contracts.match import KIND, OPENING_COMMANDS, CreateMatch, ForkMatch, MatchCreated
+from runebus_contracts.messages import Command, Event, type_name
+from runebus_domain.kernel.codec import GameCodec
+from runebus_domain.kernel.decider import Change, Context, Decision, read_command
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import Match, advance_match, open_match
+from runebus_domain.kernel.moves import decide_move
+from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
+
+_OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
+_RAW_EVENTS = msgspec.json.Decoder(list[Raw])
+_CREATED = msgspec.json.Decoder(MatchCreated)
+
+
+def read_created(events: bytes | Raw) -> MatchCreated:
+    """The first event of a match's first record, which can be read without its game."""
+    return _CREATED.decode(_RAW_EVENTS.decode(events)[0])
+
+
+class MatchDecider:
+    kind = KIND
+    initial: Match | None = None
+
+    def __init__(self, games: Mapping[str, AnyGame]) -> None:
+        self.games = games
+        self._codecs = {name: GameCodec(game) for name, game in games.items()}
+
+    def decide(self, state: Match | None, command: Command, context: Context) -> Decision | Refusal:
+        if state is None:
+            return self._open(command, context)
+        if isinstance(command, OPENING_COMMANDS):
+            return Refusal(Code.MATCH_EXISTS, f"{context.stream} exists already")
+        created = state.created
+        if context.actor not in created.seats:
+            return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
+        game = self.games[created.game]
+        content = pinned_content(game, created.content, context.sources)
+        return decide_move(game, state, command, created.seats.index(context.actor), content)
+
+    def evolve(self, state: Match | None, change: Change) -> Match:
+        if state is not None:
+            return advance_match(self.games[state.created.game], state, change)
+        created = change.events[0]
+        assert isinstance(created, MatchCreated)
+        return open_match(self.games[created.game], created, change)
+
+    def rules(self, state: Match | None) -> int:
+        return 1 if state is None else self.games[state.created.game].rules
+
+    def read_command(self, state: Match | None, command: Mapping[str, Any]) -> Command | Refusal:
+        if state is not None:
+            return read_command(command, self._codecs[state.created.game].commands)
+        name = command.get("type")
+        if isinstance(name, str) and name not in _OPENING_COMMANDS:
+            return Refusal(
+                Code.UNKNOWN_MATCH, "no such match; a match begins with create_match or fork_match"
+            )
+        return read_command(command, _OPENING_COMMANDS)
+
+    def read_events(self, state: Match | None, events: bytes | Raw) -> tuple[Event, ...]:
+        name = (read_created(events) if state is None else state.created).game
+        if name not in self._codecs:
+            raise LookupError(self.unknown_game(name).message)
+        return self._codecs[name].events.decode(events)
+
+    def write_snapshot(self, state: Match | None) -> bytes:
+        assert state is not None
+        name = state.created.game
+        return f"{name} {self._codecs[name].fingerprint} ".encode() + msgspec.json.encode(state)
+
+    def read_snapshot(self, snapshot: bytes) -> Match:
+        name, fingerprint, state = snapshot.split(b" ", 2)
+        codec = self._codecs[name.decode()]
+        if fingerprint.decode() != codec.fingerprint:
+            raise ValueError("the snapshot is from other rules")
+        return codec.snapshot.decode(state)
+
+    def unknown_game(self, name: str) -> Refusal:
+        installed = ", ".join(sorted(self.games)) or "none"
+        return Refusal(
+            Code.UNKNOWN_GAME, f"no game called {name[:64]!r} is installed; there are: {installed}"
+        )
+
+    def _open(self, command: Command, context: Context) -> Decision | Refusal:
+        if isinstance(command, ForkMatch):
+            return self._fork(command, context)
+        assert isinstance(command, CreateMatch)
+        if command.game not in self.games:
+            return self.unknown_game(command.game)
+        return decide_create(self.games[command.game], command, context)
+
+    def _fork(self, command: ForkMatch, context: Context) -> Decision | Refusal:
+        # Whoever forks a match could take every seat in it, and so see its secrets.
+        if not is_operator(context.actor):
+            return Refusal(Code.FORBIDDEN, "only an operator may fork a match")
+        is_match = partition_of(command.origin).kind == KIND
+        records = context.sources.history(command.origin, max(command.at, 1)) if is_match else ()
+        if not records:
+            return Refusal(Code.UNKNOWN_MATCH, f"there is no match {command.origin}")
+        if len(records) != command.at:
+            return Refusal(Code.UNKNOWN_VERSION, f"{command.origin} has no version {command.at}")
+        name = read_created(records[0].events).game
+        if name not in self.games:
+            return self.unknown_game(name)
+        past = [event for record in records for event in self._codecs[name].events.decode(record.events)]
+        return decide_fork(self.games[name], past, command, context)

@@ -1,0 +1,31 @@
+"""Events in words, for replays and consoles."""
+
+from runebus_contracts.match import MatchCreated, MatchFinished, Reversed, SeatResigned
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.text import Span, Text, plain
+
+
+def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
+    """May be empty: a game need not mention its bookkeeping."""
+    match event:
+        case MatchCreated(origin=origin):
+            source = f", forked from {origin.stream} at version {origin.version}" if origin else ""
+            return f"A match of {event.game} begins: {' v '.join(seats)}{source}"
+        case Reversed():
+            undone = plain(game.describe(event.event))
+            return [Span(f"Undone: {undone}", "yellow")] if undone else ""
+        case SeatResigned():
+            return f"{seats[event.seat]} resigns"
+        case MatchFinished():
+            return [Span(verdict(event, seats), "bold green")]
+    return game.describe(event)
+
+
+def verdict(finished: MatchFinished, seats: tuple[str, ...]) -> str:
+    winners = [actor for actor, rank in zip(seats, finished.ranks, strict=True) if rank == 1]
+    reason = finished.reason.replace("_", " ")
+    if len(winners) == 1:
+        return f"{winners[0]} wins ({reason})"
+    among = f" between {' and '.join(winners)}" if 0 < len(winners) < len(seats) else ""
+    return f"A draw{among} ({reason})"

@@ -1,0 +1,112 @@
+"""How a match begins: new, or as a fork of another."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.ids import is_operator, is_service
+from runebus_contracts.match import CreateMatch, ForkMatch, MatchCreated, MatchFinished, Origin, Reversed
+from runebus_contracts.messages import Event
+from runebus_domain.kernel import undo
+from runebus_domain.kernel.decider import Context, Decision, Sources
+from runebus_domain.kernel.dice import Dice, seed_hash
+from runebus_domain.kernel.game import AnyGame, Opening
+from runebus_domain.kernel.match import MatchOf
+from runebus_domain.kernel.moves import conclude
+
+
+def pinned_content(game: AnyGame, digest: str | None, sources: Sources) -> Any:
+    return None if game.content is None or digest is None else sources.content(digest, game.content.type)
+
+
+def read_options(game: AnyGame, setup: Mapping[str, Any] | None) -> Any:
+    """The game's options struct, or a Refusal."""
+    try:
+        return msgspec.convert(setup or {}, game.options)
+    except msgspec.ValidationError as error:
+        return Refusal(Code.BAD_SETUP, f"setup: {error}")
+
+
+def seats_wanted(game: AnyGame, setup: Mapping[str, Any] | None) -> int:
+    """How many seats to fill for a caller who gives only a setup."""
+    options = read_options(game, setup)
+    implied = None if isinstance(options, Refusal) else game.seats_for(options)
+    return min(max(implied or 0, game.min_seats), game.max_seats)
+
+
+def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Decision | Refusal:
+    if command.seed is not None and not is_operator(context.actor):
+        return Refusal(Code.FORBIDDEN, "only an operator may choose a seed")
+    if command.rated and not (is_operator(context.actor) or is_service(context.actor)):
+        return Refusal(Code.FORBIDDEN, "only an operator or a service may create a rated match")
+    if refusal := _check_seats(command.seats, game.min_seats, game.max_seats, game.name):
+        return refusal
+    options = read_options(game, command.setup)
+    if isinstance(options, Refusal):
+        return options
+
+    sources = context.sources
+    digest = sources.current_content(game.name) if game.content else None
+    seed = sources.entropy() if command.seed is None else str(command.seed)
+    seats = len(command.seats)
+    events = game.setup(
+        options, Opening(seats, command.rated, pinned_content(game, digest, sources), Dice(seed))
+    )
+    if isinstance(events, Refusal):
+        return events
+    created = MatchCreated(
+        game=game.name,
+        seats=command.seats,
+        rules=game.rules,
+        content=digest,
+        seed=seed,
+        seed_hash=seed_hash(seed),
+        rated=command.rated,
+        undo=command.undo,
+        origin=None,
+    )
+    return conclude(game, MatchOf(created, game.initial(seats), undo.EMPTY), (created, *events))
+
+
+def decide_fork(
+    game: AnyGame, past: Sequence[Event], command: ForkMatch, context: Context
+) -> Decision | Refusal:
+    """A fork inherits the origin's events, less those undone, so it replays without its origin."""
+    origin = past[0]
+    assert isinstance(origin, MatchCreated)
+    if isinstance(past[-1], MatchFinished):
+        return Refusal(Code.MATCH_FINISHED, f"the match ends at version {command.at}; fork an earlier one")
+    seats = origin.seats if command.seats is None else command.seats
+    if refusal := _check_seats(seats, len(origin.seats), len(origin.seats), "this fork"):
+        return refusal
+
+    inherited: list[Event] = []
+    for event in past[1:]:
+        if isinstance(event, Reversed):
+            inherited.pop()
+        else:
+            inherited.append(event)
+    seed = context.sources.entropy()
+    created = replace(
+        origin,
+        seats=seats,
+        rules=game.rules,
+        seed=seed,
+        seed_hash=seed_hash(seed),
+        rated=False,
+        undo=True,
+        origin=Origin(command.origin, command.at),
+    )
+    return Decision((created, *inherited))
+
+
+def _check_seats(seats: Sequence[str], fewest: int, most: int, what: str) -> Refusal | None:
+    if not fewest <= len(seats) <= most:
+        wanted = str(most) if fewest == most else f"{fewest} to {most}"
+        return Refusal(Code.BAD_SEATS, f"{what} takes {wanted} seats, not {len(seats)}")
+    if len(set(seats)) < len(seats):
+        return Refusal(Code.BAD_SEATS, "one actor can't hold two seats")
+    return None

@@ -1,0 +1,58 @@
+"""Reads a content folder into its struct."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from runebus.loading.text import FileError, read_text
+from runebus_contracts.bounded_json import out_of_bounds
+from runebus_domain.kernel.content import ContentError, ContentFolder
+
+C = TypeVar("C")
+
+MAX_CONTENT_FILES = 2_000
+
+
+def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
+    """The bundled content, or that at `path`, which has the same layout."""
+    root = folder.path if path is None else path
+    if not root.is_dir():
+        raise FileError(root, "no such folder")
+    files: dict[str, Any] = {}
+    for file in sorted(root.rglob("*")):
+        relative = file.relative_to(root)
+        if file.suffix.lower() in (".toml", ".json") and not any(part[0] == "." for part in relative.parts):
+            if len(files) == MAX_CONTENT_FILES:
+                raise FileError(root, f"a content folder holds at most {MAX_CONTENT_FILES:,} files")
+            files[relative.as_posix()] = read_data(file)
+    try:
+        return folder.build(files)
+    except ContentError as error:
+        raise FileError(root / error.file, error.cause) from None
+
+
+def read_data(path: Path) -> Any:
+    """A JSON file if it is named so, and otherwise a TOML file."""
+    text = read_text(path)
+    try:
+        is_json = path.suffix.lower() == ".json"
+        data = json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"{error.msg} (column {error.colno})", error.lineno) from None
+    except RecursionError:
+        raise FileError(path, "the data nests too deeply") from None
+    except ValueError as error:
+        raise FileError(path, str(error)) from None
+    if fault := out_of_bounds(data):
+        raise FileError(path, fault.message)
+    return data
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {key!r} stands twice in one object")
+        fields[key] = value
+    return fields

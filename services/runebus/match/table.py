@@ -1,0 +1,144 @@
+"""One match in memory, through the same decider as on the bus, with no Redis."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from runebus.errors import RunebusError
+from runebus.loading.content import load_content
+from runebus_contracts.errors import Refusal
+from runebus_contracts.match import CreateMatch, MatchFinished
+from runebus_contracts.messages import Command
+from runebus_contracts.record import StoredRecord
+from runebus_domain.kernel import moves
+from runebus_domain.kernel.bots import bot_move, bots_of
+from runebus_domain.kernel.content import content_hash
+from runebus_domain.kernel.decider import Change, Context, handle
+from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.opening import seats_wanted
+
+C = TypeVar("C")
+
+
+class SetupRefused(RunebusError):
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(f"{refusal.code}: {refusal.message}")
+        self.refusal = refusal
+
+
+class Table:
+    """A match to test, simulate or balance. Seats are numbers, and commands are structs or plain JSON.
+
+    `content` defaults to the game's bundled content, and `seats` to what the setup implies.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        setup: Mapping[str, Any] | None = None,
+        *,
+        seed: int | str = 0,
+        seats: int | None = None,
+        content: Any = None,
+        rated: bool = False,
+        undo: bool = True,
+    ) -> None:
+        self.game = game
+        self.content = _bundled_content(game) if content is None else content
+        self.changes: list[Change] = []
+        self._decider = _decider_for(game)
+        self._sources = _OneContent(self.content)
+        self._match: Match | None = None
+        self._bot_seed = f"bots {seed}"
+        actors = tuple(_actor(seat) for seat in range(seats_wanted(game, setup) if seats is None else seats))
+        create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo)
+        if isinstance(outcome := self._handle("operator.table", create), Refusal):
+            raise SetupRefused(outcome)
+
+    @property
+    def match(self) -> Match:
+        assert self._match is not None
+        return self._match
+
+    @property
+    def state(self) -> Any:
+        """The game's full state, without the kernel's part."""
+        return self.match.state
+
+    @property
+    def finished(self) -> MatchFinished | None:
+        return self.match.finished
+
+    @property
+    def waiting(self) -> tuple[int, ...]:
+        return moves.waiting_seats(self.game, self.match, self.content)
+
+    def legal_moves(self, seat: int) -> list[Command]:
+        return moves.legal_moves(self.game, self.match, seat, self.content)
+
+    def view(self, seat: int | None) -> Any:
+        return self.game.view(self.state, seat)
+
+    def play(self, seat: int, command: Command | Mapping[str, Any]) -> Change | Refusal:
+        return self._handle(_actor(seat), command)
+
+    def bot_move(self, seat: int, bot: str = "random") -> Command:
+        """What the named bot would play. The table's seed decides its choices too."""
+        dice = Dice(f"{self._bot_seed} {len(self.changes)}")
+        return bot_move(bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice)
+
+    def play_out(self, bots: Sequence[str]) -> MatchFinished:
+        """Let one bot for each seat play to the end."""
+        while self.finished is None:
+            seat = self.waiting[0]
+            command = self.bot_move(seat, bots[seat])
+            if isinstance(outcome := self.play(seat, command), Refusal):
+                raise RunebusError(f"the bot {bots[seat]!r} played {command}, refused: {outcome.message}")
+        return self.finished
+
+    def _handle(self, actor: str, command: Command | Mapping[str, Any]) -> Change | Refusal:
+        context = Context("match.0.table", len(self.changes), actor, 0, self._sources)
+        outcome = handle(self._decider, self._match, msgspec.to_builtins(command), context)
+        if isinstance(outcome, Refusal):
+            return outcome
+        self._match = outcome.state
+        self.changes.append(outcome.change)
+        return outcome.change
+
+
+def _actor(seat: int) -> str:
+    return f"seat.{seat}"
+
+
+@lru_cache(maxsize=64)
+def _decider_for(game: AnyGame) -> MatchDecider:
+    return MatchDecider({game.name: game})
+
+
+@lru_cache(maxsize=64)
+def _bundled_content(game: AnyGame) -> Any:
+    return None if game.content is None else load_content(game.content)
+
+
+class _OneContent:
+    """The sources of a match that stands alone and whose seed is given."""
+
+    def __init__(self, content: Any) -> None:
+        self._content = content
+
+    def entropy(self) -> str:
+        raise RunebusError("a table's match needs a seed")
+
+    def current_content(self, name: str) -> str:
+        return content_hash(msgspec.json.encode(self._content))
+
+    def content(self, digest: str, shape: type[C]) -> C:
+        return cast(C, self._content)
+
+    def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
+        return ()

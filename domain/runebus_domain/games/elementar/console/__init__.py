@@ -1,0 +1,1 @@
+"""The game in words and colours, for a terminal."""

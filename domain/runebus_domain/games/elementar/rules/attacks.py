@@ -1,0 +1,57 @@
+"""Whom a unit may attack, and what its attack does."""
+
+from runebus_domain.games.elementar.model.commands import Attack, Illegal
+from runebus_domain.games.elementar.model.content import Content
+from runebus_domain.games.elementar.model.events import AnyEvent, UnitAttacked
+from runebus_domain.games.elementar.model.grid import Board, Cell, sight_line, within
+from runebus_domain.games.elementar.model.state import State
+from runebus_domain.games.elementar.rules.casualties import death, eliminations
+from runebus_domain.games.elementar.rules.damage import damage_breakdown
+from runebus_domain.games.elementar.rules.evolve import fold
+from runebus_domain.kernel import Refusal
+
+
+def can_hit(board: Board, origin: Cell, target: Cell, reach: int, content: Content) -> bool:
+    return within(reach, origin, target) and _obstruction(board, origin, target, content) is None
+
+
+def decide_attack(state: State, attack: Attack, content: Content) -> list[AnyEvent] | Refusal:
+    if refusal := _check(state, attack, content):
+        return refusal
+    hit = damage_breakdown(state, attack.unit, attack.target, content)
+    hp = state.units[attack.target].hp
+    attacked = UnitAttacked(attack.unit, attack.target, hit.damage, hit.steps, hp, max(0, hp - hit.damage))
+    if attacked.hp_after:
+        return [attacked]
+    events = [attacked, *death(content.fighter(state, attack.target))]
+    return [*events, *eliminations(fold(state, events))]
+
+
+def _check(state: State, attack: Attack, content: Content) -> Refusal | None:
+    unit, target = state.units[attack.unit], state.units.get(attack.target)
+    if unit.attacked:
+        return Refusal(Illegal.ALREADY_ATTACKED, f"{attack.unit} has attacked already in this turn")
+    if target is None:
+        return Refusal(Illegal.UNKNOWN_TARGET, f"there is no unit {attack.target[:40]!r} to attack")
+    if target.seat == unit.seat:
+        return Refusal(Illegal.FRIENDLY_FIRE, f"{attack.target} is one of your own units")
+    if not target.hp:
+        return Refusal(Illegal.TARGET_DEAD, f"{attack.target} is dead already")
+    reach = content.units[unit.type].range
+    if not within(reach, unit.at, target.at):
+        return Refusal(
+            Illegal.OUT_OF_RANGE,
+            f"{attack.target} at {target.at} is beyond the range of {attack.unit}, {reach} from {unit.at}",
+        )
+    if cell := _obstruction(state.board, unit.at, target.at, content):
+        return Refusal(
+            Illegal.SIGHT_BLOCKED, f"the terrain at {cell} hides {attack.target} from {attack.unit}"
+        )
+    return None
+
+
+def _obstruction(board: Board, origin: Cell, target: Cell, content: Content) -> Cell | None:
+    for cell in sight_line(origin, target):
+        if content.terrain_at(board, cell).blocks_sight:
+            return cell
+    return None

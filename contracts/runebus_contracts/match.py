@@ -93,4 +93,4 @@ class Update(Struct, frozen=True, omit_defaults=True):
 
 OPENING_COMMANDS: tuple[type[Command], ...] = (CreateMatch, ForkMatch)
 SEAT_COMMANDS: tuple[type[Command], ...] = (Undo, Redo, Resign)
-EVENTS = (MatchCreated, Reversed, SeatResigned, MatchFinished)
+EVENTS: tuple[type[Event], ...] = (MatchCreated, Reversed, SeatResigned, MatchFinished)

@@ -27,6 +27,11 @@ def read_created(events: bytes | Raw) -> MatchCreated:
     return _CREATED.decode(_RAW_EVENTS.decode(events)[0])
 
 
+def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:
+    installed = ", ".join(sorted(games)) or "none"
+    return Refusal(Code.UNKNOWN_GAME, f"no game called {name[:64]!r} is installed; there are: {installed}")
+
+
 class MatchDecider:
     kind = KIND
     initial: Match | None = None
@@ -70,7 +75,7 @@ class MatchDecider:
     def read_events(self, state: Match | None, events: bytes | Raw) -> tuple[Event, ...]:
         name = (read_created(events) if state is None else state.created).game
         if name not in self._codecs:
-            raise LookupError(self.unknown_game(name).message)
+            raise LookupError(unknown_game(name, self.games).message)
         return self._codecs[name].events.decode(events)
 
     def write_snapshot(self, state: Match | None) -> bytes:
@@ -85,18 +90,12 @@ class MatchDecider:
             raise ValueError("the snapshot is from other rules")
         return codec.snapshot.decode(state)
 
-    def unknown_game(self, name: str) -> Refusal:
-        installed = ", ".join(sorted(self.games)) or "none"
-        return Refusal(
-            Code.UNKNOWN_GAME, f"no game called {name[:64]!r} is installed; there are: {installed}"
-        )
-
     def _open(self, command: Command, context: Context) -> Decision | Refusal:
         if isinstance(command, ForkMatch):
             return self._fork(command, context)
         assert isinstance(command, CreateMatch)
         if command.game not in self.games:
-            return self.unknown_game(command.game)
+            return unknown_game(command.game, self.games)
         return decide_create(self.games[command.game], command, context)
 
     def _fork(self, command: ForkMatch, context: Context) -> Decision | Refusal:
@@ -111,6 +110,6 @@ class MatchDecider:
             return Refusal(Code.UNKNOWN_VERSION, f"{command.origin} has no version {command.at}")
         name = read_created(records[0].events).game
         if name not in self.games:
-            return self.unknown_game(name)
+            return unknown_game(name, self.games)
         past = [event for record in records for event in self._codecs[name].events.decode(record.events)]
         return decide_fork(self.games[name], past, command, context)

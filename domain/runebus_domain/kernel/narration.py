@@ -18,13 +18,13 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
         case SeatResigned():
             return f"{seats[event.seat]} resigns"
         case MatchFinished():
-            return [Span(verdict(event, seats), "bold green")]
+            return [Span(verdict(event.ranks, event.reason, seats), "bold green")]
     return game.describe(event)
 
 
-def verdict(finished: MatchFinished, seats: tuple[str, ...]) -> str:
-    winners = [actor for actor, rank in zip(seats, finished.ranks, strict=True) if rank == 1]
-    reason = finished.reason.replace("_", " ")
+def verdict(ranks: tuple[int, ...], reason: str, seats: tuple[str, ...]) -> str:
+    winners = [actor for actor, rank in zip(seats, ranks, strict=True) if rank == 1]
+    reason = reason.replace("_", " ")
     if len(winners) == 1:
         return f"{winners[0]} wins ({reason})"
     among = f" between {' and '.join(winners)}" if 0 < len(winners) < len(seats) else ""

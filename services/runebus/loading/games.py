@@ -9,6 +9,7 @@ import structlog
 from runebus.errors import RunebusError
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.game import AnyGame, Game
+from runebus_domain.kernel.match_decider import unknown_game
 
 GROUP = "runebus.games"
 
@@ -37,5 +38,5 @@ def installed_games() -> Mapping[str, AnyGame]:
 def find_game(name: str) -> AnyGame:
     games = installed_games()
     if name not in games:
-        raise RunebusError(f"no game called {name!r} is installed; there are: {', '.join(games) or 'none'}")
+        raise RunebusError(unknown_game(name, games).message)
     return games[name]

@@ -1,0 +1,3 @@
+from runebus.cli.main import main
+
+main()

@@ -1,0 +1,91 @@
+"""One batch, one commit: what a worker has decided, and the single call that stores it."""
+
+import secrets
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from redis.asyncio import Redis
+
+from runebus.bus.functions import Library
+from runebus_contracts import limits
+from runebus_contracts.keys import PartitionKeys
+
+NO_KEY = 0
+
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class CommitConflict(Exception):
+    """The store refused the batch and wrote nothing. The worker must start again from what is stored."""
+
+
+# These three travel as arrays, in the order that functions.lua reads. Their payloads are `str`, because
+# Lua's MessagePack has no binary type, and their keys are indexes into the call's KEYS.
+
+
+class Row(Struct, array_like=True, gc=False):
+    """One command entry's record. With `seen_key` the sender is looked up; with `outcome`, remembered too."""
+
+    entry: str
+    stream: str
+    types: str
+    record: str
+    reply_key: int = NO_KEY
+    seen_key: int = NO_KEY
+    sender: str = ""
+    outcome: str = ""
+    stream_key: int = NO_KEY
+    version_id: str = ""
+
+
+class Touched(Struct, array_like=True, gc=False):
+    """A stream that the batch has an outcome for, with its version before and after the batch."""
+
+    stream: str
+    stream_key: int
+    seen_key: int
+    before: int
+    after: int
+    at: int
+    snapshot_key: int = NO_KEY
+    snapshot: str = ""
+
+
+class DeadLetter(Struct, array_like=True):
+    entry: str
+    stream: str
+    envelope: str
+    error: str
+
+
+class Commit:
+    def __init__(self, keys: PartitionKeys) -> None:
+        self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams]
+        self.rows: list[Row] = []
+        self.touched: dict[str, Touched] = {}
+        self.dead_letters: list[DeadLetter] = []
+        self.next_token = secrets.token_hex(8)
+
+    def declare(self, key: str) -> int:
+        """Add a key to the call, since a cluster must know them all, and return its index in Lua."""
+        self.keys.append(key)
+        return len(self.keys)
+
+    async def store(self, redis: Redis, library: Library, token: str) -> dict[tuple[str, str], str]:
+        """Commit, and return nothing; or write nothing, and return the first outcomes of any retries."""
+        answer: list[Any] = await library.call(
+            redis,
+            "commit",
+            self.keys,
+            token,
+            self.next_token,
+            _pack((self.rows, list(self.touched.values()), self.dead_letters)),
+            limits.REPLY_ENTRIES,
+            limits.REPLY_SECONDS,
+            limits.UNBORN_STREAM_SECONDS,
+        )
+        if answer[0] == b"conflict":
+            raise CommitConflict(answer[1].decode())
+        seen = answer[1] if answer[0] == b"seen" else ()
+        return {(stream.decode(), sender.decode()): outcome.decode() for stream, sender, outcome in seen}

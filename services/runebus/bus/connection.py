@@ -1,0 +1,70 @@
+"""Connections to the store."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, TypeAlias
+from urllib.parse import urlsplit
+
+import redis.exceptions
+from redis.asyncio import Redis
+
+from runebus.errors import RunebusError
+
+# A stream entry as redis-py gives it: its id and its fields.
+Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
+
+# Each subscriber and each follower blocks on a connection of its own, so redis-py's 100 is too few.
+MAX_CONNECTIONS = 10_000
+# Shorter than redis-py's socket timeout of 5 s, which would otherwise cut a blocking read short.
+BLOCK_MS = 2_000
+# The store is away for now; trying again may work.
+CONNECTION_ERRORS = (redis.exceptions.ConnectionError, redis.exceptions.TimeoutError)
+
+
+class StoreUnavailable(RunebusError):
+    pass
+
+
+@asynccontextmanager
+async def connect(url: str) -> AsyncIterator[Redis]:
+    """A client that never repeats a write by itself: `from_url` doesn't retry, as `Redis(host=...)` does."""
+    try:
+        client = Redis.from_url(url, max_connections=MAX_CONNECTIONS, socket_connect_timeout=3)
+    except ValueError as error:
+        raise StoreUnavailable(f"bad Redis URL: {error}") from None
+    try:
+        try:
+            await client.ping()
+        except redis.exceptions.RedisError as error:
+            raise StoreUnavailable(f"can't reach Redis at {without_secrets(url)}: {error}") from None
+        yield client
+    finally:
+        await client.aclose()
+
+
+def without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+async def read_range(client: Redis, key: str, first: str, last: str, count: int) -> list[Entry]:
+    entries: Any = await client.xrange(key, first, last, count)
+    return list(entries)
+
+
+async def read_after(client: Redis, key: str, position: str | bytes, count: int) -> list[Entry]:
+    """The entries after `position`, waiting a while if there are none."""
+    answer: Any = await client.xread({key: position}, count=count, block=BLOCK_MS)
+    return list(answer[0][1]) if answer else []
+
+
+async def scan_entries(
+    client: Redis, key: str, first: str = "-", last: str = "+", page: int = 1_000
+) -> AsyncIterator[Entry]:
+    while True:
+        entries = await read_range(client, key, first, last, page)
+        for entry in entries:
+            yield entry
+        if len(entries) < page:
+            return
+        first = f"({entries[-1][0].decode()}"

@@ -1,0 +1,39 @@
+from typing import Any
+
+import structlog
+from redis.asyncio import Redis
+
+from runebus.bus.connection import read_range
+from runebus.bus.functions import Library
+
+log = structlog.get_logger()
+
+
+class Cursor:
+    """How far a consumer has got through the stream `source`, as the store has it in the hash `key`.
+
+    `token` is random and new with each commit. It names the exact history that the consumer has seen.
+    """
+
+    def __init__(self, redis: Redis, library: Library, key: str, source: str) -> None:
+        self._redis = redis
+        self._library = library
+        self.key = key
+        self.source = source
+        self.token = ""
+
+    async def resume(self) -> str:
+        """Take up the stored token, and return the id of the last entry handled."""
+        entry, token, moved = await self._library.call(self._redis, "resume", [self.key, self.source])
+        if moved:
+            log.error(
+                "a stream was trimmed up to its cursor or past it; unread entries may be gone",
+                key=self.source,
+            )
+        self.token = token.decode()
+        return str(entry.decode())
+
+    async def first_unread(self) -> bytes | None:
+        stored: Any = await self._redis.hget(self.key, "cursor")
+        unread = await read_range(self._redis, self.source, f"({(stored or b'0-0').decode()}", "+", 1)
+        return unread[0][0] if unread else None

@@ -1,0 +1,192 @@
+"""Decides a batch against loaded state, and drafts its commit. The cache is untouched until that succeeds."""
+
+import traceback
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+import msgspec
+
+from runebus.bus.aggregates import Aggregate, write_snapshot
+from runebus.bus.commit import NO_KEY, Commit, DeadLetter, Row, Touched
+from runebus.bus.intake import Incoming
+from runebus.bus.sources import NotLoaded, StoreSources
+from runebus.bus.streams import DamagedStream
+from runebus.errors import RunebusError
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.messages import type_name
+from runebus_contracts.record import FORMAT, StoredRecord
+from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
+
+S = TypeVar("S")
+
+MAX_TRACEBACK_CHARS = 8_000
+
+_encode = msgspec.json.Encoder().encode
+_REFUSAL = msgspec.json.Decoder(Refusal)
+_NO_EVENTS = msgspec.Raw(b"[]")
+
+
+class Draft(Generic[S]):
+    """`first_outcomes` holds, by stream and sender, what the store remembers of the batch's retries."""
+
+    def __init__(
+        self,
+        decider: Decider[S],
+        keys: PartitionKeys,
+        sources: StoreSources,
+        loaded: Mapping[str, Aggregate[S] | DamagedStream],
+        first_outcomes: Mapping[tuple[str, str], str],
+    ) -> None:
+        self.commit = Commit(keys)
+        self.aggregates = {stream: found for stream, found in loaded.items() if isinstance(found, Aggregate)}
+        self._decider = decider
+        self._keys = keys
+        self._sources = sources
+        self._loaded = loaded
+        self._outcomes = dict(first_outcomes)
+        self._reply_keys: dict[str | None, int] = {None: NO_KEY}
+
+    def add(self, incoming: Incoming) -> None:
+        """Draft exactly one record. Raises `NotLoaded`, having drafted nothing, if the decision must wait."""
+        envelope = incoming.envelope
+        if incoming.fault is not None:
+            self._answer(incoming, 0, incoming.fault)
+            return
+        stream, sender = envelope.stream, f"{envelope.actor} {envelope.id}"
+        if (first := self._outcomes.get((stream, sender))) is not None:
+            self._repeat(incoming, first)
+            return
+        if (aggregate := self.aggregates.get(stream)) is None:
+            damage = self._loaded[stream]
+            assert isinstance(damage, DamagedStream)
+            self.bury(incoming, damage)
+            return
+
+        self._sources.inputs = None
+        context = Context(stream, aggregate.version, envelope.actor, incoming.at, self._sources)
+        try:
+            outcome = handle(self._decider, aggregate.state, envelope.command, context, envelope.expect)
+            refusal_json = _checked(outcome) if isinstance(outcome, Refusal) else ""
+        except NotLoaded:
+            raise
+        except Exception as crash:
+            self.bury(incoming, crash)
+            return
+
+        touched = self._touch(stream, aggregate.version, incoming.at)
+        if isinstance(outcome, Refusal):
+            row = self._answer(incoming, aggregate.version, outcome)
+        else:
+            row = self._accept(incoming, outcome)
+            touched.after += 1
+            row.stream_key, row.version_id = touched.stream_key, f"{touched.after}-0"
+            self.aggregates[stream] = Aggregate(outcome.state, touched.after, aggregate.snapshot_version)
+        row.seen_key, row.sender = touched.seen_key, sender
+        row.outcome = self._outcomes[stream, sender] = f"{envelope.digest()} {touched.after} {refusal_json}"
+
+    def bury(self, incoming: Incoming, crash: Exception) -> None:
+        """Send a command to the dead letters. It isn't remembered, so it can be sent again after a fix."""
+        envelope = incoming.envelope
+        # An exception's text may quote hidden state, so only operators get it, with the dead letter.
+        cause = type(crash).__name__
+        refusal = Refusal(
+            Code.INTERNAL_ERROR, f"the server failed on this command ({cause}); nothing changed"
+        )
+        row = self._answer(incoming, self._version(envelope.stream), refusal)
+        # It may yet be the retry of a command that once went through.
+        row.seen_key = self.commit.declare(self._keys.seen(envelope.stream))
+        row.sender = f"{envelope.actor} {envelope.id}"
+        detail = str(crash) if isinstance(crash, RunebusError) else "".join(traceback.format_exception(crash))
+        detail = detail[-MAX_TRACEBACK_CHARS:].encode(errors="replace").decode()
+        letter = DeadLetter(incoming.entry, envelope.stream, _encode(envelope).decode(), detail)
+        self.commit.dead_letters.append(letter)
+
+    def add_snapshots(self, every: int) -> None:
+        for stream, touched in self.commit.touched.items():
+            aggregate = self.aggregates[stream]
+            if aggregate.version - aggregate.snapshot_version >= every:
+                self.aggregates[stream] = Aggregate(aggregate.state, aggregate.version, aggregate.version)
+                try:
+                    touched.snapshot = write_snapshot(self._decider, aggregate)
+                except Exception:
+                    continue  # A state that can't be written only loads more slowly.
+                touched.snapshot_key = self.commit.declare(self._keys.snapshot(stream))
+
+    def _version(self, stream: str) -> int:
+        return self.aggregates[stream].version if stream in self.aggregates else 0
+
+    def _touch(self, stream: str, version: int, at: int) -> Touched:
+        if (touched := self.commit.touched.get(stream)) is None:
+            declare, keys = self.commit.declare, self._keys
+            touched = Touched(
+                stream, declare(keys.stream(stream)), declare(keys.seen(stream)), version, version, at
+            )
+            self.commit.touched[stream] = touched
+        return touched
+
+    def _repeat(self, incoming: Incoming, first: str) -> None:
+        digest, version, refusal_json = first.split(" ", 2)
+        envelope = incoming.envelope
+        if digest == envelope.digest():
+            self._answer(
+                incoming, int(version), _REFUSAL.decode(refusal_json) if refusal_json else None, True
+            )
+        else:
+            cause = f"{envelope.actor} has used the id {envelope.id!r} for another command on this stream"
+            self._answer(incoming, self._version(envelope.stream), Refusal(Code.ID_REUSED, cause))
+
+    def _answer(self, incoming: Incoming, version: int, error: Refusal | None, retry: bool = False) -> Row:
+        """A record without events: a refusal, or the answer to a retry."""
+        envelope = incoming.envelope
+        record = StoredRecord(
+            FORMAT,
+            envelope.id,
+            envelope.stream,
+            envelope.actor,
+            version,
+            incoming.at,
+            envelope.correlation or f"{envelope.stream}@{incoming.entry if error else version}",
+            envelope.command,
+            _NO_EVENTS,
+            expect=envelope.expect,
+            error=error,
+            retry=retry,
+        )
+        return self._row(incoming, "", record)
+
+    def _accept(self, incoming: Incoming, accepted: Accepted[S]) -> Row:
+        envelope, change = incoming.envelope, accepted.change
+        record = StoredRecord(
+            FORMAT,
+            envelope.id,
+            envelope.stream,
+            envelope.actor,
+            change.version,
+            incoming.at,
+            envelope.correlation or f"{envelope.stream}@{change.version}",
+            envelope.command,
+            msgspec.Raw(accepted.events_json),
+            expect=envelope.expect,
+            undoes=change.undoes,
+            redoes=change.redoes,
+            rules=self._decider.rules(accepted.state),
+            inputs=self._sources.inputs,
+        )
+        return self._row(incoming, ",".join([type_name(event) for event in change.events]), record)
+
+    def _row(self, incoming: Incoming, types: str, record: StoredRecord) -> Row:
+        reply = incoming.envelope.reply
+        if reply not in self._reply_keys:
+            assert reply is not None
+            self._reply_keys[reply] = self.commit.declare(self._keys.reply(reply))
+        row = Row(incoming.entry, record.stream, types, _encode(record).decode(), self._reply_keys[reply])
+        self.commit.rows.append(row)
+        return row
+
+
+def _checked(refusal: Refusal) -> str:
+    """The refusal's JSON. One that can't be read back must fail now, and not each time it is retried."""
+    encoded = _encode(refusal)
+    _REFUSAL.decode(encoded)
+    return encoded.decode()

@@ -1,0 +1,40 @@
+"""What a service asks of the bus: for each partition of a kind, one consumer somewhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from redis.asyncio import Redis
+
+from runebus.bus.connection import Entry
+from runebus.bus.cursor import Cursor
+from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.settings import BusSettings
+from runebus_contracts.ids import Partition
+
+
+@dataclass(frozen=True)
+class Bus:
+    url: str
+    redis: Redis
+    settings: BusSettings
+    library: Library = LIBRARY
+
+
+class Consumer(Protocol):
+    cursor: Cursor
+
+    def reset(self) -> None:
+        """Forget all that came from the store, before reading on from the stored cursor."""
+
+    async def handle(self, entries: list[Entry]) -> None:
+        """Handle a batch and move the stored cursor past it, or raise."""
+
+
+@dataclass(frozen=True)
+class Duty:
+    """Processes that run a duty of the same `name` share out its partitions."""
+
+    name: str
+    kind: str
+    consumer: Callable[[Partition], Consumer]

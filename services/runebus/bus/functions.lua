@@ -1,0 +1,173 @@
+-- The store's side of the bus. A function that fails halfway keeps its earlier writes, so each one checks
+-- everything before its first write. Payloads stay opaque strings: Lua's JSON and numbers would alter them.
+
+local START = '0-0'
+
+local function position(key)
+  local stored = redis.call('HMGET', key, 'cursor', 'token')
+  return stored[1] or START, stored[2] or ''
+end
+
+local function failed(reply)
+  return type(reply) == 'table' and reply.err ~= nil
+end
+
+local function holds(key, wanted)
+  local found = redis.call('TYPE', key).ok
+  return found == wanted or found == 'none'
+end
+
+local function exists(source, id)
+  return redis.call('XRANGE', source, id, id)[1] ~= nil
+end
+
+local function follows(source, cursor, first)
+  local after = redis.call('XRANGE', source, '(' .. cursor, '+', 'COUNT', 1)[1]
+  return after ~= nil and after[1] == first
+end
+
+-- Why the batch from `first` to `last` may not be committed, or nil.
+local function conflict(position_key, source, token, first, last)
+  local cursor, stored_token = position(position_key)
+  -- Check 1. A rival's commit or a rollback of the store leaves a token that this worker doesn't hold.
+  if stored_token ~= token then return 'the store is not what the cache was built on' end
+  -- Check 2. A subscriber goes on with the next batch after one has raised, and a store can lose entries.
+  if cursor ~= START and not exists(source, cursor) then return "the cursor's entry is gone" end
+  if not follows(source, cursor, first) then return 'the batch does not follow the cursor' end
+  if not exists(source, last) then return "the batch's last entry is gone" end
+end
+
+-- KEYS: position, source. Returns the cursor, the token, and whether the cursor had to be moved back.
+local function resume(keys)
+  local cursor, token = position(keys[1])
+  local kept = redis.call('XREVRANGE', keys[2], cursor, '-', 'COUNT', 1)[1]
+  local anchor = kept and kept[1] or START
+  -- Someone trimmed the source. Nothing lies between the two ids, so nothing is handled twice.
+  if anchor ~= cursor then redis.call('HSET', keys[1], 'cursor', anchor) end
+  return {anchor, token, anchor ~= cursor and 1 or 0}
+end
+
+-- KEYS: stream, seen and snapshot for each aggregate. Returns, for each, its length (-1 if a key holds
+-- something else) and its snapshot.
+local function survey(keys)
+  local found = {}
+  for i = 1, #keys, 3 do
+    local length, snapshot = redis.pcall('XLEN', keys[i]), redis.pcall('GET', keys[i + 2])
+    if failed(length) or not holds(keys[i + 1], 'hash') then length = -1 end
+    found[#found + 1] = {length, type(snapshot) == 'string' and snapshot or ''}
+  end
+  return found
+end
+
+-- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, with 0 for none.
+local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM_KEY, VERSION_ID =
+  1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT =
+  1, 2, 3, 4, 5, 6, 7, 8
+
+local function first_outcomes(keys, rows)
+  local found = {}
+  for _, row in ipairs(rows) do
+    if row[SEEN_KEY] > 0 then
+      local outcome = redis.pcall('HGET', keys[row[SEEN_KEY]], row[SENDER])
+      if type(outcome) == 'string' then
+        found[#found + 1] = {row[STREAM], row[SENDER], outcome}
+      elseif failed(outcome) and row[OUTCOME] ~= '' then
+        return nil
+      end
+    end
+  end
+  return found
+end
+
+local function unwritable(keys, touched)
+  if not (holds(keys[3], 'stream') and holds(keys[4], 'stream') and holds(keys[5], 'zset')) then
+    return "one of the partition's keys holds another type"
+  end
+  for _, stream in ipairs(touched) do
+    if stream[T_AFTER] > stream[T_BEFORE] and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
+      return stream[T_NAME] .. ' was changed from outside'
+    end
+  end
+end
+
+local function write_rows(keys, rows, reply_entries, reply_seconds)
+  local replied = {}
+  for _, row in ipairs(rows) do
+    local record = row[RECORD]
+    -- A record takes its command's entry id, so the log can't hold two for one entry.
+    redis.call('XADD', keys[3], row[ENTRY], 'stream', row[STREAM], 'types', row[TYPES], 'json', record)
+    if row[STREAM_KEY] > 0 then redis.call('XADD', keys[row[STREAM_KEY]], row[VERSION_ID], 'json', record) end
+    if row[OUTCOME] ~= '' then redis.call('HSET', keys[row[SEEN_KEY]], row[SENDER], row[OUTCOME]) end
+    if row[REPLY_KEY] > 0 then
+      -- A reply is only a copy, so a key that can't take it stops nothing.
+      redis.pcall('XADD', keys[row[REPLY_KEY]], '*', 'json', record)
+      replied[row[REPLY_KEY]] = true
+    end
+  end
+  for key in pairs(replied) do
+    redis.pcall('XTRIM', keys[key], 'MAXLEN', '~', reply_entries)
+    redis.call('EXPIRE', keys[key], reply_seconds)
+  end
+end
+
+local function write_streams(keys, touched, unborn_seconds)
+  for _, stream in ipairs(touched) do
+    if stream[T_AFTER] == 0 then
+      redis.call('EXPIRE', keys[stream[T_SEEN_KEY]], unborn_seconds)
+    elseif stream[T_BEFORE] == 0 then
+      redis.call('PERSIST', keys[stream[T_SEEN_KEY]])
+      redis.call('ZADD', keys[5], stream[T_AT], stream[T_NAME])
+    end
+    if stream[T_SNAPSHOT_KEY] > 0 then redis.call('SET', keys[stream[T_SNAPSHOT_KEY]], stream[T_SNAPSHOT]) end
+  end
+end
+
+-- KEYS: position, commands, log, dead letters, streams, then those that the batch names.
+-- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
+local function commit(keys, args)
+  local rows, touched, dead_letters = unpack(cmsgpack.unpack(args[3]))
+  local last = rows[#rows][ENTRY]
+  local reason = conflict(keys[1], keys[2], args[1], rows[1][ENTRY], last) or unwritable(keys, touched)
+  if reason then return {'conflict', reason} end
+  -- Check 3. The worker assumes that every command is new, and decides the batch again if one isn't.
+  local seen = first_outcomes(keys, rows)
+  if not seen then return {'conflict', 'a hash of outcomes holds another type'} end
+  if #seen > 0 then return {'seen', seen} end
+
+  write_rows(keys, rows, args[4], args[5])
+  write_streams(keys, touched, args[6])
+  for _, letter in ipairs(dead_letters) do
+    redis.call('XADD', keys[4], '*', 'entry', letter[1], 'stream', letter[2], 'json', letter[3], 'error', letter[4])
+  end
+  redis.call('HSET', keys[1], 'cursor', last, 'token', args[2])
+  return {'committed'}
+end
+
+-- KEYS: workers. ARGV: the worker ('' only looks), how long it counts as alive. Returns the living.
+local function heartbeat(keys, args)
+  local time = redis.call('TIME')
+  local now = time[1] * 1000 + math.floor(time[2] / 1000)
+  redis.call('ZREMRANGEBYSCORE', keys[1], '-inf', now)
+  if args[1] ~= '' then redis.call('ZADD', keys[1], now + args[2], args[1]) end
+  return redis.call('ZRANGE', keys[1], 0, -1)
+end
+
+-- KEYS: lease. ARGV: the worker, how long to hold it (0 gives it up). Returns 1 unless another holds it.
+local function lease(keys, args)
+  local holder = redis.call('GET', keys[1])
+  if holder and holder ~= args[1] then return 0 end
+  if args[2] == '0' then redis.call('DEL', keys[1]) else redis.call('SET', keys[1], args[1], 'PX', args[2]) end
+  return 1
+end
+
+-- SUFFIX is set by functions.py.
+local function register(name, callback, flags)
+  redis.register_function{function_name = 'rb_' .. name .. SUFFIX, callback = callback, flags = flags}
+end
+
+register('commit', commit, {})
+register('survey', survey, {'no-writes'})
+register('resume', resume, {'allow-oom'})
+register('heartbeat', heartbeat, {'allow-oom'})
+register('lease', lease, {'allow-oom'})

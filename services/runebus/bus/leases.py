@@ -1,0 +1,97 @@
+"""Shares a duty's partitions among the processes that run it.
+
+Leases only spread the work. The commit's checks keep the data right even when two hold one partition.
+"""
+
+import asyncio
+import os
+import secrets
+import socket
+import time
+from contextlib import suppress
+
+import structlog
+from faststream.redis import RedisBroker
+from redis.exceptions import RedisError
+
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.partitions import partitions_of
+from runebus.bus.subscriber import Supervised
+from runebus.bus.tasks import cancel_all
+from runebus_contracts import keys
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+
+RENEWALS_PER_LEASE = 6
+
+log = structlog.get_logger()
+
+
+class Share:
+    """This process's share of one duty. A standby takes partitions only while no regular worker is alive."""
+
+    def __init__(self, bus: Bus, broker: RedisBroker, duty: Duty, *, standby: bool) -> None:
+        self.duty = duty
+        self._bus = bus
+        self._broker = broker
+        self._standby = standby
+        # Names sort by age, so a newcomer leaves the first partitions where they are.
+        self._name = f"{time.time_ns() // 10**6}-{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        self._lease_ms = int(bus.settings.lease_seconds * 1000)
+        self._held: dict[Partition, tuple[Supervised, asyncio.Task[None]]] = {}
+        self._in_touch = False
+
+    @property
+    def is_healthy(self) -> bool:
+        return self._in_touch and all(subscriber.is_reading for subscriber, _ in self._held.values())
+
+    async def keep(self) -> None:
+        while True:
+            await asyncio.sleep(self._bus.settings.lease_seconds / RENEWALS_PER_LEASE)
+            try:
+                await self.rebalance()
+            except RedisError as error:
+                if self._in_touch:
+                    log.warning("can't renew leases", duty=self.duty.name, cause=str(error))
+                self._in_touch = False
+
+    async def rebalance(self) -> None:
+        bus = self._bus
+        member = "" if self._standby else self._name
+        alive = await bus.library.call(
+            bus.redis, "heartbeat", [keys.workers(self.duty.name)], member, self._lease_ms
+        )
+        workers = sorted(name.decode() for name in alive) or [self._name]
+        for partition in await partitions_of(bus.redis, self.duty.kind):
+            is_ours = workers[partition.number % len(workers)] == self._name
+            if is_ours and await self._lease(partition, self._lease_ms):
+                self._take(partition)
+            elif partition in self._held:
+                await self._give_up(partition)
+        self._in_touch = True
+
+    async def leave(self) -> None:
+        """Hand everything over at once, where the store answers. Otherwise the leases run out."""
+        await cancel_all(task for _, task in self._held.values())
+        with suppress(RedisError):
+            await self._bus.redis.zrem(keys.workers(self.duty.name), self._name)
+            for partition in list(self._held):
+                await self._give_up(partition)
+
+    def _take(self, partition: Partition) -> None:
+        if partition not in self._held:
+            subscriber = Supervised(
+                self._broker, self.duty.consumer(partition), self._bus.settings.batch_size
+            )
+            self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
+            log.info("took a partition", duty=self.duty.name, partition=str(partition))
+
+    async def _give_up(self, partition: Partition) -> None:
+        await cancel_all([self._held[partition][1]])
+        del self._held[partition]
+        await self._lease(partition, 0)
+        log.info("gave up a partition", duty=self.duty.name, partition=str(partition))
+
+    async def _lease(self, partition: Partition, milliseconds: int) -> bool:
+        key = PartitionKeys(partition).lease(self.duty.name)
+        return bool(await self._bus.library.call(self._bus.redis, "lease", [key], self._name, milliseconds))

@@ -1,0 +1,151 @@
+"""Reads aggregates' streams, and folds them."""
+
+import heapq
+from collections.abc import AsyncIterator
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from redis.asyncio import Redis
+from redis.exceptions import ResponseError
+
+from runebus.bus.backoff import Backoff
+from runebus.bus.connection import CONNECTION_ERRORS, Entry, read_after, scan_entries
+from runebus.bus.partitions import partitions_of
+from runebus.errors import RunebusError
+from runebus_contracts.ids import partition_of
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.record import FORMAT, StoredRecord
+from runebus_domain.kernel.decider import Change, Decider, read_change
+
+S = TypeVar("S")
+
+PAGE = 1_000
+
+_RECORD = msgspec.json.Decoder(StoredRecord)
+
+
+class DamagedStream(RunebusError):
+    """A stream that can't be folded. Guessing past the fault would give a wrong state."""
+
+    def __init__(self, stream: str, version: int, cause: object) -> None:
+        super().__init__(f"{stream} can't be read at version {version}: {cause}")
+
+
+class Step(msgspec.Struct, Generic[S], frozen=True):
+    """A record, and the state after it."""
+
+    record: StoredRecord
+    change: Change
+    state: S
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+def stream_key(stream: str) -> str:
+    try:
+        return PartitionKeys(partition_of(stream)).stream(stream)
+    except ValueError as error:
+        raise RunebusError(str(error)) from None
+
+
+def read_record(stream: str, version: int, entry: Entry) -> StoredRecord:
+    """The record that `entry` holds, which must be the stream's `version`."""
+    raw = entry[1].get(b"json", b"")
+    try:
+        try:
+            record = _RECORD.decode(raw)
+        except msgspec.ValidationError:
+            # A newer format explains any unknown field, so name it first.
+            _check_format(msgspec.json.decode(raw, type=_Format).format)
+            raise
+        _check_format(record.format)
+    except (ValueError, RecursionError) as error:
+        raise DamagedStream(stream, version, error) from None
+    if record.version != version or record.stream != stream:
+        raise DamagedStream(stream, version, f"found {record.stream} version {record.version} in its place")
+    return record
+
+
+def _check_format(number: int) -> None:
+    if number != FORMAT:
+        raise ValueError(f"the record has format {number}, and this Runebus reads format {FORMAT}")
+
+
+def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
+    try:
+        change = read_change(decider, state, record)
+        return Step(record, change, decider.evolve(state, change))
+    except Exception as error:
+        raise DamagedStream(record.stream, record.version, error) from error
+
+
+async def read_entries(
+    redis: Redis, stream: str, after: int = 0, until: int | None = None
+) -> AsyncIterator[Entry]:
+    last = "+" if until is None else f"{until}-0"
+    try:
+        async for entry in scan_entries(redis, stream_key(stream), f"{after + 1}-0", last, PAGE):
+            yield entry
+    except ResponseError as error:
+        if "WRONGTYPE" not in str(error):
+            raise
+        raise DamagedStream(stream, after + 1, "its key holds another type") from None
+
+
+async def follow_entries(redis: Redis, stream: str, after: int = 0) -> AsyncIterator[Entry]:
+    """The stream's entries after version `after`, then each new one. It waits out a lost connection."""
+    key, position, backoff = stream_key(stream), f"{after}-0".encode(), Backoff()
+    while True:
+        try:
+            entries = await read_after(redis, key, position, PAGE)
+        except CONNECTION_ERRORS:
+            await backoff.wait()
+            continue
+        backoff.reset()
+        for entry in entries:
+            position = entry[0]
+            yield entry
+
+
+async def fold_entries(
+    decider: Decider[S], stream: str, entries: AsyncIterator[Entry], state: S, version: int = 0
+) -> AsyncIterator[Step[S]]:
+    """Each step from `state`, which is the stream's at `version`."""
+    async for entry in entries:
+        version += 1
+        step = fold_record(decider, state, read_record(stream, version, entry))
+        state = step.state
+        yield step
+
+
+def replay(
+    redis: Redis, decider: Decider[S], stream: str, until: int | None = None
+) -> AsyncIterator[Step[S]]:
+    return fold_entries(decider, stream, read_entries(redis, stream, until=until), decider.initial)
+
+
+async def newest_streams(redis: Redis, kind: str) -> AsyncIterator[str]:
+    """Every stream of a kind, the most recently begun first."""
+    sources = [
+        _by_age(redis, PartitionKeys(partition).streams) for partition in await partitions_of(redis, kind)
+    ]
+    heads = [(head, number) for number, source in enumerate(sources) if (head := await anext(source, None))]
+    heapq.heapify(heads)
+    while heads:
+        (_, stream), number = heapq.heappop(heads)
+        yield stream
+        if head := await anext(sources[number], None):
+            heapq.heappush(heads, (head, number))
+
+
+async def _by_age(redis: Redis, index: str) -> AsyncIterator[tuple[float, str]]:
+    # New streams join at the far end, so ranks counted from the oldest hold still while we page.
+    end = await redis.zcard(index)
+    while end > 0:
+        start = max(end - PAGE, 0)
+        page: Any = await redis.zrange(index, start, end - 1, withscores=True)
+        for stream, begun in reversed(page):
+            yield -begun, stream.decode()
+        end = start

@@ -1,0 +1,143 @@
+"""A FastStream batch subscriber under a watchdog.
+
+Left alone, a subscriber skips a batch that raised, sleeps 5 s on a lost connection and spins on some errors.
+Here any of those ends it, and a new one starts from the stored cursor.
+"""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import structlog
+from faststream import AckPolicy, StreamMessage
+from faststream.exceptions import StopConsume
+from faststream.redis import RedisBroker, StreamSub
+
+from runebus.bus.backoff import Backoff
+from runebus.bus.connection import BLOCK_MS, MAX_CONNECTIONS, Entry
+from runebus.bus.duty import Consumer
+from runebus.bus.tasks import cancel_all
+
+WATCH_SECONDS = 0.2
+
+log = structlog.get_logger()
+
+
+class Stalled(Exception):
+    pass
+
+
+def make_broker(url: str, middlewares: Sequence[Any] = ()) -> RedisBroker:
+    return RedisBroker(
+        url,
+        max_connections=MAX_CONNECTIONS,
+        middlewares=middlewares,
+        logger=_Warnings(),
+        apply_types=False,
+        # A commit is atomic, so a handler can be cancelled anywhere.
+        graceful_timeout=None,
+    )
+
+
+class Supervised:
+    """Feeds a consumer until cancelled."""
+
+    def __init__(self, broker: RedisBroker, consumer: Consumer, batch_size: int) -> None:
+        self.is_reading = False
+        self._broker = broker
+        self._consumer = consumer
+        self._batch_size = batch_size
+        self._backoff = Backoff()
+        self._handling = False
+        self._batches = 0
+        self._stalls = 0
+
+    async def run(self) -> None:
+        last_cause = ""
+        while True:
+            try:
+                await self._subscribe()
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+                # An outage is worth one line, not one a second.
+                if cause != last_cause or not self._backoff.failures:
+                    log.warning("restarting a subscriber", key=self._consumer.cursor.source, cause=cause)
+                last_cause = cause
+            await self._backoff.wait()
+
+    async def _subscribe(self) -> None:
+        cursor = self._consumer.cursor
+        self._consumer.reset()
+        stream = StreamSub(
+            cursor.source,
+            batch=True,
+            last_id=await cursor.resume(),
+            max_records=self._batch_size,
+            polling_interval=BLOCK_MS,
+        )
+        subscriber = self._broker.subscriber(
+            stream=stream,
+            parser=_keep_raw,
+            decoder=_entries,
+            ack_policy=AckPolicy.MANUAL,
+            no_reply=True,
+            persistent=False,
+        )
+        failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+
+        @subscriber
+        async def handle(entries: list[Entry]) -> None:
+            self._handling = True
+            try:
+                await self._consumer.handle(entries)
+            except Exception as error:
+                failure.set_result(error)
+                raise StopConsume from None
+            finally:
+                self._handling = False
+            self._batches += 1
+            self._stalls = 0
+            self._backoff.reset()
+
+        try:
+            await subscriber.start()
+            self.is_reading = True
+            await self._watch(failure)
+        finally:
+            self.is_reading = False
+            tasks = list(subscriber.tasks)
+            await subscriber.stop()
+            # The old handler must have ended before the consumer is reset.
+            await cancel_all(tasks)
+
+    async def _watch(self, failure: asyncio.Future[Exception]) -> None:
+        last_look: tuple[int, bytes] | None = None
+        while True:
+            # Each stall in a row doubles our patience, in case a huge entry is merely slow to arrive.
+            await asyncio.wait([failure], timeout=WATCH_SECONDS * 2 ** min(self._stalls, 6))
+            if failure.done():
+                raise failure.result()
+            unread = None if self._handling else await self._consumer.cursor.first_unread()
+            look = (self._batches, unread) if unread and not self._handling else None
+            if look is not None and look == last_look:
+                self._stalls += 1
+                raise Stalled(f"entry {look[1].decode()} was left unread")
+            last_look = look
+
+
+async def _keep_raw(batch: Any) -> StreamMessage[Any]:
+    """FastStream's own parser fails a whole batch on one bad byte, and obeys a sender's `reply_to`."""
+    return StreamMessage(raw_message=batch, body=b"", message_id=batch["message_ids"][-1].decode())
+
+
+async def _entries(message: StreamMessage[Any]) -> Any:
+    return list(zip(message.raw_message["message_ids"], message.raw_message["data"], strict=True))
+
+
+class _Warnings:
+    """Passes FastStream's warnings to structlog, and drops its two lines for every batch."""
+
+    def log(self, level: int, msg: Any, /, *, exc_info: Any = None, extra: Any = None) -> None:
+        if level >= logging.WARNING:
+            log.warning("subscriber error", detail=str(msg).partition("\n")[0], cause=repr(exc_info))

@@ -1,0 +1,73 @@
+"""The worker for one partition: it reads commands, decides them and commits each batch."""
+
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import structlog
+
+from runebus.bus.aggregates import Aggregates
+from runebus.bus.connection import Entry
+from runebus.bus.content import ContentStore
+from runebus.bus.cursor import Cursor
+from runebus.bus.draft import Draft
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.intake import Incoming, take_in
+from runebus.bus.sources import NotLoaded, StoreSources, loading
+from runebus.errors import RunebusError
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+from runebus_domain.kernel.decider import Decider
+
+S = TypeVar("S")
+
+log = structlog.get_logger()
+
+
+class Worker(Generic[S]):
+    def __init__(self, bus: Bus, decider: Decider[S], content: ContentStore, partition: Partition) -> None:
+        self._bus = bus
+        self._decider = decider
+        self._partition = partition
+        self._keys = PartitionKeys(partition)
+        self._sources = StoreSources(bus.redis, content)
+        self.cursor = Cursor(bus.redis, bus.library, self._keys.position, self._keys.commands)
+        self.aggregates = Aggregates(bus.redis, bus.library, self._keys, decider, bus.settings.cache_size)
+
+    def reset(self) -> None:
+        self.aggregates.clear()
+
+    async def handle(self, entries: list[Entry]) -> None:
+        batch = take_in(entries, self._partition)
+        loaded = await self.aggregates.load({item.envelope.stream for item in batch if item.fault is None})
+        self._sources.forget()
+        first_outcomes: dict[tuple[str, str], str] = {}
+        while True:
+            draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
+            for incoming in batch:
+                try:
+                    draft.add(incoming)
+                except NotLoaded:
+                    await self._add_after_loading(draft, incoming)
+            draft.add_snapshots(self._bus.settings.snapshot_every)
+            retries = await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token)
+            if not retries:
+                break
+            first_outcomes.update(retries)
+
+        self.cursor.token = draft.commit.next_token
+        self.aggregates.keep(draft.aggregates)
+        for letter in draft.commit.dead_letters:
+            cause = letter.error.strip().rpartition("\n")[2]
+            log.error("dead letter", stream=letter.stream, entry=letter.entry, cause=cause)
+
+    @staticmethod
+    async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:
+        try:
+            await loading(partial(draft.add, incoming))
+        except RunebusError as error:
+            draft.bury(incoming, error)
+
+
+def decide_commands(bus: Bus, decider: Decider[Any], content: ContentStore) -> Duty:
+    """The duty of deciding every command of the decider's kind."""
+    return Duty(decider.kind, decider.kind, partial(Worker, bus, decider, content))

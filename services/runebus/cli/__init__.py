@@ -1,0 +1,1 @@
+"""The `runebus` command: the one place that puts the services together."""

@@ -1,0 +1,50 @@
+import msgspec
+
+from runebus.bus import audit as store_audit
+from runebus.bus.duty import Bus
+from runebus.cli.output import progress_bar, say, say_json
+from runebus.cli.services import SERVICES
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus_domain.kernel.text import Span
+
+
+def audit(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
+    """Decide every stored command again and compare the events. Exits 1 on a difference.
+
+    Parameters
+    ----------
+    json
+        Print the report as JSON.
+    """
+
+    async def work(bus: Bus) -> store_audit.Report:
+        deciders = [decider for service in SERVICES.values() for decider in service().deciders]
+        with progress_bar() as bar:
+            task = bar.add_task("Auditing streams", total=None)
+            return await store_audit.audit(
+                bus.redis, deciders, lambda done, total: bar.update(task, completed=done, total=total)
+            )
+
+    report = run(store, work)
+    if json:
+        say_json({"ok": not report.difference_count, **msgspec.structs.asdict(report)})
+    else:
+        _say_report(report)
+    return 1 if report.difference_count else 0
+
+
+def _say_report(report: store_audit.Report) -> None:
+    for difference in report.differences:
+        say([Span(difference.where, "bold red"), f": {difference.cause}"])
+    say(f"Streams:                 {report.streams:,}")
+    say(f"Commands decided again:  {report.redecided:,}")
+    say(f"Folded only (old rules): {report.folded_only:,}")
+    say(f"Log records:             {report.log_records:,}")
+    say(
+        [
+            Span(
+                f"Differences:             {report.difference_count:,}",
+                "red" if report.differences else "green",
+            )
+        ]
+    )

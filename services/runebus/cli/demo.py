@@ -1,0 +1,89 @@
+import time
+
+from runebus.bus.duty import Bus
+from runebus.cli.output import progress_bar, say
+from runebus.cli.services import served_client
+from runebus.cli.steps import say_board, say_step
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.client import Refused
+from runebus.loading.games import find_game
+from runebus.match.live import LiveMatch
+from runebus.match.reader import MatchReader
+from runebus_contracts.match import Redo, Undo
+from runebus_contracts.messages import Command
+from runebus_domain.kernel.bots import bots_of
+from runebus_domain.kernel.narration import verdict
+from runebus_domain.kernel.text import Span
+
+GAME = "elementar"
+OPENING_STEPS = 10
+CLOSING_STEPS = 4
+
+
+def demo(*, seed: str | None = None, store: Store = DEFAULT_STORE) -> None:
+    """Let two bots play over the bus, with an undo and a redo, and then replay their match.
+
+    Parameters
+    ----------
+    seed
+        Fixes the dice, and so the whole match.
+    """
+
+    async def work(bus: Bus) -> None:
+        bot = next(iter(bots_of(find_game(GAME))))
+        reader = MatchReader(bus.redis)
+        async with served_client(bus, "match") as client:
+            stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
+            _heading(f"Two bots play {GAME} over the bus, as {stream}")
+            live = await LiveMatch.open(client, reader, stream)
+            await _play(live, bot, seed)
+        _heading("The same match, replayed from its stored events")
+        await _replay(reader, live)
+        _heading("Next")
+        flags = store.flags()
+        say(f"  runebus replay {stream}{flags}")
+        say(f"  runebus fork {stream} --at {live.step.record.version // 2}{flags}")
+        say(f"  runebus audit{flags}")
+        say(f"  runebus play {GAME}{flags}")
+
+    run(store, work)
+
+
+async def _play(live: LiveMatch, bot: str, seed: str | None) -> None:
+    began, has_undone = time.monotonic(), False
+    with progress_bar() as bar:
+        task = bar.add_task("Commands", total=None)
+
+        async def send(seat: int, command: Command) -> None:
+            if (error := (await live.play(seat, command)).error) is not None:
+                raise Refused(error)
+            await live.catch_up()
+            bar.advance(task)
+
+        while live.match.finished is None:
+            seat = live.waiting[0]
+            await send(seat, live.bot_move(seat, bot, seed))
+            if not has_undone and Undo() in live.legal_moves(seat):
+                has_undone = True
+                await send(seat, Undo())
+                await send(seat, Redo())
+    finished = live.match.finished
+    outcome = verdict(finished.ranks, finished.reason, live.match.created.seats)
+    say(f"{outcome}, after {live.step.record.version} commands in {time.monotonic() - began:.1f} s.")
+
+
+async def _replay(reader: MatchReader, live: LiveMatch) -> None:
+    last = live.step.record.version
+    async for step in reader.replay(live.stream):
+        version = step.record.version
+        is_history = step.record.undoes or step.record.redoes
+        if version <= OPENING_STEPS or version > last - CLOSING_STEPS or is_history:
+            say_step(live.game, step)
+        elif version == last - CLOSING_STEPS:
+            say([Span(f"      ... and so on, to version {version} ...", "dim")])
+    say()
+    say_board(live.game, step.state, live.content, None)
+
+
+def _heading(text: str) -> None:
+    say([Span(f"\n{text}", "bold underline")])

@@ -1,0 +1,39 @@
+import asyncio
+import os
+import sys
+import threading
+
+from runebus.cli.output import say
+from runebus_contracts.limits import MAX_COMMAND_BYTES
+from runebus_domain.kernel.text import Text
+
+
+class Keyboard:
+    """Reads lines without blocking the event loop, which may be running a worker."""
+
+    def __init__(self) -> None:
+        self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self._wanted = threading.Semaphore(0)
+        threading.Thread(target=self._read, args=(asyncio.get_running_loop(),), daemon=True).start()
+
+    async def ask(self, prompt: Text) -> str:
+        """Raises EOFError when the input has ended."""
+        say(prompt, end="")
+        self._wanted.release()
+        line = await self._lines.get()
+        if line is None:
+            say()
+            raise EOFError
+        if not sys.stdin.isatty():
+            say(line)
+        return line
+
+    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        # Unbuffered: a daemon thread that holds sys.stdin's lock makes Python abort at exit.
+        with os.fdopen(0, "rb", buffering=0, closefd=False) as stdin:
+            while self._wanted.acquire():
+                raw = stdin.readline(MAX_COMMAND_BYTES)
+                line = raw.decode("utf-8-sig", errors="replace").strip() if raw else None
+                if loop.is_closed():
+                    return
+                loop.call_soon_threadsafe(self._lines.put_nowait, line)

@@ -1,0 +1,84 @@
+import sys
+from datetime import datetime
+from typing import Annotated, Literal
+
+from cyclopts import Parameter, validators
+
+from runebus.bus.duty import Bus
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.match.listing import Summary, newest_matches
+from runebus_domain.kernel.narration import verdict
+
+
+def matches(
+    *,
+    game: str | None = None,
+    status: Literal["running", "finished"] | None = None,
+    player: str | None = None,
+    since: datetime | None = None,
+    forks_of: str | None = None,
+    limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))] = 50,
+    json: bool = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """List matches, the newest first.
+
+    Parameters
+    ----------
+    game
+        Only this game.
+    status
+        Only running or only finished matches.
+    player
+        Only matches in which this actor has a seat.
+    since
+        Only matches begun at or after this local time, as in 2026-12-24 or 2026-12-24T18:00.
+    forks_of
+        Only forks of this match.
+    limit
+        The most to list.
+    json
+        Print an array of objects.
+    """
+
+    def is_wanted(match: Summary) -> bool:
+        return (
+            game in (None, match.game)
+            and status in (None, match.status)
+            and player in (None, *match.seats)
+            and forks_of in (None, match.origin and match.origin.stream)
+        )
+
+    async def work(bus: Bus) -> list[Summary]:
+        found: list[Summary] = []
+        async for match in newest_matches(bus.redis):
+            if len(found) > limit or (since and match.created_at < since.timestamp() * 1000):
+                break
+            if is_wanted(match):
+                found.append(match)
+        return found
+
+    found = run(store, work)
+    if json:
+        say_json(found[:limit])
+    elif found:
+        say_table(
+            ("Match", "Game", "Begun", "Steps", "Seats", "Result"), [_row(match) for match in found[:limit]]
+        )
+    else:
+        say("No matches found.")
+    if len(found) > limit:
+        print(f"These are the newest {limit}; raise --limit for more.", file=sys.stderr)
+
+
+def _row(match: Summary) -> tuple[str, ...]:
+    result = verdict(match.ranks, match.reason, match.seats) if match.ranks and match.reason else match.status
+    return (
+        match.stream,
+        match.game + (" (fork)" if match.origin else ""),
+        datetime.fromtimestamp(match.created_at / 1000).strftime("%Y-%m-%d %H:%M"),
+        str(match.version),
+        " v ".join(match.seats),
+        result,
+    )

@@ -1,0 +1,99 @@
+import secrets
+from collections.abc import Sequence
+
+from runebus.bus.duty import Bus
+from runebus.cli.console_match import HUMAN, ConsoleMatch
+from runebus.cli.output import say
+from runebus.cli.services import served_client
+from runebus.cli.setups import read_setup
+from runebus.cli.steps import check_seat
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.errors import RunebusError
+from runebus.loading.games import find_game
+from runebus.match.live import LiveMatch
+from runebus.match.reader import MatchReader
+from runebus_domain.kernel.bots import bots_of
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.opening import seats_wanted
+
+
+def play(
+    game: str,
+    /,
+    *,
+    vs: str | None = None,
+    setup: list[str] | None = None,
+    seed: str | None = None,
+    match: str | None = None,
+    seat: int | None = None,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Play in the terminal, through the bus: against bots, or with others at this keyboard.
+
+    Parameters
+    ----------
+    game
+        Its name, such as elementar.
+    vs
+        Your opponents, with commas between them: a bot's name, or human. By default, the game's best bot.
+    setup
+        A setup option, as in factions=fire,water, or a JSON object of them. May be repeated.
+    seed
+        Fixes the dice.
+    match
+        Play on in this match, such as one that you left or a fork.
+    seat
+        With --match, play only this seat and wait for others to play the rest.
+    """
+    rules = find_game(game)
+    opponents = None if vs is None else [name.strip() for name in vs.split(",")]
+    for name in opponents or ():
+        if name != HUMAN and name not in bots_of(rules):
+            raise RunebusError(
+                f"--vs takes {HUMAN} or one of {game}'s bots ({', '.join(bots_of(rules))}), not {name!r}"
+            )
+    if match is None and seat is not None:
+        raise RunebusError("--seat goes with --match")
+    if match is not None and (setup or seed is not None):
+        raise RunebusError("--setup and --seed are for a new match, and don't go with --match")
+    options = read_setup(setup or ())
+
+    async def work(bus: Bus) -> None:
+        async with served_client(bus, "match") as client:
+            stream = match
+            if stream is None:
+                others = opponents or [next(iter(bots_of(rules)))] * (seats_wanted(rules, options) - 1)
+                actors = [_new_actor(player, number) for number, player in enumerate([HUMAN, *others])]
+                stream = await client.create_match(game, actors, setup=options, seed=seed)
+            live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
+            if live.game is not rules:
+                raise RunebusError(f"{stream} is a match of {live.game.name}, not {game}")
+            check_seat(live.match, seat)
+            players = _players(rules, live.match.created.seats, opponents, seat)
+            try:
+                await ConsoleMatch(live, players, seed).run()
+            finally:
+                again = f"play {game} --match {stream}" if live.match.finished is None else f"replay {stream}"
+                say(f"\nThe match is saved: runebus {again}{store.flags()}")
+
+    run(store, work)
+
+
+def _new_actor(player: str, seat: int) -> str:
+    return f"player.0.{secrets.token_hex(4)}" if player == HUMAN else f"bot.{player}.{seat}"
+
+
+def _players(
+    game: AnyGame, actors: Sequence[str], opponents: Sequence[str] | None, seat: int | None
+) -> list[str | None]:
+    """Who plays each seat here: a human, a bot by name, or None for a seat that is played elsewhere."""
+    if opponents is not None:
+        if len(opponents) != len(actors) - 1:
+            raise RunebusError(f"--vs must name {len(actors) - 1} for this match, not {len(opponents)}")
+        return [*opponents[: seat or 0], HUMAN, *opponents[seat or 0 :]]
+    if seat is not None:
+        return [HUMAN if number == seat else None for number in range(len(actors))]
+    bots = {f"bot.{name}": name for name in bots_of(game)}
+    players: list[str | None] = [bots.get(actor.rpartition(".")[0], HUMAN) for actor in actors]
+    # Whoever opens a match of bots, such as a fork of the demo, wants a seat in it.
+    return players if HUMAN in players else [HUMAN, *players[1:]]

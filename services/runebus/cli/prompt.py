@@ -1,0 +1,159 @@
+"""The action prompt of any game, made from its command structs and its legal moves."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from runebus.cli.keyboard import Keyboard
+from runebus.cli.output import say
+from runebus_contracts.match import Redo, Resign, Undo
+from runebus_contracts.messages import Command, type_name
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.text import Span
+
+QUIT = "quit"
+MAX_CHOICES_SHOWN = 60
+
+
+class Cancelled(Exception):
+    """The player gave an empty or unusable answer. The message, if any, says what was wrong."""
+
+
+class ActionPrompt:
+    """Takes `m F1 2 0` on one line, or asks for each missing part and lists its choices."""
+
+    def __init__(self, game: AnyGame, keyboard: Keyboard) -> None:
+        self._keyboard = keyboard
+        with_fields = [command for command in game.commands if command.__struct_fields__]
+        bare = [command for command in game.commands if not command.__struct_fields__]
+        history: list[type[Command]] = [Undo, Redo] if game.undo.reversible else []
+        self._types = {type_name(command): command for command in (*with_fields, *history, *bare, Resign)}
+        self._names = [*self._types, QUIT]
+        self._keys = _assign_keys([QUIT, *map(type_name, history), *self._types])
+
+    async def ask(self, moves: Sequence[Command]) -> dict[str, Any] | None:
+        """The command, which may be illegal: the server says why. None means quit."""
+        while True:
+            words = _words(await self._keyboard.ask(self._menu({QUIT, *map(type_name, moves)})))
+            if not words:
+                continue
+            name = self._action(words)
+            if name == QUIT:
+                return None
+            try:
+                if name is None:
+                    raise Cancelled(
+                        f"Type one of {', '.join(sorted(self._keys.values())).upper()}, or a name."
+                    )
+                return await self._complete(name, words, moves)
+            except Cancelled as cancelled:
+                if str(cancelled):
+                    say([Span(str(cancelled), "red")])
+
+    def _menu(self, available: set[str]) -> list[Span]:
+        parts = [Span("Action ", "bold")]
+        for name in self._names:
+            label, key = name.replace("_", " ").capitalize(), self._keys.get(name)
+            if key is not None:
+                place = label.lower().index(key)
+                label = f"{label[:place]}[{label[place]}]{label[place + 1 :]}"
+            parts += [Span(label, "" if name in available else "dim"), Span(" | " if name != QUIT else ": ")]
+        return parts
+
+    def _action(self, words: deque[str]) -> str | None:
+        first = words.popleft().lower()
+        if words and (two_words := f"{first}_{words[0].lower()}") in self._types:
+            words.popleft()
+            return two_words
+        for name in self._names:
+            if first in (name, self._keys.get(name)):
+                return name
+        begun = [name for name in self._names if name.startswith(first)]
+        return begun[0] if len(begun) == 1 else None
+
+    async def _complete(self, name: str, words: deque[str], moves: Sequence[Command]) -> dict[str, Any]:
+        command: dict[str, Any] = {"type": name}
+        candidates = [msgspec.to_builtins(move) for move in moves if type_name(move) == name]
+        shape = inspect.type_info(self._types[name])
+        assert isinstance(shape, inspect.StructType)
+        if shape.fields and not candidates and not words:
+            raise Cancelled(f"You can't {name.replace('_', ' ')} now.")
+        for field in shape.fields:
+            key = field.encode_name
+            choices = list({_shown(move[key]): move[key] for move in candidates if key in move}.values())
+            if not words and (field.required or len(choices) > 1):
+                words = _words(await self._keyboard.ask(_question(key, choices)))
+                if not words:
+                    raise Cancelled
+            if words:
+                command[key] = _take(words, field.type, key, choices)
+                candidates = [move for move in candidates if move.get(key) == command[key]]
+            elif choices:
+                command[key] = choices[0]
+        if words:
+            raise Cancelled(f"{words[0]!r} is one word too many.")
+        if name == type_name(Resign) and (await self._keyboard.ask("Resign? [y/N] ")).lower() not in (
+            "y",
+            "yes",
+        ):
+            raise Cancelled
+        return command
+
+
+def _assign_keys(names: Sequence[str]) -> dict[str, str]:
+    """Each name gets its first letter that is still free, or failing that none."""
+    keys: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if free := [letter for letter in name if letter.isalpha() and letter not in keys.values()]:
+            keys[name] = free[0]
+    return keys
+
+
+def _words(line: str) -> deque[str]:
+    return deque(re.findall(r"[^\s,;()\[\]]+", line))
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(_shown, value))
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _question(name: str, choices: Sequence[Any]) -> list[Span]:
+    shown = [_shown(choice) for choice in choices[:MAX_CHOICES_SHOWN]]
+    more = " ..." if len(choices) > len(shown) else ""
+    hint = f" ({' '.join(shown)}{more})" if shown else ""
+    return [Span(f"  {name.replace('_', ' ').capitalize()}", "bold"), Span(hint, "cyan"), Span(": ")]
+
+
+def _take(words: deque[str], shape: inspect.Type, name: str, choices: Sequence[Any] = ()) -> Any:
+    """Take as many words as a value of this shape needs."""
+    if not words:
+        raise Cancelled(f"`{name}` is incomplete.")
+    match shape:
+        case inspect.UnionType(types=types):
+            return _take(words, types[0], name, choices)
+        case inspect.TupleType(item_types=item_types):
+            return tuple(_take(words, item, name) for item in item_types)
+        case inspect.CollectionType(item_type=item_type):
+            items = []
+            while words:
+                items.append(_take(words, item_type, name))
+            return tuple(items)
+    word = words.popleft()
+    if word in choices:
+        return word
+    for choice in choices:
+        if _shown(choice).lower() == word.lower():
+            return choice
+    if isinstance(shape, inspect.BoolType):
+        return word.lower() in ("y", "yes", "true", "1", name)
+    if isinstance(shape, inspect.IntType):
+        if not re.fullmatch(r"-?[0-9]{1,18}", word):
+            raise Cancelled(f"`{name}` takes whole numbers, not {word!r}.")
+        return int(word)
+    return word

@@ -1,0 +1,71 @@
+"""How every command that uses the store reaches it."""
+
+import asyncio
+import shlex
+import signal
+from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import platformdirs
+import uvloop
+from cyclopts import Parameter
+from redis.exceptions import RedisError
+
+from runebus.bus.connection import connect, without_secrets
+from runebus.bus.duty import Bus
+from runebus.bus.settings import BusSettings
+from runebus.embedded.server import embedded_server
+from runebus.errors import RunebusError
+
+T = TypeVar("T")
+
+
+@Parameter(name="*", group="Store")
+@dataclass(frozen=True, kw_only=True)
+class Store:
+    """
+    Parameters
+    ----------
+    redis
+        The server, as in redis://127.0.0.1:6379. Without it, Runebus runs one of its own.
+    data
+        Where that server keeps its files. By default, in your user data directory.
+    """
+
+    redis: Annotated[str | None, Parameter(env_var="RUNEBUS_REDIS")] = None
+    data: Annotated[Path | None, Parameter(env_var="RUNEBUS_DATA")] = None
+
+    def flags(self) -> str:
+        """What another command needs in order to reach the same store, for hints."""
+        if self.redis:
+            return f" --redis {shlex.quote(without_secrets(self.redis))}"
+        return f" --data {shlex.quote(str(self.data))}" if self.data else ""
+
+
+DEFAULT_STORE = Store()
+
+
+def run(
+    store: Store, work: Callable[[Bus], Coroutine[Any, Any, T]], settings: BusSettings | None = None
+) -> T:
+    """Run `work` against the store. SIGINT and SIGTERM cancel it, and then raise KeyboardInterrupt."""
+
+    async def connected(url: str) -> T:
+        task = asyncio.current_task()
+        assert task is not None
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        async with connect(url) as redis:
+            return await work(Bus(url, redis, settings or BusSettings()))
+
+    data = store.data or platformdirs.user_data_path("runebus")
+    with nullcontext(store.redis) if store.redis else embedded_server(data) as url:
+        try:
+            return uvloop.run(connected(url))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        except RedisError as error:
+            raise RunebusError(f"Redis at {without_secrets(url)} failed: {error}") from None

@@ -1,0 +1,73 @@
+"""Reads matches from the store, step by step. It needs no worker."""
+
+from collections.abc import AsyncIterator, Mapping
+from functools import partial
+from typing import Any, TypeAlias, cast
+
+from redis.asyncio import Redis
+
+from runebus.bus import streams
+from runebus.bus.content import ContentStore
+from runebus.bus.sources import StoreSources, loading
+from runebus.errors import RunebusError
+from runebus.loading.games import installed_games
+from runebus_contracts.match import KIND
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.opening import pinned_content
+
+MatchStep: TypeAlias = streams.Step[Match]
+
+
+class MatchReader:
+    def __init__(self, redis: Redis, games: Mapping[str, AnyGame] | None = None) -> None:
+        self._redis = redis
+        self._decider = MatchDecider(installed_games() if games is None else games)
+        self._sources = StoreSources(redis, ContentStore(redis))
+
+    def game(self, match: Match) -> AnyGame:
+        return self._decider.games[match.created.game]
+
+    async def content(self, match: Match) -> Any:
+        return await loading(partial(pinned_content, self.game(match), match.created.content, self._sources))
+
+    async def last_version(self, stream: str) -> int:
+        """Raises if there is no such match."""
+        key = streams.stream_key(stream)
+        version = await self._redis.xlen(key) if stream.startswith(f"{KIND}.") else 0
+        if not version:
+            raise RunebusError(f"there is no match {stream}; `runebus matches` lists them")
+        return int(version)
+
+    async def replay(self, stream: str, until: int | None = None) -> AsyncIterator[MatchStep]:
+        last = await self.last_version(stream)
+        if until is not None and not 1 <= until <= last:
+            raise RunebusError(f"{stream} has versions 1 to {last}, not {until}")
+        async for step in streams.replay(self._redis, self._decider, stream, until):
+            yield cast(MatchStep, step)
+
+    async def step_at(self, stream: str, version: int | None = None) -> MatchStep:
+        """By default, the latest."""
+        async for step in self.replay(stream, version):
+            latest = step
+        return latest
+
+    async def steps_after(self, after: MatchStep) -> list[MatchStep]:
+        """The later steps that are stored by now."""
+        stream, version = after.record.stream, after.record.version
+        entries = streams.read_entries(self._redis, stream, version)
+        steps = streams.fold_entries(self._decider, stream, entries, after.state, version)
+        return [cast(MatchStep, step) async for step in steps]
+
+    async def follow(self, after: MatchStep) -> AsyncIterator[MatchStep]:
+        """Each later step as it comes, to the end of the match."""
+        if after.state.finished is not None:
+            return
+        stream, version = after.record.stream, after.record.version
+        entries = streams.follow_entries(self._redis, stream, version)
+        async for step in streams.fold_entries(self._decider, stream, entries, after.state, version):
+            assert step.state is not None
+            yield cast(MatchStep, step)
+            if step.state.finished is not None:
+                return

@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # --inexact leaves uv itself, and any game that you have installed, in place.
-SYNC := $(BIN)/uv sync --quiet --locked --inexact --python $(BIN)/python
+SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(BIN)/python
+# The tests start hundreds of interpreters, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install bench
 

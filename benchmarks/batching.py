@@ -79,9 +79,8 @@ def main() -> int:
     if options.json:
         print(json.dumps({"batched": batched, "single": single, "ratio": ratio}))
     else:
-        print(
-            f"medians: {batched:,.0f} against {single:,.0f} moves/s, {ratio:.1f} times (target {TARGET_RATIO})"
-        )
+        print(f"medians: {batched:,.0f} and {single:,.0f} moves/s")
+        print(f"ratio: {ratio:.1f} (target {TARGET_RATIO})")
     return 0 if ratio >= TARGET_RATIO else 1
 
 

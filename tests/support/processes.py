@@ -24,9 +24,10 @@ def until_ready(*command, **options):
             process.kill()
 
 
-def worker_process(url, **options):
+def worker_process(url, log=None, **options):
     """A worker that hosts tally. The options are those of `tests.support.worker.main`."""
-    return until_ready(sys.executable, "-m", "tests.support.worker", json.dumps({"url": url, **options}))
+    settings = json.dumps({"url": url, **options})
+    return until_ready(sys.executable, "-m", "tests.support.worker", settings, stderr=log)
 
 
 def runebus(*arguments, stdin="", status=0, **options):

@@ -74,7 +74,8 @@ class ConsoleMatch:
         """False if the player quits."""
         await self._hand_over(seat)
         self._show()
-        while (command := await self._prompt.ask(self._live.legal_moves(seat))) is not None:
+        view = self._live.game.view(self._live.match.state, seat)
+        while (command := await self._prompt.ask(self._live.legal_moves(seat), view)) is not None:
             try:
                 error = (await self._live.play(seat, command)).error
             except InvalidCommand as invalid:

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -28,15 +28,19 @@ class ActionPrompt:
 
     def __init__(self, game: AnyGame, keyboard: Keyboard) -> None:
         self._keyboard = keyboard
+        # The names on the screen by their lower case, so that `f1` means F1.
+        self._spellings: dict[str, str] = {}
         with_fields = [command for command in game.commands if command.__struct_fields__]
         bare = [command for command in game.commands if not command.__struct_fields__]
         history: list[type[Command]] = [Undo, Redo] if game.undo.reversible else []
-        self._types = {type_name(command): command for command in (*with_fields, *history, *bare, Resign)}
+        in_order: list[type[Command]] = [*with_fields, *history, *bare, Resign]
+        self._types = {type_name(command): command for command in in_order}
         self._names = [*self._types, QUIT]
         self._keys = _assign_keys([QUIT, *map(type_name, history), *self._types])
 
-    async def ask(self, moves: Sequence[Command]) -> dict[str, Any] | None:
+    async def ask(self, moves: Sequence[Command], view: Any) -> dict[str, Any] | None:
         """The command, which may be illegal: the server says why. None means quit."""
+        self._spellings = {word.lower(): word for word in _strings_in(msgspec.to_builtins((view, moves)))}
         while True:
             words = _words(await self._keyboard.ask(self._menu({QUIT, *map(type_name, moves)})))
             if not words:
@@ -80,17 +84,19 @@ class ActionPrompt:
         candidates = [msgspec.to_builtins(move) for move in moves if type_name(move) == name]
         shape = inspect.type_info(self._types[name])
         assert isinstance(shape, inspect.StructType)
-        if shape.fields and not candidates and not words:
-            raise Cancelled(f"You can't {name.replace('_', ' ')} now.")
         for field in shape.fields:
             key = field.encode_name
             choices = list({_shown(move[key]): move[key] for move in candidates if key in move}.values())
             if not words and (field.required or len(choices) > 1):
+                if not candidates:
+                    raise Cancelled(f"You can't do that now: {' '.join(map(_shown, command.values()))}")
                 words = _words(await self._keyboard.ask(_question(key, choices)))
                 if not words:
                     raise Cancelled
             if words:
-                command[key] = _take(words, field.type, key, choices)
+                if words[0] not in choices:
+                    words = deque(self._spellings.get(word.lower(), word) for word in words)
+                command[key] = _take(words, field.type, key)
                 candidates = [move for move in candidates if move.get(key) == command[key]]
             elif choices:
                 command[key] = choices[0]
@@ -117,6 +123,14 @@ def _words(line: str) -> deque[str]:
     return deque(re.findall(r"[^\s,;()\[\]]+", line))
 
 
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _strings_in(item)
+
+
 def _shown(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(_shown, value))
@@ -130,13 +144,13 @@ def _question(name: str, choices: Sequence[Any]) -> list[Span]:
     return [Span(f"  {name.replace('_', ' ').capitalize()}", "bold"), Span(hint, "cyan"), Span(": ")]
 
 
-def _take(words: deque[str], shape: inspect.Type, name: str, choices: Sequence[Any] = ()) -> Any:
+def _take(words: deque[str], shape: inspect.Type, name: str) -> Any:
     """Take as many words as a value of this shape needs."""
     if not words:
         raise Cancelled(f"`{name}` is incomplete.")
     match shape:
         case inspect.UnionType(types=types):
-            return _take(words, types[0], name, choices)
+            return _take(words, types[0], name)
         case inspect.TupleType(item_types=item_types):
             return tuple(_take(words, item, name) for item in item_types)
         case inspect.CollectionType(item_type=item_type):
@@ -145,11 +159,6 @@ def _take(words: deque[str], shape: inspect.Type, name: str, choices: Sequence[A
                 items.append(_take(words, item_type, name))
             return tuple(items)
     word = words.popleft()
-    if word in choices:
-        return word
-    for choice in choices:
-        if _shown(choice).lower() == word.lower():
-            return choice
     if isinstance(shape, inspect.BoolType):
         return word.lower() in ("y", "yes", "true", "1", name)
     if isinstance(shape, inspect.IntType):

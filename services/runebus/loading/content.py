@@ -43,7 +43,9 @@ def read_data(path: Path) -> Any:
     except RecursionError:
         raise FileError(path, "the data nests too deeply") from None
     except ValueError as error:
-        raise FileError(path, str(error)) from None
+        # tomllib gives a line for every fault but one at the very end.
+        line = text.rstrip().count("\n") + 1 if "end of document" in str(error) else None
+        raise FileError(path, str(error), line) from None
     if fault := out_of_bounds(data):
         raise FileError(path, fault.message)
     return data

@@ -1,0 +1,49 @@
+"""The cursor check's other two parts, whose faults fall between a read and its commit."""
+
+import pytest
+
+from runebus.bus.commit import CommitConflict
+from runebus.bus.content import ContentStore
+from runebus.bus.duty import Bus
+from runebus.bus.settings import BusSettings
+from runebus.bus.worker import Worker
+from runebus_contracts.ids import Partition
+from runebus_domain.kernel.match_decider import MatchDecider
+from tests.support import tally
+from tests.support.wire import COMMANDS, CREATE, LOG, add, envelope
+from tests.support.worker import library_without
+
+
+async def commit_after_loss(url, redis, lost, handled, without=()):
+    """Of four entries, commit the first. Then lose some, and commit a batch that was read before the loss."""
+    bus = Bus(url, redis, BusSettings(), library_without(*without))
+    worker = Worker(bus, MatchDecider({"tally": tally.GAME}), ContentStore(redis), Partition("match", 0))
+    for number, command in enumerate([CREATE, add(), add(), add()]):
+        await redis.xadd(COMMANDS, {"json": envelope(f"c{number}", command)})
+    entries = await redis.xrange(COMMANDS)
+    await worker.handle(entries[:1])
+    await redis.xdel(COMMANDS, *(entry_id for entry_id, _ in entries[lost]))
+    await worker.handle(entries[handled])
+
+
+FAULTS = {
+    # A trim hides that an entry was skipped.
+    "cursor_exists": (slice(0, 2), slice(2, 4), "the cursor's entry is gone"),
+    # A failover has lost the end of what was read.
+    "last_exists": (slice(3, 4), slice(1, 4), "the batch's last entry is gone"),
+}
+
+
+@pytest.mark.parametrize("check", FAULTS)
+async def test_the_commit_refuses_and_writes_nothing(url, redis, check):
+    lost, handled, reason = FAULTS[check]
+    with pytest.raises(CommitConflict, match=reason):
+        await commit_after_loss(url, redis, lost, handled)
+    assert await redis.xlen(LOG) == 1
+
+
+@pytest.mark.parametrize("check", FAULTS)
+async def test_without_the_check_the_log_and_the_commands_disagree(url, redis, check):
+    lost, handled, _ = FAULTS[check]
+    await commit_after_loss(url, redis, lost, handled, without=[check])
+    assert await redis.xlen(LOG) != await redis.xlen(COMMANDS)

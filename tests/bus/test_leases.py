@@ -1,0 +1,54 @@
+from collections import Counter
+
+from runebus.bus.partitions import ensure_partitions
+from tests.support.waiting import eventually
+from tests.support.wire import CREATE
+
+
+async def holders(redis, partitions):
+    return await redis.mget([f"rb:{{match.{number}}}:lease:match" for number in range(partitions)])
+
+
+async def shared_as(redis, *counts):
+    async def is_so():
+        found = await holders(redis, sum(counts))
+        return None not in found and sorted(Counter(found).values()) == sorted(counts)
+
+    await eventually(is_so)
+
+
+async def test_workers_share_the_partitions_as_they_come_and_go(redis, client, serving):
+    await ensure_partitions(redis, 4)
+    async with serving(lease_seconds=1):
+        await shared_as(redis, 4)
+        async with serving(lease_seconds=1), serving(lease_seconds=1):
+            await shared_as(redis, 2, 1, 1)
+            for number in range(4):
+                assert (await client.send(f"match.{number}.a", CREATE)).ok
+        await shared_as(redis, 4)
+    assert await holders(redis, 4) == [None] * 4
+
+
+async def test_a_running_worker_takes_up_an_added_partition(redis, client, worker):
+    await ensure_partitions(redis, 2)
+    assert (await client.send("match.1.a", CREATE)).ok
+
+
+async def test_the_partition_count_never_falls(redis):
+    assert [await ensure_partitions(redis, wanted) for wanted in (1, 3, 2)] == [1, 3, 3]
+    assert await redis.get("rb:partitions") == b"3"
+
+
+async def test_a_standby_serves_only_while_no_regular_worker_is_alive(redis, serving):
+    async def holder():
+        return (await holders(redis, 1))[0]
+
+    async def held_by_another():
+        return await holder() not in (None, standby)
+
+    async with serving(standby=True, lease_seconds=1):
+        standby = await holder()
+        assert standby is not None
+        async with serving(lease_seconds=1):
+            await eventually(held_by_another)
+        assert await eventually(holder) == standby

@@ -1,0 +1,33 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.processes import ROOT, json_lines
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def run(*command, cwd):
+    result = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    run(UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+    run(UV, "venv", "--quiet", "--python", sys.executable, "env", cwd=tmp_path)
+    run(UV, "pip", "install", "--quiet", "--python", "env", *tmp_path.glob("*.whl"), cwd=tmp_path)
+
+    def runebus(*arguments):
+        return run(tmp_path / "env/bin/runebus", *arguments, "--data", "data", cwd=tmp_path)
+
+    screen = runebus("demo")
+
+    steps = json_lines(runebus("replay", re.search(r"match\.0\.\w+", screen)[0], "--json"))
+    assert {"undo", "redo", "move", "attack"} <= {step["command"]["type"] for step in steps}
+    assert steps[-1]["events"][-1]["type"] == "match_finished"
+    assert "Undone: " in screen
+    assert json.loads(runebus("audit", "--json"))["ok"]
+    assert len(list(tmp_path.glob("env/lib/*/site-packages/runebus*/py.typed"))) == 3

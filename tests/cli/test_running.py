@@ -1,0 +1,144 @@
+"""up, serve and the embedded server."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import stat
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import psutil
+import pytest
+from redis import Redis
+
+from runebus.client import BusClient
+from runebus.embedded.server import embedded_server
+from tests.support.processes import RUNEBUS, runebus, until_ready
+from tests.support.waiting import wait_until
+from tests.support.wire import ANN, BOB
+
+
+def field(process, name):
+    return re.search(rf"{name}=(\S+)", process.ready)[1]
+
+
+def server_process(url):
+    with Redis.from_url(url) as client:
+        return psutil.Process(client.info()["process_id"])
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_a_second_command_uses_the_running_server_and_the_data_outlives_both(tmp_path):
+    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as up:
+        server = server_process(field(up, "redis"))
+        async with BusClient(field(up, "redis")) as client:
+            stream = await client.create_match("elementar", [ANN, BOB])
+        assert stream in runebus("matches", "--data", tmp_path).stdout
+        assert server_process(field(up, "redis")) == server
+
+        up.terminate()
+
+        assert up.wait() == 0
+        assert has_ended(server)
+    assert stream in runebus("matches", env={**os.environ, "RUNEBUS_DATA": str(tmp_path)}).stdout
+
+
+def test_the_server_stops_when_its_parent_is_killed(tmp_path):
+    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as up:
+        server = server_process(field(up, "redis"))
+        assert not has_ended(server)
+        up.kill()
+        wait_until(lambda: has_ended(server))
+
+
+def test_the_server_stays_for_as_long_as_another_command_uses_it(tmp_path):
+    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as first, embedded_server(tmp_path) as url:
+        server = server_process(url)
+        first.terminate()
+        first.wait()
+        assert server_process(url) == server
+    assert has_ended(server)
+
+
+def test_the_server_is_private_and_durable_even_in_a_long_odd_path(tmp_path):
+    with embedded_server(tmp_path / ("50% of a #long name? " * 8)) as url, Redis.from_url(url) as client:
+        config = client.config_get(
+            "port", "appendfsync", "appendonly", "maxmemory-policy", "unixsocket", "dir"
+        )
+        modes = [stat.S_IMODE(Path(config.pop(name)).stat().st_mode) for name in ("unixsocket", "dir")]
+    assert config == {
+        "port": "0",
+        "appendfsync": "always",
+        "appendonly": "yes",
+        "maxmemory-policy": "noeviction",
+    }
+    assert modes == [0o600, 0o700]
+
+
+def test_a_killed_server_comes_back_with_its_data(tmp_path):
+    with embedded_server(tmp_path) as url:
+        with Redis.from_url(url) as client:
+            client.set("kept", "yes")
+        server = server_process(url)
+        server.kill()
+        wait_until(lambda: has_ended(server))
+        with embedded_server(tmp_path) as again, Redis.from_url(again) as client:
+            assert (again, client.get("kept")) == (url, b"yes")
+
+
+def test_a_copy_of_a_running_directory_gets_a_server_of_its_own(tmp_path):
+    with embedded_server(tmp_path / "a") as original:
+        shutil.copytree(tmp_path / "a", tmp_path / "b", ignore=shutil.ignore_patterns("*.sock"))
+        with embedded_server(tmp_path / "b") as copy:
+            assert server_process(copy) != server_process(original)
+
+
+def test_a_server_that_cannot_start_says_why(tmp_path):
+    (tmp_path / "redis/appendonlydir").mkdir(parents=True)
+    (tmp_path / "redis/appendonlydir/appendonly.aof.manifest").write_text("junk\n")
+    assert "manifest" in runebus("matches", "--data", tmp_path, status=1).stderr
+    assert "data directory" in runebus("matches", "--data", tmp_path / "redis.log", status=1).stderr
+
+
+def test_healthz_fails_while_the_store_is_away(own_server):
+    with until_ready(*RUNEBUS, "serve", "match", "--redis", own_server.url, "--port", 0) as service:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def health():
+            try:
+                with opener.open(field(service, "http") + "/healthz") as response:
+                    return response.status, json.load(response)["match"]
+            except urllib.error.HTTPError as error:
+                return error.code, json.load(error)["match"]
+
+        wait_until(lambda: health() == (200, True))
+        own_server.kill()
+        wait_until(lambda: health() == (503, False))
+        own_server.start()
+        wait_until(lambda: health() == (200, True))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("serve", "bakery"), "no service is called 'bakery'"),
+        (("up", "--batch-size", 0), "batch-size must be from 1"),
+        (("up", "--partitions", 999), "partitions must be from 1 to 256"),
+    ],
+)
+def test_a_bad_setting_is_named(cli, arguments, cause):
+    assert cause in cli(*arguments, status=1).stderr
+
+
+def test_a_port_in_use_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "can't listen" in cli("up", "--port", taken.getsockname()[1], status=1).stderr

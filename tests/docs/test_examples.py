@@ -1,0 +1,72 @@
+"""The docs' examples, run as they are written."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from runebus.cli.main import build_app
+from runebus.embedded.binary import server_binary
+from runebus_contracts.errors import Code
+from tests.support.docs import code_blocks
+from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
+from tests.support.waiting import wait_until
+
+
+@pytest.fixture
+def up(own_server):
+    with until_ready(*RUNEBUS, "up", "--redis", own_server.url):
+        yield own_server
+
+
+def test_a_match_is_created_and_played_with_redis_cli_alone(up):
+    server = server_binary()
+    cli = server.with_name(server.name.replace("server", "cli"))
+    publishing, reading = [
+        block for block in code_blocks("docs/wire.md", "sh") if block.startswith("redis-cli")
+    ]
+
+    def shell(script):
+        wrapped = f'redis-cli() {{ "{cli}" -p {up.port} "$@"; }}\n{script}'
+        return subprocess.run(["bash", "-ec", wrapped], capture_output=True, text=True, check=True).stdout
+
+    def finished_match():
+        records = [json.loads(line) for line in shell(reading).splitlines() if line.startswith("{")]
+        return records if len(records) == publishing.count("XADD") else None
+
+    shell(publishing)
+
+    records = wait_until(finished_match)
+    assert [record["events"][0]["type"] for record in records[:4]] == [
+        "match_created",
+        "unit_moved",
+        "reversed",
+        "unit_moved",
+    ]
+    assert records[-1]["events"][-1]["ranks"] == [1, 2]
+    assert "player.0.x7 wins" in runebus("replay", "match.0.k3f9", "--redis", up.url).stdout
+
+
+def test_the_clients_example_prints_what_the_page_says(up):
+    (program,), (output,) = code_blocks("docs/client.md", "python"), code_blocks("docs/client.md", "text")
+    environment = {**os.environ, "RUNEBUS_REDIS": up.url}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == output
+
+
+def test_every_command_and_refusal_code_is_documented():
+    commands = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in build_app() if name[0] != "-" and f"runebus {name}" not in commands] == []
+    wire = (ROOT / "docs/wire.md").read_text()
+    assert [code for code in Code if f"`{code}`" not in wire] == []
+
+
+def test_every_link_leads_somewhere():
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    links = [
+        (page, link) for page in pages for link in re.findall(r"]\((?!https?:|#)([^)#]+)", page.read_text())
+    ]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

@@ -108,3 +108,12 @@ async def test_an_unreachable_store_is_named_without_its_password():
 async def test_a_client_that_is_not_open_says_so(url):
     with pytest.raises(RunebusError, match="async with"):
         await BusClient(url).send(MATCH, add())
+
+
+async def test_every_call_outlasts_a_restart_of_the_store(own_server):
+    async with BusClient(own_server.url) as client:
+        own_server.kill()
+        calls = asyncio.gather(client.read(MATCH), client.new_stream())
+        await asyncio.to_thread(own_server.start)
+        records, stream = await calls
+    assert (records, stream[:8]) == ([], "match.0.")

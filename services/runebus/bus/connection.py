@@ -1,14 +1,18 @@
 """Connections to the store."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 from urllib.parse import urlsplit
 
 import redis.exceptions
 from redis.asyncio import Redis
 
+from runebus.bus.backoff import Backoff
 from runebus.errors import RunebusError
+
+T = TypeVar("T")
 
 # A stream entry as redis-py gives it: its id and its fields.
 Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
@@ -40,6 +44,18 @@ async def connect(url: str) -> AsyncIterator[Redis]:
         yield client
     finally:
         await client.aclose()
+
+
+async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
+    """Repeat a read until the store answers. After a restart, each pooled connection fails once."""
+    deadline, backoff = time.monotonic() + seconds, Backoff()
+    while True:
+        try:
+            return await read()
+        except CONNECTION_ERRORS as error:
+            if time.monotonic() >= deadline:
+                raise StoreUnavailable(f"can't reach Redis: {error}") from None
+        await backoff.wait()
 
 
 def without_secrets(url: str) -> str:

@@ -1,21 +1,16 @@
 import os
+import pkgutil
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
+from runebus.cli import commands
 from runebus.cli.logs import configure_logs
 from runebus.errors import RunebusError
 
 INTERRUPTED = 130
-
-# Each group's commands, as module:function.
-_COMMANDS = {
-    "Run": ("serve:up", "serve:serve", "demo:demo"),
-    "Play": ("play:play", "fork:fork", "sim:sim"),
-    "Inspect": ("matches:matches", "replay:replay", "replay:watch", "audit:audit"),
-}
 
 
 def build_app(wanted: str = "") -> App:
@@ -27,10 +22,16 @@ def build_app(wanted: str = "") -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    groups = {title: Group.create_ordered(title) for title in _COMMANDS}
-    commands = [(title, *path.split(":")) for title, paths in _COMMANDS.items() for path in paths]
-    for title, module, name in [command for command in commands if command[2] == wanted] or commands:
-        app.command(getattr(import_module(f"runebus.cli.{module}"), name), name=name, group=groups[title])
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        attribute = name.replace("-", "_")
+        module = import_module(f"{commands.__name__}.{attribute}")
+        command = getattr(module, attribute)
+        if isinstance(command, App):
+            command.group = module.GROUP
+            app.command(command, name=name)
+        else:
+            app.command(command, name=name, group=module.GROUP)
     return app
 
 

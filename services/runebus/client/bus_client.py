@@ -7,9 +7,8 @@ from typing import Any, Self
 
 import msgspec
 from redis.asyncio import Redis
-from redis.exceptions import RedisError
 
-from runebus.bus.connection import connect
+from runebus.bus.connection import StoreUnavailable, connect, patiently
 from runebus.bus.partitions import partition_count
 from runebus.bus.streams import follow_entries, read_entries
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
@@ -89,7 +88,7 @@ class BusClient:
 
     async def new_stream(self, kind: str = match.KIND) -> str:
         """A stream id that nobody has used, in a random partition."""
-        return f"{kind}.{secrets.randbelow(await partition_count(self._redis))}.{secrets.token_hex(6)}"
+        return f"{kind}.{secrets.randbelow(await self._partition_count())}.{secrets.token_hex(6)}"
 
     async def create_match(
         self,
@@ -110,8 +109,12 @@ class BusClient:
 
     async def read(self, stream: str, *, after: int = 0, until: int | None = None) -> list[Record]:
         """The stream's records after version `after`, up to and including `until`."""
-        entries = read_entries(self._redis, stream, after, until)
-        return [_RECORD.decode(fields[b"json"]) async for _, fields in entries]
+
+        async def attempt() -> list[Record]:
+            entries = read_entries(self._redis, stream, after, until)
+            return [_RECORD.decode(fields[b"json"]) async for _, fields in entries]
+
+        return await patiently(attempt, self.timeout)
 
     async def follow(self, stream: str, *, after: int = 0) -> AsyncIterator[Record]:
         """Each record after version `after`, then each new one. A lost connection causes no gap or repeat."""
@@ -123,6 +126,9 @@ class BusClient:
         if self._connection is None:
             raise RunebusError("the client isn't connected: use `async with BusClient(url) as bus`")
         return self._connection
+
+    async def _partition_count(self) -> int:
+        return await patiently(lambda: partition_count(self._redis), self.timeout)
 
     async def _begin(self, command: Command) -> str:
         record = await self.send(await self.new_stream(), command)
@@ -136,7 +142,7 @@ class BusClient:
         except ValueError as error:
             raise InvalidCommand(Refusal(Code.BAD_ENVELOPE, str(error))) from None
         # Nobody would ever answer on a partition that doesn't exist.
-        if partition.number and partition.number >= (count := await partition_count(self._redis)):
+        if partition.number and partition.number >= (count := await self._partition_count()):
             raise InvalidCommand(
                 Refusal(Code.WRONG_PARTITION, f"{stream}: the last partition is {count - 1}")
             )
@@ -149,6 +155,6 @@ class BusClient:
     async def _first_outcome(self, retry: Record) -> Record:
         try:
             first = await self.read(retry.stream, after=retry.version - 1, until=retry.version)
-        except RedisError as error:
+        except StoreUnavailable as error:
             raise OutcomeUnknown(retry.stream, retry.id, str(error)) from None
         return msgspec.structs.replace(first[0], retry=True) if first else retry

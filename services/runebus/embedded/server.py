@@ -48,6 +48,7 @@ def _wait_for_server(folder: DataFolder, started: list[subprocess.Popen[bytes]])
         waited = time.monotonic() - began
         if status == keeper.ANOTHER_KEEPER and could_lock(folder.keeper_lock, fcntl.LOCK_EX):
             started.append(_start_keeper(folder))
+            began = time.monotonic()  # Installing the server is no part of loading it.
         elif status not in (None, keeper.ANOTHER_KEEPER) or waited > START_SECONDS:
             last_words = "\n".join(folder.log.read_text(errors="replace").splitlines()[-3:])
             raise RunebusError(f"the embedded server didn't start. {folder.log} ends:\n{last_words}")

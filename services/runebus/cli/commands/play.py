@@ -16,6 +16,8 @@ from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.opening import seats_wanted
 
+GROUP = "Play"
+
 
 def play(
     game: str,

@@ -7,6 +7,8 @@ from runebus.cli.services import SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus_domain.kernel.text import Span
 
+GROUP = "Inspect"
+
 
 def audit(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
     """Decide every stored command again and compare the events. Exits 1 on a difference.

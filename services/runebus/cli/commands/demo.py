@@ -15,6 +15,8 @@ from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.narration import verdict
 from runebus_domain.kernel.text import Span
 
+GROUP = "Run"
+
 GAME = "elementar"
 OPENING_STEPS = 10
 CLOSING_STEPS = 4

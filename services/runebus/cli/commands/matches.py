@@ -10,6 +10,8 @@ from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.match.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
 
+GROUP = "Inspect"
+
 
 def matches(
     *,

@@ -7,6 +7,8 @@ from runebus.cli.output import say_json
 from runebus.loading.games import installed_games
 from runebus.match.scenario import read_scenario, run_scenario
 
+GROUP = "Play"
+
 
 def sim(file: Annotated[Path, Parameter(allow_leading_hyphen=True)], /, *, json: bool = True) -> None:
     """Run scenarios through the pure rules, with no Redis. Prints one JSON line for each line.

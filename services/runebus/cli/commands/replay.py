@@ -3,12 +3,14 @@ from typing import Any
 import msgspec
 
 from runebus.bus.duty import Bus
-from runebus.cli.output import console, say, say_json
+from runebus.cli.output import say, say_json
 from runebus.cli.steps import check_seat, say_board, say_step, say_step_for
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.match.reader import MatchReader, MatchStep
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.viewer import update_for
+
+GROUP = "Inspect"
 
 
 def replay(
@@ -65,41 +67,3 @@ def _as_json(game: AnyGame, step: MatchStep, seat: int | None) -> Any:
     if seat is not None:
         return update_for(game, step.record.stream, step.state, step.change, seat)
     return {**msgspec.json.decode(msgspec.json.encode(step.record)), "state": step.state.state}
-
-
-def watch(
-    stream: str, /, *, seat: int | None = None, json: bool = False, store: Store = DEFAULT_STORE
-) -> None:
-    """Follow a match live, as a spectator, until it ends.
-
-    Parameters
-    ----------
-    stream
-        The match, as in match.0.k3f9.
-    seat
-        See what this seat sees. Seats count from 0.
-    json
-        Print each update on a line, with its events and the view.
-    """
-
-    async def work(bus: Bus) -> None:
-        reader = MatchReader(bus.redis)
-        latest = await reader.step_at(stream)
-        check_seat(latest.state, seat)
-        game, content = reader.game(latest.state), await reader.content(latest.state)
-
-        def show(step: MatchStep, with_board: bool) -> None:
-            if json:
-                say_json(update_for(game, stream, step.state, step.change, seat))
-                return
-            if with_board:
-                console.clear()
-                say_board(game, step.state, content, seat)
-            say_step_for(game, step, seat)
-
-        show(latest, with_board=True)
-        async for step in reader.follow(latest):
-            # A terminal is redrawn. A pipe gets the story, and the board again at the end.
-            show(step, with_board=console.is_terminal or step.state.finished is not None)
-
-    run(store, work)

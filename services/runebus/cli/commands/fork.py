@@ -6,6 +6,8 @@ from runebus.cli.services import served_client
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.match.reader import MatchReader
 
+GROUP = "Play"
+
 
 def fork(
     stream: str, /, *, at: int, seats: str | None = None, json: bool = False, store: Store = DEFAULT_STORE

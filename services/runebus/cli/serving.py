@@ -1,3 +1,5 @@
+"""What `up` and `serve` share."""
+
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
@@ -12,8 +14,7 @@ from runebus.bus.partitions import ensure_partitions
 from runebus.bus.settings import BusSettings
 from runebus.cli.logs import Level, configure_logs
 from runebus.cli.services import SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.errors import RunebusError
+from runebus.cli.store import Store, run
 
 
 @Parameter(name="*", group="Serving")
@@ -53,25 +54,7 @@ class Serving:
 DEFAULT_SERVING = Serving()
 
 
-def up(*, store: Store = DEFAULT_STORE, serving: Serving = DEFAULT_SERVING) -> None:
-    """Run every service. Prints a line that starts with `ready` once they are up."""
-    _serve(list(SERVICES), store, serving)
-
-
-def serve(service: str, /, *, store: Store = DEFAULT_STORE, serving: Serving = DEFAULT_SERVING) -> None:
-    """Run one service. Start as many as you like: they share out the partitions.
-
-    Parameters
-    ----------
-    service
-        Its name, such as match.
-    """
-    if service not in SERVICES:
-        raise RunebusError(f"no service is called {service!r}; there are: {', '.join(SERVICES)}")
-    _serve([service], store, serving)
-
-
-def _serve(names: Sequence[str], store: Store, serving: Serving) -> None:
+def run_services(names: Sequence[str], store: Store, serving: Serving) -> None:
     configure_logs(serving.log_level)
     settings = BusSettings(
         batch_size=serving.batch_size,

@@ -33,6 +33,7 @@ class Code(StrEnum):
     UNKNOWN_TYPE = "unknown_type"
     BAD_COMMAND = "bad_command"
     STALE_VERSION = "stale_version"
+    STALE_ALARM = "stale_alarm"
     ID_REUSED = "id_reused"
     FORBIDDEN = "forbidden"
     INTERNAL_ERROR = "internal_error"
@@ -43,6 +44,7 @@ class Code(StrEnum):
     UNKNOWN_VERSION = "unknown_version"
     MATCH_EXISTS = "match_exists"
     MATCH_FINISHED = "match_finished"
+    MATCH_BUSY = "match_busy"
     BAD_SEATS = "bad_seats"
     BAD_SETUP = "bad_setup"
     NOT_SEATED = "not_seated"
@@ -50,3 +52,19 @@ class Code(StrEnum):
     UNDO_DISABLED = "undo_disabled"
     NOTHING_TO_UNDO = "nothing_to_undo"
     NOTHING_TO_REDO = "nothing_to_redo"
+
+
+# The bus forgets these, so the same id may be sent again and succeed. No service may act on one.
+UNREMEMBERED = frozenset(
+    {
+        Code.TOO_LARGE,
+        Code.BAD_ENCODING,
+        Code.BAD_JSON,
+        Code.TOO_DEEP,
+        Code.NUMBER_TOO_LARGE,
+        Code.BAD_ENVELOPE,
+        Code.WRONG_PARTITION,
+        Code.ID_REUSED,
+        Code.INTERNAL_ERROR,
+    }
+)

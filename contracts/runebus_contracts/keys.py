@@ -24,6 +24,8 @@ class PartitionKeys:
         self.dead_letters = self._prefix + "dead"
         self.position = self._prefix + "position"
         self.streams = self._prefix + "streams"
+        self.alarms = self._prefix + "alarms"
+        self.clock = self._prefix + "clock"
 
     def stream(self, stream: str) -> str:
         return f"{self._prefix}stream:{stream}"
@@ -36,6 +38,9 @@ class PartitionKeys:
 
     def reply(self, token: str) -> str:
         return f"{self._prefix}reply:{token}"
+
+    def reader(self, name: str) -> str:
+        return f"{self._prefix}reader:{name}"
 
     def lease(self, service: str) -> str:
         return f"{self._prefix}lease:{service}"

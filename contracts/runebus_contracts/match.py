@@ -4,9 +4,10 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
+from runebus_contracts.clock import Wake
 from runebus_contracts.ids import Actor, StreamName, Version
-from runebus_contracts.limits import MAX_SEATS
-from runebus_contracts.messages import Command, Event
+from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
+from runebus_contracts.messages import Command, Event, PlayerCommand
 
 KIND = "match"
 # No game may start a type name with this: it is kept for the kernel's later messages.
@@ -24,6 +25,7 @@ class CreateMatch(Command, frozen=True, omit_defaults=True):
     seed: Seed | None = None
     rated: bool = False
     undo: bool = True
+    turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)] | None = None
 
 
 class ForkMatch(Command, frozen=True, omit_defaults=True):
@@ -34,15 +36,15 @@ class ForkMatch(Command, frozen=True, omit_defaults=True):
     seats: Seats | None = None
 
 
-class Undo(Command, frozen=True):
+class Undo(PlayerCommand, frozen=True):
     pass
 
 
-class Redo(Command, frozen=True):
+class Redo(PlayerCommand, frozen=True):
     pass
 
 
-class Resign(Command, frozen=True):
+class Resign(PlayerCommand, frozen=True):
     pass
 
 
@@ -62,6 +64,7 @@ class MatchCreated(Event, frozen=True):
     seed_hash: str
     rated: bool
     undo: bool
+    turn_seconds: int | None
     origin: Origin | None
 
 
@@ -73,12 +76,27 @@ class SeatResigned(Event, frozen=True):
     seat: int
 
 
+class MatchDeadlineSet(Event, frozen=True):
+    """The turn ends at `due`, plus any outage of the server after `since`. Both are ms since 1970."""
+
+    due: int
+    since: int
+
+
+class MatchTimedOut(Event, frozen=True):
+    """The game's timeout move follows, unless the seat `forfeits`."""
+
+    seat: int
+    forfeits: bool
+
+
 class MatchFinished(Event, frozen=True):
-    """`ranks` and `payouts` are by seat. Rank 1 is best, and seats that tie share a rank."""
+    """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank."""
 
     ranks: tuple[int, ...]
     reason: str
     payouts: tuple[int, ...]
+    loot: tuple[int, ...]
     seed: str
 
 
@@ -93,4 +111,12 @@ class Update(Struct, frozen=True, omit_defaults=True):
 
 OPENING_COMMANDS: tuple[type[Command], ...] = (CreateMatch, ForkMatch)
 SEAT_COMMANDS: tuple[type[Command], ...] = (Undo, Redo, Resign)
-EVENTS: tuple[type[Event], ...] = (MatchCreated, Reversed, SeatResigned, MatchFinished)
+COMMANDS: tuple[type[Command], ...] = (*SEAT_COMMANDS, *OPENING_COMMANDS, Wake)
+EVENTS: tuple[type[Event], ...] = (
+    MatchCreated,
+    Reversed,
+    SeatResigned,
+    MatchDeadlineSet,
+    MatchTimedOut,
+    MatchFinished,
+)

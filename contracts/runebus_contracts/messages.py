@@ -18,6 +18,13 @@ class Command(Message, frozen=True):
     """A request, which may be refused."""
 
 
+class PlayerCommand(Command, frozen=True):
+    """A service's command that a player may send for themself. Any other is closed to players.
+
+    A game's own commands need no such mark: they are all for its seats.
+    """
+
+
 class Event(Message, frozen=True):
     """An outcome. It is stored for ever, so add fields only with defaults, and never rename one."""
 

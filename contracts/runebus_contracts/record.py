@@ -1,5 +1,6 @@
 """What the bus writes for each command: its events, or why it was refused."""
 
+import hashlib
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -45,6 +46,13 @@ class Record(_Notes, frozen=True):
     @property
     def ok(self) -> bool:
         return self.error is None
+
+    def cause(self) -> str:
+        """Names this outcome among all others, for the ids of the commands that follow from it."""
+        if self.error is None:
+            return f"{self.stream}@{self.version}"
+        sender = hashlib.blake2b(f"{self.actor} {self.id}".encode(), digest_size=12).hexdigest()
+        return f"{self.stream}!{sender}"
 
 
 class StoredRecord(_Notes, frozen=True, forbid_unknown_fields=True):

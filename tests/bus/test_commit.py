@@ -2,8 +2,8 @@
 
 import pytest
 
-from runebus.bus.commit import CommitConflict
 from runebus.bus.content import ContentStore
+from runebus.bus.cursor import CommitConflict
 from runebus.bus.duty import Bus
 from runebus.bus.settings import BusSettings
 from runebus.bus.worker import Worker

@@ -57,7 +57,7 @@ def test_the_clients_example_prints_what_the_page_says(up):
 
 
 def test_every_command_and_refusal_code_is_documented():
-    commands = (ROOT / "docs/commands.md").read_text()
+    commands = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     assert [name for name in build_app() if name[0] != "-" and f"runebus {name}" not in commands] == []
     wire = (ROOT / "docs/wire.md").read_text()
     assert [code for code in Code if f"`{code}`" not in wire] == []

@@ -129,4 +129,4 @@ def test_a_seat_that_is_out_cannot_resign():
     battle.send("resign", seat=1)
     assert battle.send("resign", seat=1) == "seat_eliminated"
     battle.send("resign", seat=2)
-    assert verdict(battle) == ((1, 3, 2), "last_faction_standing")
+    assert verdict(battle) == ((1, 3, 2), "resignation")

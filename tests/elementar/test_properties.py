@@ -62,7 +62,9 @@ def test_the_legal_moves_are_exactly_the_commands_that_are_accepted(seed):
             *(EndTurn(), Undo(), Redo(), Resign()),
         ]
         for seat in range(len(table.state.factions)):
-            outcomes = {each: decide_move(GAME, table.match, each, seat, table.content) for each in commands}
+            outcomes = {
+                each: decide_move(GAME, table.match, each, seat, table.content, 0) for each in commands
+            }
             accepted = [command for command, outcome in outcomes.items() if not isinstance(outcome, Refusal)]
             assert sorted(table.legal_moves(seat), key=repr) == sorted(accepted, key=repr)
 

@@ -15,7 +15,7 @@ def test_a_match_shows_its_seeds_hash_at_the_start_and_the_seed_at_the_end():
     finished = visible_events(GAME, table.play(0, Add()).events, None)[-1]
 
     assert (created.seed, created.seed_hash) == (None, seed_hash("secret"))
-    assert finished == MatchFinished((1, 1), "goal", (0, 0), "secret")
+    assert finished == MatchFinished((1, 1), "goal", (0, 0), (0, 0), "secret")
 
 
 def test_a_game_shows_nothing_unless_it_says_so():
@@ -39,7 +39,7 @@ def test_by_default_a_resignation_ends_the_match_with_that_seat_last():
     table = Table(GAME, seats=3)
     assert table.play(1, Resign()).events == (
         SeatResigned(1),
-        MatchFinished((1, 3, 1), "resignation", (0, 0, 0), "0"),
+        MatchFinished((1, 3, 1), "resignation", (0, 0, 0), (0, 0, 0), "0"),
     )
 
 

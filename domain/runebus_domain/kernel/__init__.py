@@ -2,6 +2,7 @@
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.messages import Command, Event
+from runebus_domain.kernel.collection import Arena, Card, Collection, Stakes
 from runebus_domain.kernel.content import ContentError, ContentFolder
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import (
@@ -15,12 +16,16 @@ from runebus_domain.kernel.game import (
     show_event,
     show_state,
 )
+from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
 
 __all__ = [
+    "Arena",
     "Bot",
     "BotTurn",
+    "Card",
     "Code",
+    "Collection",
     "Command",
     "ContentError",
     "ContentFolder",
@@ -28,9 +33,12 @@ __all__ = [
     "Event",
     "Game",
     "Opening",
+    "Option",
     "Refusal",
     "Result",
     "Span",
+    "Stakes",
+    "Template",
     "Text",
     "Turn",
     "UndoPolicy",

@@ -6,11 +6,14 @@ from runebus_contracts.messages import Command
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame, Bot, BotTurn
 from runebus_domain.kernel.match import Match
-from runebus_domain.kernel.moves import game_moves
+from runebus_domain.kernel.moves import game_moves, templates
+from runebus_domain.kernel.template import Template
 
 
 def random_bot(turn: BotTurn[Any]) -> Command:
-    return turn.dice.pick(turn.moves, "move")
+    choices: list[Command | Template] = [*turn.moves, *turn.templates]
+    choice = turn.dice.pick(choices, "move")
+    return choice.fill_at_random(turn.dice) if isinstance(choice, Template) else choice
 
 
 def bots_of(game: AnyGame) -> dict[str, Bot]:
@@ -20,4 +23,8 @@ def bots_of(game: AnyGame) -> dict[str, Bot]:
 
 def bot_move(bot: Bot, game: AnyGame, match: Match, seat: int, content: Any, dice: Dice) -> Command:
     moves = game_moves(game, match, seat, content)
-    return bot(BotTurn(seat, game.view(match.state, seat), moves, content, dice))
+    return bot(
+        BotTurn(
+            seat, game.view(match.state, seat), moves, templates(game, match, seat, content), content, dice
+        )
+    )

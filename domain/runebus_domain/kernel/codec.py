@@ -1,4 +1,4 @@
-"""How one game's commands, events and snapshots are read, with the kernel's own mixed in."""
+"""How a game's commands and events are read, with the kernel's own mixed in, and how snapshots are."""
 
 import hashlib
 import operator
@@ -7,36 +7,43 @@ from typing import Any
 
 import msgspec
 
-from runebus_contracts.match import (
-    OPENING_COMMANDS,
-    SEAT_COMMANDS,
-    MatchCreated,
-    MatchFinished,
-    Reversed,
-    SeatResigned,
-)
+from runebus_contracts.match import COMMANDS, EVENTS, Reversed
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match import Match, MatchOf
+from runebus_domain.kernel.match import MatchOf
+
+
+class SnapshotCodec:
+    """A snapshot is good only for the shapes and the rules that wrote it, so it carries their fingerprint."""
+
+    def __init__(self, shape: Any, rules: int) -> None:
+        self._decoder = msgspec.json.Decoder(shape)
+        shapes = msgspec.json.encode((rules, msgspec.json.schema(shape)))
+        self._fingerprint = hashlib.blake2b(shapes, digest_size=8).hexdigest().encode()
+
+    def write(self, state: Any) -> bytes:
+        return self._fingerprint + b" " + msgspec.json.encode(state)
+
+    def read(self, snapshot: bytes) -> Any:
+        fingerprint, _, state = snapshot.partition(b" ")
+        if fingerprint != self._fingerprint:
+            raise ValueError("the snapshot is from other rules")
+        return self._decoder.decode(state)
 
 
 class GameCodec:
     def __init__(self, game: AnyGame) -> None:
         self.commands: dict[str, type[Command]] = {
-            type_name(command): command for command in (*game.commands, *SEAT_COMMANDS, *OPENING_COMMANDS)
+            type_name(each): each for each in (*game.commands, *COMMANDS)
         }
         own: Any = reduce(operator.or_, game.events)
-        any_event = own | _of(Reversed, own) | MatchCreated | SeatResigned | MatchFinished
-        self.events: msgspec.json.Decoder[tuple[Event, ...]] = msgspec.json.Decoder(
-            _of(tuple, any_event, ...)
+        any_event = reduce(
+            operator.or_, (of(Reversed, own) if each is Reversed else each for each in EVENTS), own
         )
-        snapshot = _of(MatchOf, game.state, own)
-        self.snapshot: msgspec.json.Decoder[Match] = msgspec.json.Decoder(snapshot)
-        # A snapshot is good only for the shapes and rules that wrote it.
-        shapes = msgspec.json.encode((game.rules, msgspec.json.schema(snapshot)))
-        self.fingerprint = hashlib.blake2b(shapes, digest_size=8).hexdigest()
+        self.events: msgspec.json.Decoder[tuple[Event, ...]] = msgspec.json.Decoder(of(tuple, any_event, ...))
+        self.snapshots = SnapshotCodec(of(MatchOf, game.state, own), game.rules)
 
 
-def _of(generic: Any, *parameters: Any) -> Any:
+def of(generic: Any, *parameters: Any) -> Any:
     """`generic[parameters]`, for types that are known only at run time."""
     return generic[parameters]

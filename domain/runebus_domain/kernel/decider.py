@@ -68,9 +68,15 @@ class Decider(Protocol[S]):
     @property
     def initial(self) -> S: ...
 
+    @property
+    def has_alarms(self) -> bool: ...
+
     def decide(self, state: S, command: Command, context: Context) -> Decision | Refusal: ...
 
     def evolve(self, state: S, change: Change) -> S: ...
+
+    def alarm(self, state: S) -> int | None:
+        """When the aggregate wants a `Wake` command, in ms since 1970. It gets one for each value."""
 
     def rules(self, state: S) -> int:
         """The version of the installed rules that govern `state`."""

@@ -11,8 +11,10 @@ from runebus_contracts import match as kernel_messages
 from runebus_contracts.errors import Refusal
 from runebus_contracts.limits import MAX_SEATS
 from runebus_contracts.messages import Command, Event, Message, type_name
+from runebus_domain.kernel.collection import Collection, Stakes
 from runebus_domain.kernel.content import ContentFolder
 from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.text import Text, spell_out
 
 S = TypeVar("S")
@@ -45,6 +47,7 @@ class BotTurn(Struct, Generic[C], frozen=True):
     seat: int
     view: Any
     moves: Sequence[Command]
+    templates: Sequence[Template]
     content: C
     dice: Dice
 
@@ -58,6 +61,7 @@ class Result(Struct, frozen=True):
     ranks: tuple[int, ...]
     reason: str
     payouts: tuple[int, ...] = ()
+    loot: tuple[int, ...] = ()
 
 
 class UndoPolicy(Struct, frozen=True):
@@ -117,10 +121,20 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     evolve: Callable[[S, Any], S]
     result: Callable[[S], Result | None]
     legal_moves: Callable[[S, int, C], Iterable[Command]]
+    templates: Callable[[S, int, C], Iterable[Template]] = lambda state, seat, content: ()
     # The seats that the match waits for. By default, those that have a legal move.
     waiting: Callable[[S], Sequence[int]] | None = None
     # What follows a resignation. By default the match ends, and the other seats share first place.
     resign: Callable[[S, Turn[C]], Sequence[Event] | Refusal] | None = None
+
+    # A move too long for one decision leaves the state busy, and `carry_on` then plays it a piece at a time.
+    is_busy: Callable[[S], bool] = lambda state: False
+    carry_on: Callable[[S, C, Dice], Sequence[Event]] | None = None
+
+    # In a timed match the clock restarts whenever this changes. By default, when the waiting seats do.
+    turn: Callable[[S], object] | None = None
+    # The move that is made for a seat whose time has run out. Without one, it forfeits.
+    timeout: Callable[[S, int, C], Command] | None = None
 
     revert: Callable[[S, Any], S] | None = None
     undo: UndoPolicy = UndoPolicy()
@@ -133,6 +147,11 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     describe: Callable[[Any], Text] = spell_out
     # The first is the default opponent. Every game also has "random".
     bots: Mapping[str, Bot] = {}
+    # What a seat played with, by the end of a match, for win rates: `{"faction": ["fire"]}`.
+    traits: Callable[[S, int], Mapping[str, Sequence[str]]] = lambda state, seat: {}
+
+    collection: Collection[C] | None = None
+    stakes: Stakes[C] | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", self.name):
@@ -157,11 +176,4 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
 
 AnyGame: TypeAlias = Game[Any, Any]
 
-_RESERVED = frozenset(
-    type_name(message)
-    for message in (
-        *kernel_messages.OPENING_COMMANDS,
-        *kernel_messages.SEAT_COMMANDS,
-        *kernel_messages.EVENTS,
-    )
-)
+_RESERVED = frozenset(map(type_name, (*kernel_messages.COMMANDS, *kernel_messages.EVENTS)))

@@ -5,7 +5,14 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from runebus_contracts.match import MatchCreated, MatchFinished, Reversed, SeatResigned
+from runebus_contracts.match import (
+    EVENTS,
+    MatchCreated,
+    MatchDeadlineSet,
+    MatchFinished,
+    MatchTimedOut,
+    Reversed,
+)
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import undo
 from runebus_domain.kernel.decider import Change
@@ -21,6 +28,9 @@ class MatchOf(Struct, Generic[S, E], frozen=True):
     state: S
     history: undo.History[E]
     finished: MatchFinished | None = None
+    deadline: MatchDeadlineSet | None = None
+    # By seat, the turns in a row that it has let run out.
+    timeouts: tuple[int, ...] = ()
 
     @property
     def dice(self) -> Dice:
@@ -43,22 +53,35 @@ def fold_game(game: AnyGame, state: Any, events: Iterable[Event]) -> Any:
     return state
 
 
-def open_match(game: AnyGame, created: MatchCreated, change: Change) -> Match:
-    state = fold_game(game, game.initial(len(created.seats)), change.events)
-    return MatchOf(created, state, undo.EMPTY, _finish_in(change))
+def new_match(game: AnyGame, created: MatchCreated) -> Match:
+    """The match before any event of the game."""
+    seats = len(created.seats)
+    return MatchOf(created, game.initial(seats), undo.EMPTY, timeouts=(0,) * seats)
 
 
 def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
-    created = match.created
-    history = undo.EMPTY
-    if created.undo and game.undo.reversible and change.actor in created.seats:
-        history = undo.remember(match.history, change, created.seats.index(change.actor), game.undo)
-    return MatchOf(created, fold_game(game, match.state, change.events), history, _finish_in(change))
+    created, events = match.created, change.events
+    seat = created.seats.index(change.actor) if change.actor in created.seats else None
+    last = events[-1] if events else None
+    deadline, timeouts = match.deadline, match.timeouts
+    if created.turn_seconds is not None:
+        late = [event.seat for event in events if isinstance(event, MatchTimedOut)]
+        timeouts = tuple(
+            0 if each == seat else count + late.count(each) for each, count in enumerate(timeouts)
+        )
+        if isinstance(last, MatchDeadlineSet):
+            # A deadline is no part of the move, so it is never reversed.
+            deadline, events = last, events[:-1]
+
+    if seat is not None and created.undo and game.undo.reversible:
+        history = undo.remember(match.history, change, events, seat, game.undo)
+    else:
+        # A deadline that is only extended is no barrier.
+        history = undo.EMPTY if events else match.history
+    state = fold_game(game, match.state, events)
+    if isinstance(last, MatchFinished):
+        return MatchOf(created, state, undo.EMPTY, last, None, timeouts)
+    return MatchOf(created, state, history, None, deadline, timeouts)
 
 
-def _finish_in(change: Change) -> MatchFinished | None:
-    last = change.events[-1] if change.events else None
-    return last if isinstance(last, MatchFinished) else None
-
-
-_KERNEL_EVENTS = frozenset({MatchCreated, MatchFinished, Reversed, SeatResigned})
+_KERNEL_EVENTS = frozenset(EVENTS)

@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from runebus_contracts import clock
+from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, partition_of
 from runebus_contracts.match import KIND, OPENING_COMMANDS, CreateMatch, ForkMatch, MatchCreated
@@ -13,9 +15,10 @@ from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.decider import Change, Context, Decision, read_command
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match import Match, advance_match, open_match
+from runebus_domain.kernel.match import Match, advance_match, new_match
 from runebus_domain.kernel.moves import decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
+from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
 _RAW_EVENTS = msgspec.json.Decoder(list[Raw])
@@ -34,6 +37,7 @@ def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:
 
 class MatchDecider:
     kind = KIND
+    has_alarms = True
     initial: Match | None = None
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:
@@ -46,18 +50,25 @@ class MatchDecider:
         if isinstance(command, OPENING_COMMANDS):
             return Refusal(Code.MATCH_EXISTS, f"{context.stream} exists already")
         created = state.created
-        if context.actor not in created.seats:
+        if isinstance(command, Wake) and context.actor != clock.ACTOR:
+            return Refusal(Code.FORBIDDEN, "only the bus's clock may wake a match")
+        if not isinstance(command, Wake) and context.actor not in created.seats:
             return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
         game = self.games[created.game]
         content = pinned_content(game, created.content, context.sources)
-        return decide_move(game, state, command, created.seats.index(context.actor), content)
+        if isinstance(command, Wake):
+            return decide_wake(game, state, command, content, context.at)
+        return decide_move(game, state, command, created.seats.index(context.actor), content, context.at)
 
     def evolve(self, state: Match | None, change: Change) -> Match:
-        if state is not None:
-            return advance_match(self.games[state.created.game], state, change)
-        created = change.events[0]
-        assert isinstance(created, MatchCreated)
-        return open_match(self.games[created.game], created, change)
+        if state is None:
+            created = change.events[0]
+            assert isinstance(created, MatchCreated)
+            state = new_match(self.games[created.game], created)
+        return advance_match(self.games[state.created.game], state, change)
+
+    def alarm(self, state: Match | None) -> int | None:
+        return None if state is None else alarm_of(self.games[state.created.game], state)
 
     def rules(self, state: Match | None) -> int:
         return 1 if state is None else self.games[state.created.game].rules
@@ -81,14 +92,12 @@ class MatchDecider:
     def write_snapshot(self, state: Match | None) -> bytes:
         assert state is not None
         name = state.created.game
-        return f"{name} {self._codecs[name].fingerprint} ".encode() + msgspec.json.encode(state)
+        return f"{name} ".encode() + self._codecs[name].snapshots.write(state)
 
     def read_snapshot(self, snapshot: bytes) -> Match:
-        name, fingerprint, state = snapshot.split(b" ", 2)
-        codec = self._codecs[name.decode()]
-        if fingerprint.decode() != codec.fingerprint:
-            raise ValueError("the snapshot is from other rules")
-        return codec.snapshot.decode(state)
+        name, _, state = snapshot.partition(b" ")
+        match: Match = self._codecs[name.decode()].snapshots.read(state)
+        return match
 
     def _open(self, command: Command, context: Context) -> Decision | Refusal:
         if isinstance(command, ForkMatch):

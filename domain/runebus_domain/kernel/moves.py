@@ -3,18 +3,33 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.match import SEAT_COMMANDS, MatchFinished, Redo, Resign, SeatResigned, Undo
+from runebus_contracts.match import (
+    SEAT_COMMANDS,
+    MatchDeadlineSet,
+    MatchFinished,
+    Redo,
+    Resign,
+    SeatResigned,
+    Undo,
+)
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import undo
 from runebus_domain.kernel.decider import Decision
 from runebus_domain.kernel.game import AnyGame, Result, Turn
 from runebus_domain.kernel.match import Match, fold_game
+from runebus_domain.kernel.template import Template
 
 
-def decide_move(game: AnyGame, match: Match, command: Command, seat: int, content: Any) -> Decision | Refusal:
+def decide_move(
+    game: AnyGame, match: Match, command: Command, seat: int, content: Any, at: int
+) -> Decision | Refusal:
     if match.finished is not None:
         return Refusal(Code.MATCH_FINISHED, "the match is over; fork it to play on from an earlier step")
+    if game.is_busy(match.state):
+        return Refusal(Code.MATCH_BUSY, "the last move is still being played out")
     if isinstance(command, Undo | Redo):
         if not (match.created.undo and game.undo.reversible):
             return Refusal(Code.UNDO_DISABLED, "this match has no undo")
@@ -22,52 +37,99 @@ def decide_move(game: AnyGame, match: Match, command: Command, seat: int, conten
         return decide(match.history, seat, game.undo)
     turn = Turn(seat, content, match.dice)
     if isinstance(command, Resign):
-        return _resign(game, match, turn)
+        if game.resign is not None and isinstance(refusal := game.resign(match.state, turn), Refusal):
+            return refusal
+        return give_up(game, match, [seat], [SeatResigned(seat)], "resignation", content, at)
     events = game.decide(match.state, command, turn)
-    return events if isinstance(events, Refusal) else conclude(game, match, events)
+    return events if isinstance(events, Refusal) else conclude(game, match, events, content, at)
 
 
-def _resign(game: AnyGame, match: Match, turn: Turn[Any]) -> Decision | Refusal:
-    resigned = SeatResigned(turn.seat)
-    if game.resign is None:
-        seats = len(match.created.seats)
-        ranks = tuple(seats if seat == turn.seat else 1 for seat in range(seats))
-        return Decision((resigned, _finish(match, Result(ranks, "resignation"))))
-    events = game.resign(match.state, turn)
-    return events if isinstance(events, Refusal) else conclude(game, match, (resigned, *events))
+def give_up(
+    game: AnyGame,
+    match: Match,
+    seats: Sequence[int],
+    cause: Sequence[Event],
+    reason: str,
+    content: Any,
+    at: int,
+) -> Decision:
+    """`seats` leave the match, by choice or by forfeit. `cause` has the kernel's events that say so."""
+    count = len(match.created.seats)
+    if game.resign is None or len(seats) == count:
+        ranks = tuple(count - len(seats) + 1 if seat in seats else 1 for seat in range(count))
+        return Decision((*cause, finish(match, Result(ranks, reason))))
+    events, state = list(cause), match.state
+    for seat in seats:
+        outcome = game.resign(state, Turn(seat, content, match.dice))
+        if not isinstance(outcome, Refusal):
+            events += outcome
+            state = fold_game(game, state, outcome)
+        if (result := game.result(state)) is not None:
+            return Decision((*events, finish(match, replace(result, reason=reason))))
+    # A deadline that has gone off must be replaced, even if the same seats are still to move.
+    return conclude(game, match, events, content, at, new_turn=not isinstance(cause[0], SeatResigned))
 
 
-def conclude(game: AnyGame, match: Match, events: Sequence[Event]) -> Decision:
-    """The events, and `match_finished` after them if they end the match."""
-    result = game.result(fold_game(game, match.state, events))
-    return Decision(events if result is None else (*events, _finish(match, result)))
+def conclude(
+    game: AnyGame, match: Match, events: Sequence[Event], content: Any, at: int, *, new_turn: bool = False
+) -> Decision:
+    """The events, then `match_finished` if they end the match, or a deadline if they begin a timed turn."""
+    state = fold_game(game, match.state, events)
+    if (result := game.result(state)) is not None:
+        return Decision((*events, finish(match, result)))
+    seconds, seats = match.created.turn_seconds, len(match.created.seats)
+    if seconds is not None and (
+        new_turn
+        or game.is_busy(match.state)
+        or turn_of(game, state, seats, content) != turn_of(game, match.state, seats, content)
+    ):
+        return Decision((*events, MatchDeadlineSet(at + seconds * 1000, at)))
+    return Decision(events)
 
 
-def _finish(match: Match, result: Result) -> MatchFinished:
+def finish(match: Match, result: Result) -> MatchFinished:
     seats = len(match.created.seats)
-    payouts = result.payouts or (0,) * seats
-    if len(result.ranks) != seats or len(payouts) != seats:
-        raise ValueError(f"a result needs one rank and one payout for each of {seats} seats: {result}")
+    payouts, loot = result.payouts or (0,) * seats, result.loot or (0,) * seats
+    if not len(result.ranks) == len(payouts) == len(loot) == seats:
+        raise ValueError(f"a result needs one rank, payout and loot for each of {seats} seats: {result}")
     assert match.created.seed is not None
-    return MatchFinished(result.ranks, result.reason, payouts, match.created.seed)
+    return MatchFinished(result.ranks, result.reason, payouts, loot, match.created.seed)
+
+
+def _is_open(game: AnyGame, match: Match) -> bool:
+    return match.finished is None and not game.is_busy(match.state)
 
 
 def game_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Command]:
-    return [] if match.finished else list(game.legal_moves(match.state, seat, content))
+    return list(game.legal_moves(match.state, seat, content)) if _is_open(game, match) else []
+
+
+def templates(game: AnyGame, match: Match, seat: int, content: Any) -> list[Template]:
+    return list(game.templates(match.state, seat, content)) if _is_open(game, match) else []
 
 
 def legal_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Command]:
-    """The game's legal moves, then whichever of undo, redo and resign would be accepted."""
+    """The game's listed moves, then whichever of undo, redo and resign would be accepted."""
     moves = game_moves(game, match, seat, content)
     for command_type in SEAT_COMMANDS:
-        if isinstance(decide_move(game, match, command_type(), seat, content), Decision):
+        if isinstance(decide_move(game, match, command_type(), seat, content, 0), Decision):
             moves.append(command_type())
     return moves
 
 
 def waiting_seats(game: AnyGame, match: Match, content: Any) -> tuple[int, ...]:
-    if match.finished is not None:
-        return ()
+    return waiting_in(game, match.state, len(match.created.seats), content) if _is_open(game, match) else ()
+
+
+def waiting_in(game: AnyGame, state: Any, seats: int, content: Any) -> tuple[int, ...]:
     if game.waiting is not None:
-        return tuple(game.waiting(match.state))
-    return tuple(seat for seat in range(len(match.created.seats)) if game_moves(game, match, seat, content))
+        return tuple(game.waiting(state))
+    return tuple(
+        seat
+        for seat in range(seats)
+        if [*game.legal_moves(state, seat, content), *game.templates(state, seat, content)]
+    )
+
+
+def turn_of(game: AnyGame, state: Any, seats: int, content: Any) -> object:
+    return waiting_in(game, state, seats, content) if game.turn is None else game.turn(state)

@@ -1,6 +1,13 @@
 """Events in words, for replays and consoles."""
 
-from runebus_contracts.match import MatchCreated, MatchFinished, Reversed, SeatResigned
+from runebus_contracts.match import (
+    MatchCreated,
+    MatchDeadlineSet,
+    MatchFinished,
+    MatchTimedOut,
+    Reversed,
+    SeatResigned,
+)
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.text import Span, Text, plain
@@ -17,6 +24,10 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             return [Span(f"Undone: {undone}", "yellow")] if undone else ""
         case SeatResigned():
             return f"{seats[event.seat]} resigns"
+        case MatchDeadlineSet():
+            return ""
+        case MatchTimedOut():
+            return f"{seats[event.seat]} runs out of time{' and forfeits' if event.forfeits else ''}"
         case MatchFinished():
             return [Span(verdict(event.ranks, event.reason, seats), "bold green")]
     return game.describe(event)

@@ -8,13 +8,20 @@ from msgspec.structs import replace
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, is_service
-from runebus_contracts.match import CreateMatch, ForkMatch, MatchCreated, MatchFinished, Origin, Reversed
+from runebus_contracts.match import (
+    CreateMatch,
+    ForkMatch,
+    MatchCreated,
+    MatchDeadlineSet,
+    MatchFinished,
+    Origin,
+    Reversed,
+)
 from runebus_contracts.messages import Event
-from runebus_domain.kernel import undo
 from runebus_domain.kernel.decider import Context, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import AnyGame, Opening
-from runebus_domain.kernel.match import MatchOf
+from runebus_domain.kernel.match import new_match
 from runebus_domain.kernel.moves import conclude
 
 
@@ -51,10 +58,8 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     sources = context.sources
     digest = sources.current_content(game.name) if game.content else None
     seed = sources.entropy() if command.seed is None else str(command.seed)
-    seats = len(command.seats)
-    events = game.setup(
-        options, Opening(seats, command.rated, pinned_content(game, digest, sources), Dice(seed))
-    )
+    content = pinned_content(game, digest, sources)
+    events = game.setup(options, Opening(len(command.seats), command.rated, content, Dice(seed)))
     if isinstance(events, Refusal):
         return events
     created = MatchCreated(
@@ -66,9 +71,10 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         seed_hash=seed_hash(seed),
         rated=command.rated,
         undo=command.undo,
+        turn_seconds=command.turn_seconds,
         origin=None,
     )
-    return conclude(game, MatchOf(created, game.initial(seats), undo.EMPTY), (created, *events))
+    return conclude(game, new_match(game, created), (created, *events), content, context.at, new_turn=True)
 
 
 def decide_fork(
@@ -87,7 +93,7 @@ def decide_fork(
     for event in past[1:]:
         if isinstance(event, Reversed):
             inherited.pop()
-        else:
+        elif not isinstance(event, MatchDeadlineSet):
             inherited.append(event)
     seed = context.sources.entropy()
     created = replace(
@@ -98,6 +104,7 @@ def decide_fork(
         seed_hash=seed_hash(seed),
         rated=False,
         undo=True,
+        turn_seconds=None,
         origin=Origin(command.origin, command.at),
     )
     return Decision((created, *inherited))

@@ -47,16 +47,19 @@ def decide_redo(history: History[Event], seat: int, policy: UndoPolicy) -> Decis
     return Decision(move.events, redoes=move.version)
 
 
-def remember(history: History[Event], change: Change, seat: int, policy: UndoPolicy) -> History[Event]:
+def remember(
+    history: History[Event], change: Change, events: tuple[Event, ...], seat: int, policy: UndoPolicy
+) -> History[Event]:
+    """`events` are those of the change that make up the move."""
     # Slices, not indexes: a record from a time when the policy was more generous must still fold.
     if change.undoes is not None:
         return History(history.done[:-1], history.undone + history.done[-1:])
     if change.redoes is not None:
         return History(history.done + history.undone[-1:], history.undone[:-1])
-    for event in change.events:
+    for event in events:
         if type(event) not in policy.reversible:
             return EMPTY
     done = history.done
     if done and done[-1].seat != seat and not policy.shared:
         done = ()
-    return History((*done, Move(change.version, seat, change.events))[-policy.depth :])
+    return History((*done, Move(change.version, seat, events))[-policy.depth :])

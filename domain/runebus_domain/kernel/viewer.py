@@ -4,7 +4,15 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from runebus_contracts.match import MatchCreated, MatchFinished, Reversed, SeatResigned, Update
+from runebus_contracts.match import (
+    MatchCreated,
+    MatchDeadlineSet,
+    MatchFinished,
+    MatchTimedOut,
+    Reversed,
+    SeatResigned,
+    Update,
+)
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
@@ -18,7 +26,7 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
         case Reversed():
             shown = game.redact(event.event, seat)
             return None if shown is None else Reversed(shown)
-        case SeatResigned() | MatchFinished():
+        case SeatResigned() | MatchDeadlineSet() | MatchTimedOut() | MatchFinished():
             return event
     return game.redact(event, seat)
 

@@ -7,17 +7,15 @@ import msgspec
 from msgspec import Struct
 from redis.asyncio import Redis
 
+from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import Library
 from runebus_contracts import limits
 from runebus_contracts.keys import PartitionKeys
 
 NO_KEY = 0
+NO_ALARM = "none"
 
 _pack = msgspec.msgpack.Encoder().encode
-
-
-class CommitConflict(Exception):
-    """The store refused the batch and wrote nothing. The worker must start again from what is stored."""
 
 
 # These three travel as arrays, in the order that functions.lua reads. Their payloads are `str`, because
@@ -50,6 +48,8 @@ class Touched(Struct, array_like=True, gc=False):
     at: int
     snapshot_key: int = NO_KEY
     snapshot: str = ""
+    # Its new time, NO_ALARM, or empty to leave it as it is.
+    alarm: str = ""
 
 
 class DeadLetter(Struct, array_like=True):
@@ -61,7 +61,7 @@ class DeadLetter(Struct, array_like=True):
 
 class Commit:
     def __init__(self, keys: PartitionKeys) -> None:
-        self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams]
+        self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams, keys.alarms]
         self.rows: list[Row] = []
         self.touched: dict[str, Touched] = {}
         self.dead_letters: list[DeadLetter] = []

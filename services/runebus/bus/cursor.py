@@ -1,3 +1,4 @@
+import secrets
 from typing import Any
 
 import structlog
@@ -7,6 +8,10 @@ from runebus.bus.connection import read_range
 from runebus.bus.functions import Library
 
 log = structlog.get_logger()
+
+
+class CommitConflict(Exception):
+    """The store refused the batch and wrote nothing. The consumer must start again from what is stored."""
 
 
 class Cursor:
@@ -32,6 +37,20 @@ class Cursor:
             )
         self.token = token.decode()
         return str(entry.decode())
+
+    async def check(self, first: bytes, last: bytes) -> None:
+        """Raise unless the batch from `first` to `last` is the next one."""
+        await self._advance(first, last, "")
+
+    async def advance(self, first: bytes, last: bytes) -> None:
+        token = secrets.token_hex(8)
+        await self._advance(first, last, token)
+        self.token = token
+
+    async def _advance(self, first: bytes, last: bytes, token: str) -> None:
+        keys = [self.key, self.source]
+        if reason := await self._library.call(self._redis, "advance", keys, self.token, first, last, token):
+            raise CommitConflict(reason.decode())
 
     async def first_unread(self) -> bytes | None:
         stored: Any = await self._redis.hget(self.key, "cursor")

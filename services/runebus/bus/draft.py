@@ -7,11 +7,12 @@ from typing import Generic, TypeVar
 import msgspec
 
 from runebus.bus.aggregates import Aggregate, write_snapshot
-from runebus.bus.commit import NO_KEY, Commit, DeadLetter, Row, Touched
+from runebus.bus.commit import NO_ALARM, NO_KEY, Commit, DeadLetter, Row, Touched
 from runebus.bus.intake import Incoming
 from runebus.bus.sources import NotLoaded, StoreSources
 from runebus.bus.streams import DamagedStream
 from runebus.errors import RunebusError
+from runebus_contracts import clock
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import type_name
@@ -40,6 +41,8 @@ class Draft(Generic[S]):
     ) -> None:
         self.commit = Commit(keys)
         self.aggregates = {stream: found for stream, found in loaded.items() if isinstance(found, Aggregate)}
+        self.has_due_alarm = False
+        self._woken: set[str] = set()
         self._decider = decider
         self._keys = keys
         self._sources = sources
@@ -80,6 +83,8 @@ class Draft(Generic[S]):
         else:
             row = self._accept(incoming, outcome)
             touched.after += 1
+            if envelope.actor == clock.ACTOR:
+                self._woken.add(stream)
             row.stream_key, row.version_id = touched.stream_key, f"{touched.after}-0"
             self.aggregates[stream] = Aggregate(outcome.state, touched.after, aggregate.snapshot_version)
         row.seen_key, row.sender = touched.seen_key, sender
@@ -101,6 +106,17 @@ class Draft(Generic[S]):
         detail = detail[-MAX_TRACEBACK_CHARS:].encode(errors="replace").decode()
         letter = DeadLetter(incoming.entry, envelope.stream, _encode(envelope).decode(), detail)
         self.commit.dead_letters.append(letter)
+
+    def add_alarms(self) -> None:
+        for stream, touched in self.commit.touched.items():
+            if touched.after > touched.before:
+                before = self._loaded[stream]
+                assert isinstance(before, Aggregate)
+                alarm = self._decider.alarm(self.aggregates[stream].state)
+                # An alarm that has rung is gone from the store, though the state may want the same one again.
+                if alarm != self._decider.alarm(before.state) or stream in self._woken:
+                    touched.alarm = NO_ALARM if alarm is None else str(alarm)
+                    self.has_due_alarm |= alarm is not None and alarm <= touched.at
 
     def add_snapshots(self, every: int) -> None:
         for stream, touched in self.commit.touched.items():

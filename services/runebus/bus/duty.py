@@ -27,6 +27,9 @@ class Consumer(Protocol):
     def reset(self) -> None:
         """Forget all that came from the store, before reading on from the stored cursor."""
 
+    async def tick(self) -> None:
+        """Called several times a second while the subscriber reads, perhaps in the middle of a batch."""
+
     async def handle(self, entries: list[Entry]) -> None:
         """Handle a batch and move the stored cursor past it, or raise."""
 

@@ -12,6 +12,11 @@ local function failed(reply)
   return type(reply) == 'table' and reply.err ~= nil
 end
 
+local function now()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
 local function holds(key, wanted)
   local found = redis.call('TYPE', key).ok
   return found == wanted or found == 'none'
@@ -47,6 +52,14 @@ local function resume(keys)
   return {anchor, token, anchor ~= cursor and 1 or 0}
 end
 
+-- An observer's commit. KEYS: position, source. ARGV: its token, the batch's first and last entry, and the
+-- next token ('' only checks). Returns why not, or nothing.
+local function advance(keys, args)
+  local reason = conflict(keys[1], keys[2], args[1], args[2], args[3])
+  if not reason and args[4] ~= '' then redis.call('HSET', keys[1], 'cursor', args[3], 'token', args[4]) end
+  return reason
+end
+
 -- KEYS: stream, seen and snapshot for each aggregate. Returns, for each, its length (-1 if a key holds
 -- something else) and its snapshot.
 local function survey(keys)
@@ -62,8 +75,8 @@ end
 -- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, with 0 for none.
 local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM_KEY, VERSION_ID =
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10
-local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT =
-  1, 2, 3, 4, 5, 6, 7, 8
+local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT, T_ALARM =
+  1, 2, 3, 4, 5, 6, 7, 8, 9
 
 local function first_outcomes(keys, rows)
   local found = {}
@@ -81,7 +94,7 @@ local function first_outcomes(keys, rows)
 end
 
 local function unwritable(keys, touched)
-  if not (holds(keys[3], 'stream') and holds(keys[4], 'stream') and holds(keys[5], 'zset')) then
+  if not (holds(keys[3], 'stream') and holds(keys[4], 'stream') and holds(keys[5], 'zset') and holds(keys[6], 'zset')) then
     return "one of the partition's keys holds another type"
   end
   for _, stream in ipairs(touched) do
@@ -120,10 +133,15 @@ local function write_streams(keys, touched, unborn_seconds)
       redis.call('ZADD', keys[5], stream[T_AT], stream[T_NAME])
     end
     if stream[T_SNAPSHOT_KEY] > 0 then redis.call('SET', keys[stream[T_SNAPSHOT_KEY]], stream[T_SNAPSHOT]) end
+    if stream[T_ALARM] == 'none' then
+      redis.call('ZREM', keys[6], stream[T_NAME])
+    elseif stream[T_ALARM] ~= '' then
+      redis.call('ZADD', keys[6], stream[T_ALARM], stream[T_NAME])
+    end
   end
 end
 
--- KEYS: position, commands, log, dead letters, streams, then those that the batch names.
+-- KEYS: position, commands, log, dead letters, streams, alarms, then those that the batch names.
 -- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
 local function commit(keys, args)
   local rows, touched, dead_letters = unpack(cmsgpack.unpack(args[3]))
@@ -144,12 +162,38 @@ local function commit(keys, args)
   return {'committed'}
 end
 
+-- KEYS: alarms, clock, commands. ARGV: the silence that counts as an outage, how many outages to keep, the
+-- most alarms to ring, and a unique prefix for their ids. Each alarm that is due becomes one `wake` command.
+local function tick(keys, args)
+  local time = now()
+  local clock = redis.call('HMGET', keys[2], 'ticked', 'outages')
+  local ticked, outages = tonumber(clock[1]), clock[2] or ''
+  local due = redis.call('ZRANGE', keys[1], '-inf', time, 'BYSCORE', 'LIMIT', 0, args[3], 'WITHSCORES')
+  if not holds(keys[3], 'stream') then return redis.error_reply('WRONGTYPE the commands are not a stream') end
+
+  if ticked and time - ticked > tonumber(args[1]) then
+    local kept = {}
+    for outage in outages:gmatch('%b[]') do kept[#kept + 1] = outage end
+    kept[#kept + 1] = string.format('[%.0f,%.0f]', ticked, time)
+    outages = table.concat(kept, ',', math.max(#kept - args[2] + 1, 1))
+  end
+  -- Each write costs a sync, so an idle clock leaves its mark only a few times within an outage's length.
+  if not ticked or math.abs(time - ticked) >= args[1] / 4 then
+    redis.call('HSET', keys[2], 'ticked', string.format('%.0f', time), 'outages', outages)
+  end
+  for i = 1, #due, 2 do
+    local wake = string.format('{"type":"wake","due":%.0f,"outages":[%s]}', due[i + 1], outages)
+    local envelope = '{"id":"%s-%d","stream":"%s","actor":"service.clock","command":%s}'
+    redis.call('XADD', keys[3], '*', 'json', envelope:format(args[4], i, due[i], wake))
+    redis.call('ZREM', keys[1], due[i])
+  end
+  return #due / 2
+end
+
 -- KEYS: workers. ARGV: the worker ('' only looks), how long it counts as alive. Returns the living.
 local function heartbeat(keys, args)
-  local time = redis.call('TIME')
-  local now = time[1] * 1000 + math.floor(time[2] / 1000)
-  redis.call('ZREMRANGEBYSCORE', keys[1], '-inf', now)
-  if args[1] ~= '' then redis.call('ZADD', keys[1], now + args[2], args[1]) end
+  redis.call('ZREMRANGEBYSCORE', keys[1], '-inf', now())
+  if args[1] ~= '' then redis.call('ZADD', keys[1], now() + args[2], args[1]) end
   return redis.call('ZRANGE', keys[1], 0, -1)
 end
 
@@ -167,6 +211,8 @@ local function register(name, callback, flags)
 end
 
 register('commit', commit, {})
+register('advance', advance, {'allow-oom'})
+register('tick', tick, {})
 register('survey', survey, {'no-writes'})
 register('resume', resume, {'allow-oom'})
 register('heartbeat', heartbeat, {'allow-oom'})

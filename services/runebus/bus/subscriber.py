@@ -113,14 +113,17 @@ class Supervised:
 
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
         last_look: tuple[int, bytes] | None = None
+        looks = 0
         while True:
-            # Each stall in a row doubles our patience, in case a huge entry is merely slow to arrive.
-            await asyncio.wait([failure], timeout=WATCH_SECONDS * 2 ** min(self._stalls, 6))
+            await asyncio.wait([failure], timeout=WATCH_SECONDS)
             if failure.done():
                 raise failure.result()
+            await self._consumer.tick()
             unread = None if self._handling else await self._consumer.cursor.first_unread()
             look = (self._batches, unread) if unread and not self._handling else None
-            if look is not None and look == last_look:
+            looks = looks + 1 if look == last_look else 0
+            # Each stall in a row doubles our patience, in case a huge entry is merely slow to arrive.
+            if look is not None and looks >= 2 ** min(self._stalls, 6):
                 self._stalls += 1
                 raise Stalled(f"entry {look[1].decode()} was left unread")
             last_look = look

@@ -1,5 +1,6 @@
 """The worker for one partition: it reads commands, decides them and commits each batch."""
 
+import secrets
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +21,11 @@ from runebus_domain.kernel.decider import Decider
 
 S = TypeVar("S")
 
+# A partition that nobody has served for this long has had an outage.
+OUTAGE_MS = 2_000
+OUTAGES_KEPT = 32
+ALARMS_PER_TICK = 2_000
+
 log = structlog.get_logger()
 
 
@@ -36,6 +42,15 @@ class Worker(Generic[S]):
     def reset(self) -> None:
         self.aggregates.clear()
 
+    async def tick(self) -> None:
+        """Turn the alarms that are due into commands, and note any outage that has just ended."""
+        if self._decider.has_alarms:
+            keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
+            limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
+            await self._bus.library.call(
+                self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}"
+            )
+
     async def handle(self, entries: list[Entry]) -> None:
         batch = take_in(entries, self._partition)
         loaded = await self.aggregates.load({item.envelope.stream for item in batch if item.fault is None})
@@ -48,6 +63,7 @@ class Worker(Generic[S]):
                     draft.add(incoming)
                 except NotLoaded:
                     await self._add_after_loading(draft, incoming)
+            draft.add_alarms()
             draft.add_snapshots(self._bus.settings.snapshot_every)
             retries = await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token)
             if not retries:
@@ -59,6 +75,8 @@ class Worker(Generic[S]):
         for letter in draft.commit.dead_letters:
             cause = letter.error.strip().rpartition("\n")[2]
             log.error("dead letter", stream=letter.stream, entry=letter.entry, cause=cause)
+        if draft.has_due_alarm:
+            await self.tick()
 
     @staticmethod
     async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:

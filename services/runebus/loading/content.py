@@ -2,9 +2,14 @@
 
 import json
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+import structlog
+
+from runebus.errors import RunebusError
 from runebus.loading.text import FileError, read_text
 from runebus_contracts.bounded_json import out_of_bounds
 from runebus_domain.kernel.content import ContentError, ContentFolder
@@ -12,6 +17,8 @@ from runebus_domain.kernel.content import ContentError, ContentFolder
 C = TypeVar("C")
 
 MAX_CONTENT_FILES = 2_000
+
+log = structlog.get_logger()
 
 
 def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
@@ -30,6 +37,18 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
         return folder.build(files)
     except ContentError as error:
         raise FileError(root / error.file, error.cause) from None
+
+
+def bundled_blobs(folders: Mapping[str, ContentFolder[Any]]) -> dict[str, bytes]:
+    """Each folder's content as it is stored, by name."""
+    blobs = {}
+    for name, folder in folders.items():
+        try:
+            blobs[name] = msgspec.json.encode(load_content(folder))
+        except RunebusError as error:
+            # What is running has its content in the store, and the other games don't need this.
+            log.error("content failed to load", name=name, cause=str(error))
+    return blobs
 
 
 def read_data(path: Path) -> Any:

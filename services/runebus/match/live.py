@@ -11,6 +11,7 @@ from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.template import Template
 
 
 class LiveMatch:
@@ -39,6 +40,9 @@ class LiveMatch:
 
     def legal_moves(self, seat: int) -> list[Command]:
         return moves.legal_moves(self.game, self.match, seat, self.content)
+
+    def templates(self, seat: int) -> list[Template]:
+        return moves.templates(self.game, self.match, seat, self.content)
 
     def bot_move(self, seat: int, bot: str, seed: int | str | None = None) -> Command:
         dice = Dice(secrets.token_hex(16) if seed is None else f"bots {seed} {self.step.record.version}")

@@ -8,7 +8,8 @@ import msgspec
 
 from runebus.errors import RunebusError
 from runebus.loading.content import load_content
-from runebus_contracts.errors import Refusal
+from runebus_contracts import clock
+from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import CreateMatch, MatchFinished
 from runebus_contracts.messages import Command
 from runebus_contracts.record import StoredRecord
@@ -21,6 +22,8 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.opening import seats_wanted
+from runebus_domain.kernel.template import Template
+from runebus_domain.kernel.waking import AT_ONCE
 
 C = TypeVar("C")
 
@@ -47,6 +50,7 @@ class Table:
         content: Any = None,
         rated: bool = False,
         undo: bool = True,
+        turn_seconds: int | None = None,
     ) -> None:
         self.game = game
         self.content = _bundled_content(game) if content is None else content
@@ -54,9 +58,10 @@ class Table:
         self._decider = _decider_for(game)
         self._sources = _OneContent(self.content)
         self._match: Match | None = None
+        self._now = 0
         self._bot_seed = f"bots {seed}"
         actors = tuple(_actor(seat) for seat in range(seats_wanted(game, setup) if seats is None else seats))
-        create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo)
+        create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo, turn_seconds)
         if isinstance(outcome := self._handle("operator.table", create), Refusal):
             raise SetupRefused(outcome)
 
@@ -84,8 +89,19 @@ class Table:
     def view(self, seat: int | None) -> Any:
         return self.game.view(self.state, seat)
 
+    def templates(self, seat: int) -> list[Template]:
+        return moves.templates(self.game, self.match, seat, self.content)
+
     def play(self, seat: int, command: Command | Mapping[str, Any]) -> Change | Refusal:
-        return self._handle(_actor(seat), command)
+        """A long move takes several `changes`: it is played to its end, and returned as one."""
+        return self._to_rest(self._handle(_actor(seat), command))
+
+    def time_out(self) -> Change | Refusal:
+        """Let the turn's time run out."""
+        if self.match.deadline is None:
+            return Refusal(Code.STALE_ALARM, "the match has no deadline; give it turn_seconds")
+        self._now = self.match.deadline.due
+        return self._to_rest(self._handle(clock.ACTOR, clock.Wake(self._now)))
 
     def bot_move(self, seat: int, bot: str = "random") -> Command:
         """What the named bot would play. The table's seed decides its choices too."""
@@ -101,8 +117,17 @@ class Table:
                 raise RunebusError(f"the bot {bots[seat]!r} played {command}, refused: {outcome.message}")
         return self.finished
 
+    def _to_rest(self, outcome: Change | Refusal) -> Change | Refusal:
+        if isinstance(outcome, Refusal) or not self.game.is_busy(self.state):
+            return outcome
+        events = list(outcome.events)
+        while self._decider.alarm(self._match) == AT_ONCE:
+            self._handle(clock.ACTOR, clock.Wake(AT_ONCE))
+            events += self.changes[-1].events
+        return msgspec.structs.replace(outcome, events=tuple(events))
+
     def _handle(self, actor: str, command: Command | Mapping[str, Any]) -> Change | Refusal:
-        context = Context("match.0.table", len(self.changes), actor, 0, self._sources)
+        context = Context("match.0.table", len(self.changes), actor, self._now, self._sources)
         outcome = handle(self._decider, self._match, msgspec.to_builtins(command), context)
         if isinstance(outcome, Refusal):
             return outcome

@@ -5,12 +5,12 @@ from typing import get_args
 
 from runebus_domain.games.elementar.console.describe import describe
 from runebus_domain.games.elementar.console.render import render
-from runebus_domain.games.elementar.model.commands import AnyCommand
+from runebus_domain.games.elementar.model.commands import AnyCommand, EndTurn
 from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.definitions import MAX_SEATS
 from runebus_domain.games.elementar.model.events import AnyEvent, Reversible
 from runebus_domain.games.elementar.model.options import Options, seats_for
-from runebus_domain.games.elementar.model.state import State
+from runebus_domain.games.elementar.model.state import State, traits
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.decide import decide, legal_moves, resign, waiting
 from runebus_domain.games.elementar.rules.evolve import evolve, initial, revert
@@ -38,6 +38,8 @@ GAME: Game[State, Content] = Game(
     legal_moves=legal_moves,
     waiting=waiting,
     resign=resign,
+    turn=lambda state: state.turn,
+    timeout=lambda state, seat, content: EndTurn(),
     revert=revert,
     # Deep enough for a whole turn of the largest army: 99 units, with two actions each.
     undo=UndoPolicy(reversible=get_args(Reversible), depth=200),
@@ -47,4 +49,5 @@ GAME: Game[State, Content] = Game(
     render=render,
     describe=describe,
     bots={"tactician": tactician},
+    traits=traits,
 )

@@ -56,3 +56,8 @@ class State(Struct, frozen=True):
     def seats_in_play(self) -> list[int]:
         fallen = [seat for group in self.eliminated for seat in group]
         return [seat for seat in range(len(self.factions)) if seat not in fallen]
+
+
+def traits(state: State, seat: int) -> dict[str, list[str]]:
+    types = {unit.type for unit in state.units.values() if unit.seat == seat}
+    return {"faction": [state.factions[seat]], "unit": sorted(types)}

@@ -1,0 +1,28 @@
+"""Services never call each other. A reaction turns one service's record into commands for another."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from runebus_contracts.messages import Command, Event, type_name
+from runebus_contracts.record import Record
+
+E = TypeVar("E", bound=Event)
+
+
+class Send(msgspec.Struct, frozen=True):
+    """By default the id derives from the record that caused it, and the actor is the reacting service."""
+
+    stream: str
+    command: Command | Mapping[str, Any]
+    id: str | None = None
+    actor: str | None = None
+
+
+def events_in(record: Record, *types: type[E]) -> Iterator[E]:
+    """The record's events of these types, as structs, in order."""
+    wanted = {type_name(each): each for each in types}
+    return (
+        msgspec.convert(event, wanted[event["type"]]) for event in record.events if event["type"] in wanted
+    )

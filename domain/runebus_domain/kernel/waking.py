@@ -1,0 +1,62 @@
+"""What a match does by itself: it goes on with a long move, or it acts for a seat whose time has run out."""
+
+from typing import Any
+
+from runebus_contracts.clock import Wake
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.match import MatchDeadlineSet, MatchTimedOut
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Decision
+from runebus_domain.kernel.game import AnyGame, Turn
+from runebus_domain.kernel.match import Match, fold_game
+from runebus_domain.kernel.moves import conclude, give_up, turn_of, waiting_in
+
+# The alarm of a match that is in the middle of a long move.
+AT_ONCE = 0
+TIMEOUTS_TO_FORFEIT = 3
+
+
+def alarm_of(game: AnyGame, match: Match) -> int | None:
+    if match.finished is not None:
+        return None
+    if game.is_busy(match.state):
+        return AT_ONCE
+    return None if match.deadline is None else match.deadline.due
+
+
+def decide_wake(game: AnyGame, match: Match, wake: Wake, content: Any, at: int) -> Decision | Refusal:
+    if wake.due != alarm_of(game, match):
+        return Refusal(Code.STALE_ALARM, "a move came first, or the match is over")
+    if wake.due == AT_ONCE:
+        assert game.carry_on is not None
+        return conclude(game, match, game.carry_on(match.state, content, match.dice), content, at)
+    deadline = match.deadline
+    assert deadline is not None
+    if lost := wake.time_lost(deadline.since):
+        return Decision([MatchDeadlineSet(deadline.due + lost, at)])
+    return _time_out(game, match, content, at)
+
+
+def _time_out(game: AnyGame, match: Match, content: Any, at: int) -> Decision:
+    """Each seat that is late gets its timeout move, for as long as the turn lasts."""
+    seats, state = len(match.created.seats), match.state
+    turn = turn_of(game, state, seats, content)
+    late = waiting_in(game, state, seats, content)
+    events: list[Event] = []
+    forfeits = [
+        seat for seat in late if game.timeout is None or match.timeouts[seat] + 1 >= TIMEOUTS_TO_FORFEIT
+    ]
+    if forfeits:
+        events += [MatchTimedOut(seat, forfeits=True) for seat in forfeits]
+        return give_up(game, match, forfeits, events, "timeout", content, at)
+    assert game.timeout is not None
+    for seat in late:
+        outcome = game.decide(state, game.timeout(state, seat, content), Turn(seat, content, match.dice))
+        if isinstance(outcome, Refusal):
+            raise ValueError(f"{game.name}'s timeout move was refused: {outcome.message}")
+        events += [MatchTimedOut(seat, forfeits=False), *outcome]
+        state = fold_game(game, state, outcome)
+        has_moved_on = game.turn is not None and turn_of(game, state, seats, content) != turn
+        if has_moved_on or game.is_busy(state) or game.result(state) is not None:
+            break
+    return conclude(game, match, events, content, at, new_turn=True)

@@ -1,0 +1,115 @@
+"""Observers follow a kind's logs from a stored cursor. A reactor is one that answers with commands."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import partial
+
+import msgspec
+
+from runebus.bus.connection import Entry
+from runebus.bus.cursor import Cursor
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.publish import publish
+from runebus_contracts.envelope import Envelope
+from runebus_contracts.errors import UNREMEMBERED
+from runebus_contracts.ids import Partition, partition_of
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.messages import Event, type_name
+from runebus_contracts.record import Record
+from runebus_domain.kernel.reaction import Send
+
+_encode = msgspec.json.Encoder().encode
+_RECORD = msgspec.json.Decoder(Record)
+
+
+class Observer:
+    def __init__(
+        self,
+        bus: Bus,
+        name: str,
+        on_records: Callable[[list[Record]], Awaitable[None]],
+        types: frozenset[bytes] | None,
+        refusals: bool,
+        partition: Partition,
+    ) -> None:
+        keys = PartitionKeys(partition)
+        self.cursor = Cursor(bus.redis, bus.library, keys.reader(name), keys.log)
+        self._on_records = on_records
+        self._types = types
+        self._refusals = refusals
+
+    def reset(self) -> None:
+        """An observer keeps nothing between batches."""
+
+    async def tick(self) -> None:
+        """An observer acts only on records."""
+
+    async def handle(self, entries: list[Entry]) -> None:
+        first, last = entries[0][0], entries[-1][0]
+        if records := [record for _, fields in entries if (record := self._wanted(fields))]:
+            # Had an earlier batch been skipped, acting on this one first would act out of order.
+            await self.cursor.check(first, last)
+            await self._on_records(records)
+        await self.cursor.advance(first, last)
+
+    def _wanted(self, fields: dict[bytes, bytes]) -> Record | None:
+        if types := fields[b"types"]:
+            is_wanted = self._types is None or not self._types.isdisjoint(types.split(b","))
+            return _RECORD.decode(fields[b"json"]) if is_wanted else None
+        if not self._refusals:
+            return None
+        record = _RECORD.decode(fields[b"json"])
+        is_final = record.error is not None and record.error.code not in UNREMEMBERED
+        return record if is_final and not record.retry else None
+
+
+def observe(
+    bus: Bus,
+    name: str,
+    kind: str,
+    on_records: Callable[[list[Record]], Awaitable[None]],
+    *,
+    events: Collection[type[Event]] | None = None,
+    refusals: bool = False,
+) -> Duty:
+    """The duty of passing on, in order and at least once, the records that hold any of `events`.
+
+    With `refusals`, final refusals come too: never a retry's, nor one that the same id could yet overcome.
+    If `on_records` raises, it gets those records again, and nothing later until it has taken them.
+    """
+    types = None if events is None else frozenset(type_name(event).encode() for event in events)
+    return Duty(f"{name}.{kind}", kind, partial(Observer, bus, name, on_records, types, refusals))
+
+
+def react(
+    bus: Bus,
+    name: str,
+    kind: str,
+    reaction: Callable[[Record], Iterable[Send]],
+    *,
+    events: Collection[type[Event]] | None = None,
+    refusals: bool = False,
+) -> Duty:
+    """The duty of publishing, as `service.<name>`, what the pure `reaction` makes of each record."""
+
+    async def on_records(records: list[Record]) -> None:
+        await publish_reactions(bus, name, [(record, list(reaction(record))) for record in records])
+
+    return observe(bus, name, kind, on_records, events=events, refusals=refusals)
+
+
+async def publish_reactions(bus: Bus, name: str, reactions: Sequence[tuple[Record, Sequence[Send]]]) -> None:
+    """Each command's id derives from the record that caused it, so publishing it again is harmless."""
+    outbox: dict[Partition, list[bytes]] = {}
+    for record, sends in reactions:
+        cause = record.cause()
+        for number, send in enumerate(sends):
+            envelope = Envelope(
+                send.id or f"{cause}#{number}",
+                send.stream,
+                send.actor or f"service.{name}",
+                msgspec.to_builtins(send.command),
+                correlation=record.correlation,
+            )
+            outbox.setdefault(partition_of(send.stream), []).append(_encode(envelope))
+    for partition, envelopes in outbox.items():
+        await publish(bus.redis, partition, envelopes)

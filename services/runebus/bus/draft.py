@@ -1,6 +1,5 @@
 """Decides a batch against loaded state, and drafts its commit. The cache is untouched until that succeeds."""
 
-import traceback
 from collections.abc import Mapping
 from typing import Generic, TypeVar
 
@@ -8,11 +7,12 @@ import msgspec
 
 from runebus.bus.aggregates import Aggregate, write_snapshot
 from runebus.bus.commit import NO_ALARM, NO_KEY, Commit, DeadLetter, Row, Touched
+from runebus.bus.crashes import describe_crash
 from runebus.bus.intake import Incoming
 from runebus.bus.sources import NotLoaded, StoreSources
 from runebus.bus.streams import DamagedStream
-from runebus.errors import RunebusError
 from runebus_contracts import clock
+from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import type_name
@@ -20,8 +20,6 @@ from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
 
 S = TypeVar("S")
-
-MAX_TRACEBACK_CHARS = 8_000
 
 _encode = msgspec.json.Encoder().encode
 _REFUSAL = msgspec.json.Decoder(Refusal)
@@ -42,7 +40,6 @@ class Draft(Generic[S]):
         self.commit = Commit(keys)
         self.aggregates = {stream: found for stream, found in loaded.items() if isinstance(found, Aggregate)}
         self.has_due_alarm = False
-        self._woken: set[str] = set()
         self._decider = decider
         self._keys = keys
         self._sources = sources
@@ -71,6 +68,9 @@ class Draft(Generic[S]):
         try:
             outcome = handle(self._decider, aggregate.state, envelope.command, context, envelope.expect)
             refusal_json = _checked(outcome) if isinstance(outcome, Refusal) else ""
+            alarm = (
+                "" if isinstance(outcome, Refusal) else self._alarm(envelope, aggregate.state, outcome.state)
+            )
         except NotLoaded:
             raise
         except Exception as crash:
@@ -83,8 +83,9 @@ class Draft(Generic[S]):
         else:
             row = self._accept(incoming, outcome)
             touched.after += 1
-            if envelope.actor == clock.ACTOR:
-                self._woken.add(stream)
+            if alarm:
+                touched.alarm = alarm
+                self.has_due_alarm |= alarm != NO_ALARM and int(alarm) <= incoming.at
             row.stream_key, row.version_id = touched.stream_key, f"{touched.after}-0"
             self.aggregates[stream] = Aggregate(outcome.state, touched.after, aggregate.snapshot_version)
         row.seen_key, row.sender = touched.seen_key, sender
@@ -102,21 +103,10 @@ class Draft(Generic[S]):
         # It may yet be the retry of a command that once went through.
         row.seen_key = self.commit.declare(self._keys.seen(envelope.stream))
         row.sender = f"{envelope.actor} {envelope.id}"
-        detail = str(crash) if isinstance(crash, RunebusError) else "".join(traceback.format_exception(crash))
-        detail = detail[-MAX_TRACEBACK_CHARS:].encode(errors="replace").decode()
-        letter = DeadLetter(incoming.entry, envelope.stream, _encode(envelope).decode(), detail)
+        letter = DeadLetter(
+            incoming.entry, envelope.stream, _encode(envelope).decode(), describe_crash(crash)
+        )
         self.commit.dead_letters.append(letter)
-
-    def add_alarms(self) -> None:
-        for stream, touched in self.commit.touched.items():
-            if touched.after > touched.before:
-                before = self._loaded[stream]
-                assert isinstance(before, Aggregate)
-                alarm = self._decider.alarm(self.aggregates[stream].state)
-                # An alarm that has rung is gone from the store, though the state may want the same one again.
-                if alarm != self._decider.alarm(before.state) or stream in self._woken:
-                    touched.alarm = NO_ALARM if alarm is None else str(alarm)
-                    self.has_due_alarm |= alarm is not None and alarm <= touched.at
 
     def add_snapshots(self, every: int) -> None:
         for stream, touched in self.commit.touched.items():
@@ -128,6 +118,14 @@ class Draft(Generic[S]):
                 except Exception:
                     continue  # A state that can't be written only loads more slowly.
                 touched.snapshot_key = self.commit.declare(self._keys.snapshot(stream))
+
+    def _alarm(self, envelope: Envelope, before: S, after: S) -> str:
+        """The alarm to store, as `Touched` takes it."""
+        alarm = self._decider.alarm(after)
+        # An alarm that has rung is gone from the store, though the state may want the same one again.
+        if alarm == self._decider.alarm(before) and envelope.actor != clock.ACTOR:
+            return ""
+        return NO_ALARM if alarm is None else str(alarm)
 
     def _version(self, stream: str) -> int:
         return self.aggregates[stream].version if stream in self.aggregates else 0

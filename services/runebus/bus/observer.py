@@ -1,14 +1,17 @@
 """Observers follow a kind's logs from a stored cursor. A reactor is one that answers with commands."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from functools import partial
+from typing import Any
 
 import msgspec
+import structlog
 
 from runebus.bus.connection import Entry
+from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.publish import publish
+from runebus.bus.publish import Addressed, publish_all
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.ids import Partition, partition_of
@@ -19,6 +22,8 @@ from runebus_domain.kernel.reaction import Send
 
 _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
+
+log = structlog.get_logger()
 
 
 class Observer:
@@ -89,27 +94,44 @@ def react(
     events: Collection[type[Event]] | None = None,
     refusals: bool = False,
 ) -> Duty:
-    """The duty of publishing, as `service.<name>`, what the pure `reaction` makes of each record."""
+    """The duty of publishing, as `service.<name>`, what the pure `reaction` makes of each record.
+
+    A record on which it crashes goes to the dead letters, with the field `reader`, and holds up no other.
+    """
 
     async def on_records(records: list[Record]) -> None:
-        await publish_reactions(bus, name, [(record, list(reaction(record))) for record in records])
+        outbox: list[Addressed] = []
+        for record in records:
+            try:
+                outbox += address(name, record, reaction(record))
+            except Exception as crash:
+                await _bury(bus, name, record, crash)
+        await publish_all(bus.redis, outbox)
 
     return observe(bus, name, kind, on_records, events=events, refusals=refusals)
 
 
-async def publish_reactions(bus: Bus, name: str, reactions: Sequence[tuple[Record, Sequence[Send]]]) -> None:
+def address(name: str, cause: Record, sends: Iterable[Send]) -> list[Addressed]:
     """Each command's id derives from the record that caused it, so publishing it again is harmless."""
-    outbox: dict[Partition, list[bytes]] = {}
-    for record, sends in reactions:
-        cause = record.cause()
-        for number, send in enumerate(sends):
-            envelope = Envelope(
-                send.id or f"{cause}#{number}",
-                send.stream,
-                send.actor or f"service.{name}",
-                msgspec.to_builtins(send.command),
-                correlation=record.correlation,
-            )
-            outbox.setdefault(partition_of(send.stream), []).append(_encode(envelope))
-    for partition, envelopes in outbox.items():
-        await publish(bus.redis, partition, envelopes)
+    addressed = []
+    for number, send in enumerate(sends):
+        envelope = Envelope(
+            send.id or f"{name}:{cause.cause()}#{number}",
+            send.stream,
+            send.actor or f"service.{name}",
+            msgspec.to_builtins(send.command),
+            correlation=cause.correlation,
+        )
+        addressed.append((partition_of(send.stream), _encode(envelope)))
+    return addressed
+
+
+async def _bury(bus: Bus, name: str, record: Record, crash: Exception) -> None:
+    log.error("dead letter", reader=name, stream=record.stream, version=record.version, cause=repr(crash))
+    fields: Any = {
+        "reader": name,
+        "stream": record.stream,
+        "json": _encode(record),
+        "error": describe_crash(crash),
+    }
+    await bus.redis.xadd(PartitionKeys(partition_of(record.stream)).dead_letters, fields)

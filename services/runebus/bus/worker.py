@@ -63,7 +63,6 @@ class Worker(Generic[S]):
                     draft.add(incoming)
                 except NotLoaded:
                     await self._add_after_loading(draft, incoming)
-            draft.add_alarms()
             draft.add_snapshots(self._bus.settings.snapshot_every)
             retries = await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token)
             if not retries:

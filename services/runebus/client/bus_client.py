@@ -98,10 +98,13 @@ class BusClient:
         setup: Mapping[str, Any] | None = None,
         seed: int | str | None = None,
         undo: bool = True,
+        turn_seconds: int | None = None,
     ) -> str:
         """Start a match and return its stream id. Raises `Refused`."""
         options = None if setup is None else dict(setup)
-        return await self._begin(match.CreateMatch(game, tuple(seats), options, seed, undo=undo))
+        return await self._begin(
+            match.CreateMatch(game, tuple(seats), options, seed, undo=undo, turn_seconds=turn_seconds)
+        )
 
     async def fork_match(self, origin: str, at: int, *, seats: Sequence[str] | None = None) -> str:
         """Start an unrated match from `origin` at version `at`, and return its id. Raises `Refused`."""

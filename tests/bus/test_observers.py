@@ -1,0 +1,78 @@
+import pytest
+
+from runebus.bus.duty import Bus
+from runebus.bus.host import hosting
+from runebus.bus.observer import observe, react
+from runebus.bus.settings import BusSettings
+from runebus_domain.kernel.reaction import Send, events_in
+from tests.support import tally
+from tests.support.waiting import eventually
+from tests.support.wire import ANN, CREATE, LOG, MATCH, add, envelope, publish, stored
+from tests.support.worker import raising_on
+
+MIRROR = "match.0.mirror"
+
+
+@pytest.fixture
+def bus(url, redis, worker):
+    return Bus(url, redis, BusSettings(batch_size=2))
+
+
+def collecting(bus, seen, **options):
+    async def on_records(records):
+        seen.extend(record.id for record in records)
+
+    return observe(bus, "test", "match", on_records, **options)
+
+
+async def caught_up(redis, name="test"):
+    async def is_so():
+        return (
+            await redis.hget(f"rb:{{match.0}}:reader:{name}", "cursor")
+            == (await redis.xrevrange(LOG, count=1))[0][0]
+        )
+
+    await eventually(is_so)
+
+
+async def test_an_observer_gets_all_history_in_order_though_batches_fail_and_then_resumes(bus, redis):
+    await publish(redis, envelope("c", CREATE), *(envelope(f"a{n}", add()) for n in range(9)))
+    seen = []
+    async with hosting(bus, [collecting(bus, seen, events=[tally.Added])], middlewares=[raising_on([2, 5])]):
+        await caught_up(redis)
+    await publish(redis, envelope("late", add()))
+    async with hosting(bus, [collecting(bus, seen, events=[tally.Added])]):
+        await caught_up(redis)
+
+    assert seen == [*(f"a{n}" for n in range(9)), "late"]
+
+
+async def test_only_final_refusals_are_passed_on_and_only_once(bus, redis):
+    refused, crash = envelope("refused", add(0)), envelope("crash", {"type": "crash"})
+    await publish(redis, envelope("c", CREATE), refused, refused, crash, b"junk", envelope("c", CREATE))
+    seen = []
+    async with hosting(bus, [collecting(bus, seen, events=[], refusals=True)]):
+        await caught_up(redis)
+    assert seen == ["refused"]
+
+
+def mirror(record):
+    for added in events_in(record, tally.Added) if record.stream == MATCH else ():
+        yield Send(MIRROR, tally.Add(9 // (added.amount - 1)), actor=ANN)
+
+
+async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_over_a_crash(bus, redis):
+    commands = [envelope(f"a{amount}", add(amount)) for amount in (2, 1, 4)]
+    await publish(redis, envelope("c", CREATE), envelope("c", CREATE, stream=MIRROR), *commands)
+    for _ in range(2):
+        await redis.delete("rb:{match.0}:reader:mirror")
+        async with hosting(bus, [react(bus, "mirror", "match", mirror, events=[tally.Added])]):
+            await caught_up(redis, "mirror")
+        await publish(redis, b"a marker, answered after all before it")
+
+    mirrored = [
+        (record["command"]["amount"], record["correlation"]) for record in (await stored(redis, MIRROR))[1:]
+    ]
+    assert mirrored == [(9, f"{MATCH}@2"), (3, f"{MATCH}@4")]
+    _, letter = (await redis.xrange("rb:{match.0}:dead"))[0]
+    assert (letter[b"reader"], b"ZeroDivisionError" in letter[b"error"]) == (b"mirror", True)

@@ -9,7 +9,7 @@ from runebus.cli.steps import say_board, say_step_for
 from runebus.client import InvalidCommand
 from runebus.errors import RunebusError
 from runebus.match.live import LiveMatch
-from runebus.match.reader import MatchStep
+from runebus.reading.matches import MatchStep
 from runebus_domain.kernel.text import Span
 
 HUMAN = "human"

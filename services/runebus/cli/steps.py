@@ -5,7 +5,7 @@ from typing import Any
 
 from runebus.cli.output import say
 from runebus.errors import RunebusError
-from runebus.match.reader import MatchStep
+from runebus.reading.matches import MatchStep
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match

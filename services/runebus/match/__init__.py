@@ -1,1 +1,1 @@
-"""The match service, and the ways to read and play matches. It hosts any game and imports none."""
+"""The match service, and ways to play matches on the bus and off it. It hosts any game and imports none."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from runebus.client import BusClient, Record
-from runebus.match.reader import MatchReader, MatchStep
+from runebus.reading.matches import MatchReader, MatchStep
 from runebus_contracts.messages import Command
 from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of

@@ -8,7 +8,7 @@ from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.client import Refused
 from runebus.loading.games import find_game
 from runebus.match.live import LiveMatch
-from runebus.match.reader import MatchReader
+from runebus.reading.matches import MatchReader
 from runebus_contracts.match import Redo, Undo
 from runebus_contracts.messages import Command
 from runebus_domain.kernel.bots import bots_of

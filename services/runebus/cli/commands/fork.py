@@ -4,7 +4,7 @@ from runebus.bus.duty import Bus
 from runebus.cli.output import say, say_json
 from runebus.cli.services import served_client
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.match.reader import MatchReader
+from runebus.reading.matches import MatchReader
 
 GROUP = "Play"
 

@@ -7,7 +7,7 @@ from cyclopts import Parameter, validators
 from runebus.bus.duty import Bus
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.match.listing import Summary, newest_matches
+from runebus.reading.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
 
 GROUP = "Inspect"

@@ -11,7 +11,7 @@ from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.errors import RunebusError
 from runebus.loading.games import find_game
 from runebus.match.live import LiveMatch
-from runebus.match.reader import MatchReader
+from runebus.reading.matches import MatchReader
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.opening import seats_wanted

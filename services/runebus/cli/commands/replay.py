@@ -6,7 +6,7 @@ from runebus.bus.duty import Bus
 from runebus.cli.output import say, say_json
 from runebus.cli.steps import check_seat, say_board, say_step, say_step_for
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.match.reader import MatchReader, MatchStep
+from runebus.reading.matches import MatchReader, MatchStep
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.viewer import update_for
 

@@ -89,3 +89,12 @@ def test_the_screen_is_in_colour_at_a_terminal(cli):
 def test_a_bad_start_is_named_and_creates_no_match(cli, arguments, cause):
     assert cause in cli("play", *arguments, status=1).stderr
     assert json.loads(cli("matches", "--json").stdout) == []
+
+
+def test_after_a_result_a_new_game_has_the_same_setup_and_other_dice(cli):
+    screen = cli("play", "elementar", *AIR_AND_WATER, stdin="s\ny\ny\ns\ny\nn\n").stdout
+
+    assert screen.count("New game? [y/N]") == 2
+    first, second = (steps_of(cli, stream)[0]["command"] for stream in re.findall(r"match\.0\.\w+", screen))
+    assert first["setup"] == second["setup"] == {"factions": ["air", "water"]}
+    assert first["seed"] != second["seed"]

@@ -32,19 +32,22 @@ class Template(Struct, frozen=True, kw_only=True):
     def fill(self, picks: Sequence[Option]) -> Command:
         return replace(self.command, **{self.field: tuple(pick.value for pick in picks)})
 
+    def budget_left(self, picks: Sequence[Option]) -> int | None:
+        return None if self.budget is None else self.budget - sum(pick.cost for pick in picks)
+
     def open_options(self, picks: Sequence[Option]) -> list[Option]:
         """What may still be added to `picks`."""
         if len(picks) >= self.most:
             return []
         taken = {pick.group for pick in picks} - {None}
-        left = None if self.budget is None else self.budget - sum(pick.cost for pick in picks)
+        left = self.budget_left(picks)
         return [
             each for each in self.options if each.group not in taken and (left is None or each.cost <= left)
         ]
 
-    def fill_at_random(self, dice: Dice) -> Command:
-        """As many picks as fit, each uniform among what is still open."""
+    def fill_at_random(self, dice: Dice, *label: str | int) -> Command:
+        """As many picks as fit, each uniform among what is still open. `label` sets the rolls apart."""
         picks: list[Option] = []
         while options := self.open_options(picks):
-            picks.append(dice.pick(options, "option", len(picks)))
+            picks.append(dice.pick(options, *label, "option", len(picks)))
         return self.fill(picks)

@@ -2,27 +2,35 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from runebus.cli.keyboard import Keyboard
-from runebus.cli.output import console, say
+from runebus.cli.output import console, progress_bar, say
 from runebus.cli.prompt import ActionPrompt
 from runebus.cli.steps import say_board, say_step_for
 from runebus.client import InvalidCommand
 from runebus.errors import RunebusError
 from runebus.match.live import LiveMatch
 from runebus.reading.matches import MatchStep
-from runebus_domain.kernel.text import Span
+from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.text import Span, plain
+from runebus_domain.kernel.viewer import visible_events
 
 HUMAN = "human"
+# Of more than this under one board, only the end is told.
+MAX_LINES_TOLD = 60
 
 
 class ConsoleMatch:
     """`players` has, for each seat, HUMAN, a bot's name, or None if the seat is played elsewhere."""
 
-    def __init__(self, live: LiveMatch, players: Sequence[str | None], seed: str | None) -> None:
+    def __init__(
+        self, live: LiveMatch, players: Sequence[str | None], seed: str | None, keyboard: Keyboard
+    ) -> None:
         self._live = live
         self._players = players
         self._seed = seed
-        self._keyboard = Keyboard()
+        self._keyboard = keyboard
         self._prompt = ActionPrompt(live.game, self._keyboard)
         self._viewer = players.index(HUMAN)
         # Steps are told under the next board, where they can't scroll out of sight.
@@ -31,14 +39,18 @@ class ConsoleMatch:
     async def run(self) -> None:
         """Until the match ends or the player leaves."""
         live = self._live
+        # Bots go first, so that in a simultaneous move nobody waits for them. But a shared history is the
+        # player's to steer: a bot would take every step that is open to both, and make an undone one again.
+        humans_first = live.game.undo.shared
         try:
             while live.match.finished is None:
-                # Bots go first, so that in a simultaneous move nobody waits for them.
                 here = sorted(
                     (seat for seat in live.waiting if self._players[seat] is not None),
-                    key=lambda seat: self._players[seat] == HUMAN,
+                    key=lambda seat: (self._players[seat] == HUMAN) != humans_first,
                 )
-                if not here:
+                if live.game.is_busy(live.match.state):
+                    await self._wait_while_busy()
+                elif not here:
                     await self._wait()
                 elif (player := self._players[here[0]]) != HUMAN:
                     await self._play_bot(here[0], str(player))
@@ -52,9 +64,36 @@ class ConsoleMatch:
         live = self._live
         say()
         say_board(live.game, live.match, live.content, self._viewer)
-        for step in self._untold:
+        latest = self._latest_untold()
+        if skipped := _count_events(self._untold) - _count_events(latest):
+            say([Span(f"      ... {skipped:,} earlier events; `runebus replay` tells them all", "dim")])
+        for step in latest:
             say_step_for(live.game, step, self._viewer)
         self._untold = []
+
+    def _latest_untold(self) -> list[MatchStep]:
+        """The untold steps, cut to the last events that fit in MAX_LINES_TOLD."""
+        game, seats = self._live.game, self._live.match.created.seats
+        latest: list[MatchStep] = []
+        lines = 0
+        for step in reversed(self._untold):
+            events = step.change.events
+            for place in reversed(range(len(events))):
+                if lines >= MAX_LINES_TOLD:
+                    return [replace(step, change=replace(step.change, events=events[place + 1 :])), *latest]
+                for event in visible_events(game, [events[place]], self._viewer):
+                    lines += len(plain(narrate(game, event, seats)).splitlines())
+            latest.insert(0, step)
+        return latest
+
+    async def _wait_while_busy(self) -> None:
+        live = self._live
+        with progress_bar() as progress:
+            task = progress.add_task("Playing it out", total=None)
+            while live.match.finished is None and live.game.is_busy(live.match.state):
+                steps = [await live.next_step(), *await live.catch_up()]
+                self._untold += steps
+                progress.advance(task, len(steps))
 
     async def _wait(self) -> None:
         self._show()
@@ -74,8 +113,10 @@ class ConsoleMatch:
         """False if the player quits."""
         await self._hand_over(seat)
         self._show()
-        view = self._live.game.view(self._live.match.state, seat)
-        while (command := await self._prompt.ask(self._live.legal_moves(seat), view)) is not None:
+        live = self._live
+        view = live.game.view(live.match.state, seat)
+        moves, templates = live.legal_moves(seat), live.templates(seat)
+        while (command := await self._prompt.ask(moves, templates, view)) is not None:
             try:
                 error = (await self._live.play(seat, command)).error
             except InvalidCommand as invalid:
@@ -94,3 +135,7 @@ class ConsoleMatch:
             console.clear()
             await self._keyboard.ask(f"Pass the keyboard to seat {seat}, then press Enter. ")
         self._viewer = seat
+
+
+def _count_events(steps: Sequence[MatchStep]) -> int:
+    return sum(len(step.change.events) for step in steps)

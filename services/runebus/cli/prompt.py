@@ -1,26 +1,25 @@
-"""The action prompt of any game, made from its command structs and its legal moves."""
+"""The action prompt of any game, made from its command structs, its legal moves and its templates."""
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
+from runebus.cli.answers import Cancelled, shown, words_of
 from runebus.cli.keyboard import Keyboard
 from runebus.cli.output import say
+from runebus.cli.template_prompt import TemplatePrompt
 from runebus_contracts.match import Redo, Resign, Undo
 from runebus_contracts.messages import Command, type_name
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.text import Span
 
 QUIT = "quit"
 MAX_CHOICES_SHOWN = 60
-
-
-class Cancelled(Exception):
-    """The player gave an empty or unusable answer. The message, if any, says what was wrong."""
 
 
 class ActionPrompt:
@@ -38,11 +37,14 @@ class ActionPrompt:
         self._names = [*self._types, QUIT]
         self._keys = _assign_keys([QUIT, *map(type_name, history), *self._types])
 
-    async def ask(self, moves: Sequence[Command], view: Any) -> dict[str, Any] | None:
+    async def ask(
+        self, moves: Sequence[Command], templates: Sequence[Template], view: Any
+    ) -> dict[str, Any] | None:
         """The command, which may be illegal: the server says why. None means quit."""
         self._spellings = {word.lower(): word for word in _strings_in(msgspec.to_builtins((view, moves)))}
+        available = {QUIT, *map(type_name, moves), *(type_name(each.command) for each in templates)}
         while True:
-            words = _words(await self._keyboard.ask(self._menu({QUIT, *map(type_name, moves)})))
+            words = words_of(await self._keyboard.ask(self._menu(available)))
             if not words:
                 continue
             name = self._action(words)
@@ -53,6 +55,8 @@ class ActionPrompt:
                     raise Cancelled(
                         f"Type one of {', '.join(sorted(self._keys.values())).upper()}, or a name."
                     )
+                if fitting := [each for each in templates if type_name(each.command) == name]:
+                    return await self._fill(name, words, fitting, moves)
                 return await self._complete(name, words, moves)
             except Cancelled as cancelled:
                 if str(cancelled):
@@ -79,35 +83,59 @@ class ActionPrompt:
         begun = [name for name in self._names if name.startswith(first)]
         return begun[0] if len(begun) == 1 else None
 
+    async def _fill(
+        self, name: str, words: deque[str], templates: Sequence[Template], moves: Sequence[Command]
+    ) -> dict[str, Any]:
+        """Templates of one type differ in their other fields, so those come first."""
+        bases = [msgspec.to_builtins(each.command) for each in templates]
+        alike = {key for key in bases[0] if all(base.get(key) == bases[0][key] for base in bases)}
+        chosen = await self._fields(name, words, bases, skip=alike) if len(bases) > 1 else {}
+        for template, base in zip(templates, bases, strict=True):
+            if all(base.get(key) == value for key, value in chosen.items()):
+                prompt = TemplatePrompt(template, _shortcuts(moves, template), self._keyboard)
+                return dict(msgspec.to_builtins(await prompt.fill(words)))
+        raise Cancelled(f"You can't do that now: {' '.join(map(shown, chosen.values()))}")
+
     async def _complete(self, name: str, words: deque[str], moves: Sequence[Command]) -> dict[str, Any]:
-        command: dict[str, Any] = {"type": name}
         candidates = [msgspec.to_builtins(move) for move in moves if type_name(move) == name]
+        command = await self._fields(name, words, candidates)
+        if words:
+            raise Cancelled(f"{words[0]!r} is one word too many.")
+        if name == type_name(Resign) and not await confirm(self._keyboard, "Resign?"):
+            raise Cancelled
+        return command
+
+    async def _fields(
+        self, name: str, words: deque[str], candidates: Sequence[dict[str, Any]], skip: Container[str] = ()
+    ) -> dict[str, Any]:
+        """Takes what it uses out of `words`."""
+        command: dict[str, Any] = {"type": name}
         shape = inspect.type_info(self._types[name])
         assert isinstance(shape, inspect.StructType)
         for field in shape.fields:
             key = field.encode_name
-            choices = list({_shown(move[key]): move[key] for move in candidates if key in move}.values())
+            if key in skip:
+                continue
+            choices = list({shown(move[key]): move[key] for move in candidates if key in move}.values())
             if not words and (field.required or len(choices) > 1):
                 if not candidates:
-                    raise Cancelled(f"You can't do that now: {' '.join(map(_shown, command.values()))}")
-                words = _words(await self._keyboard.ask(_question(key, choices)))
+                    raise Cancelled(f"You can't do that now: {' '.join(map(shown, command.values()))}")
+                words += words_of(await self._keyboard.ask(_question(key, choices)))
                 if not words:
                     raise Cancelled
             if words:
                 if words[0] not in choices:
-                    words = deque(self._spellings.get(word.lower(), word) for word in words)
+                    for place, word in enumerate(list(words)):
+                        words[place] = self._spellings.get(word.lower(), word)
                 command[key] = _take(words, field.type, key)
                 candidates = [move for move in candidates if move.get(key) == command[key]]
             elif choices:
                 command[key] = choices[0]
-        if words:
-            raise Cancelled(f"{words[0]!r} is one word too many.")
-        if name == type_name(Resign) and (await self._keyboard.ask("Resign? [y/N] ")).lower() not in (
-            "y",
-            "yes",
-        ):
-            raise Cancelled
         return command
+
+
+async def confirm(keyboard: Keyboard, question: str) -> bool:
+    return (await keyboard.ask(f"{question} [y/N] ")).lower() in ("y", "yes")
 
 
 def _assign_keys(names: Sequence[str]) -> dict[str, str]:
@@ -119,10 +147,6 @@ def _assign_keys(names: Sequence[str]) -> dict[str, str]:
     return keys
 
 
-def _words(line: str) -> deque[str]:
-    return deque(re.findall(r"[^\s,;()\[\]]+", line))
-
-
 def _strings_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -131,16 +155,19 @@ def _strings_in(value: Any) -> Iterator[str]:
             yield from _strings_in(item)
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return ",".join(map(_shown, value))
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+def _shortcuts(moves: Sequence[Command], template: Template) -> dict[str, Command]:
+    """The listed moves of a template's type that only switch a flag on, by the flag's name."""
+    found = {}
+    for move in moves:
+        for field in move.__struct_fields__ if type(move) is type(template.command) else ():
+            if getattr(move, field) is True and getattr(template.command, field) is not True:
+                found[field] = move
+    return found
 
 
 def _question(name: str, choices: Sequence[Any]) -> list[Span]:
-    shown = [_shown(choice) for choice in choices[:MAX_CHOICES_SHOWN]]
-    more = " ..." if len(choices) > len(shown) else ""
-    hint = f" ({' '.join(shown)}{more})" if shown else ""
+    more = " ..." if len(choices) > MAX_CHOICES_SHOWN else ""
+    hint = f" ({' '.join(map(shown, choices[:MAX_CHOICES_SHOWN]))}{more})" if choices else ""
     return [Span(f"  {name.replace('_', ' ').capitalize()}", "bold"), Span(hint, "cyan"), Span(": ")]
 
 

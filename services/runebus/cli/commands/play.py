@@ -1,18 +1,23 @@
 import secrets
 from collections.abc import Sequence
+from typing import Any
 
 from runebus.bus.duty import Bus
 from runebus.cli.console_match import HUMAN, ConsoleMatch
+from runebus.cli.keyboard import Keyboard
 from runebus.cli.output import say
+from runebus.cli.prompt import confirm
 from runebus.cli.services import served_client
 from runebus.cli.setups import read_setup
 from runebus.cli.steps import check_seat
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.client import BusClient
 from runebus.errors import RunebusError
 from runebus.loading.games import find_game
 from runebus.match.live import LiveMatch
 from runebus.reading.matches import MatchReader
 from runebus_domain.kernel.bots import bots_of
+from runebus_domain.kernel.dice import seed_hash
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.opening import seats_wanted
 
@@ -61,28 +66,53 @@ def play(
     options = read_setup(setup or ())
 
     async def work(bus: Bus) -> None:
+        keyboard, dice = Keyboard(), seed
         async with served_client(bus, "match") as client:
             stream = match
             if stream is None:
                 others = opponents or [next(iter(bots_of(rules)))] * (seats_wanted(rules, options) - 1)
-                actors = [_new_actor(player, number) for number, player in enumerate([HUMAN, *others])]
-                stream = await client.create_match(game, actors, setup=options, seed=seed)
-            live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
-            if live.game is not rules:
-                raise RunebusError(f"{stream} is a match of {live.game.name}, not {game}")
-            check_seat(live.match, seat)
-            players = _players(rules, live.match.created.seats, opponents, seat)
-            try:
-                await ConsoleMatch(live, players, seed).run()
-            finally:
-                again = f"play {game} --match {stream}" if live.match.finished is None else f"replay {stream}"
-                say(f"\nThe match is saved: runebus {again}{store.flags()}")
+                stream = await client.create_match(game, _actors([HUMAN, *others]), setup=options, seed=dice)
+            while True:
+                live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
+                if live.game is not rules:
+                    raise RunebusError(f"{stream} is a match of {live.game.name}, not {game}")
+                check_seat(live.match, seat)
+                players = _players(rules, live.match.created.seats, opponents, seat)
+                try:
+                    await ConsoleMatch(live, players, dice, keyboard).run()
+                finally:
+                    again = f"replay {stream}" if live.match.finished else f"play {game} --match {stream}"
+                    say(f"\nThe match is saved: runebus {again}{store.flags()}")
+                # A seat that is played elsewhere wouldn't know of a new match.
+                if live.match.finished is None or None in players or not await _wants_another(keyboard):
+                    return
+                dice = None if dice is None else seed_hash(dice)
+                same_setup = await _setup_of(client, stream)
+                stream = await client.create_match(game, _actors(players), setup=same_setup, seed=dice)
 
     run(store, work)
 
 
-def _new_actor(player: str, seat: int) -> str:
-    return f"player.0.{secrets.token_hex(4)}" if player == HUMAN else f"bot.{player}.{seat}"
+async def _wants_another(keyboard: Keyboard) -> bool:
+    try:
+        return await confirm(keyboard, "New game?")
+    except EOFError:
+        return False
+
+
+async def _setup_of(client: BusClient, stream: str) -> Any:
+    """The setup that a match was created with. A fork has its origin's."""
+    for first in await client.read(stream, until=1):
+        origin = first.command.get("origin")
+        return first.command.get("setup") if origin is None else await _setup_of(client, origin)
+    return None
+
+
+def _actors(players: Sequence[str | None]) -> list[str]:
+    return [
+        f"player.0.{secrets.token_hex(4)}" if player == HUMAN else f"bot.{player}.{seat}"
+        for seat, player in enumerate(players)
+    ]
 
 
 def _players(

@@ -7,8 +7,10 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from redis.asyncio import Redis
 
-from runebus.bus.functions import Library
+from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams import DamagedStream, fold_entries, read_entries
+from runebus.errors import RunebusError
+from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.decider import Decider
 
@@ -96,3 +98,17 @@ class Aggregates(Generic[S]):
         if version < length:
             raise DamagedStream(stream, version + 1, f"it has {length} entries, which are not its versions")
         return Aggregate(state, version, start.snapshot_version)
+
+
+async def load_aggregate(redis: Redis, decider: Decider[S], stream: str) -> Aggregate[S]:
+    """One aggregate as it is now, from its snapshot and the records after it. Unborn, it has version 0."""
+    try:
+        partition = partition_of(stream)
+    except ValueError as error:
+        raise RunebusError(str(error)) from None
+    if partition.kind != decider.kind:
+        raise RunebusError(f"{stream} is not of the kind {decider.kind}")
+    found = (await Aggregates(redis, LIBRARY, PartitionKeys(partition), decider, 0).load([stream]))[stream]
+    if isinstance(found, DamagedStream):
+        raise found
+    return found

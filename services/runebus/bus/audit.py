@@ -14,16 +14,19 @@ from runebus.bus.aggregates import read_snapshot
 from runebus.bus.connection import scan_entries
 from runebus.bus.content import ContentStore
 from runebus.bus.partitions import partitions_of
+from runebus.bus.present import store_time
 from runebus.bus.sources import RecordedSources, loading
 from runebus.bus.streams import DamagedStream, Step, fold_record, read_entries, read_record
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record
+from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.decider import Context, Decider, handle
 from runebus_domain.kernel.text import spell_out
 
 MAX_DIFFERENCES_LISTED = 1_000
+GRACE_SECONDS = 60
 
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -42,6 +45,7 @@ class Report(msgspec.Struct):
     log_records: int = 0
     difference_count: int = 0
     differences: list[Difference] = []
+    figures: dict[str, int] = {}
 
     def differs(self, where: str, cause: str) -> None:
         self.difference_count += 1
@@ -64,11 +68,18 @@ async def audit(
     redis: Redis,
     deciders: Sequence[Decider[Any]],
     progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    checks: Sequence[Check] = (),
+    grace_seconds: float = GRACE_SECONDS,
 ) -> Report:
-    """Safe on a running system. `progress` is told the streams done, and how many there are."""
+    """Safe on a running system. `progress` is told the streams done, and how many there are.
+
+    A saga that took a step within `grace_seconds` of the audit's start, or later, counts as in flight.
+    """
     report = Report()
+    settled_before = await store_time(redis) - round(grace_seconds * 1000)
     audits = [
-        _PartitionAudit(redis, decider, partition, report)
+        _PartitionAudit(redis, decider, partition, report, checks)
         for decider in deciders
         for partition in await partitions_of(redis, decider.kind)
     ]
@@ -79,11 +90,23 @@ async def audit(
             await part.check_stream(stream)
             progress(report.streams, total)
         await part.check_log()
+    for check in checks:
+        for where, cause in check.differences(settled_before):
+            report.differs(where, cause)
+        report.figures.update(check.figures())
     return report
 
 
 class _PartitionAudit:
-    def __init__(self, redis: Redis, decider: Decider[Any], partition: Partition, report: Report) -> None:
+    def __init__(
+        self,
+        redis: Redis,
+        decider: Decider[Any],
+        partition: Partition,
+        report: Report,
+        checks: Sequence[Check],
+    ) -> None:
+        self._checks = [check for check in checks if decider.kind in check.kinds]
         self._redis = redis
         self._decider = decider
         self._keys = PartitionKeys(partition)
@@ -108,6 +131,8 @@ class _PartitionAudit:
                 step = fold_record(self._decider, state, read_record(stream, trail.length + 1, entry))
                 trail.add(entry[1][b"json"])
                 await self._redecide(state, step)
+                for check in self._checks:
+                    check.see(stream, step.change)
                 state = step.state
                 if snapshot and snapshot.version == trail.length and snapshot.state != state:
                     self._report.differs(

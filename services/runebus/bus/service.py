@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runebus.bus.duty import Bus, Duty
+from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.content import ContentFolder
 from runebus_domain.kernel.decider import Decider
 
@@ -18,3 +19,5 @@ class Service:
     content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
     # Gets every service's content by name, and raises `RunebusError` if its own doesn't fit the others'.
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
+    # Each makes one of its own checks for `runebus audit`.
+    checks: Sequence[Callable[[], Check]] = ()

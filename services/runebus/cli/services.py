@@ -7,9 +7,10 @@ from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.service import Service
 from runebus.client import BusClient
+from runebus.ledger.service import ledger_service
 from runebus.match.service import match_service
 
-SERVICES: dict[str, Callable[[], Service]] = {"match": match_service}
+SERVICES: dict[str, Callable[[], Service]] = {"match": match_service, "ledger": ledger_service}
 
 
 @asynccontextmanager

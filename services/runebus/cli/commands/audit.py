@@ -1,4 +1,7 @@
+from typing import Annotated
+
 import msgspec
+from cyclopts import Parameter, validators
 
 from runebus.bus import audit as store_audit
 from runebus.bus.duty import Bus
@@ -10,21 +13,34 @@ from runebus_domain.kernel.text import Span
 GROUP = "Inspect"
 
 
-def audit(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
-    """Decide every stored command again and compare the events. Exits 1 on a difference.
+def audit(
+    *,
+    grace_seconds: Annotated[
+        int, Parameter(env_var="RUNEBUS_GRACE_SECONDS", validator=validators.Number(gte=0))
+    ] = store_audit.GRACE_SECONDS,
+    json: bool = False,
+    store: Store = DEFAULT_STORE,
+) -> int:
+    """Decide every stored command again, compare the events, and balance the books. Exits 1 on a difference.
 
     Parameters
     ----------
+    grace_seconds
+        How long a purchase or a settlement may wait for its next step before it counts as stuck.
     json
         Print the report as JSON.
     """
 
     async def work(bus: Bus) -> store_audit.Report:
-        deciders = [decider for service in SERVICES.values() for decider in service().deciders]
+        services = [service() for service in SERVICES.values()]
         with progress_bar() as bar:
             task = bar.add_task("Auditing streams", total=None)
             return await store_audit.audit(
-                bus.redis, deciders, lambda done, total: bar.update(task, completed=done, total=total)
+                bus.redis,
+                [decider for service in services for decider in service.deciders],
+                lambda done, total: bar.update(task, completed=done, total=total),
+                checks=[check() for service in services for check in service.checks],
+                grace_seconds=grace_seconds,
             )
 
     report = run(store, work)
@@ -42,6 +58,8 @@ def _say_report(report: store_audit.Report) -> None:
     say(f"Commands decided again:  {report.redecided:,}")
     say(f"Folded only (old rules): {report.folded_only:,}")
     say(f"Log records:             {report.log_records:,}")
+    for name, figure in report.figures.items():
+        say(f"{name.replace('_', ' ').capitalize() + ':':<24} {figure:,}")
     say(
         [
             Span(

@@ -1,0 +1,32 @@
+"""`player.P.T` owns one stream of each personal kind, such as `wallet.P.T` and `album.P.T`."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from runebus_contracts.ids import partition_of, whole
+
+KIND = "player"
+# The code for a number that is zero, negative, fractional or too large, in a wallet's or an album's command.
+BAD_AMOUNT = "bad_amount"
+
+# Why an operator did something, in their own words.
+Reason = Annotated[str, Meta(max_length=200, pattern=r"\S")]
+OperatorName = Annotated[str, Meta(pattern=whole(r"operator\.[A-Za-z0-9_.:@-]{1,119}"))]
+
+
+def stream_of(player: str, kind: str) -> str:
+    """The player's stream of this kind. Raises `ValueError` for an actor that can own none."""
+    try:
+        is_player = partition_of(player).kind == KIND
+    except ValueError:
+        is_player = False
+    if not is_player:
+        raise ValueError(
+            f"{player!r} is not a player: expected player.<partition>.<token>, as in player.0.x7"
+        )
+    return kind + player.removeprefix(KIND)
+
+
+def owner_of(stream: str) -> str:
+    return f"{KIND}.{stream.partition('.')[2]}"

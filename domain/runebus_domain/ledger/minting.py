@@ -1,0 +1,88 @@
+"""Every way in which the ledger itself makes or unmakes runes."""
+
+from runebus_contracts import ledger
+from runebus_contracts.errors import Refusal
+from runebus_contracts.ledger import MINT, LedgerCode, Purpose
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.ledger.terms import DAY_MS, Terms, current_terms
+from runebus_domain.ledger.wallet import Wallet
+
+
+def opening(context: Context) -> list[Event]:
+    runes = current_terms(context.sources).starting_runes
+    return [ledger.WalletOpened(), *_minted(Wallet(), runes, Purpose.START, context.stream)]
+
+
+def why_no_claim(wallet: Wallet, terms: Terms, at: int) -> Refusal | None:
+    if at // DAY_MS <= wallet.claim_day:
+        return Refusal(
+            LedgerCode.ALREADY_CLAIMED, "today's runes are claimed; the next day starts at 00:00 UTC"
+        )
+    # Held runes count, or a stake would make a rich player poor enough.
+    if wallet.balance >= terms.claim_below:
+        cause = f"a claim needs under {terms.claim_below:,} runes, and the wallet has {wallet.balance:,}"
+        return Refusal(LedgerCode.TOO_RICH_TO_CLAIM, cause)
+    return None
+
+
+def claim(wallet: Wallet, context: Context) -> list[Event] | Refusal:
+    terms = current_terms(context.sources)
+    return why_no_claim(wallet, terms, context.at) or [
+        ledger.DailyClaimed(context.at // DAY_MS),
+        *_minted(wallet, terms.claim_runes, Purpose.CLAIM, _this_record(context)),
+    ]
+
+
+def loot(wallet: Wallet, command: ledger.CreditLoot, context: Context) -> list[Event]:
+    day = context.at // DAY_MS
+    room = max(current_terms(context.sources).daily_loot - wallet.loot_on(day), 0)
+    amount = min(command.amount, room)
+    return [
+        ledger.LootCounted(day, amount, command.amount - amount, command.cause),
+        *_minted(wallet, amount, Purpose.LOOT, command.cause),
+    ]
+
+
+def by_operator(
+    wallet: Wallet, command: ledger.GrantRunes | ledger.CorrectRunes, context: Context
+) -> list[Event] | Refusal:
+    by = acting_operator(command.by, context)
+    if isinstance(by, Refusal):
+        return by
+    purpose, cause = Purpose.GRANT, _this_record(context)
+    if isinstance(command, ledger.CorrectRunes):
+        purpose, cause = Purpose.CORRECTION, command.cause or cause
+        if command.direction == "debit":
+            return _take_back(wallet, command, cause, by)
+    balance = wallet.balance + command.amount
+    if balance > ledger.MAX_BALANCE:
+        return Refusal(LedgerCode.BALANCE_TOO_LARGE, f"a wallet holds at most {ledger.MAX_BALANCE:,} runes")
+    return [ledger.RunesCredited(command.amount, MINT, purpose, cause, balance, by, command.reason)]
+
+
+def _take_back(wallet: Wallet, command: ledger.CorrectRunes, cause: str, by: str) -> list[Event] | Refusal:
+    amount = min(command.amount, wallet.available)
+    missing = command.amount - amount
+    if missing and not command.partial:
+        return Refusal(
+            LedgerCode.INSUFFICIENT_RUNES, f"{amount:,} runes are available, not {command.amount:,}"
+        )
+    events: list[Event] = []
+    if amount:
+        balance = wallet.balance - amount
+        events.append(
+            ledger.RunesDebited(amount, MINT, Purpose.CORRECTION, cause, balance, by, command.reason)
+        )
+    if missing:
+        events.append(ledger.CorrectionFellShort(missing, cause, by, command.reason))
+    return events
+
+
+def _minted(wallet: Wallet, amount: int, purpose: str, cause: str) -> list[Event]:
+    return [ledger.RunesCredited(amount, MINT, purpose, cause, wallet.balance + amount)] if amount else []
+
+
+def _this_record(context: Context) -> str:
+    return f"{context.stream}@{context.version + 1}"

@@ -1,0 +1,1 @@
+"""The ledger service: it decides the commands of every wallet."""

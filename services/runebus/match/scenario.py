@@ -1,8 +1,8 @@
-"""Scenario files, in JSON Lines: a line with `game` starts a match, and any other is a command."""
+"""Scenarios, in JSON Lines: a line with `game` starts a match; any other is a command or a timeout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,8 +11,10 @@ from runebus.loading.text import FileError, read_text
 from runebus.match.table import SetupRefused, Table
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.limits import MAX_SEATS
+from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
 from runebus_contracts.match import Seed
+from runebus_contracts.messages import Command
+from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import unknown_game
 
@@ -28,18 +30,44 @@ class Start(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     seats: Annotated[int, Meta(ge=0, le=MAX_SEATS)] | list[str] | None = None
     rated: bool = False
     undo: bool = True
+    turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)] | None = None
 
 
 class Play(Struct, frozen=True):
     seat: int
     command: dict[str, Any]
 
+    @classmethod
+    def of(cls, seat: int, command: Command) -> "Play":
+        return cls(seat, _OBJECT.decode(msgspec.json.encode(command)))
 
-def read_scenario(path: Path) -> list[Start | Play]:
+
+class TimeOut(Struct, frozen=True, forbid_unknown_fields=True):
+    """The turn's time runs out."""
+
+    time_out: Literal[True] = True
+
+
+Step: TypeAlias = Play | TimeOut
+Line: TypeAlias = Start | Step
+
+
+def read_scenario(path: Path) -> list[Line]:
     """The whole file is checked before any of it is run."""
-    lines: list[Start | Play] = []
+    return parse_scenario(read_text(path), path)
+
+
+def write_scenario(lines: Iterable[Line]) -> str:
+    objects = ({"seat": line.seat, **line.command} if isinstance(line, Play) else line for line in lines)
+    return "".join(
+        msgspec.json.format(msgspec.json.encode(each), indent=0).decode() + "\n" for each in objects
+    )
+
+
+def parse_scenario(scenario: str, path: Path = Path("scenario")) -> list[Line]:
+    lines: list[Line] = []
     # Not splitlines(), which also splits at characters that a JSON string may hold.
-    for number, text in enumerate(read_text(path).split("\n"), 1):
+    for number, text in enumerate(scenario.split("\n"), 1):
         # Files that were joined with `cat` have a byte order mark in the middle.
         if text := text.removeprefix("\ufeff").strip():
             try:
@@ -51,7 +79,7 @@ def read_scenario(path: Path) -> list[Start | Play]:
     return lines
 
 
-def _read_line(text: str, is_first: bool) -> Start | Play:
+def _read_line(text: str, is_first: bool) -> Line:
     fields = decode_bounded(text.encode(), _OBJECT, Code.BAD_COMMAND)
     if isinstance(fields, Refusal):
         raise ValueError(f"{fields.message}. Each line must hold one JSON object")
@@ -59,24 +87,28 @@ def _read_line(text: str, is_first: bool) -> Start | Play:
         return msgspec.convert(fields, Start)
     if is_first:
         raise ValueError('a scenario begins with a line that has "game"')
+    if "time_out" in fields and "seat" not in fields:
+        return msgspec.convert(fields, TimeOut)
     seat = fields.pop("seat", None)
     if type(seat) is not int:
         raise ValueError('a command needs "seat", a whole number counted from 0')
     return Play(seat, fields)
 
 
-def run_scenario(lines: list[Start | Play], games: Mapping[str, AnyGame]) -> Iterator[dict[str, Any]]:
+def run_scenario(
+    lines: Iterable[Line], games: Mapping[str, AnyGame], content: Any = None
+) -> Iterator[dict[str, Any]]:
     """One result for each line. `state` is null while there is no match, after a refused start."""
     table: Table | None = None
     for line in lines:
         if isinstance(line, Start):
-            started = _start(line, games)
+            started = _start(line, games, content)
             table = started if isinstance(started, Table) else None
-            outcome = started.changes[0] if isinstance(started, Table) else started
+            outcome = started.opening if isinstance(started, Table) else started
         elif table is None:
             outcome = Refusal(Code.UNKNOWN_MATCH, "the match didn't start")
         else:
-            outcome = table.play(line.seat, line.command)
+            outcome = take_step(table, line)
         state = None if table is None else table.state
         if isinstance(outcome, Refusal):
             yield {"ok": False, "error": outcome, "state": state}
@@ -84,13 +116,27 @@ def run_scenario(lines: list[Start | Play], games: Mapping[str, AnyGame]) -> Ite
             yield {"ok": True, "events": outcome.events, "state": state}
 
 
-def _start(line: Start, games: Mapping[str, AnyGame]) -> Table | Refusal:
+def open_table(game: AnyGame, start: Start, content: Any = None) -> Table:
+    return Table(
+        game,
+        start.setup,
+        seed=start.seed,
+        seats=len(start.seats) if isinstance(start.seats, list) else start.seats,
+        content=content,
+        rated=start.rated,
+        undo=start.undo,
+        turn_seconds=start.turn_seconds,
+    )
+
+
+def take_step(table: Table, step: Step) -> Change | Refusal:
+    return table.play(step.seat, step.command) if isinstance(step, Play) else table.time_out()
+
+
+def _start(line: Start, games: Mapping[str, AnyGame], content: Any) -> Table | Refusal:
     if line.game not in games:
         return unknown_game(line.game, games)
-    seats = len(line.seats) if isinstance(line.seats, list) else line.seats
     try:
-        return Table(
-            games[line.game], line.setup, seed=line.seed, seats=seats, rated=line.rated, undo=line.undo
-        )
+        return open_table(games[line.game], line, content)
     except SetupRefused as refused:
         return refused.refusal

@@ -1,8 +1,9 @@
 """One match in memory, through the same decider as on the bus, with no Redis."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import msgspec
 
@@ -11,7 +12,7 @@ from runebus.loading.content import load_content
 from runebus_contracts import clock
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import CreateMatch, MatchFinished
-from runebus_contracts.messages import Command
+from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
@@ -26,6 +27,15 @@ from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.waking import AT_ONCE
 
 C = TypeVar("C")
+
+# The most commands that `play_out` sends, and the most pieces that one long move may take.
+MAX_STEPS = 100_000
+
+_OPERATOR = "operator.table"
+
+
+class Endless(RunebusError):
+    """The match, or a long move in it, can't be brought to an end."""
 
 
 class SetupRefused(RunebusError):
@@ -53,17 +63,28 @@ class Table:
         turn_seconds: int | None = None,
     ) -> None:
         self.game = game
-        self.content = _bundled_content(game) if content is None else content
+        self.content = bundled_content(game) if content is None else content
         self.changes: list[Change] = []
-        self._decider = _decider_for(game)
+        self.decider = _decider_for(game)
         self._sources = _OneContent(self.content)
         self._match: Match | None = None
         self._now = 0
         self._bot_seed = f"bots {seed}"
         actors = tuple(_actor(seat) for seat in range(seats_wanted(game, setup) if seats is None else seats))
         create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo, turn_seconds)
-        if isinstance(outcome := self._handle("operator.table", create), Refusal):
+        if isinstance(outcome := self._handle(_OPERATOR, create), Refusal):
             raise SetupRefused(outcome)
+        self.opening = self._to_rest(outcome)
+
+    def copy(self) -> Self:
+        """A table that goes its own way from here."""
+        other = copy.copy(self)
+        other.changes = self.changes.copy()
+        return other
+
+    @property
+    def seats(self) -> range:
+        return range(len(self.match.created.seats))
 
     @property
     def match(self) -> Match:
@@ -94,14 +115,22 @@ class Table:
 
     def play(self, seat: int, command: Command | Mapping[str, Any]) -> Change | Refusal:
         """A long move takes several `changes`: it is played to its end, and returned as one."""
-        return self._to_rest(self._handle(_actor(seat), command))
+        outcome = self._handle(_actor(seat), command)
+        return outcome if isinstance(outcome, Refusal) else self._to_rest(outcome)
+
+    def assume(self, events: Sequence[Event]) -> None:
+        """Fold events that no command decided, to arrange a position. They can't be undone."""
+        stored = self.decider.read_events(self._match, msgspec.json.encode(events))
+        self.changes.append(Change(len(self.changes) + 1, _OPERATOR, self._now, stored))
+        self._match = self.decider.evolve(self._match, self.changes[-1])
 
     def time_out(self) -> Change | Refusal:
         """Let the turn's time run out."""
         if self.match.deadline is None:
             return Refusal(Code.STALE_ALARM, "the match has no deadline; give it turn_seconds")
         self._now = self.match.deadline.due
-        return self._to_rest(self._handle(clock.ACTOR, clock.Wake(self._now)))
+        outcome = self._handle(clock.ACTOR, clock.Wake(self._now))
+        return outcome if isinstance(outcome, Refusal) else self._to_rest(outcome)
 
     def bot_move(self, seat: int, bot: str = "random") -> Command:
         """What the named bot would play. The table's seed decides its choices too."""
@@ -111,24 +140,30 @@ class Table:
     def play_out(self, bots: Sequence[str]) -> MatchFinished:
         """Let one bot for each seat play to the end."""
         while self.finished is None:
-            seat = self.waiting[0]
+            if not (waiting := self.waiting):
+                raise Endless("the match has no result, and waits for no seat")
+            if len(self.changes) > MAX_STEPS:
+                raise Endless(f"the match hasn't ended after {MAX_STEPS:,} commands")
+            seat = waiting[0]
             command = self.bot_move(seat, bots[seat])
             if isinstance(outcome := self.play(seat, command), Refusal):
                 raise RunebusError(f"the bot {bots[seat]!r} played {command}, refused: {outcome.message}")
         return self.finished
 
-    def _to_rest(self, outcome: Change | Refusal) -> Change | Refusal:
-        if isinstance(outcome, Refusal) or not self.game.is_busy(self.state):
+    def _to_rest(self, outcome: Change) -> Change:
+        if not self.game.is_busy(self.state):
             return outcome
         events = list(outcome.events)
-        while self._decider.alarm(self._match) == AT_ONCE:
+        while self.decider.alarm(self._match) == AT_ONCE:
+            if len(self.changes) - outcome.version > MAX_STEPS:
+                raise Endless(f"a long move is still busy after {MAX_STEPS:,} pieces")
             self._handle(clock.ACTOR, clock.Wake(AT_ONCE))
             events += self.changes[-1].events
         return msgspec.structs.replace(outcome, events=tuple(events))
 
     def _handle(self, actor: str, command: Command | Mapping[str, Any]) -> Change | Refusal:
         context = Context("match.0.table", len(self.changes), actor, self._now, self._sources)
-        outcome = handle(self._decider, self._match, msgspec.to_builtins(command), context)
+        outcome = handle(self.decider, self._match, msgspec.to_builtins(command), context)
         if isinstance(outcome, Refusal):
             return outcome
         self._match = outcome.state
@@ -146,7 +181,7 @@ def _decider_for(game: AnyGame) -> MatchDecider:
 
 
 @lru_cache(maxsize=64)
-def _bundled_content(game: AnyGame) -> Any:
+def bundled_content(game: AnyGame) -> Any:
     return None if game.content is None else load_content(game.content)
 
 

@@ -21,8 +21,9 @@ lint: .venv/.dev
 
 install: .venv/.runtime
 
-bench: install
+bench: .venv/.dev
 	$(BIN)/python -m benchmarks.batching
+	$(BIN)/python -m benchmarks.play_out
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Runebus needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

@@ -3,7 +3,7 @@
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel.collection import Arena, Card, Collection, Stakes
-from runebus_domain.kernel.content import ContentError, ContentFolder
+from runebus_domain.kernel.content import ContentError, ContentFolder, Plugins
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import (
     Bot,
@@ -34,6 +34,7 @@ __all__ = [
     "Game",
     "Opening",
     "Option",
+    "Plugins",
     "Refusal",
     "Result",
     "Span",

@@ -21,6 +21,19 @@ class ContentError(ValueError):
         self.cause = cause
 
 
+class Plugins(msgspec.Struct, frozen=True):
+    """Lets other distributions add entries to the content file `table`, which is named without its suffix.
+
+    Each entry point of `group` adds one, under its own name: an object with the attributes of the struct
+    `type`, or a dict of them. The file's own entries come first, and win. A plugin is read once, into
+    the content, so it is pinned by hash and no replay or audit needs it.
+    """
+
+    group: str
+    table: str
+    type: type[Any]
+
+
 class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
     """Where the bundled data lies, and the struct that it becomes. The rules never open the folder.
 
@@ -31,6 +44,7 @@ class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
     type: type[C]
     path: Path
     assemble: Callable[[Mapping[str, Any]], C] | None = None
+    plugins: tuple[Plugins, ...] = ()
 
     def build(self, files: Mapping[str, Any]) -> C:
         if self.assemble is not None:

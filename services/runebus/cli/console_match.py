@@ -65,11 +65,14 @@ class ConsoleMatch:
         say()
         say_board(live.game, live.match, live.content, self._viewer)
         latest = self._latest_untold()
-        if skipped := _count_events(self._untold) - _count_events(latest):
+        if skipped := self._count_visible(self._untold) - self._count_visible(latest):
             say([Span(f"      ... {skipped:,} earlier events; `runebus replay` tells them all", "dim")])
         for step in latest:
             say_step_for(live.game, step, self._viewer)
         self._untold = []
+
+    def _count_visible(self, steps: Sequence[MatchStep]) -> int:
+        return sum(len(visible_events(self._live.game, step.change.events, self._viewer)) for step in steps)
 
     def _latest_untold(self) -> list[MatchStep]:
         """The untold steps, cut to the last events that fit in MAX_LINES_TOLD."""
@@ -135,7 +138,3 @@ class ConsoleMatch:
             console.clear()
             await self._keyboard.ask(f"Pass the keyboard to seat {seat}, then press Enter. ")
         self._viewer = seat
-
-
-def _count_events(steps: Sequence[MatchStep]) -> int:
-    return sum(len(step.change.events) for step in steps)

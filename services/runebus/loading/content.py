@@ -10,6 +10,7 @@ import msgspec
 import structlog
 
 from runebus.errors import RunebusError
+from runebus.loading.plugins import build_with_plugins
 from runebus.loading.text import FileError, read_text
 from runebus_contracts.bounded_json import out_of_bounds
 from runebus_domain.kernel.content import ContentError, ContentFolder
@@ -22,7 +23,7 @@ log = structlog.get_logger()
 
 
 def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
-    """The bundled content, or that at `path`, which has the same layout."""
+    """The bundled content, or that at `path`, which has the same layout, with what plugins add."""
     root = folder.path if path is None else path
     if not root.is_dir():
         raise FileError(root, "no such folder")
@@ -34,7 +35,7 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
                 raise FileError(root, f"a content folder holds at most {MAX_CONTENT_FILES:,} files")
             files[relative.as_posix()] = read_data(file)
     try:
-        return folder.build(files)
+        return build_with_plugins(folder, files)
     except ContentError as error:
         raise FileError(root / error.file, error.cause) from None
 

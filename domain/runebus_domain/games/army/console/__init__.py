@@ -1,0 +1,1 @@
+"""The army battle as text."""

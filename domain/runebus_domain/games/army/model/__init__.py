@@ -1,0 +1,1 @@
+"""The shapes of the army battle: its content, commands, events and state."""

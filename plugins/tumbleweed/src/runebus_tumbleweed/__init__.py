@@ -1,0 +1,3 @@
+from runebus_tumbleweed.plant import Tumbleweed
+
+__all__ = ["Tumbleweed"]

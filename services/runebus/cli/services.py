@@ -2,15 +2,27 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
+from importlib import import_module
+from pathlib import Path
 
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.service import Service
 from runebus.client import BusClient
-from runebus.ledger.service import ledger_service
-from runebus.match.service import match_service
 
-SERVICES: dict[str, Callable[[], Service]] = {"match": match_service, "ledger": ledger_service}
+
+def _load(name: str) -> Service:
+    service: Service = getattr(import_module(f"runebus.{name}.service"), f"{name}_service")()
+    return service
+
+
+# The service NAME is `NAME_service()` in runebus/NAME/service.py. It is imported only when it is wanted.
+SERVICES: dict[str, Callable[[], Service]] = {
+    path.parent.name: partial(_load, path.parent.name)
+    for path in sorted(Path(__file__).parents[1].glob("*/service.py"))
+    if path.parent.name != "bus"
+}
 
 
 @asynccontextmanager

@@ -1,0 +1,1 @@
+"""The duel in words, for consoles and replays."""

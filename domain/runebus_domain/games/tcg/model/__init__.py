@@ -1,0 +1,1 @@
+"""The duel's data: cards, state, commands, events and views."""

@@ -10,6 +10,10 @@ def content(digest: str) -> str:
     return f"rb:{{content}}:blob:{digest}"
 
 
+def content_history(name: str) -> str:
+    return f"rb:{{content}}:history:{name}"
+
+
 def workers(service: str) -> str:
     return f"rb:{{workers}}:{service}"
 

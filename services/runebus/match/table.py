@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import msgspec
@@ -11,6 +12,7 @@ from runebus.errors import RunebusError
 from runebus.loading.content import load_content
 from runebus_contracts import clock
 from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.limits import MAX_SEATS
 from runebus_contracts.match import CreateMatch, MatchFinished
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import StoredRecord
@@ -70,7 +72,10 @@ class Table:
         self._match: Match | None = None
         self._now = 0
         self._bot_seed = f"bots {seed}"
-        actors = tuple(_actor(seat) for seat in range(seats_wanted(game, setup) if seats is None else seats))
+        count = seats_wanted(game, setup) if seats is None else seats
+        if not 0 <= count <= MAX_SEATS:
+            raise SetupRefused(Refusal(Code.BAD_SEATS, f"a match has 1 to {MAX_SEATS} seats, not {count}"))
+        actors = tuple(_actor(seat) for seat in range(count))
         create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo, turn_seconds)
         if isinstance(outcome := self._handle(_OPERATOR, create), Refusal):
             raise SetupRefused(outcome)
@@ -183,6 +188,13 @@ def _decider_for(game: AnyGame) -> MatchDecider:
 @lru_cache(maxsize=64)
 def bundled_content(game: AnyGame) -> Any:
     return None if game.content is None else load_content(game.content)
+
+
+def content_at(game: AnyGame, path: Path) -> Any:
+    """A changed copy of the game's content folder."""
+    if game.content is None:
+        raise RunebusError(f"{game.name} has no content")
+    return load_content(game.content, path)
 
 
 class _OneContent:

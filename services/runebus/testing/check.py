@@ -8,8 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.match.scenario import Start, open_table, parse_scenario, write_scenario
+from runebus.match.scenario import Line, Start, Step, open_table, parse_scenario, write_scenario
 from runebus.match.table import SetupRefused, bundled_content
+from runebus.testing.elsewhere import first_disagreement
 from runebus.testing.faults import Fault, Law
 from runebus.testing.laws import unchanged
 from runebus.testing.rigging import Rigging
@@ -21,6 +22,8 @@ from runebus_domain.kernel.game import AnyGame
 
 MAX_STEPS = 10_000
 TURN_SECONDS = 60
+# Whole matches are played again in other processes, until they have this many lines between them.
+LINES_ELSEWHERE = 1_000
 
 
 class LawBroken(AssertionError):
@@ -70,6 +73,7 @@ def check_game(
     subject = _subject(game, content, reveals, unlisted)
     starts = [start for setup in setups for start in _starts(subject, setup, rated)]
     coverage = Coverage()
+    lines: list[Line] = []
     for number in range(max(matches, 2 * len(starts))):
         is_timed = number // len(starts) % 2 == 1
         start = replace(
@@ -82,10 +86,13 @@ def check_game(
                 _play_on(trial, max_steps)
         except Fault as fault:
             raise LawBroken(shrink(subject, Failure(start, trial.steps, fault))) from fault.__cause__
+        if len(lines) < LINES_ELSEWHERE:
+            lines += trial.lines
         coverage.matches += 1
         coverage.steps += len(trial.steps)
         coverage.secrets += trial.secrecy.compared
         coverage.events.update(type_name(event) for change in trial.table.changes for event in change.events)
+    _check_elsewhere(game, subject.content, lines)
     return coverage
 
 
@@ -115,6 +122,18 @@ def check_scenario(
                 _play_on(outcome, play_on)
     except Fault as fault:
         raise LawBroken(Failure(start, steps, fault)) from fault.__cause__
+    _check_elsewhere(game, subject.content, outcome.lines)
+
+
+def _check_elsewhere(game: AnyGame, content: Any, lines: Sequence[Line]) -> None:
+    if (last := first_disagreement(game, content, lines)) is None:
+        return
+    steps: list[Step] = []
+    for line in reversed(lines[: last + 1]):
+        if isinstance(line, Start):
+            cause = "the last line's events change with PYTHONHASHSEED. Sort sets; avoid hash() and id()"
+            raise LawBroken(Failure(line, steps[::-1], Fault(Law.DETERMINISM, cause)))
+        steps.append(line)
 
 
 def _play_on(trial: Trial, max_steps: int) -> None:

@@ -1,0 +1,211 @@
+import getpass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from runebus.bus.catalogue import Catalogue
+from runebus.bus.content import ContentStore, Revision
+from runebus.bus.duty import Bus
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.services import SERVICES
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.errors import RunebusError
+from runebus.loading.content_files import read_files, write_files
+from runebus_domain.kernel.content import content_hash
+
+GROUP = "Run"
+
+content = App(help="Check, publish and roll back the data of games and services.")
+
+Json = Annotated[bool, Parameter(help="Print JSON.")]
+Name = Annotated[str, Parameter(help="Whose content: a game's name, or another that `status` lists.")]
+By = Annotated[
+    str | None, Parameter(env_var="RUNEBUS_BY", help="Who, for the history. By default, your login.")
+]
+Why = Annotated[str, Parameter(help="The reason, for the history.")]
+
+
+@content.command
+def check(name: str | None = None, folder: Path | None = None, /, *, json: Json = False) -> None:
+    """Check content, and that it fits the other bundled content. Needs no Redis.
+
+    Parameters
+    ----------
+    name
+        Whose content. By default, everyone's.
+    folder
+        A changed copy. By default, the bundled files.
+    """
+    catalogue = _catalogue()
+    blobs = {each: catalogue.blob(each, folder) for each in (catalogue.names if name is None else [name])}
+    catalogue.check(blobs)
+    for each, blob in blobs.items():
+        if json:
+            say_json({"name": each, "ok": True, "content": content_hash(blob)})
+        else:
+            say(f"{each}: ok ({_short(content_hash(blob))})")
+
+
+@content.command
+def export(
+    name: Name,
+    folder: Path,
+    /,
+    *,
+    bundled: bool = False,
+    revision: int | None = None,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write the current files into a new folder, to edit.
+
+    Parameters
+    ----------
+    folder
+        A new or empty folder.
+    bundled
+        The installed files instead. Needs no Redis.
+    revision
+        The files as they were after this revision instead.
+    """
+    if bundled and revision is not None:
+        raise RunebusError("give --bundled or --revision, not both")
+    catalogue = _catalogue()
+    installed = catalogue.folder(name).path
+    if bundled:
+        files = read_files(installed)
+    else:
+        files = run(store, lambda bus: catalogue.files(ContentStore(bus.redis), name, revision))
+    write_files(folder, files)
+    if json:
+        say_json({"name": name, "files": list(files)})
+    else:
+        say(f"Wrote {name}'s content to {folder} (files: {len(files):,})")
+
+
+@content.command
+def publish(
+    name: Name,
+    folder: Path,
+    /,
+    *,
+    why: Why = "",
+    by: By = None,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Check a folder and make it current. New matches use it at once; running ones keep their own.
+
+    Parameters
+    ----------
+    folder
+        The whole of the content, as `export` writes it.
+    """
+    catalogue = _catalogue()
+    revision = run(
+        store, lambda bus: catalogue.publish(ContentStore(bus.redis), name, folder, by=_who(by), why=why)
+    )
+    _say_change(name, revision, json)
+
+
+@content.command
+def rollback(
+    name: Name,
+    /,
+    *,
+    steps: int | None = None,
+    bundled: bool = False,
+    why: Why = "",
+    by: By = None,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Take back the last publish. Each rollback goes one further, down to the bundled content.
+
+    Parameters
+    ----------
+    steps
+        Take back this many at once.
+    bundled
+        Take back all of them.
+    """
+    if bundled and steps is not None:
+        raise RunebusError("give --bundled or --steps, not both")
+    catalogue, count = _catalogue(), 1 if steps is None and not bundled else steps
+    revision = run(
+        store, lambda bus: catalogue.roll_back(ContentStore(bus.redis), name, count, by=_who(by), why=why)
+    )
+    _say_change(name, revision, json)
+
+
+@content.command
+def history(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+    """Every publish and rollback, oldest first."""
+    _catalogue().folder(name)
+    revisions = run(store, lambda bus: ContentStore(bus.redis).history(name))
+    if json:
+        for revision in revisions:
+            say_json(revision)
+    elif revisions:
+        rows = [[str(each.number), each.action, _short(each.content), *_notes(each)] for each in revisions]
+        say_table(["REVISION", "ACTION", "CONTENT", "WHEN", "BY", "WHY"], rows)
+    else:
+        say(f"Nothing has been published for {name}: it uses its bundled content.")
+
+
+@content.command
+def status(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+    """What is current under each name, and its last change."""
+    names = _catalogue().names
+
+    async def work(bus: Bus) -> list[tuple[str, str | None, Revision | None]]:
+        contents = ContentStore(bus.redis)
+        return [
+            (name, await contents.published(name), next(reversed(await contents.history(name)), None))
+            for name in names
+        ]
+
+    found = run(store, work)
+    if json:
+        for name, digest, last in found:
+            say_json({"name": name, "content": digest, "revision": last})
+    else:
+        rows = [
+            [name, _short(digest), *([str(last.number), *_notes(last)] if last else [""] * 4)]
+            for name, digest, last in found
+        ]
+        say_table(["NAME", "CONTENT", "REVISION", "WHEN", "BY", "WHY"], rows)
+
+
+def _catalogue() -> Catalogue:
+    return Catalogue([service() for service in SERVICES.values()])
+
+
+def _who(by: str | None) -> str:
+    try:
+        return getpass.getuser() if by is None else by
+    except (KeyError, OSError):
+        raise RunebusError("this user has no login name; say who you are with --by") from None
+
+
+def _short(digest: str | None) -> str:
+    return "bundled" if digest is None else digest[:12]
+
+
+def _notes(revision: Revision) -> list[str]:
+    return [
+        f"{datetime.fromtimestamp(revision.at // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        revision.by,
+        revision.why,
+    ]
+
+
+def _say_change(name: str, revision: Revision | None, json: bool) -> None:
+    if json:
+        say_json({"name": name, "changed": revision is not None, "revision": revision})
+    elif revision is None:
+        say(f"{name}: these files are current already")
+    else:
+        say(f"{name}: {revision.action}, revision {revision.number}. Current: {_short(revision.content)}")

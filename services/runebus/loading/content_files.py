@@ -1,0 +1,42 @@
+"""A content folder's files as text, to keep beside what they build and to write out again."""
+
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+from runebus.loading.text import FileError, read_text
+
+MAX_FOLDER_CHARS = 32 * 1024 * 1024
+
+
+def read_files(root: Path) -> dict[str, str]:
+    """By relative path."""
+    files, size = {}, 0
+    for file in sorted(root.rglob("*")):
+        name = file.relative_to(root).as_posix()
+        if _is_data(name):
+            if not name.isprintable():
+                raise FileError(root, f"the file name {name!r} isn't printable UTF-8")
+            files[name] = read_text(file)
+            if (size := size + len(files[name])) > MAX_FOLDER_CHARS:
+                raise FileError(root, f"published content holds at most {MAX_FOLDER_CHARS:,} characters")
+    return files
+
+
+def write_files(root: Path, files: Mapping[str, str]) -> None:
+    """Into a new or empty folder, so that nobody's edits are overwritten."""
+    if strange := [name for name in files if not _is_data(name)]:
+        raise FileError(root, f"{strange[0]!r} is not the name of a content file")
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        if any(root.iterdir()):
+            raise FileError(root, "the folder isn't empty; name a new one")
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise FileError(root, error.strerror or str(error)) from None
+
+
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(name)
+    return path.suffix.lower() in (".toml", ".json") and not any(part[0] in "./" for part in path.parts)

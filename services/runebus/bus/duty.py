@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from redis.asyncio import Redis
@@ -9,7 +10,9 @@ from redis.asyncio import Redis
 from runebus.bus.connection import Entry
 from runebus.bus.cursor import Cursor
 from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.location import open_archive
 from runebus.bus.settings import BusSettings
+from runebus.storage import Storage
 from runebus_contracts.ids import Partition
 
 
@@ -19,6 +22,13 @@ class Bus:
     redis: Redis
     settings: BusSettings
     library: Library = LIBRARY
+    # Where to begin an archive, if the store has none yet. By default, in a new folder under `data`.
+    archive: str | None = None
+    data: Path | None = None
+
+    async def storage(self) -> Storage:
+        """The store's archive. Ask each time that you need it: the store says where it is."""
+        return await open_archive(self.redis, self.archive, self.data)
 
 
 class Consumer(Protocol):

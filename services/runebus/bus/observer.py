@@ -11,6 +11,7 @@ from runebus.bus.connection import Entry
 from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus, Duty
+from runebus.bus.log import LogCursor
 from runebus.bus.publish import Addressed, publish_all
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import UNREMEMBERED
@@ -36,8 +37,7 @@ class Observer:
         refusals: bool,
         partition: Partition,
     ) -> None:
-        keys = PartitionKeys(partition)
-        self.cursor = Cursor(bus.redis, bus.library, keys.reader(name), keys.log)
+        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
         self._on_records = on_records
         self._types = types
         self._refusals = refusals

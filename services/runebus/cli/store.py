@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import platformdirs
 import uvloop
 from cyclopts import Parameter
 from redis.exceptions import RedisError
 
 from runebus.bus.connection import connect, without_secrets
 from runebus.bus.duty import Bus
+from runebus.bus.location import default_data_folder, follow_data_folder, insist_on
 from runebus.bus.settings import BusSettings
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
@@ -33,10 +33,14 @@ class Store:
         The server, as in redis://127.0.0.1:6379. Without it, Runebus runs one of its own.
     data
         Where that server keeps its files. By default, in your user data directory.
+    archive
+        Where history is kept: a folder, or s3://bucket/prefix. The store remembers it, so give it once.
+        By default, a folder in the data directory.
     """
 
     redis: Annotated[str | None, Parameter(env_var="RUNEBUS_REDIS")] = None
     data: Annotated[Path | None, Parameter(env_var="RUNEBUS_DATA")] = None
+    archive: Annotated[str | None, Parameter(env_var="RUNEBUS_ARCHIVE")] = None
 
     def flags(self) -> str:
         """What another command needs in order to reach the same store, for hints."""
@@ -59,9 +63,13 @@ def run(
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         async with connect(url) as redis:
-            return await work(Bus(url, redis, settings or BusSettings()))
+            if not store.redis:
+                await follow_data_folder(redis, data)
+            if store.archive:
+                await insist_on(redis, store.archive)
+            return await work(Bus(url, redis, settings or BusSettings(), archive=store.archive, data=data))
 
-    data = store.data or platformdirs.user_data_path("runebus")
+    data = store.data or default_data_folder()
     with nullcontext(store.redis) if store.redis else embedded_server(data) as url:
         try:
             return uvloop.run(connected(url))

@@ -80,6 +80,7 @@ def test_a_revert_that_is_wrong_only_late_is_shrunk_to_what_it_needs():
 def test_an_event_that_is_not_redacted_is_caught():
     failure = caught(replace(LOWBALL, redact=show_event), Law.SECRECY, 2)
     assert "state.bids" in str(failure)
+    assert "bid_made.number is 4, not 1" in str(failure)
 
 
 def showing(kind, to=(0, 1, None)):

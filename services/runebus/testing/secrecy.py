@@ -8,6 +8,7 @@ hidden behind makes no twin, so it raises no alarm.
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from runebus.match.scenario import Play, Step, take_step
 from runebus.match.table import SetupRefused, Table
@@ -17,7 +18,7 @@ from runebus.testing.legality import listed, offered, refusal_of, some
 from runebus.testing.rigging import Label, Rigging
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import EVENTS, Reversed
-from runebus_contracts.messages import Command, Event
+from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.viewer import visible_events
@@ -112,10 +113,7 @@ class Secrecy:
             if ours == theirs:
                 blind.append(viewer)
             elif self._declared(ours) == self._declared(theirs):
-                one, other = next(
-                    (pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]), (ours, theirs)
-                )
-                cause = f"it is sent {shown(one)}, not {shown(other)}"
+                cause = _telling_event(ours, theirs)
                 advice = ". Redact the event, show the fact in `view`, or name the event in `reveals`"
                 raise _leak(twin, table, viewer, cause + advice)
         if blind:
@@ -141,6 +139,14 @@ class Secrecy:
 def _told(table: Table, change: Change, viewer: int | None) -> list[Event]:
     events = visible_events(table.game, change.events, viewer)
     return [event for event in events if isinstance(event, Reversed) or not isinstance(event, EVENTS)]
+
+
+def _telling_event(ours: Sequence[Event], theirs: Sequence[Event]) -> str:
+    one, other = next(pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1])
+    if type(one) is type(other):
+        return f"in what it is sent, {difference(one, other, type_name(one))}"
+    one_name, other_name = ("nothing" if each is None else type_name(each) for each in (one, other))
+    return f"it is sent {one_name}, not {other_name}"
 
 
 def _rivals(play: Play, before: Table, dice: Dice) -> Iterator[Play]:

@@ -3,6 +3,7 @@
 from runebus_contracts.ids import Partition
 
 PARTITION_COUNT = "rb:partitions"
+DUTIES = "rb:{workers}:all:duties"
 CURRENT_CONTENT = "rb:{content}:current"
 
 

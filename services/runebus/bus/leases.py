@@ -12,10 +12,12 @@ from contextlib import suppress
 
 import structlog
 from faststream.redis import RedisBroker
-from redis.exceptions import RedisError
+from redis.exceptions import OutOfMemoryError, RedisError
 
 from runebus.bus.duty import Bus, Duty
+from runebus.bus.metrics import PARTITIONS_HELD
 from runebus.bus.partitions import partitions_of
+from runebus.bus.registry import post_of, register
 from runebus.bus.subscriber import Supervised
 from runebus.bus.tasks import cancel_all
 from runebus_contracts import keys
@@ -65,7 +67,7 @@ class Share:
         for partition in await partitions_of(bus.redis, self.duty.kind):
             is_ours = workers[partition.number % len(workers)] == self._name
             if is_ours and await self._lease(partition, self._lease_ms):
-                self._take(partition)
+                await self._take(partition)
             elif partition in self._held:
                 await self._give_up(partition)
         self._in_touch = True
@@ -78,17 +80,21 @@ class Share:
             for partition in list(self._held):
                 await self._give_up(partition)
 
-    def _take(self, partition: Partition) -> None:
+    async def _take(self, partition: Partition) -> None:
         if partition not in self._held:
-            subscriber = Supervised(
-                self._broker, self.duty.consumer(partition), self._bus.settings.batch_size
-            )
+            consumer = self.duty.consumer(partition)
+            subscriber = Supervised(self._broker, self.duty.name, consumer, self._bus.settings.batch_size)
             self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
             log.info("took a partition", duty=self.duty.name, partition=str(partition))
+            PARTITIONS_HELD.labels(self.duty.name).inc()
+            # The registry is only for inspection, so a full store must not keep us from serving.
+            with suppress(OutOfMemoryError):
+                await register(self._bus.redis, post_of(self.duty, partition, consumer.cursor))
 
     async def _give_up(self, partition: Partition) -> None:
         await cancel_all([self._held[partition][1]])
         del self._held[partition]
+        PARTITIONS_HELD.labels(self.duty.name).dec()
         await self._lease(partition, 0)
         log.info("gave up a partition", duty=self.duty.name, partition=str(partition))
 

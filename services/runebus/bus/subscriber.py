@@ -6,6 +6,7 @@ Here any of those ends it, and a new one starts from the stored cursor.
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from faststream import AckPolicy, StreamMessage
 from faststream.exceptions import StopConsume
 from faststream.redis import RedisBroker, StreamSub
 
+from runebus.bus import metrics
 from runebus.bus.backoff import Backoff
 from runebus.bus.connection import BLOCK_MS, MAX_CONNECTIONS, Entry
 from runebus.bus.duty import Consumer
@@ -43,9 +45,10 @@ def make_broker(url: str, middlewares: Sequence[Any] = ()) -> RedisBroker:
 class Supervised:
     """Feeds a consumer until cancelled."""
 
-    def __init__(self, broker: RedisBroker, consumer: Consumer, batch_size: int) -> None:
+    def __init__(self, broker: RedisBroker, duty: str, consumer: Consumer, batch_size: int) -> None:
         self.is_reading = False
         self._broker = broker
+        self._duty = duty
         self._consumer = consumer
         self._batch_size = batch_size
         self._backoff = Backoff()
@@ -64,6 +67,7 @@ class Supervised:
                 if cause != last_cause or not self._backoff.failures:
                     log.warning("restarting a subscriber", key=self._consumer.cursor.source, cause=cause)
                 last_cause = cause
+                metrics.RESTARTS.labels(self._duty).inc()
             await self._backoff.wait()
 
     async def _subscribe(self) -> None:
@@ -89,6 +93,7 @@ class Supervised:
         @subscriber
         async def handle(entries: list[Entry]) -> None:
             self._handling = True
+            began = time.perf_counter()
             try:
                 await self._consumer.handle(entries)
             except Exception as error:
@@ -96,6 +101,8 @@ class Supervised:
                 raise StopConsume from None
             finally:
                 self._handling = False
+            metrics.BATCH_SECONDS.labels(self._duty).observe(time.perf_counter() - began)
+            metrics.BATCH_ENTRIES.labels(self._duty).observe(len(entries))
             self._batches += 1
             self._stalls = 0
             self._backoff.reset()

@@ -4,8 +4,6 @@ import secrets
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-import structlog
-
 from runebus.bus.aggregates import Aggregates
 from runebus.bus.connection import Entry
 from runebus.bus.content import ContentStore
@@ -13,6 +11,7 @@ from runebus.bus.cursor import Cursor
 from runebus.bus.draft import Draft
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.intake import Incoming, take_in
+from runebus.bus.outcomes import report_commit
 from runebus.bus.sources import NotLoaded, StoreSources, loading
 from runebus.errors import RunebusError
 from runebus_contracts.ids import Partition
@@ -25,8 +24,6 @@ S = TypeVar("S")
 OUTAGE_MS = 2_000
 OUTAGES_KEPT = 32
 ALARMS_PER_TICK = 2_000
-
-log = structlog.get_logger()
 
 
 class Worker(Generic[S]):
@@ -71,9 +68,7 @@ class Worker(Generic[S]):
 
         self.cursor.token = draft.commit.next_token
         self.aggregates.keep(draft.aggregates)
-        for letter in draft.commit.dead_letters:
-            cause = letter.error.strip().rpartition("\n")[2]
-            log.error("dead letter", stream=letter.stream, entry=letter.entry, cause=cause)
+        report_commit(self._decider.kind, draft.commit)
         if draft.has_due_alarm:
             await self.tick()
 

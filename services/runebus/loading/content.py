@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import msgspec
@@ -30,7 +30,7 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
     files: dict[str, Any] = {}
     for file in sorted(root.rglob("*")):
         relative = file.relative_to(root)
-        if file.suffix.lower() in (".toml", ".json") and not any(part[0] == "." for part in relative.parts):
+        if is_content_file(relative.as_posix()):
             if len(files) == MAX_CONTENT_FILES:
                 raise FileError(root, f"a content folder holds at most {MAX_CONTENT_FILES:,} files")
             files[relative.as_posix()] = read_data(file)
@@ -38,6 +38,11 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
         return build_with_plugins(folder, files)
     except ContentError as error:
         raise FileError(root / error.file, error.cause) from None
+
+
+def is_content_file(name: str) -> bool:
+    path = PurePosixPath(name)
+    return path.suffix.lower() in (".toml", ".json") and not any(part[0] in "./" for part in path.parts)
 
 
 def bundled_blobs(folders: Mapping[str, ContentFolder[Any]]) -> dict[str, bytes]:

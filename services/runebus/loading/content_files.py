@@ -1,8 +1,9 @@
 """A content folder's files as text, to keep beside what they build and to write out again."""
 
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from runebus.loading.content import is_content_file
 from runebus.loading.text import FileError, read_text
 
 MAX_FOLDER_CHARS = 32 * 1024 * 1024
@@ -13,7 +14,7 @@ def read_files(root: Path) -> dict[str, str]:
     files, size = {}, 0
     for file in sorted(root.rglob("*")):
         name = file.relative_to(root).as_posix()
-        if _is_data(name):
+        if is_content_file(name):
             if not name.isprintable():
                 raise FileError(root, f"the file name {name!r} isn't printable UTF-8")
             files[name] = read_text(file)
@@ -24,7 +25,7 @@ def read_files(root: Path) -> dict[str, str]:
 
 def write_files(root: Path, files: Mapping[str, str]) -> None:
     """Into a new or empty folder, so that nobody's edits are overwritten."""
-    if strange := [name for name in files if not _is_data(name)]:
+    if strange := [name for name in files if not is_content_file(name)]:
         raise FileError(root, f"{strange[0]!r} is not the name of a content file")
     try:
         root.mkdir(parents=True, exist_ok=True)
@@ -35,8 +36,3 @@ def write_files(root: Path, files: Mapping[str, str]) -> None:
             (root / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise FileError(root, error.strerror or str(error)) from None
-
-
-def _is_data(name: str) -> bool:
-    path = PurePosixPath(name)
-    return path.suffix.lower() in (".toml", ".json") and not any(part[0] in "./" for part in path.parts)

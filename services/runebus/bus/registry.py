@@ -1,0 +1,43 @@
+"""The duties that have ever run on a store, so that it can be inspected without loading any service."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from redis.asyncio import Redis
+
+from runebus.bus.cursor import Cursor
+from runebus.bus.duty import Duty
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import DUTIES
+
+
+class Post(msgspec.Struct, frozen=True):
+    """One duty on one partition. The hash `position` holds its cursor in the stream `source`."""
+
+    duty: str
+    kind: str
+    number: int
+    position: str
+    source: str
+
+    @property
+    def partition(self) -> Partition:
+        return Partition(self.kind, self.number)
+
+
+def post_of(duty: Duty, partition: Partition, cursor: Cursor) -> Post:
+    return Post(duty.name, duty.kind, partition.number, cursor.key, cursor.source)
+
+
+async def register(redis: Redis, post: Post) -> None:
+    await redis.hset(DUTIES, f"{post.duty} {post.partition}", msgspec.json.encode(post))
+
+
+async def registered_posts(redis: Redis) -> Sequence[Post]:
+    stored: Any = await redis.hvals(DUTIES)
+    return [msgspec.json.decode(post, type=Post) for post in stored]
+
+
+async def registered_kinds(redis: Redis) -> list[str]:
+    return sorted({post.kind for post in await registered_posts(redis)})

@@ -1,0 +1,1 @@
+"""A player's album: its state, and the decisions that change it."""

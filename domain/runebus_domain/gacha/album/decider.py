@@ -1,0 +1,89 @@
+from functools import partial, reduce
+
+from runebus_contracts import gacha
+from runebus_contracts.errors import Refusal
+from runebus_contracts.gacha import GachaCode
+from runebus_contracts.messages import Command, Event
+from runebus_domain.gacha.album import cards, decks, orders
+from runebus_domain.gacha.album.state import Album, evolve, from_stored, to_stored
+from runebus_domain.gacha.shop.stock import Stock, Stockroom
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.dice import seed_hash
+from runebus_domain.kernel.owned import OwnedDecider
+
+
+def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
+    return OwnedDecider(
+        kind=gacha.KIND,
+        initial=Album(),
+        commands=gacha.COMMANDS,
+        events=gacha.EVENTS,
+        decide=partial(decide, stockroom),
+        evolve=evolve,
+        stored=(Album, to_stored, from_stored),
+    )
+
+
+def decide(stockroom: Stockroom, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    if album.opened:
+        return _decide(stockroom, album, command, context)
+    # A secret that is chosen after the player's seed is known would prove nothing.
+    if isinstance(command, gacha.Pull | gacha.RotateSeed):
+        return Refusal(
+            GachaCode.SEED_NOT_COMMITTED, "the album has no secret seed yet; send open_album first"
+        )
+    opening = [gacha.AlbumOpened(), _new_seed(context)]
+    events = _decide(stockroom, reduce(evolve, opening, album), command, context)
+    return events if isinstance(events, Refusal) else opening + events
+
+
+def _decide(stockroom: Stockroom, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    match command:
+        case gacha.DeliverOrder() | gacha.CancelOrder():
+            return orders.close(album, command, stockroom, context)
+        case gacha.OpenAlbum():
+            return []
+        case gacha.RotateSeed():
+            if any(isinstance(order, gacha.PullRequested) for order in album.orders.values()):
+                return Refusal(
+                    GachaCode.PULL_PENDING, "the seed can't be revealed while a pull waits to be paid"
+                )
+            return [gacha.SeedRevealed(album.seed_hash, album.secret), _new_seed(context)]
+        case gacha.DeleteDeck():
+            return decks.delete(album, command)
+        case gacha.RevokeCards():
+            return cards.revoke(album, command, context)
+    stock = stockroom.current(context.sources)
+    if isinstance(command, gacha.CopyDeck):
+        return decks.copy(album, command, stock)
+    return stock if isinstance(stock, Refusal) else _decide_with(stock, album, command, context)
+
+
+def _decide_with(stock: Stock, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    match command:
+        case gacha.Pull():
+            return orders.pull(album, command, stock, context)
+        case gacha.BuyMaterials():
+            return orders.buy_materials(album, command, stock, context)
+        case gacha.TakeStarterPack():
+            return decks.take_starter_pack(album, stock)
+        case gacha.SaveDeck():
+            return decks.save(album, command, stock)
+    assert isinstance(command, gacha.SellCards | gacha.StarUp | gacha.UpgradeCard | gacha.GrantCards)
+    card = stock.card(command.card)
+    if isinstance(card, Refusal):
+        return card
+    match command:
+        case gacha.SellCards():
+            return cards.sell(album, card, command.copies, context)
+        case gacha.StarUp():
+            return cards.star_up(album, card)
+        case gacha.UpgradeCard():
+            return orders.upgrade(album, card, stock, context)
+        case gacha.GrantCards():
+            return cards.grant(album, card, command, context)
+
+
+def _new_seed(context: Context) -> Event:
+    secret = context.sources.entropy()
+    return gacha.SeedCommitted(seed_hash(secret), secret)

@@ -1,0 +1,89 @@
+"""Named decks, and the starter pack that makes the first."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from runebus_contracts import gacha
+from runebus_contracts.decks import Deck, DeckCard
+from runebus_contracts.errors import Refusal
+from runebus_contracts.gacha import DeckEntry, GachaCode
+from runebus_contracts.messages import Event
+from runebus_domain.gacha.album.state import Album, evolve
+from runebus_domain.gacha.shop.stock import Stock
+from runebus_domain.kernel.collection import Card
+
+
+def checked_deck(album: Album, entries: Sequence[DeckEntry], stock: Stock) -> Deck | Refusal:
+    """A copy with the album's stars and levels, if the cards are owned and the game allows the deck."""
+    deck: dict[int, DeckCard] = {}
+    for entry in entries:
+        card, owned = stock.card(entry.card), album.owned(entry.card)
+        if isinstance(card, Refusal):
+            return card
+        if card.id in deck:
+            return Refusal(
+                GachaCode.BAD_DECK, f"{card.name} is listed twice; list it once, with its `copies`"
+            )
+        if owned.copies < entry.copies:
+            cause = f"the deck has {entry.copies} of {card.name}, and the album has {owned.copies}"
+            return Refusal(GachaCode.NOT_ENOUGH_COPIES, cause)
+        if fault := _fault_in_choices(card, entry):
+            return Refusal(GachaCode.BAD_DECK, fault)
+        deck[card.id] = DeckCard(card.id, entry.copies, owned.stars, owned.level, entry.choices)
+    cards = tuple(deck.values())
+    return stock.collection.check_deck(cards, stock.content) or cards
+
+
+def named_deck(album: Album, name: str, stock: Stock) -> Deck | Refusal:
+    """It is checked afresh: cards may have been revoked, and the rules changed, since it was saved."""
+    return checked_deck(album, album.decks[name], stock) if name in album.decks else _unknown(name)
+
+
+def save(album: Album, command: gacha.SaveDeck, stock: Stock) -> list[Event] | Refusal:
+    if command.name not in album.decks and len(album.decks) >= gacha.MAX_DECKS:
+        return Refusal(GachaCode.TOO_MANY_DECKS, f"an album keeps at most {gacha.MAX_DECKS} decks")
+    deck = checked_deck(album, command.cards, stock)
+    return deck if isinstance(deck, Refusal) else [gacha.DeckSaved(command.name, command.cards)]
+
+
+def delete(album: Album, command: gacha.DeleteDeck) -> list[Event] | Refusal:
+    return [gacha.DeckDeleted(command.name)] if command.name in album.decks else _unknown(command.name)
+
+
+def copy(album: Album, command: gacha.CopyDeck, stock: Stock | Refusal) -> list[Event]:
+    deck: Deck | Refusal
+    if isinstance(stock, Refusal):
+        deck = stock
+    elif (game := stock.shop.settings.game) != command.game:
+        deck = Refusal(GachaCode.UNKNOWN_DECK, f"the album's decks are for {game}, not {command.game}")
+    else:
+        deck = named_deck(album, command.name, stock)
+    if isinstance(deck, Refusal):
+        return [gacha.DeckCopyDeclined(command.name, deck.code, deck.message, command.cause)]
+    return [gacha.DeckCopied(command.name, deck, command.cause)]
+
+
+def take_starter_pack(album: Album, stock: Stock) -> list[Event] | Refusal:
+    if album.starter_taken:
+        return Refusal(GachaCode.STARTER_TAKEN, "the starter pack has been taken already")
+    starter = stock.collection.starter_deck(stock.content)
+    new = [entry for entry in starter if stock.cards[entry.card].dupl or not album.owned(entry.card).copies]
+    events: list[Event] = [gacha.StarterPackTaken(tuple(e.card for e in new for _ in range(e.copies)))]
+    if gacha.STARTER_DECK in album.decks or len(album.decks) >= gacha.MAX_DECKS:
+        return events
+    entries = tuple(DeckEntry(entry.card, entry.copies, entry.choices) for entry in starter)
+    saved = save(reduce(evolve, events, album), gacha.SaveDeck(gacha.STARTER_DECK, entries), stock)
+    return saved if isinstance(saved, Refusal) else events + saved
+
+
+def _fault_in_choices(card: Card, entry: DeckEntry) -> str | None:
+    if extra := entry.choices.keys() - card.choices.keys():
+        return f"{card.name} has no choice called {min(extra)!r}"
+    for name, options in card.choices.items():
+        if entry.choices.get(name) not in options:
+            return f"{card.name} needs a choice of {name}: {', '.join(options)}"
+    return None
+
+
+def _unknown(name: str) -> Refusal:
+    return Refusal(GachaCode.UNKNOWN_DECK, f"no deck is called {name!r}")

@@ -1,0 +1,95 @@
+"""From the shop's parsed files to its content, however a designer has spelt them."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from msgspec.structs import replace
+
+from runebus_contracts.ids import TOKEN
+from runebus_domain.gacha.shop.content import Banner, Settings, Shop
+from runebus_domain.gacha.shop.rates import Rates
+from runebus_domain.kernel.content import ContentError, ContentFolder, convert
+
+_FIRST_DAY_OF_1970 = 719_163
+
+
+def read_banner(data: Any, file: str) -> Banner:
+    if isinstance(data, dict) and isinstance(pool := data.get("pool"), dict):
+        ids = {
+            key: list(map(_id, pool[key])) for key in ("cards", "without") if isinstance(pool.get(key), list)
+        }
+        data = {**data, "pool": pool | ids}
+    banner = convert(data, Banner, file)
+    try:
+        Rates(banner.tiers)
+    except ValueError as error:
+        raise ContentError(file, str(error)) from None
+    return banner
+
+
+def folded(banner: Banner) -> Banner:
+    """The banner with the names that must match the cards' in one spelling."""
+    tiers = tuple(replace(tier, name=fold(tier.name)) for tier in banner.tiers)
+    if (pool := banner.pool) is not None:
+        pool = replace(pool, areas=tuple(map(fold, pool.areas)), categories=tuple(map(fold, pool.categories)))
+    return replace(banner, tiers=tiers, pool=pool)
+
+
+def fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def assemble(files: Mapping[str, Any]) -> Shop:
+    paths: dict[str, str] = {}
+    for file in files:
+        stem = str(PurePosixPath(file).with_suffix("")).lower()
+        if not re.fullmatch(f"shop|banners/{TOKEN}", stem):
+            raise ContentError(file, "expected shop.toml, or banners/ID.toml with an id of a-z, 0-9, _ and -")
+        if paths.setdefault(stem, file) != file:
+            raise ContentError(file, f"{paths[stem]} already holds this")
+    if (main := paths.pop("shop", None)) is None:
+        raise ContentError("", "shop.toml is missing")
+    banners = {stem.removeprefix("banners/"): _for_sale(files[file], file) for stem, file in paths.items()}
+    shop = Shop(convert(_with_day_number(files[main]), Settings, main), dict(sorted(banners.items())))
+    if fault := _fault_in(shop):
+        raise ContentError(main, fault)
+    return shop
+
+
+def _for_sale(data: Any, file: str) -> Banner:
+    banner = folded(read_banner(data, file))
+    if banner.price is None or banner.pool is None:
+        raise ContentError(file, "a banner in the shop needs a `price` and a `[pool]`")
+    return banner
+
+
+def _fault_in(shop: Shop) -> str | None:
+    settings = shop.settings
+    rotating = settings.rotation.banners if settings.rotation else ()
+    for field, name in (("standard", settings.standard), *(("rotation.banners", name) for name in rotating)):
+        if name not in shop.banners:
+            return f"`{field}` names {name}, and there is no banners/{name}.toml"
+    if settings.standard in rotating:
+        return f"`rotation.banners` names {settings.standard}, which is the standard banner"
+    for kind, costs in settings.upgrades.items():
+        for level, cost in enumerate(costs, 1):
+            if unknown := cost.materials.keys() - settings.materials.keys():
+                return f"`upgrades.{kind}`, level {level}: {min(unknown)} is not among the `materials`"
+    return None
+
+
+def _id(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,10}\s*", value) else value
+
+
+def _with_day_number(data: Any) -> Any:
+    """`rotation.starts` may be a TOML date."""
+    rotation = data.get("rotation") if isinstance(data, dict) else None
+    if not isinstance(rotation, dict) or type(rotation.get("starts")).__name__ != "date":
+        return data
+    return {**data, "rotation": {**rotation, "starts": rotation["starts"].toordinal() - _FIRST_DAY_OF_1970}}
+
+
+CONTENT = ContentFolder(Shop, Path(__file__).parents[1] / "content", assemble)

@@ -1,0 +1,59 @@
+"""What an album's owner may see. Nobody else but an operator sees anything of it."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts import gacha
+from runebus_contracts.messages import Event
+from runebus_domain.gacha.album.state import Album, Order
+
+
+class CardView(Struct, frozen=True):
+    card: int
+    copies: int
+    stars: int
+    level: int
+
+
+class AlbumView(Struct, frozen=True):
+    """`seed_hash` is null until the album is opened. `nonce` will be the next pull's."""
+
+    cards: tuple[CardView, ...]
+    materials: Mapping[str, int]
+    decks: Mapping[str, tuple[gacha.DeckEntry, ...]]
+    orders: tuple[Order, ...]
+    pity: Mapping[str, int]
+    seed_hash: str | None
+    nonce: int
+    starter_taken: bool
+
+
+def view(album: Album) -> AlbumView:
+    cards = [CardView(id, owned.copies, owned.stars, owned.level) for id, owned in album.cards.items()]
+    return AlbumView(
+        tuple(
+            sorted(
+                (card for card in cards if card.copies or card.stars or card.level),
+                key=lambda card: card.card,
+            )
+        ),
+        album.materials,
+        album.decks,
+        tuple(album.orders.values()),
+        album.pity,
+        album.seed_hash or None,
+        album.nonce,
+        album.starter_taken,
+    )
+
+
+def redact(event: Event) -> Event | None:
+    """The owner gets no seed before it is revealed, and reads why an operator acted, but not who it was."""
+    match event:
+        case gacha.SeedCommitted():
+            return replace(event, seed=None)
+        case gacha.CardsGranted() | gacha.CardsRevoked():
+            return replace(event, by="operator")
+    return event if isinstance(event, gacha.EVENTS) else None

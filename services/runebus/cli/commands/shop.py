@@ -1,0 +1,197 @@
+import secrets
+from collections import Counter as Tally
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from runebus.bus.present import store_time
+from runebus.cli.counter import CardName, Counter, Json, Player, Whole, at_counter, find_card, moment
+from runebus.cli.odds_tables import say_cards, say_tiers
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.store import DEFAULT_STORE, Store
+from runebus_contracts import gacha
+from runebus_domain.gacha import Album, ShopView, shop_view
+from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel.text import Span
+
+GROUP = "Economy"
+
+shop = App(help="See what is on sale, and pull, buy and sell as a player.")
+
+_ANYONE = "player.0.anyone"
+
+
+@shop.command
+def show(
+    player: Annotated[str | None, Parameter(help="Show this player's pity and pools.")] = None,
+    /,
+    *,
+    cards: Annotated[bool, Parameter(help="List the odds of each card too.")] = False,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """The banners on sale with their odds, and the materials."""
+
+    async def work(counter: Counter) -> ShopView:
+        album = await counter.album() if player else Album()
+        return shop_view(await counter.stock(), album, await store_time(counter.redis))
+
+    view = at_counter(store, player or _ANYONE, work)
+    if json:
+        say_json(view)
+        return
+    for banner in view.banners:
+        until = f", until {moment(banner.closes_at)}" if banner.closes_at else ""
+        say(
+            [
+                Span(f"{banner.id}: {banner.name}", "bold cyan"),
+                f". {banner.price:,} runes for {banner.pack_size} cards{until}",
+            ]
+        )
+        say_tiers(banner.tiers)
+        for pity in banner.pity if player else ():
+            due = f"; pity is due in {pity.due_in}" if pity.due_in else ""
+            say(f"Cards since the last {pity.tier} or better: {pity.count}{due}")
+        if cards:
+            say_cards(banner.cards)
+        say()
+    say_table(
+        ("Material", "Name", "Price"),
+        [(id, each.name, f"{each.price:,}") for id, each in view.materials.items()],
+    )
+    if view.starter_pack:
+        say(f"\nThe starter pack is free: runebus shop starter {player or 'PLAYER'}{store.flags()}")
+
+
+@shop.command
+def starter(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+    """Take the free starter pack, which makes a deck called starter."""
+
+    async def work(counter: Counter) -> None:
+        (pack,) = events_in(await counter.send(gacha.TakeStarterPack()), gacha.StarterPackTaken)
+        stock = await counter.stock()
+        if json:
+            say_json(pack)
+        else:
+            rows = [(str(id), stock.name(id), str(copies)) for id, copies in Tally(pack.cards).items()]
+            say_table(("Card", "Name", "Copies"), rows)
+
+    at_counter(store, player, work)
+
+
+@shop.command
+def pull(
+    player: Player,
+    banner: str | None = None,
+    /,
+    *,
+    packs: Whole = 1,
+    seed: str | None = None,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Buy packs from a banner, and show the cards.
+
+    Parameters
+    ----------
+    banner
+        Its id. By default, the standard banner.
+    packs
+        How many, up to 10.
+    seed
+        The player's own part of the draw. By default, a random one.
+    """
+
+    async def work(counter: Counter) -> None:
+        stock = await counter.stock()
+        if not (await counter.album()).opened:
+            await counter.send(gacha.OpenAlbum())
+        seed_hash = (await counter.album()).seed_hash
+        own_seed = secrets.token_hex(8) if seed is None else seed
+        command = gacha.Pull(banner or stock.shop.settings.standard, own_seed, packs, seed_hash)
+        (pulled,) = events_in(await counter.order(command), gacha.PullDelivered)
+        balance = (await counter.wallet())[0].balance
+        if json:
+            seeds = {"seed_hash": seed_hash, "player_seed": own_seed}
+            say_json(
+                {
+                    "order": pulled.order,
+                    "cards": pulled.cards,
+                    "pity": pulled.pity,
+                    "balance": balance,
+                    **seeds,
+                }
+            )
+            return
+        say_table(
+            ("Card", "Name", "Rarity"),
+            [(str(each.card), stock.name(each.card), each.rarity) for each in pulled.cards],
+        )
+        say(f"The balance is {balance:,}. Order {pulled.order}, under the seed hash {seed_hash}")
+
+    at_counter(store, player, work)
+
+
+@shop.command
+def buy(
+    player: Player, material: str, amount: Whole = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
+) -> None:
+    """Buy materials for upgrades.
+
+    Parameters
+    ----------
+    material
+        Its id, such as smithing_stone.
+    amount
+        How many.
+    """
+
+    async def work(counter: Counter) -> None:
+        (bought,) = events_in(
+            await counter.order(gacha.BuyMaterials(material, amount)), gacha.MaterialsDelivered
+        )
+        balance = (await counter.wallet())[0].balance
+        if json:
+            say_json({"order": bought.order, "material": material, "amount": amount, "balance": balance})
+        else:
+            say(f"Bought {amount:,} {material}. The balance is {balance:,}.")
+
+    at_counter(store, player, work)
+
+
+@shop.command
+def sell(
+    player: Player, card: CardName, copies: Whole = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
+) -> None:
+    """Sell copies that no deck needs.
+
+    Parameters
+    ----------
+    copies
+        How many.
+    """
+
+    async def work(counter: Counter) -> None:
+        stock, (_, version) = await counter.stock(), await counter.wallet()
+        (sale,) = events_in(
+            await counter.send(gacha.SellCards(find_card(stock, card), copies)), gacha.CardsSold
+        )
+        if sale.price:
+            await counter.sequel(counter.wallet_stream, version, "cause", sale.order)
+        balance = (await counter.wallet())[0].balance
+        if json:
+            say_json(
+                {
+                    "order": sale.order,
+                    "card": sale.card,
+                    "copies": copies,
+                    "price": sale.price,
+                    "balance": balance,
+                }
+            )
+        else:
+            say(
+                f"Sold {copies} {stock.name(sale.card)} for {sale.price:,} runes. The balance is {balance:,}."
+            )
+
+    at_counter(store, player, work)

@@ -1,0 +1,167 @@
+"""What the economy's commands share: one player's wallet and album, reached through the bus."""
+
+import asyncio
+import getpass
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from typing import Annotated, TypeVar
+
+from cyclopts import Parameter, Token
+
+from runebus.bus.aggregates import load_aggregate
+from runebus.bus.duty import Bus
+from runebus.bus.present import sources_for, store_time
+from runebus.bus.sources import loading
+from runebus.cli.services import served_client
+from runebus.cli.store import Store, run
+from runebus.client import BusClient, Refused
+from runebus.errors import RunebusError
+from runebus.loading.games import installed_games
+from runebus_contracts import gacha, ledger
+from runebus_contracts.errors import Refusal
+from runebus_contracts.messages import Command
+from runebus_contracts.players import BAD_AMOUNT, stream_of
+from runebus_contracts.record import Record
+from runebus_domain import ledger as wallets
+from runebus_domain.gacha import Album, Stock, Stockroom, album_decider
+from runebus_domain.kernel.reaction import events_in
+
+T = TypeVar("T")
+
+
+def _whole_number(shape: type, tokens: Sequence[Token]) -> int:
+    """cyclopts would round 1.5 to 2."""
+    words = tokens[0].value
+    if not re.fullmatch(r"[+-]?[0-9]+(_[0-9]+)*", words) or len(words) > 19:
+        raise RunebusError(f"{BAD_AMOUNT}: expected a whole number of up to 19 digits, not {words[:40]!r}")
+    return int(words)
+
+
+Whole = Annotated[int, Parameter(converter=_whole_number)]
+Player = Annotated[str, Parameter(help="The player, as in player.0.x7.")]
+CardName = Annotated[str, Parameter(help="The card's id, or its name.")]
+Json = Annotated[bool, Parameter(help="Print JSON.")]
+Why = Annotated[str, Parameter(alias="--reason", help="The reason, for the record. The player can read it.")]
+By = Annotated[
+    str | None, Parameter(env_var="RUNEBUS_BY", help="Who, for the record. By default, your login.")
+]
+Once = Annotated[
+    str | None, Parameter(help="An id of your own. Running it again with that id changes nothing.")
+]
+
+
+class Counter:
+    def __init__(self, bus: Bus, player: str, stack: AsyncExitStack) -> None:
+        self.redis = bus.redis
+        self.player = player
+        self.wallet_stream = stream_of(player, ledger.KIND)
+        self.album_stream = stream_of(player, gacha.KIND)
+        self._bus = bus
+        self._stack = stack
+        self._client: BusClient | None = None
+
+    @cached_property
+    def stockroom(self) -> Stockroom:
+        return Stockroom(installed_games())
+
+    async def stock(self) -> Stock:
+        sources = sources_for(self.redis, self.stockroom.folders)
+        return accepted(await loading(partial(self.stockroom.current, sources)))
+
+    async def album(self) -> Album:
+        return (await load_aggregate(self.redis, album_decider(self.stockroom), self.album_stream)).state
+
+    async def wallet(self) -> tuple[wallets.WalletView, int]:
+        """Its view, and its version."""
+        sources = sources_for(self.redis, {wallets.NAME: wallets.CONTENT})
+        terms = await loading(partial(wallets.current_terms, sources))
+        wallet = await load_aggregate(self.redis, wallets.WALLET, self.wallet_stream)
+        return wallets.view(wallet.state, terms, await store_time(self.redis)), wallet.version
+
+    async def send(self, command: Command, actor: str | None = None, id: str | None = None) -> Record:
+        """Send it to the wallet or the album, by default as the player. Raises `Refused`."""
+        stream = self.wallet_stream if isinstance(command, ledger.COMMANDS) else self.album_stream
+        if self._client is None:
+            self._client = await self._stack.enter_async_context(served_client(self._bus, "ledger", "gacha"))
+        record = await self._client.send(stream, command, actor=actor or self.player, id=id)
+        if record.error is not None:
+            raise Refused(record.error)
+        return record
+
+    async def order(self, command: Command) -> Record:
+        """Send a command, and return the record that delivers it. Raises `Refused` if the wallet declines."""
+        record = await self.send(command)
+        for placed in events_in(
+            record, gacha.PullRequested, gacha.MaterialsRequested, gacha.UpgradeRequested
+        ):
+            record = await self.sequel(self.album_stream, record.version, "order", placed.order)
+            for cancelled in events_in(record, gacha.OrderCancelled):
+                available = (await self.wallet())[0].available
+                cause = f"it costs {placed.price:,} runes, and {available:,} are available"
+                raise Refused(Refusal(cancelled.code, cause))
+        return record
+
+    async def sequel(self, stream: str, after: int, field: str, order: str) -> Record:
+        """The next record with an event that names the order in `field`."""
+        assert self._client is not None
+        try:
+            async with asyncio.timeout(self._client.timeout):
+                async for record in self._client.follow(stream, after=after):
+                    if any(event.get(field) == order for event in record.events):
+                        return record
+        except TimeoutError:
+            pass
+        raise RunebusError(f"{order} is placed, and will finish when the ledger and the gacha catch up")
+
+
+def at_counter(store: Store, player: str, work: Callable[[Counter], Awaitable[T]]) -> T:
+    try:
+        stream_of(player, ledger.KIND)
+    except ValueError as error:
+        raise RunebusError(str(error)) from None
+
+    async def with_counter(bus: Bus) -> T:
+        async with AsyncExitStack() as stack:
+            return await work(Counter(bus, player, stack))
+
+    return run(store, with_counter)
+
+
+def accepted(outcome: T | Refusal) -> T:
+    if isinstance(outcome, Refusal):
+        raise Refused(outcome)
+    return outcome
+
+
+def operator(by: str | None) -> str:
+    try:
+        name = (by or getpass.getuser()).removeprefix("operator.")
+    except (KeyError, OSError):
+        raise RunebusError("this user has no login name; say who you are with --by") from None
+    if not re.fullmatch(r"[A-Za-z0-9_.:@-]{1,119}", name):
+        raise RunebusError(f"--by takes up to 119 letters, digits and _ . : @ -, not {name!r}")
+    return f"operator.{name}"
+
+
+def find_card(stock: Stock, words: str) -> int:
+    """By id, by name, or by a part of a name that only one card has."""
+    wanted = words.strip().casefold()
+    if re.fullmatch(r"[0-9]{1,10}", wanted):
+        return int(wanted)
+    cards = stock.cards.values()
+    found = [card for card in cards if card.name.casefold() == wanted] or [
+        card for card in cards if wanted in card.name.casefold()
+    ]
+    if len(found) == 1:
+        return found[0].id
+    if not found:
+        raise RunebusError(f"no card is called {words!r}")
+    names = "; ".join(f"{card.id} {card.name}" for card in found[:8])
+    raise RunebusError(f"{len(found)} cards match {words!r}, among them: {names}")
+
+
+def moment(at: int) -> str:
+    return f"{datetime.fromtimestamp(at // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"

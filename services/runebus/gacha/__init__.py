@@ -1,0 +1,1 @@
+"""The gacha service: it decides the commands of every album, and sees each order paid."""

@@ -1,0 +1,41 @@
+"""Reads what became of an album's orders."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+
+from redis.asyncio import Redis
+
+from runebus.bus.present import sources_for
+from runebus.bus.sources import loading
+from runebus.bus.streams import replay
+from runebus_contracts import gacha
+from runebus_domain.gacha import Receipt, Stockroom, album_decider, receipt_for
+
+
+async def receipts(redis: Redis, stockroom: Stockroom, album: str) -> AsyncIterator[Receipt]:
+    """One for each delivered pull, oldest first. It has its secret seed only if that has been revealed."""
+    sources = sources_for(redis, {})
+    requests: dict[str, gacha.PullRequested] = {}
+    unrevealed: list[tuple[gacha.PullRequested, gacha.PullDelivered]] = []
+
+    async def written(
+        request: gacha.PullRequested, delivery: gacha.PullDelivered, seed: str | None
+    ) -> Receipt:
+        stock = await loading(partial(stockroom.pinned, sources, request.shop, request.collection))
+        return receipt_for(request, delivery, stock.table(request.banner), seed)
+
+    async for step in replay(redis, album_decider(stockroom), album):
+        for event in step.change.events:
+            match event:
+                case gacha.PullRequested():
+                    requests[event.order] = event
+                case gacha.OrderCancelled():
+                    requests.pop(event.order, None)
+                case gacha.PullDelivered():
+                    unrevealed.append((requests.pop(event.order), event))
+                case gacha.SeedRevealed():
+                    for request, delivery in unrevealed:
+                        yield await written(request, delivery, event.seed)
+                    unrevealed.clear()
+    for request, delivery in unrevealed:
+        yield await written(request, delivery, None)

@@ -37,6 +37,7 @@ async def test_a_seats_replay_has_neither_commands_nor_the_seed(cli, duel):
         (("replay", "match.0.nope"), "there is no match match.0.nope"),
         (("watch", "k3f9"), "not a stream id"),
         (("replay", "DUEL", "--at", 9), "versions 1 to 4, not 9"),
+        (("replay", "DUEL", "--at", 1.5), "--at takes a whole number"),
         (("fork", "DUEL", "--at", 0), "versions 1 to 4, not 0"),
         (("watch", "DUEL", "--seat", 2), "seats 0 to 1, not 2"),
     ],

@@ -3,13 +3,13 @@
 import asyncio
 import getpass
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import Annotated, TypeVar
 
-from cyclopts import Parameter, Token
+from cyclopts import Parameter
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
@@ -23,7 +23,7 @@ from runebus.loading.games import installed_games
 from runebus_contracts import gacha, ledger
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command
-from runebus_contracts.players import BAD_AMOUNT, stream_of
+from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
 from runebus_domain import ledger as wallets
 from runebus_domain.gacha import Album, Stock, Stockroom, album_decider
@@ -32,15 +32,6 @@ from runebus_domain.kernel.reaction import events_in
 T = TypeVar("T")
 
 
-def _whole_number(shape: type, tokens: Sequence[Token]) -> int:
-    """cyclopts would round 1.5 to 2."""
-    words = tokens[0].value
-    if not re.fullmatch(r"[+-]?[0-9]+(_[0-9]+)*", words) or len(words) > 19:
-        raise RunebusError(f"{BAD_AMOUNT}: expected a whole number of up to 19 digits, not {words[:40]!r}")
-    return int(words)
-
-
-Whole = Annotated[int, Parameter(converter=_whole_number)]
 Player = Annotated[str, Parameter(help="The player, as in player.0.x7.")]
 CardName = Annotated[str, Parameter(help="The card's id, or its name.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]

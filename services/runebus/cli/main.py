@@ -1,16 +1,27 @@
 import os
 import pkgutil
+import re
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from cyclopts import App, Parameter
+from cyclopts import App, ArgumentCollection, Parameter
 
 from runebus.cli import commands
 from runebus.cli.logs import configure_logs
 from runebus.errors import RunebusError
+from runebus_contracts.players import BAD_AMOUNT
 
 INTERRUPTED = 130
+
+
+def _insist_on_whole_numbers(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+    """cyclopts would round 1.5 to 2, and mint two runes."""
+    for argument in arguments:
+        for token in argument.tokens if argument.hint in (int, int | None) else ():
+            if not re.fullmatch(r"[+-]?[0-9]+(_[0-9]+)*", token.value) or len(token.value) > 19:
+                wanted = "a whole number of up to 19 digits"
+                raise RunebusError(f"{BAD_AMOUNT}: {argument.name} takes {wanted}, not {token.value[:40]!r}")
 
 
 def build_app(wanted: str = "") -> App:
@@ -20,6 +31,7 @@ def build_app(wanted: str = "") -> App:
         help="An event-sourced backend for turn-based games.",
         version=lambda: version("runebus"),
         default_parameter=Parameter(negative=()),
+        config=_insist_on_whole_numbers,
         result_action="return_value",
     )
     names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]

@@ -10,7 +10,6 @@ from runebus.cli.counter import (
     Json,
     Once,
     Player,
-    Whole,
     Why,
     at_counter,
     find_card,
@@ -30,7 +29,7 @@ GROUP = "Economy"
 
 album = App(help="Look at a player's cards, improve them, and prove their pulls.")
 
-Copies = Annotated[Whole, Parameter(help="How many.")]
+Copies = Annotated[int, Parameter(help="How many.")]
 
 
 @album.command

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import App, Parameter, validators
 
-from runebus.cli.counter import By, Counter, Json, Once, Player, Whole, Why, at_counter, moment, operator
+from runebus.cli.counter import By, Counter, Json, Once, Player, Why, at_counter, moment, operator
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
 from runebus.ledger.statement import Line, latest_lines
@@ -24,7 +24,7 @@ GROUP = "Economy"
 
 ledger = App(help="Read a player's wallet, and grant or correct runes.")
 
-Runes = Annotated[Whole, Parameter(help="Whole runes.")]
+Runes = Annotated[int, Parameter(help="Whole runes.")]
 
 
 @ledger.command

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from runebus.bus.present import store_time
-from runebus.cli.counter import CardName, Counter, Json, Player, Whole, at_counter, find_card, moment
+from runebus.cli.counter import CardName, Counter, Json, Player, at_counter, find_card, moment
 from runebus.cli.odds_tables import say_cards, say_tiers
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
@@ -85,7 +85,7 @@ def pull(
     banner: str | None = None,
     /,
     *,
-    packs: Whole = 1,
+    packs: int = 1,
     seed: str | None = None,
     json: Json = False,
     store: Store = DEFAULT_STORE,
@@ -134,7 +134,7 @@ def pull(
 
 @shop.command
 def buy(
-    player: Player, material: str, amount: Whole = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
+    player: Player, material: str, amount: int = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
 ) -> None:
     """Buy materials for upgrades.
 
@@ -161,7 +161,7 @@ def buy(
 
 @shop.command
 def sell(
-    player: Player, card: CardName, copies: Whole = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
+    player: Player, card: CardName, copies: int = 1, /, *, json: Json = False, store: Store = DEFAULT_STORE
 ) -> None:
     """Sell copies that no deck needs.
 

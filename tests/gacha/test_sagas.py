@@ -14,9 +14,9 @@ from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.settings import BusSettings
-from runebus.gacha.history import receipts
 from runebus.gacha.service import gacha_service
 from runebus.ledger.service import ledger_service
+from runebus.reading.receipts import receipts
 from runebus_contracts import gacha as m
 from runebus_contracts import ledger
 from runebus_domain.gacha import Stockroom, why_unproven

@@ -1,1 +1,1 @@
-"""Reading matches from the store, for every service and command that needs to."""
+"""Reading the store, for every service and command that needs to."""

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter, validators
 from runebus.cli.counter import By, Counter, Json, Once, Player, Why, at_counter, moment, operator
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
-from runebus.ledger.statement import Line, latest_lines
+from runebus.reading.statement import Line, latest_lines
 from runebus_contracts.ledger import (
     ClaimDaily,
     CorrectionFellShort,

@@ -1,6 +1,7 @@
 """Builds the content from its files: four at the top, and a folder of card files for each area."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any, NoReturn, get_args
@@ -27,7 +28,9 @@ _TOP: dict[str, Any] = {
     "starter.json": Deck,
 }
 _FLAGS = ("dupl", "find", "support", "consumable", "check", "bow", "mimic")
-_IDS = ("id", "card", "weapon", "armour")
+# A tag that differed from a boss's by a capital would quietly be no tribute.
+_LABELS = ("rarity", "tags", "tag")
+_NAMES = ("name", "moveset", "light", "heavy")
 
 
 def assemble(files: Mapping[str, Any]) -> Content:
@@ -45,6 +48,10 @@ def assemble(files: Mapping[str, Any]) -> Content:
             if len(cards) == MAX_CARDS:
                 raise ContentError(file, f"the content holds at most {MAX_CARDS:,} cards")
             cards[card.id], homes[card.id] = card, file
+    tags = {tag for card in cards.values() for tag in card.tags}
+    for card in cards.values():
+        if card.tribute is not None and card.tribute.tag not in tags:
+            _refuse(homes[card.id], card, "tribute.tag", "no card has this tag")
     whole = [_equipped(cards[each], cards, homes[each]) for each in sorted(cards)]
     content = Content(rules, {card.id: replace(card, text=card_text(card)) for card in whole}, decks, starter)
     if not decks:
@@ -57,16 +64,20 @@ def assemble(files: Mapping[str, Any]) -> Content:
 
 
 def _tidy(value: Any, field: str = "") -> Any:
-    """Forgives what spreadsheets and designers do: ids as strings, flags as 0 and 1, any case in a rarity."""
+    """Forgives what spreadsheets do: numbers as strings or floats, flags as 0 and 1, labels in any case."""
     if isinstance(value, dict):
         return {name: _tidy(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
         return [_tidy(inner, field) for inner in value]
-    if field in _IDS and isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}\s*", value):
-        return int(value)
-    if field in _FLAGS and value in (0, 1, "0", "1"):
-        return bool(int(value))
-    return value.strip().lower() if field == "rarity" and isinstance(value, str) else value
+    if isinstance(value, str):
+        value = unicodedata.normalize("NFC", value).strip()
+        if field in _LABELS:
+            return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+        if field not in _NAMES and re.fullmatch(r"-?[0-9]{1,18}", value):
+            value = int(value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return bool(value) if field in _FLAGS and value in (0, 1) else value
 
 
 def _check_rules(rules: Rules) -> None:
@@ -106,7 +117,7 @@ def _read_card(file: str, number: int, fields: Any) -> Card:
         return convert(_tidy(fields), Card, file)
     except ContentError as error:
         known = fields if isinstance(fields, dict) else {}
-        card = f"card {known.get('id', f'number {number}')!s:.20} ({known.get('name', 'unnamed')!s:.64})"
+        card = _label(known.get("id", f"number {number}"), known.get("name", "unnamed"))
         cause, _, path = error.cause.partition(" - at `$.")
         raise ContentError(
             file, f"{card}, field {path[:-1]}: {cause}" if path else f"{card}: {cause}"
@@ -134,4 +145,8 @@ def _equipped(card: Card, cards: Mapping[int, Card], file: str) -> Card:
 
 
 def _refuse(file: str, card: Card, field: str, cause: str) -> NoReturn:
-    raise ContentError(file, f"card {card.id} ({card.name}), field {field}: {cause}")
+    raise ContentError(file, f"{_label(card.id, card.name)}, field {field}: {cause}")
+
+
+def _label(card: object, name: object) -> str:
+    return "".join(each if each.isprintable() else "?" for each in f"card {card!s:.20} ({name!s:.64})")

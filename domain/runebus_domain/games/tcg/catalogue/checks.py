@@ -137,6 +137,9 @@ def _move_faults(card: Card, role: str) -> Iterator[Fault]:
             yield f"moves[{place}].kind", f"this kind of card has no {move.kind} moves"
         if (kinds.count(move.kind) > 1 and not may_repeat) or names.count(names[place]) > 1:
             yield f"moves[{place}]", "another move has the same kind or name"
+        for pool in ("stamina", "fp"):
+            if card.hp and getattr(move, pool) > getattr(card, pool):
+                yield f"moves[{place}].{pool}", "the unit could never afford it"
         yield from ((f"moves[{place}].{name}", cause) for name, cause in _one_move_faults(move))
 
 

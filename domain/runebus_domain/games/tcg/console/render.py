@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from runebus_domain.games.tcg.catalogue.text import stats_text
-from runebus_domain.games.tcg.model.cards import Card
+from runebus_domain.games.tcg.model.cards import AREA, LONG, Card
 from runebus_domain.games.tcg.model.content import Content
 from runebus_domain.games.tcg.model.view import Secrets, SideView, UnitView, View
 from runebus_domain.kernel import Span, Text
 
 _COLOURS = ("cyan", "magenta")
+_RANGES = {AREA: ", area", LONG: ", long range"}
 
 
 def render(view: View, content: Content) -> Text:
@@ -46,7 +47,8 @@ def _unit(unit: UnitView, slot: int, colour: str) -> Iterator[list[Span]]:
     focus = f"  FP {unit.fp}/{card.fp}" if card.fp else ""
     pools = f"  HP {unit.hp}/{card.hp}{focus}  stamina {unit.stamina}/{card.stamina}"
     yield [Span(f"  {slot} {_title(card)}", colour), Span(pools), Span("  charged" * unit.charged, "yellow")]
-    yield [Span(f"      {stats_text(unit.stats)}", "dim")]
+    moves = ", ".join(f"{move.name} ({move.kind}{_RANGES.get(move.range, '')})" for move in unit.moves)
+    yield [Span(f"      {stats_text(unit.stats)}; {moves}", "dim")]
     extras = [_title(worn.card) for worn in unit.gear]
     extras += [
         f"{each.effect.do} of {each.source.name} #{each.source.id} to round {each.until}"

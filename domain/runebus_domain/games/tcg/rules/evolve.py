@@ -51,6 +51,8 @@ def evolve(state: State, event: events.AnyEvent) -> State:  # noqa: C901 (one fl
         case events.UnitTributed() | events.UnitOffered():
             return _bury(state, event.who)
         case events.UnitMoved(who=who):
+            if (ward := state.sides[who.seat].ward) is not None and ward.holder == who.slot:
+                state = _with_side(state, who.seat, ward=replace(ward, holder=event.to))
             state = _put(state, who.seat, event.to, state.unit(who.seat, who.slot))
             return _put(state, who.seat, who.slot, None)
         case events.UnitStaggered():

@@ -14,6 +14,9 @@ from runebus_domain.games.tcg.model.commands import Plan
 from runebus_domain.kernel import Dice, Turn, plain
 from tests.tcg.duels import CONTENT
 
+# A showdown shows a plan's actions even where they leave no mark on the view, as a miss may not.
+REVEALS = [events.HandRevealed, events.UnitActed]
+
 
 def random_decks(seed):
     return {"decks": [random_deck(Dice(f"{seed} {seat}")) for seat in (0, 1)], "stake": 500 + 333 * seed}
@@ -41,9 +44,7 @@ def mirrored(state):
 
 
 def test_the_duel_keeps_every_law_of_a_game():
-    coverage = check_game(
-        GAME, [None, random_decks(1), random_decks(2)], matches=6, reveals=[events.HandRevealed]
-    )
+    coverage = check_game(GAME, [None, random_decks(1), random_decks(2)], matches=6, reveals=REVEALS)
     assert coverage.secrets > 500
     assert {"reversed", "unit_defeated", "match_timed_out"} <= set(coverage.events)
 

@@ -24,6 +24,7 @@ install: .venv/.runtime
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.batching
 	$(BIN)/python -m benchmarks.wallet_history
+	$(BIN)/python -m benchmarks.tcg_balance
 	$(BIN)/python -m benchmarks.play_out
 
 $(BIN)/uv:

@@ -18,7 +18,7 @@ from runebus.cli.counter import (
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
 from runebus.errors import RunebusError
-from runebus.gacha import history
+from runebus.reading import receipts as history
 from runebus_contracts import gacha
 from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view

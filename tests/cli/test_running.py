@@ -38,7 +38,7 @@ def has_ended(process):
 
 
 async def test_a_second_command_uses_the_running_server_and_the_data_outlives_both(tmp_path):
-    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as up:
+    with until_ready(*RUNEBUS, "up", "--data", tmp_path, "--port", 0) as up:
         server = server_process(field(up, "redis"))
         async with BusClient(field(up, "redis")) as client:
             stream = await client.create_match("elementar", [ANN, BOB])
@@ -53,7 +53,7 @@ async def test_a_second_command_uses_the_running_server_and_the_data_outlives_bo
 
 
 def test_the_server_stops_when_its_parent_is_killed(tmp_path):
-    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as up:
+    with until_ready(*RUNEBUS, "up", "--data", tmp_path, "--port", 0) as up:
         server = server_process(field(up, "redis"))
         assert not has_ended(server)
         up.kill()
@@ -61,7 +61,10 @@ def test_the_server_stops_when_its_parent_is_killed(tmp_path):
 
 
 def test_the_server_stays_for_as_long_as_another_command_uses_it(tmp_path):
-    with until_ready(*RUNEBUS, "up", "--data", tmp_path) as first, embedded_server(tmp_path) as url:
+    with (
+        until_ready(*RUNEBUS, "up", "--data", tmp_path, "--port", 0) as first,
+        embedded_server(tmp_path) as url,
+    ):
         server = server_process(url)
         first.terminate()
         first.wait()

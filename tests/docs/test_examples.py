@@ -18,7 +18,7 @@ from tests.support.waiting import wait_until
 
 @pytest.fixture
 def up(own_server):
-    with until_ready(*RUNEBUS, "up", "--redis", own_server.url):
+    with until_ready(*RUNEBUS, "up", "--redis", own_server.url, "--port", 0):
         yield own_server
 
 

@@ -1,7 +1,8 @@
 """What `up` and `serve` share."""
 
-from collections.abc import Sequence
-from contextlib import AsyncExitStack, suppress
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,12 +10,18 @@ from cyclopts import Parameter
 
 from runebus.bus.connection import without_secrets
 from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.host import Host, hosting
 from runebus.bus.partitions import ensure_partitions
 from runebus.bus.settings import BusSettings
+from runebus.cli.door import Door
 from runebus.cli.logs import Level, configure_logs
 from runebus.cli.services import SERVICES
 from runebus.cli.store import Store, run
+from runebus.gateway.settings import GatewaySettings
+
+GATEWAY = "gateway"
+EVERY_SERVICE = (*SERVICES, GATEWAY)
+DEFAULT_PORT = 8470
 
 
 @Parameter(name="*", group="Serving")
@@ -24,9 +31,11 @@ class Serving:
     Parameters
     ----------
     port
-        Answer GET /healthz on this port. 0 takes any free one.
+        Serve the gateway and GET /healthz on this port; 0 takes any free one. The gateway's default is 8470.
     host
         The address to listen on.
+    trusted_proxy
+        An address or network whose X-Forwarded-For header is believed. May be repeated.
     partitions
         Raise the store's partition count to this. It never falls.
     batch_size
@@ -43,6 +52,7 @@ class Serving:
 
     port: Annotated[int | None, Parameter(env_var="RUNEBUS_PORT")] = None
     host: Annotated[str, Parameter(env_var="RUNEBUS_HOST")] = "127.0.0.1"
+    trusted_proxy: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_TRUSTED_PROXY")] = ()
     partitions: Annotated[int, Parameter(env_var="RUNEBUS_PARTITIONS")] = 1
     batch_size: Annotated[int, Parameter(env_var="RUNEBUS_BATCH_SIZE")] = BusSettings.batch_size
     cache_size: Annotated[int, Parameter(env_var="RUNEBUS_CACHE_SIZE")] = BusSettings.cache_size
@@ -54,7 +64,7 @@ class Serving:
 DEFAULT_SERVING = Serving()
 
 
-def run_services(names: Sequence[str], store: Store, serving: Serving) -> None:
+def run_services(names: Sequence[str], store: Store, serving: Serving, door: Door) -> None:
     configure_logs(serving.log_level)
     settings = BusSettings(
         batch_size=serving.batch_size,
@@ -62,23 +72,45 @@ def run_services(names: Sequence[str], store: Store, serving: Serving) -> None:
         snapshot_every=serving.snapshot_every,
         lease_seconds=serving.lease_seconds,
     )
+    gateway_settings = door.settings()
+    port = DEFAULT_PORT if serving.port is None and GATEWAY in names else serving.port
 
     async def work(bus: Bus) -> None:
         partitions = await ensure_partitions(bus.redis, serving.partitions)
-        duties = [duty for name in names for duty in SERVICES[name]().duties(bus)]
+        duties = [duty for name in names if name != GATEWAY for duty in SERVICES[name]().duties(bus)]
         async with AsyncExitStack() as stack:
             host = await stack.enter_async_context(hosting(bus, duties))
             line = (
                 f"ready services={','.join(names)} partitions={partitions} redis={without_secrets(bus.url)}"
             )
-            if serving.port is not None:
-                from runebus.health import server  # Litestar is slow to import.
-
-                http = server.serving(server.health_app(host.health), serving.host, serving.port)
+            if port is not None:
+                http = _http(bus, host, gateway_settings if GATEWAY in names else None, serving, port)
                 line += f" http={await stack.enter_async_context(http)}"
             print(line, flush=True)
             await host.until_failure()
+            # The gateway alone has no duty that could fail.
+            await asyncio.Event().wait()
 
     # A signal is how a server is meant to end.
     with suppress(KeyboardInterrupt):
         run(store, work, settings)
+
+
+@asynccontextmanager
+async def _http(
+    bus: Bus, host: Host, door: GatewaySettings | None, serving: Serving, port: int
+) -> AsyncIterator[str]:
+    """Serves the probes, and with `door` the gateway too. Litestar is slow to import."""
+    from runebus.gateway.app import gateway_app
+    from runebus.gateway.gateway import open_gateway
+    from runebus.health import server
+
+    async with AsyncExitStack() as stack:
+        if door is None:
+            app: object = server.health_app(server.probe_routes(host.health))
+        else:
+            gateway = await stack.enter_async_context(open_gateway(bus, door))
+            probes = server.probe_routes(lambda: {**host.health(), GATEWAY: gateway.is_healthy})
+            app = gateway_app(gateway, serving.host, probes)
+            server.allow_open_files(door.max_sockets)
+        yield await stack.enter_async_context(server.serving(app, serving.host, port, serving.trusted_proxy))

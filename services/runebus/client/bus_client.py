@@ -1,3 +1,4 @@
+import asyncio
 import itertools
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -70,6 +71,28 @@ class BusClient:
         For an `id` that was sent before, the record is the first outcome, events included, with `retry` set.
         Raises `OutcomeUnknown` after `timeout` seconds, and `InvalidCommand` for what can't be sent.
         """
+        record = await (
+            await self.submit(
+                stream, command, actor=actor, id=id, expect=expect, correlation=correlation, timeout=timeout
+            )
+        )
+        return await self._first_outcome(record) if record.retry and record.ok else record
+
+    async def submit(
+        self,
+        stream: str,
+        command: Command | Mapping[str, Any],
+        *,
+        actor: str | None = None,
+        id: str | None = None,
+        expect: int | None = None,
+        correlation: str | None = None,
+        timeout: float | None = None,
+    ) -> asyncio.Future[Record]:
+        """Queue a command as `send` does, and return its future record, in which a retry has no events.
+
+        Commands that are submitted in turn to one partition are published in that order.
+        """
         line = self._lines.get(stream.rpartition(".")[0]) or await self._open_line(stream)
         if id is None:
             id = f"{self._id_prefix}-{next(self._id_numbers)}"
@@ -83,8 +106,7 @@ class BusClient:
         envelope = read_envelope(raw)
         if isinstance(envelope, Refusal):
             raise InvalidCommand(envelope)
-        record = await line.send(envelope, raw, self.timeout if timeout is None else timeout)
-        return await self._first_outcome(record) if record.retry and record.ok else record
+        return line.send(envelope, raw, self.timeout if timeout is None else timeout)
 
     async def new_stream(self, kind: str = match.KIND) -> str:
         """A stream id that nobody has used, in a random partition."""

@@ -1,4 +1,4 @@
-"""Finds a server program, installing one into the user's cache if PATH has none."""
+"""Finds a program, such as the server, installing it into the user's cache if PATH has none."""
 
 import asyncio
 import fcntl
@@ -7,22 +7,45 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
 from runebus.errors import RunebusError
 
-PACKAGE = "valkey-server >=8,<10"
-# Functions arrived in Redis 7.0.
-OLDEST_MAJOR_VERSION = 7
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    """Any of `commands` will do. The last is the one that conda-forge's `package` installs."""
+
+    name: str
+    commands: tuple[str, ...]
+    oldest_major_version: int
+    package: str
+    # What to do if it can't be installed.
+    advice: str
+
+
+SERVER = Program(
+    name="Valkey",
+    commands=("redis-server", "valkey-server"),
+    # Functions arrived in Redis 7.0.
+    oldest_major_version=7,
+    package="valkey-server >=8,<10",
+    advice="Put redis-server 7 or valkey-server on PATH, or give --redis URL",
+)
 
 
 def server_binary() -> Path:
-    for name in ("redis-server", "valkey-server"):
-        if (found := shutil.which(name)) and _major_version(found) >= OLDEST_MAJOR_VERSION:
+    return find_binary(SERVER)
+
+
+def find_binary(program: Program) -> Path:
+    for name in program.commands:
+        if (found := shutil.which(name)) and _major_version(found) >= program.oldest_major_version:
             return Path(found)
-    return _cached_binary()
+    return _cached_binary(program)
 
 
 def _major_version(program: str) -> int:
@@ -30,39 +53,39 @@ def _major_version(program: str) -> int:
         banner = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=10).stdout
     except (OSError, subprocess.TimeoutExpired):
         return 0
-    found = re.search(r"v=(\d+)", banner)
+    found = re.search(r"\bv=?(\d+)", banner)
     return int(found[1]) if found else 0
 
 
-def _cached_binary() -> Path:
+def _cached_binary(program: Program) -> Path:
     cache = platformdirs.user_cache_path("runebus", ensure_exists=True)
-    prefix = cache / "valkey"
-    binary, finished = prefix / "bin" / "valkey-server", prefix / ".installed"
+    prefix = cache / program.name.lower()
+    binary, finished = prefix / "bin" / program.commands[-1], prefix / ".installed"
     with (cache / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (finished.exists() and binary.exists()):
             print(
-                f"No Redis 7 or later on PATH: installing Valkey from conda-forge into {prefix}",
+                f"No {program.commands[0]} {program.oldest_major_version} or later on PATH: "
+                f"installing {program.name} from conda-forge into {prefix}",
                 file=sys.stderr,
             )
             shutil.rmtree(prefix, ignore_errors=True)
             # On a thread, because the caller's may already run an event loop.
             with ThreadPoolExecutor(1) as pool:
-                pool.submit(asyncio.run, _install(prefix, cache / "packages")).result()
+                pool.submit(asyncio.run, _install(program, prefix, cache / "packages")).result()
             finished.touch()
     return binary
 
 
-async def _install(prefix: Path, packages: Path) -> None:
+async def _install(program: Program, prefix: Path, packages: Path) -> None:
     import rattler  # Slow to import, and needed once.
 
     try:
         records = await rattler.solve(
-            ["conda-forge"], [PACKAGE], virtual_packages=rattler.VirtualPackage.detect()
+            ["conda-forge"], [program.package], virtual_packages=rattler.VirtualPackage.detect()
         )
         await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
     except Exception as error:
         raise RunebusError(
-            f"can't install Valkey from conda-forge ({error}). "
-            "Put redis-server 7 or valkey-server on PATH, or give --redis URL"
+            f"can't install {program.name} from conda-forge ({error}). {program.advice}"
         ) from None

@@ -1,21 +1,44 @@
 import asyncio
+import resource
 import socket
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import uvicorn
 from litestar import Litestar, Response, get
+from litestar.handlers import HTTPRouteHandler
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from runebus.errors import RunebusError
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES
+
+# How long a socket that has been closed may take to drain, and requests to finish at a shutdown.
+LINGER_SECONDS = 5
 
 
-def health_app(health: Callable[[], Mapping[str, bool]]) -> Litestar:
-    @get("/healthz")
+def probe_routes(health: Callable[[], Mapping[str, bool]]) -> list[HTTPRouteHandler]:
+    """`access` is for the gateway, which serves these beside its own routes."""
+
+    @get("/healthz", access="static", include_in_schema=False)
     async def healthz() -> Response[dict[str, bool]]:
         duties = dict(health())
         return Response(duties, status_code=200 if all(duties.values()) else 503)
 
-    return Litestar([healthz], openapi_config=None, logging_config=None)
+    return [healthz]
+
+
+def health_app(routes: Sequence[HTTPRouteHandler]) -> Litestar:
+    return Litestar(routes, openapi_config=None, logging_config=None)
+
+
+def allow_open_files(sockets: int) -> None:
+    """Raise this process's soft limit, which is often 1,024, as far as the hard one allows."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = sockets + 4_096 if hard == resource.RLIM_INFINITY else min(sockets + 4_096, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 class _Server(uvicorn.Server):
@@ -25,16 +48,40 @@ class _Server(uvicorn.Server):
         yield
 
 
+class _Socket(WebSocketsSansIOProtocol):
+    async def run_asgi(self) -> None:
+        """A plain close waits for ever on a peer that never reads."""
+        await super().run_asgi()
+        if not self.disconnected:
+            self.loop.call_later(LINGER_SECONDS, self.transport.abort)
+
+
 @asynccontextmanager
-async def serving(app: Litestar, host: str, port: int) -> AsyncIterator[str]:
-    """Gives the URL. Port 0 takes any free one."""
+async def serving(app: Any, host: str, port: int, proxies: Sequence[str] = ()) -> AsyncIterator[str]:
+    """Gives the URL. Port 0 takes any free one. Only `proxies` are believed about a client's address."""
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
-        raise RunebusError(f"can't listen on {host} port {port}: {error}") from None
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False))
+        raise RunebusError(f"can't listen on {host} port {port}: {error}. See --port") from None
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
+        timeout_graceful_shutdown=LINGER_SECONDS,
+        ws=_Socket,
+        # A message that is somewhat too large is refused by name; a far larger one closes the socket.
+        ws_max_size=4 * MAX_MESSAGE_BYTES,
+        # A compressor for each socket would take more memory than all else together.
+        ws_per_message_deflate=False,
+    )
+    server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -1,0 +1,94 @@
+"""The bodies of the gateway's HTTP requests and answers."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from runebus_contracts import ids
+from runebus_contracts.gateway import Address, Role, Update
+from runebus_contracts.match import Seats
+
+MIN_NAME_CHARS = 2
+MAX_NAME_CHARS = 32
+MIN_PASSWORD_CHARS = 8
+MAX_PASSWORD_CHARS = 256
+MAX_EXTERNAL_ID_CHARS = 200
+
+
+class _Body(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Credentials(_Body, frozen=True):
+    name: str
+    password: str
+
+
+class PasswordChange(_Body, frozen=True):
+    password: str
+    new_password: str
+
+
+class RefreshRequest(_Body, frozen=True):
+    refresh_token: str
+
+
+class MintRequest(_Body, frozen=True):
+    """`external_id` is the player's id in the studio's own login. The first mint makes their account."""
+
+    external_id: Annotated[str, Meta(min_length=1, max_length=MAX_EXTERNAL_ID_CHARS)]
+    name: str | None = None
+
+
+class CommandRequest(_Body, frozen=True):
+    id: ids.CommandId
+    stream: Address
+    command: dict[str, Any]
+    expect: ids.Version | None = None
+
+
+class ForkRequest(_Body, frozen=True):
+    id: ids.CommandId
+    at: ids.Version
+    seats: Seats | None = None
+
+
+class Account(Struct, frozen=True):
+    """A guest has no way to log in but its refresh token. `created_at` is in ms since 1970."""
+
+    actor: str
+    name: str | None
+    role: Role
+    guest: bool
+    suspended: bool
+    created_at: int
+
+
+class Login(Struct, frozen=True):
+    """`token` lasts `expires_in` seconds. `refresh_token` gets new ones, and is as secret as a password."""
+
+    account: Account
+    token: str
+    expires_in: int
+    refresh_token: str
+
+
+class GameFacts(Struct, frozen=True):
+    """`setup` is the JSON Schema of the game's setup options."""
+
+    name: str
+    min_seats: int
+    max_seats: int
+    bots: tuple[str, ...]
+    undo: bool
+    decks: bool
+    stakes: bool
+    setup: dict[str, Any]
+
+
+class UpdatePage(Struct, frozen=True):
+    """`version` is the stream's newest. `next` is the `after` of the next page, or null on the last."""
+
+    updates: list[Update]
+    version: int
+    next: int | None

@@ -1,0 +1,206 @@
+"""A socket that is always there: it connects again, logs in again, and repeats what has no outcome."""
+
+import asyncio
+import itertools
+import random
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import suppress
+from typing import TypeAlias
+
+import msgspec
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from runebus.bus.backoff import Backoff
+from runebus.bus.tasks import cancel_all
+from runebus.client.errors import InvalidCommand, Refused
+from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
+from runebus.errors import RunebusError
+from runebus_contracts import gateway as wire
+from runebus_contracts.bounded_json import decode_bounded
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import GatewayCode
+
+# Past this many unread updates a subscription stops, and later resumes from the last one read.
+MAX_UNREAD = 1_000
+
+_encode = msgspec.json.Encoder().encode
+_FROM_SERVER: msgspec.json.Decoder[wire.ServerMessage] = msgspec.json.Decoder(wire.ServerMessage)
+_FROM_CLIENT: msgspec.json.Decoder[wire.ClientMessage] = msgspec.json.Decoder(wire.ClientMessage)
+
+# None asks the subscription to start again.
+_Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Problem | RunebusError | None]
+
+
+class Channel:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._pending: dict[str, tuple[bytes, asyncio.Future[wire.Outcome]]] = {}
+        self._subscriptions: dict[int, tuple[bytes, _Inbox]] = {}
+        self._numbers = itertools.count(1)
+        # It exists only while a socket is welcome, and is filled again from the two tables above.
+        self._outbox: asyncio.Queue[bytes] | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    async def send(self, message: wire.Send) -> wire.Outcome:
+        raw, id = _checked(message), message.id
+        if id in self._pending:
+            raise InvalidCommand(
+                Refusal(Code.ID_REUSED, f"the command {id} is still waiting for its outcome")
+            )
+        outcome: asyncio.Future[wire.Outcome] = asyncio.get_running_loop().create_future()
+        self._pending[id] = (raw, outcome)
+        self._post(raw)
+        try:
+            return await outcome
+        finally:
+            del self._pending[id]
+
+    async def follow(
+        self, stream: str, after: int | None, include: Iterable[wire.Part]
+    ) -> AsyncGenerator[wire.Update, None]:
+        parts = tuple(include)
+        while True:
+            number, inbox = next(self._numbers), _Inbox()
+            raw = _checked(wire.Subscribe(number, stream, after, parts))
+            self._subscriptions[number] = (raw, inbox)
+            self._post(raw)
+            try:
+                while isinstance(item := await inbox.get(), wire.Update):
+                    after = item.version
+                    yield item
+            finally:
+                self._unsubscribe(number)
+            if isinstance(item, RunebusError):
+                raise item
+            if item is not None:
+                if item.retry_after is None:
+                    raise Refused(item.error)
+                await asyncio.sleep(item.retry_after)
+
+    async def close(self) -> None:
+        if self._task is not None:
+            await cancel_all([self._task])
+        self._fail(RunebusError("the client was closed"))
+
+    def _post(self, raw: bytes) -> None:
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._stay_connected())
+        if self._outbox is not None:
+            self._outbox.put_nowait(raw)
+
+    def _resend(self, id: str) -> None:
+        if id in self._pending:
+            self._post(self._pending[id][0])
+
+    def _unsubscribe(self, number: int) -> None:
+        if self._subscriptions.pop(number, None) and self._outbox is not None:
+            self._outbox.put_nowait(_encode(wire.Unsubscribe(number)))
+
+    def _fail(self, error: RunebusError) -> None:
+        for _, outcome in self._pending.values():
+            if not outcome.done():
+                outcome.set_exception(error)
+        for _, inbox in self._subscriptions.values():
+            inbox.put_nowait(error)
+        self._subscriptions.clear()
+
+    async def _stay_connected(self) -> None:
+        backoff, url = Backoff(), "ws" + self._api.url.removeprefix("http") + wire.SOCKET_PATH
+        while True:
+            try:
+                with suppress(OSError, WebSocketException, GatewayUnavailable):
+                    async with connect(url, max_size=None, compression=None, close_timeout=1) as socket:
+                        problem = await self._converse(socket, backoff)
+                    await self._mend(problem)
+            except Exception as error:
+                self._fail(
+                    error
+                    if isinstance(error, RunebusError)
+                    else RunebusError(f"the socket failed: {error!r}")
+                )
+                return
+            await backoff.wait()
+            # A gateway's clients all lose it at once, and shouldn't all come back at once.
+            await asyncio.sleep(random.uniform(0, min(0.05 * backoff.failures, 2)))
+
+    async def _mend(self, problem: wire.Problem | None) -> None:
+        if problem is None:
+            return
+        if problem.retry_after is not None:
+            await asyncio.sleep(problem.retry_after)
+        elif problem.error.code not in STALE_TOKEN or self._api.login is None:
+            raise Refused(problem.error)
+        else:
+            await self._refresh()
+
+    async def _refresh(self) -> None:
+        try:
+            await self._api.refresh()
+        except Refused as refused:
+            if refused.refusal.code not in (GatewayCode.BUSY, GatewayCode.RATE_LIMITED):
+                raise
+
+    async def _converse(self, socket: ClientConnection, backoff: Backoff) -> wire.Problem | None:
+        """Until the socket closes. Returns why, if the gateway said."""
+        await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
+        welcome = _FROM_SERVER.decode(await socket.recv(decode=False))
+        if not isinstance(welcome, wire.Welcome):
+            return welcome if isinstance(welcome, wire.Problem) else None
+        backoff.reset()
+        self._outbox = outbox = asyncio.Queue[bytes]()
+        for raw, _ in (*self._subscriptions.values(), *self._pending.values()):
+            outbox.put_nowait(raw)
+        tasks = [
+            asyncio.create_task(job) for job in (_write(outbox, socket), self._renew(welcome.expires_in))
+        ]
+        last = None
+        try:
+            while True:
+                last = _FROM_SERVER.decode(await socket.recv(decode=False))
+                self._deliver(last)
+        except WebSocketException:
+            return last if isinstance(last, wire.Problem) and last.subscription is None else None
+        finally:
+            self._outbox = None
+            for _, inbox in self._subscriptions.values():
+                inbox.put_nowait(None)
+            self._subscriptions.clear()
+            await cancel_all(tasks)
+
+    async def _renew(self, seconds: float) -> None:
+        while self._api.login is not None:
+            await asyncio.sleep(max(seconds * 0.7, 0.5))
+            await self._refresh()
+            self._post(_encode(wire.Hello(self._api.login.token)))
+            seconds = self._api.login.expires_in
+
+    def _deliver(self, message: wire.ServerMessage) -> None:
+        if isinstance(message, wire.Outcome) and message.id in self._pending:
+            if message.retry_after is not None:
+                asyncio.get_running_loop().call_later(message.retry_after, self._resend, message.id)
+            elif not (outcome := self._pending[message.id][1]).done():
+                outcome.set_result(message)
+        elif isinstance(message, wire.Update | wire.Problem) and message.subscription in self._subscriptions:
+            inbox = self._subscriptions[message.subscription][1]
+            inbox.put_nowait(message)
+            if inbox.qsize() >= MAX_UNREAD:
+                inbox.put_nowait(None)
+                self._unsubscribe(message.subscription)
+
+
+async def _write(outbox: asyncio.Queue[bytes], socket: ClientConnection) -> None:
+    while True:
+        await socket.send(await outbox.get(), text=True)
+
+
+def _checked(message: wire.Send | wire.Subscribe) -> bytes:
+    """The gateway may be unable to say which message it couldn't read, so none such is sent."""
+    try:
+        raw = _encode(message)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidCommand(Refusal(Code.BAD_JSON, str(error))) from None
+    fault = decode_bounded(raw, _FROM_CLIENT, GatewayCode.BAD_REQUEST, wire.MAX_MESSAGE_BYTES)
+    if isinstance(fault, Refusal):
+        raise InvalidCommand(fault)
+    return raw

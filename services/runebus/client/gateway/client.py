@@ -1,0 +1,107 @@
+import asyncio
+import itertools
+import secrets
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from typing import Any, Self
+
+import msgspec
+
+from runebus.client.errors import OutcomeUnknown
+from runebus.client.gateway.api import Api
+from runebus.client.gateway.channel import Channel
+from runebus_contracts.gateway import Outcome, Part, Send, Update
+from runebus_contracts.gateway_http import Account, Credentials, Login
+from runebus_contracts.messages import Command
+
+
+class GatewayClient:
+    """One player's client. Use it as `async with GatewayClient(url) as client`.
+
+    Give it a `login` that `on_login` saved, or a bare `token`, or else log in with one of its methods.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        login: Login | None = None,
+        token: str | None = None,
+        timeout: float = 30.0,
+        on_login: Callable[[Login], None] = lambda login: None,
+    ) -> None:
+        self.timeout = timeout
+        self._api = Api(url, login, token, timeout, on_login)
+        self._channel = Channel(self._api)
+        self._id_prefix = secrets.token_hex(6)
+        self._id_numbers = itertools.count(1)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._channel.close()
+        await self._api.close()
+
+    @property
+    def login(self) -> Login | None:
+        return self._api.login
+
+    async def join_as_guest(self) -> Login:
+        return await self._begin("/v1/guests", None)
+
+    async def register(self, name: str, password: str) -> Login:
+        return await self._begin("/v1/accounts", Credentials(name, password))
+
+    async def log_in(self, name: str, password: str) -> Login:
+        return await self._begin("/v1/logins", Credentials(name, password))
+
+    async def upgrade(self, name: str, password: str) -> Account:
+        """Give a guest a name and a password."""
+        answer = await self.request("PUT", "/v1/account/credentials", Credentials(name, password))
+        return msgspec.convert(answer, Account)
+
+    async def log_out(self, *, everywhere: bool = False) -> None:
+        await self._api.request("DELETE", "/v1/logins", query={"everywhere": everywhere})
+        await self._channel.close()
+        self._api.login = self._api.token = None
+
+    async def send(
+        self,
+        stream: str,
+        command: Command | Mapping[str, Any],
+        *,
+        id: str | None = None,
+        expect: int | None = None,
+        timeout: float | None = None,
+    ) -> Outcome:
+        """Send a command, again and again under one `id` if need be, and return its outcome.
+
+        A refusal is an outcome with an `error`. Raises `OutcomeUnknown` after `timeout` seconds.
+        """
+        if id is None:
+            id = f"{self._id_prefix}-{next(self._id_numbers)}"
+        body: Any = command if isinstance(command, Command | dict) else dict(command)
+        try:
+            async with asyncio.timeout(self.timeout if timeout is None else timeout):
+                return await self._channel.send(Send(id, stream, body, expect))
+        except TimeoutError:
+            raise OutcomeUnknown(stream, id, f"the gateway at {self._api.url} is away or busy") from None
+
+    def follow(
+        self, stream: str, *, after: int | None = None, include: Iterable[Part] = ()
+    ) -> AsyncGenerator[Update, None]:
+        """Each update after version `after`, or the present and all that follows, with no gap or repeat."""
+        return self._channel.follow(stream, after, include)
+
+    async def get(self, path: str, **query: Any) -> Any:
+        """Any query, as plain JSON. Raises `Refused` and `GatewayUnavailable`."""
+        return await self._api.request("GET", path, query=query)
+
+    async def request(self, method: str, path: str, body: Any = None) -> Any:
+        return await self._api.request(method, path, body)
+
+    async def _begin(self, path: str, body: Credentials | None) -> Login:
+        answer = await self._api.request("POST", path, body)
+        # A socket serves one player.
+        await self._channel.close()
+        return self._api.keep(answer)

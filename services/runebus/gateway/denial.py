@@ -1,0 +1,36 @@
+import structlog
+from redis.exceptions import RedisError
+
+from runebus.bus.connection import StoreUnavailable
+from runebus.client import Refused
+from runebus.errors import RunebusError
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import GatewayCode
+
+log = structlog.get_logger()
+
+
+class Denied(RunebusError):
+    """The gateway's refusal. With `retry_after`, the same request may work after that many seconds."""
+
+    def __init__(self, code: str, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.refusal = Refusal(code, message)
+        self.retry_after = retry_after
+
+
+def busy(cause: str) -> Denied:
+    return Denied(GatewayCode.BUSY, f"{cause}; try again shortly", 1.0)
+
+
+def denial_for(error: BaseException) -> Denied:
+    """What a client is told of any failure. A fault's own text could hold a secret, so it is only logged."""
+    if isinstance(error, Denied):
+        return error
+    if isinstance(error, Refused):
+        return Denied(error.refusal.code, error.refusal.message)
+    if isinstance(error, RedisError | StoreUnavailable):
+        log.debug("the store failed", cause=type(error).__name__)
+        return busy("the store is away")
+    log.error("the gateway failed on a request", exc_info=error)
+    return Denied(Code.INTERNAL_ERROR, "the server failed on this request")

@@ -1,0 +1,84 @@
+"""The parts of one gateway, which its sockets and its routes share."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from runebus.bus.duty import Bus
+from runebus.bus.tasks import cancel_all
+from runebus.client import BusClient
+from runebus.gateway.accounts.attempts import Attempts
+from runebus.gateway.accounts.logins import Logins
+from runebus.gateway.feeds import Feeds
+from runebus.gateway.history import History
+from runebus.gateway.inlet import Inlet
+from runebus.gateway.kinds import open_kinds
+from runebus.gateway.kinds.kind import Kind
+from runebus.gateway.presence import Presence
+from runebus.gateway.published import Published
+from runebus.gateway.rates import Rates
+from runebus.gateway.settings import GatewaySettings
+from runebus.gateway.viewer import Viewer
+from runebus.loading.games import installed_games
+from runebus_domain.kernel.game import AnyGame
+
+OUTCOME_SECONDS = 10.0
+RECORDS_PER_REQUEST = 100
+
+
+@dataclass(frozen=True)
+class Gateway:
+    bus: Bus
+    settings: GatewaySettings
+    games: Mapping[str, AnyGame]
+    published: Published
+    kinds: Mapping[str, Kind]
+    logins: Logins
+    attempts: Attempts
+    rates: Rates
+    history: History
+    feeds: Feeds
+    inlet: Inlet
+    presence: Presence
+    changes: asyncio.Task[None]
+
+    @property
+    def is_healthy(self) -> bool:
+        return self.presence.has_store and self.feeds.is_healthy and not self.changes.done()
+
+    def charge_for_reading(self, viewer: Viewer, records: int) -> None:
+        self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST)
+
+
+@asynccontextmanager
+async def open_gateway(
+    bus: Bus, settings: GatewaySettings, games: Mapping[str, AnyGame] | None = None
+) -> AsyncIterator[Gateway]:
+    """For `games`, or every installed game."""
+    games = installed_games() if games is None else games
+    published = Published(bus.redis, games)
+    kinds, history, presence = open_kinds(bus.redis, games, published), History(bus), Presence(bus.redis)
+    async with AsyncExitStack() as stack:
+        client = await stack.enter_async_context(BusClient(bus.url, timeout=OUTCOME_SECONDS))
+        inlet = Inlet(bus, client, history, kinds, settings)
+        stack.push_async_callback(inlet.close)
+        feeds = Feeds(bus.redis, history, settings.max_streams)
+        stack.push_async_callback(feeds.close)
+        changes = await presence.start()
+        stack.push_async_callback(cancel_all, [changes])
+        yield Gateway(
+            bus=bus,
+            settings=settings,
+            games=games,
+            published=published,
+            kinds=kinds,
+            logins=await Logins.open(bus.redis, settings),
+            attempts=Attempts(bus.redis, settings.signups_per_minute),
+            rates=Rates(settings.rate),
+            history=history,
+            feeds=feeds,
+            inlet=inlet,
+            presence=presence,
+            changes=changes,
+        )

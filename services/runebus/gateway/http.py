@@ -1,0 +1,105 @@
+"""What every route shares: who may call it, and how a refusal is answered."""
+
+import math
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+from litestar import Request, Response
+from litestar.connection import ASGIConnection
+from litestar.exceptions import HTTPException
+from litestar.handlers import BaseRouteHandler
+
+from runebus.gateway.accounts.attempts import network_of
+from runebus.gateway.denial import Denied, denial_for
+from runebus.gateway.gateway import Gateway
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.bounded_json import decode_bounded
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Problem
+
+# A route says `access="player"`. One that says nothing is for operators. Files and probes are `static`:
+# open to anyone, and not counted against the rate.
+Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
+
+_RANKS = {"player": 0, "analyst": 1, "operator": 2}
+_ANY = msgspec.json.Decoder()
+_STATUSES: dict[str, int] = {
+    GatewayCode.UNAUTHENTICATED: 401,
+    GatewayCode.TOKEN_EXPIRED: 401,
+    GatewayCode.BAD_LOGIN: 401,
+    Code.FORBIDDEN: 403,
+    GatewayCode.SUSPENDED: 403,
+    GatewayCode.NOT_FOUND: 404,
+    Code.UNKNOWN_VERSION: 404,
+    GatewayCode.NAME_TAKEN: 409,
+    GatewayCode.NOT_A_GUEST: 409,
+    Code.TOO_LARGE: 413,
+    GatewayCode.RATE_LIMITED: 429,
+    Code.INTERNAL_ERROR: 500,
+    GatewayCode.BUSY: 503,
+    GatewayCode.OUTCOME_UNKNOWN: 503,
+}
+_CODES: dict[int, str] = {404: GatewayCode.NOT_FOUND, 413: Code.TOO_LARGE}
+
+
+class Call(Request[Viewer, None, Any]):
+    """A request. On a route that needs a token, `user` is whom it stands for."""
+
+    @property
+    def gateway(self) -> Gateway:
+        gateway: Gateway = self.app.state.gateway
+        return gateway
+
+    @property
+    def address(self) -> str:
+        return self.client.host if self.client else ""
+
+
+def access_of(handler: BaseRouteHandler) -> Access:
+    access: Access = handler.opt.get("access", "operator")
+    return access
+
+
+async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
+    assert isinstance(connection, Call)
+    call, gateway, access = connection, connection.gateway, access_of(handler)
+    if access == "static" or call.method == "OPTIONS":
+        return
+    if access == "anyone":
+        gateway.rates.admit(network_of(call.address))
+    else:
+        scheme, _, token = call.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise Denied(GatewayCode.UNAUTHENTICATED, "send the header `Authorization: Bearer <token>`")
+        claims = gateway.logins.claims(token.strip())
+        gateway.rates.admit(claims[0])
+        call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
+        if _RANKS[viewer.role] < _RANKS[access]:
+            raise Denied(Code.FORBIDDEN, f"this is for {access}s")
+    if call.method != "GET" and (body := await call.body()):
+        value = decode_bounded(body, _ANY, GatewayCode.BAD_REQUEST, MAX_MESSAGE_BYTES)
+        if isinstance(value, Refusal):
+            raise Denied(value.code, value.message)
+
+
+def answer_failure(_: Any, error: Exception) -> Response[Problem]:
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        denial = Denied(_CODES.get(error.status_code, GatewayCode.BAD_REQUEST), _explain(error))
+        status, headers = error.status_code, dict(error.headers or {})
+    else:
+        denial = denial_for(error)
+        status, headers = _STATUSES.get(denial.refusal.code, 400), {}
+    if status == 401:
+        headers["www-authenticate"] = "Bearer"
+    if denial.retry_after is not None:
+        headers["retry-after"] = str(math.ceil(denial.retry_after))
+    problem = Problem(denial.refusal, None, denial.retry_after)
+    return Response(problem, status_code=status, headers=headers, media_type="application/json")
+
+
+def _explain(error: HTTPException) -> str:
+    if error.status_code == 413:
+        return f"a body may have {MAX_MESSAGE_BYTES:,} bytes"
+    if isinstance(error.extra, list) and error.extra:
+        return "; ".join(f"{fault.get('key', 'body')}: {fault['message']}" for fault in error.extra)
+    return error.detail

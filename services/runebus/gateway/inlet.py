@@ -1,0 +1,137 @@
+"""The one way from a client onto the bus. It stamps the actor, and says "busy" before a backlog can grow."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeAlias
+
+from redis.exceptions import RedisError
+
+from runebus.bus.cursor import Cursor
+from runebus.bus.duty import Bus
+from runebus.bus.present import store_time
+from runebus.bus.tasks import cancel_all
+from runebus.client import BusClient, Record
+from runebus.gateway.denial import Denied, busy
+from runebus.gateway.history import History
+from runebus.gateway.kinds.kind import Kind
+from runebus.gateway.settings import GatewaySettings
+from runebus.gateway.sight import locate
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import GatewayCode, Outcome, Send
+from runebus_contracts.gateway_http import CommandRequest
+from runebus_contracts.ids import partition_of
+from runebus_contracts.keys import PartitionKeys
+
+Request: TypeAlias = Send | CommandRequest
+Answer: TypeAlias = Callable[[Outcome], None]
+
+LAG_CHECK_SECONDS = 0.2
+
+_UNKNOWN = Refusal(GatewayCode.OUTCOME_UNKNOWN, "no outcome yet; send the command again under the same id")
+_FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
+
+
+class _Backlog:
+    """One partition's: our commands that have no outcome, and the age of the oldest that nobody has read."""
+
+    def __init__(self, bus: Bus, stream: str) -> None:
+        keys = PartitionKeys(partition_of(stream))
+        self.pending = 0
+        self.check: asyncio.Task[None] | None = None
+        self._redis = bus.redis
+        self._cursor = Cursor(bus.redis, bus.library, keys.position, keys.commands)
+        self._lag = 0.0
+        self._next_check = 0.0
+
+    def lag(self) -> float:
+        """As last measured: a command never waits for the store's answer."""
+        if (now := time.monotonic()) >= self._next_check and (self.check is None or self.check.done()):
+            self._next_check = now + LAG_CHECK_SECONDS
+            self.check = asyncio.create_task(self._measure())
+        return self._lag
+
+    async def _measure(self) -> None:
+        with suppress(RedisError):
+            oldest = await self._cursor.first_unread()
+            waited_ms = (
+                0 if oldest is None else await store_time(self._redis) - int(oldest.partition(b"-")[0])
+            )
+            self._lag = waited_ms / 1000
+
+
+class Inlet:
+    def __init__(
+        self,
+        bus: Bus,
+        client: BusClient,
+        history: History,
+        kinds: Mapping[str, Kind],
+        settings: GatewaySettings,
+    ) -> None:
+        self._bus = bus
+        self._client = client
+        self._history = history
+        self._kinds = kinds
+        self._settings = settings
+        self._backlogs: dict[str, _Backlog] = {}
+
+    async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
+        """Raises `Denied`, or queues the command and later calls `answer`."""
+        kind, stream = locate(self._kinds, viewer, request.stream)
+        name = request.command.get("type")
+        if not isinstance(name, str):
+            raise Denied(Code.BAD_COMMAND, "the command needs a `type`, as a string")
+        if name not in kind.commands:
+            raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
+        if not kind.may_send(viewer, stream):
+            raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
+        await self._submit(viewer.actor, stream, request, answer)
+
+    async def as_operator(self, viewer: Viewer, request: Request, answer: Answer) -> None:
+        """Any command. A kind alone stands for a new stream, whose id is the same in each retry."""
+        if viewer.role != "operator":
+            raise Denied(Code.FORBIDDEN, "this is for operators")
+        stream = request.stream if "." in request.stream else new_stream(request.stream, viewer, request.id)
+        if (name := stream.partition(".")[0]) not in self._kinds:
+            raise Denied(
+                GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(self._kinds)}"
+            )
+        await self._submit(viewer.operator, stream, request, answer)
+
+    async def close(self) -> None:
+        await cancel_all(backlog.check for backlog in self._backlogs.values() if backlog.check)
+
+    async def _submit(self, actor: str, stream: str, request: Request, answer: Answer) -> None:
+        partition = stream.rpartition(".")[0]
+        if (backlog := self._backlogs.get(partition)) is None:
+            await self._history.check_partition(stream)
+            backlog = self._backlogs.setdefault(partition, _Backlog(self._bus, stream))
+        if backlog.lag() > self._settings.max_lag_seconds or backlog.pending >= self._settings.max_pending:
+            raise busy("the server is behind")
+        record = await self._client.submit(
+            stream, request.command, actor=actor, id=request.id, expect=request.expect
+        )
+        backlog.pending += 1
+        record.add_done_callback(partial(_settle, backlog, request.id, stream, answer))
+
+
+def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:
+    """In the viewer's own partition, since the number of partitions may grow between two tries."""
+    token = hashlib.blake2b(f"{viewer.actor} {command_id}".encode(), digest_size=10).hexdigest()
+    return f"{kind}.{partition_of(viewer.actor).number}.{token}"
+
+
+def _settle(backlog: _Backlog, id: str, stream: str, answer: Answer, settled: "asyncio.Future[Any]") -> None:
+    backlog.pending -= 1
+    if settled.cancelled() or settled.exception() is not None:
+        answer(Outcome(id, stream, error=_UNKNOWN, retry_after=1.0))
+        return
+    record: Record = settled.result()
+    # A crash's own text could quote a hidden card.
+    error = _FAILED if record.error is not None and record.error.code == Code.INTERNAL_ERROR else record.error
+    answer(Outcome(id, stream, record.version, error, record.retry))

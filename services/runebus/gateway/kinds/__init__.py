@@ -1,0 +1,28 @@
+"""The table of the kinds of stream that players can reach."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from redis.asyncio import Redis
+
+from runebus.gateway.clock import now_ms
+from runebus.gateway.kinds.kind import Kind
+from runebus.gateway.kinds.matches import Matches
+from runebus.gateway.kinds.owned import Owned
+from runebus.gateway.published import Published
+from runebus.reading.matches import MatchReader
+from runebus_domain import ledger
+from runebus_domain.kernel.game import AnyGame
+
+
+def open_kinds(redis: Redis, games: Mapping[str, AnyGame], published: Published) -> dict[str, Kind]:
+    kinds: list[Kind] = [
+        Matches(games, MatchReader(redis, games)),
+        Owned(
+            ledger.WALLET,
+            ledger.redact,
+            lambda wallet, terms: ledger.view(wallet, terms, now_ms()),
+            content=partial(published.now, ledger.current_terms),
+        ),
+    ]
+    return {kind.decider.kind: kind for kind in kinds}

@@ -1,0 +1,60 @@
+"""What the gateway must know of a kind of stream. A kind that has no entry is closed to players."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.gateway import Part, Update
+from runebus_contracts.messages import Command, PlayerCommand, type_name
+from runebus_domain.kernel.decider import Change, Decider
+
+
+class Moment(Struct, frozen=True):
+    """A stream at one version. `change` led to it, and is None where only the state is known.
+
+    Where `is_past`, the state is a later one, so only the change may be shown.
+    """
+
+    stream: str
+    version: int
+    state: Any
+    content: Any
+    change: Change | None = None
+    is_past: bool = False
+
+    @property
+    def at(self) -> int | None:
+        return None if self.change is None else self.change.at
+
+
+class Kind(Protocol):
+    @property
+    def decider(self) -> Decider[Any]: ...
+
+    @property
+    def commands(self) -> Mapping[str, type[Command]]:
+        """Those that a player may send."""
+
+    @property
+    def replays_views(self) -> bool:
+        """Whether past updates have views, which takes a fold from the start."""
+
+    def own(self, viewer: Viewer) -> str | None:
+        """The stream that the kind's name stands for."""
+
+    def may_send(self, viewer: Viewer, stream: str) -> bool: ...
+
+    def may_read(self, viewer: Viewer, stream: str) -> bool: ...
+
+    def audience(self, viewer: Viewer, moment: Moment) -> Hashable:
+        """Viewers with the same audience see the same. Raises `Denied` if there is nothing to see."""
+
+    async def content(self, state: Any) -> Any: ...
+
+    def show(self, moment: Moment, audience: Any, include: frozenset[Part]) -> Update: ...
+
+
+def for_players(commands: Iterable[type[Command]]) -> dict[str, type[Command]]:
+    return {type_name(command): command for command in commands if issubclass(command, PlayerCommand)}

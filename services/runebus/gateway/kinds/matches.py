@@ -1,0 +1,79 @@
+"""A match is shown to its seats, and to anyone else who knows its id as to a spectator."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from runebus.gateway.denial import Denied
+from runebus.gateway.kinds.kind import Moment, for_players
+from runebus.gateway.viewer import Viewer
+from runebus.reading.matches import MatchReader
+from runebus_contracts import match as messages
+from runebus_contracts.gateway import GatewayCode, MatchFacts, Part, Update
+from runebus_contracts.messages import type_name
+from runebus_domain.kernel import moves
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.text import plain, spans
+from runebus_domain.kernel.viewer import visible_events
+
+
+class Matches:
+    replays_views = True
+
+    def __init__(self, games: Mapping[str, AnyGame], reader: MatchReader) -> None:
+        self.decider = MatchDecider(games)
+        # No game can take a kernel command's name, so this opens none of the kernel's.
+        self.commands = {type_name(command): command for game in games.values() for command in game.commands}
+        self.commands |= for_players(messages.COMMANDS)
+        self._games = games
+        self._reader = reader
+
+    def own(self, viewer: Viewer) -> None:
+        return None
+
+    def may_send(self, viewer: Viewer, stream: str) -> bool:
+        """The match itself refuses whoever has no seat."""
+        return True
+
+    def may_read(self, viewer: Viewer, stream: str) -> bool:
+        return True
+
+    def audience(self, viewer: Viewer, moment: Moment) -> int | None:
+        match: Match | None = moment.state
+        if match is None:
+            raise Denied(GatewayCode.NOT_FOUND, f"there is no match {moment.stream}")
+        seats = match.created.seats
+        return seats.index(viewer.actor) if viewer.actor in seats else None
+
+    async def content(self, state: Match | None) -> Any:
+        return None if state is None else await self._reader.content(state)
+
+    def show(self, moment: Moment, audience: int | None, include: frozenset[Part]) -> Update:
+        match, change, content, seat = moment.state, moment.change, moment.content, audience
+        created = match.created
+        game = self._games[created.game]
+        events = () if change is None else visible_events(game, change.events, seat)
+        parts: dict[str, Any] = {}
+        view = game.view(match.state, seat) if "view" in include or "text" in include else None
+        if "view" in include:
+            parts["view"] = view
+            parts["match"] = MatchFacts(
+                created.game,
+                created.seats,
+                seat,
+                created.rated,
+                created.content,
+                match.deadline,
+                match.finished,
+            )
+        if "moves" in include:
+            parts["moves"] = () if seat is None else moves.legal_moves(game, match, seat, content)
+            parts["templates"] = () if seat is None else moves.templates(game, match, seat, content)
+            parts["waiting"] = moves.waiting_seats(game, match, content)
+        if "text" in include:
+            sentences = (narrate(game, event, created.seats) for event in events)
+            parts["text"] = spans(game.render(view, content))
+            parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
+        return Update(moment.stream, moment.version, events, moment.at, **parts)

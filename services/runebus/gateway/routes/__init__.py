@@ -1,0 +1,9 @@
+"""Every HTTP route. A new one is for operators alone until its `access` says otherwise."""
+
+from litestar.types import ControllerRouterHandler
+
+from runebus.gateway.routes import accounts, files, games, operators, streams
+
+ROUTES: list[ControllerRouterHandler] = [
+    route for module in (accounts, streams, games, operators, files) for route in module.ROUTES
+]

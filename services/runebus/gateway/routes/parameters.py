@@ -1,0 +1,18 @@
+from typing import Annotated
+
+from litestar.params import PathParameter, QueryParameter
+
+from runebus_contracts import ids
+from runebus_contracts.gateway import ADDRESS, MAX_PAGE, Part
+
+DEFAULT_LIMIT = 50
+
+AddressInPath = Annotated[
+    str, PathParameter(pattern=ids.whole(ADDRESS), description="A stream's id, or a kind alone for your own.")
+]
+StreamInPath = Annotated[str, PathParameter(pattern=ids.whole(ids.STREAM))]
+After = Annotated[int, QueryParameter(ge=0, le=2**53, description="Start after this version.")]
+Limit = Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)]
+Include = Annotated[
+    list[Part] | None, QueryParameter(max_items=8, description="What each update carries besides its events.")
+]

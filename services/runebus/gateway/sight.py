@@ -1,0 +1,45 @@
+"""What a viewer may see. Every update, on a socket or over HTTP, is made by a `Sight` from `grant_sight`."""
+
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from runebus.gateway.denial import Denied
+from runebus.gateway.kinds.kind import Kind, Moment
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.errors import Code
+from runebus_contracts.gateway import GatewayCode, Part, Update
+
+Load: TypeAlias = Callable[[Kind, str], Awaitable[Moment]]
+
+
+class Sight(Struct, frozen=True):
+    """Equal sights get equal updates, so each update is made once for all who share one."""
+
+    kind: Kind
+    audience: Hashable
+    include: frozenset[Part]
+
+    def update(self, moment: Moment) -> Update:
+        return self.kind.show(moment, self.audience, frozenset() if moment.is_past else self.include)
+
+
+def locate(kinds: Mapping[str, Kind], viewer: Viewer, address: str) -> tuple[Kind, str]:
+    """The kind and the stream that an address stands for."""
+    name, dot, _ = address.partition(".")
+    if (kind := kinds.get(name)) is None:
+        raise Denied(Code.FORBIDDEN, f"no {name} is open to players; there are: {', '.join(kinds)}")
+    if (stream := address if dot else kind.own(viewer)) is None:
+        raise Denied(GatewayCode.BAD_REQUEST, f"say which {name}, by its id")
+    return kind, stream
+
+
+async def grant_sight(
+    kind: Kind, viewer: Viewer, stream: str, include: Iterable[Part], load: Load
+) -> tuple[Sight, Moment]:
+    """The viewer's sight of a stream, and the stream's present. Raises `Denied`."""
+    if not kind.may_read(viewer, stream):
+        raise Denied(Code.FORBIDDEN, f"{stream} is not yours to see")
+    present = await load(kind, stream)
+    return Sight(kind, kind.audience(viewer, present), frozenset(include)), present

@@ -1,0 +1,1 @@
+"""The published contracts, made from the structs and the routes."""

@@ -1,0 +1,132 @@
+// The Runebus client for browsers and Node. It has no dependencies.
+
+/** @import * as Wire from "./types.js" */
+
+import { Api, RunebusError } from "./api.js";
+import { Channel } from "./channel.js";
+
+export { RunebusError };
+
+/**
+ * @typedef {object} ClientOptions
+ * @property {Wire.Login | null} [login] One that `onLogin` saved.
+ * @property {string} [token] A bare token, which can't be refreshed.
+ * @property {number} [timeout] Seconds to wait for an outcome or an answer: 30 by default.
+ * @property {(login: Wire.Login | null) => void} [onLogin] Gets each new login, and null when it has ended.
+ * @property {(status: import("./channel.js").Status) => void} [onStatus] Gets each change of the socket's status.
+ * @property {typeof WebSocket} [WebSocket] For a Node that has none of its own.
+ */
+
+/** One player's client. It connects when it is first needed, and again whenever the socket drops. */
+export class RunebusClient {
+  #api;
+  #channel;
+  #timeout;
+  #idPrefix = Array.from({ length: 3 }, () => Math.random().toString(36).slice(2, 8)).join("");
+  #idNumber = 0;
+
+  /**
+   * @param {string} url The gateway's, such as `location.origin`.
+   * @param {ClientOptions} [options]
+   */
+  constructor(url, options = {}) {
+    const { login = null, token, timeout = 30, onLogin = () => {}, onStatus = () => {} } = options;
+    this.#timeout = timeout;
+    this.#api = new Api(url, login, token, timeout, onLogin);
+    this.#channel = new Channel(this.#api, options.WebSocket ?? globalThis.WebSocket, onStatus);
+  }
+
+  get login() {
+    return this.#api.login;
+  }
+
+  /** The server's time in ms since 1970, for a deadline's countdown. */
+  now() {
+    return Date.now() + this.#channel.clockOffset;
+  }
+
+  joinAsGuest() {
+    return this.#begin("/v1/guests");
+  }
+
+  /** @param {string} name @param {string} password */
+  register(name, password) {
+    return this.#begin("/v1/accounts", { name, password });
+  }
+
+  /** @param {string} name @param {string} password */
+  logIn(name, password) {
+    return this.#begin("/v1/logins", { name, password });
+  }
+
+  /**
+   * Give a guest a name and a password.
+   * @param {string} name @param {string} password
+   * @returns {Promise<Wire.Account>}
+   */
+  async upgrade(name, password) {
+    const account = await this.request("PUT", "/v1/account/credentials", { name, password });
+    if (this.login) this.#api.keep({ ...this.login, account });
+    return account;
+  }
+
+  async logOut({ everywhere = false } = {}) {
+    this.close();
+    await this.#api.request("DELETE", "/v1/logins", undefined, { everywhere });
+    this.#api.keep(null);
+  }
+
+  /**
+   * Send a command, again and again under one id if need be. A refusal is an outcome with an `error`.
+   * After the timeout it rejects with the code `outcome_unknown` and the `id` with which to ask again.
+   * @param {string} stream An id, or a kind alone for your own, such as "wallet".
+   * @param {Wire.Send["command"]} command
+   * @param {{id?: string, expect?: number, timeout?: number}} [options]
+   * @returns {Promise<Wire.Outcome>}
+   */
+  send(stream, command, { id = this.newId(), expect, timeout = this.#timeout } = {}) {
+    return this.#channel.send({ type: "send", id, stream, command, expect }, timeout);
+  }
+
+  /** A command id that this player has never used. */
+  newId() {
+    return `${this.#idPrefix}-${++this.#idNumber}`;
+  }
+
+  /**
+   * Get each update after version `after`, or the present and all that follows, with no gap or repeat.
+   * @param {string} stream
+   * @param {import("./channel.js").Listener} listener
+   * @returns {() => void} Ends the subscription.
+   */
+  subscribe(stream, listener) {
+    return this.#channel.subscribe(stream, listener);
+  }
+
+  /**
+   * Any query. It rejects with a `RunebusError`.
+   * @param {string} path @param {import("./api.js").Query} [query]
+   */
+  get(path, query) {
+    return this.#api.request("GET", path, undefined, query);
+  }
+
+  /** @param {string} method @param {string} path @param {unknown} [body] */
+  request(method, path, body) {
+    return this.#api.request(method, path, body);
+  }
+
+  /** Close the socket, end every subscription, and reject what still waits for an outcome. */
+  close() {
+    this.#channel.close();
+  }
+
+  /** @param {string} path @param {Wire.Credentials} [body] @returns {Promise<Wire.Login>} */
+  async #begin(path, body) {
+    const login = await this.#api.request("POST", path, body);
+    // A socket serves one player.
+    this.close();
+    this.#api.keep(login);
+    return login;
+  }
+}

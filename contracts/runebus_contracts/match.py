@@ -4,14 +4,19 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
-from runebus_contracts.clock import Wake
-from runebus_contracts.ids import Actor, StreamName, Version
+from runebus_contracts.clock import Moment, Wake
+from runebus_contracts.ids import Actor, StreamName, Token, Version
 from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
 from runebus_contracts.messages import Command, Event, PlayerCommand
+from runebus_contracts.players import OperatorName, Reason
 
 KIND = "match"
 # No game may start a type name with this: it is kept for the kernel's later messages.
 RESERVED_PREFIX = "match_"
+# The `reason` of a match that an operator ended.
+ABORTED = "aborted"
+# The code for a `create_match` that reached the bus after its `start_by`.
+TOO_LATE = "too_late"
 
 E = TypeVar("E")
 Seats = Annotated[tuple[Actor, ...], Meta(max_length=MAX_SEATS)]
@@ -19,6 +24,11 @@ Seed = int | Annotated[str, Meta(min_length=1, max_length=128)]
 
 
 class CreateMatch(Command, frozen=True, omit_defaults=True):
+    """`rated`, `mode`, `pairing` and `bots` are for services and operators.
+
+    `bots` names, by seat, the game's bot that the server is to play there, or null.
+    """
+
     game: str
     seats: Seats
     setup: dict[str, Any] | None = None
@@ -26,6 +36,10 @@ class CreateMatch(Command, frozen=True, omit_defaults=True):
     rated: bool = False
     undo: bool = True
     turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)] | None = None
+    mode: Token | None = None
+    pairing: StreamName | None = None
+    bots: Annotated[tuple[str | None, ...], Meta(max_length=MAX_SEATS)] = ()
+    start_by: Moment | None = None
 
 
 class ForkMatch(Command, frozen=True, omit_defaults=True):
@@ -34,6 +48,13 @@ class ForkMatch(Command, frozen=True, omit_defaults=True):
     origin: StreamName
     at: Version
     seats: Seats | None = None
+
+
+class AbortMatch(Command, frozen=True, omit_defaults=True):
+    """End a live match with no result. A service that acts for an operator names them in `by`."""
+
+    reason: Reason
+    by: OperatorName | None = None
 
 
 class Undo(PlayerCommand, frozen=True):
@@ -53,7 +74,7 @@ class Origin(Struct, frozen=True, forbid_unknown_fields=True):
     version: int
 
 
-class MatchCreated(Event, frozen=True):
+class MatchCreated(Event, frozen=True, omit_defaults=True):
     """`seed` is null for everyone but operators: players learn it from `match_finished`."""
 
     game: str
@@ -66,6 +87,9 @@ class MatchCreated(Event, frozen=True):
     undo: bool
     turn_seconds: int | None
     origin: Origin | None
+    mode: str | None = None
+    pairing: str | None = None
+    bots: tuple[str | None, ...] = ()
 
 
 class Reversed(Event, Generic[E], frozen=True):
@@ -90,6 +114,13 @@ class MatchTimedOut(Event, frozen=True):
     forfeits: bool
 
 
+class MatchAborted(Event, frozen=True):
+    """A `match_finished` follows, in which all seats tie and nothing is paid."""
+
+    by: str
+    reason: str
+
+
 class MatchFinished(Event, frozen=True):
     """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank."""
 
@@ -111,12 +142,13 @@ class Update(Struct, frozen=True, omit_defaults=True):
 
 OPENING_COMMANDS: tuple[type[Command], ...] = (CreateMatch, ForkMatch)
 SEAT_COMMANDS: tuple[type[Command], ...] = (Undo, Redo, Resign)
-COMMANDS: tuple[type[Command], ...] = (*SEAT_COMMANDS, *OPENING_COMMANDS, Wake)
+COMMANDS: tuple[type[Command], ...] = (*SEAT_COMMANDS, *OPENING_COMMANDS, AbortMatch, Wake)
 EVENTS: tuple[type[Event], ...] = (
     MatchCreated,
     Reversed,
     SeatResigned,
     MatchDeadlineSet,
     MatchTimedOut,
+    MatchAborted,
     MatchFinished,
 )

@@ -9,15 +9,16 @@ from msgspec import Raw
 from runebus_contracts import clock
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.ids import is_operator, partition_of
-from runebus_contracts.match import KIND, OPENING_COMMANDS, CreateMatch, ForkMatch, MatchCreated
+from runebus_contracts.ids import is_operator, is_service, partition_of
+from runebus_contracts.match import KIND, OPENING_COMMANDS, AbortMatch, CreateMatch, ForkMatch, MatchCreated
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.decider import Change, Context, Decision, read_command
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match, advance_match, new_match
-from runebus_domain.kernel.moves import decide_move
+from runebus_domain.kernel.moves import decide_abort, decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
+from runebus_domain.kernel.owned import acting_operator
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
@@ -49,6 +50,11 @@ class MatchDecider:
             return self._open(command, context)
         if isinstance(command, OPENING_COMMANDS):
             return Refusal(Code.MATCH_EXISTS, f"{context.stream} exists already")
+        if isinstance(command, AbortMatch):
+            if not (is_operator(context.actor) or is_service(context.actor)):
+                return Refusal(Code.FORBIDDEN, "only an operator may abort a match")
+            by = acting_operator(command.by, context)
+            return by if isinstance(by, Refusal) else decide_abort(state, by, command.reason)
         created = state.created
         if isinstance(command, Wake) and context.actor != clock.ACTOR:
             return Refusal(Code.FORBIDDEN, "only the bus's clock may wake a match")

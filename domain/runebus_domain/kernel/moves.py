@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import (
+    ABORTED,
     SEAT_COMMANDS,
+    MatchAborted,
     MatchDeadlineSet,
     MatchFinished,
     Redo,
@@ -42,6 +44,15 @@ def decide_move(
         return give_up(game, match, [seat], [SeatResigned(seat)], "resignation", content, at)
     events = game.decide(match.state, command, turn)
     return events if isinstance(events, Refusal) else conclude(game, match, events, content, at)
+
+
+def decide_abort(match: Match, by: str, reason: str) -> Decision | Refusal:
+    """It asks nothing of the game, so it works on a match that the game's rules have jammed."""
+    if match.finished is not None:
+        return Refusal(Code.MATCH_FINISHED, "the match is over; a finished match can be voided")
+    return Decision(
+        (MatchAborted(by, reason), finish(match, Result((1,) * len(match.created.seats), ABORTED)))
+    )
 
 
 def give_up(

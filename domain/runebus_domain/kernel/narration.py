@@ -1,6 +1,8 @@
 """Events in words, for replays and consoles."""
 
 from runebus_contracts.match import (
+    ABORTED,
+    MatchAborted,
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
@@ -28,12 +30,16 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             return ""
         case MatchTimedOut():
             return f"{seats[event.seat]} runs out of time{' and forfeits' if event.forfeits else ''}"
+        case MatchAborted():
+            return f"Aborted by {event.by}: {event.reason}"
         case MatchFinished():
             return [Span(verdict(event.ranks, event.reason, seats), "bold green")]
     return game.describe(event)
 
 
 def verdict(ranks: tuple[int, ...], reason: str, seats: tuple[str, ...]) -> str:
+    if reason == ABORTED:
+        return "No result (aborted)"
     winners = [actor for actor, rank in zip(seats, ranks, strict=True) if rank == 1]
     reason = reason.replace("_", " ")
     if len(winners) == 1:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, is_service
 from runebus_contracts.match import (
+    TOO_LATE,
     CreateMatch,
     ForkMatch,
     MatchCreated,
@@ -18,6 +19,7 @@ from runebus_contracts.match import (
     Reversed,
 )
 from runebus_contracts.messages import Event
+from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.decider import Context, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import AnyGame, Opening
@@ -47,8 +49,13 @@ def seats_wanted(game: AnyGame, setup: Mapping[str, Any] | None) -> int:
 def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Decision | Refusal:
     if command.seed is not None and not is_operator(context.actor):
         return Refusal(Code.FORBIDDEN, "only an operator may choose a seed")
-    if command.rated and not (is_operator(context.actor) or is_service(context.actor)):
-        return Refusal(Code.FORBIDDEN, "only an operator or a service may create a rated match")
+    is_trusted = is_operator(context.actor) or is_service(context.actor)
+    if (command.rated or command.mode or command.pairing or command.bots) and not is_trusted:
+        return Refusal(Code.FORBIDDEN, "only an operator or a service may set rated, mode, pairing or bots")
+    if command.start_by is not None and context.at > command.start_by:
+        return Refusal(TOO_LATE, "the time by which the match had to start has passed")
+    if refusal := _check_bots(game, command):
+        return refusal
     if refusal := _check_seats(command.seats, game.min_seats, game.max_seats, game.name):
         return refusal
     options = read_options(game, command.setup)
@@ -73,6 +80,9 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         undo=command.undo,
         turn_seconds=command.turn_seconds,
         origin=None,
+        mode=command.mode,
+        pairing=command.pairing,
+        bots=command.bots,
     )
     return conclude(game, new_match(game, created), (created, *events), content, context.at, new_turn=True)
 
@@ -106,8 +116,19 @@ def decide_fork(
         undo=True,
         turn_seconds=None,
         origin=Origin(command.origin, command.at),
+        mode=None,
+        pairing=None,
+        bots=(),
     )
     return Decision((created, *inherited))
+
+
+def _check_bots(game: AnyGame, command: CreateMatch) -> Refusal | None:
+    if command.bots and len(command.bots) != len(command.seats):
+        return Refusal(Code.BAD_SEATS, "`bots` needs a name or null for each seat")
+    if not set(command.bots) <= {None, *bots_of(game)}:
+        return Refusal(Code.BAD_SEATS, f"{game.name}'s bots are {', '.join(bots_of(game))}")
+    return None
 
 
 def _check_seats(seats: Sequence[str], fewest: int, most: int, what: str) -> Refusal | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from runebus_contracts.match import (
+    MatchAborted,
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
@@ -23,6 +24,8 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
     match event:
         case MatchCreated():
             return replace(event, seed=None)
+        case MatchAborted():
+            return replace(event, by="operator")
         case Reversed():
             shown = game.redact(event.event, seat)
             return None if shown is None else Reversed(shown)

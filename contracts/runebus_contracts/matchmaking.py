@@ -1,0 +1,298 @@
+"""A profile's commands and events. A player sends to `profile.P.T` alone, and follows it for the answers."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from runebus_contracts.clock import Wake
+from runebus_contracts.gacha import DeckName
+from runebus_contracts.ids import Actor, StreamName, Token, whole
+from runebus_contracts.ledger import Amount
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Ticket
+from runebus_contracts.messages import Command, Event, PlayerCommand
+from runebus_contracts.players import OperatorName, Reason
+
+KIND = "profile"
+
+CODE_LENGTH = 10
+MAX_LIVE_MATCHES = 8
+MAX_DAILY_OPPONENTS = 500
+MAX_SETUP_BYTES = 8 * 1024
+RECENT_MATCHES = 10
+
+SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
+TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
+BotName = Annotated[str, Meta(max_length=64)]
+InvitationCode = Annotated[str, Meta(pattern=whole(f"[A-Za-z0-9]{{{CODE_LENGTH}}}"))]
+
+
+class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
+    """A staked ladder takes a `bid`, by default the least, and `max_stake`, by default the bid.
+
+    With `bots`, a casual queue fills the empty seats with bots after a while.
+    """
+
+    game: Token
+    mode: Literal["casual", "ladder"] = "casual"
+    seats: SeatCount | None = None
+    deck: DeckName | None = None
+    bid: Amount | None = None
+    max_stake: Amount | None = None
+    bots: bool = True
+
+
+class Invite(PlayerCommand, frozen=True, omit_defaults=True):
+    """Open a private match. Its code is in `ticket_issued`, and lasts as long as the ticket."""
+
+    game: Token
+    seats: SeatCount | None = None
+    deck: DeckName | None = None
+    setup: dict[str, Any] | None = None
+    bots: Annotated[tuple[BotName, ...], Meta(max_length=MAX_TABLE_SEATS - 2)] = ()
+    turn_seconds: TurnSeconds | None = None
+    undo: bool = True
+
+
+class AcceptInvitation(PlayerCommand, frozen=True, omit_defaults=True):
+    code: InvitationCode
+    deck: DeckName | None = None
+
+
+class PlayBot(PlayerCommand, frozen=True, omit_defaults=True):
+    """`bot` takes every other seat. By default it is the game's best."""
+
+    game: Token
+    bot: BotName | None = None
+    seats: SeatCount | None = None
+    deck: DeckName | None = None
+    setup: dict[str, Any] | None = None
+
+
+class Rematch(PlayerCommand, frozen=True, omit_defaults=True):
+    """Ask for a friendly match with the same players, or agree to one. By default, of the last match."""
+
+    match: StreamName | None = None
+    deck: DeckName | None = None
+
+
+class KeepTicket(PlayerCommand, frozen=True):
+    """Say that the player is still there."""
+
+
+class CancelTicket(PlayerCommand, frozen=True):
+    pass
+
+
+class ConfirmAccount(Command, frozen=True):
+    """Whoever keeps the accounts says whether the player has a named one."""
+
+    named: bool = True
+
+
+class ClaimTicket(Command, frozen=True):
+    entry: int
+    pairing: StreamName
+
+
+class ReturnTicket(Command, frozen=True):
+    """A pairing has failed, or a lobby has turned the ticket away.
+
+    `then` is `wait` to keep its place, `close`, or `retry` to keep its place only a few times.
+    """
+
+    entry: int
+    pairing: StreamName | None
+    then: Literal["wait", "retry", "close"]
+    code: str
+    message: str
+
+
+class SeatPlayer(Command, frozen=True):
+    match: StreamName
+    terms: MatchTerms
+    seats: tuple[Actor, ...]
+    stake: int
+
+
+class RecordResult(Command, frozen=True):
+    """`runes` is the payout less the stake, and `skill` is a change."""
+
+    match: StreamName
+    ranks: tuple[int, ...]
+    reason: str
+    outcome: Outcome
+    runes: int
+    loot: int
+    skill: Skill
+
+
+class VoidResult(Command, frozen=True):
+    """`trophies` and `skill` are the changes that the match made."""
+
+    match: StreamName
+    game: str
+    mode: Mode
+    outcome: Outcome
+    trophies: int
+    skill: Skill
+    by: OperatorName
+    reason: Reason
+
+
+class NoteRematch(Command, frozen=True):
+    match: StreamName
+    player: Actor
+    wanted: bool
+
+
+class CountDeeds(Command, frozen=True):
+    """What the player did in one match, by achievement."""
+
+    match: StreamName
+    deeds: dict[str, Annotated[int, Meta(ge=1)]]
+
+
+class AccountConfirmed(Event, frozen=True):
+    named: bool
+
+
+class TicketIssued(Event, frozen=True):
+    """`code` is the invitation's, if there is one."""
+
+    ticket: Ticket
+    expires: int
+    code: str | None
+
+
+class TicketKept(Event, frozen=True):
+    expires: int
+
+
+class TicketClaimed(Event, frozen=True):
+    """Opponents are found. From here the ticket can't be cancelled, unless it is returned."""
+
+    pairing: str
+
+
+class ClaimDeclined(Event, frozen=True):
+    pairing: str
+
+
+class TicketReturned(Event, frozen=True):
+    """The pairing failed, and the ticket waits again in its old place."""
+
+    ticket: Ticket
+    code: str
+    message: str
+
+
+class TicketClosed(Event, frozen=True):
+    """The ticket ended with no match."""
+
+    ticket: Ticket
+    code: str
+    message: str
+
+
+class TicketMatched(Event, frozen=True):
+    """The match exists. `day` counts UTC days since 1970."""
+
+    match: str
+    terms: MatchTerms
+    seats: tuple[str, ...]
+    seat: int
+    stake: int
+    entry: int
+    waited_ms: int
+    day: int
+
+
+class ResultRecorded(Event, frozen=True):
+    """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result."""
+
+    match: str
+    game: str
+    mode: Mode
+    seats: tuple[str, ...]
+    seat: int
+    ranks: tuple[int, ...]
+    reason: str
+    outcome: Outcome
+    stake: int
+    runes: int
+    loot: int
+    trophies_change: int
+    trophies: int
+    checkpoint: int
+    skill: Skill
+    version: int
+    previous: int
+
+
+class ResultVoided(Event, frozen=True):
+    match: str
+    game: str
+    mode: Mode
+    outcome: Outcome
+    trophies_change: int
+    trophies: int
+    checkpoint: int
+    skill: Skill
+    by: str
+    reason: str
+
+
+class RematchNoted(Event, frozen=True):
+    """Another player of `match` has asked for a rematch, or no longer does."""
+
+    match: str
+    player: str
+    wanted: bool
+
+
+class DeedsCounted(Event, frozen=True):
+    """`progress` has the new figure of each achievement that moved."""
+
+    match: str
+    progress: dict[str, int]
+
+
+class AchievementEarned(Event, frozen=True):
+    achievement: str
+    name: str
+    match: str
+
+
+COMMANDS: tuple[type[Command], ...] = (
+    JoinQueue,
+    Invite,
+    AcceptInvitation,
+    PlayBot,
+    Rematch,
+    KeepTicket,
+    CancelTicket,
+    ConfirmAccount,
+    ClaimTicket,
+    ReturnTicket,
+    SeatPlayer,
+    RecordResult,
+    VoidResult,
+    NoteRematch,
+    CountDeeds,
+    Wake,
+)
+EVENTS: tuple[type[Event], ...] = (
+    AccountConfirmed,
+    TicketIssued,
+    TicketKept,
+    TicketClaimed,
+    ClaimDeclined,
+    TicketReturned,
+    TicketClosed,
+    TicketMatched,
+    ResultRecorded,
+    ResultVoided,
+    RematchNoted,
+    DeedsCounted,
+    AchievementEarned,
+)

@@ -1,0 +1,11 @@
+"""Matchmaking's own Redis keys. They are derived from the profiles, and can be rebuilt."""
+
+
+def leaderboard(game: str) -> str:
+    """A sorted set of players by trophies."""
+    return f"rb:{{leaderboard.{game}}}:trophies"
+
+
+def leaderboard_versions(game: str) -> str:
+    """A hash of the profile version that each player's score comes from."""
+    return f"rb:{{leaderboard.{game}}}:versions"

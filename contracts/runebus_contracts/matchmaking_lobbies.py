@@ -1,0 +1,82 @@
+"""The two places where tickets wait: a queue, and an invitation. Players send nothing to either."""
+
+import hashlib
+
+from runebus_contracts.clock import Wake
+from runebus_contracts.ids import Actor
+from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.messages import Command, Event
+
+QUEUE = "queue"
+INVITATION = "invitation"
+
+_LONGEST_NAME = 48
+
+
+def queue_of(game: str, mode: str, seats: int) -> str:
+    if len(game) > _LONGEST_NAME:
+        game = game[:_LONGEST_NAME] + hashlib.blake2b(game.encode(), digest_size=3).hexdigest()
+    return f"{QUEUE}.0.{game}-{mode}-{seats}"
+
+
+def invitation_of(code: str) -> str:
+    """A code names no partition, so that a mistyped one still reaches a worker."""
+    return f"{INVITATION}.0.{code.lower()}"
+
+
+class EnterTicket(Command, frozen=True):
+    ticket: Ticket
+
+
+class WithdrawTicket(Command, frozen=True):
+    player: Actor
+    entry: int
+
+
+class TicketEntered(Event, frozen=True):
+    """It replaces any older ticket of the same player."""
+
+    ticket: Ticket
+
+
+class TicketWithdrawn(Event, frozen=True):
+    player: str
+
+
+class TicketsPaired(Event, frozen=True):
+    """`tickets` are in the order of their seats."""
+
+    pairing: str
+    terms: MatchTerms
+    tickets: tuple[Ticket, ...]
+
+
+class RoundScheduled(Event, frozen=True):
+    """When the queue will next look for pairs. Null if waiting longer would give none."""
+
+    due: int | None
+
+
+class InvitationOpened(Event, frozen=True):
+    """A rematch has no `host`."""
+
+    terms: MatchTerms
+    host: str | None
+
+
+class InvitationClosed(Event, frozen=True):
+    """The host has left, and `tickets` are turned away."""
+
+    tickets: tuple[Ticket, ...]
+
+
+QUEUE_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket, Wake)
+QUEUE_EVENTS: tuple[type[Event], ...] = (TicketEntered, TicketWithdrawn, TicketsPaired, RoundScheduled)
+INVITATION_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket)
+INVITATION_EVENTS: tuple[type[Event], ...] = (
+    InvitationOpened,
+    TicketEntered,
+    TicketWithdrawn,
+    TicketsPaired,
+    InvitationClosed,
+)

@@ -1,0 +1,189 @@
+"""A pairing takes tickets through to a match, and the match through to its settlement.
+
+`pairing.P.mm-T` makes `match.P.mm-T`. The match's id is also its holds' id and its entries' `cause`.
+"""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from runebus_contracts import match
+from runebus_contracts.clock import Wake
+from runebus_contracts.decks import Deck
+from runebus_contracts.errors import Refusal
+from runebus_contracts.ids import STREAM, Actor
+from runebus_contracts.matchmaking import RecordResult, ReturnTicket, VoidResult
+from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.messages import Command, Event
+from runebus_contracts.players import OperatorName, Reason
+
+KIND = "pairing"
+TOKEN_PREFIX = "mm-"
+
+_PAIRED_MATCH = re.compile(rf"(?={match.KIND}\.\d+\.{TOKEN_PREFIX}){STREAM}")
+
+# The steps that wait for an answer about each player.
+SeatStep = Literal["claiming", "copying", "reading", "holding", "capturing", "paying", "recording"]
+Step = Literal[SeatStep, "creating", "playing", "settled", "failed"]
+
+
+def match_of(pairing: str) -> str:
+    return match.KIND + pairing.removeprefix(KIND)
+
+
+def pairing_of(stream: str) -> str | None:
+    """None unless `stream` has the form of a match that a pairing makes."""
+    return KIND + stream.removeprefix(match.KIND) if _PAIRED_MATCH.fullmatch(stream) else None
+
+
+class StartPairing(Command, frozen=True):
+    terms: MatchTerms
+    tickets: tuple[Ticket, ...]
+
+
+class ReportStep(Command, frozen=True, omit_defaults=True):
+    """`amount` is the step's figure: the runes available, captured or looted, or the change in trophies."""
+
+    step: SeatStep
+    player: Actor
+    amount: int = 0
+    deck: Deck | None = None
+    fault: Refusal | None = None
+
+
+class ReportCreation(Command, frozen=True, omit_defaults=True):
+    fault: Refusal | None = None
+
+
+class ReportFinish(Command, frozen=True):
+    ranks: tuple[int, ...]
+    reason: str
+    payouts: tuple[int, ...]
+    loot: tuple[int, ...]
+    aborted: bool
+
+
+class VoidMatch(Command, frozen=True, omit_defaults=True):
+    """Take back a settled match's runes and trophies. A service that acts for an operator names them."""
+
+    reason: Reason
+    by: OperatorName | None = None
+
+
+class PairingStarted(Event, frozen=True):
+    """Each ticket is claimed. The match must be asked for by `deadline`."""
+
+    terms: MatchTerms
+    tickets: tuple[Ticket, ...]
+    deadline: int
+
+
+class StepReported(Event, frozen=True, omit_defaults=True):
+    step: SeatStep
+    player: str
+    amount: int = 0
+    deck: Deck | None = None
+
+
+class DecksRequested(Event, frozen=True):
+    game: str
+    decks: dict[str, str]
+
+
+class BalancesRequested(Event, frozen=True):
+    players: tuple[str, ...]
+
+
+class StakeSet(Event, frozen=True):
+    """It is held in each player's wallet."""
+
+    players: tuple[str, ...]
+    stake: int
+
+
+class MatchRequested(Event, frozen=True):
+    create: match.CreateMatch
+    deadline: int | None
+
+
+class PlayersSeated(Event, frozen=True):
+    terms: MatchTerms
+    seats: tuple[str, ...]
+    players: tuple[str, ...]
+    stake: int
+
+
+class PairingFailed(Event, frozen=True):
+    """`step` is the one that failed, and `held` has the players whose holds are released."""
+
+    step: Step
+    returns: dict[str, ReturnTicket]
+    held: tuple[str, ...]
+
+
+class FinishReported(Event, frozen=True):
+    finish: ReportFinish
+
+
+class StakesCalled(Event, frozen=True):
+    players: tuple[str, ...]
+
+
+class StakesRefunded(Event, frozen=True):
+    """The holds are released: the match was aborted, or its payouts don't add up to the stakes."""
+
+    players: tuple[str, ...]
+
+
+class PayoutsOrdered(Event, frozen=True):
+    payouts: dict[str, int]
+    loot: dict[str, int]
+
+
+class ResultsOrdered(Event, frozen=True):
+    results: dict[str, RecordResult]
+
+
+class PairingSettled(Event, frozen=True):
+    pass
+
+
+class Reversal(Struct, frozen=True, forbid_unknown_fields=True):
+    """`runes` is what the player gained by the match, loot included. It is negative for a loss."""
+
+    runes: int
+    result: VoidResult
+
+
+class MatchVoided(Event, frozen=True):
+    by: str
+    reason: str
+    reversals: dict[str, Reversal]
+
+
+COMMANDS: tuple[type[Command], ...] = (
+    StartPairing,
+    ReportStep,
+    ReportCreation,
+    ReportFinish,
+    VoidMatch,
+    Wake,
+)
+EVENTS: tuple[type[Event], ...] = (
+    PairingStarted,
+    StepReported,
+    DecksRequested,
+    BalancesRequested,
+    StakeSet,
+    MatchRequested,
+    PlayersSeated,
+    PairingFailed,
+    FinishReported,
+    StakesCalled,
+    StakesRefunded,
+    PayoutsOrdered,
+    ResultsOrdered,
+    PairingSettled,
+    MatchVoided,
+)

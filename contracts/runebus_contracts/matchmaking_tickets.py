@@ -1,0 +1,97 @@
+"""What every part of matchmaking passes around: a ticket, and the terms of the match that it asks for."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from runebus_contracts.ids import Actor, StreamName
+
+SERVICE = "matchmaking"
+
+MAX_TABLE_SEATS = 4
+
+Mode = Literal["casual", "ladder", "private", "bot"]
+Outcome = Literal["win", "loss", "draw", "aborted"]
+
+
+class MatchmakingCode(StrEnum):
+    # Refusals of a player's commands
+    TICKET_OPEN = "ticket_open"
+    NO_TICKET = "no_ticket"
+    ALREADY_PAIRED = "already_paired"
+    TOO_MANY_MATCHES = "too_many_matches"
+    TOO_MANY_OPPONENTS = "too_many_opponents"
+    ACCOUNT_NEEDED = "account_needed"
+    BAD_BID = "bad_bid"
+    NO_DECKS = "no_decks"
+    UNKNOWN_BOT = "unknown_bot"
+
+    # Why a ticket was closed or returned. The album's, the wallet's and the match's codes appear too.
+    CANCELLED = "cancelled"
+    EXPIRED = "expired"
+    UNKNOWN_INVITATION = "unknown_invitation"
+    INVITATION_CLOSED = "invitation_closed"
+    INVITATION_FULL = "invitation_full"
+    OPPONENT_UNAVAILABLE = "opponent_unavailable"
+    PAIRING_TIMED_OUT = "pairing_timed_out"
+
+    # Between the service's own parts, and for operators
+    STALE_TICKET = "stale_ticket"
+    STALE_STEP = "stale_step"
+    UNKNOWN_PAIRING = "unknown_pairing"
+    NOT_SETTLED = "not_settled"
+    NOTHING_TO_VOID = "nothing_to_void"
+
+
+class Skill(Struct, frozen=True, forbid_unknown_fields=True):
+    """An OpenSkill rating, or a change in one, in thousandths."""
+
+    mu: int
+    sigma: int
+
+
+NEW_SKILL = Skill(25_000, 8_333)
+NO_CHANGE = Skill(0, 0)
+
+
+class MatchTerms(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`bots` take the last seats."""
+
+    game: str
+    mode: Mode
+    seats: int
+    turn_seconds: int
+    undo: bool
+    setup: dict[str, Any] | None = None
+    bots: tuple[str, ...] = ()
+
+
+class Ticket(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A player's place in a `lobby`, which is a queue or an invitation.
+
+    `entry` is the profile's version when the ticket was last sent there, and one entry gives at most one
+    match. `since` stays the same when a ticket is returned. An invitation's guest has no `terms`.
+    """
+
+    player: Actor
+    entry: int
+    lobby: StreamName
+    since: int
+    terms: MatchTerms | None = None
+    deck: str | None = None
+    skill: Skill = NEW_SKILL
+    arena: int = 0
+    bid: int = 0
+    max_stake: int = 0
+    # In a casual queue, the bot that may fill the other seats.
+    filler: str | None = None
+    # The players whom it may not meet again before `avoid_until`.
+    avoid: tuple[str, ...] = ()
+    avoid_until: int = 0
+    # For a rematch: the match, and all its players in their new order.
+    rematch_of: StreamName | None = None
+    party: tuple[Actor, ...] = ()
+    # Whether a pairing has given it back, and how often that was because the match was refused.
+    returned: bool = False
+    refusals: int = 0

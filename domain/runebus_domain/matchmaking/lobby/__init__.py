@@ -1,0 +1,1 @@
+"""Where tickets wait for each other: queues and invitations."""

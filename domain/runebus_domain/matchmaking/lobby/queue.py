@@ -1,0 +1,100 @@
+"""A queue, for one game, mode and number of seats. It wakes only when a round could make a table."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking_lobbies as lobbies
+from runebus_contracts.clock import Wake
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
+from runebus_contracts.messages import Command, Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.dice import Dice
+from runebus_domain.matchmaking.lobby.rounds import play_round
+from runebus_domain.matchmaking.lobby.seating import paired
+from runebus_domain.matchmaking.lobby.waiting import Waiting
+from runebus_domain.matchmaking.terms import current_terms
+from runebus_domain.matchmaking.trusted import STALE_ALARM, TrustedDecider
+
+
+class Queue(Struct, frozen=True):
+    waiting: Waiting
+    due: int | None = None
+
+
+class StoredQueue(Struct, frozen=True):
+    tickets: list[Ticket]
+    due: int | None
+
+
+def decide(queue: Queue, command: Command, context: Context) -> list[Event] | Refusal:
+    if isinstance(command, lobbies.EnterTicket):
+        return _enter(queue, command.ticket, context)
+    if isinstance(command, lobbies.WithdrawTicket):
+        ticket = queue.waiting.tickets.get(command.player)
+        if ticket is None or ticket.entry != command.entry:
+            return Refusal(MatchmakingCode.STALE_TICKET, "that entry isn't in the queue")
+        return [lobbies.TicketWithdrawn(command.player)]
+    assert isinstance(command, Wake)
+    return _round(queue, context) if command.due == queue.due else STALE_ALARM
+
+
+def _enter(queue: Queue, ticket: Ticket, context: Context) -> list[Event] | Refusal:
+    terms = ticket.terms
+    if terms is None or lobbies.queue_of(terms.game, terms.mode, terms.seats) != context.stream:
+        return Refusal(Code.BAD_COMMAND, f"the ticket's terms aren't those of {context.stream}")
+    older = queue.waiting.tickets.get(ticket.player)
+    if older is not None and older.entry >= ticket.entry:
+        return Refusal(MatchmakingCode.STALE_TICKET, "the player has that entry in the queue, or a later one")
+    rules = current_terms(context.sources).queue
+    due: int | None = None
+    if len(queue.waiting.tickets) + (older is None) >= terms.seats:
+        due = context.at + rules.gather_ms
+    elif ticket.filler is not None:
+        due = ticket.since + rules.bot_after_seconds * 1000
+    is_sooner = due is not None and (queue.due is None or due < queue.due)
+    return [lobbies.TicketEntered(ticket), *([lobbies.RoundScheduled(due)] if is_sooner else ())]
+
+
+def _round(queue: Queue, context: Context) -> list[Event]:
+    waiting = queue.waiting
+    terms = waiting.tickets[waiting.by_age.last()[1]].terms
+    assert terms is not None
+    played = play_round(waiting, terms.seats, current_terms(context.sources).queue, context.at)
+    events: list[Event] = []
+    dice = Dice(context.sources.entropy())
+    for table in played.tables:
+        bots = (table[0].filler or "",) * (terms.seats - len(table))
+        events.append(paired(replace(terms, bots=bots), dice.shuffled(table, "seats", table[0].player), dice))
+    return [*events, lobbies.RoundScheduled(played.due)]
+
+
+def evolve(queue: Queue, event: Event) -> Queue:
+    waiting = queue.waiting
+    match event:
+        case lobbies.RoundScheduled():
+            return Queue(waiting, event.due)
+        case lobbies.TicketEntered():
+            waiting = waiting.adding(event.ticket)
+        case lobbies.TicketWithdrawn():
+            waiting = waiting.without(event.player)
+        case lobbies.TicketsPaired():
+            for ticket in event.tickets:
+                waiting = waiting.without(ticket.player)
+    return Queue(waiting, queue.due if len(waiting.tickets) else None)
+
+
+QUEUE = TrustedDecider(
+    kind=lobbies.QUEUE,
+    initial=Queue(Waiting.of(())),
+    commands=lobbies.QUEUE_COMMANDS,
+    events=lobbies.QUEUE_EVENTS,
+    decide=decide,
+    evolve=evolve,
+    alarm=lambda queue: queue.due,
+    stored=(
+        StoredQueue,
+        lambda queue: StoredQueue(queue.waiting.oldest_first(), queue.due),
+        lambda stored: Queue(Waiting.of(stored.tickets), stored.due),
+    ),
+)

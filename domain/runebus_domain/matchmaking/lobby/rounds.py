@@ -1,0 +1,105 @@
+"""One round of a queue. The oldest ticket chooses first, and takes the nearest that its window reaches."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from msgspec import Struct
+
+from runebus_contracts.matchmaking_tickets import Ticket
+from runebus_domain.matchmaking.lobby.waiting import Waiting
+from runebus_domain.matchmaking.terms import QueueTerms
+
+# A longer queue takes several rounds, one straight after another, so that no record or pause grows with it.
+MAX_TABLES = 500
+# How far a ticket looks on each side, in each arena, past those whom it may not meet.
+MAX_NEIGHBOURS = 64
+
+
+class Round(Struct, frozen=True):
+    """Each table has its oldest ticket first. Bots fill one that is short. `due` is the next round."""
+
+    tables: list[list[Ticket]]
+    due: int | None
+
+
+def gap(one: Ticket, other: Ticket, terms: QueueTerms) -> int:
+    return abs(one.skill.mu - other.skill.mu) + terms.arena_gap * abs(one.arena - other.arena)
+
+
+def reach_time(ticket: Ticket, other: Ticket, terms: QueueTerms) -> int:
+    """When the ticket's window will have widened as far as `other`."""
+    beyond = max(gap(ticket, other, terms) - terms.window, 0)
+    return ticket.since - (-beyond * 1000 // terms.widening_per_second)
+
+
+def play_round(waiting: Waiting, seats: int, terms: QueueTerms, at: int) -> Round:
+    tables: list[list[Ticket]] = []
+    left, unpaired = waiting, []
+    for _, player in waiting.by_age:
+        if (ticket := left.tickets.get(player)) is None:
+            continue
+        if len(tables) == MAX_TABLES:
+            return Round(tables, at)
+        due, others = _prospect(ticket, left, seats, terms, at)
+        if due is None or due > at:
+            unpaired.append(player)
+            continue
+        tables.append([ticket, *others])
+        for each in tables[-1]:
+            left = left.without(each.player)
+    # Worked out afresh, so that the queue never wakes for a partner who has gone since.
+    rest = [left.tickets[player] for player in unpaired if player in left.tickets]
+    times = [_prospect(ticket, left, seats, terms, at)[0] for ticket in rest]
+    if len(rest) >= seats:
+        times += [ticket.avoid_until for ticket in rest if ticket.avoid_until > at]
+    return Round(tables, min((time for time in times if time is not None), default=None))
+
+
+def _prospect(
+    ticket: Ticket, waiting: Waiting, seats: int, terms: QueueTerms, at: int
+) -> tuple[int | None, list[Ticket]]:
+    """When the ticket gets a table if nobody comes or goes, and with whom."""
+    others = _nearest(ticket, waiting, seats - 1, terms, at)
+    due = reach_time(ticket, others[-1], terms) if len(others) == seats - 1 else None
+    if ticket.filler is None or (due is not None and due <= at):
+        return due, others
+    bots_due = ticket.since + terms.bot_after_seconds * 1000
+    if bots_due > at:
+        return min(bots_due, due or bots_due), others
+    return bots_due, [each for each in others if each.filler and reach_time(ticket, each, terms) <= at]
+
+
+def _nearest(ticket: Ticket, waiting: Waiting, count: int, terms: QueueTerms, at: int) -> list[Ticket]:
+    """Up to `count` tickets that may all meet each other, the nearest first."""
+    candidates: list[Ticket] = []
+    chosen: list[Ticket] = []
+    arenas = sorted(range(waiting.by_skill.last()[0] + 1), key=lambda arena: abs(arena - ticket.arena))
+    for arena in arenas:
+        least_gap = terms.arena_gap * abs(arena - ticket.arena)
+        if len(chosen) == count and gap(ticket, chosen[-1], terms) <= least_gap:
+            break
+        candidates += _neighbours(ticket, waiting, arena, count, at)
+        candidates.sort(key=lambda other: (gap(ticket, other, terms), other.since))
+        chosen = []
+        for other in candidates:
+            if len(chosen) < count and all(_may_meet(other, each, at) for each in chosen):
+                chosen.append(other)
+    return chosen
+
+
+def _neighbours(ticket: Ticket, waiting: Waiting, arena: int, count: int, at: int) -> Iterator[Ticket]:
+    # Starting before all tickets of equal skill finds the oldest of them first.
+    start = (arena, ticket.skill.mu, 0, "")
+    for side in (waiting.by_skill.above(start), waiting.by_skill.below(start)):
+        keys = islice(takewhile(lambda key: key[0] == arena, side), MAX_NEIGHBOURS)
+        others = (waiting.tickets[key[-1]] for key in keys)
+        # At a larger table, some of these may be barred from meeting each other.
+        yield from islice((other for other in others if _may_meet(ticket, other, at)), count * count)
+
+
+def _may_meet(one: Ticket, other: Ticket, at: int) -> bool:
+    return not (
+        one.player == other.player
+        or (at < one.avoid_until and other.player in one.avoid)
+        or (at < other.avoid_until and one.player in other.avoid)
+    )

@@ -1,0 +1,19 @@
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking_pairing
+from runebus_contracts.matchmaking_lobbies import TicketsPaired
+from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_domain.kernel.dice import Dice
+
+
+def paired(terms: MatchTerms, tickets: Sequence[Ticket], dice: Dice) -> TicketsPaired:
+    """The pairing and its match go to the first seat's partition, which spreads them as players are."""
+    first = tickets[0].player
+    token = f"{matchmaking_pairing.TOKEN_PREFIX}{dice.below(2**64, 'pairing', first):016x}"
+    return TicketsPaired(
+        f"{matchmaking_pairing.KIND}.{first.split('.')[1]}.{token}",
+        terms,
+        tuple(replace(ticket, terms=None, avoid=(), avoid_until=0) for ticket in tickets),
+    )

@@ -1,0 +1,1 @@
+"""The saga that takes paired tickets through a match to its settlement."""

@@ -1,0 +1,120 @@
+"""From claimed tickets to a match: decks, balances, the stake and its holds. Any of them may fail."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import msgspec
+
+from runebus_contracts import matchmaking_pairing as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.ledger import LedgerCode
+from runebus_contracts.match import TOO_LATE, CreateMatch
+from runebus_contracts.matchmaking import ReturnTicket
+from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.matchmaking.pairing.state import Pairing
+from runebus_domain.matchmaking.terms import current_terms, game_content
+
+_OPPONENT_FAILED = Refusal(MatchmakingCode.OPPONENT_UNAVAILABLE, "an opponent couldn't start the match")
+_TIMED_OUT = Refusal(MatchmakingCode.PAIRING_TIMED_OUT, "the match couldn't be set up in time")
+
+
+def deadline_from(context: Context) -> int:
+    return context.at + current_terms(context.sources).pairing_seconds * 1000
+
+
+def next_step(game: AnyGame, pairing: Pairing, context: Context) -> Event:
+    """What follows a step that has all its answers."""
+    decks = {ticket.player: ticket.deck for ticket in pairing.tickets if ticket.deck and game.collection}
+    if pairing.step == "claiming" and decks:
+        return messages.DecksRequested(game.name, decks)
+    if pairing.step in ("claiming", "copying") and pairing.terms.mode == "ladder" and game.stakes:
+        return messages.BalancesRequested(pairing.players)
+    if pairing.step == "reading":
+        return _set_stake(game, pairing, context)
+    return _request_match(game, pairing, context)
+
+
+def stake_for(tickets: Sequence[Ticket], poorest: int, minimum: int, cap_percent: int) -> int:
+    """The mean of the capped bids, raised to the minimum, and cut to the most that every ticket allows."""
+    cap = poorest * cap_percent // 100
+    mean = sum(min(ticket.bid, cap) for ticket in tickets) // len(tickets)
+    return min(max(mean, minimum), *(ticket.max_stake for ticket in tickets))
+
+
+def _set_stake(game: AnyGame, pairing: Pairing, context: Context) -> Event:
+    assert game.stakes is not None
+    content = game_content(game, context.sources)
+    minimum = max(game.stakes.minimum(content), 1)
+    faults: dict[str, Refusal] = {}
+    for ticket in pairing.tickets:
+        if (available := pairing.amounts[ticket.player]) < minimum:
+            cause = f"a stake is at least {minimum:,} runes, and you have {available:,}"
+            faults[ticket.player] = Refusal(LedgerCode.INSUFFICIENT_RUNES, cause)
+        elif ticket.max_stake < minimum:
+            faults[ticket.player] = Refusal(MatchmakingCode.BAD_BID, f"the least stake is now {minimum:,}")
+    if faults:
+        return blame(pairing, faults, context)
+    poorest = min(pairing.amounts.values())
+    stake = stake_for(pairing.tickets, poorest, minimum, game.stakes.cap_percent(content))
+    return messages.StakeSet(pairing.players, stake)
+
+
+def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
+    terms = pairing.terms
+    setup: dict[str, Any] = dict(terms.setup or {})
+    if pairing.decks and game.collection:
+        starter = game.collection.starter_deck(game_content(game, context.sources))
+        setup["decks"] = msgspec.to_builtins([pairing.decks.get(seat, starter) for seat in pairing.seats])
+    if pairing.stake:
+        setup["stake"] = pairing.stake
+    deadline = deadline_from(context)
+    create = CreateMatch(
+        game=game.name,
+        seats=pairing.seats,
+        setup=setup or None,
+        rated=terms.mode == "ladder",
+        undo=terms.undo,
+        turn_seconds=terms.turn_seconds,
+        mode=terms.mode,
+        pairing=context.stream,
+        bots=(*(None for _ in pairing.tickets), *terms.bots) if terms.bots else (),
+        start_by=deadline,
+    )
+    return messages.MatchRequested(create, deadline)
+
+
+def time_out(pairing: Pairing, context: Context) -> Event:
+    if pairing.step != "creating":
+        return _fail(pairing, {}, "wait", _TIMED_OUT, context)
+    # The match may exist, so the holds can't be released on a guess. This request can only be refused, and
+    # its code tells: `match_exists`, or else `too_late`, as the first one would be from now on.
+    return messages.MatchRequested(CreateMatch(pairing.terms.game, pairing.seats, start_by=0), None)
+
+
+def blame(pairing: Pairing, faults: Mapping[str, Refusal], context: Context) -> Event:
+    return _fail(pairing, faults, "wait", _OPPONENT_FAILED, context)
+
+
+def refused(pairing: Pairing, fault: Refusal, context: Context) -> Event:
+    """No match could be made. An invitation would only ask for the same one again."""
+    is_queued = pairing.terms.mode in ("casual", "ladder")
+    return _fail(pairing, {}, "retry" if is_queued or fault.code == TOO_LATE else "close", fault, context)
+
+
+def _fail(
+    pairing: Pairing,
+    faults: Mapping[str, Refusal],
+    then: Literal["wait", "retry", "close"],
+    cause: Refusal,
+    context: Context,
+) -> Event:
+    """The tickets with `faults` are closed. The others get `then`, and are told `cause`."""
+    returns = {}
+    for ticket in pairing.tickets:
+        told = faults.get(ticket.player, cause)
+        fate = "close" if ticket.player in faults else then
+        returns[ticket.player] = ReturnTicket(ticket.entry, context.stream, fate, told.code, told.message)
+    return messages.PairingFailed(pairing.step, returns, pairing.players if pairing.stake else ())

@@ -1,0 +1,97 @@
+"""From a finished match to paid runes and recorded results, and back again for a void."""
+
+from runebus_contracts import matchmaking_pairing as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking import RecordResult, VoidResult
+from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.matchmaking.pairing.state import Pairing, evolve
+from runebus_domain.matchmaking.standing import outcome_of, skill_changes
+
+
+def on_finish(pairing: Pairing, finish: messages.ReportFinish, context: Context) -> list[Event]:
+    reported = messages.FinishReported(finish)
+    pairing = evolve(pairing, reported)
+    if not pairing.stake:
+        return [reported, _results(pairing, context)]
+    adds_up = sum(finish.payouts) == pairing.stake * len(pairing.players) and min(finish.payouts) >= 0
+    if finish.aborted or not adds_up:
+        return [reported, messages.StakesRefunded(pairing.players), _results(pairing, context)]
+    return [reported, messages.StakesCalled(pairing.players)]
+
+
+def next_steps(pairing: Pairing, context: Context) -> list[Event]:
+    """What follows a step that has all its answers."""
+    if pairing.step == "paying":
+        return [_results(pairing, context)]
+    if pairing.step == "recording":
+        return [messages.PairingSettled()]
+    assert pairing.finish is not None
+    if all(captured == pairing.stake for captured in pairing.amounts.values()):
+        loot = zip(pairing.players, pairing.finish.loot, strict=True)
+        ordered = messages.PayoutsOrdered(
+            dict(zip(pairing.players, pairing.finish.payouts, strict=True)),
+            {player: runes for player, runes in loot if runes > 0},
+        )
+    else:
+        # An operator has released a hold. The escrow can't pay in full, so it gives back what it took.
+        ordered = messages.PayoutsOrdered(
+            {each: runes for each, runes in pairing.amounts.items() if runes}, {}
+        )
+    return [ordered] if ordered.loot else [ordered, _results(evolve(pairing, ordered), context)]
+
+
+def _results(pairing: Pairing, context: Context) -> Event:
+    finish, terms = pairing.finish, pairing.terms
+    assert finish is not None
+    # Friends and bots could be told to lose.
+    moves_skill = terms.mode in ("casual", "ladder") and not terms.bots and not finish.aborted
+    skills = [ticket.skill for ticket in pairing.tickets]
+    changes = skill_changes(skills, finish.ranks) if moves_skill else [NO_CHANGE] * len(skills)
+    return messages.ResultsOrdered(
+        {
+            player: RecordResult(
+                match=messages.match_of(context.stream),
+                ranks=finish.ranks,
+                reason=finish.reason,
+                outcome="aborted" if finish.aborted else outcome_of(finish.ranks, seat),
+                runes=pairing.payouts.get(player, pairing.stake) - pairing.stake,
+                loot=pairing.amounts.get(player, 0),
+                skill=changes[seat],
+            )
+            for seat, player in enumerate(pairing.players)
+        }
+    )
+
+
+def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> list[Event] | Refusal:
+    by = acting_operator(command.by, context)
+    if isinstance(by, Refusal):
+        return by
+    if pairing.voided:
+        return Refusal(MatchmakingCode.NOTHING_TO_VOID, "the match is void already")
+    if pairing.step == "failed" or (pairing.finish is not None and pairing.finish.aborted):
+        return Refusal(MatchmakingCode.NOTHING_TO_VOID, "the match had no result, and paid nothing")
+    if pairing.step != "settled":
+        cause = "is still being played, and can be aborted" if pairing.finish is None else "is being settled"
+        return Refusal(MatchmakingCode.NOT_SETTLED, f"the match {cause}")
+    terms = pairing.terms
+    reversals = {
+        player: messages.Reversal(
+            result.runes + result.loot,
+            VoidResult(
+                match=result.match,
+                game=terms.game,
+                mode=terms.mode,
+                outcome=result.outcome,
+                trophies=pairing.amounts[player],
+                skill=result.skill,
+                by=by,
+                reason=command.reason,
+            ),
+        )
+        for player, result in pairing.results.items()
+    }
+    return [messages.MatchVoided(by, command.reason, reversals)]

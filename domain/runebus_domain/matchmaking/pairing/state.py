@@ -1,0 +1,92 @@
+"""A pairing's state: the step that it is at, whom that step still waits for, and the answers so far."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking_pairing as messages
+from runebus_contracts.decks import Deck
+from runebus_contracts.matchmaking import RecordResult
+from runebus_contracts.matchmaking_pairing import Step
+from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.messages import Event
+
+# Every other step is waiting for a service, and should be over in moments.
+RESTING: tuple[Step, ...] = ("playing", "settled", "failed")
+
+
+class Pairing(Struct, frozen=True):
+    """`amounts` has the figures that the present step has been told, by player."""
+
+    terms: MatchTerms
+    tickets: tuple[Ticket, ...]
+    step: Step
+    awaited: tuple[str, ...]
+    deadline: int | None
+    amounts: Mapping[str, int] = {}
+    decks: Mapping[str, Deck] = {}
+    stake: int = 0
+    finish: messages.ReportFinish | None = None
+    payouts: Mapping[str, int] = {}
+    results: Mapping[str, RecordResult] = {}
+    voided: bool = False
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return tuple(ticket.player for ticket in self.tickets)
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        bots = enumerate(self.terms.bots, len(self.tickets))
+        return (*self.players, *(f"bot.{name}.{seat}" for seat, name in bots))
+
+
+def evolve(pairing: Pairing | None, event: Event) -> Pairing:
+    if isinstance(event, messages.PairingStarted):
+        players = tuple(ticket.player for ticket in event.tickets)
+        return Pairing(event.terms, event.tickets, "claiming", players, event.deadline)
+    assert pairing is not None
+    match event:
+        case messages.StepReported(player=player):
+            return replace(
+                pairing,
+                awaited=tuple(each for each in pairing.awaited if each != player),
+                amounts={**pairing.amounts, player: event.amount},
+                decks=pairing.decks if event.deck is None else {**pairing.decks, player: event.deck},
+            )
+        case messages.DecksRequested():
+            return _at(pairing, "copying", event.decks)
+        case messages.BalancesRequested():
+            return _at(pairing, "reading", event.players)
+        case messages.StakeSet():
+            return _at(pairing, "holding", event.players, stake=event.stake)
+        case messages.MatchRequested():
+            return _at(pairing, "creating", deadline=event.deadline, decks={})
+        case messages.PlayersSeated():
+            return _at(pairing, "playing", deadline=None)
+        case messages.PairingFailed():
+            return _at(pairing, "failed", deadline=None, decks={})
+    return _after_the_match(pairing, event)
+
+
+def _after_the_match(pairing: Pairing, event: Event) -> Pairing:
+    match event:
+        case messages.FinishReported():
+            return replace(pairing, finish=event.finish)
+        case messages.StakesCalled():
+            return _at(pairing, "capturing", event.players)
+        case messages.PayoutsOrdered():
+            return _at(pairing, "paying", event.loot, payouts=event.payouts)
+        case messages.ResultsOrdered():
+            return _at(pairing, "recording", event.results, results=event.results)
+        case messages.PairingSettled():
+            # The last step's amounts stay: they are the trophies that a void takes back.
+            return replace(pairing, step="settled")
+        case messages.MatchVoided():
+            return replace(pairing, voided=True)
+    return pairing
+
+
+def _at(pairing: Pairing, step: Step, awaited: Iterable[str] = (), **changes: object) -> Pairing:
+    return replace(pairing, step=step, awaited=tuple(awaited), amounts={}, **changes)

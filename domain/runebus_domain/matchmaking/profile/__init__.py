@@ -1,0 +1,1 @@
+"""A profile: one player's ticket, matches, standings and achievements."""

@@ -1,0 +1,55 @@
+from functools import partial
+from typing import Any
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.clock import Wake
+from runebus_contracts.errors import Refusal
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.owned import OwnedDecider
+from runebus_domain.matchmaking.profile import requests, results, tickets
+from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
+from runebus_domain.matchmaking.terms import Games
+
+
+def decide(games: Games, profile: Profile, command: Any, context: Context) -> list[Event] | Refusal:
+    match command:
+        case messages.KeepTicket():
+            return tickets.keep(profile, context)
+        case messages.CancelTicket():
+            return tickets.cancel(profile)
+        case Wake():
+            return tickets.expire(profile, command, context)
+        case messages.ClaimTicket():
+            return tickets.claim(profile, command)
+        case messages.ReturnTicket():
+            return tickets.give_back(profile, command, context)
+        case messages.SeatPlayer():
+            return tickets.seat(profile, command, context)
+        case messages.RecordResult():
+            return results.record(games, profile, command, context)
+        case messages.VoidResult():
+            return results.void(games, profile, command, context)
+        case messages.NoteRematch():
+            return results.note_rematch(profile, command)
+        case messages.CountDeeds():
+            return results.count_deeds(profile, command, context)
+        case messages.ConfirmAccount():
+            return [messages.AccountConfirmed(command.named)]
+    return requests.request(games, profile, command, context)
+
+
+def profile_decider(games: Games) -> OwnedDecider[Profile]:
+    return OwnedDecider(
+        kind=messages.KIND,
+        initial=Profile(),
+        commands=messages.COMMANDS,
+        events=messages.EVENTS,
+        decide=partial(decide, games),
+        evolve=evolve,
+        alarm=alarm,
+    )
+
+
+# For readers: folding a profile needs no game.
+PROFILE = profile_decider({})

@@ -1,0 +1,173 @@
+"""The five ways to ask for a match. Each gives a ticket."""
+
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gacha import STARTER_DECK
+from runebus_contracts.matchmaking_lobbies import INVITATION, invitation_of, queue_of
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchmakingCode, MatchTerms, Mode, Ticket
+from runebus_contracts.messages import Event
+from runebus_contracts.players import owner_of
+from runebus_domain.kernel.bots import bots_of
+from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.opening import read_options, seats_wanted
+from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.standing import arena_number
+from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_terms, game_content
+
+Request: TypeAlias = (
+    messages.JoinQueue | messages.Invite | messages.AcceptInvitation | messages.PlayBot | messages.Rematch
+)
+
+# No two of these look alike.
+CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+# The options that a pairing fills in.
+CLOSED_OPTIONS = ("decks", "stake")
+
+
+def request(games: Games, profile: Profile, command: Request, context: Context) -> list[Event] | Refusal:
+    if profile.open is not None:
+        return Refusal(MatchmakingCode.TICKET_OPEN, "you are waiting for a match already; cancel that first")
+    if len(profile.playing) >= messages.MAX_LIVE_MATCHES:
+        cause = f"you are in {len(profile.playing)} matches; finish or resign one first"
+        return Refusal(MatchmakingCode.TOO_MANY_MATCHES, cause)
+    blank = Ticket(owner_of(context.stream), context.version + 1, "", context.at, deck=command.deck)
+    code: str | None = None
+    ticket: Ticket | Refusal
+    if isinstance(command, messages.AcceptInvitation):
+        code = command.code.lower()
+        ticket = replace(blank, lobby=invitation_of(code))
+    elif isinstance(command, messages.Rematch):
+        ticket = _rematch(profile, command, blank)
+    elif (game := games.get(command.game)) is None:
+        return unknown_game(command.game, games)
+    elif command.deck is not None and game.collection is None:
+        return Refusal(MatchmakingCode.NO_DECKS, f"{game.name} is played without decks")
+    elif isinstance(command, messages.JoinQueue):
+        ticket = _join(game, profile, command, blank, context)
+    elif isinstance(command, messages.Invite):
+        dice = Dice(context.sources.entropy())
+        code = "".join(dice.pick(CODE_LETTERS, "code", place) for place in range(messages.CODE_LENGTH))
+        ticket = _invite(game, command, replace(blank, lobby=invitation_of(code)), context)
+    else:
+        ticket = _play_bot(game, command, blank, context)
+    if isinstance(ticket, Refusal):
+        return ticket
+    return [
+        messages.TicketIssued(ticket, context.at + current_terms(context.sources).ticket_seconds * 1000, code)
+    ]
+
+
+def _terms(
+    game: AnyGame, mode: Mode, seats: int | None, setup: dict[str, Any] | None, context: Context
+) -> MatchTerms | Refusal:
+    if len(msgspec.json.encode(setup)) > messages.MAX_SETUP_BYTES:
+        return Refusal(Code.BAD_SETUP, f"a setup takes at most {messages.MAX_SETUP_BYTES:,} bytes")
+    if closed := [name for name in CLOSED_OPTIONS if name in (setup or {})]:
+        return Refusal(Code.BAD_SETUP, f"players can't choose the setup option {closed[0]}")
+    if setup and isinstance(refusal := read_options(game, setup), Refusal):
+        return refusal
+    fewest, most = max(game.min_seats, 2), min(game.max_seats, MAX_TABLE_SEATS)
+    seats = seats or max(seats_wanted(game, setup), fewest)
+    if not fewest <= seats <= most:
+        wanted = f"{fewest} to {most}" if fewest < most else str(fewest)
+        cause = f"takes {wanted} seats, not {seats}" if fewest <= most else "has no table of 2 to 4 seats"
+        return Refusal(Code.BAD_SEATS, f"{game.name} {cause}")
+    # Where seats share one history, a stranger could undo every step that went against them.
+    undo = mode in ("private", "bot") or not game.undo.shared
+    return MatchTerms(
+        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, setup
+    )
+
+
+def _join(
+    game: AnyGame, profile: Profile, command: messages.JoinQueue, blank: Ticket, context: Context
+) -> Ticket | Refusal:
+    terms = _terms(game, command.mode, command.seats, None, context)
+    if isinstance(terms, Refusal):
+        return terms
+    standing = profile.standing(game.name)
+    lobby = queue_of(game.name, terms.mode, terms.seats)
+    ticket = replace(blank, lobby=lobby, terms=terms, skill=standing.skill(terms.mode))
+    if (command.bid or command.max_stake) and not (terms.mode == "ladder" and game.stakes):
+        return Refusal(MatchmakingCode.BAD_BID, f"no runes are staked in {game.name}'s {terms.mode} queue")
+    if terms.mode == "casual":
+        return replace(ticket, filler=next(iter(bots_of(game))) if command.bots else None)
+
+    day = context.at // DAY_MS
+    met, limit = profile.met_on(day), current_terms(context.sources).ladder.daily_meetings
+    if len(met) >= messages.MAX_DAILY_OPPONENTS:
+        cause = f"you have met {len(met)} opponents today; the next day starts at 00:00 UTC"
+        return Refusal(MatchmakingCode.TOO_MANY_OPPONENTS, cause)
+    # Nothing can add to these counts while the ticket is open, since a player has only one.
+    avoid = tuple(other for other, count in met.items() if count >= limit)
+    ticket = replace(
+        ticket,
+        deck=ticket.deck or (STARTER_DECK if game.collection else None),
+        arena=arena_number(arenas_of(game, context.sources), standing.trophies),
+        avoid=avoid,
+        avoid_until=(day + 1) * DAY_MS if avoid else 0,
+    )
+    if game.stakes is None:
+        return ticket
+    if not profile.named:
+        return Refusal(MatchmakingCode.ACCOUNT_NEEDED, "the staked ladder needs a named account")
+    least = game.stakes.minimum(game_content(game, context.sources))
+    bid = command.bid or least
+    max_stake = command.max_stake or bid
+    if bid < least:
+        return Refusal(MatchmakingCode.BAD_BID, f"a bid is at least {least:,} runes, not {bid:,}")
+    if max_stake < bid:
+        return Refusal(MatchmakingCode.BAD_BID, f"max_stake is {max_stake:,}, below the bid of {bid:,}")
+    return replace(ticket, bid=bid, max_stake=max_stake)
+
+
+def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Context) -> Ticket | Refusal:
+    terms = _terms(game, "private", command.seats, command.setup, context)
+    if isinstance(terms, Refusal):
+        return terms
+    if len(command.bots) > terms.seats - 2:
+        return Refusal(Code.BAD_SEATS, f"with those bots, {terms.seats} seats leave none for a guest")
+    terms = replace(terms, turn_seconds=command.turn_seconds or terms.turn_seconds, undo=command.undo)
+    return _with_bots(game, blank, terms, command.bots)
+
+
+def _play_bot(game: AnyGame, command: messages.PlayBot, blank: Ticket, context: Context) -> Ticket | Refusal:
+    terms = _terms(game, "bot", command.seats, command.setup, context)
+    if isinstance(terms, Refusal):
+        return terms
+    # An invitation that is full as soon as it opens. No code leads to it.
+    token = Dice(context.sources.entropy()).below(2**64, "lobby")
+    lobby = f"{INVITATION}.{blank.player.split('.')[1]}.bot-{token:016x}"
+    bot = next(iter(bots_of(game))) if command.bot is None else command.bot
+    return _with_bots(game, replace(blank, lobby=lobby), terms, (bot,) * (terms.seats - 1))
+
+
+def _with_bots(game: AnyGame, blank: Ticket, terms: MatchTerms, bots: tuple[str, ...]) -> Ticket | Refusal:
+    if not set(bots) <= set(bots_of(game)):
+        return Refusal(MatchmakingCode.UNKNOWN_BOT, f"{game.name}'s bots are {', '.join(bots_of(game))}")
+    return replace(blank, terms=replace(terms, bots=bots))
+
+
+def _rematch(profile: Profile, command: messages.Rematch, blank: Ticket) -> Ticket | Refusal:
+    match = command.match or next(reversed(list(profile.recent)), "")
+    if (last := profile.recent.get(match)) is None:
+        cause = f"a rematch is for one of your last {messages.RECENT_MATCHES} finished matches"
+        return Refusal(Code.UNKNOWN_MATCH, cause)
+    players = last.seats[: len(last.seats) - len(last.terms.bots)]
+    return replace(
+        blank,
+        # All its players arrive at the same invitation, whoever asks first.
+        lobby=f"{INVITATION}.{match.partition('.')[2]}",
+        terms=replace(last.terms, mode="private" if len(players) > 1 else "bot"),
+        deck=command.deck or last.deck,
+        rematch_of=match,
+        party=(*players[1:], players[0]),
+    )

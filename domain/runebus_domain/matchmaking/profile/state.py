@@ -1,0 +1,147 @@
+"""A profile's state. Its history is in its stream, where each result names the one before."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.messages import Event
+from runebus_domain.matchmaking.standing import Standing
+
+
+class OpenTicket(Struct, frozen=True):
+    """`pairing` has claimed it."""
+
+    ticket: Ticket
+    expires: int
+    code: str | None
+    pairing: str | None = None
+
+
+class Seating(Struct, frozen=True):
+    """A match that the player is in, or was lately."""
+
+    match: str
+    terms: MatchTerms
+    seats: tuple[str, ...]
+    seat: int
+    stake: int
+    deck: str | None
+    rematch_wanted_by: tuple[str, ...] = ()
+
+
+class Profile(Struct, frozen=True):
+    """`closed` is why the last ticket gave no match. `met` counts ladder opponents on `met_day`."""
+
+    named: bool = False
+    open: OpenTicket | None = None
+    closed: Refusal | None = None
+    playing: Mapping[str, Seating] = {}
+    recent: Mapping[str, Seating] = {}
+    standings: Mapping[str, Standing] = {}
+    met_day: int = -1
+    met: Mapping[str, int] = {}
+    last_result: int = 0
+    voided: tuple[str, ...] = ()
+    progress: Mapping[str, int] = {}
+    earned: Mapping[str, str] = {}
+
+    def standing(self, game: str) -> Standing:
+        return self.standings.get(game) or Standing()
+
+    def met_on(self, day: int) -> Mapping[str, int]:
+        return self.met if day <= self.met_day else {}
+
+
+def alarm(profile: Profile) -> int | None:
+    """A claimed ticket doesn't expire: its pairing has the deadline."""
+    return profile.open.expires if profile.open and profile.open.pairing is None else None
+
+
+def evolve(profile: Profile, event: Event) -> Profile:
+    match event:
+        case messages.AccountConfirmed():
+            return replace(profile, named=event.named)
+        case messages.TicketIssued():
+            return replace(profile, open=OpenTicket(event.ticket, event.expires, event.code), closed=None)
+        case messages.TicketKept():
+            return _with_ticket(profile, expires=event.expires)
+        case messages.TicketClaimed():
+            return _with_ticket(profile, pairing=event.pairing)
+        case messages.TicketReturned():
+            return _with_ticket(profile, ticket=event.ticket, pairing=None)
+        case messages.TicketClosed():
+            return replace(profile, open=None, closed=Refusal(event.code, event.message))
+        case messages.TicketMatched():
+            return _seated(profile, event)
+        case messages.ResultRecorded():
+            return _with_result(_unseated(profile, event), event, 1)
+        case messages.ResultVoided():
+            return _with_result(replace(profile, voided=(*profile.voided, event.match)), event, -1)
+        case messages.RematchNoted():
+            return _with_rematch(profile, event)
+        case messages.DeedsCounted():
+            return replace(profile, progress={**profile.progress, **event.progress})
+        case messages.AchievementEarned():
+            return replace(profile, earned={**profile.earned, event.achievement: event.match})
+    return profile
+
+
+def _with_ticket(profile: Profile, **changes: object) -> Profile:
+    assert profile.open is not None
+    return replace(profile, open=replace(profile.open, **changes))
+
+
+def _seated(profile: Profile, event: messages.TicketMatched) -> Profile:
+    assert profile.open is not None
+    ticket = profile.open.ticket
+    if event.terms.mode == "ladder":
+        met = profile.met_on(event.day)
+        more = {other: met.get(other, 0) + 1 for other in event.seats if other != ticket.player}
+        profile = replace(profile, met_day=event.day, met={**met, **more})
+    if (origin := profile.recent.get(ticket.rematch_of or "")) is not None:
+        recent = {**profile.recent, origin.match: replace(origin, rematch_wanted_by=())}
+        profile = replace(profile, recent=recent)
+    seating = Seating(event.match, event.terms, event.seats, event.seat, event.stake, ticket.deck)
+    return replace(profile, open=None, playing={**profile.playing, event.match: seating})
+
+
+def _unseated(profile: Profile, event: messages.ResultRecorded) -> Profile:
+    playing = dict(profile.playing)
+    recent = [*profile.recent.items(), (event.match, playing.pop(event.match))]
+    return replace(
+        profile, playing=playing, recent=dict(recent[-messages.RECENT_MATCHES :]), last_result=event.version
+    )
+
+
+def _with_result(
+    profile: Profile, event: messages.ResultRecorded | messages.ResultVoided, count: int
+) -> Profile:
+    if event.outcome == "aborted":
+        return profile
+    old = profile.standing(event.game)
+    is_ladder = event.mode == "ladder"
+    new = Standing(
+        wins=old.wins + count * (event.outcome == "win"),
+        losses=old.losses + count * (event.outcome == "loss"),
+        draws=old.draws + count * (event.outcome == "draw"),
+        on_ladder=old.on_ladder or is_ladder,
+        trophies=event.trophies,
+        checkpoint=event.checkpoint,
+        casual_skill=old.casual_skill if is_ladder else event.skill,
+        ladder_skill=event.skill if is_ladder else old.ladder_skill,
+    )
+    return replace(profile, standings={**profile.standings, event.game: new})
+
+
+def _with_rematch(profile: Profile, event: messages.RematchNoted) -> Profile:
+    # An opponent's result may be recorded, and their rematch asked for, before this player's.
+    field = "playing" if event.match in profile.playing else "recent"
+    seatings: Mapping[str, Seating] = getattr(profile, field)
+    others = tuple(each for each in seatings[event.match].rematch_wanted_by if each != event.player)
+    wanted_by = (*others, event.player) if event.wanted else others
+    seating = replace(seatings[event.match], rematch_wanted_by=wanted_by)
+    return replace(profile, **{field: {**seatings, event.match: seating}})

@@ -1,0 +1,83 @@
+"""An open ticket. The profile alone says what becomes of it, which settles every race over one."""
+
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.clock import Wake
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_pairing import pairing_of
+from runebus_contracts.matchmaking_tickets import MatchmakingCode
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.decider import Context
+from runebus_domain.matchmaking.profile.state import Profile, alarm
+from runebus_domain.matchmaking.terms import DAY_MS, current_terms
+from runebus_domain.matchmaking.trusted import STALE_ALARM
+
+MAX_REFUSALS = 3
+
+_NO_TICKET = Refusal(MatchmakingCode.NO_TICKET, "you aren't waiting for a match")
+_STALE = Refusal(MatchmakingCode.STALE_TICKET, "that entry is over, or another pairing has it")
+
+
+def keep(profile: Profile, context: Context) -> list[Event] | Refusal:
+    if profile.open is None:
+        return _NO_TICKET
+    return [messages.TicketKept(context.at + current_terms(context.sources).ticket_seconds * 1000)]
+
+
+def cancel(profile: Profile) -> list[Event] | Refusal:
+    if profile.open is None:
+        return _NO_TICKET
+    if profile.open.pairing is not None:
+        return Refusal(MatchmakingCode.ALREADY_PAIRED, "opponents are found, and the match is being set up")
+    return [messages.TicketClosed(profile.open.ticket, MatchmakingCode.CANCELLED, "you cancelled the ticket")]
+
+
+def expire(profile: Profile, wake: Wake, context: Context) -> list[Event] | Refusal:
+    if profile.open is None or wake.due != alarm(profile):
+        return STALE_ALARM
+    lifetime = current_terms(context.sources).ticket_seconds * 1000
+    # Nobody could be heard from during an outage.
+    if wake.time_lost(wake.due - lifetime):
+        return [messages.TicketKept(context.at + lifetime)]
+    return [
+        messages.TicketClosed(profile.open.ticket, MatchmakingCode.EXPIRED, "the ticket wasn't kept alive")
+    ]
+
+
+def claim(profile: Profile, command: messages.ClaimTicket) -> list[Event]:
+    open = profile.open
+    if open is None or open.ticket.entry != command.entry or open.pairing is not None:
+        return [messages.ClaimDeclined(command.pairing)]
+    return [messages.TicketClaimed(command.pairing)]
+
+
+def give_back(profile: Profile, command: messages.ReturnTicket, context: Context) -> list[Event] | Refusal:
+    open = profile.open
+    if open is None or open.ticket.entry != command.entry or open.pairing not in (None, command.pairing):
+        return _STALE
+    refusals = open.ticket.refusals + (command.then == "retry")
+    if command.then == "close" or refusals >= MAX_REFUSALS:
+        return [messages.TicketClosed(open.ticket, command.code, command.message)]
+    # A new entry, so that a late claim on the old one is declined.
+    ticket = replace(open.ticket, entry=context.version + 1, returned=True, refusals=refusals)
+    return [messages.TicketReturned(ticket, command.code, command.message)]
+
+
+def seat(profile: Profile, command: messages.SeatPlayer, context: Context) -> list[Event] | Refusal:
+    open = profile.open
+    if open is None or open.pairing is None or open.pairing != pairing_of(command.match):
+        return _STALE
+    ticket = open.ticket
+    return [
+        messages.TicketMatched(
+            match=command.match,
+            terms=command.terms,
+            seats=command.seats,
+            seat=command.seats.index(ticket.player),
+            stake=command.stake,
+            entry=ticket.entry,
+            waited_ms=context.at - ticket.since,
+            day=context.at // DAY_MS,
+        )
+    ]

@@ -1,0 +1,143 @@
+"""What a profile's owner may see, and the part of it that anybody may."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
+from runebus_contracts.messages import Event
+from runebus_domain.kernel.collection import Arena
+from runebus_domain.kernel.decider import Sources
+from runebus_domain.matchmaking.profile.state import OpenTicket, Profile, Seating
+from runebus_domain.matchmaking.standing import Standing, arena_number
+from runebus_domain.matchmaking.terms import Games, arenas_of, current_content
+
+
+class TicketView(Struct, frozen=True):
+    """Send `keep_ticket` before `expires`. An invitation's guest has no `terms`."""
+
+    status: Literal["waiting", "pairing"]
+    terms: MatchTerms | None
+    code: str | None
+    rematch_of: str | None
+    since: int
+    expires: int
+    deck: str | None
+    bid: int
+    max_stake: int
+
+
+class StandingView(Struct, frozen=True):
+    wins: int
+    losses: int
+    draws: int
+    trophies: int
+    checkpoint: int
+    arena: Arena | None
+    next_arena: Arena | None
+    skill: Skill
+
+
+class AchievementView(Struct, frozen=True):
+    """`match` is the one that earned it, or null."""
+
+    id: str
+    name: str
+    text: str
+    game: str | None
+    goal: int
+    progress: int
+    match: str | None
+
+
+class PublicProfile(Struct, frozen=True):
+    standings: dict[str, StandingView]
+    achievements: tuple[AchievementView, ...]
+
+
+class ProfileView(PublicProfile, frozen=True):
+    """`closed` says why the last ticket gave no match. `playing` and `recent` have the newest last."""
+
+    named: bool
+    ticket: TicketView | None
+    closed: Refusal | None
+    playing: tuple[Seating, ...]
+    recent: tuple[Seating, ...]
+
+
+def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfile:
+    return PublicProfile(
+        {
+            name: standing_view(standing, arenas_of(games.get(name), sources))
+            for name, standing in profile.standings.items()
+        },
+        tuple(
+            AchievementView(
+                name,
+                each.name,
+                each.text,
+                each.game,
+                each.goal,
+                min(profile.progress.get(name, 0), each.goal),
+                profile.earned.get(name),
+            )
+            for name, each in current_content(sources).achievements.items()
+            if each.game is None or each.game in games
+        ),
+    )
+
+
+def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
+    public = public_view(profile, games, sources)
+    return ProfileView(
+        public.standings,
+        public.achievements,
+        profile.named,
+        None if profile.open is None else ticket_view(profile.open),
+        profile.closed,
+        tuple(profile.playing.values()),
+        tuple(profile.recent.values()),
+    )
+
+
+def ticket_view(open: OpenTicket) -> TicketView:
+    ticket = open.ticket
+    return TicketView(
+        "waiting" if open.pairing is None else "pairing",
+        ticket.terms,
+        open.code,
+        ticket.rematch_of,
+        ticket.since,
+        open.expires,
+        ticket.deck,
+        ticket.bid,
+        ticket.max_stake,
+    )
+
+
+def standing_view(standing: Standing, arenas: Sequence[Arena]) -> StandingView:
+    reached = arena_number(arenas, standing.trophies)
+    return StandingView(
+        standing.wins,
+        standing.losses,
+        standing.draws,
+        standing.trophies,
+        standing.checkpoint,
+        arenas[reached - 1] if reached else None,
+        arenas[reached] if reached < len(arenas) else None,
+        standing.ladder_skill,
+    )
+
+
+def redact(event: Event) -> Event | None:
+    """For the owner, who reads why an operator acted, but not who it was."""
+    match event:
+        case messages.ClaimDeclined():
+            return None
+        case messages.ResultVoided():
+            return replace(event, by="operator")
+    return event if isinstance(event, messages.EVENTS) else None

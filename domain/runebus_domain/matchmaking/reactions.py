@@ -1,0 +1,160 @@
+"""How the other streams' records reach lobbies, pairings and profiles. pairing/orders.py has the way out."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from runebus_contracts import gacha, ledger, match, matchmaking
+from runebus_contracts import matchmaking_lobbies as lobbies
+from runebus_contracts import matchmaking_pairing as pairings
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.matchmaking_tickets import SERVICE, MatchmakingCode, Ticket
+from runebus_contracts.messages import Command, Event, type_name
+from runebus_contracts.players import owner_of, stream_of
+from runebus_contracts.record import Record
+from runebus_domain.kernel.reaction import Send, events_in
+from runebus_domain.matchmaking.pairing.orders import orders
+
+ACTOR = f"service.{SERVICE}"
+
+_PROFILE_EVENTS = (
+    matchmaking.TicketIssued,
+    matchmaking.TicketReturned,
+    matchmaking.TicketClosed,
+    matchmaking.TicketClaimed,
+    matchmaking.ClaimDeclined,
+    matchmaking.ResultRecorded,
+)
+_LOBBY_EVENTS = (lobbies.TicketsPaired, lobbies.InvitationClosed)
+_ALBUM_EVENTS = (gacha.DeckCopied, gacha.DeckCopyDeclined)
+_WALLET_EVENTS = (
+    ledger.BalanceRead,
+    ledger.HoldPlaced,
+    ledger.HoldDeclined,
+    ledger.HoldCaptured,
+    ledger.LootCounted,
+)
+_MATCH_EVENTS = (match.MatchCreated, match.MatchAborted, match.MatchFinished)
+
+
+def from_profile(record: Record) -> Iterator[Send]:
+    player = owner_of(record.stream)
+    for event in events_in(record, *_PROFILE_EVENTS):
+        match event:
+            case matchmaking.TicketIssued(ticket) | matchmaking.TicketReturned(ticket):
+                yield Send(ticket.lobby, lobbies.EnterTicket(ticket))
+                yield from _tell_party(ticket, wanted=True)
+            case matchmaking.TicketClosed(ticket):
+                yield Send(ticket.lobby, lobbies.WithdrawTicket(player, ticket.entry))
+                yield from _tell_party(ticket, wanted=False)
+            case matchmaking.TicketClaimed():
+                yield Send(event.pairing, pairings.ReportStep("claiming", player))
+            case matchmaking.ClaimDeclined():
+                fault = Refusal(MatchmakingCode.STALE_TICKET, "the ticket is no longer waiting")
+                yield Send(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
+            case matchmaking.ResultRecorded():
+                yield from _report(
+                    event.match, pairings.ReportStep("recording", player, event.trophies_change)
+                )
+
+
+def _tell_party(ticket: Ticket, *, wanted: bool) -> Iterator[Send]:
+    for other in ticket.party:
+        if other != ticket.player and ticket.rematch_of is not None:
+            note = matchmaking.NoteRematch(ticket.rematch_of, ticket.player, wanted)
+            yield Send(stream_of(other, matchmaking.KIND), note)
+
+
+def from_lobby(record: Record) -> Iterator[Send]:
+    if (error := _refusal_of(record, lobbies.EnterTicket)) and error.code != MatchmakingCode.STALE_TICKET:
+        yield _turn_away(msgspec.convert(record.command, lobbies.EnterTicket).ticket, error)
+    for event in events_in(record, *_LOBBY_EVENTS):
+        if isinstance(event, lobbies.TicketsPaired):
+            yield Send(event.pairing, pairings.StartPairing(event.terms, event.tickets))
+        elif isinstance(event, lobbies.InvitationClosed):
+            cause = Refusal(MatchmakingCode.INVITATION_CLOSED, "the host has left")
+            yield from (_turn_away(ticket, cause) for ticket in event.tickets)
+
+
+def _turn_away(ticket: Ticket, cause: Refusal) -> Send:
+    command = matchmaking.ReturnTicket(ticket.entry, None, "close", cause.code, cause.message)
+    return Send(stream_of(ticket.player, matchmaking.KIND), command)
+
+
+def from_album(record: Record) -> Iterator[Send]:
+    player = owner_of(record.stream)
+    if error := _refusal_of(record, gacha.CopyDeck):
+        yield from _report(record.command["cause"], pairings.ReportStep("copying", player, fault=error))
+    for event in events_in(record, *_ALBUM_EVENTS):
+        if isinstance(event, gacha.DeckCopied):
+            yield from _report(event.cause, pairings.ReportStep("copying", player, deck=event.cards))
+        elif isinstance(event, gacha.DeckCopyDeclined):
+            fault = Refusal(event.code, event.message)
+            yield from _report(event.cause, pairings.ReportStep("copying", player, fault=fault))
+
+
+def from_wallet(record: Record) -> Iterator[Send]:
+    player = owner_of(record.stream)
+    if error := _refusal_of(record, ledger.Capture):
+        yield from _report(record.command["hold"], pairings.ReportStep("capturing", player, fault=error))
+    for event in events_in(record, *_WALLET_EVENTS):
+        match event:
+            case ledger.BalanceRead():
+                yield from _report(event.cause, pairings.ReportStep("reading", player, event.available))
+            case ledger.HoldPlaced():
+                yield from _report(event.hold, pairings.ReportStep("holding", player, event.amount))
+            case ledger.HoldDeclined():
+                cause = f"the stake of {event.amount:,} runes can't be held; you have {event.available:,}"
+                fault = Refusal(event.code, cause)
+                yield from _report(event.hold, pairings.ReportStep("holding", player, fault=fault))
+            case ledger.HoldCaptured():
+                yield from _report(event.hold, pairings.ReportStep("capturing", player, event.amount))
+            case ledger.LootCounted():
+                yield from _report(event.cause, pairings.ReportStep("paying", player, event.amount))
+
+
+def from_match(record: Record) -> Iterator[Send]:
+    if pairings.pairing_of(record.stream) is None:
+        return
+    if (error := _refusal_of(record, match.CreateMatch)) and error.code != Code.MATCH_EXISTS:
+        yield from _report(record.stream, pairings.ReportCreation(error))
+    aborted = False
+    for event in events_in(record, *_MATCH_EVENTS):
+        match event:
+            case match.MatchCreated() if record.actor == ACTOR:
+                yield from _report(record.stream, pairings.ReportCreation())
+            case match.MatchAborted():
+                aborted = True
+            case match.MatchFinished(ranks, reason, payouts, loot):
+                yield from _report(
+                    record.stream, pairings.ReportFinish(ranks, reason, payouts, loot, aborted)
+                )
+
+
+def _refusal_of(record: Record, command: type[Command]) -> Refusal | None:
+    """The error, if this is the refusal of such a command from matchmaking itself."""
+    is_ours = record.actor == ACTOR and record.command.get("type") == type_name(command)
+    return record.error if is_ours else None
+
+
+def _report(cause: str, report: Command) -> Iterator[Send]:
+    if (pairing := pairings.pairing_of(cause)) is not None:
+        yield Send(pairing, report)
+
+
+class Reaction(NamedTuple):
+    react: Callable[[Record], Iterator[Send]]
+    events: Collection[type[Event]]
+    refusals: bool
+
+
+REACTIONS: dict[str, Reaction] = {
+    matchmaking.KIND: Reaction(from_profile, _PROFILE_EVENTS, refusals=False),
+    lobbies.QUEUE: Reaction(from_lobby, _LOBBY_EVENTS, refusals=True),
+    lobbies.INVITATION: Reaction(from_lobby, _LOBBY_EVENTS, refusals=True),
+    pairings.KIND: Reaction(orders, pairings.EVENTS, refusals=False),
+    gacha.KIND: Reaction(from_album, _ALBUM_EVENTS, refusals=True),
+    ledger.KIND: Reaction(from_wallet, _WALLET_EVENTS, refusals=True),
+    match.KIND: Reaction(from_match, _MATCH_EVENTS, refusals=True),
+}

@@ -1,0 +1,120 @@
+"""Matchmaking's content: its times, its windows, its trophies and its achievements."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from runebus_contracts.ids import Token
+from runebus_contracts.limits import MAX_TURN_SECONDS
+from runebus_contracts.matchmaking_tickets import SERVICE, Mode
+from runebus_domain.kernel.collection import Arena
+from runebus_domain.kernel.content import ContentFolder
+from runebus_domain.kernel.decider import Sources
+from runebus_domain.kernel.game import AnyGame
+
+NAME = SERVICE
+DAY_MS = 24 * 60 * 60 * 1000
+MAX_ACHIEVEMENTS = 500
+
+Games: TypeAlias = Mapping[str, AnyGame]
+
+_Seconds = Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)]
+_Figure = Annotated[int, Meta(ge=0, le=10**6)]
+_Positive = Annotated[int, Meta(ge=1, le=10**6)]
+_Words = Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class _Data(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class TurnSeconds(_Data, frozen=True):
+    casual: _Seconds
+    ladder: _Seconds
+    private: _Seconds
+    bot: _Seconds
+
+    def of(self, mode: Mode) -> int:
+        seconds: int = getattr(self, mode)
+        return seconds
+
+
+class QueueTerms(_Data, frozen=True):
+    window: _Figure
+    widening_per_second: _Positive
+    arena_gap: _Figure
+    gather_ms: _Figure
+    bot_after_seconds: _Figure
+
+
+class LadderTerms(_Data, frozen=True):
+    win: _Figure
+    loss: _Figure
+    daily_meetings: _Positive
+
+
+class Terms(_Data, frozen=True):
+    ticket_seconds: _Seconds
+    pairing_seconds: _Seconds
+    turn_seconds: TurnSeconds
+    queue: QueueTerms
+    ladder: LadderTerms
+
+
+class Achievement(_Data, frozen=True):
+    """Counts events of one type. `each`, `seat` and the keys of `where` are paths, such as `who.seat`."""
+
+    name: _Words
+    text: _Words
+    event: Token
+    credit: Literal["actor", "seat", "others", "winner", "everyone"]
+    game: Token | None = None
+    modes: tuple[Mode, ...] = ("casual", "ladder", "private", "bot")
+    each: _Words | None = None
+    where: dict[_Words, bool | int | str] = {}
+    seat: _Words | None = None
+    goal: _Positive = 1
+    scope: Literal["career", "match"] = "career"
+
+    def __post_init__(self) -> None:
+        if (self.seat is not None) != (self.credit in ("seat", "others")):
+            raise ValueError('`seat` goes with the credit "seat" or "others", and with no other')
+
+
+class MatchmakingContent(_Data, frozen=True):
+    terms: Terms
+    achievements: Annotated[dict[Token, Achievement], Meta(max_length=MAX_ACHIEVEMENTS)] = {}
+
+
+CONTENT = ContentFolder(MatchmakingContent, Path(__file__).parent / "content")
+
+
+def content_folders(games: Games) -> dict[str, ContentFolder[Any]]:
+    """All that matchmaking reads: its own content, and that of the games with cards or stakes."""
+    theirs = {
+        name: game.content
+        for name, game in games.items()
+        if game.content and (game.collection or game.stakes)
+    }
+    return {**theirs, NAME: CONTENT}
+
+
+def current_content(sources: Sources) -> MatchmakingContent:
+    return sources.content(sources.current_content(NAME), MatchmakingContent)
+
+
+def current_terms(sources: Sources) -> Terms:
+    return current_content(sources).terms
+
+
+def game_content(game: AnyGame, sources: Sources) -> Any:
+    return game.content and sources.content(sources.current_content(game.name), game.content.type)
+
+
+def arenas_of(game: AnyGame | None, sources: Sources) -> Sequence[Arena]:
+    """The lowest first."""
+    if game is None or game.stakes is None:
+        return ()
+    return sorted(game.stakes.arenas(game_content(game, sources)), key=lambda arena: arena.trophies)

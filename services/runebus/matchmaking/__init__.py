@@ -1,0 +1,1 @@
+"""Queues, invitations, the ladder, the server's bots, achievements and leaderboards."""

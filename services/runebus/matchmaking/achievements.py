@@ -1,0 +1,68 @@
+"""An observer that reads each finished match once, and tells its players' profiles what they did."""
+
+from functools import partial
+
+import msgspec
+import structlog
+from redis.asyncio import Redis
+
+from runebus.bus.content import ContentStore
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.observer import address, observe
+from runebus.bus.publish import publish_all
+from runebus.bus.sources import StoreSources, loading
+from runebus.bus.streams import DamagedStream, read_entries
+from runebus_contracts import match, matchmaking
+from runebus_contracts.matchmaking_pairing import pairing_of
+from runebus_contracts.players import stream_of
+from runebus_contracts.record import Record
+from runebus_domain.kernel.reaction import Send, events_in
+from runebus_domain.matchmaking.achievements import Deeds
+from runebus_domain.matchmaking.terms import MatchmakingContent, current_content
+
+NAME = "achievements"
+
+_RECORD = msgspec.json.Decoder(Record)
+
+log = structlog.get_logger()
+
+
+def count_achievements(bus: Bus, store: ContentStore) -> Duty:
+    sources = StoreSources(bus.redis, store)
+
+    async def on_records(records: list[Record]) -> None:
+        for record in records:
+            if pairing_of(record.stream) is None or any(events_in(record, match.MatchAborted)):
+                continue
+            sources.forget()
+            content = await loading(partial(current_content, sources))
+            try:
+                sends = await _deeds_in(bus.redis, record.stream, content)
+            except (DamagedStream, msgspec.DecodeError) as error:
+                log.error("a match can't be read for achievements", stream=record.stream, cause=str(error))
+            else:
+                await publish_all(bus.redis, address(NAME, record, sends))
+
+    return observe(bus, NAME, match.KIND, on_records, events=[match.MatchFinished])
+
+
+async def _deeds_in(redis: Redis, stream: str, content: MatchmakingContent) -> list[Send]:
+    deeds = None
+    async for _, fields in read_entries(redis, stream):
+        record = _RECORD.decode(fields.get(b"json", b""))
+        if deeds is None:
+            created = msgspec.convert(record.events[0], match.MatchCreated)
+            deeds = Deeds(created, content.achievements)
+        deeds.see(record)
+    return [
+        Send(stream_of(actor, matchmaking.KIND), matchmaking.CountDeeds(stream, done), id=f"{NAME}:{stream}")
+        for actor, done in (deeds.by_actor() if deeds else {}).items()
+        if _is_player(actor)
+    ]
+
+
+def _is_player(actor: str) -> bool:
+    try:
+        return bool(stream_of(actor, matchmaking.KIND))
+    except ValueError:
+        return False

@@ -1,0 +1,91 @@
+"""The server's bots: an observer of the match logs that answers with a seat's ordinary commands."""
+
+import asyncio
+from collections import OrderedDict
+
+import msgspec
+import structlog
+from redis.exceptions import RedisError
+
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.observer import observe
+from runebus.bus.publish import Addressed, publish_all
+from runebus.bus.streams import read_entries, read_record
+from runebus.reading.matches import MatchReader, MatchStep
+from runebus_contracts import match
+from runebus_contracts.envelope import Envelope
+from runebus_contracts.ids import partition_of
+from runebus_contracts.messages import type_name
+from runebus_contracts.record import Record
+from runebus_domain.kernel.match_decider import read_created
+from runebus_domain.matchmaking.bot_seats import next_bot_move
+from runebus_domain.matchmaking.terms import Games
+
+NAME = "bots"
+
+log = structlog.get_logger()
+
+
+class Bots:
+    def __init__(self, bus: Bus, games: Games) -> None:
+        self._redis = bus.redis
+        self._reader = MatchReader(bus.redis, games)
+        self._capacity = bus.settings.cache_size
+        # The latest step of each match seen, or None for one that has no bots.
+        self._matches: OrderedDict[str, MatchStep | None] = OrderedDict()
+
+    async def on_records(self, records: list[Record]) -> None:
+        latest = {record.stream: record for record in records}
+        outbox: list[Addressed] = []
+        for stream, record in latest.items():
+            try:
+                if record.events[-1]["type"] == type_name(match.MatchFinished):
+                    self._matches.pop(stream, None)
+                elif (step := await self._step(stream)) and (move := await self._move(step)):
+                    outbox.append(move)
+                    await asyncio.sleep(0)  # Thinking takes a while, and leases must be renewed.
+            except (RedisError, OSError):
+                self._matches.clear()
+                raise
+            except Exception as crash:
+                # One match must not stop the others' bots. Its turn timer will end it.
+                log.error("a bot can't move", stream=stream, version=record.version, cause=repr(crash))
+        await publish_all(self._redis, outbox)
+
+    async def _step(self, stream: str) -> MatchStep | None:
+        """The match as it is now, which may be further on than the log has been read."""
+        step = self._matches.get(stream)
+        if step is not None:
+            step = (await self._reader.steps_after(step) or [step])[-1]
+        elif stream not in self._matches and await self._has_bots(stream):
+            step = await self._reader.step_at(stream)
+        self._matches[stream] = step
+        self._matches.move_to_end(stream)
+        if len(self._matches) > self._capacity:
+            self._matches.popitem(last=False)
+        return step
+
+    async def _has_bots(self, stream: str) -> bool:
+        async for entry in read_entries(self._redis, stream, until=1):
+            return any(read_created(read_record(stream, 1, entry).events).bots)
+        return False
+
+    async def _move(self, step: MatchStep) -> Addressed | None:
+        state, stream, version = step.state, step.record.stream, step.record.version
+        move = next_bot_move(self._reader.game(state), state, version, await self._reader.content(state))
+        if move is None:
+            return None
+        seat, command = move
+        # If somebody else moves first this is refused, and their record brings the bot back to look again.
+        envelope = Envelope(
+            f"{NAME}:{version}",
+            stream,
+            state.created.seats[seat],
+            msgspec.to_builtins(command),
+            expect=version,
+        )
+        return partition_of(stream), msgspec.json.encode(envelope)
+
+
+def play_bots(bus: Bus, games: Games) -> Duty:
+    return observe(bus, NAME, match.KIND, Bots(bus, games).on_records)

@@ -1,0 +1,105 @@
+"""The real services on a real store, in this process."""
+
+from contextlib import asynccontextmanager
+
+import msgspec
+from msgspec.structs import replace
+
+from runebus.bus.aggregates import load_aggregate
+from runebus.bus.audit import audit
+from runebus.bus.content import ContentStore
+from runebus.bus.duty import Bus
+from runebus.bus.host import hosting
+from runebus.bus.settings import BusSettings
+from runebus.gacha.service import gacha_service
+from runebus.ledger.service import ledger_service
+from runebus.loading.content import load_content
+from runebus.loading.games import installed_games
+from runebus.match.service import match_service
+from runebus.matchmaking.service import matchmaking_service
+from runebus.reading.profiles import read_profile
+from runebus_contracts import keys
+from runebus_contracts.players import stream_of
+from runebus_domain import ledger, matchmaking
+from tests.matchmaking import wager
+from tests.support.waiting import eventually
+
+ANN, BOB, CAT, DAN = (f"player.0.{name}" for name in ("ann", "bob", "cat", "dan"))
+GAMES = {**installed_games(), "wager": wager.GAME}
+CONTENT = load_content(matchmaking.CONTENT)
+
+
+def services(games=GAMES):
+    return {
+        "match": match_service(games),
+        "matchmaking": matchmaking_service(games),
+        "ledger": ledger_service(),
+        "gacha": gacha_service(),
+    }
+
+
+def content_with(queue=None, turn_seconds=None, **changes):
+    terms = CONTENT.terms
+    queue = replace(terms.queue, **(queue or {}))
+    turns = replace(terms.turn_seconds, **(turn_seconds or {}))
+    return replace(CONTENT, terms=replace(terms, queue=queue, turn_seconds=turns, **changes))
+
+
+class Live:
+    def __init__(self, url, redis, client):
+        self.bus, self.redis, self.client = Bus(url, redis, BusSettings()), redis, client
+
+    @asynccontextmanager
+    async def running(self, *names, games=GAMES):
+        chosen = [each for name, each in services(games).items() if name in names or not names]
+        async with hosting(self.bus, [duty for service in chosen for duty in service.duties(self.bus)]):
+            yield self
+
+    async def set_terms(self, **changes):
+        digest = await ContentStore(self.redis).put(msgspec.json.encode(content_with(**changes)))
+        await self.redis.hset(keys.CURRENT_CONTENT, matchmaking.NAME, digest)
+
+    async def ask(self, player, command, kind="profile", actor=None):
+        record = await self.client.send(stream_of(player, kind), command, actor=actor or player)
+        assert record.ok, record.error
+        return record
+
+    async def profile(self, player):
+        return await read_profile(self.redis, player)
+
+    async def wallet(self, player):
+        return (await load_aggregate(self.redis, ledger.WALLET, stream_of(player, "wallet"))).state
+
+    async def until(self, player, condition):
+        async def found():
+            return condition(await self.profile(player))
+
+        return await eventually(found)
+
+    async def seated(self, player):
+        return await self.until(player, lambda profile: next(iter(profile.playing.values()), None))
+
+    async def finished(self, player, match):
+        await self.until(player, lambda profile: match in profile.recent)
+
+    async def differences(self):
+        every = services().values()
+        report = await audit(
+            self.redis,
+            [decider for service in every for decider in service.deciders],
+            checks=[check() for service in every for check in service.checks],
+            grace_seconds=0,
+        )
+        return report.differences
+
+    async def audit_passes(self):
+        """Once the last sagas' steps have landed."""
+
+        async def is_clean():
+            self.last_differences = await self.differences()
+            return not self.last_differences
+
+        try:
+            await eventually(is_clean)
+        except TimeoutError:
+            raise AssertionError(self.last_differences) from None

@@ -38,9 +38,9 @@ def listening(gateway, port=0):
     return serving(gateway_app(gateway, LOOPBACK), LOOPBACK, port)
 
 
-def http_client(gateway):
+def http_client(gateway, more_routes=()):
     """HTTP with no socket in between."""
-    transport = httpx.ASGITransport(gateway_app(gateway, LOOPBACK))
+    transport = httpx.ASGITransport(gateway_app(gateway, LOOPBACK, more_routes))
     return httpx.AsyncClient(transport=transport, base_url=f"http://{LOOPBACK}")
 
 

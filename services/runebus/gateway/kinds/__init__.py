@@ -11,7 +11,7 @@ from runebus.gateway.kinds.matches import Matches
 from runebus.gateway.kinds.owned import Owned
 from runebus.gateway.published import Published
 from runebus.reading.matches import MatchReader
-from runebus_domain import ledger
+from runebus_domain import gacha, ledger
 from runebus_domain.kernel.game import AnyGame
 
 
@@ -24,5 +24,6 @@ def open_kinds(redis: Redis, games: Mapping[str, AnyGame], published: Published)
             lambda wallet, terms: ledger.view(wallet, terms, now_ms()),
             content=partial(published.now, ledger.current_terms),
         ),
+        Owned(gacha.album_decider(published.stockroom), gacha.redact, lambda album, _: gacha.view(album)),
     ]
     return {kind.decider.kind: kind for kind in kinds}

@@ -10,6 +10,43 @@ export type Account = {
   created_at: number;
 };
 
+/** `closes_at` is in ms since 1970, and null for the standard banner. */
+export type BannerView = {
+  id: string;
+  name: string;
+  price: number;
+  pack_size: number;
+  closes_at: number | null;
+  tiers: Array<TierOdds>;
+  pity: Array<Pity>;
+  cards: Array<CardOdds>;
+};
+
+/** All that the economy knows of a card. */
+export type Card = {
+  id: number;
+  name: string;
+  category: string;
+  rarity: string;
+  area: string;
+  text: string;
+  find: boolean;
+  dupl: boolean;
+  sell_price: number | null;
+  upgrade?: string | null;
+  choices?: { [key: string]: Array<string> };
+};
+
+/** The rates hold while the pool does: a `single` leaves it once it is owned. */
+export type CardOdds = {
+  card: number;
+  name: string;
+  rarity: string;
+  single: boolean;
+  base_rate: number;
+  long_run_rate: number;
+};
+
 export type CommandRequest = {
   id: string;
   stream: string;
@@ -17,9 +54,26 @@ export type CommandRequest = {
   expect?: number | null;
 };
 
+export type Cost = {
+  runes?: number;
+  materials?: { [key: string]: number };
+};
+
 export type Credentials = {
   name: string;
   password: string;
+};
+
+/** What a player says of a card in a deck. Stars and levels come from the album. */
+export type DeckEntry = {
+  card: number;
+  copies?: number;
+  choices?: { [key: string]: string };
+};
+
+export type Drawn = {
+  card: number;
+  rarity: string;
 };
 
 export type ForkRequest = {
@@ -94,6 +148,11 @@ export type MatchPage = {
   next: string | null;
 };
 
+export type Material = {
+  name: string;
+  price: number;
+};
+
 /** `external_id` is the player's id in the studio's own login. The first mint makes their account. */
 export type MintRequest = {
   external_id: string;
@@ -147,6 +206,14 @@ export type Ping = {
   type: "ping";
 };
 
+/** `count` is the cards since the last hit. Hard pity is due on the `due_in`th card from now. */
+export type Pity = {
+  tier: string;
+  count: number;
+  due_in: number | null;
+  next_rate: number;
+};
+
 export type Pong = {
   type: "pong";
   now: number;
@@ -158,6 +225,28 @@ export type Problem = {
   error: Refusal;
   subscription?: number | null;
   retry_after?: number | null;
+};
+
+/** `seed` is null until it has been revealed. */
+export type Receipt = {
+  order: string;
+  banner: string;
+  price: number;
+  packs: number;
+  seed_hash: string;
+  seed: string | null;
+  player_seed: string;
+  nonce: number;
+  pity: { [key: string]: number };
+  excluded: Array<number>;
+  cards: Array<Drawn>;
+  table: Table;
+};
+
+/** `next` is the `skip` of the next page, or null on the last. */
+export type ReceiptPage = {
+  receipts: Array<Receipt>;
+  next: number | null;
 };
 
 /** A record as outside readers take it: plain JSON values, and unknown fields ignored. */
@@ -197,6 +286,13 @@ export type Refusal = {
   message: string;
 };
 
+/** `fault` says why the deck can't be played now, if it can't. */
+export type SavedDeck = {
+  name: string;
+  cards: Array<DeckEntry>;
+  fault: Refusal | null;
+};
+
 /** A command. Until it has an outcome with no `retry_after`, repeat it under the same `id`. */
 export type Send = {
   type: "send";
@@ -204,6 +300,14 @@ export type Send = {
   stream: string;
   command: { [key: string]: any };
   expect?: number | null;
+};
+
+export type ShopView = {
+  game: string;
+  starter_pack: boolean;
+  banners: Array<BannerView>;
+  materials: { [key: string]: Material };
+  upgrades: { [key: string]: Array<Cost> };
 };
 
 /** Asks for each update after version `after`; without it, for the present and all that follows. */
@@ -236,6 +340,33 @@ export type Summary = {
   updated_at: number;
   ranks: Array<number> | null;
   reason: string | null;
+};
+
+/** `pools` has each tier's card ids, rising. A card in `singles` leaves its owner's pool. */
+export type Table = {
+  tiers: Array<Tier>;
+  pools: Array<Array<number>>;
+  singles: Array<number>;
+  pack_size: number;
+};
+
+export type Tier = {
+  name: string;
+  rate?: number | null;
+  soft_pity_from?: number | null;
+  soft_pity_step?: number | null;
+  hard_pity?: number | null;
+};
+
+/** `mean_pulls` is from one hit to the next, and null for a tier that never comes. */
+export type TierOdds = {
+  name: string;
+  base_rate: number;
+  long_run_rate: number;
+  mean_pulls: number | null;
+  soft_pity_from: number | null;
+  soft_pity_step: number | null;
+  hard_pity: number | null;
 };
 
 export type Unsubscribe = {

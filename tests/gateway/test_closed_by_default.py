@@ -16,6 +16,9 @@ from tests.support.wire import add
 OPEN_COMMANDS = {
     "match": {"undo", "redo", "resign"},
     "wallet": {"open_wallet", "claim_daily"},
+    "profile": {
+        *("join_queue", "invite", "accept_invitation", "play_bot", "rematch", "keep_ticket", "cancel_ticket"),
+    },
     "album": {
         *("open_album", "take_starter_pack", "pull", "rotate_seed", "sell_cards", "star_up"),
         *("buy_materials", "upgrade_card", "save_deck", "delete_deck"),
@@ -30,6 +33,7 @@ FOR_PLAYERS = {
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),
     *("GET /v1/matches", "GET /v1/matches/{stream}/content"),
     *("GET /v1/shop", "GET /v1/decks", "GET /v1/receipts"),
+    *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history"),
 }
 FOR_ANALYSTS = set()
 
@@ -73,7 +77,7 @@ async def test_a_player_cannot_act_as_another_or_touch_what_is_theirs(gateway, h
         create = {"type": "create_match", "game": "tcg", "seats": [ann.account.actor, bob.account.actor]}
         for more in ({}, {"seed": 7}, {"rated": True}, {"setup": {"stake": 100}}):
             assert code(await talk.send("match.0.mine", create | more)) == "forbidden"
-        for kind in ("wallet", "album"):
+        for kind in ("wallet", "album", "profile"):
             theirs = stream_of(bob.account.actor, kind)
             for name in OPEN_COMMANDS[kind]:
                 assert code(await talk.send(theirs, {"type": name})) == "forbidden"

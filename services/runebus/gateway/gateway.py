@@ -21,6 +21,7 @@ from runebus.gateway.rates import Rates
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.viewer import Viewer
 from runebus.loading.games import installed_games
+from runebus_contracts.gateway_http import Account, Login
 from runebus_domain.kernel.game import AnyGame
 
 OUTCOME_SECONDS = 10.0
@@ -46,6 +47,11 @@ class Gateway:
     @property
     def is_healthy(self) -> bool:
         return self.presence.has_store and self.feeds.is_healthy and not self.changes.done()
+
+    async def log_in(self, account: Account) -> Login:
+        login = await self.logins.begin(account)
+        await self.inlet.vouch_for(account)
+        return login
 
     def charge_for_reading(self, viewer: Viewer, records: int) -> None:
         self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
 
+import msgspec
 from redis.exceptions import RedisError
 
 from runebus.bus.cursor import Cursor
@@ -15,23 +16,30 @@ from runebus.bus.duty import Bus
 from runebus.bus.present import store_time
 from runebus.bus.tasks import cancel_all
 from runebus.client import BusClient, Record
+from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.denial import Denied, busy
 from runebus.gateway.history import History
 from runebus.gateway.kinds.kind import Kind
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.sight import locate
 from runebus.gateway.viewer import Viewer
+from runebus_contracts import matchmaking
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Outcome, Send
-from runebus_contracts.gateway_http import CommandRequest
+from runebus_contracts.gateway_http import Account, CommandRequest
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.matchmaking_pairing import KIND as PAIRING
+from runebus_contracts.messages import type_name
+from runebus_contracts.players import stream_of
 
 Request: TypeAlias = Send | CommandRequest
 Answer: TypeAlias = Callable[[Outcome], None]
 
+ACTOR = "service.gateway"
 LAG_CHECK_SECONDS = 0.2
 
+_JOIN_QUEUE = type_name(matchmaking.JoinQueue)
 _UNKNOWN = Refusal(GatewayCode.OUTCOME_UNKNOWN, "no outcome yet; send the command again under the same id")
 _FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
 
@@ -78,6 +86,7 @@ class Inlet:
         self._history = history
         self._kinds = kinds
         self._settings = settings
+        self._accounts = Directory(bus.redis)
         self._backlogs: dict[str, _Backlog] = {}
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
@@ -90,6 +99,8 @@ class Inlet:
             raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
         if not kind.may_send(viewer, stream):
             raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
+        if name == _JOIN_QUEUE and request.command.get("mode") == "ladder":
+            await self.vouch_for(await self._accounts.get(viewer.actor))
         await self._submit(viewer.actor, stream, request, answer)
 
     async def as_operator(self, viewer: Viewer, request: Request, answer: Answer) -> None:
@@ -97,11 +108,17 @@ class Inlet:
         if viewer.role != "operator":
             raise Denied(Code.FORBIDDEN, "this is for operators")
         stream = request.stream if "." in request.stream else new_stream(request.stream, viewer, request.id)
-        if (name := stream.partition(".")[0]) not in self._kinds:
-            raise Denied(
-                GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(self._kinds)}"
-            )
+        if (name := stream.partition(".")[0]) not in (known := (*self._kinds, PAIRING)):
+            raise Denied(GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(known)}")
         await self._submit(viewer.operator, stream, request, answer)
+
+    async def vouch_for(self, account: Account) -> None:
+        """Tell matchmaking that this is no guest. It may fail: it is said again with each ladder ticket."""
+        if not account.guest:
+            command = msgspec.to_builtins(matchmaking.ConfirmAccount())
+            request = CommandRequest("account-named", stream_of(account.actor, matchmaking.KIND), command)
+            with suppress(Denied):
+                await self._submit(ACTOR, request.stream, request, lambda outcome: None)
 
     async def close(self) -> None:
         await cancel_all(backlog.check for backlog in self._backlogs.values() if backlog.check)

@@ -5,6 +5,7 @@ from typing import Any
 from runebus.bus.duty import Bus
 from runebus.cli.console_match import HUMAN, ConsoleMatch
 from runebus.cli.keyboard import Keyboard
+from runebus.cli.online import OFFLINE, Online
 from runebus.cli.output import say
 from runebus.cli.prompt import confirm
 from runebus.cli.services import served_client
@@ -33,9 +34,10 @@ def play(
     seed: str | None = None,
     match: str | None = None,
     seat: int | None = None,
+    online: Online = OFFLINE,
     store: Store = DEFAULT_STORE,
 ) -> None:
-    """Play in the terminal, through the bus: against bots, or with others at this keyboard.
+    """Play in the terminal: against bots, with others at this keyboard, or on a server.
 
     Parameters
     ----------
@@ -64,6 +66,13 @@ def play(
     if match is not None and (setup or seed is not None):
         raise RunebusError("--setup and --seed are for a new match, and don't go with --match")
     options = read_setup(setup or ())
+    if online.server is not None:
+        if seed is not None or seat is not None:
+            raise RunebusError("a server chooses the seed and your seat: --seed and --seat don't go with it")
+        online.play(rules, opponents, options, match, store)
+        return
+    if online.invite or online.code or online.deck:
+        raise RunebusError("--invite, --code and --deck go with --server")
 
     async def work(bus: Bus) -> None:
         keyboard, dice = Keyboard(), seed

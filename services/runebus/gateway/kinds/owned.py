@@ -1,4 +1,4 @@
-"""A kind of which each player has one stream, such as a wallet."""
+"""Kinds whose readers all see the same, such as a wallet."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -33,7 +33,7 @@ class Owned:
         self._view = view
         self._content = content
 
-    def own(self, viewer: Viewer) -> str:
+    def own(self, viewer: Viewer) -> str | None:
         return stream_of(viewer.actor, self.decider.kind)
 
     def may_send(self, viewer: Viewer, stream: str) -> bool:
@@ -53,3 +53,16 @@ class Owned:
         events = tuple(shown for event in (change.events if change else ()) if (shown := self._redact(event)))
         view = self._view(moment.state, moment.content) if "view" in include else None
         return Update(moment.stream, moment.version, events, moment.at, view)
+
+
+class Posted(Owned):
+    """Nobody owns these: whoever knows a stream's id may read it, and no player commands it."""
+
+    def own(self, viewer: Viewer) -> None:
+        return None
+
+    def may_send(self, viewer: Viewer, stream: str) -> bool:
+        return False
+
+    def may_read(self, viewer: Viewer, stream: str) -> bool:
+        return True

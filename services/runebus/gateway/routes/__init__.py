@@ -2,8 +2,10 @@
 
 from litestar.types import ControllerRouterHandler
 
-from runebus.gateway.routes import accounts, economy, files, games, operators, streams
+from runebus.gateway.routes import accounts, economy, files, games, ladder, operators, streams
 
 ROUTES: list[ControllerRouterHandler] = [
-    route for module in (accounts, streams, games, economy, operators, files) for route in module.ROUTES
+    route
+    for module in (accounts, streams, games, economy, ladder, operators, files)
+    for route in module.ROUTES
 ]

@@ -22,13 +22,13 @@ async def register(request: Call, data: JSONBody[Credentials]) -> Login:
     """Make an account with a name and a password, and log in to it."""
     gateway = request.gateway
     await gateway.attempts.count_signup(request.address)
-    return await gateway.logins.begin(await gateway.logins.directory.create(data.name, data.password))
+    return await gateway.log_in(await gateway.logins.directory.create(data.name, data.password))
 
 
 @post("/v1/logins", access="anyone")
 async def log_in(request: Call, data: JSONBody[Credentials]) -> Login:
     """Log in with a name and a password."""
-    return await request.gateway.logins.begin(await _check_password(request, data.name, data.password))
+    return await request.gateway.log_in(await _check_password(request, data.name, data.password))
 
 
 @post("/v1/tokens", access="anyone")
@@ -59,7 +59,9 @@ async def upgrade_guest(request: Call, data: JSONBody[Credentials]) -> Account:
     if not (await gateway.logins.directory.get(request.user.actor)).guest:
         raise Denied(GatewayCode.NOT_A_GUEST, "only a guest can upgrade")
     await gateway.attempts.count_login(request.address, request.user.actor)
-    return await gateway.logins.directory.upgrade(request.user.actor, data.name, data.password)
+    account = await gateway.logins.directory.upgrade(request.user.actor, data.name, data.password)
+    await gateway.inlet.vouch_for(account)
+    return account
 
 
 @put("/v1/account/password", access="player")

@@ -8,7 +8,7 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http import Call
-from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath
+from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath, game_called
 from runebus.gateway.routes.streams import look_at
 from runebus.reading.listing import Summary, newest_matches
 from runebus_contracts.gateway import GatewayCode
@@ -36,9 +36,7 @@ async def list_games(request: Call) -> list[GameFacts]:
 async def read_game_content(request: Call, game: FromPath[str]) -> Any:
     """The content that a new match of this game would pin, such as its cards. Null if it has none."""
     gateway = request.gateway
-    if game not in gateway.games:
-        raise Denied(GatewayCode.NOT_FOUND, f"no game is called {game[:64]!r}")
-    if gateway.games[game].content is None:
+    if game_called(request, game).content is None:
         return None
     return msgspec.Raw(await gateway.published.store.get(await gateway.published.store.current(game)))
 

@@ -96,8 +96,8 @@ async def find_account(
 @post("/v1/operator/logins")
 async def mint_login(request: Call, data: JSONBody[MintRequest]) -> Login:
     """Log in a player whom your own login has vouched for, and hand them the answer."""
-    logins = request.gateway.logins
-    return await logins.begin(await logins.directory.for_external_id(data.external_id, data.name))
+    gateway = request.gateway
+    return await gateway.log_in(await gateway.logins.directory.for_external_id(data.external_id, data.name))
 
 
 ROUTES = [send_operator_command, fork_match, read_records, read_updates_as, find_account, mint_login]

@@ -2,8 +2,12 @@ from typing import Annotated
 
 from litestar.params import PathParameter, QueryParameter
 
+from runebus.gateway.denial import Denied
+from runebus.gateway.http import Call
 from runebus_contracts import ids
-from runebus_contracts.gateway import ADDRESS, MAX_PAGE, Part
+from runebus_contracts.gateway import ADDRESS, MAX_PAGE, GatewayCode, Part
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match_decider import unknown_game
 
 DEFAULT_LIMIT = 50
 
@@ -16,3 +20,9 @@ Limit = Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)]
 Include = Annotated[
     list[Part] | None, QueryParameter(max_items=8, description="What each update carries besides its events.")
 ]
+
+
+def game_called(request: Call, name: str) -> AnyGame:
+    if name not in request.gateway.games:
+        raise Denied(GatewayCode.NOT_FOUND, unknown_game(name, request.gateway.games).message)
+    return request.gateway.games[name]

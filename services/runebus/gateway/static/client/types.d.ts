@@ -10,6 +10,24 @@ export type Account = {
   created_at: number;
 };
 
+/** `match` is the one that earned it, or null. */
+export type AchievementView = {
+  id: string;
+  name: string;
+  text: string;
+  game: string | null;
+  goal: number;
+  progress: number;
+  match: string | null;
+};
+
+/** Nobody falls below the highest `checkpoint` arena that they have reached. */
+export type Arena = {
+  name: string;
+  trophies: number;
+  checkpoint: boolean;
+};
+
 /** `closes_at` is in ms since 1970, and null for the standard banner. */
 export type BannerView = {
   id: string;
@@ -100,10 +118,24 @@ export type Hello = {
   token: string;
 };
 
+/** The newest first. `next` is the `start` of the following page, or null. */
+export type History = {
+  matches: Array<PastMatch>;
+  next: number | null;
+};
+
 /** What a decision drew from outside, kept so that it can be made again. `entropy` is a secret. */
 export type Inputs = {
   entropy?: string | null;
   content?: { [key: string]: string } | null;
+};
+
+/** `own` is the asking player's placing, wherever it is, or null if they have none. */
+export type Leaderboard = {
+  game: string;
+  players: number;
+  placings: Array<Placing>;
+  own: Placing | null;
 };
 
 /** `token` lasts `expires_in` seconds. `refresh_token` gets new ones, and is as secret as a password. */
@@ -201,6 +233,13 @@ export type PasswordChange = {
   new_password: string;
 };
 
+/** `at` is when the result was recorded, in ms since 1970. */
+export type PastMatch = {
+  at: number;
+  result: ResultRecorded;
+  voided: boolean;
+};
+
 /** For browsers, which can't see the WebSocket's own pings. */
 export type Ping = {
   type: "ping";
@@ -214,6 +253,12 @@ export type Pity = {
   next_rate: number;
 };
 
+export type Placing = {
+  rank: number;
+  player: string;
+  trophies: number;
+};
+
 export type Pong = {
   type: "pong";
   now: number;
@@ -225,6 +270,11 @@ export type Problem = {
   error: Refusal;
   subscription?: number | null;
   retry_after?: number | null;
+};
+
+export type PublicProfile = {
+  standings: { [key: string]: StandingView };
+  achievements: Array<AchievementView>;
 };
 
 /** `seed` is null until it has been revealed. */
@@ -286,6 +336,28 @@ export type Refusal = {
   message: string;
 };
 
+/** `trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result. */
+export type ResultRecorded = {
+  type: "result_recorded";
+  match: string;
+  game: string;
+  mode: "bot" | "casual" | "ladder" | "private";
+  seats: Array<string>;
+  seat: number;
+  ranks: Array<number>;
+  reason: string;
+  outcome: "aborted" | "draw" | "loss" | "win";
+  stake: number;
+  runes: number;
+  loot: number;
+  trophies_change: number;
+  trophies: number;
+  checkpoint: number;
+  skill: Skill;
+  version: number;
+  previous: number;
+};
+
 /** `fault` says why the deck can't be played now, if it can't. */
 export type SavedDeck = {
   name: string;
@@ -308,6 +380,30 @@ export type ShopView = {
   banners: Array<BannerView>;
   materials: { [key: string]: Material };
   upgrades: { [key: string]: Array<Cost> };
+};
+
+/** An OpenSkill rating, or a change in one, in thousandths. */
+export type Skill = {
+  mu: number;
+  sigma: number;
+};
+
+export type StandingView = {
+  wins: number;
+  losses: number;
+  draws: number;
+  trophies: number;
+  checkpoint: number;
+  arena: Arena | null;
+  next_arena: Arena | null;
+  skill: Skill;
+};
+
+/** `names` has each listed player's, or null for a guest. */
+export type Standings = {
+  leaderboard: Leaderboard;
+  names: { [key: string]: string | null };
+  arenas: Array<Arena>;
 };
 
 /** Asks for each update after version `after`; without it, for the present and all that follows. */

@@ -1,0 +1,1 @@
+"""Follows the logs, and writes the analysts' tables."""

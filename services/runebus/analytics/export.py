@@ -1,0 +1,100 @@
+"""Writes a query's result to a file for other tools."""
+
+import csv
+import io
+import re
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO, Literal, TypeAlias
+
+import msgspec
+
+from runebus.errors import RunebusError
+from runebus.reading.tables.engine import Connection, Limits, with_tables
+from runebus.reading.tables.query import as_text, one_select, select
+from runebus.reading.tables.views import quoted
+from runebus.storage import Storage
+from runebus.storage.durable import durable_file
+
+Format: TypeAlias = Literal["parquet", "jsonl", "csv"]
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_FORMULA = re.compile(r"""[\s'"=+\-@#\uff1d\uff0b\uff0d\uff20]""")
+_VALUE = re.compile(rf"true|false|(?=.*\d)(?:[\d\s.,:/%$€£¥()+\-etz]|{_MONTH}+|[ap]m?)++", re.I | re.S)
+
+
+def keep_as_text(text: str) -> str:
+    """An apostrophe goes before what a spreadsheet would take for a formula, a number, a date or a truth."""
+    return f"'{text}" if _FORMULA.match(text) or _VALUE.fullmatch(text) else text
+
+
+async def export(
+    storage: Storage,
+    queries: dict[Path, str],
+    form: Format,
+    limits: Limits,
+    on_file: Callable[[], None] = lambda: None,
+) -> dict[Path, int]:
+    """Each file appears whole, and all come from one state of the tables. Returns how many rows each has."""
+    with TemporaryDirectory(prefix="runebus-") as folder:
+        scratch = Path(folder, "export.parquet")
+
+        def write(connection: Connection, query: str, file: BinaryIO) -> int:
+            if form != "parquet":
+                return (_write_csv if form == "csv" else _write_lines)(*select(connection, query), file)
+            rows_of = f"FROM query({quoted(one_select(connection, query))})"
+            options = "FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false"
+            [(rows,)] = connection.execute(
+                f"COPY ({rows_of}) TO {quoted(str(scratch))} ({options})"
+            ).fetchall()
+            with scratch.open("rb") as written:
+                shutil.copyfileobj(written, file)
+            scratch.unlink()
+            return int(rows)
+
+        def work(connection: Connection) -> dict[Path, int]:
+            counts = {}
+            for path, query in queries.items():
+                try:
+                    with durable_file(path) as file:
+                        counts[path] = write(connection, query, file)
+                except OSError as error:
+                    raise RunebusError(f"can't write {path}: {error.strerror or error}") from None
+                on_file()
+            return counts
+
+        return await with_tables(storage, work, limits, [scratch])
+
+
+def _write_lines(columns: list[str], rows: Iterable[Sequence[Any]], file: BinaryIO) -> int:
+    count = 0
+    for row in rows:
+        file.write(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n")
+        count += 1
+    return count
+
+
+def _write_csv(columns: list[str], rows: Iterable[Sequence[Any]], file: BinaryIO) -> int:
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    # Quoted, text can't be split at a semicolon or a tab into a cell that starts a formula.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    count = 0
+    try:
+        writer.writerow(map(keep_as_text, columns))
+        for row in rows:
+            writer.writerow(map(_cell, row))
+            count += 1
+    finally:
+        text.detach()
+    return count
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return keep_as_text(value)
+    if isinstance(value, bytes):
+        return keep_as_text(as_text(value))
+    return value if type(value) in (int, float) else as_text(value)

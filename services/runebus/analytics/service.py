@@ -1,0 +1,79 @@
+import asyncio
+import time
+from collections.abc import Mapping
+from functools import partial
+
+import structlog
+
+from runebus.analytics.writer import Writer
+from runebus.bus.connection import Entry
+from runebus.bus.cursor import Cursor
+from runebus.bus.duty import Bus, Duty
+from runebus.bus.log import LogCursor
+from runebus.bus.service import Service
+from runebus.errors import RunebusError
+from runebus.loading.games import installed_games
+from runebus.reading.safe import KINDS
+from runebus.reading.tables.cover import START, Position
+from runebus_contracts.ids import Partition
+from runebus_domain.kernel.game import AnyGame
+
+NAME = "analytics"
+# A log gets at most one new file in this time.
+WRITE_SECONDS = 3.0
+# How often files are compacted, and those of a quiet log are checked.
+UPKEEP_SECONDS = 30.0
+
+log = structlog.get_logger()
+
+
+class Follower:
+    """A batch only says that there is something to write. The cursor passes it once that is durable."""
+
+    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
+        self.cursor: Cursor = LogCursor(bus, NAME, partition, self.handle)
+        self._writer = Writer(bus, games, partition)
+        self._writing = asyncio.Lock()
+        self._durable = START
+        self._next_write = self._next_upkeep = 0.0
+
+    def reset(self) -> None:
+        self._writer.forget()
+        self._durable, self._next_upkeep = START, 0.0
+
+    async def tick(self) -> None:
+        if time.monotonic() >= self._next_upkeep:
+            await self._write()
+            try:
+                await self._writer.compact()
+            except RunebusError as error:
+                log.error("can't compact the tables", key=self.cursor.source, cause=str(error))
+            self._next_upkeep = time.monotonic() + UPKEEP_SECONDS
+
+    async def handle(self, entries: list[Entry]) -> None:
+        first, last = entries[0][0], entries[-1][0]
+        if Position.of(last) > self._durable:
+            await self._write()
+        if Position.of(last) > self._durable:
+            raise RunebusError(f"entry {last.decode()} is no longer in the log")
+        await self.cursor.advance(first, last)
+
+    async def _write(self) -> None:
+        async with self._writing:
+            await asyncio.sleep(self._next_write - time.monotonic())
+            began, before = time.monotonic(), self._durable
+            self._durable = await self._writer.catch_up()
+            if self._durable != before:
+                self._next_write = began + WRITE_SECONDS
+
+
+def duty_name(kind: str) -> str:
+    return f"{NAME}.{kind}"
+
+
+def analytics_service(games: Mapping[str, AnyGame] | None = None) -> Service:
+    def duties(bus: Bus) -> list[Duty]:
+        follower = partial(Follower, bus, installed_games() if games is None else games)
+        return [Duty(duty_name(kind), kind, follower) for kind in KINDS]
+
+    return Service(NAME, [], duties)

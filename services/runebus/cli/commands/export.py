@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import cast, get_args
+
+from runebus.analytics import export as exporting
+from runebus.analytics.export import Format
+from runebus.cli.output import progress_bar, say_json, say_table
+from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
+from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.errors import RunebusError
+from runebus.reading.tables.views import VIEWS
+from runebus.storage import Storage
+
+GROUP = "Analyse"
+
+SECONDS = 3_600
+
+
+def export(
+    to: Path,
+    /,
+    *,
+    table: tuple[str, ...] = (),
+    query: str | None = None,
+    format: Format | None = None,
+    overwrite: bool = False,
+    json: bool = False,
+    querying: Querying = DEFAULT_QUERYING,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write tables, or a query's result, as Parquet, JSON Lines or CSV.
+
+    Parameters
+    ----------
+    to
+        A folder, which gets a file for each table. For one table or a query, a file such as wins.csv.
+    table
+        Only this table. It may be repeated.
+    query
+        A query, as for `runebus sql`.
+    format
+        By default the file's ending, or else parquet.
+    overwrite
+        Replace files that exist.
+    json
+        Print an array with each file's path and rows.
+    """
+    ending = to.suffix.lower().removeprefix(".")
+    named = cast(Format, ending) if ending in get_args(Format) and not to.is_dir() else None
+    form = format or named or "parquet"
+    if named not in (None, form):
+        raise RunebusError(f"{to} is not a name for a {form} file")
+    queries = _queries(table, query)
+    if named and len(queries) > 1:
+        raise RunebusError(f"{to} can hold one --table or one --query; for more, give a folder")
+    files = {to if named else to / f"{name}.{form}": each for name, each in queries.items()}
+    if not overwrite and (taken := [path for path in files if path.exists()]):
+        raise RunebusError(f"{taken[0]} exists; --overwrite replaces it")
+    limits = querying.limits(SECONDS)
+
+    async def work(storage: Storage) -> dict[Path, int]:
+        with progress_bar() as bar:
+            task = bar.add_task("Files", total=len(files))
+            return await exporting.export(storage, files, form, limits, lambda: bar.advance(task))
+
+    counts = on_tables(store, querying, work)
+    if json:
+        say_json([{"path": str(path), "rows": rows} for path, rows in counts.items()])
+    else:
+        say_table(("File", "Rows"), [(str(path), f"{rows:,}") for path, rows in counts.items()])
+
+
+def _queries(tables: tuple[str, ...], query: str | None) -> dict[str, str]:
+    if query is not None:
+        if tables:
+            raise RunebusError("give --table or --query, not both")
+        return {"query": query}
+    for name in tables:
+        if name not in VIEWS:
+            raise RunebusError(f"there is no table {name[:64]!r}; there are: {', '.join(VIEWS)}")
+    return {name: f"FROM {name}" for name in tables or VIEWS}

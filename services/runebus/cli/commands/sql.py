@@ -1,0 +1,45 @@
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
+from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.reading.tables.query import DEFAULT_ROWS, MAX_QUERY_CHARS, as_text, ask
+
+GROUP = "Analyse"
+
+
+def sql(
+    query: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    limit: Annotated[int, Parameter(env_var="RUNEBUS_QUERY_LIMIT")] = DEFAULT_ROWS,
+    json: bool = False,
+    querying: Querying = DEFAULT_QUERYING,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Run one read-only query on the tables, which `runebus tables` lists.
+
+    Parameters
+    ----------
+    query
+        In DuckDB's SQL, as in "SELECT game, count(*) FROM matches GROUP BY game". With -, standard input.
+    limit
+        The most rows to print.
+    json
+        Print an array with an object for each row.
+    """
+    if query == "-":
+        query = sys.stdin.buffer.read(4 * MAX_QUERY_CHARS + 4).decode("utf-8-sig", "surrogateescape")
+    limits = querying.limits()
+    answer = on_tables(store, querying, lambda storage: ask(storage, query, limit, limits))
+    if json:
+        say_json([dict(zip(answer.columns, row, strict=True)) for row in answer.rows])
+    else:
+        say_table(answer.columns, [[as_text(value) for value in row] for row in answer.rows])
+        if not answer.rows:
+            say("No rows.")
+    if answer.has_more:
+        print(f"These are the first {limit:,} rows; raise --limit, or use `runebus export`.", file=sys.stderr)

@@ -1,0 +1,50 @@
+from datetime import datetime
+
+from runebus.cli.output import say_json
+from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
+from runebus.cli.stats_report import say_stats
+from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.times import milliseconds
+from runebus.reading.stats import Filters, read_stats
+
+GROUP = "Analyse"
+
+
+def stats(
+    *,
+    game: str | None = None,
+    mode: str | None = None,
+    since: datetime | None = None,
+    bots: bool = False,
+    forks: bool = False,
+    top: int = 20,
+    json: bool = False,
+    querying: Querying = DEFAULT_QUERYING,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Report win rates, match length, undo use, queue waits, runes, pull rates and players.
+
+    Parameters
+    ----------
+    game
+        Only this game's matches, queues and players.
+    mode
+        Only matches and queues of this mode, such as ladder or casual.
+    since
+        Only from this local time on, as in 2026-12-24 or 2026-12-24T18:00.
+    bots
+        Count matches in which a bot had a seat.
+    forks
+        Count forks.
+    top
+        The most units, cards or other names to list for each trait. The most played are kept.
+    json
+        Print one object.
+    """
+    filters = Filters(game=game, mode=mode, since=milliseconds(since), bots=bots, forks=forks, top=top)
+    limits = querying.limits()
+    figures = on_tables(store, querying, lambda storage: read_stats(storage, filters, limits))
+    if json:
+        say_json(figures)
+    else:
+        say_stats(figures)

@@ -1,0 +1,81 @@
+from typing import Any
+
+from cyclopts import App
+
+from runebus.analytics import standing_in
+from runebus.bus.duty import Bus
+from runebus.cli.output import say, say_json
+from runebus.cli.querying import DEFAULT_QUERYING, Querying, counting_records, on_tables
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.reading.tables.engine import Connection, with_tables
+from runebus.reading.tables.views import VIEWS
+from runebus.storage import Storage
+from runebus_domain.kernel.text import Span
+
+GROUP = "Analyse"
+
+tables = App(name="tables", help="List the analysts' tables and their columns, or rebuild them.")
+
+
+@tables.default
+def show(*, json: bool = False, querying: Querying = DEFAULT_QUERYING, store: Store = DEFAULT_STORE) -> None:
+    """List the analysts' tables and their columns.
+
+    Parameters
+    ----------
+    json
+        Print one object.
+    """
+    limits = querying.limits()
+
+    async def work(storage: Storage) -> tuple[str, list[dict[str, Any]]]:
+        return storage.url, await with_tables(storage, _describe, limits)
+
+    archive, found = on_tables(store, querying, work)
+    if json:
+        say_json({"archive": archive, "tables": found})
+        return
+    for table in found:
+        say([Span(table["name"], "bold"), f": {table['holds']} ({table['rows']:,})"])
+        say([Span(f"  {', '.join(table['columns'])}", "dim")])
+    say(f"\nThey are in the archive {archive}")
+
+
+@tables.command
+def rebuild(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+    """Delete the tables, and make them again from all history.
+
+    Parameters
+    ----------
+    json
+        Print one object.
+    """
+    records = 0
+
+    async def work(bus: Bus) -> None:
+        with counting_records() as show_one:
+
+            def on_record() -> None:
+                nonlocal records
+                records += 1
+                show_one()
+
+            await standing_in.rebuild(bus, on_record)
+
+    run(store, work)
+    if json:
+        say_json({"records": records})
+    else:
+        say(f"Rebuilt the tables from {records:,} records.")
+
+
+def _describe(connection: Connection) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "holds": view.holds,
+            "rows": connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0],
+            "columns": {row[0]: row[1] for row in connection.execute(f"DESCRIBE {name}").fetchall()},
+        }
+        for name, view in VIEWS.items()
+    ]

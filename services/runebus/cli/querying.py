@@ -1,0 +1,77 @@
+"""How `sql`, `stats` and `export` reach the tables."""
+
+import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, TypeVar
+
+import uvloop
+from cyclopts import Parameter
+
+from runebus.analytics.match_rows import NotYetKnown
+from runebus.analytics.standing_in import late_logs, stand_in
+from runebus.bus.duty import Bus
+from runebus.cli.output import progress_bar
+from runebus.cli.store import Store, run
+from runebus.errors import RunebusError
+from runebus.reading.tables.cover import FOLDER, list_parts
+from runebus.reading.tables.engine import Limits
+from runebus.storage import Storage
+
+T = TypeVar("T")
+
+
+@Parameter(name="*", group="Querying")
+@dataclass(frozen=True, kw_only=True)
+class Querying:
+    """
+    Parameters
+    ----------
+    offline
+        Read the tables in --archive as they are, without Redis.
+    timeout
+        Stop the query after this many seconds. By default 60, and 3,600 for an export.
+    memory
+        The most memory for the query, in MiB.
+    """
+
+    offline: Annotated[bool, Parameter(env_var="RUNEBUS_OFFLINE")] = False
+    timeout: Annotated[float | None, Parameter(env_var="RUNEBUS_QUERY_TIMEOUT")] = None
+    memory: Annotated[int, Parameter(env_var="RUNEBUS_QUERY_MEMORY")] = Limits.megabytes
+
+    def limits(self, seconds: float = Limits.seconds) -> Limits:
+        return Limits(seconds=seconds if self.timeout is None else self.timeout, megabytes=self.memory)
+
+
+DEFAULT_QUERYING = Querying()
+
+
+@contextmanager
+def counting_records() -> Iterator[Callable[[], None]]:
+    with progress_bar() as bar:
+        yield partial(bar.advance, bar.add_task("Records written to the tables", total=None))
+
+
+def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Coroutine[Any, Any, T]]) -> T:
+    async def offline(storage: Storage) -> T:
+        if not await list_parts(storage):
+            raise RunebusError(f"there are no tables in {storage.path(FOLDER)}")
+        return await work(storage)
+
+    async def online(bus: Bus) -> T:
+        try:
+            with counting_records() as on_record:
+                await stand_in(bus, on_record)
+        except NotYetKnown as error:
+            print(f"The tables are behind: {error}.", file=sys.stderr)
+        if late := await late_logs(bus):
+            print(f"The tables are behind on {', '.join(late)}; see `runebus status`.", file=sys.stderr)
+        return await work(await bus.storage())
+
+    if not querying.offline:
+        return run(store, online)
+    if store.archive is None:
+        raise RunebusError("--offline needs --archive; `runebus tables` says where that is")
+    return uvloop.run(offline(Storage(store.archive)))

@@ -1,0 +1,171 @@
+"""The shape of `runebus stats --json`. Days are UTC."""
+
+from datetime import date
+from typing import Self
+
+from msgspec import Struct
+
+from runebus_domain.kernel.intervals import wilson_interval
+
+CONFIDENCE = 0.95
+
+
+class Filters(Struct, frozen=True, kw_only=True):
+    """`since` is in ms since 1970. `top` is the most names that are listed for one trait."""
+
+    game: str | None = None
+    mode: str | None = None
+    since: int = 0
+    bots: bool = False
+    forks: bool = False
+    top: int = 20
+
+    def named(self, *names: str) -> dict[str, object]:
+        """As a query's parameters."""
+        return {name: getattr(self, name) for name in names}
+
+
+class Rate(Struct, frozen=True):
+    """`count` in `of`, with its interval. `rate` is None when `of` is 0."""
+
+    count: int
+    of: int
+    rate: float | None
+    low: float
+    high: float
+
+    @classmethod
+    def observed(cls, count: int, of: int) -> Self:
+        return cls(count, of, count / of if of else None, *wilson_interval(count, of, CONFIDENCE))
+
+
+class Spread(Struct, frozen=True):
+    mean: float
+    median: float
+    p90: float
+    most: float
+
+
+class WinRate(Struct, frozen=True):
+    """Each seat counts once a match. `contested` leaves out the matches in which every seat had the trait."""
+
+    name: str
+    wins: Rate
+    contested: Rate
+    draws: int
+
+
+class Trait(Struct, frozen=True):
+    """`rows` has the most played of its `names`."""
+
+    names: int
+    rows: list[WinRate]
+
+
+class GameStats(Struct, frozen=True):
+    """`undo_matches` are those with an undo, among those that allowed one."""
+
+    game: str
+    matches: int
+    draws: Rate
+    reasons: dict[str, int]
+    modes: dict[str, int]
+    moves: Spread
+    seconds: Spread
+    undo_matches: Rate
+    undos: int
+    redos: int
+    undone_moves: Rate
+    seats: list[WinRate]
+    traits: dict[str, Trait]
+
+
+class LeftOut(Struct, frozen=True):
+    """Matches that fit the other filters. Each is counted under the first of these that it is."""
+
+    running: int
+    aborted: int
+    voided: int
+    forks: int
+    bots: int
+
+
+class Queue(Struct, frozen=True):
+    """`wait` is the seconds until a match, and `patience` those until a ticket ended with none."""
+
+    game: str
+    mode: str
+    seats: int
+    matched: Rate
+    with_bots: int
+    wait: Spread | None
+    patience: Spread | None
+
+
+class Flow(Struct, frozen=True):
+    purpose: str
+    sources: int
+    sinks: int
+
+
+class RuneDay(Struct, frozen=True):
+    day: date
+    sources: int
+    sinks: int
+    supply: int
+    in_wallets: int
+    in_escrow: int
+    flows: list[Flow]
+
+
+class Runes(Struct, frozen=True):
+    """`supply` is what wallets and escrows hold now."""
+
+    supply: int
+    flows: list[Flow]
+    days: list[RuneDay]
+
+
+class PullRate(Struct, frozen=True):
+    """`expected_rate` allows for each player's pity. `deviation` from it is in standard deviations."""
+
+    banner: str
+    rarity: str
+    observed: Rate
+    base_rate: float
+    long_run_rate: float
+    expected_rate: float
+    deviation: float | None
+
+
+class PlayerDay(Struct, frozen=True):
+    day: date
+    active: int
+    new: int
+
+
+class Retention(Struct, frozen=True):
+    """Players who were active exactly `day` days after their first, among those for whom that day is over."""
+
+    day: int
+    returned: Rate
+
+
+class Players(Struct, frozen=True):
+    active: int
+    days: list[PlayerDay]
+    retention: list[Retention]
+
+
+class Stats(Struct, frozen=True):
+    """`as_of` is the time of the newest record in the tables, or None if they have none."""
+
+    filters: Filters
+    confidence: float
+    as_of: int | None
+    games: list[GameStats]
+    left_out: LeftOut
+    queues: list[Queue]
+    runes: Runes
+    pulls: list[PullRate]
+    players: Players

@@ -1,0 +1,94 @@
+"""A file's name says which stretch of a log it holds, and a cover reads each entry from just one file.
+
+Files may overlap in any way, so rival writers, a repeat after a kill and compaction need no lock.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from runebus.reading.tables.rows import FORMAT
+from runebus.storage import MissingFile, Storage
+from runebus_contracts.ids import Partition
+
+FOLDER = f"analytics/v{FORMAT}"
+
+_NAME = re.compile(rf"{FOLDER}/([a-z_]+)\.(\d+)/(\d+-\d+)_(\d+-\d+)_([0-9a-f]+)_(\d+)_[0-9a-f]+\.parquet")
+
+
+class Position(NamedTuple):
+    """A log entry's id."""
+
+    ms: int
+    sequence: int
+
+    @classmethod
+    def of(cls, entry: str | bytes) -> Self:
+        ms, _, sequence = (entry if isinstance(entry, str) else entry.decode()).partition("-")
+        return cls(int(ms), int(sequence))
+
+    def __str__(self) -> str:
+        return f"{self.ms}-{self.sequence}"
+
+
+START = Position(0, 0)
+
+
+class Part(NamedTuple):
+    """Every row of the entries after `after`, up to `last`. `digest` is of that last entry's record."""
+
+    name: str
+    size: int
+    after: Position
+    last: Position
+    digest: str
+    written: int
+
+    def preference(self) -> tuple[int, int, Position, str]:
+        """Of two files, one that holds all of the other sorts first."""
+        return -self.last.ms, -self.last.sequence, self.after, self.name
+
+
+class Piece(NamedTuple):
+    """The rows of `part` that come after `after`."""
+
+    part: Part
+    after: Position
+
+
+def part_name(partition: Partition, after: Position, last: Position, digest: str, now: int, tag: str) -> str:
+    """With `tag` no name is used twice, so a file never changes under a reader."""
+    return f"{FOLDER}/{partition}/{after}_{last}_{digest}_{now}_{tag}.parquet"
+
+
+async def list_parts(storage: Storage, partition: Partition | None = None) -> dict[Partition, list[Part]]:
+    parts: defaultdict[Partition, list[Part]] = defaultdict(list)
+    with suppress(MissingFile):
+        for name, size in await storage.files(f"{FOLDER}/{partition}" if partition else FOLDER):
+            if found := _NAME.fullmatch(name):
+                kind, number, after, last, digest, written = found.groups()
+                part = Part(name, size, Position.of(after), Position.of(last), digest, int(written))
+                parts[Partition(kind, int(number))].append(part)
+    return parts
+
+
+def cover(parts: Iterable[Part]) -> list[Piece]:
+    """The fewest files that hold the log from its start, for as far as there is no gap."""
+    waiting = sorted(parts, key=lambda part: part.after, reverse=True)
+    pieces: list[Piece] = []
+    reached = START
+    while True:
+        in_reach = []
+        while waiting and waiting[-1].after <= reached:
+            in_reach.append(waiting.pop())
+        best = min(in_reach, key=Part.preference, default=None)
+        if best is None or best.last <= reached:
+            return pieces
+        pieces.append(Piece(best, reached))
+        reached = best.last
+
+
+def end_of(pieces: list[Piece]) -> Position:
+    return pieces[-1].part.last if pieces else START

@@ -1,0 +1,95 @@
+// The view of a game that has none of its own: its text, its legal moves and its templates.
+
+/** @import * as Wire from "../client/types.js" */
+
+import { h, render, useStylesheet } from "./dom.js";
+import { spans, words } from "./text.js";
+
+await useStylesheet("/ui/generic.css");
+
+/** @type {import("./games.js").GameModule["mount"]} */
+export function mount(root, table) {
+  const drawing = h("pre", { class: "panel generic-text", tabindex: 0, role: "group", "aria-label": "The table" });
+  const offers = h("div", { class: "generic-offers" });
+  let offered = "";
+  render(root, drawing, offers);
+
+  /** @param {string} type @param {NonNullable<Wire.Update["moves"]>} moves */
+  function moveGroup(type, moves) {
+    const buttons = moves.map((move) => {
+      const props = { class: "button", dataset: { key: JSON.stringify(move) }, onclick: () => table.send(move) };
+      return h("button", props, details(move) || words(type));
+    });
+    const title = moves.some(details) && h("legend", null, words(type));
+    return h("fieldset", { class: "panel" }, title, h("div", { class: "generic-moves" }, buttons));
+  }
+
+  return {
+    show({ text, moves, templates }) {
+      render(drawing, spans(text ?? []));
+      // Another seat's move mustn't clear a form that is half filled in.
+      const before = offered;
+      offered = JSON.stringify([moves, templates]);
+      if (table.readOnly || offered === before) return;
+      const types = [...new Set(moves?.map((move) => move.type))];
+      render(
+        offers,
+        templates?.map((template) => templateForm(template, table.send)),
+        types.map((type) => moveGroup(type, moves?.filter((move) => move.type === type) ?? [])),
+      );
+    },
+    destroy: () => render(root),
+  };
+}
+
+/** @param {Record<string, unknown>} command */
+function details({ type, ...fields }) {
+  const shown = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
+  return Object.entries(fields)
+    .map(([name, value]) => `${words(name)} ${shown(value)}`)
+    .join(", ");
+}
+
+/** @param {Wire.MoveTemplate} template @param {import("./games.js").Table["send"]} send */
+function templateForm({ command, field, options, fewest, most, budget }, send) {
+  /** In the order picked, which may matter to the game. @type {Wire.MoveOption[]} */
+  const picked = [];
+  const form = h("fieldset", { class: "panel" });
+  const { [field]: _, ...fixed } = command;
+
+  function draw() {
+    const spent = picked.reduce((sum, option) => sum + option.cost, 0);
+    const fits = (/** @type {Wire.MoveOption} */ { cost, group }) =>
+      picked.length < most &&
+      spent + cost <= (budget ?? Infinity) &&
+      (group === null || picked.every((other) => other.group !== group));
+    /** @param {string} key @param {string} label @param {() => unknown} change @param {boolean} [disabled] */
+    const button = (key, label, change, disabled) =>
+      h("button", { class: "button", dataset: { key }, disabled, onclick: () => (change(), draw()) }, label);
+    const priced = (/** @type {Wire.MoveOption} */ { label, cost }) => (cost ? `${label} (${cost})` : label);
+    const submit = () => send({ ...command, [field]: picked.map((option) => option.value) });
+    render(
+      form,
+      h("legend", null, words(command.type), " ", details(fixed)),
+      h(
+        "div",
+        { class: "generic-moves" },
+        options.map((option, i) => button(`add-${i}`, priced(option), () => picked.push(option), !fits(option))),
+      ),
+      h(
+        "p",
+        { class: "muted", role: "status" },
+        `${picked.length} picked, of ${fewest === most ? most : `${fewest} to ${most}`}.`,
+        budget !== null && ` ${spent} of ${budget} spent.`,
+      ),
+      h(
+        "div",
+        { class: "generic-moves" },
+        picked.map((option, i) => button(`drop-${i}`, `Remove ${option.label}`, () => picked.splice(i, 1))),
+        h("button", { class: "button primary", disabled: picked.length < fewest, onclick: submit }, words(command.type)),
+      ),
+    );
+  }
+  draw();
+  return form;
+}

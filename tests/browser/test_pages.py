@@ -1,0 +1,21 @@
+import httpx
+from playwright.async_api import expect
+
+from runebus.gateway.routes.files import STATIC
+from tests.support.node import npm_modules, run_node
+
+
+def test_every_script_passes_the_type_check():
+    assert run_node(npm_modules() / "typescript/bin/tsc", "--project", STATIC) == ""
+
+
+def test_pages_come_with_a_strict_policy(site):
+    for path in ("/", "/ui/rune.svg"):
+        policy = httpx.get(site.url + path).raise_for_status().headers["content-security-policy"]
+        assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+        assert "unsafe" not in policy
+
+
+async def test_a_page_that_does_not_exist_says_so(open_page, new_player):
+    page = await open_page("/#/nowhere", login=await new_player())
+    await expect(page.get_by_role("alert")).to_contain_text("no such page")

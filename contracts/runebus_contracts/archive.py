@@ -1,4 +1,35 @@
-"""The Redis keys through which the archive is found."""
+"""The Redis keys through which the archive is found. All of them are private."""
 
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+
+# Every key of a store begins with this.
+PREFIX = "rb:"
 # A hash: the archive's `url` and `id`.
 LOCATION = "rb:archive"
+# While this exists, archivers wait.
+HOLD = "rb:archive:hold"
+# Exists from the first write of a restore to its last.
+RESTORING = "rb:restoring"
+
+
+class ArchiveKeys:
+    """The archive's keys for one partition, which share the hash tag of its others."""
+
+    def __init__(self, partition: Partition | PartitionKeys) -> None:
+        keys = partition if isinstance(partition, PartitionKeys) else PartitionKeys(partition)
+        self._prefix = keys.log.removesuffix("log")
+        # A hash. The log is in the archive up to the entry `copied`, and in Redis from the entry `floor`.
+        self.progress = self._prefix + "archive"
+        # A stream with an entry for each file of the log, under the id of that file's last entry.
+        self.segments = self._prefix + "segments"
+        # A sorted set of the streams that have ended and are still in Redis, by their last command's time.
+        self.ended = self._prefix + "ended"
+        # A hash from each archived stream's token to its place in the archive.
+        self.tombstones = self._prefix + "tombstones"
+        # A hash from each outside group that was left behind to the entries that it missed.
+        self.overtaken = self._prefix + "overtaken"
+
+    def senders(self, stream: str) -> str:
+        """A sorted set of a stream's remembered senders by time, for the kinds that forget them."""
+        return f"{self._prefix}senders:{stream}"

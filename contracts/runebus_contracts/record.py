@@ -1,13 +1,18 @@
 """What the bus writes for each command: its events, or why it was refused."""
 
 import hashlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Raw, Struct
 
 from runebus_contracts.errors import Refusal
 
 FORMAT = 1
+
+# From each older format to the next. Stored records are never rewritten: they pass through these when read.
+UPCASTERS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 
 
 class Inputs(Struct, frozen=True, omit_defaults=True):
@@ -60,3 +65,32 @@ class StoredRecord(_Notes, frozen=True, forbid_unknown_fields=True):
 
     command: dict[str, Any]
     events: Raw
+
+
+R = TypeVar("R", bound=_Heading)
+
+
+class _Format(Struct):
+    format: int
+
+
+_FORMAT = msgspec.json.Decoder(_Format)
+
+
+def decode_record(raw: bytes, decoder: msgspec.json.Decoder[R]) -> R:
+    """A stored record in today's format. Raises ValueError, which names a format that is too new."""
+    try:
+        if (record := decoder.decode(raw)).format == FORMAT:
+            return record
+    except msgspec.ValidationError:
+        # Another format explains any field that doesn't fit.
+        if _FORMAT.decode(raw).format == FORMAT:
+            raise
+    number = stored = _FORMAT.decode(raw).format
+    fields = msgspec.json.decode(raw)
+    while number != FORMAT:
+        if number not in UPCASTERS:
+            raise ValueError(f"the record has format {stored}, and this Runebus reads format {FORMAT}")
+        fields = UPCASTERS[number](fields)
+        number = fields["format"] = number + 1
+    return decoder.decode(msgspec.json.encode(fields))

@@ -12,6 +12,7 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.codec import SnapshotCodec, of
 from runebus_domain.kernel.decider import Change, Context, Decision, read_command
+from runebus_domain.kernel.lifetime import Lifetime
 
 S = TypeVar("S")
 
@@ -20,7 +21,7 @@ class AggregateDecider(Generic[S]):
     """`stored` turns a state that JSON can't carry, such as one with persistent maps, into one that it can.
 
     It is a struct type, a function to that struct, and a function back. With an `alarm`, list `Wake` among
-    the commands.
+    the commands. `Lifetime` explains `has_ended` and `outcome_seconds`.
     """
 
     def __init__(
@@ -33,6 +34,8 @@ class AggregateDecider(Generic[S]):
         decide: Callable[[S, Any, Context], Sequence[Event] | Refusal],
         evolve: Callable[[S, Any], S],
         alarm: Callable[[S], int | None] | None = None,
+        has_ended: Callable[[S], bool] | None = None,
+        outcome_seconds: int | None = None,
         rules: int = 1,
         stored: tuple[type[Any], Callable[[S], Any], Callable[[Any], S]] | None = None,
     ) -> None:
@@ -41,6 +44,7 @@ class AggregateDecider(Generic[S]):
         self.commands = {type_name(command): command for command in commands}
         self.events = tuple(events)
         self.has_alarms = alarm is not None
+        self.lifetime = Lifetime(has_ended=has_ended, outcome_seconds=outcome_seconds)
         self._decide = decide
         self._evolve = evolve
         self._alarm = alarm

@@ -1,20 +1,27 @@
 """A worker's aggregates: a bounded cache in front of snapshots and streams."""
 
+import asyncio
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 from redis.asyncio import Redis
 
+from runebus.bus.archived import Tombstone, tombstone_place
 from runebus.bus.functions import LIBRARY, Library
-from runebus.bus.streams import DamagedStream, fold_entries, read_entries
+from runebus.bus.streams import DamagedStream, fold_entries, open_archived, read_entries
 from runebus.errors import RunebusError
+from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.decider import Decider
+from runebus_domain.kernel.lifetime import lifetime_of
 
 S = TypeVar("S")
+
+# The longest that an archive which doesn't answer may hold up a batch.
+THAW_SECONDS = 3
 
 
 class Aggregate(Struct, Generic[S], frozen=True):
@@ -45,7 +52,9 @@ class Aggregates(Generic[S]):
         self._redis = redis
         self._library = library
         self._keys = keys
+        self._archive_keys = ArchiveKeys(keys)
         self._decider = decider
+        self._has_ended = lifetime_of(decider).has_ended
         self._capacity = capacity
         self._cache: OrderedDict[str, Aggregate[S]] = OrderedDict()
 
@@ -59,13 +68,19 @@ class Aggregates(Generic[S]):
         cache = self._cache
         for stream, aggregate in committed.items():
             # Commands to streams that don't exist must not push out those that do.
-            if aggregate.version:
+            if not aggregate.version:
+                continue
+            # One that has ended may be archived at any time, and only loading it again would tell.
+            if self._has_ended is not None and self._has_ended(aggregate.state):
+                cache.pop(stream, None)
+            else:
                 cache[stream] = aggregate
                 cache.move_to_end(stream)
         while len(cache) > self._capacity:
             cache.popitem(last=False)
 
     async def load(self, streams: Iterable[str]) -> dict[str, Aggregate[S] | DamagedStream]:
+        """For deciding: an archived stream is brought back first, with the outcomes that its retries need."""
         found: dict[str, Aggregate[S] | DamagedStream] = {}
         missing: list[str] = []
         for stream in streams:
@@ -73,16 +88,53 @@ class Aggregates(Generic[S]):
                 missing.append(stream)
             else:
                 found[stream] = aggregate
-        if missing:
-            keys = self._keys
-            names = [key(stream) for stream in missing for key in (keys.stream, keys.seen, keys.snapshot)]
-            surveys = await self._library.call(self._redis, "survey", names)
-            for stream, (length, snapshot) in zip(missing, surveys, strict=True):
-                try:
-                    found[stream] = await self._restore(stream, length, snapshot)
-                except DamagedStream as damage:
-                    found[stream] = damage
+        if not missing:
+            return found
+        surveys = await self._survey(missing)
+        if archived := {stream: tombstone for stream, (_, _, tombstone) in surveys.items() if tombstone}:
+            thaws = await asyncio.gather(*map(self._thaw, archived, archived.values()))
+            found |= {stream: damage for stream, damage in zip(archived, thaws, strict=True) if damage}
+            surveys |= await self._survey(list(archived))
+        for stream, (length, snapshot, tombstone) in surveys.items():
+            if stream in found:
+                continue
+            try:
+                if tombstone:
+                    raise DamagedStream(stream, 1, "it can't be brought back from the archive")
+                found[stream] = await self._restore(stream, length, snapshot)
+            except DamagedStream as damage:
+                found[stream] = damage
         return found
+
+    async def read(self, stream: str) -> Aggregate[S]:
+        """For readers: an archived stream stays where it is."""
+        length, snapshot, tombstone = (await self._survey([stream]))[stream]
+        return await self._restore(
+            stream, Tombstone.parse(tombstone).version if tombstone else length, snapshot
+        )
+
+    async def _survey(self, streams: Sequence[str]) -> dict[str, Any]:
+        keys = self._keys
+        names = [key(stream) for stream in streams for key in (keys.stream, keys.seen, keys.snapshot)]
+        surveys = await self._library.call(self._redis, "survey", [self._archive_keys.tombstones, *names])
+        return dict(zip(streams, surveys, strict=True))
+
+    async def _thaw(self, stream: str, tombstone: bytes) -> DamagedStream | None:
+        try:
+            async with asyncio.timeout(THAW_SECONDS):
+                archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
+        except DamagedStream as damage:
+            return damage
+        except (RunebusError, TimeoutError) as error:
+            return DamagedStream(stream, 1, str(error) or "the archive doesn't answer")
+        keys, (tombstones, token) = self._keys, tombstone_place(stream)
+        names = [tombstones, self._archive_keys.ended, keys.commands, keys.stream(stream), keys.seen(stream)]
+        records = [fields[b"json"] for _, fields in archived.entries]
+        outcomes = [word for pair in archived.outcomes.items() for word in pair]
+        await self._library.call(
+            self._redis, "thaw", names, stream, token, tombstone, len(records), *records, *outcomes
+        )
+        return None
 
     async def _restore(self, stream: str, length: int, snapshot: bytes) -> Aggregate[S]:
         if length < 0:
@@ -108,7 +160,4 @@ async def load_aggregate(redis: Redis, decider: Decider[S], stream: str) -> Aggr
         raise RunebusError(str(error)) from None
     if partition.kind != decider.kind:
         raise RunebusError(f"{stream} is not of the kind {decider.kind}")
-    found = (await Aggregates(redis, LIBRARY, PartitionKeys(partition), decider, 0).load([stream]))[stream]
-    if isinstance(found, DamagedStream):
-        raise found
-    return found
+    return await Aggregates(redis, LIBRARY, PartitionKeys(partition), decider, 0).read(stream)

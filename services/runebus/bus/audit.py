@@ -11,16 +11,18 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.bus.aggregates import read_snapshot
-from runebus.bus.connection import scan_entries
+from runebus.bus.connection import order_of, scan_entries
 from runebus.bus.content import ContentStore
+from runebus.bus.log import read_log
 from runebus.bus.partitions import partitions_of
 from runebus.bus.present import store_time
 from runebus.bus.sources import RecordedSources, loading
-from runebus.bus.streams import DamagedStream, Step, fold_record, read_entries, read_record
+from runebus.bus.streams import DamagedStream, Step, fold_record, read_entries, read_record, stream_version
+from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.decider import Context, Decider, handle
 from runebus_domain.kernel.text import spell_out
@@ -109,6 +111,7 @@ class _PartitionAudit:
         self._checks = [check for check in checks if decider.kind in check.kinds]
         self._redis = redis
         self._decider = decider
+        self._partition = partition
         self._keys = PartitionKeys(partition)
         self._report = report
         self._sources = RecordedSources(redis, ContentStore(redis))
@@ -138,7 +141,7 @@ class _PartitionAudit:
                     self._report.differs(
                         f"{stream}@{trail.length}", "the snapshot is not what the events give"
                     )
-        except DamagedStream as damage:
+        except (DamagedStream, UnreadableFile) as damage:
             self._report.differs(stream, str(damage))
         else:
             self._trails[stream] = trail
@@ -170,21 +173,27 @@ class _PartitionAudit:
             self._report.differs(where, cause if was or now else "it undoes or redoes another move")
 
     async def check_log(self) -> None:
+        try:
+            await self._walk_log()
+        except UnreadableFile as damage:
+            self._report.differs(self._keys.log, str(damage))
+
+    async def _walk_log(self) -> None:
         logged = {stream: _Trail() for stream in self._trails}
         later: dict[str, int] = {}
         commands = scan_entries(self._redis, self._keys.commands)
         command = await anext(commands, None)
-        async for entry_id, fields in scan_entries(self._redis, self._keys.log):
+        async for entry_id, fields in read_log(self._redis, self._partition):
             self._report.log_records += 1
             # A record has its command's entry id, so the two streams are walked side by side.
-            while command is not None and _order(command[0]) <= _order(entry_id):
+            while command is not None and order_of(command[0]) <= order_of(entry_id):
                 if command[0] != entry_id:
                     self._report.differs(
                         self._keys.log, f"the command entry {command[0].decode()} has no record"
                     )
                 command = await anext(commands, None)
             try:
-                record = _RECORD.decode(fields.get(b"json", b""))
+                record = decode_record(fields.get(b"json", b""), _RECORD)
             except (ValueError, RecursionError) as error:
                 self._report.differs(self._keys.log, f"entry {entry_id.decode()} can't be read: {error}")
                 continue
@@ -202,14 +211,10 @@ class _PartitionAudit:
                 self._report.differs(stream, "its records are not those on the log")
         # These were logged after their stream was read, unless the stream has lost them.
         for stream, version in later.items():
-            if await self._redis.xlen(self._keys.stream(stream)) < version:
+            if await stream_version(self._redis, stream) < version:
                 self._report.differs(stream, f"the log has its version {version}, and the stream doesn't")
             elif await self._redis.zscore(self._keys.streams, stream) is None:
                 self._report.differs(stream, "it is missing from the partition's list of streams")
-
-
-def _order(entry_id: bytes) -> tuple[int, ...]:
-    return tuple(map(int, entry_id.split(b"-")))
 
 
 def _shown(event: Any) -> str:

@@ -10,10 +10,12 @@ from redis.asyncio import Redis
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import Library
 from runebus_contracts import limits
+from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.keys import PartitionKeys
 
 NO_KEY = 0
-NO_ALARM = "none"
+# In place of a time, to clear the one that is stored.
+NEVER = "none"
 
 _pack = msgspec.msgpack.Encoder().encode
 
@@ -48,8 +50,13 @@ class Touched(Struct, array_like=True, gc=False):
     at: int
     snapshot_key: int = NO_KEY
     snapshot: str = ""
-    # Its new time, NO_ALARM, or empty to leave it as it is.
+    # Its new time, NEVER, or empty to leave it as it is.
     alarm: str = ""
+    # Likewise, the time from which a stream that has ended waits for the archive.
+    ended: str = ""
+    # With this key, the outcomes from before that time are forgotten.
+    senders_key: int = NO_KEY
+    forget_before: str = ""
 
 
 class DeadLetter(Struct, array_like=True):
@@ -60,8 +67,9 @@ class DeadLetter(Struct, array_like=True):
 
 
 class Commit:
-    def __init__(self, keys: PartitionKeys) -> None:
+    def __init__(self, keys: PartitionKeys, archive_keys: ArchiveKeys) -> None:
         self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams, keys.alarms]
+        self.keys.append(archive_keys.ended)
         self.rows: list[Row] = []
         self.touched: dict[str, Touched] = {}
         self.dead_letters: list[DeadLetter] = []

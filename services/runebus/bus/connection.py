@@ -63,6 +63,20 @@ def without_secrets(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
+def order_of(entry_id: str | bytes) -> tuple[int, int]:
+    """An entry id's time in ms and its number, which sort as the entries do."""
+    time, _, number = (entry_id if isinstance(entry_id, str) else entry_id.decode()).partition("-")
+    return int(time), int(number or 0)
+
+
+def id_before(entry_id: str | bytes) -> str:
+    """The id after which a read begins with `entry_id`."""
+    time, number = order_of(entry_id)
+    if number or not time:
+        return f"{time}-{max(number - 1, 0)}"
+    return f"{time - 1}-{2**64 - 1}"
+
+
 async def read_range(client: Redis, key: str, first: str, last: str, count: int) -> list[Entry]:
     entries: Any = await client.xrange(key, first, last, count)
     return list(entries)

@@ -7,6 +7,8 @@ from redis.asyncio import Redis
 from runebus.bus.connection import read_range
 from runebus.bus.functions import Library
 
+START = "0-0"
+
 log = structlog.get_logger()
 
 
@@ -26,17 +28,29 @@ class Cursor:
         self.key = key
         self.source = source
         self.token = ""
+        self._keys = [key, source]
+        self._is_catching_up = False
 
     async def resume(self) -> str:
         """Take up the stored token, and return the id of the last entry handled."""
-        entry, token, moved = await self._library.call(self._redis, "resume", [self.key, self.source])
+        entry, token, moved, floor = await self._library.call(self._redis, "resume", self._keys)
         if moved:
             log.error(
                 "a stream was trimmed up to its cursor or past it; unread entries may be gone",
                 key=self.source,
             )
         self.token = token.decode()
-        return str(entry.decode())
+        if not floor:
+            return str(entry.decode())
+        self._is_catching_up = True
+        try:
+            return await self._catch_up(entry.decode(), floor)
+        finally:
+            self._is_catching_up = False
+
+    async def _catch_up(self, position: str, floor: bytes) -> str:
+        """Handle what Redis no longer has, up to the entry `floor` at least. Only a log has a floor."""
+        return position
 
     async def check(self, first: bytes, last: bytes) -> None:
         """Raise unless the batch from `first` to `last` is the next one."""
@@ -48,8 +62,8 @@ class Cursor:
         self.token = token
 
     async def _advance(self, first: bytes, last: bytes, token: str) -> None:
-        keys = [self.key, self.source]
-        if reason := await self._library.call(self._redis, "advance", keys, self.token, first, last, token):
+        arguments = (self.token, first, last, token, int(self._is_catching_up))
+        if reason := await self._library.call(self._redis, "advance", self._keys, *arguments):
             raise CommitConflict(reason.decode())
 
     async def first_unread(self) -> bytes | None:

@@ -6,18 +6,20 @@ from typing import Generic, TypeVar
 import msgspec
 
 from runebus.bus.aggregates import Aggregate, write_snapshot
-from runebus.bus.commit import NO_ALARM, NO_KEY, Commit, DeadLetter, Row, Touched
+from runebus.bus.commit import NEVER, NO_KEY, Commit, DeadLetter, Row, Touched
 from runebus.bus.crashes import describe_crash
 from runebus.bus.intake import Incoming
 from runebus.bus.sources import NotLoaded, StoreSources
 from runebus.bus.streams import DamagedStream
 from runebus_contracts import clock
+from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
+from runebus_domain.kernel.lifetime import lifetime_of
 
 S = TypeVar("S")
 
@@ -37,7 +39,9 @@ class Draft(Generic[S]):
         loaded: Mapping[str, Aggregate[S] | DamagedStream],
         first_outcomes: Mapping[tuple[str, str], str],
     ) -> None:
-        self.commit = Commit(keys)
+        self._archive_keys = ArchiveKeys(keys)
+        self._lifetime = lifetime_of(decider)
+        self.commit = Commit(keys, self._archive_keys)
         self.aggregates = {stream: found for stream, found in loaded.items() if isinstance(found, Aggregate)}
         self.has_due_alarm = False
         self._decider = decider
@@ -71,6 +75,7 @@ class Draft(Generic[S]):
             alarm = (
                 "" if isinstance(outcome, Refusal) else self._alarm(envelope, aggregate.state, outcome.state)
             )
+            ended = self._ended(aggregate, outcome, incoming.at)
         except NotLoaded:
             raise
         except Exception as crash:
@@ -78,6 +83,7 @@ class Draft(Generic[S]):
             return
 
         touched = self._touch(stream, aggregate.version, incoming.at)
+        touched.ended = ended or touched.ended
         if isinstance(outcome, Refusal):
             row = self._answer(incoming, aggregate.version, outcome)
         else:
@@ -85,7 +91,7 @@ class Draft(Generic[S]):
             touched.after += 1
             if alarm:
                 touched.alarm = alarm
-                self.has_due_alarm |= alarm != NO_ALARM and int(alarm) <= incoming.at
+                self.has_due_alarm |= alarm != NEVER and int(alarm) <= incoming.at
             row.stream_key, row.version_id = touched.stream_key, f"{touched.after}-0"
             self.aggregates[stream] = Aggregate(outcome.state, touched.after, aggregate.snapshot_version)
         row.seen_key, row.sender = touched.seen_key, sender
@@ -125,7 +131,16 @@ class Draft(Generic[S]):
         # An alarm that has rung is gone from the store, though the state may want the same one again.
         if alarm == self._decider.alarm(before) and envelope.actor != clock.ACTOR:
             return ""
-        return NO_ALARM if alarm is None else str(alarm)
+        return NEVER if alarm is None else str(alarm)
+
+    def _ended(self, before: Aggregate[S], outcome: Accepted[S] | Refusal, at: int) -> str:
+        """As `Touched` takes it."""
+        if (has_ended := self._lifetime.has_ended) is None:
+            return ""
+        had_ended = before.version > 0 and has_ended(before.state)
+        if had_ended if isinstance(outcome, Refusal) else has_ended(outcome.state):
+            return str(at)
+        return NEVER if had_ended else ""
 
     def _version(self, stream: str) -> int:
         return self.aggregates[stream].version if stream in self.aggregates else 0
@@ -136,6 +151,9 @@ class Draft(Generic[S]):
             touched = Touched(
                 stream, declare(keys.stream(stream)), declare(keys.seen(stream)), version, version, at
             )
+            if (seconds := self._lifetime.outcome_seconds) is not None:
+                touched.senders_key = declare(self._archive_keys.senders(stream))
+                touched.forget_before = str(at - seconds * 1000)
             self.commit.touched[stream] = touched
         return touched
 

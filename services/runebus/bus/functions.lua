@@ -42,34 +42,66 @@ local function conflict(position_key, source, token, first, last)
   if not exists(source, last) then return "the batch's last entry is gone" end
 end
 
--- KEYS: position, source. Returns the cursor, the token, and whether the cursor had to be moved back.
+-- The entry before which a log is only in the archive, or nothing.
+local function floor_of(progress)
+  return progress and redis.call('HGET', progress, 'floor')
+end
+
+-- KEYS: position, source, and for a log its archive's progress. Returns the cursor, the token, whether the
+-- cursor had to be moved back, and the log's floor if the cursor is below it.
 local function resume(keys)
   local cursor, token = position(keys[1])
   local kept = redis.call('XREVRANGE', keys[2], cursor, '-', 'COUNT', 1)[1]
+  local floor = floor_of(keys[3])
+  if floor and not kept then return {cursor, token, 0, floor} end
   local anchor = kept and kept[1] or START
   -- Someone trimmed the source. Nothing lies between the two ids, so nothing is handled twice.
   if anchor ~= cursor then redis.call('HSET', keys[1], 'cursor', anchor) end
-  return {anchor, token, anchor ~= cursor and 1 or 0}
+  return {anchor, token, anchor ~= cursor and 1 or 0, ''}
 end
 
--- An observer's commit. KEYS: position, source. ARGV: its token, the batch's first and last entry, and the
--- next token ('' only checks). Returns why not, or nothing.
+-- An observer's commit. KEYS: as for resume. ARGV: its token, the batch's first and last entry, the next
+-- token ('' only checks), and 1 if the batch is from the archive. Returns why not, or nothing.
 local function advance(keys, args)
-  local reason = conflict(keys[1], keys[2], args[1], args[2], args[3])
+  local cursor, token = position(keys[1])
+  local reason
+  if args[5] == '1' then
+    -- The archive's reader skips nothing, so only a rival can have come between two batches.
+    reason = token ~= args[1] and 'another reader has moved the cursor' or nil
+  elseif cursor == START and floor_of(keys[3]) then
+    reason = 'the log begins in the archive'
+  else
+    reason = conflict(keys[1], keys[2], args[1], args[2], args[3])
+  end
   if not reason and args[4] ~= '' then redis.call('HSET', keys[1], 'cursor', args[3], 'token', args[4]) end
   return reason
 end
 
--- KEYS: stream, seen and snapshot for each aggregate. Returns, for each, its length (-1 if a key holds
--- something else) and its snapshot.
+-- KEYS: tombstones, then stream, seen and snapshot for each aggregate. Returns, for each, its length (-1 if a
+-- key holds something else), its snapshot and its tombstone.
 local function survey(keys)
   local found = {}
-  for i = 1, #keys, 3 do
+  for i = 2, #keys, 3 do
     local length, snapshot = redis.pcall('XLEN', keys[i]), redis.pcall('GET', keys[i + 2])
     if failed(length) or not holds(keys[i + 1], 'hash') then length = -1 end
-    found[#found + 1] = {length, type(snapshot) == 'string' and snapshot or ''}
+    local tombstone = length == 0 and redis.call('HGET', keys[1], keys[i]:match('[^.]*$'))
+    found[#found + 1] = {length, type(snapshot) == 'string' and snapshot or '', tombstone or ''}
   end
   return found
+end
+
+-- Brings an archived stream back. KEYS: tombstones, ended, commands, stream, seen. ARGV: its name, its token,
+-- the tombstone that was read, the count of records, the records, then each sender and its outcome.
+local function thaw(keys, args)
+  if redis.call('HGET', keys[1], args[2]) ~= args[3] or redis.call('EXISTS', keys[4]) == 1 then return end
+  if not (holds(keys[2], 'zset') and holds(keys[5], 'hash')) then return end
+  -- It stays until the command that called for it has been answered, and has aged as any other does.
+  local newest = redis.call('XREVRANGE', keys[3], '+', '-', 'COUNT', 1)[1]
+  local records = tonumber(args[4])
+  for version = 1, records do redis.call('XADD', keys[4], version .. '-0', 'json', args[4 + version]) end
+  for i = 5 + records, #args, 2 do redis.call('HSET', keys[5], args[i], args[i + 1]) end
+  redis.call('ZADD', keys[2], newest and newest[1]:match('%d+') or 0, args[1])
+  redis.call('HDEL', keys[1], args[2])
 end
 
 -- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, with 0 for none.
@@ -77,6 +109,7 @@ local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT, T_ALARM =
   1, 2, 3, 4, 5, 6, 7, 8, 9
+local T_ENDED, T_SENDERS_KEY, T_FORGET_BEFORE = 10, 11, 12
 
 local function first_outcomes(keys, rows)
   local found = {}
@@ -94,12 +127,14 @@ local function first_outcomes(keys, rows)
 end
 
 local function unwritable(keys, touched)
-  if not (holds(keys[3], 'stream') and holds(keys[4], 'stream') and holds(keys[5], 'zset') and holds(keys[6], 'zset')) then
-    return "one of the partition's keys holds another type"
+  for i = 3, 7 do
+    if not holds(keys[i], i < 5 and 'stream' or 'zset') then return "one of the partition's keys holds another type" end
   end
   for _, stream in ipairs(touched) do
-    if stream[T_AFTER] > stream[T_BEFORE] and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
-      return stream[T_NAME] .. ' was changed from outside'
+    -- Even for a refusal, if it has ended: it may have been archived since it was loaded, with its outcomes.
+    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] ~= ''
+    if must_match and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
+      return stream[T_NAME] .. ' was changed from outside, or archived'
     end
   end
 end
@@ -138,10 +173,40 @@ local function write_streams(keys, touched, unborn_seconds)
     elseif stream[T_ALARM] ~= '' then
       redis.call('ZADD', keys[6], stream[T_ALARM], stream[T_NAME])
     end
+    if stream[T_ENDED] == 'none' then
+      redis.call('ZREM', keys[7], stream[T_NAME])
+    elseif stream[T_ENDED] ~= '' then
+      redis.call('ZADD', keys[7], stream[T_ENDED], stream[T_NAME])
+    end
   end
 end
 
--- KEYS: position, commands, log, dead letters, streams, alarms, then those that the batch names.
+-- For the kinds that remember outcomes for a limited time. It forgets a little faster than it learns.
+local function forget_outcomes(keys, rows, touched, unborn_seconds)
+  local senders = {}
+  for _, stream in ipairs(touched) do
+    local key = keys[stream[T_SENDERS_KEY]]
+    if key and holds(key, 'zset') then senders[stream[T_NAME]] = key end
+  end
+  if not next(senders) then return end
+  for _, row in ipairs(rows) do
+    local key = senders[row[STREAM]]
+    if key and row[OUTCOME] ~= '' then redis.call('ZADD', key, row[ENTRY]:match('%d+'), row[SENDER]) end
+  end
+  for _, stream in ipairs(touched) do
+    local key = senders[stream[T_NAME]]
+    if key then
+      local before = '(' .. stream[T_FORGET_BEFORE]
+      for _, sender in ipairs(redis.call('ZRANGE', key, '-inf', before, 'BYSCORE', 'LIMIT', 0, #rows + 100)) do
+        redis.call('HDEL', keys[stream[T_SEEN_KEY]], sender)
+        redis.call('ZREM', key, sender)
+      end
+      if stream[T_AFTER] == 0 then redis.call('EXPIRE', key, unborn_seconds) else redis.call('PERSIST', key) end
+    end
+  end
+end
+
+-- KEYS: position, commands, log, dead letters, streams, alarms, ended, then those that the batch names.
 -- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
 local function commit(keys, args)
   local rows, touched, dead_letters = unpack(cmsgpack.unpack(args[3]))
@@ -155,6 +220,7 @@ local function commit(keys, args)
 
   write_rows(keys, rows, args[4], args[5])
   write_streams(keys, touched, args[6])
+  forget_outcomes(keys, rows, touched, args[6])
   for _, letter in ipairs(dead_letters) do
     redis.call('XADD', keys[4], '*', 'entry', letter[1], 'stream', letter[2], 'json', letter[3], 'error', letter[4])
   end
@@ -214,6 +280,7 @@ register('commit', commit, {})
 register('advance', advance, {'allow-oom'})
 register('tick', tick, {})
 register('survey', survey, {'no-writes'})
+register('thaw', thaw, {})
 register('resume', resume, {'allow-oom'})
 register('heartbeat', heartbeat, {'allow-oom'})
 register('lease', lease, {'allow-oom'})

@@ -19,7 +19,7 @@ from runebus_contracts.archive import LOCATION
 
 ID_FILE = "runebus-archive.id"
 
-_CLAIM = """#!lua
+_CLAIM = """#!lua flags=allow-oom
 if redis.call('EXISTS', KEYS[1]) == 1 then return end
 redis.call('HSET', KEYS[1], 'url', ARGV[1], 'id', ARGV[2], 'new', 1)
 """

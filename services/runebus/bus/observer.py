@@ -18,7 +18,7 @@ from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import Event, type_name
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.reaction import Send
 
 _encode = msgspec.json.Encoder().encode
@@ -59,10 +59,10 @@ class Observer:
     def _wanted(self, fields: dict[bytes, bytes]) -> Record | None:
         if types := fields[b"types"]:
             is_wanted = self._types is None or not self._types.isdisjoint(types.split(b","))
-            return _RECORD.decode(fields[b"json"]) if is_wanted else None
+            return decode_record(fields[b"json"], _RECORD) if is_wanted else None
         if not self._refusals:
             return None
-        record = _RECORD.decode(fields[b"json"])
+        record = decode_record(fields[b"json"], _RECORD)
         is_final = record.error is not None and record.error.code not in UNREMEMBERED
         return record if is_final and not record.retry else None
 

@@ -8,13 +8,15 @@ import msgspec
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
+from runebus.bus.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
 from runebus.bus.backoff import Backoff
-from runebus.bus.connection import CONNECTION_ERRORS, Entry, read_after, scan_entries
+from runebus.bus.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
 from runebus.bus.partitions import partitions_of
 from runebus.errors import RunebusError
+from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.record import FORMAT, StoredRecord
+from runebus_contracts.record import StoredRecord, decode_record
 from runebus_domain.kernel.decider import Change, Decider, read_change
 
 S = TypeVar("S")
@@ -39,10 +41,6 @@ class Step(msgspec.Struct, Generic[S], frozen=True):
     state: S
 
 
-class _Format(msgspec.Struct):
-    format: int
-
-
 def stream_key(stream: str) -> str:
     try:
         return PartitionKeys(partition_of(stream)).stream(stream)
@@ -52,25 +50,13 @@ def stream_key(stream: str) -> str:
 
 def read_record(stream: str, version: int, entry: Entry) -> StoredRecord:
     """The record that `entry` holds, which must be the stream's `version`."""
-    raw = entry[1].get(b"json", b"")
     try:
-        try:
-            record = _RECORD.decode(raw)
-        except msgspec.ValidationError:
-            # A newer format explains any unknown field, so name it first.
-            _check_format(msgspec.json.decode(raw, type=_Format).format)
-            raise
-        _check_format(record.format)
+        record = decode_record(entry[1].get(b"json", b""), _RECORD)
     except (ValueError, RecursionError) as error:
         raise DamagedStream(stream, version, error) from None
     if record.version != version or record.stream != stream:
         raise DamagedStream(stream, version, f"found {record.stream} version {record.version} in its place")
     return record
-
-
-def _check_format(number: int) -> None:
-    if number != FORMAT:
-        raise ValueError(f"the record has format {number}, and this Runebus reads format {FORMAT}")
 
 
 def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
@@ -84,29 +70,68 @@ def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
 async def read_entries(
     redis: Redis, stream: str, after: int = 0, until: int | None = None
 ) -> AsyncIterator[Entry]:
-    last = "+" if until is None else f"{until}-0"
-    try:
-        async for entry in scan_entries(redis, stream_key(stream), f"{after + 1}-0", last, PAGE):
+    """The stream's entries after version `after`, whether it is live, archived, or moved as they are read."""
+    while until is None or after < until:
+        page, tombstone = await _read_page(redis, stream, after, until)
+        if tombstone is not None and after < tombstone.version:
+            page = (await open_archived(redis, stream, tombstone)).entries[max(after, 0) : until]
+        for entry in page:
             yield entry
+        if tombstone is not None or len(page) < PAGE:
+            return
+        after = order_of(page[-1][0])[0]
+
+
+async def _read_page(
+    redis: Redis, stream: str, after: int, until: int | None
+) -> tuple[list[Entry], Tombstone | None]:
+    bounds = stream_key(stream), f"{after + 1}-0", "+" if until is None else f"{until}-0", PAGE
+    try:
+        if page := await read_range(redis, *bounds):
+            return page, None
+        # Both at one moment, or a stream on its way back from the archive could be missed in both places.
+        page, stored = await _transaction(redis).xrange(*bounds).hget(*tombstone_place(stream)).execute()
     except ResponseError as error:
         if "WRONGTYPE" not in str(error):
             raise
         raise DamagedStream(stream, after + 1, "its key holds another type") from None
+    return page, Tombstone.parse(stored) if stored and not page else None
+
+
+def _transaction(redis: Redis) -> Any:
+    return redis.pipeline(transaction=True)
+
+
+async def open_archived(redis: Redis, stream: str, tombstone: Tombstone) -> ArchivedStream:
+    try:
+        return await read_archived(redis, stream, tombstone)
+    except UnreadableFile as error:
+        raise DamagedStream(stream, 1, error) from None
+
+
+async def stream_version(redis: Redis, stream: str) -> int:
+    """The last version of a live or archived stream, or 0 if there is none."""
+    key = stream_key(stream)
+    length, stored = await _transaction(redis).xlen(key).hget(*tombstone_place(stream)).execute()
+    return int(length) or (Tombstone.parse(stored).version if stored else 0)
 
 
 async def follow_entries(redis: Redis, stream: str, after: int = 0) -> AsyncIterator[Entry]:
     """The stream's entries after version `after`, then each new one. It waits out a lost connection."""
-    key, position, backoff = stream_key(stream), f"{after}-0".encode(), Backoff()
+    key, backoff = stream_key(stream), Backoff()
     while True:
         try:
-            entries = await read_after(redis, key, position, PAGE)
+            # At first, and after each silence: the rest may be in the archive.
+            async for entry in read_entries(redis, stream, after):
+                after = order_of(entry[0])[0]
+                yield entry
+            backoff.reset()
+            while entries := await read_after(redis, key, f"{after}-0", PAGE):
+                for entry in entries:
+                    after = order_of(entry[0])[0]
+                    yield entry
         except CONNECTION_ERRORS:
             await backoff.wait()
-            continue
-        backoff.reset()
-        for entry in entries:
-            position = entry[0]
-            yield entry
 
 
 async def fold_entries(

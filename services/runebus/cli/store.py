@@ -19,6 +19,7 @@ from runebus.bus.location import default_data_folder, follow_data_folder, insist
 from runebus.bus.settings import BusSettings
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
+from runebus_contracts.archive import RESTORING
 
 T = TypeVar("T")
 
@@ -53,7 +54,11 @@ DEFAULT_STORE = Store()
 
 
 def run(
-    store: Store, work: Callable[[Bus], Coroutine[Any, Any, T]], settings: BusSettings | None = None
+    store: Store,
+    work: Callable[[Bus], Coroutine[Any, Any, T]],
+    settings: BusSettings | None = None,
+    *,
+    restoring: bool = False,
 ) -> T:
     """Run `work` against the store. SIGINT and SIGTERM cancel it, and then raise KeyboardInterrupt."""
 
@@ -63,6 +68,8 @@ def run(
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         async with connect(url) as redis:
+            if not restoring and await redis.exists(RESTORING):
+                raise RunebusError("a restore into this store hasn't finished; wait, or run it again")
             if not store.redis:
                 await follow_data_folder(redis, data)
             if store.archive:

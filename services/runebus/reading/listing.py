@@ -1,6 +1,8 @@
 """Lists matches from their first and last records, so it needs neither a fold nor their games."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
@@ -8,13 +10,15 @@ import structlog
 from redis.asyncio import Redis
 
 from runebus.bus.connection import Entry
-from runebus.bus.streams import newest_streams, stream_key
+from runebus.bus.streams import DamagedStream, newest_streams, read_entries, stream_key
 from runebus_contracts.match import KIND, MatchFinished, Origin
 from runebus_contracts.messages import type_name
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.match_decider import read_created
 
 PAGE = 100
+
+_RECORD = msgspec.json.Decoder(Record)
 
 log = structlog.get_logger()
 
@@ -48,22 +52,27 @@ async def newest_matches(redis: Redis) -> AsyncIterator[Summary]:
 
 
 async def _summaries(redis: Redis, streams: list[str]) -> list[Summary]:
-    pipeline = redis.pipeline(transaction=False)
+    pipeline = redis.pipeline()
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)
     ends: list[Any] = await pipeline.execute(raise_on_error=False)
-    summaries = []
-    for stream, first, last in zip(streams, ends[::2], ends[1::2], strict=True):
-        try:
-            summaries.append(_summary(stream, _record(first[0]), _record(last[0])))
-        except (ValueError, LookupError, TypeError):
-            log.warning("a match can't be read; `runebus audit` says why", stream=stream)
-    return summaries
+    found = await asyncio.gather(*map(partial(_summarize, redis), streams, ends[::2], ends[1::2]))
+    return [summary for summary in found if summary is not None]
+
+
+async def _summarize(redis: Redis, stream: str, first: list[Entry], last: list[Entry]) -> Summary | None:
+    try:
+        if not first:
+            first = last = [entry async for entry in read_entries(redis, stream)]
+        return _summary(stream, _record(first[0]), _record(last[-1]))
+    except (ValueError, LookupError, TypeError, DamagedStream) as error:
+        log.warning("a match can't be read; `runebus audit` says why", stream=stream, cause=str(error))
+        return None
 
 
 def _record(entry: Entry) -> Record:
-    return msgspec.json.decode(entry[1][b"json"], type=Record)
+    return decode_record(entry[1][b"json"], _RECORD)
 
 
 def _summary(stream: str, first: Record, last: Record) -> Summary:

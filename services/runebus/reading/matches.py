@@ -20,6 +20,11 @@ from runebus_domain.kernel.opening import pinned_content
 MatchStep: TypeAlias = streams.Step[Match]
 
 
+def check_version(stream: str, version: int | None, last: int) -> None:
+    if version is not None and not 1 <= version <= last:
+        raise RunebusError(f"{stream} has versions 1 to {last}, not {version}")
+
+
 class MatchReader:
     def __init__(self, redis: Redis, games: Mapping[str, AnyGame] | None = None) -> None:
         self._redis = redis
@@ -34,16 +39,13 @@ class MatchReader:
 
     async def last_version(self, stream: str) -> int:
         """Raises if there is no such match."""
-        key = streams.stream_key(stream)
-        version = await self._redis.xlen(key) if stream.startswith(f"{KIND}.") else 0
-        if not version:
+        version = await streams.stream_version(self._redis, stream)
+        if not (version and stream.startswith(f"{KIND}.")):
             raise RunebusError(f"there is no match {stream}; `runebus matches` lists them")
-        return int(version)
+        return version
 
     async def replay(self, stream: str, until: int | None = None) -> AsyncIterator[MatchStep]:
-        last = await self.last_version(stream)
-        if until is not None and not 1 <= until <= last:
-            raise RunebusError(f"{stream} has versions 1 to {last}, not {until}")
+        check_version(stream, until, await self.last_version(stream))
         async for step in streams.replay(self._redis, self._decider, stream, until):
             yield cast(MatchStep, step)
 

@@ -32,6 +32,10 @@ class StoredFile(NamedTuple):
     size: int
 
 
+def is_file_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
 def normal_url(location: str) -> str:
     """One spelling for each place: an absolute path, or `s3://bucket/prefix?endpoint_url=...`."""
     scheme, has_scheme, rest = location.partition("://")
@@ -95,7 +99,7 @@ class Storage:
 
     def path(self, name: str) -> str:
         """The file's or folder's full path, as `filesystem` takes it."""
-        if not _NAME.fullmatch(name):
+        if not is_file_name(name):
             raise StorageError(f"{name[:200]!r} is not a name for a stored file")
         return f"{self._root}/{name}"
 

@@ -1,3 +1,8 @@
+import asyncio
+import os
+import re
+from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -6,7 +11,9 @@ from runebus.bus.duty import Bus
 from runebus.cli.output import say, say_json
 from runebus.cli.steps import check_seat, say_board, say_step, say_step_for
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.reading.match_file import SUFFIX, MatchFile
 from runebus.reading.matches import MatchReader, MatchStep
+from runebus_contracts.ids import STREAM
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.viewer import update_for
 
@@ -28,7 +35,7 @@ def replay(
     Parameters
     ----------
     stream
-        The match, as in match.0.k3f9.
+        The match, as in match.0.k3f9, or a file that `runebus archive export` wrote.
     at
         Stop at this version.
     seat
@@ -39,9 +46,8 @@ def replay(
         Print each step's record and state on a line. With --at, print that one state.
     """
 
-    async def work(bus: Bus) -> None:
-        reader = MatchReader(bus.redis)
-        async for step in reader.replay(stream, at):
+    async def show(reader: MatchReader | MatchFile, steps: AsyncIterator[MatchStep]) -> None:
+        async for step in steps:
             check_seat(step.state, seat)
             game = reader.game(step.state)
             if json:
@@ -60,7 +66,22 @@ def replay(
             say()
             say_board(game, step.state, await reader.content(step.state), seat)
 
-    run(store, work)
+    async def work(bus: Bus) -> None:
+        reader = MatchReader(bus.redis)
+        await show(reader, reader.replay(stream, at))
+
+    if _is_file(stream):
+        file = MatchFile(Path(stream))
+        asyncio.run(show(file, file.replay(at)))
+    else:
+        run(store, work)
+
+
+def _is_file(name: str) -> bool:
+    """A stream id always means the store, so that no file can stand in for a match unnoticed."""
+    if re.fullmatch(STREAM, name):
+        return False
+    return "/" in name or name.endswith(SUFFIX) or os.path.isfile(name)  # noqa: PTH113  # It never raises.
 
 
 def _as_json(game: AnyGame, step: MatchStep, seat: int | None) -> Any:

@@ -1,0 +1,1 @@
+"""Moves history out of Redis, and backs a store up."""

@@ -1,0 +1,120 @@
+"""Copies a partition's log to the archive, and trims it and the commands behind all who read them."""
+
+import asyncio
+from typing import Any
+
+import structlog
+from redis.asyncio import Redis
+
+from runebus.archive.settings import ArchiveSettings
+from runebus.archive.turn import Turn, call
+from runebus.bus.archived import SEGMENT, Segment, segment_name
+from runebus.bus.connection import Entry, id_before, order_of, read_range, scan_entries
+from runebus.bus.cursor import START
+from runebus.bus.duty import Bus
+from runebus.bus.registry import registered_posts
+from runebus.errors import RunebusError
+from runebus.storage.sealed import fingerprint, seal
+from runebus_contracts.archive import ArchiveKeys
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import DUTIES, PartitionKeys
+
+SEGMENT_ENTRIES = 10_000
+SEGMENT_BYTES = 16 * 2**20
+
+log = structlog.get_logger()
+
+
+async def copy_segment(bus: Bus, partition: Partition, aged: int) -> bool:
+    """Once an entry from before the time `aged` is uncopied, copy it and those after it. Says if it did."""
+    redis, key, keys = bus.redis, PartitionKeys(partition).log, ArchiveKeys(partition)
+    after = await _field(redis, keys.progress, "copied") or START
+    if not await read_range(redis, key, f"({after}", str(aged), 1):
+        return False
+    newest = await _last_until(redis, key, "+")
+    if newest is None or (turn := await Turn.take(bus, partition)) is None:
+        return False
+    entries: list[Entry] = []
+    size = 0
+    async for entry in scan_entries(redis, key, f"({after}", newest, page=500):
+        entries.append(entry)
+        size += sum(map(len, entry[1].values()))
+        if len(entries) >= SEGMENT_ENTRIES or size >= SEGMENT_BYTES:
+            break
+    if not entries:
+        return False
+    data = await asyncio.to_thread(seal, SEGMENT, Segment(after, entries))
+    last, mark = entries[-1][0].decode(), fingerprint(data)
+    await turn.store(segment_name(partition, last, mark), data)
+    return bool(await turn.commit("copied", [keys.segments], after, last, mark))
+
+
+async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSettings) -> None:
+    """Cursors only move on, so a floor worked out here stays safe. A reader that joins later catches up."""
+    keys, archive = PartitionKeys(partition), ArchiveKeys(partition)
+    if (copied := await _field(redis, archive.progress, "copied")) is None:
+        return
+    bounds = [copied, _end_of(now - settings.retain_seconds * 1000)]
+    bounds += (await reader_positions(redis, partition)).values()
+    needs = await _needs_of_groups(redis, keys.log)
+    patience = _end_of(now - settings.group_lag_seconds * 1000)
+    bounds += [max(needed, patience, key=order_of) for needed in needs.values()]
+    floor = await _last_until(redis, keys.log, min(bounds, key=order_of))
+    if floor is None or floor == await _field(redis, archive.progress, "floor"):
+        return
+    passed = {group: needed for group, needed in needs.items() if order_of(needed) < order_of(floor)}
+    for group, needed in passed.items():
+        if not await redis.hexists(archive.overtaken, group):
+            name = group.decode(errors="replace")
+            log.warning("a consumer group is left behind", group=name, key=keys.log, first_missed=needed)
+    missed: list[str | bytes] = [word for pair in passed.items() for word in pair]
+    await call(redis, partition, "trim", [keys.log, keys.commands, archive.overtaken], floor, *missed)
+
+
+async def reader_positions(redis: Redis, partition: Partition) -> dict[str, str]:
+    """The cursor of each duty that has ever followed the partition's log."""
+    key = PartitionKeys(partition).log
+    posts = [post for post in await registered_posts(redis) if post.source == key]
+    return {post.duty: await _field(redis, post.position, "cursor") or START for post in posts}
+
+
+async def forget_reader(redis: Redis, duty: str) -> None:
+    """Stop keeping logs for a duty that no longer runs. Its cursors stay, so it can yet catch up."""
+    posts = [
+        post for post in await registered_posts(redis) if post.source == PartitionKeys(post.partition).log
+    ]
+    if not (own := [post for post in posts if post.duty == duty]):
+        known = ", ".join(sorted({post.duty for post in posts})) or "none"
+        raise RunebusError(f"no reader is called {duty!r}; there are: {known}")
+    if any([await redis.exists(PartitionKeys(post.partition).lease(duty)) for post in own]):
+        raise RunebusError(f"{duty} is running; stop it first")
+    await redis.hdel(DUTIES, *(f"{duty} {post.partition}" for post in own))
+
+
+async def _needs_of_groups(redis: Redis, key: str) -> dict[bytes, str]:
+    """For each outside group that isn't done, the first entry that it has yet to read or to acknowledge."""
+    needs = {}
+    groups: Any = await redis.xinfo_groups(key)
+    for group in groups:
+        after = f"({group['last-delivered-id'].decode()}"
+        waiting = [entry for entry, _ in await read_range(redis, key, after, "+", 1)]
+        if group["pending"]:
+            pending: Any = await redis.xpending(key, group["name"])
+            waiting += filter(None, [pending["min"]])
+        if waiting:
+            needs[group["name"]] = min(waiting, key=order_of).decode()
+    return needs
+
+
+async def _last_until(redis: Redis, key: str, bound: str) -> str | None:
+    found: Any = await redis.xrevrange(key, bound, "-", 1)
+    return str(found[0][0].decode()) if found else None
+
+
+async def _field(redis: Redis, key: str, name: str) -> str | None:
+    value: Any = await redis.hget(key, name)
+    return None if value is None else str(value.decode())
+
+
+def _end_of(millisecond: float) -> str:
+    return id_before(str(max(int(millisecond), 0) + 1))

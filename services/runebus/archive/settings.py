@@ -1,0 +1,34 @@
+import os
+from dataclasses import dataclass, fields
+from typing import Self
+
+from runebus.errors import RunebusError
+
+MAX_SECONDS = 10 * 365 * 24 * 60 * 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArchiveSettings:
+    """docs/archive.md explains each."""
+
+    retain_seconds: float = 600
+    group_lag_seconds: float = 3_600
+    sweep_seconds: float = 5
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if not 0 <= (value := getattr(self, field.name)) <= MAX_SECONDS:
+                raise RunebusError(
+                    f"{field.name.replace('_', '-')} must be from 0 to {MAX_SECONDS:,}, not {value}"
+                )
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        given = {}
+        for field in fields(cls):
+            if text := os.environ.get(variable := f"RUNEBUS_{field.name.upper()}"):
+                try:
+                    given[field.name] = float(text)
+                except ValueError:
+                    raise RunebusError(f"{variable} must be a number of seconds, not {text!r}") from None
+        return cls(**given)

@@ -1,0 +1,72 @@
+"""What the archive holds, and what keeps history in Redis."""
+
+from typing import Any
+
+from msgspec import Struct
+from redis.asyncio import Redis
+
+from runebus.archive.inventory import every_partition
+from runebus.archive.logs import reader_positions
+from runebus.bus.location import location_of
+from runebus_contracts.archive import ArchiveKeys
+from runebus_contracts.keys import PartitionKeys
+
+
+class Overtaken(Struct, frozen=True):
+    """An outside group that may have missed the entries from `first` up to `last`."""
+
+    group: str
+    first: str
+    last: str
+
+
+class PartitionStatus(Struct, frozen=True):
+    """The log is in the archive up to the entry `copied`, and in Redis from `floor`."""
+
+    partition: str
+    log_entries: int
+    log_files: int
+    copied: str | None
+    floor: str | None
+    streams_waiting: int
+    streams_archived: int
+    readers: dict[str, str]
+    overtaken: list[Overtaken]
+
+
+class ArchiveStatus(Struct, frozen=True):
+    url: str | None
+    partitions: list[PartitionStatus]
+    warnings: list[str]
+
+
+async def archive_status(redis: Redis) -> ArchiveStatus:
+    partitions, warnings = [], []
+    for partition in await every_partition(redis):
+        keys = ArchiveKeys(partition)
+        pipeline: Any = redis.pipeline()
+        pipeline.xlen(PartitionKeys(partition).log).xlen(keys.segments)
+        pipeline.zcard(keys.ended).hlen(keys.tombstones).hgetall(keys.overtaken).hgetall(keys.progress)
+        answers: list[Any] = await pipeline.execute()
+        entries, files, waiting, archived = answers[:4]
+        groups, progress = map(_texts, answers[4:])
+        if trouble := progress.get("trouble"):
+            warnings.append(f"history stays in Redis: {trouble}")
+        overtaken = [Overtaken(group, *missed.split()) for group, missed in sorted(groups.items())]
+        warnings += [
+            f"the group {each.group} was left behind; it can catch up with "
+            f"`runebus archive log {partition} --first {each.first} --last {each.last}`"
+            for each in overtaken
+        ]
+        if entries:
+            marks = progress.get("copied"), progress.get("floor")
+            readers = await reader_positions(redis, partition)
+            partitions.append(
+                PartitionStatus(str(partition), entries, files, *marks, waiting, archived, readers, overtaken)
+            )
+    location = await location_of(redis)
+    return ArchiveStatus(location.url if location else None, partitions, list(dict.fromkeys(warnings)))
+
+
+def _texts(stored: dict[bytes, bytes]) -> dict[str, str]:
+    return {name.decode(errors="replace"): value.decode() for name, value in stored.items()}

@@ -1,0 +1,77 @@
+"""The order in which anything leaves Redis: take a turn, copy, write, read back, and only then commit."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from typing import Any, Self
+
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from runebus.bus.duty import Bus
+from runebus.bus.functions import Library
+from runebus.bus.tasks import cancel_all
+from runebus.storage import StorageError
+from runebus_contracts.archive import HOLD, ArchiveKeys
+from runebus_contracts.ids import Partition
+
+HOLD_SECONDS = 20
+
+_LIBRARY = Library(files("runebus.archive").joinpath("archive.lua").read_text())
+
+
+async def call(
+    redis: Redis, partition: Partition, name: str, keys: Sequence[str], *args: str | bytes | int
+) -> Any:
+    return await _LIBRARY.call(redis, name, [ArchiveKeys(partition).progress, *keys], *args)
+
+
+class Turn:
+    """The right to commit one file. Any later turn on the partition ends it."""
+
+    def __init__(self, bus: Bus, partition: Partition) -> None:
+        self._bus = bus
+        self._partition = partition
+        self._token = secrets.token_hex(8)
+
+    @classmethod
+    async def take(cls, bus: Bus, partition: Partition) -> Self | None:
+        """None while archivers are held."""
+        turn = cls(bus, partition)
+        await call(bus.redis, partition, "note", [], "turn", turn._token)
+        return None if await bus.redis.exists(HOLD) else turn
+
+    async def store(self, name: str, data: bytes) -> None:
+        storage = await self._bus.storage()
+        await storage.write(name, data)
+        if await storage.read(name) != data:
+            raise StorageError(f"{storage.path(name)} doesn't read back as it was written")
+
+    async def commit(self, function: str, keys: Sequence[str], *args: str | int) -> int:
+        return int(await call(self._bus.redis, self._partition, function, keys, self._token, *args))
+
+
+@asynccontextmanager
+async def holding_archivers(redis: Redis) -> AsyncIterator[None]:
+    """No turn begins during the block. If this process dies, the hold runs out by itself."""
+
+    async def hold() -> None:
+        client: Any = redis
+        renew = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], 1, 'EX', ARGV[1])"
+        await client.eval(renew, 1, HOLD, HOLD_SECONDS)
+
+    async def keep_holding() -> None:
+        while True:
+            await asyncio.sleep(HOLD_SECONDS / 4)
+            await hold()
+
+    await hold()
+    keeper = asyncio.create_task(keep_holding())
+    try:
+        yield
+    finally:
+        await cancel_all([keeper])
+        with suppress(RedisError):
+            await redis.delete(HOLD)

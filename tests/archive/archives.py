@@ -1,0 +1,50 @@
+"""Playing matches to their end, and sweeping them into the archive at once."""
+
+import asyncio
+
+from runebus.archive.service import sweep
+from runebus.archive.settings import ArchiveSettings
+from runebus.bus.audit import audit
+from runebus.bus.log import read_log
+from runebus.reading.matches import MatchReader
+from runebus_contracts.ids import Partition
+from runebus_domain.kernel.match_decider import MatchDecider
+from tests.support import tally
+from tests.support.wire import ANN, BOB, add
+
+GAMES = {"tally": tally.GAME}
+PARTITION = Partition("match", 0)
+AT_ONCE = ArchiveSettings(retain_seconds=0, sweep_seconds=0)
+TOMBSTONES = "rb:{match.0}:tombstones"
+
+
+async def finished_match(client, moves=3):
+    stream = await client.create_match("tally", [ANN, BOB], setup={"goal": moves})
+    await client.send(stream, add(0), actor=ANN, id="refused")
+    for number in range(moves):
+        await client.send(stream, add(), actor=ANN, id=f"m{number}")
+    return stream
+
+
+async def finished_matches(client, count):
+    return await asyncio.gather(*(finished_match(client) for _ in range(count)))
+
+
+async def sweep_all(bus, settings=AT_ONCE, partition=PARTITION):
+    while await sweep(bus, partition, settings):
+        pass
+
+
+async def whole_log(redis):
+    return [entry async for entry in read_log(redis, PARTITION)]
+
+
+async def history(redis, streams):
+    """All that a reader can learn, to compare before and after."""
+    reader = MatchReader(redis, GAMES)
+    steps = {stream: [(s.record, s.state.state) async for s in reader.replay(stream)] for stream in streams}
+    return steps, await whole_log(redis)
+
+
+async def differences(redis):
+    return [f"{each.where}: {each.cause}" for each in (await audit(redis, [MatchDecider(GAMES)])).differences]

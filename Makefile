@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install bench
+.PHONY: demo test lint install bench contracts
 
 demo: install
 	$(BIN)/runebus demo
@@ -26,6 +26,11 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.wallet_history
 	$(BIN)/python -m benchmarks.tcg_balance
 	$(BIN)/python -m benchmarks.play_out
+	$(BIN)/python -m benchmarks.idle_sockets
+
+# After any change to a message or a route.
+contracts: install
+	$(BIN)/runebus contracts
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Runebus needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

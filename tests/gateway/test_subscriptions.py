@@ -3,12 +3,12 @@ import asyncio
 from runebus.bus.connection import connect
 from runebus.bus.partitions import ensure_partitions
 from runebus.client import BusClient
-from runebus.gateway import feeds, outbox
+from runebus.gateway import follower, outbox
 from runebus_contracts.gateway import MAX_SUBSCRIPTIONS, Closing
 from tests.support.gateway import bearer, code, gateway_on, new_login, talking
 from tests.support.processes import worker_process
 from tests.support.waiting import eventually
-from tests.support.wire import add
+from tests.support.wire import LOG, add
 
 
 def versions(messages):
@@ -141,18 +141,43 @@ async def test_a_slow_reader_is_dropped_and_resumes_at_its_own_pace(
 async def test_a_record_that_the_log_has_lost_is_read_from_the_stream(
     gateway, client, tally, ann, monkeypatch
 ):
-    read_after = feeds.read_after
+    read_after = follower.read_after
 
     async def losing_version_2(*arguments):
         entries = await read_after(*arguments)
         return [(id, {} if b'"version":2' in fields[b"json"] else fields) for id, fields in entries]
 
-    monkeypatch.setattr(feeds, "read_after", losing_version_2)
+    monkeypatch.setattr(follower, "read_after", losing_version_2)
     async with talking(gateway, ann) as talk:
         await talk.ask("subscribe", subscription=1, stream=tally, after=1)
         for _ in range(3):
             await client.send(tally, add(), actor=ann.account.actor)
         assert versions(await talk.until(type="update", version=4)) == [2, 3, 4]
+
+
+async def test_a_last_move_that_is_trimmed_while_the_gateway_stalls_still_arrives(
+    gateway, redis, client, tally, ann, monkeypatch
+):
+    read_after, may_read, has_stalled = follower.read_after, asyncio.Event(), asyncio.Event()
+
+    async def stalling(*arguments):
+        entries = await read_after(*arguments)
+        if entries:
+            has_stalled.set()
+            await may_read.wait()
+        return entries
+
+    monkeypatch.setattr(follower, "read_after", stalling)
+    monkeypatch.setattr(follower, "AWAY_SECONDS", 0)
+    async with talking(gateway, ann) as talk:
+        await talk.ask("subscribe", subscription=1, stream=tally, after=1)
+        await client.send(tally, add(), actor=ann.account.actor)
+        await has_stalled.wait()
+        await client.send(tally, add(), actor=ann.account.actor)
+        await redis.xtrim(LOG, 0, approximate=False)
+        may_read.set()
+        await client.create_match("tally", ["player.0.a", "player.0.b"])
+        assert versions(await talk.until(type="update", version=3)) == [2, 3]
 
 
 async def test_a_subscriber_outlasts_a_restart_of_the_store(own_server):

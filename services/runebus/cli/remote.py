@@ -16,6 +16,7 @@ from runebus.cli.output import say
 from runebus.cli.remote_match import RemoteMatch
 from runebus.client.gateway import GatewayClient, Login, Refused
 from runebus.errors import RunebusError
+from runebus.loading.text import read_text
 from runebus_contracts import matchmaking
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
@@ -35,11 +36,11 @@ class SavedLogin:
         )
 
     def read(self) -> Login | None:
-        try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Login)
-        except FileNotFoundError:
+        if not self._path.exists():
             return None
-        except (OSError, ValueError, RecursionError) as error:
+        try:
+            return msgspec.json.decode(read_text(self._path), type=Login)
+        except (ValueError, RecursionError) as error:
             raise RunebusError(
                 f"can't read the saved login {self._path}: {error}. Delete it to start anew"
             ) from None

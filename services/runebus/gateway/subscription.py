@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from runebus.gateway.denial import denial_for
-from runebus.gateway.feeds import Feed
+from runebus.gateway.feed import Feed
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.outbox import Outbox, as_text

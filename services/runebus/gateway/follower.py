@@ -1,0 +1,96 @@
+"""Reads one partition's log on one connection, and hands each record to its stream's feed."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import structlog
+from redis.asyncio import Redis
+from redis.exceptions import RedisError, ResponseError
+
+from runebus.bus.backoff import Backoff
+from runebus.bus.connection import read_after
+from runebus.gateway.feed import Feed
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+
+BATCH = 1_000
+# After a round that took this long, a follower checks that nothing was trimmed before it was read.
+AWAY_SECONDS = 0.25
+
+log = structlog.get_logger()
+
+
+class _Extent(NamedTuple):
+    """A log's last id, and how many entries it has ever had and lost."""
+
+    last: bytes
+    added: int
+    trimmed: int
+
+
+async def _extent(redis: Redis, key: str) -> _Extent:
+    try:
+        info: Any = await redis.xinfo_stream(key)
+    except ResponseError as error:
+        if "no such key" not in str(error):
+            raise
+        return _Extent(b"0-0", 0, 0)
+    return _Extent(info["last-generated-id"], info["entries-added"], info["entries-added"] - info["length"])
+
+
+class Follower:
+    def __init__(self, redis: Redis, partition: Partition) -> None:
+        self.feeds: dict[bytes, Feed] = {}
+        self._redis = redis
+        self._key = PartitionKeys(partition).log
+        self._start: _Extent | None = None
+        self._finding = asyncio.Lock()
+        self.task = asyncio.create_task(self._follow())
+
+    async def start(self) -> _Extent:
+        """A feed loads only once this is known, so that nothing falls between its load and the log."""
+        async with self._finding:
+            if self._start is None:
+                self._start = await _extent(self._redis, self._key)
+            return self._start
+
+    def drop(self, name: bytes) -> None:
+        for watcher in tuple(self.feeds.pop(name).watchers):
+            watcher.on_reset()
+
+    async def _follow(self) -> None:
+        backoff = Backoff()
+        while True:
+            try:
+                await self._read_on(backoff.reset)
+            except RedisError as error:
+                log.debug("the gateway lost a log", key=self._key, cause=str(error))
+            self._start = None
+            for name in list(self.feeds):
+                self.drop(name)
+            await backoff.wait()
+
+    async def _read_on(self, on_answer: Callable[[], None]) -> None:
+        """Returns if the log has been trimmed past what was read."""
+        position, passed, _ = await self.start()
+        is_behind = False
+        while True:
+            began = time.monotonic()
+            entries = await read_after(self._redis, self._key, position, BATCH)
+            if is_behind and (await _extent(self._redis, self._key)).trimmed > passed:
+                return
+            on_answer()
+            for entry in entries:
+                if (feed := self.feeds.get(name := entry[1].get(b"stream", b""))) is not None:
+                    try:
+                        feed.take(entry)
+                    except Exception as error:
+                        log.warning("a feed is read again", stream=feed.stream, cause=type(error).__name__)
+                        self.drop(name)
+            if entries:
+                position, passed = entries[-1][0], passed + len(entries)
+                # The sockets' writers go first.
+                await asyncio.sleep(0)
+            is_behind = len(entries) == BATCH or time.monotonic() - began > AWAY_SECONDS

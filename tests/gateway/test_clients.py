@@ -93,9 +93,14 @@ async def test_a_bad_url_and_an_absent_gateway_are_named():
     for url in ("127.0.0.1:8470", "redis://127.0.0.1", "http://", "http://[", "http://127.0.0.1:port"):
         with pytest.raises(RunebusError, match="a gateway's URL"):
             GatewayClient(url)
+    for token in ("", "tok\u00e9n", "two words"):
+        with pytest.raises(RunebusError, match="not a token"):
+            GatewayClient("http://127.0.0.1", token=token)
     async with GatewayClient(f"http://127.0.0.1:{free_port()}") as client:
         with pytest.raises(GatewayUnavailable, match="can't reach"):
             await client.join_as_guest()
+        with pytest.raises(Refused, match="bad_json"):
+            await client.log_in("\udcff", "a password")
 
 
 async def test_a_saved_login_is_read_back_or_its_fault_is_named(tmp_path, ann):

@@ -1,11 +1,13 @@
 """The generated files are fresh, and pass their official validators."""
 
 import json
+import shutil
 
 import jsonschema
 import msgspec
 import openapi_spec_validator
 
+from runebus.cli.commands.contracts import contracts
 from runebus.gateway.routes.files import STATIC
 from runebus_contracts.gateway import MoveOption, MoveTemplate
 from runebus_domain.kernel.template import Option, Template
@@ -31,14 +33,17 @@ def test_the_committed_contracts_are_fresh():
     assert "up to date" in runebus("contracts", "--check", ROOT).stdout
 
 
-def test_a_stale_contract_is_named(tmp_path):
-    runebus("contracts", tmp_path)
+def test_a_stale_contract_is_named(tmp_path, capsys):
+    shutil.copytree(CONTRACTS, tmp_path / "contracts", ignore=shutil.ignore_patterns("runebus_contracts"))
     (tmp_path / "contracts/schemas/gone.json").write_text("{}")
     (tmp_path / "contracts/openapi.json").write_text("{}")
-    report = runebus("contracts", tmp_path, "--check", status=1).stdout
+    assert contracts(tmp_path, check=True) == 1
+    report = capsys.readouterr().out
     assert report.count("Stale:") == 1
     assert "openapi.json" in report
     assert "nothing that is installed" in report
+    assert contracts(tmp_path) == 0
+    assert (tmp_path / "contracts/openapi.json").read_bytes() == (CONTRACTS / "openapi.json").read_bytes()
 
 
 def test_the_openapi_document_and_the_schemas_are_valid():

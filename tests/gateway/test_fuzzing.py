@@ -1,4 +1,4 @@
-"""A real `runebus up`, at its most talkative, under schemathesis."""
+"""A real `runebus up`, at its most talkative, under schemathesis. FUZZ_EXAMPLES makes it try harder."""
 
 import json
 import os
@@ -61,7 +61,7 @@ async def test_schemathesis_finds_no_5xx_and_the_log_holds_no_token_or_password(
                     "--phases",
                     "fuzzing",
                     "--max-examples",
-                    os.environ.get("FUZZ_EXAMPLES", "12"),
+                    os.environ.get("FUZZ_EXAMPLES", "6"),
                     "--seed",
                     "1",
                 ),

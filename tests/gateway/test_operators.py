@@ -1,7 +1,10 @@
 import asyncio
 
-from tests.support.gateway import bearer, code, new_login
-from tests.support.wire import add
+from runebus.bus.duty import Bus
+from runebus.bus.settings import BusSettings
+from tests.archive.archives import sweep_all
+from tests.support.gateway import bearer, code, new_login, talking
+from tests.support.wire import add, stream_key
 
 
 async def test_an_operator_creates_reads_and_forks_a_match_under_their_own_actor(
@@ -61,3 +64,41 @@ async def test_a_matchs_pinned_content_is_its_games(http, client, matches, ann):
     assert code(await http.get("/v1/games/gacha/content")) == "not_found"
     assert (await http.get("/v1/games/tally/content")).json() is None
     assert {"elementar", "army", "tcg"} < {game["name"] for game in (await http.get("/v1/games")).json()}
+
+
+async def test_an_analyst_follows_a_log_from_its_end(gateway, http, client, tally, ann):
+    http.headers.update(bearer(await new_login(gateway, "analyst")))
+    end = (await http.get("/v1/analyst/logs")).json()["match.0"]
+    waiting = asyncio.create_task(http.get("/v1/analyst/logs/match.0", params={"after": end, "wait": True}))
+    await client.send(tally, add(5), actor=ann.account.actor)
+    page = (await waiting).json()
+    assert [record["version"] for record in page["records"]] == [2]
+    rest = await http.get("/v1/analyst/logs/match.0", params={"after": page["next"]})
+    assert rest.json() == {"records": [], "next": page["next"]}
+    assert code(await http.get("/v1/analyst/logs/match.1")) == "not_found"
+
+
+async def test_an_archived_match_is_served_as_it_was_live(
+    url, redis, gateway, http, client, tally, ann, operator, tmp_path
+):
+    await client.send(tally, {"type": "resign"}, actor=ann.account.actor)
+
+    async def everything():
+        paths = (
+            f"streams/{tally}",
+            f"streams/{tally}/updates?include=view",
+            f"operator/streams/{tally}/records?states=1",
+            "matches",
+        )
+        answers = [
+            (await http.get(f"/v1/{path}", headers=bearer(operator))).raise_for_status().text
+            for path in paths
+        ]
+        async with talking(gateway, ann) as talk:
+            await talk.say("subscribe", subscription=1, stream=tally, after=0, include=["view"])
+            return answers, await talk.until(type="update", version=2)
+
+    live = await everything()
+    await sweep_all(Bus(url, redis, BusSettings(), archive=str(tmp_path)))
+    assert not await redis.exists(stream_key(tally))
+    assert await everything() == live

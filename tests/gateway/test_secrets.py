@@ -64,6 +64,7 @@ async def test_no_hidden_card_plan_or_seed_reaches_an_opponent_or_a_spectator(
                 f"/v1/streams/{stream}",
                 f"/v1/streams/{stream}/updates",
                 "/v1/matches",
+                "/v1/analyst/logs/match.0",
                 f"/v1/operator/streams/{stream}/records",
             ):
                 answer = await http.get(

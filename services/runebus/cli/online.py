@@ -76,7 +76,9 @@ class Online:
                 raise RunebusError(
                     "the host chooses the terms: --code doesn't go with --invite, --vs or --setup"
                 )
-            return matchmaking.AcceptInvitation(self.code, self.deck)
+            if len(code := self.code.strip()) != matchmaking.CODE_LENGTH or not code.isalnum():
+                raise RunebusError(f"a code is {matchmaking.CODE_LENGTH} letters and digits, not {code!r}")
+            return matchmaking.AcceptInvitation(code, self.deck)
         if self.invite:
             bots = tuple(name for name in opponents if name != HUMAN)
             return matchmaking.Invite(game.name, seats, self.deck, setup, bots)

@@ -21,6 +21,7 @@ from runebus.gateway.rates import Rates
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.viewer import Viewer
 from runebus.loading.games import installed_games
+from runebus.reading.feed import Feed
 from runebus_contracts.gateway_http import Account, Login
 from runebus_domain.kernel.game import AnyGame
 
@@ -40,6 +41,8 @@ class Gateway:
     rates: Rates
     history: History
     feeds: Feeds
+    # The logs as analysts get them.
+    screened: Feed
     inlet: Inlet
     presence: Presence
     changes: asyncio.Task[None]
@@ -84,6 +87,7 @@ async def open_gateway(
             rates=Rates(settings.rate),
             history=history,
             feeds=feeds,
+            screened=Feed(bus.redis, games),
             inlet=inlet,
             presence=presence,
             changes=changes,

@@ -1,6 +1,7 @@
 """The gateway's HTTP side, and the login that both sides use."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,7 +13,7 @@ import msgspec
 from runebus.bus.backoff import Backoff
 from runebus.client.errors import Refused
 from runebus.errors import RunebusError
-from runebus_contracts.errors import Refusal
+from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Problem
 from runebus_contracts.gateway_http import Login, RefreshRequest
 
@@ -41,6 +42,8 @@ class Api:
             is_http = False
         if not is_http:
             raise RunebusError(f"a gateway's URL is like http://127.0.0.1:8470, not {url!r}")
+        if token is not None and not re.fullmatch(r"[!-~]{1,1024}", token := token.strip()):
+            raise RunebusError("that is not a token: `runebus player token` prints one")
         self.url = url.rstrip("/")
         self.login = login
         self.token = token if login is None else login.token
@@ -95,7 +98,10 @@ class Api:
         headers = {"content-type": "application/json"}
         if self.token is not None:
             headers["authorization"] = f"Bearer {self.token}"
-        content = None if body is None else msgspec.json.encode(body)
+        try:
+            content = None if body is None else msgspec.json.encode(body)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise Refused(Refusal(Code.BAD_JSON, f"the body can't be sent: {type(error).__name__}")) from None
         given = {name: value for name, value in query.items() if value is not None}
         try:
             response = await self._http.request(

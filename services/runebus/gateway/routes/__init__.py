@@ -2,10 +2,10 @@
 
 from litestar.types import ControllerRouterHandler
 
-from runebus.gateway.routes import accounts, economy, files, games, ladder, operators, streams
+from runebus.gateway.routes import accounts, analysts, economy, files, games, ladder, operators, streams
 
 ROUTES: list[ControllerRouterHandler] = [
     route
-    for module in (accounts, streams, games, economy, ladder, operators, files)
+    for module in (accounts, streams, games, economy, ladder, analysts, operators, files)
     for route in module.ROUTES
 ]

@@ -22,7 +22,9 @@ from runebus_contracts.gateway_http import (
     MintRequest,
     UpdatePage,
 )
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
+
+_RECORD = msgspec.json.Decoder(Record)
 
 
 class RecordPage(msgspec.Struct, frozen=True):
@@ -60,7 +62,7 @@ async def read_records(
     async for _, fields in streams.read_entries(gateway.bus.redis, stream, after, after + limit + 1):
         if has_more := len(records) == limit or size > MAX_UNREAD_BYTES:
             break
-        records.append(msgspec.json.decode(fields[b"json"], type=Record))
+        records.append(decode_record(fields[b"json"], _RECORD))
         size += len(fields[b"json"])
     if not records and not after:
         raise Denied(GatewayCode.NOT_FOUND, f"there is no {stream}")

@@ -94,6 +94,12 @@ export type Drawn = {
   rarity: string;
 };
 
+/** `next` is the `after` with which to read on, even if there are no records. */
+export type FeedPage = {
+  records: Array<SafeRecord>;
+  next: string;
+};
+
 export type ForkRequest = {
   id: string;
   at: number;
@@ -356,6 +362,22 @@ export type ResultRecorded = {
   skill: Skill;
   version: number;
   previous: number;
+};
+
+/** It has no command id, body or `inputs`. `command` is a type, and `error` is a code. */
+export type SafeRecord = {
+  stream: string;
+  version: number;
+  at: number;
+  actor: string;
+  correlation: string;
+  game: string | null;
+  command: string | null;
+  error: string | null;
+  retry: boolean;
+  undoes: number | null;
+  redoes: number | null;
+  events: Array<{ [key: string]: any }>;
 };
 
 /** `fault` says why the deck can't be played now, if it can't. */

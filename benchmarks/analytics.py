@@ -61,7 +61,7 @@ async def build(bus: Bus) -> tuple[float, float]:
         before = time.perf_counter()
         await asyncio.sleep(0.001)
         stall = max(stall, time.perf_counter() - before)
-    await building
+    assert not await building
     return time.perf_counter() - began, stall
 
 

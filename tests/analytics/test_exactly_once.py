@@ -7,6 +7,7 @@ import pytest
 
 from runebus.analytics import compaction, writer
 from runebus.analytics.service import analytics_service
+from runebus.analytics.standing_in import stand_in
 from runebus.bus.audit import audit
 from runebus.bus.host import hosting
 from runebus.bus.partitions import ensure_partitions
@@ -254,3 +255,14 @@ async def test_a_long_history_is_cut_into_files_that_give_the_same_tables(analys
     monkeypatch.setattr(writer, "MAX_NEW_BYTES", 1)
     assert await analyst.rebuilt() == whole
     assert len(await parts(analyst)) == 5
+
+
+async def test_a_record_of_a_newer_format_is_named_and_holds_up_only_its_own_log(analyst, bus, client, redis):
+    await analyst.play(9)
+    await client.send("wallet.0.ann", ledger.OpenWallet())
+    await rewrite(redis, LOG, lambda raw: raw.replace(b'"format":1', b'"format":99'))
+
+    [fault] = await stand_in(bus, lambda: None)
+    assert "format 99" in fault
+    assert await analyst.stored("SELECT DISTINCT log FROM records") == [("wallet.0",)]
+    assert await redis.keys("*reader:analytics") == []

@@ -8,6 +8,7 @@ from runebus.bus.connection import read_range
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.present import store_time
+from runebus.errors import RunebusError
 from runebus.loading.games import installed_games
 from runebus.reading.safe import KINDS
 from runebus.reading.tables.cover import Position, cover, end_of, list_parts
@@ -16,13 +17,21 @@ from runebus_contracts import keys
 PROMISED_MS = 10_000
 
 
-async def stand_in(bus: Bus, on_record: Callable[[], None]) -> None:
-    """Write the logs that no worker serves. It leaves no cursor, which would keep them from being trimmed."""
+async def stand_in(bus: Bus, on_record: Callable[[], None]) -> list[str]:
+    """Write the logs that no worker serves. It leaves no cursor, which would keep them from being trimmed.
+
+    Returns what went wrong. One log's fault holds up no other, and what is written can still be queried.
+    """
+    faults = []
     for kind in KINDS:
         if not await bus.library.call(bus.redis, "heartbeat", [keys.workers(duty_name(kind))], "", 0):
             for writer in await _writers(bus, kind):
-                await writer.catch_up(on_record)
-                await writer.compact()
+                try:
+                    await writer.catch_up(on_record)
+                    await writer.compact()
+                except RunebusError as error:
+                    faults.append(str(error))
+    return list(dict.fromkeys(faults))
 
 
 async def rebuild(bus: Bus, on_record: Callable[[], None]) -> None:

@@ -10,7 +10,6 @@ from typing import Annotated, Any, TypeVar
 import uvloop
 from cyclopts import Parameter
 
-from runebus.analytics.match_rows import NotYetKnown
 from runebus.analytics.standing_in import late_logs, stand_in
 from runebus.bus.duty import Bus
 from runebus.cli.output import progress_bar
@@ -61,14 +60,14 @@ def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Corout
         return await work(storage)
 
     async def online(bus: Bus) -> T:
-        try:
-            with counting_records() as on_record:
-                await stand_in(bus, on_record)
-        except NotYetKnown as error:
-            print(f"The tables are behind: {error}.", file=sys.stderr)
+        storage = await bus.storage()
+        with counting_records() as on_record:
+            faults = await stand_in(bus, on_record)
+        for fault in faults:
+            print(f"The tables may be behind: {fault}", file=sys.stderr)
         if late := await late_logs(bus):
             print(f"The tables are behind on {', '.join(late)}; see `runebus status`.", file=sys.stderr)
-        return await work(await bus.storage())
+        return await work(storage)
 
     if not querying.offline:
         return run(store, online)

@@ -1,6 +1,7 @@
 """The logs as analysts get them: each record through the screen, as it comes."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ from runebus_domain.kernel.match_decider import read_created
 
 OPENINGS_KEPT = 50_000
 QUEUE_SIZE = 256
+
+_ENTRY = re.compile(r"[0-9]{1,19}-[0-9]{1,19}")
 
 log = structlog.get_logger()
 
@@ -82,6 +85,8 @@ class Feed:
 
         It waits out a lost connection, and takes in new partitions. A slow caller only falls behind.
         """
+        if wrong := [entry for entry in after.values() if not _ENTRY.fullmatch(entry)]:
+            raise RunebusError(f"{wrong[0][:64]!r} is not an entry's id, such as 1798165601000-0")
         starts = {each: await self._start(each, since) for each in await self._partitions(kinds)}
         queue: asyncio.Queue[FeedItem | Exception] = asyncio.Queue(QUEUE_SIZE)
         readers: dict[Partition, asyncio.Task[None]] = {}

@@ -9,7 +9,7 @@ import structlog
 from runebus.analytics import parquet
 from runebus.analytics.compaction import superseded, worth_merging
 from runebus.analytics.rows import RowMaker
-from runebus.bus.connection import Entry
+from runebus.bus.connection import Entry, id_before
 from runebus.bus.duty import Bus
 from runebus.bus.log import read_log
 from runebus.bus.present import store_time
@@ -79,9 +79,7 @@ class Writer:
                     await storage.delete(part.name)
 
     async def _is_in_log(self, part: Part) -> bool:
-        ms, sequence = part.last
-        before = Position(ms, sequence - 1) if sequence else Position(ms - 1, 2**64 - 1)
-        async for entry in read_log(self._bus.redis, self._partition, str(before)):
+        async for entry in read_log(self._bus.redis, self._partition, id_before(str(part.last))):
             return Position.of(entry[0]) == part.last and _digest(entry) == part.digest
         return False
 

@@ -10,7 +10,7 @@ import structlog
 from redis.asyncio import Redis
 
 from runebus.bus.backoff import Backoff
-from runebus.bus.connection import BLOCK_MS, CONNECTION_ERRORS, Entry, read_after
+from runebus.bus.connection import BLOCK_MS, CONNECTION_ERRORS, Entry, id_before, read_after
 from runebus.bus.log import read_log
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams import DamagedStream, read_entries, read_record
@@ -163,4 +163,4 @@ async def log_end(redis: Redis, partition: Partition) -> str:
 
 
 def _before(milliseconds: int) -> str:
-    return f"{milliseconds - 1}-{2**64 - 1}" if milliseconds > 0 else "0-0"
+    return id_before(f"{max(milliseconds, 0)}-0")

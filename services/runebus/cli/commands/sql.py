@@ -38,7 +38,9 @@ def sql(
     if json:
         say_json([dict(zip(answer.columns, row, strict=True)) for row in answer.rows])
     else:
-        say_table(answer.columns, [[as_text(value).replace("\n", "\\n") for value in row] for row in answer.rows])
+        say_table(
+            answer.columns, [[as_text(value).replace("\n", "\\n") for value in row] for row in answer.rows]
+        )
         if not answer.rows:
             say("No rows.")
     if answer.has_more:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, Self
 
+from runebus.bus.connection import order_of
 from runebus.reading.tables.rows import FORMAT
 from runebus.storage import MissingFile, Storage
 from runebus_contracts.ids import Partition
@@ -26,8 +27,7 @@ class Position(NamedTuple):
 
     @classmethod
     def of(cls, entry: str | bytes) -> Self:
-        ms, _, sequence = (entry if isinstance(entry, str) else entry.decode()).partition("-")
-        return cls(int(ms), int(sequence))
+        return cls(*order_of(entry))
 
     def __str__(self) -> str:
         return f"{self.ms}-{self.sequence}"

@@ -1,22 +1,28 @@
 """The only file system that a query has: the files of one cover, to read."""
 
-import io
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from typing import Any
 
-from fsspec import AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
+from fsspec.spec import AbstractBufferedFile, AbstractFileSystem  # type: ignore[import-untyped, unused-ignore]
 
 from runebus.reading.tables.cover import Part
 from runebus.storage import Storage
 
 PROTOCOL = "runebus"
-# A file up to this size is fetched from a bucket once, and not a column at a time.
-BLOCK_BYTES = 256 * 1024
+# A bucket is read in blocks, and the latest are kept: a query reads a file's footer and columns many times.
+BLOCK_BYTES = 512 * 1024
+BLOCKS_KEPT = 128
 
 
 def path_of(part: Part) -> str:
     return f"{PROTOCOL}://{part.name}"
+
+
+def _fetch(storage: Storage, part: Part, offset: int) -> bytes:
+    end = min(offset + BLOCK_BYTES, part.size)
+    return bytes(storage.filesystem.cat_file(storage.path(part.name), start=offset, end=end))
 
 
 class CoverFiles(AbstractFileSystem):  # type: ignore[misc]
@@ -27,7 +33,7 @@ class CoverFiles(AbstractFileSystem):  # type: ignore[misc]
         super().__init__()
         self._storage = storage
         self._parts = {part.name: part for part in parts}
-        self._fetched: dict[str, bytes] = {}
+        self._block = lru_cache(BLOCKS_KEPT)(partial(_fetch, storage))
 
     def info(self, path: str, **options: Any) -> dict[str, Any]:
         part = self._part(path)
@@ -43,11 +49,17 @@ class CoverFiles(AbstractFileSystem):  # type: ignore[misc]
         if mode != "rb":
             raise PermissionError("the tables' files are read-only")
         part, storage = self._part(path), self._storage
-        if storage.is_local or part.size > BLOCK_BYTES:
-            return storage.filesystem.open(storage.path(part.name), "rb", block_size=BLOCK_BYTES)
-        if part.name not in self._fetched:
-            self._fetched[part.name] = storage.filesystem.cat_file(storage.path(part.name))
-        return io.BytesIO(self._fetched[part.name])
+        if storage.is_local:
+            return storage.filesystem.open(storage.path(part.name), "rb")
+        return AbstractBufferedFile(self, path, cache_type="none", size=part.size)
+
+    def cat_file(self, path: str, start: int = 0, end: int | None = None, **options: Any) -> bytes:
+        part = self._part(path)
+        end = part.size if end is None else min(end, part.size)
+        offsets = range(start - start % BLOCK_BYTES, end, BLOCK_BYTES)
+        return b"".join(
+            self._block(part, offset)[max(start - offset, 0) : end - offset] for offset in offsets
+        )
 
     def _part(self, path: str) -> Part:
         try:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import gacha
 from runebus_contracts.messages import Event
+from runebus_domain.gacha.album.cards import STAR_COSTS
 from runebus_domain.gacha.album.state import Album, Order
 
 
@@ -18,7 +19,10 @@ class CardView(Struct, frozen=True):
 
 
 class AlbumView(Struct, frozen=True):
-    """`seed_hash` is null until the album is opened. `nonce` will be the next pull's."""
+    """`seed_hash` is null until the album is opened. `nonce` will be the next pull's.
+
+    `star_costs` has the duplicates that each star uses up, and `in_decks` the copies that saved decks need.
+    """
 
     cards: tuple[CardView, ...]
     materials: Mapping[str, int]
@@ -28,6 +32,8 @@ class AlbumView(Struct, frozen=True):
     seed_hash: str | None
     nonce: int
     starter_taken: bool
+    star_costs: tuple[int, ...]
+    in_decks: Mapping[int, int]
 
 
 def view(album: Album) -> AlbumView:
@@ -46,7 +52,18 @@ def view(album: Album) -> AlbumView:
         album.seed_hash or None,
         album.nonce,
         album.starter_taken,
+        STAR_COSTS,
+        _in_decks(album),
     )
+
+
+def _in_decks(album: Album) -> dict[int, int]:
+    """Decks share copies, so a card's need is that of the deck with most of it."""
+    needed: dict[int, int] = {}
+    for deck in album.decks.values():
+        for entry in deck:
+            needed[entry.card] = max(needed.get(entry.card, 0), entry.copies)
+    return needed
 
 
 def redact(event: Event) -> Event | None:

@@ -12,6 +12,8 @@ from runebus_domain.kernel.collection import Card
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.owned import acting_operator
 
+STAR_COSTS = tuple(range(1, MAX_STARS + 1))
+
 
 def sell(album: Album, card: Card, copies: int, context: Context) -> list[Event] | Refusal:
     # A price that no wallet would take must not cost the player a card.
@@ -28,7 +30,8 @@ def star_up(album: Album, card: Card) -> list[Event] | Refusal:
     star = album.owned(card.id).stars + 1
     if star > MAX_STARS:
         return Refusal(GachaCode.MAX_STARS, f"{card.name} has all {MAX_STARS} stars")
-    return _why_not_spare(album, card, star, keep=1) or [gacha.CardStarred(card.id, star, star)]
+    cost = STAR_COSTS[star - 1]
+    return _why_not_spare(album, card, cost, keep=1) or [gacha.CardStarred(card.id, star, cost)]
 
 
 def grant(album: Album, card: Card, command: gacha.GrantCards, context: Context) -> list[Event] | Refusal:

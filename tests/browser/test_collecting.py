@@ -1,0 +1,115 @@
+import json
+
+from msgspec.json import decode
+from playwright.async_api import expect
+
+from runebus_contracts.players import stream_of
+from runebus_domain.gacha import Receipt, why_unproven
+
+LONGSWORD, MARGIT = 418, 204
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+async def collector(bus, new_player, cards):
+    """A player with the starter pack and these cards."""
+    login = await new_player()
+    album = stream_of(login.account.actor, "album")
+    assert (await bus.send(album, {"type": "take_starter_pack"})).ok
+    for card, copies in cards.items():
+        grant = {"type": "grant_cards", "card": card, "copies": copies, "reason": "a test"}
+        assert (await bus.send(album, grant)).ok
+    return login, album
+
+
+async def test_a_pack_matches_its_receipt_and_the_hash_that_was_shown(open_page, new_player):
+    page = await open_page("/#/shop", login=await new_player())
+    await button(page, "Odds").click()
+    await expect(page.get_by_role("row", name="Legendary")).to_contain_text("0.7%1.608%")
+    await page.keyboard.press("Escape")
+    await expect(button(page, "Open a pack")).to_be_enabled()
+    shown_hash = await page.locator(".seed-hash").inner_text()
+    await page.get_by_label("Your seed").fill("my own")
+
+    await button(page, "Open a pack").click()
+    await expect(page.locator(".opening-card.turned")).to_have_count(5)
+    rarities = await page.locator(".opening-card").evaluate_all("all => all.map(one => one.dataset.rarity)")
+    await button(page, "Done").click()
+    await expect(page.locator(".purse")).to_have_text("5,000 runes")
+
+    await button(page, "Reveal the secret").click()
+    await expect(page.locator(".seed-hash")).not_to_have_text(shown_hash)
+    async with page.expect_download() as download:
+        await button(page, "Download receipts").click()
+    (receipt,) = decode((await (await download.value).path()).read_bytes(), type=list[Receipt])
+    assert (why_unproven(receipt), receipt.seed_hash, receipt.player_seed) == (None, shown_hash, "my own")
+    assert [card.rarity for card in receipt.cards] == rarities
+
+
+async def test_a_card_is_starred_upgraded_and_sold_and_the_wallet_tells_of_it(open_page, new_player, bus):
+    login, _ = await collector(bus, new_player, {LONGSWORD: 2})
+    page = await open_page("/#/album", login=login)
+    await page.get_by_label("Search").fill("longsw")
+    await expect(page.locator(".card-tile")).to_have_count(1)
+    await button(page, "Longsword").click()
+    news = page.locator(".workbench-news")
+
+    for name, says in (("Star up", "1 star"), ("Star up", "'starter' needs 2"), ("Sell", "Sold 1 for 100")):
+        await button(page, name).click()
+        await expect(news).to_contain_text(says)
+    await expect(button(page, "Sell")).to_be_disabled()
+    await button(page, "Buy 1 for 200 runes").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("(you have 1)")
+    await button(page, "Upgrade").click()
+    await expect(page.locator(".workbench .tcg-marks")).to_have_text("1★ +1")
+    await page.keyboard.press("Escape")
+    await expect(button(page, "Longsword")).to_be_focused()
+
+    await page.locator(".purse").click()
+    await expect(page.locator(".wallet-balance")).to_have_text("9,900 runes")
+    await expect(page.get_by_role("row", name="Materials")).to_contain_text("\N{MINUS SIGN}200")
+    await expect(page.get_by_role("row", name="Cards sold")).to_contain_text("+100")
+
+
+async def test_a_deck_is_refused_by_the_cards_name_and_saved_with_its_choices(open_page, new_player, bus):
+    login, album = await collector(bus, new_player, {LONGSWORD: 2, MARGIT: 1})
+    page = await open_page("/#/decks/copy/starter", login=login)
+    await page.get_by_label("Deck name").fill(MARKUP)
+    for name in ("Add Margit", "Add Longsword", "One more Longsword", "Save deck"):
+        await button(page, name).click()
+    await expect(page.locator(".deck-fault")).to_contain_text("at most 3 of Longsword")
+
+    await page.get_by_label("Heavy attack").select_option(label="Holy hammer")
+    await button(page, "One fewer Longsword").click()
+    await button(page, "Save deck").click()
+    box = page.get_by_role("region", name=MARKUP)
+    await expect(box.get_by_role("heading")).to_have_text(MARKUP)
+    await expect(box).to_contain_text("Ready to play")
+    assert '"heavy": "holy_hammer"' in json.dumps((await bus.read(album))[-1].events)
+
+    await bus.send(album, {"type": "revoke_cards", "card": MARGIT, "reason": "a test"})
+    await expect(box).to_contain_text("Margit the Fell Omen, and the album has 0")
+    await button(box, "Delete").click()
+    await button(page, "Delete the deck").click()
+    await expect(box).to_have_count(0)
+
+
+async def test_a_long_history_comes_in_pages_and_a_poor_player_claims(open_page, new_player, bus):
+    login = await new_player()
+    wallet = stream_of(login.account.actor, "wallet")
+    fine = {"type": "correct_runes", "direction": "debit", "amount": 180, "reason": MARKUP}
+    for sent in [await bus.submit(wallet, fine) for _ in range(55)]:
+        assert (await sent).ok
+    page = await open_page("/#/wallet", login=login)
+    rows = page.locator("tbody tr")
+    await expect(rows).to_have_count(50)
+    await expect(rows.first).to_contain_text(MARKUP)
+
+    await button(page, "Claim 1,000 runes").click()
+    await button(page, "Show earlier").click()
+    await expect(rows).to_have_count(57)
+    await expect(rows.first).to_contain_text("+1,0001,100")
+    await expect(rows.last).to_contain_text("Starting runes")

@@ -1,0 +1,132 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+from playwright.async_api import expect
+
+from tests.browser.duelling import answer, attack_with_all, commit, held, seal_button, slot, wait_for_turn
+
+RIVAL = "player.0.rival"
+WOLF, TROLL, RUNEBEAR, BEASTMAN, VAGABOND = 106, 1206, 1306, 504, 605
+LONGSWORD, BELL, BARRIER, LONE_WOLVES, BOC = 418, 910, 615, 116, 1213
+
+
+def deck(copies):
+    return [{"card": card, "copies": count} for card, count in copies.items()]
+
+
+BEASTS = deck(dict.fromkeys((WOLF, 206, 306, 606, 706, TROLL, RUNEBEAR), 3))
+TRICKS = deck({BEASTMAN: 1} | dict.fromkeys((WOLF, VAGABOND, LONGSWORD, BELL, BARRIER, LONE_WOLVES, BOC), 3))
+
+
+async def duel(bus, new_player, cards):
+    login = await new_player()
+    seats = [login.account.actor, RIVAL]
+    return login, await bus.create_match("tcg", seats, setup={"decks": [cards, cards]}, seed=1)
+
+
+async def events_of(bus, stream, kind):
+    return [event for record in await bus.read(stream) for event in record.events if event["type"] == kind]
+
+
+@asynccontextmanager
+async def rival_passing(bus, stream):
+    async def pass_each_turn():
+        async for record in bus.follow(stream):
+            if any(event["type"] == "turn_started" and event["seat"] == 1 for event in record.events):
+                await bus.send(stream, {"type": "plan"}, actor=RIVAL)
+
+    task = asyncio.create_task(pass_each_turn())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+async def pass_until(bus, stream, player, last_round):
+    """Both seats pass, and so draw, until it is the player's turn in that round."""
+    while True:
+        seat = (await events_of(bus, stream, "turn_started"))[-1]["seat"]
+        if seat == 0 and len(await events_of(bus, stream, "round_started")) >= last_round:
+            return
+        assert (await bus.send(stream, {"type": "plan"}, actor=(player, RIVAL)[seat])).ok
+
+
+async def test_a_duel_is_played_to_its_end_by_clicking_across_a_reload(open_page, new_player, bus):
+    login, stream = await duel(bus, new_player, BEASTS)
+    page = await open_page(f"/#/match/{stream}", login=login)
+    async with rival_passing(bus, stream):
+        await wait_for_turn(page)
+        await attack_with_all(page)
+        await page.reload()
+        await expect(page.locator(".duel-side.near .duel-slot.filled")).to_have_count(1)
+        while await wait_for_turn(page):
+            await attack_with_all(page)
+
+    (finished,) = await events_of(bus, stream, "match_finished")
+    assert (finished["reason"], finished["ranks"]) == ("runes", [1, 2])
+    await expect(page.locator(".duel-side.far .duel-meter.life")).to_have_text("0 runes")
+    await expect(page.locator(".duel-panel")).to_contain_text("Opponent \N{MINUS SIGN}")
+
+
+async def test_gear_picks_counters_and_tributes_are_chosen_on_the_table(open_page, new_player, bus):
+    login, stream = await duel(bus, new_player, TRICKS)
+    player = login.account.actor
+    for this_round, card, place in ((4, WOLF, 0), (5, WOLF, 1), (6, VAGABOND, 3)):
+        await pass_until(bus, stream, player, this_round)
+        assert (await bus.send(stream, {"type": "summon", "card": card, "slot": place}, actor=player)).ok
+    while not (await bus.send(stream, {"type": "place_support", "card": BOC}, actor=RIVAL)).ok:
+        assert (await bus.send(stream, {"type": "plan"}, actor=player)).ok
+    await pass_until(bus, stream, player, 7)
+    page = await open_page(f"/#/match/{stream}", login=login)
+
+    await held(page, "Longsword").click()
+    await commit(page, slot(page, 0, 3))
+    await expect(slot(page, 0, 3).get_by_title("Longsword")).to_be_visible()
+
+    await held(page, "Spirit Calling Bell").click()
+    await answer(page, "Play").click()
+    await commit(page, answer(page, "Lone Wolf Ashes"))
+    assert (await events_of(bus, stream, "card_found"))[0]["card"]["id"] == LONE_WOLVES
+
+    await held(page, "Thops's Barrier").click()
+    await commit(page, answer(page, "Destroy Boc the Seamster"))
+    await expect(page.locator(".duel-side.far .support")).to_contain_text("None")
+
+    await held(page, "Beastman of Farum Azula").click()
+    await answer(page, "Wolf (slot 1)").click()
+    await commit(page, slot(page, 0, 1))
+    await expect(slot(page, 0, 1)).to_contain_text("Beastman")
+
+    await held(page, "Thops's Barrier").click()
+    await answer(page, "Arm").click()
+    await slot(page, 0, 3).click()
+    await answer(page, "Move").click()
+    await slot(page, 0, 4).click()
+    await commit(page, seal_button(page))
+    plan = [each for each in await events_of(bus, stream, "plan_made") if each["seat"] == 0][-1]
+    assert (plan["orders"], plan["ward"]["card"]) == ([{"slot": 3, "action": "move", "target": 4}], BARRIER)
+
+
+async def test_a_showdown_is_shown_blow_by_blow_and_can_be_skipped(open_page, new_player, bus):
+    login, stream = await duel(bus, new_player, BEASTS)
+    await pass_until(bus, stream, login.account.actor, 2)
+    page = await open_page(f"/#/match/{stream}", login=login, motion="no-preference")
+    await wait_for_turn(page)
+    # With the clock stopped, the showdown moves only when the test says so.
+    await page.clock.install(time=0)
+    await page.clock.pause_at(60)
+    async with rival_passing(bus, stream):
+        await attack_with_all(page)
+        caption, life = page.locator(".duel-caption"), page.locator(".duel-side.far .duel-meter.life")
+        await expect(caption).to_have_text("The plans are revealed")
+        await page.clock.run_for(700)
+        await expect(caption).to_contain_text(" uses ")
+        await expect(life).to_have_text("2,000 runes")
+        await page.clock.run_for(400)
+        (lost,) = await events_of(bus, stream, "runes_lost")
+        await expect(caption).to_contain_text(f"Opponent \N{MINUS SIGN}{lost['amount']} runes")
+        await expect(life).to_have_text(f"{lost['life']:,} runes")
+
+        await page.get_by_role("button", name="Skip").click()
+        await expect(page.locator(".duel-middle")).to_contain_text("Round 3")

@@ -1,24 +1,22 @@
 """up, serve and the embedded server."""
 
-import json
 import os
 import re
 import shutil
 import socket
 import stat
-import urllib.error
-import urllib.request
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 from redis import Redis
 
 from runebus.client import BusClient
 from runebus.embedded.server import embedded_server
-from tests.support.processes import RUNEBUS, runebus, until_ready
+from tests.support.processes import RUNEBUS, json_lines, runebus, until_ready
 from tests.support.waiting import wait_until
-from tests.support.wire import ANN, BOB
+from tests.support.wire import ANN, BOB, COMMANDS, envelope, publish
 
 
 def field(process, name):
@@ -112,28 +110,46 @@ def test_a_server_that_cannot_start_says_why(tmp_path):
     assert "data directory" in runebus("matches", "--data", tmp_path / "redis.log", status=1).stderr
 
 
-def test_healthz_fails_while_the_store_is_away(own_server):
-    with until_ready(*RUNEBUS, "serve", "match", "--redis", own_server.url, "--port", 0) as service:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def test_the_probes_fail_while_the_store_is_away_and_metrics_say_so(own_server):
+    with (
+        until_ready(*RUNEBUS, "serve", "match", "--redis", own_server.url, "--port", 0) as service,
+        httpx.Client(base_url=field(service, "http"), trust_env=False) as http,
+    ):
 
-        def health():
-            try:
-                with opener.open(field(service, "http") + "/healthz") as response:
-                    return response.status, json.load(response)["match"]
-            except urllib.error.HTTPError as error:
-                return error.code, json.load(error)["match"]
+        def answers(is_up):
+            probes = [http.get(path) for path in ("/healthz", "/readyz")]
+            found = [(probe.status_code, probe.json()["match"]) for probe in probes]
+            has_metric = f"runebus_store_up {is_up:.1f}" in http.get("/metrics").text
+            return has_metric and found == [(200 if is_up else 503, is_up)] * 2
 
-        wait_until(lambda: health() == (200, True))
+        wait_until(lambda: answers(True))
+        assert http.get("/metrics", headers={"x-forwarded-for": "127.0.0.1"}).status_code == 403
         own_server.kill()
-        wait_until(lambda: health() == (503, False))
+        wait_until(lambda: answers(False))
         own_server.start()
-        wait_until(lambda: health() == (200, True))
+        wait_until(lambda: answers(True))
+
+
+async def test_a_dead_subscriber_fails_the_health_check_and_logs_have_the_correlation(url, redis, tmp_path):
+    command = (*RUNEBUS, "serve", "match", "--redis", url, "--port", 0, "--log-level", "debug")
+    with (tmp_path / "log").open("w") as log, until_ready(*command, stderr=log) as service:
+        await publish(redis, envelope("c1", {"type": "secret_word"}, correlation="saga@1"))
+        await redis.set(COMMANDS, "not a stream")
+        for path in ("/healthz", "/readyz"):
+            wait_until(
+                lambda path=path: httpx.get(field(service, "http") + path, trust_env=False).status_code == 503
+            )
+
+    text = (tmp_path / "log").read_text()
+    (line,) = [line for line in json_lines(text) if line["event"] == "command"]
+    assert (line["correlation"], line["code"], "secret_word" in text) == ("saga@1", "unknown_match", False)
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (("serve", "bakery"), "no service is called 'bakery'"),
+        (("up", "--otlp", "collector"), "--otlp takes an http"),
         (("up", "--batch-size", 0), "batch-size must be from 1"),
         (("up", "--partitions", 999), "partitions must be from 1 to 256"),
     ],

@@ -38,7 +38,7 @@ class Observer:
         partition: Partition,
     ) -> None:
         self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
-        self._on_records = on_records
+        self.on_records = on_records
         self._types = types
         self._refusals = refusals
 
@@ -53,7 +53,7 @@ class Observer:
         if records := [record for _, fields in entries if (record := self._wanted(fields))]:
             # Had an earlier batch been skipped, acting on this one first would act out of order.
             await self.cursor.check(first, last)
-            await self._on_records(records)
+            await self.on_records(records)
         await self.cursor.advance(first, last)
 
     def _wanted(self, fields: dict[bytes, bytes]) -> Record | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -17,6 +17,7 @@ from runebus.cli.door import Door
 from runebus.cli.logs import Level, configure_logs
 from runebus.cli.services import SERVICES
 from runebus.cli.store import Store, run
+from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
 
 GATEWAY = "gateway"
@@ -31,7 +32,7 @@ class Serving:
     Parameters
     ----------
     port
-        Serve the gateway and GET /healthz on this port; 0 takes any free one. The gateway's default is 8470.
+        The port of the gateway, probes and metrics; 0 takes any free one. The gateway's default is 8470.
     host
         The address to listen on.
     trusted_proxy
@@ -48,6 +49,8 @@ class Serving:
         How long a silent worker keeps its partitions.
     log_level
         The least severe lines to log.
+    otlp
+        Send a span for each command to this OTLP/HTTP collector. It needs the otel extra.
     """
 
     port: Annotated[int | None, Parameter(env_var="RUNEBUS_PORT")] = None
@@ -59,6 +62,7 @@ class Serving:
     snapshot_every: Annotated[int, Parameter(env_var="RUNEBUS_SNAPSHOT_EVERY")] = BusSettings.snapshot_every
     lease_seconds: Annotated[float, Parameter(env_var="RUNEBUS_LEASE_SECONDS")] = BusSettings.lease_seconds
     log_level: Annotated[Level, Parameter(env_var="RUNEBUS_LOG_LEVEL")] = "info"
+    otlp: Annotated[str | None, Parameter(env_var="RUNEBUS_OTLP")] = None
 
 
 DEFAULT_SERVING = Serving()
@@ -92,8 +96,20 @@ def run_services(names: Sequence[str], store: Store, serving: Serving, door: Doo
             await asyncio.Event().wait()
 
     # A signal is how a server is meant to end.
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), _tracing(serving.otlp, names):
         run(store, work, settings)
+
+
+def _tracing(endpoint: str | None, names: Sequence[str]) -> AbstractContextManager[None]:
+    if endpoint is None:
+        return nullcontext()
+    if not endpoint.startswith(("http://", "https://")):
+        raise RunebusError(f"--otlp takes an http or https URL, not {endpoint!r}")
+    try:
+        from runebus.operations.spans import tracing
+    except ImportError:
+        raise RunebusError("--otlp needs the otel extra: in a clone, pip install '.[otel]'") from None
+    return tracing(endpoint, f"runebus-{names[0]}" if len(names) == 1 else "runebus")
 
 
 @asynccontextmanager
@@ -104,13 +120,14 @@ async def _http(
     from runebus.gateway.app import gateway_app
     from runebus.gateway.gateway import open_gateway
     from runebus.health import server
+    from runebus.health.probes import probe_routes
 
     async with AsyncExitStack() as stack:
         if door is None:
-            app: object = server.health_app(server.probe_routes(host.health))
+            app: object = server.health_app(probe_routes(bus.redis, host.health))
         else:
             gateway = await stack.enter_async_context(open_gateway(bus, door))
-            probes = server.probe_routes(lambda: {**host.health(), GATEWAY: gateway.is_healthy})
+            probes = probe_routes(bus.redis, lambda: {**host.health(), GATEWAY: gateway.is_healthy})
             app = gateway_app(gateway, serving.host, probes)
             server.allow_open_files(door.max_sockets)
         yield await stack.enter_async_context(server.serving(app, serving.host, port, serving.trusted_proxy))

@@ -1,12 +1,12 @@
 import asyncio
 import resource
 import socket
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import uvicorn
-from litestar import Litestar, Response, get
+from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
@@ -15,17 +15,6 @@ from runebus_contracts.gateway import MAX_MESSAGE_BYTES
 
 # How long a socket that has been closed may take to drain, and requests to finish at a shutdown.
 LINGER_SECONDS = 5
-
-
-def probe_routes(health: Callable[[], Mapping[str, bool]]) -> list[HTTPRouteHandler]:
-    """`access` is for the gateway, which serves these beside its own routes."""
-
-    @get("/healthz", access="static", include_in_schema=False)
-    async def healthz() -> Response[dict[str, bool]]:
-        duties = dict(health())
-        return Response(duties, status_code=200 if all(duties.values()) else 503)
-
-    return [healthz]
 
 
 def health_app(routes: Sequence[HTTPRouteHandler]) -> Litestar:

@@ -1,0 +1,139 @@
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from cyclopts import App, Parameter, validators
+
+from runebus.bus.duty import Bus
+from runebus.bus.observer import Observer
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.services import SERVICES, served_client
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.errors import RunebusError
+from runebus.operations import dead_letters as letters
+from runebus.operations.dead_letters import DeadLetter
+from runebus_contracts.errors import Code
+from runebus_contracts.ids import partition_of
+from runebus_contracts.record import Record
+from runebus_domain.kernel.text import Span, spell_out
+
+GROUP = "Inspect"
+
+dead_letters = App(help="List, show, retry and drop what the server failed on.")
+
+Json = Annotated[bool, Parameter(help="Print JSON.")]
+Name = Annotated[str, Parameter(help="As `list` shows it.")]
+
+
+@dead_letters.command(name="list")
+def list_(
+    *,
+    limit: Annotated[
+        int, Parameter(help="The most to list.", validator=validators.Number(gte=1, lte=100_000))
+    ] = 100,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """List the dead letters, each partition's oldest first."""
+
+    async def work(bus: Bus) -> list[DeadLetter]:
+        found = []
+        async for letter in letters.dead_letters(bus.redis):
+            found.append(letter)
+            if len(found) == limit:
+                break
+        return found
+
+    found = run(store, work)
+    if json:
+        say_json(found)
+    elif found:
+        say_table(("Name", "When", "Stream", "Failed on", "Cause"), [_row(letter) for letter in found])
+    else:
+        say("There are no dead letters.")
+
+
+def _row(letter: DeadLetter) -> tuple[str, ...]:
+    what = spell_out(letter.message["command"])[:40]
+    when = datetime.fromtimestamp(letter.at / 1000).strftime("%Y-%m-%d %H:%M:%S")
+    return (
+        letter.name,
+        when,
+        letter.stream,
+        f"{letter.reader}: {what}" if letter.reader else what,
+        letter.cause,
+    )
+
+
+@dead_letters.command
+def show(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+    """Show one in full, with its traceback."""
+    letter = run(store, lambda bus: letters.find_dead_letter(bus.redis, name))
+    if json:
+        say_json(letter)
+    else:
+        say(f"{msgspec.json.format(msgspec.json.encode(letter.message)).decode()}\n\n{letter.error}")
+
+
+@dead_letters.command
+def drop(name: Name, /, *, store: Store = DEFAULT_STORE) -> None:
+    """Forget one. Its record stays on the log."""
+
+    async def work(bus: Bus) -> None:
+        await letters.drop(bus.redis, await letters.find_dead_letter(bus.redis, name))
+
+    run(store, work)
+    say(f"Dropped {name}.")
+
+
+@dead_letters.command
+def retry(
+    name: Annotated[str | None, Parameter(help="As `list` shows it.")] = None,
+    /,
+    *,
+    all: Annotated[bool, Parameter(help="Retry every dead letter.")] = False,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> int:
+    """Try again, once the fault is mended. Exits 1 if any fails again, and that one is a new dead letter."""
+    if all == (name is not None):
+        raise RunebusError("give a dead letter's name, or --all")
+
+    async def work(bus: Bus) -> int:
+        if name is None:
+            chosen = [letter async for letter in letters.dead_letters(bus.redis)]
+        else:
+            chosen = [await letters.find_dead_letter(bus.redis, name)]
+        kinds = {partition_of(letter.stream).kind for letter in chosen}
+        owners = [each for each, service in SERVICES.items() if kinds & {d.kind for d in service().deciders}]
+        failures = 0
+        async with served_client(bus, *owners):
+            for letter in chosen:
+                outcome = await (_react_again(bus, letter) if letter.reader else _send_again(bus, letter))
+                failures += outcome == Code.INTERNAL_ERROR
+                if json:
+                    say_json({"name": letter.name, "outcome": outcome})
+                else:
+                    say([f"{letter.name}: ", Span(outcome, "red" if outcome == Code.INTERNAL_ERROR else "")])
+        return 1 if failures else 0
+
+    return run(store, work)
+
+
+async def _send_again(bus: Bus, letter: DeadLetter) -> str:
+    record = await letters.send_again(bus.redis, letter)
+    return record.error.code if record.error else "accepted"
+
+
+async def _react_again(bus: Bus, letter: DeadLetter) -> str:
+    partition = partition_of(letter.stream)
+    duties = {duty.name: duty for service in SERVICES.values() for duty in service().duties(bus)}
+    duty = duties.get(f"{letter.reader}.{partition.kind}")
+    observer = duty.consumer(partition) if duty else None
+    if not isinstance(observer, Observer):
+        raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
+    before = await letters.count_beside(bus.redis, letter)
+    await observer.on_records([msgspec.convert(letter.message, Record)])
+    has_failed = await letters.count_beside(bus.redis, letter) > before
+    await letters.drop(bus.redis, letter)
+    return Code.INTERNAL_ERROR if has_failed else "accepted"

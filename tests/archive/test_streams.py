@@ -42,6 +42,7 @@ async def test_finished_matches_leave_only_tombstones_and_running_ones_stay(bus,
         await history(redis, [*done, running]),
         [match async for match in newest_matches(redis)],
     ) == before
+    assert [match.stream async for match in newest_matches(redis, archived=False)] == [running]
     assert await differences(redis) == []
 
 

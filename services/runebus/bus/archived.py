@@ -1,6 +1,7 @@
 """The archive's two kinds of file, and reading them. The archive service writes them."""
 
 import asyncio
+from functools import partial
 from io import BytesIO
 from typing import NamedTuple, Self
 
@@ -16,6 +17,8 @@ from runebus_contracts.ids import Partition, partition_of
 
 SEGMENT, STREAM = "log", "stream"
 LOG_FOLDER, STREAMS_FOLDER = "log", "streams"
+# A larger stream is unpacked on a thread, so that it holds up nobody else.
+LARGE_BYTES = 32 * 1024
 
 
 class Segment(Struct, frozen=True):
@@ -84,7 +87,8 @@ async def read_archived(redis: Redis, stream: str, tombstone: Tombstone) -> Arch
     """Reads only the stream's own bytes of its pack."""
     storage, name = await archive_of(redis), pack_name(partition_of(stream), tombstone.pack)
     data = BytesIO(await _read(storage, name, tombstone.offset, tombstone.offset + tombstone.size))
-    found = read_seal(data, storage.path(name), STREAM, ArchivedStream)
+    unseal = partial(read_seal, data, storage.path(name), STREAM, ArchivedStream)
+    found = await asyncio.to_thread(unseal) if tombstone.size > LARGE_BYTES else unseal()
     if found.stream != stream or len(found.entries) != tombstone.version:
         raise UnreadableFile(f"{storage.path(name)} is damaged: it has {found.stream} in this one's place")
     return found

@@ -1,22 +1,26 @@
 """Lists matches from their first and last records, so it needs neither a fold nor their games."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import AsyncIterator
-from functools import partial
 from typing import Any, Literal
 
 import msgspec
 import structlog
 from redis.asyncio import Redis
 
+from runebus.bus.archived import Tombstone, tombstone_place
 from runebus.bus.connection import Entry
-from runebus.bus.streams import DamagedStream, newest_streams, read_entries, stream_key
+from runebus.bus.streams import DamagedStream, newest_streams, open_archived, stream_key
+from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.match import KIND, MatchFinished, Origin
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.match_decider import read_created
 
 PAGE = 100
+# Summaries of archived matches to keep in memory, since each costs the read of a file.
+ARCHIVED_KEPT = 10_000
 
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -39,36 +43,60 @@ class Summary(msgspec.Struct, frozen=True):
     reason: str | None
 
 
-async def newest_matches(redis: Redis) -> AsyncIterator[Summary]:
+# By stream and tombstone, which names the very bytes that it was made from.
+_archived: OrderedDict[tuple[str, bytes], Summary] = OrderedDict()
+
+
+async def newest_matches(redis: Redis, *, archived: bool = True) -> AsyncIterator[Summary]:
+    """Without `archived`, only those in Redis: every running match, and the latest to finish."""
     page: list[str] = []
     async for stream in newest_streams(redis, KIND):
         page.append(stream)
         if len(page) == PAGE:
-            for summary in await _summaries(redis, page):
+            for summary in await _summaries(redis, page, archived):
                 yield summary
             page = []
-    for summary in await _summaries(redis, page):
+    for summary in await _summaries(redis, page, archived):
         yield summary
 
 
-async def _summaries(redis: Redis, streams: list[str]) -> list[Summary]:
+async def _summaries(redis: Redis, streams: list[str], archived: bool) -> list[Summary]:
     pipeline = redis.pipeline()
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)
-    ends: list[Any] = await pipeline.execute(raise_on_error=False)
-    found = await asyncio.gather(*map(partial(_summarize, redis), streams, ends[::2], ends[1::2]))
+        pipeline.hget(*tombstone_place(stream))
+    answers: list[Any] = await pipeline.execute(raise_on_error=False)
+    found = await asyncio.gather(
+        *(
+            _summarize(redis, stream, first, last, tombstone)
+            for stream, first, last, tombstone in zip(
+                streams, answers[::3], answers[1::3], answers[2::3], strict=True
+            )
+            if archived or not tombstone
+        )
+    )
     return [summary for summary in found if summary is not None]
 
 
-async def _summarize(redis: Redis, stream: str, first: list[Entry], last: list[Entry]) -> Summary | None:
+async def _summarize(
+    redis: Redis, stream: str, first: list[Entry], last: list[Entry], tombstone: bytes | None
+) -> Summary | None:
     try:
-        if not first:
-            first = last = [entry async for entry in read_entries(redis, stream)]
-        return _summary(stream, _record(first[0]), _record(last[-1]))
-    except (ValueError, LookupError, TypeError, DamagedStream) as error:
+        if isinstance(tombstone, bytes):
+            return _archived.get((stream, tombstone)) or await _summarize_archived(redis, stream, tombstone)
+        return _summary(stream, _record(first[0]), _record(last[0]))
+    except (ValueError, LookupError, TypeError, DamagedStream, UnreadableFile) as error:
         log.warning("a match can't be read; `runebus audit` says why", stream=stream, cause=str(error))
         return None
+
+
+async def _summarize_archived(redis: Redis, stream: str, tombstone: bytes) -> Summary:
+    entries = (await open_archived(redis, stream, Tombstone.parse(tombstone))).entries
+    summary = _archived[stream, tombstone] = _summary(stream, _record(entries[0]), _record(entries[-1]))
+    if len(_archived) > ARCHIVED_KEPT:
+        _archived.popitem(last=False)
+    return summary
 
 
 def _record(entry: Entry) -> Record:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter, validators
 
 from runebus.bus.duty import Bus
-from runebus.cli.output import say, say_json, say_table
+from runebus.cli.output import progress_bar, say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.reading.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
@@ -54,11 +54,14 @@ def matches(
 
     async def work(bus: Bus) -> list[Summary]:
         found: list[Summary] = []
-        async for match in newest_matches(bus.redis):
-            if len(found) > limit or (since and match.created_at < since.timestamp() * 1000):
-                break
-            if is_wanted(match):
-                found.append(match)
+        with progress_bar() as bar:
+            task = bar.add_task("Searching matches", total=None)
+            async for match in newest_matches(bus.redis, archived=status != "running"):
+                if len(found) > limit or (since and match.created_at < since.timestamp() * 1000):
+                    break
+                if is_wanted(match):
+                    found.append(match)
+                bar.advance(task)
         return found
 
     found = run(store, work)

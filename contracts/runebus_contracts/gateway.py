@@ -49,7 +49,7 @@ class Closing(IntEnum):
 
 
 Role: TypeAlias = Literal["player", "analyst", "operator"]
-Part: TypeAlias = Literal["view", "moves", "text"]
+Part: TypeAlias = Literal["view", "moves", "text", "previews"]
 
 ADDRESS = rf"{ids.STREAM}|[a-z][a-z_]{{0,31}}"
 Address = Annotated[
@@ -180,11 +180,18 @@ class MoveTemplate(Struct, frozen=True):
     budget: int | None
 
 
+class MovePreview(Struct, frozen=True):
+    """What a legal `move` would do, in a shape of the game's own."""
+
+    move: TypedObject
+    outcome: Any
+
+
 class Update(_Frame, frozen=True):
     """One version of a stream, as you may see it. An update of the present has no `at` and no events.
 
     `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
-    `narration`.
+    `narration`; `previews` adds `previews`.
     """
 
     stream: str
@@ -198,6 +205,7 @@ class Update(_Frame, frozen=True):
     waiting: tuple[int, ...] | None = None
     text: Spans | None = None
     narration: tuple[Spans, ...] | None = None
+    previews: tuple[MovePreview, ...] | None = None
     subscription: int | None = None
 
 

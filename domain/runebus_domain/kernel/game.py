@@ -145,6 +145,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
 
     render: Callable[[Any, C], Text] = _as_json
     describe: Callable[[Any], Text] = spell_out
+    # What a seat's legal move would do, or None. It gets the seat's view and no dice, so it knows no secret.
+    preview: Callable[[Any, int, Any, C], Any] = lambda view, seat, move, content: None
     # The first is the default opponent. Every game also has "random".
     bots: Mapping[str, Bot] = {}
     # What a seat played with, by the end of a match, for win rates: `{"faction": ["fire"]}`.

@@ -11,6 +11,7 @@ from runebus_domain.games.elementar.model.definitions import MAX_SEATS
 from runebus_domain.games.elementar.model.events import AnyEvent, Reversible
 from runebus_domain.games.elementar.model.options import Options, seats_for
 from runebus_domain.games.elementar.model.state import State, traits
+from runebus_domain.games.elementar.rules.attacks import preview
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.decide import decide, legal_moves, resign, waiting
 from runebus_domain.games.elementar.rules.evolve import evolve, initial, revert
@@ -48,6 +49,7 @@ GAME: Game[State, Content] = Game(
     redact=show_event,
     render=render,
     describe=describe,
+    preview=preview,
     bots={"tactician": tactician},
     traits=traits,
 )

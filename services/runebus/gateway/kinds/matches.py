@@ -8,7 +8,7 @@ from runebus.gateway.kinds.kind import Moment, for_players
 from runebus.gateway.viewer import Viewer
 from runebus.reading.matches import MatchReader
 from runebus_contracts import match as messages
-from runebus_contracts.gateway import GatewayCode, MatchFacts, Part, Update
+from runebus_contracts.gateway import GatewayCode, MatchFacts, MovePreview, Part, Update
 from runebus_contracts.messages import type_name
 from runebus_domain.kernel import moves
 from runebus_domain.kernel.game import AnyGame
@@ -56,7 +56,7 @@ class Matches:
         game = self._games[created.game]
         events = () if change is None else visible_events(game, change.events, seat)
         parts: dict[str, Any] = {}
-        view = game.view(match.state, seat) if "view" in include or "text" in include else None
+        view = game.view(match.state, seat) if include & {"view", "text", "previews"} else None
         if "view" in include:
             parts["view"] = view
             parts["match"] = MatchFacts(
@@ -76,4 +76,12 @@ class Matches:
             sentences = (narrate(game, event, created.seats) for event in events)
             parts["text"] = spans(game.render(view, content))
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
+        if "previews" in include:
+            parts["previews"] = [] if seat is None else _previews(game, match, view, seat, content)
         return Update(moment.stream, moment.version, events, moment.at, **parts)
+
+
+def _previews(game: AnyGame, match: Match, view: Any, seat: int, content: Any) -> list[MovePreview]:
+    legal: list[Any] = moves.game_moves(game, match, seat, content)
+    previews = (MovePreview(move, game.preview(view, seat, move, content)) for move in legal)
+    return [preview for preview in previews if preview.outcome is not None]

@@ -1,14 +1,31 @@
 """Whom a unit may attack, and what its attack does."""
 
-from runebus_domain.games.elementar.model.commands import Attack, Illegal
+from msgspec import Struct
+
+from runebus_domain.games.elementar.model.commands import AnyCommand, Attack, Illegal
 from runebus_domain.games.elementar.model.content import Content
-from runebus_domain.games.elementar.model.events import AnyEvent, UnitAttacked
+from runebus_domain.games.elementar.model.events import AnyEvent, Step, UnitAttacked
 from runebus_domain.games.elementar.model.grid import Board, Cell, sight_line, within
 from runebus_domain.games.elementar.model.state import State
 from runebus_domain.games.elementar.rules.casualties import death, eliminations
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.evolve import fold
 from runebus_domain.kernel import Refusal
+
+
+class Forecast(Struct, frozen=True):
+    """`hp_after` is the target's, before any rebirth."""
+
+    damage: int
+    steps: tuple[Step, ...]
+    hp_after: int
+
+
+def preview(state: State, seat: int, move: AnyCommand, content: Content) -> Forecast | None:
+    if not isinstance(move, Attack):
+        return None
+    attacked = _strike(state, move, content)
+    return Forecast(attacked.damage, attacked.steps, attacked.hp_after)
 
 
 def can_hit(board: Board, origin: Cell, target: Cell, reach: int, content: Content) -> bool:
@@ -18,13 +35,17 @@ def can_hit(board: Board, origin: Cell, target: Cell, reach: int, content: Conte
 def decide_attack(state: State, attack: Attack, content: Content) -> list[AnyEvent] | Refusal:
     if refusal := _check(state, attack, content):
         return refusal
-    hit = damage_breakdown(state, attack.unit, attack.target, content)
-    hp = state.units[attack.target].hp
-    attacked = UnitAttacked(attack.unit, attack.target, hit.damage, hit.steps, hp, max(0, hp - hit.damage))
+    attacked = _strike(state, attack, content)
     if attacked.hp_after:
         return [attacked]
     events = [attacked, *death(content.fighter(state, attack.target))]
     return [*events, *eliminations(fold(state, events))]
+
+
+def _strike(state: State, attack: Attack, content: Content) -> UnitAttacked:
+    hit = damage_breakdown(state, attack.unit, attack.target, content)
+    hp = state.units[attack.target].hp
+    return UnitAttacked(attack.unit, attack.target, hit.damage, hit.steps, hp, max(0, hp - hit.damage))
 
 
 def _check(state: State, attack: Attack, content: Content) -> Refusal | None:

@@ -205,6 +205,12 @@ export type MoveOption = {
   group: string | null;
 };
 
+/** What a legal `move` would do, in a shape of the game's own. */
+export type MovePreview = {
+  move: { type: string; [field: string]: any };
+  outcome: any;
+};
+
 /** `command` is legal with any `fewest` to `most` options in its `field` that keep within the `budget`. */
 export type MoveTemplate = {
   command: { type: string; [field: string]: any };
@@ -434,7 +440,7 @@ export type Subscribe = {
   subscription: number;
   stream: string;
   after?: number | null;
-  include?: Array<"moves" | "text" | "view">;
+  include?: Array<"moves" | "previews" | "text" | "view">;
 };
 
 /** Updates follow. You have caught up once you have the one at `version`. */
@@ -494,7 +500,8 @@ export type Unsubscribe = {
 
 /**
  * One version of a stream, as you may see it. An update of the present has no `at` and no events. `view` adds
- * `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and `narration`.
+ * `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and `narration`;
+ * `previews` adds `previews`.
  */
 export type Update = {
   type: "update";
@@ -509,6 +516,7 @@ export type Update = {
   waiting?: Array<number> | null;
   text?: Array<[string, string]> | null;
   narration?: Array<Array<[string, string]>> | null;
+  previews?: Array<MovePreview> | null;
   subscription?: number | null;
 };
 

@@ -54,3 +54,23 @@ def _installers():
     if os.geteuid() == 0 and shutil.which("apt-get"):
         yield ["sh", "-c", "apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y chromium"]
     yield [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+async def ask_for_match(page, game, way, action, **choices):
+    """From the lobby. `choices` are by the labels of the dialog's fields."""
+    await button(page.get_by_role("article", name=game), way).click()
+    dialog = page.get_by_role("dialog")
+    for label, value in choices.items():
+        field = dialog.get_by_label(label)
+        is_menu = await field.evaluate("field => field.matches('select')")
+        await (field.select_option(value) if is_menu else field.fill(value))
+    await button(dialog, action).click()
+
+
+async def resign(page):
+    await button(page, "Resign").click()
+    await button(page.get_by_role("dialog"), "Resign").click()

@@ -4,11 +4,14 @@ import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
 import { words } from "../ui/text.js";
 import { recall, remember } from "./memory.js";
+import { Profile } from "./profile.js";
+import { showTickets } from "./ticket.js";
 
 /**
  * @typedef {object} App
  * @property {RunebusClient} client Logged in, as a guest if need be.
  * @property {string} actor
+ * @property {Profile} profile The player's ticket, matches and standings, kept current.
  * @property {string[]} params The parts of the address after the page's name.
  * @property {(hash: string) => void} navigate
  * @property {(text: string) => void} toast
@@ -25,14 +28,19 @@ let leave = () => {};
 let visits = 0;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let reconnecting;
-/** @type {Promise<unknown> | null} */
-let joining = null;
+/** One for each login. @type {Promise<Profile> | null} */
+let session = null;
+let loginId = recall("login")?.refresh_token;
+let endTickets = () => {};
 
 const client = new RunebusClient(location.origin, {
   login: recall("login"),
   onLogin(login) {
     remember("login", login);
     showAccount();
+    const before = loginId;
+    loginId = login?.refresh_token;
+    if (before && before !== loginId) endSession();
     if (!login) route();
   },
   onStatus(status) {
@@ -74,12 +82,14 @@ async function route() {
   try {
     if (!PAGES.includes(name)) throw new Error("There is no such page.");
     document.title = `${words(name)} · Runebus`;
-    // A server may be closed to guests, and logging in must work then too.
-    const joined = name === "account" ? logIn().catch(() => {}) : logIn();
-    const [page] = await Promise.all([/** @type {Promise<Page>} */ (import(`./pages/${name}.js`)), joined]);
+    const loading = /** @type {Promise<Page>} */ (import(`./pages/${name}.js`));
+    // Logging in must work on a server that takes no guests, so that page needs no session.
+    const profile = name === "account" ? new Profile(client, toast) : await (session ??= beginSession());
+    const page = await loading;
     if (visit !== visits) return;
     const actor = client.login?.account.actor ?? "";
-    const cleanUp = await page.mount(root, { client, actor, params: params.map(decodeURIComponent), navigate, toast });
+    const app = { client, actor, profile, params: params.map(decodeURIComponent), navigate, toast };
+    const cleanUp = await page.mount(root, app);
     if (visit === visits) leave = cleanUp;
     else cleanUp();
   } catch (error) {
@@ -87,8 +97,22 @@ async function route() {
   }
 }
 
-async function logIn() {
-  if (!client.login) await (joining ??= client.joinAsGuest().finally(() => (joining = null)));
+async function beginSession() {
+  try {
+    if (!client.login) await client.joinAsGuest();
+    const profile = new Profile(client, toast);
+    await profile.follow();
+    endTickets = showTickets(part("ticket"), { client, profile, navigate, toast });
+    return profile;
+  } catch (error) {
+    session = null;
+    throw error;
+  }
+}
+
+function endSession() {
+  session = null;
+  endTickets();
 }
 
 /** @param {unknown} error */

@@ -5,7 +5,7 @@ import { words } from "../ui/text.js";
 /** @type {Record<string, string>} */
 const TITLES = { elementar: "ElementarClash", army: "Army Battle", tcg: "Card Duel" };
 
-export const titleOf = (/** @type {string} */ game) => TITLES[game] ?? words(game);
+export const titleOf = (/** @type {string} */ game) => (Object.hasOwn(TITLES, game) ? TITLES[game] : words(game));
 
 /**
  * @param {import("../client/runebus.js").RunebusClient} client @param {readonly string[]} actors At most 200.
@@ -14,8 +14,13 @@ export const titleOf = (/** @type {string} */ game) => TITLES[game] ?? words(gam
 export async function namesOf(client, actors) {
   const players = [...new Set(actors)].filter((actor) => actor.startsWith("player."));
   const names = players.length ? await client.get("/v1/names", { actor: players }) : {};
-  return (actor) => {
-    const [kind, ...rest] = actor.split(".");
-    return names[actor] ?? (kind === "bot" ? `${words(rest[0])} bot` : `Guest ${actor.slice(-4)}`);
-  };
+  return (actor) => nameFrom(names, actor);
+}
+
+/** @param {Record<string, string | null>} names @param {string} actor */
+export function nameFrom(names, actor) {
+  const [kind, ...rest] = actor.split(".");
+  if (kind === "player") return names[actor] ?? `Guest ${actor.slice(-4)}`;
+  // A bot's actor ends in its seat, which tells those at a large table apart.
+  return kind === "bot" ? `${words(rest[0])} bot${Number(rest[1]) > 1 ? ` ${rest[1]}` : ""}` : actor;
 }

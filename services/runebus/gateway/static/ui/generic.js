@@ -7,6 +7,9 @@ import { spans, words } from "./text.js";
 
 await useStylesheet("/ui/generic.css");
 
+// The page around the view has buttons for these.
+const PAGES_OWN = ["undo", "redo", "resign"];
+
 /** @type {import("./games.js").GameModule["mount"]} */
 export function mount(root, table) {
   const drawing = h("pre", { class: "panel generic-text", tabindex: 0, role: "group", "aria-label": "The table" });
@@ -14,37 +17,41 @@ export function mount(root, table) {
   let offered = "";
   render(root, drawing, offers);
 
-  /** @param {string} type @param {NonNullable<Wire.Update["moves"]>} moves */
-  function moveGroup(type, moves) {
+  /** @param {string} type @param {NonNullable<Wire.Update["moves"]>} moves @param {Wire.MovePreview[]} previews */
+  function moveGroup(type, moves, previews) {
+    const outcomes = new Map(previews.map(({ move, outcome }) => [JSON.stringify(move), outcome]));
     const buttons = moves.map((move) => {
       const props = { class: "button", dataset: { key: JSON.stringify(move) }, onclick: () => table.send(move) };
-      return h("button", props, details(move) || words(type));
+      const outcome = outcomes.get(props.dataset.key);
+      const forecast = outcome !== undefined && h("small", { class: "muted" }, shown(outcome));
+      return h("button", props, details(move) || words(type), forecast);
     });
     const title = moves.some(details) && h("legend", null, words(type));
     return h("fieldset", { class: "panel" }, title, h("div", { class: "generic-moves" }, buttons));
   }
 
   return {
-    show({ text, moves, templates }) {
+    show({ text, moves, templates, previews }) {
       render(drawing, spans(text ?? []));
       // Another seat's move mustn't clear a form that is half filled in.
       const before = offered;
-      offered = JSON.stringify([moves, templates]);
+      offered = JSON.stringify([moves, templates, previews]);
       if (table.readOnly || offered === before) return;
-      const types = [...new Set(moves?.map((move) => move.type))];
+      const types = [...new Set(moves?.map((move) => move.type))].filter((type) => !PAGES_OWN.includes(type));
       render(
         offers,
         templates?.map((template) => templateForm(template, table.send)),
-        types.map((type) => moveGroup(type, moves?.filter((move) => move.type === type) ?? [])),
+        types.map((type) => moveGroup(type, moves?.filter((move) => move.type === type) ?? [], previews ?? [])),
       );
     },
     destroy: () => render(root),
   };
 }
 
+const shown = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
+
 /** @param {Record<string, unknown>} command */
 function details({ type, ...fields }) {
-  const shown = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
   return Object.entries(fields)
     .map(([name, value]) => `${words(name)} ${shown(value)}`)
     .join(", ");

@@ -15,3 +15,14 @@ export function words(identifier) {
   const spaced = identifier.replaceAll("_", " ");
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
+
+/** 61,000 ms become "1:01", and there are hours if need be. @param {number} ms */
+export function clock(ms) {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const padded = (/** @type {number} */ number) => String(Math.floor(number) % 60).padStart(2, "0");
+  const lead = seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${padded(seconds / 60)}`;
+  return `${lead}:${padded(seconds)}`;
+}
+
+/** With a plus or a true minus. @param {number} number */
+export const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toLocaleString("en")}`;

@@ -1,0 +1,77 @@
+// The four ways to ask for a match, each as a dialog.
+
+/** @import { Child } from "../../ui/dom.js" */
+
+import { h } from "../../ui/dom.js";
+import { words } from "../../ui/text.js";
+import { check, checkbox, field, openDialog, select } from "../forms.js";
+import { titleOf } from "../names.js";
+import { deckField } from "./decks.js";
+import { setupFields } from "./setup.js";
+
+export const WAYS = {
+  casual: { label: "Casual match", action: "Find a match" },
+  ladder: { label: "Ladder match", action: "Join the ladder queue" },
+  invite: { label: "Invite a friend", action: "Create the link" },
+  bot: { label: "Custom game", action: "Start" },
+};
+export const MAX_SEATS = 4;
+/** @type {[number, string][]} */
+const TURN_TIMES = [[30, "30 seconds"], [90, "90 seconds"], [300, "5 minutes"], [3600, "1 hour"], [86400, "1 day"]];
+
+/**
+ * @param {HTMLElement} root @param {import("../main.js").App} app
+ * @param {import("../../client/types.js").GameFacts} game @param {keyof typeof WAYS} way
+ */
+export async function askForMatch(root, { client, profile }, game, way) {
+  /** @type {Child[]} */
+  const fields = [];
+  /** Each gives its part of the command. @type {(() => object)[]} */
+  const readers = [];
+  /** @param {Child} node @param {() => object} read */
+  const add = (node, read) => (fields.push(node), readers.push(read));
+  const numberIn = (/** @type {HTMLInputElement} */ input) => (input.value ? input.valueAsNumber : undefined);
+
+  const fewest = Math.max(game.min_seats, 2);
+  const counts = Array.from({ length: Math.min(game.max_seats, MAX_SEATS) - fewest + 1 }, (_, i) => fewest + i);
+  const seats = select(counts.map((count) => [count, String(count)]));
+  add(counts.length > 1 && field("Players", seats), () => ({ game: game.name, seats: Number(seats.value) }));
+  if (game.decks) {
+    const deck = await deckField(client, way === "ladder");
+    add(deck.node, () => ({ deck: deck.read() }));
+  }
+
+  if (way === "casual") {
+    const bots = checkbox(true);
+    add(check("Let bots fill in if nobody comes", bots), () => ({ type: "join_queue", bots: bots.checked }));
+  } else if (way === "ladder") {
+    const note = "A win earns trophies, and a loss costs some. You meet players of like skill.";
+    add(h("p", { class: "muted" }, note), () => ({ type: "join_queue", mode: way }));
+    if (game.stakes) {
+      const { view } = await client.get("/v1/streams/wallet");
+      const [bid, most] = ["The minimum", "Your bid"].map((placeholder) => h("input", { type: "number", min: 1, placeholder }));
+      const signUp = h("p", null, "Playing for runes needs a name. ", h("a", { href: "#/account" }, "Create an account"), ".");
+      add(field(`Bid, of your ${view.available.toLocaleString("en")} runes`, bid), () => ({ bid: numberIn(bid) }));
+      add(field("The most you will stake", most), () => ({ max_stake: numberIn(most) }));
+      if (client.login?.account.guest) fields.unshift(signUp);
+    }
+  } else {
+    if (way === "bot") {
+      const bot = select(game.bots.map((name) => [name, `${words(name)} bot`]));
+      add(field("Opponent", bot), () => ({ type: "play_bot", bot: bot.value }));
+    } else {
+      const time = select(TURN_TIMES, 300);
+      const bots = h("input", { type: "number", min: 0, max: MAX_SEATS - 2, value: 0 });
+      const undo = checkbox(true);
+      add(field("Time for a turn", time), () => ({ type: "invite", turn_seconds: Number(time.value) }));
+      add(game.max_seats > 2 && field("Seats for bots", bots), () => ({ bots: Array(numberIn(bots) ?? 0).fill(game.bots[0]) }));
+      add(game.undo && check("Allow undo", undo), () => ({ undo: undo.checked }));
+    }
+    const setup = setupFields(game.setup, await client.get(`/v1/games/${game.name}/content`), seats);
+    add(setup.nodes, () => ({ setup: setup.read() }));
+  }
+
+  const submit = async () => profile.ask(Object.assign({}, ...readers.map((read) => read())));
+  if (!root.isConnected || root.querySelector("dialog")) return;
+  openDialog(root, `${WAYS[way].label}: ${titleOf(game.name)}`, WAYS[way].action, submit, fields);
+}

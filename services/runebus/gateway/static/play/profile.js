@@ -1,0 +1,59 @@
+// The player's profile, followed for as long as they are logged in. All asking for a match goes through it.
+
+/** @import * as Wire from "../client/types.js" */
+
+/** @typedef {{game: string, mode: string, seats: number, turn_seconds: number, bots?: string[]}} Terms */
+/** @typedef {{match: string, terms: Terms, seats: string[], stake: number, rematch_wanted_by: string[]}} Seating */
+/**
+ * @typedef {object} Ticket
+ * @property {"waiting" | "pairing"} status
+ * @property {Terms | null} terms An invitation's guest has none.
+ * @property {string | null} code
+ * @property {string | null} rematch_of
+ * @property {number} since
+ * @property {number} expires
+ * @property {number} bid
+ */
+/** @typedef {Wire.PublicProfile & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
+
+export class Profile {
+  /** @type {ProfileView} */
+  view = { standings: {}, achievements: [], ticket: null, playing: [], recent: [] };
+  /** @type {Set<(events: Wire.Update["events"]) => void>} */
+  #listeners = new Set();
+  #client;
+  #toast;
+
+  /** @param {import("../client/runebus.js").RunebusClient} client @param {(text: string) => void} toast */
+  constructor(client, toast) {
+    this.#client = client;
+    this.#toast = toast;
+  }
+
+  /** Resolves once `view` is the present. @returns {Promise<void>} */
+  follow() {
+    return new Promise((resolve, reject) => {
+      this.#client.subscribe("profile", {
+        include: ["view"],
+        onUpdate: ({ view, events }) => {
+          this.view = view ?? this.view;
+          for (const listener of this.#listeners) listener(events);
+          resolve();
+        },
+        onError: (error) => (this.#toast(error.message), reject(error)),
+      });
+    });
+  }
+
+  /** @param {(events: Wire.Update["events"]) => void} listener @returns {() => void} Stops listening. */
+  listen(listener) {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Rejects with the refusal's message, which the shell shows if nobody else does. @param {Wire.Send["command"]} command */
+  async ask(command) {
+    const { error } = await this.#client.send("profile", command);
+    if (error) throw new Error(error.message);
+  }
+}

@@ -1,0 +1,155 @@
+import json
+import re
+
+from playwright.async_api import expect
+
+from tests.support.browser import PASSWORD, ask_for_match, button, resign
+
+MARKUP = "<img src=x onerror=alert(1)>"
+A_MATCH = re.compile("#/match/")
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name)
+
+
+async def go_to(page, name):
+    await page.get_by_role("navigation", name="Main").get_by_role("link", name=name).click()
+
+
+async def test_an_invitation_seats_two_browsers_and_a_rematch_seats_them_again(open_page, new_player):
+    host = await open_page(login=await new_player(MARKUP))
+    choices = {"Factions: seat 1": "air", "Factions: seat 2": "water"}
+    await ask_for_match(host, "ElementarClash", "Invite a friend", "Create the link", **choices)
+    link = await host.get_by_label("Invitation link").input_value()
+    await host.reload()
+    await expect(host.get_by_label("Invitation link")).to_have_value(link)
+
+    guest = await open_page(link)
+    await expect(guest.get_by_text(f"{MARKUP} invites you")).to_be_visible()
+    await button(guest, "Accept").click()
+    for page in (host, guest):
+        await expect(page.get_by_role("list", name="Seats")).to_contain_text(MARKUP)
+        await expect(page.get_by_role("log")).to_contain_text("Air v Water")
+    first = host.url
+    assert guest.url == first
+
+    await resign(host)
+    await expect(guest.get_by_role("log")).to_contain_text(f"{MARKUP} resigns")
+    await expect(region(guest, "Result")).to_contain_text("Victory")
+    await button(host, "Rematch").click()
+    await expect(region(guest, "Result")).to_contain_text(f"{MARKUP} would like a rematch")
+    await button(guest, "Rematch").click()
+    for page in (host, guest):
+        await expect(page).not_to_have_url(first)
+    assert guest.url == host.url
+
+    await go_to(guest, "Lobby")
+    await expect(region(guest, "In progress")).to_contain_text(f"against {MARKUP}")
+    await expect(region(guest, "Past matches")).to_contain_text("Win")
+    await guest.goto(link)
+    await expect(guest.get_by_text("Every seat is taken")).to_be_visible()
+
+
+async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderboard(open_page, new_player):
+    name = "<b>Bo</b>"
+    winner, loser = await open_page(login=await new_player(name)), await open_page()
+    for page in (winner, loser):
+        await ask_for_match(page, "Lowball", "Ladder match", "Join the ladder queue")
+    await expect(loser).to_have_url(A_MATCH)
+    watcher = await open_page()
+    await region(watcher, "Watch live").get_by_role("link", name=name).click()
+    await resign(loser)
+    await expect(region(watcher, "Result")).to_contain_text(f"{name} wins")
+    await expect(region(winner, "Result")).to_contain_text("+30 trophies")
+
+    await winner.goto("/#/ladder/lowball")
+    await expect(region(winner, "Your standing")).to_contain_text("Trophies30")
+    await expect(region(winner, "Leaderboard").get_by_role("row", name=name)).to_have_text(f"1{name} You30")
+    await expect(region(winner, "Achievements").get_by_role("link", name="Earned")).to_have_count(1)
+
+
+async def test_a_game_with_no_view_of_its_own_is_played_to_its_end(open_page):
+    page = await open_page()
+    await button(page.get_by_role("article", name="Lowball"), "Play against a bot").click()
+    for round in range(1, 6):
+        await expect(page.get_by_role("group", name="The table")).to_contain_text(f'"round": {round}')
+        await button(page, f"Number {round}").click()
+    await expect(region(page, "Result")).to_contain_text("Score")
+
+
+async def test_the_generic_view_fills_a_template_within_its_limits(open_page):
+    page = await open_page("/#/account")
+    options = [
+        {"value": "cat", "label": "Cat", "cost": 2, "group": None},
+        {"value": "red", "label": "Red", "cost": 0, "group": "flag"},
+        {"value": "blue", "label": "Blue", "cost": 0, "group": "flag"},
+    ]
+    template = {"command": {"type": "muster", "units": []}, "field": "units", "options": options}
+    update = {"moves": [], "templates": [{**template, "fewest": 1, "most": 9, "budget": 5}]}
+    await page.evaluate(
+        """async update => {
+            const root = document.body.appendChild(document.createElement("div"));
+            const send = (command) => (document.body.dataset.sent = JSON.stringify(command));
+            (await import("/ui/generic.js")).mount(root, { send }).show(update);
+        }""",
+        update,
+    )
+    await expect(button(page, "Muster")).to_be_disabled()
+    for name in ("Cat (2)", "Red", "Cat (2)"):
+        await button(page, name).click()
+    for name in ("Cat (2)", "Blue"):
+        await expect(button(page, name)).to_be_disabled()
+    for name in ("Remove Red", "Blue", "Muster"):
+        await button(page, name).click()
+    sent = json.loads(await page.locator("body").get_attribute("data-sent"))
+    assert sent == {"type": "muster", "units": ["cat", "cat", "blue"]}
+
+
+async def test_a_refused_request_says_why_and_a_ticket_can_be_cancelled(open_page):
+    page = await open_page()
+    twice = {"Factions: seat 1": "air", "Factions: seat 2": "air"}
+    await ask_for_match(page, "ElementarClash", "Custom game", "Start", **twice)
+    await expect(page.locator(".toast")).to_contain_text("No match")
+    await ask_for_match(page, "Card Duel", "Ladder match", "Join the ladder queue")
+    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("needs a named account")
+    await button(page, "Back").click()
+    await ask_for_match(page, "Lowball", "Casual match", "Find a match")
+    await expect(page.get_by_text("Looking for an opponent")).to_be_visible()
+    await button(page, "Cancel").click()
+    await expect(page.get_by_text("Looking for an opponent")).to_be_hidden()
+
+
+async def test_a_guest_keeps_their_match_through_naming_logging_out_and_logging_in(open_page):
+    page = await open_page()
+    await button(page.get_by_role("article", name="Lowball"), "Play against a bot").click()
+    await expect(page).to_have_url(A_MATCH)
+
+    async def submit(action, password=PASSWORD):
+        await region(page, action).get_by_label("Name").fill("Wren")
+        await region(page, action).get_by_label("Password").fill(password)
+        await button(page, action).click()
+
+    await page.locator("#account").click()
+    await submit("Create account")
+    await expect(region(page, "In progress")).to_contain_text("Lowball")
+    await page.get_by_role("link", name="Wren").click()
+    await button(page, "Log out").click()
+    await submit("Log in", "not the password")
+    await expect(region(page, "Log in").get_by_role("alert")).to_contain_text("password")
+    assert "401" in page.errors.pop()
+    await submit("Log in")
+    await expect(region(page, "In progress")).to_contain_text("Lowball")
+
+
+async def test_a_login_that_the_server_has_forgotten_gives_way_to_a_new_guest(open_page, new_player):
+    page = await open_page("/#/account", login=await new_player())
+    await page.evaluate(
+        """() => {
+            const login = JSON.parse(localStorage["runebus.login"]);
+            localStorage["runebus.login"] = JSON.stringify({ ...login, token: "old", refresh_token: "old" });
+        }"""
+    )
+    await page.goto("/?again")
+    await expect(page.get_by_role("article", name="Lowball")).to_be_visible()
+    assert "401" in page.errors.pop()

@@ -9,12 +9,12 @@ from runebus.reading.stats.figures import (
     Players,
     PullRate,
     Queue,
-    Rate,
     Runes,
     Spread,
     Stats,
     WinRate,
 )
+from runebus_domain.kernel.intervals import Rate
 from runebus_domain.kernel.text import Span
 
 DAYS_SHOWN = 14

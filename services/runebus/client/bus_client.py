@@ -20,7 +20,7 @@ from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Command
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 
 _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
@@ -137,14 +137,14 @@ class BusClient:
 
         async def attempt() -> list[Record]:
             entries = read_entries(self._redis, stream, after, until)
-            return [_RECORD.decode(fields[b"json"]) async for _, fields in entries]
+            return [decode_record(fields[b"json"], _RECORD) async for _, fields in entries]
 
         return await patiently(attempt, self.timeout)
 
     async def follow(self, stream: str, *, after: int = 0) -> AsyncIterator[Record]:
         """Each record after version `after`, then each new one. A lost connection causes no gap or repeat."""
         async for _, fields in follow_entries(self._redis, stream, after):
-            yield _RECORD.decode(fields[b"json"])
+            yield decode_record(fields[b"json"], _RECORD)
 
     @property
     def _redis(self) -> Redis:

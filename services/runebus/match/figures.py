@@ -6,9 +6,7 @@ from statistics import median
 
 from msgspec import Struct
 
-from runebus_domain.kernel.intervals import wilson_interval
-
-CONFIDENCE = 0.95
+from runebus_domain.kernel.intervals import CONFIDENCE, Rate
 
 
 class Played(Struct, frozen=True):
@@ -20,16 +18,6 @@ class Played(Struct, frozen=True):
     events: int
     bots: Sequence[str]
     traits: Sequence[Mapping[str, Sequence[str]]]
-
-
-class Rate(Struct, frozen=True):
-    """`count` in `of`, with its interval. `rate` is None when `of` is 0."""
-
-    count: int
-    of: int
-    rate: float | None
-    low: float
-    high: float
 
 
 class Row(Struct, frozen=True):
@@ -86,7 +74,7 @@ class Tally:
         return Figures(
             self.matches,
             CONFIDENCE,
-            _rate(self._draws, self.matches),
+            Rate.observed(self._draws, self.matches),
             _length(self._moves),
             _length(self._events),
             dict(sorted(self._reasons.items(), key=lambda item: (-item[1], item[0]))),
@@ -115,18 +103,14 @@ class _Rows:
         rows = [
             Row(
                 name,
-                _rate(counts["wins"], counts["played"]),
-                _rate(counts["contested_wins"], counts["contested"]),
+                Rate.observed(counts["wins"], counts["played"]),
+                Rate.observed(counts["contested_wins"], counts["contested"]),
                 counts["draws"],
                 counts["events"] / counts["played"],
             )
             for name, counts in self._counts.items()
         ]
         return sorted(rows, key=lambda row: (-(row.wins.rate or 0), row.name))
-
-
-def _rate(count: int, of: int) -> Rate:
-    return Rate(count, of, count / of if of else None, *wilson_interval(count, of, CONFIDENCE))
 
 
 def _length(counts: Counter[int]) -> Length:

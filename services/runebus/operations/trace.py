@@ -11,7 +11,7 @@ from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import registered_kinds
 from runebus.bus.streams import read_entries
 from runebus_contracts.ids import STREAM
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 
 MAX_RECORDS = 10_000
 
@@ -53,7 +53,7 @@ async def _record_at(redis: Redis, name: str) -> Record | None:
     if found := _VERSION.fullmatch(name):
         version = int(found[2])
         async for _, fields in read_entries(redis, found[1], version - 1, version):
-            return _RECORD.decode(fields[b"json"])
+            return decode_record(fields[b"json"], _RECORD)
     return None
 
 
@@ -73,6 +73,6 @@ class _Search:
                     if self._read % 1_000 == 0:
                         self._progress(self._read)
                     if any(needle in fields[b"json"] for needle in needles):
-                        yield _RECORD.decode(fields[b"json"])
+                        yield decode_record(fields[b"json"], _RECORD)
                         if (found := found + 1) == MAX_RECORDS:
                             return

@@ -12,8 +12,9 @@ from runebus.cli.setups import read_setup
 from runebus.errors import RunebusError
 from runebus.loading.games import find_game
 from runebus.match.balance import MAX_WORKERS, Plan, cores, play_matches
-from runebus.match.figures import Figures, Length, Rate, Row
+from runebus.match.figures import Figures, Length, Row
 from runebus.match.table import content_at
+from runebus_domain.kernel.intervals import Rate
 
 GROUP = "Inspect"
 

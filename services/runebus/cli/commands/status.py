@@ -2,8 +2,10 @@ from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
+from msgspec.structs import replace
 from rich.filesize import decimal
 
+from runebus.archive.status import archive_status
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import post_of
@@ -45,7 +47,8 @@ def status(
             for duty in service().duties(bus)
             for partition in await partitions_of(bus.redis, duty.kind)
         ]
-        return await read_status(bus.redis, stuck_seconds, installed)
+        found = await read_status(bus.redis, stuck_seconds, installed)
+        return replace(found, warnings=[*found.warnings, *(await archive_status(bus.redis)).warnings])
 
     found = run(store, work)
     if json:

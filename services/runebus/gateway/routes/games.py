@@ -65,7 +65,7 @@ async def list_matches(
 ) -> MatchPage:
     """Recent matches, newest first. A player sees their own and rated ones; an analyst or operator, all."""
     viewer, found, searched, has_more = request.user, list[Summary](), 0, False
-    async for match in newest_matches(request.gateway.bus.redis):
+    async for match in newest_matches(request.gateway.bus.redis, archived=status != "running"):
         if (searched := searched + 1) > MAX_MATCHES_SEARCHED:
             break
         if before is not None:

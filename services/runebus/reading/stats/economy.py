@@ -3,8 +3,9 @@
 from collections import defaultdict
 from datetime import date
 
-from runebus.reading.stats.figures import Filters, Flow, PullRate, Rate, RuneDay, Runes
+from runebus.reading.stats.figures import Filters, Flow, PullRate, RuneDay, Runes
 from runebus.reading.tables.engine import Connection
+from runebus_domain.kernel.intervals import Rate
 
 # A null day has the whole period's figures.
 _FLOWS = """

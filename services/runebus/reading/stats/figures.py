@@ -1,13 +1,10 @@
 """The shape of `runebus stats --json`. Days are UTC."""
 
 from datetime import date
-from typing import Self
 
 from msgspec import Struct
 
-from runebus_domain.kernel.intervals import wilson_interval
-
-CONFIDENCE = 0.95
+from runebus_domain.kernel.intervals import Rate
 
 
 class Filters(Struct, frozen=True, kw_only=True):
@@ -23,20 +20,6 @@ class Filters(Struct, frozen=True, kw_only=True):
     def named(self, *names: str) -> dict[str, object]:
         """As a query's parameters."""
         return {name: getattr(self, name) for name in names}
-
-
-class Rate(Struct, frozen=True):
-    """`count` in `of`, with its interval. `rate` is None when `of` is 0."""
-
-    count: int
-    of: int
-    rate: float | None
-    low: float
-    high: float
-
-    @classmethod
-    def observed(cls, count: int, of: int) -> Self:
-        return cls(count, of, count / of if of else None, *wilson_interval(count, of, CONFIDENCE))
 
 
 class Spread(Struct, frozen=True):

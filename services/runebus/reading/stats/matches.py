@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from runebus.reading.stats.figures import Filters, GameStats, LeftOut, Rate, Spread, Trait, WinRate
+from runebus.reading.stats.figures import Filters, GameStats, LeftOut, Spread, Trait, WinRate
 from runebus.reading.tables.engine import Connection
 from runebus_contracts.match import ABORTED
+from runebus_domain.kernel.intervals import Rate
 
 _CHOOSE = f"""
 CREATE TEMP TABLE considered AS

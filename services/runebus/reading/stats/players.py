@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from runebus.reading.stats.figures import Filters, PlayerDay, Players, Rate, Retention
+from runebus.reading.stats.figures import Filters, PlayerDay, Players, Retention
 from runebus.reading.tables.engine import Connection
+from runebus_domain.kernel.intervals import Rate
 
 RETENTION_DAYS = (1, 7, 30)
 

@@ -1,8 +1,9 @@
 """How long players wait for a match."""
 
-from runebus.reading.stats.figures import Filters, Queue, Rate, Spread
+from runebus.reading.stats.figures import Filters, Queue, Spread
 from runebus.reading.stats.matches import spread_of
 from runebus.reading.tables.engine import Connection
+from runebus_domain.kernel.intervals import Rate
 
 _QUEUES = f"""
 SELECT game, mode, seats, count(*), count(match), count_if(with_bots), {spread_of("to_match")},

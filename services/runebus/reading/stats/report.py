@@ -2,12 +2,13 @@ from datetime import UTC, date, datetime
 
 from runebus.errors import RunebusError
 from runebus.reading.stats.economy import pull_figures, rune_figures
-from runebus.reading.stats.figures import CONFIDENCE, Filters, Stats
+from runebus.reading.stats.figures import Filters, Stats
 from runebus.reading.stats.matches import match_figures
 from runebus.reading.stats.players import player_figures
 from runebus.reading.stats.queues import queue_figures
 from runebus.reading.tables.engine import DEFAULT_LIMITS, Connection, Limits, with_tables
 from runebus.storage import Storage
+from runebus_domain.kernel.intervals import CONFIDENCE
 
 MAX_TOP = 10_000
 # The last ms of the year 9999.

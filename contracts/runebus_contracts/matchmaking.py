@@ -7,7 +7,6 @@ from msgspec import Meta
 from runebus_contracts.clock import Wake
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token, whole
-from runebus_contracts.ledger import Amount
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Ticket
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
@@ -19,7 +18,9 @@ MAX_LIVE_MATCHES = 8
 MAX_DAILY_OPPONENTS = 500
 MAX_SETUP_BYTES = 8 * 1024
 RECENT_MATCHES = 10
+MAX_STAKE = 10**9
 
+Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
 TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
 BotName = Annotated[str, Meta(max_length=64)]
@@ -36,8 +37,8 @@ class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
     mode: Literal["casual", "ladder"] = "casual"
     seats: SeatCount | None = None
     deck: DeckName | None = None
-    bid: Amount | None = None
-    max_stake: Amount | None = None
+    bid: Bid | None = None
+    max_stake: Bid | None = None
     bots: bool = True
 
 

@@ -44,7 +44,7 @@ class MatchmakingCode(StrEnum):
     NOTHING_TO_VOID = "nothing_to_void"
 
 
-class Skill(Struct, frozen=True, forbid_unknown_fields=True):
+class Skill(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """An OpenSkill rating, or a change in one, in thousandths."""
 
     mu: int
@@ -55,7 +55,7 @@ NEW_SKILL = Skill(25_000, 8_333)
 NO_CHANGE = Skill(0, 0)
 
 
-class MatchTerms(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """`bots` take the last seats."""
 
     game: str
@@ -67,7 +67,7 @@ class MatchTerms(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     bots: tuple[str, ...] = ()
 
 
-class Ticket(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """A player's place in a `lobby`, which is a queue or an invitation.
 
     `entry` is the profile's version when the ticket was last sent there, and one entry gives at most one

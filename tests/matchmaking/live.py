@@ -46,8 +46,12 @@ def content_with(queue=None, turn_seconds=None, **changes):
 
 
 class Live:
-    def __init__(self, url, redis, client):
-        self.bus, self.redis, self.client = Bus(url, redis, BusSettings()), redis, client
+    def __init__(self, url, redis, client, archive):
+        self.bus, self.redis, self.client = (
+            Bus(url, redis, BusSettings(), archive=str(archive)),
+            redis,
+            client,
+        )
 
     @asynccontextmanager
     async def running(self, *names, games=GAMES):

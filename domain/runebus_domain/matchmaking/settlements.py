@@ -23,6 +23,7 @@ class Settlements:
         # By match and player.
         self._results: dict[tuple[str, str], tuple[int, int]] = {}
         self._voided: set[tuple[str, str]] = set()
+        self._corrected: set[tuple[str, str]] = set()
         self._paid: Counter[tuple[str, str]] = Counter()
         self._trophies: Counter[tuple[str, str]] = Counter()
         self._faults: list[tuple[str, str]] = []
@@ -37,6 +38,10 @@ class Settlements:
                 self._see_result(stream, change, event)
             elif isinstance(event, ledger.RunesCredited) and event.purpose in _PAID:
                 self._paid[event.cause, owner_of(stream)] += event.amount
+            elif isinstance(event, ledger.CorrectionFellShort) or (
+                isinstance(event, ledger.Movement) and event.purpose == ledger.Purpose.CORRECTION
+            ):
+                self._corrected.add((event.cause, owner_of(stream)))
             elif isinstance(event, match.MatchCreated) and event.pairing is not None:
                 self._created.add(stream)
             elif isinstance(event, match.MatchFinished) and stream in self._created:
@@ -84,6 +89,8 @@ class Settlements:
                     yield f"{player}'s profile doesn't have its change of {pairing.amounts[player]} trophies"
                 if pairing.voided and (name, player) not in self._voided:
                     yield f"it is void, but {player}'s result stands"
+                if pairing.voided and result.runes + result.loot and (name, player) not in self._corrected:
+                    yield f"it is void, but {player}'s runes stand"
 
     def figures(self) -> dict[str, int]:
         steps = Counter(pairing.step for pairing, _ in self._pairings.values())

@@ -15,7 +15,7 @@ from runebus.bus.streams import DamagedStream, read_entries
 from runebus_contracts import match, matchmaking
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.reaction import Send, events_in
 from runebus_domain.matchmaking.achievements import Deeds
 from runebus_domain.matchmaking.terms import MatchmakingContent, current_content
@@ -38,7 +38,7 @@ def count_achievements(bus: Bus, store: ContentStore) -> Duty:
             content = await loading(partial(current_content, sources))
             try:
                 sends = await _deeds_in(bus.redis, record.stream, content)
-            except (DamagedStream, msgspec.DecodeError) as error:
+            except (DamagedStream, ValueError) as error:
                 log.error("a match can't be read for achievements", stream=record.stream, cause=str(error))
             else:
                 await publish_all(bus.redis, address(NAME, record, sends))
@@ -49,7 +49,7 @@ def count_achievements(bus: Bus, store: ContentStore) -> Duty:
 async def _deeds_in(redis: Redis, stream: str, content: MatchmakingContent) -> list[Send]:
     deeds = None
     async for _, fields in read_entries(redis, stream):
-        record = _RECORD.decode(fields.get(b"json", b""))
+        record = decode_record(fields.get(b"json", b""), _RECORD)
         if deeds is None:
             created = msgspec.convert(record.events[0], match.MatchCreated)
             deeds = Deeds(created, content.achievements)

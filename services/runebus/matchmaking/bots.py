@@ -16,12 +16,14 @@ from runebus_contracts import match
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import type_name
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, StoredRecord
 from runebus_domain.kernel.match_decider import read_created
 from runebus_domain.matchmaking.bot_seats import next_bot_move
 from runebus_domain.matchmaking.terms import Games
 
 NAME = "bots"
+
+_FINISHED = type_name(match.MatchFinished)
 
 log = structlog.get_logger()
 
@@ -39,7 +41,7 @@ class Bots:
         outbox: list[Addressed] = []
         for stream, record in latest.items():
             try:
-                if record.events[-1]["type"] == type_name(match.MatchFinished):
+                if record.events[-1]["type"] == _FINISHED:
                     self._matches.pop(stream, None)
                 elif (step := await self._step(stream)) and (move := await self._move(step)):
                     outbox.append(move)
@@ -55,9 +57,10 @@ class Bots:
     async def _step(self, stream: str) -> MatchStep | None:
         """The match as it is now, which may be further on than the log has been read."""
         step = self._matches.get(stream)
-        if step is not None:
+        if step is not None and await self._record_at(stream, step.record.version) == step.record:
             step = (await self._reader.steps_after(step) or [step])[-1]
-        elif stream not in self._matches and await self._has_bots(stream):
+        # A step that is no longer stored was lost in a rollback of the store.
+        elif step is not None or (stream not in self._matches and await self._has_bots(stream)):
             step = await self._reader.step_at(stream)
         self._matches[stream] = step
         self._matches.move_to_end(stream)
@@ -66,9 +69,12 @@ class Bots:
         return step
 
     async def _has_bots(self, stream: str) -> bool:
-        async for entry in read_entries(self._redis, stream, until=1):
-            return any(read_created(read_record(stream, 1, entry).events).bots)
-        return False
+        first = await self._record_at(stream, 1)
+        return first is not None and any(read_created(first.events).bots)
+
+    async def _record_at(self, stream: str, version: int) -> StoredRecord | None:
+        entries = [entry async for entry in read_entries(self._redis, stream, version - 1, version)]
+        return read_record(stream, version, entries[0]) if entries else None
 
     async def _move(self, step: MatchStep) -> Addressed | None:
         state, stream, version = step.state, step.record.stream, step.record.version

@@ -125,4 +125,5 @@ INVITATION = TrustedDecider(
     events=lobbies.INVITATION_EVENTS,
     decide=decide,
     evolve=evolve,
+    has_ended=lambda invitation: not invitation.tickets,
 )

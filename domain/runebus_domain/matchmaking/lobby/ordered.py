@@ -1,74 +1,104 @@
-"""An immutable sorted set. A change copies one short run and the list of runs, and shares the rest."""
+"""An immutable sorted set of bytes: a B-tree in which a change copies one path and shares the rest."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import TypeAlias
 
-K = TypeVar("K", bound=tuple[Any, ...])
+# A node splits at twice this. One that empties is dropped, and none is merged: a queue soon drains.
+WIDTH = 16
 
-RUN = 256
+# A leaf has its keys and no children. A branch has, for each child, a key that none in it exceeds.
+_Node: TypeAlias = tuple[tuple[bytes, ...], tuple["_Node", ...]]
 
-_last = itemgetter(-1)
+_EMPTY: _Node = ((), ())
 
 
-class Ordered(Generic[K]):
-    __slots__ = ("_runs",)
+class Ordered:
+    __slots__ = ("_root",)
 
-    def __init__(self, runs: tuple[tuple[K, ...], ...] = ()) -> None:
-        self._runs = runs
+    def __init__(self, root: _Node = _EMPTY) -> None:
+        self._root = root
 
     @classmethod
-    def of(cls, keys: Iterable[K]) -> "Ordered[K]":
-        order = sorted(keys)
-        return cls(tuple(tuple(order[start : start + RUN]) for start in range(0, len(order), RUN)))
+    def of(cls, keys: Iterable[bytes]) -> "Ordered":
+        node: _Node = (tuple(sorted(keys)), ())
+        while len(node[0]) > WIDTH:
+            node = _branch(_split(node))
+        return cls(node)
 
-    def __iter__(self) -> Iterator[K]:
-        return chain.from_iterable(self._runs)
+    def __iter__(self) -> Iterator[bytes]:
+        return _above(self._root, b"")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ordered) and list(self) == list(other)
 
-    def last(self) -> K:
-        return self._runs[-1][-1]
+    def last(self) -> bytes:
+        keys, children = self._root
+        while children:
+            keys, children = children[-1]
+        return keys[-1]
 
-    def add(self, key: K) -> "Ordered[K]":
-        if not self._runs:
-            return Ordered(((key,),))
-        number, place = self._find(key)
-        run = self._runs[number]
-        run = (*run[:place], key, *run[place:])
-        return self._replace(number, (run,) if len(run) < 2 * RUN else (run[:RUN], run[RUN:]))
+    def add(self, key: bytes) -> "Ordered":
+        nodes = _add(self._root, key)
+        return Ordered(nodes[0] if len(nodes) == 1 else _branch(nodes))
 
-    def remove(self, key: K) -> "Ordered[K]":
-        number, place = self._find(key)
-        run = self._runs[number]
-        if run[place : place + 1] != (key,):
-            raise KeyError(key)
-        return self._replace(number, (run[:place] + run[place + 1 :],) if len(run) > 1 else ())
+    def remove(self, key: bytes) -> "Ordered":
+        root = _remove(self._root, key)
+        return Ordered(root[1][0] if len(root[1]) == 1 else root)
 
-    def above(self, key: K) -> Iterator[K]:
+    def above(self, key: bytes) -> Iterator[bytes]:
         """The keys from `key` upwards."""
-        if self._runs:
-            first, place = self._find(key)
-            for number in range(first, len(self._runs)):
-                run = self._runs[number]
-                yield from map(run.__getitem__, range(place if number == first else 0, len(run)))
+        return _above(self._root, key)
 
-    def below(self, key: K) -> Iterator[K]:
+    def below(self, key: bytes) -> Iterator[bytes]:
         """The keys under `key`, downwards."""
-        if self._runs:
-            first, place = self._find(key)
-            for number in range(first, -1, -1):
-                run = self._runs[number]
-                yield from map(run.__getitem__, reversed(range(place if number == first else len(run))))
+        return _below(self._root, key)
 
-    def _find(self, key: K) -> tuple[int, int]:
-        number = min(bisect_left(self._runs, key, key=_last), len(self._runs) - 1)
-        return number, bisect_left(self._runs[number], key)
 
-    def _replace(self, number: int, runs: tuple[tuple[K, ...], ...]) -> "Ordered[K]":
-        changed = list(self._runs)
-        changed[number : number + 1] = runs
-        return Ordered(tuple(changed))
+def _branch(children: tuple[_Node, ...]) -> _Node:
+    return tuple(keys[-1] for keys, _ in children), children
+
+
+def _split(node: _Node) -> tuple[_Node, ...]:
+    keys, children = node
+    return tuple((keys[at : at + WIDTH], children[at : at + WIDTH]) for at in range(0, len(keys), WIDTH))
+
+
+def _add(node: _Node, key: bytes) -> tuple[_Node, ...]:
+    keys, children = node
+    at = bisect_left(keys, key)
+    if children:
+        at = min(at, len(children) - 1)
+        bounds, grown = _branch(_add(children[at], key))
+        node = keys[:at] + bounds + keys[at + 1 :], children[:at] + grown + children[at + 1 :]
+    else:
+        node = (*keys[:at], key, *keys[at:]), ()
+    return (node,) if len(node[0]) < 2 * WIDTH else _split(node)
+
+
+def _remove(node: _Node, key: bytes) -> _Node:
+    keys, children = node
+    at = bisect_left(keys, key)
+    if at == len(keys) or (not children and keys[at] != key):
+        raise KeyError(key)
+    if children and (child := _remove(children[at], key))[0]:
+        return keys, (*children[:at], child, *children[at + 1 :])
+    return keys[:at] + keys[at + 1 :], children[:at] + children[at + 1 :]
+
+
+def _above(node: _Node, key: bytes) -> Iterator[bytes]:
+    keys, children = node
+    at = bisect_left(keys, key)
+    if not children:
+        yield from keys[at:]
+    for child in children[at:]:
+        yield from _above(child, key)
+
+
+def _below(node: _Node, key: bytes) -> Iterator[bytes]:
+    keys, children = node
+    at = bisect_left(keys, key)
+    if not children:
+        yield from reversed(keys[:at])
+    for child in reversed(children[: at + 1]):
+        yield from _below(child, key)

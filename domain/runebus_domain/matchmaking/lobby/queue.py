@@ -16,6 +16,9 @@ from runebus_domain.matchmaking.lobby.waiting import Waiting
 from runebus_domain.matchmaking.terms import current_terms
 from runebus_domain.matchmaking.trusted import STALE_ALARM, TrustedDecider
 
+# An entry that comes again after this is taken as new, and its profile then declines the claim on it.
+OUTCOME_SECONDS = 60 * 60
+
 
 class Queue(Struct, frozen=True):
     waiting: Waiting
@@ -58,7 +61,7 @@ def _enter(queue: Queue, ticket: Ticket, context: Context) -> list[Event] | Refu
 
 def _round(queue: Queue, context: Context) -> list[Event]:
     waiting = queue.waiting
-    terms = waiting.tickets[waiting.by_age.last()[1]].terms
+    terms = next(waiting.oldest_first()).terms
     assert terms is not None
     played = play_round(waiting, terms.seats, current_terms(context.sources).queue, context.at)
     events: list[Event] = []
@@ -92,9 +95,10 @@ QUEUE = TrustedDecider(
     decide=decide,
     evolve=evolve,
     alarm=lambda queue: queue.due,
+    outcome_seconds=OUTCOME_SECONDS,
     stored=(
         StoredQueue,
-        lambda queue: StoredQueue(queue.waiting.oldest_first(), queue.due),
+        lambda queue: StoredQueue(list(queue.waiting.oldest_first()), queue.due),
         lambda stored: Queue(Waiting.of(stored.tickets), stored.due),
     ),
 )

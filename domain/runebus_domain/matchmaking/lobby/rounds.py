@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus_contracts.matchmaking_tickets import Ticket
-from runebus_domain.matchmaking.lobby.waiting import Waiting
+from runebus_domain.matchmaking.lobby.waiting import Waiting, arena_in, place_by_skill, player_in, skill_key
 from runebus_domain.matchmaking.terms import QueueTerms
 
 # A longer queue takes several rounds, one straight after another, so that no record or pause grows with it.
@@ -34,21 +35,24 @@ def reach_time(ticket: Ticket, other: Ticket, terms: QueueTerms) -> int:
 
 def play_round(waiting: Waiting, seats: int, terms: QueueTerms, at: int) -> Round:
     tables: list[list[Ticket]] = []
+    seated: set[str] = set()
     left, unpaired = waiting, []
-    for _, player in waiting.by_age:
-        if (ticket := left.tickets.get(player)) is None:
+    for ticket in waiting.oldest_first():
+        if ticket.player in seated:
             continue
         if len(tables) == MAX_TABLES:
             return Round(tables, at)
         due, others = _prospect(ticket, left, seats, terms, at)
         if due is None or due > at:
-            unpaired.append(player)
+            unpaired.append(ticket)
             continue
         tables.append([ticket, *others])
         for each in tables[-1]:
-            left = left.without(each.player)
+            seated.add(each.player)
+            # Partners are found by skill alone, so that is the only order to keep up.
+            left = replace(left, by_skill=left.by_skill.remove(place_by_skill(each)))
     # Worked out afresh, so that the queue never wakes for a partner who has gone since.
-    rest = [left.tickets[player] for player in unpaired if player in left.tickets]
+    rest = [ticket for ticket in unpaired if ticket.player not in seated]
     times = [_prospect(ticket, left, seats, terms, at)[0] for ticket in rest]
     if len(rest) >= seats:
         times += [ticket.avoid_until for ticket in rest if ticket.avoid_until > at]
@@ -73,7 +77,7 @@ def _nearest(ticket: Ticket, waiting: Waiting, count: int, terms: QueueTerms, at
     """Up to `count` tickets that may all meet each other, the nearest first."""
     candidates: list[Ticket] = []
     chosen: list[Ticket] = []
-    arenas = sorted(range(waiting.by_skill.last()[0] + 1), key=lambda arena: abs(arena - ticket.arena))
+    arenas = sorted(range(arena_in(waiting.by_skill.last()) + 1), key=lambda arena: abs(arena - ticket.arena))
     for arena in arenas:
         least_gap = terms.arena_gap * abs(arena - ticket.arena)
         if len(chosen) == count and gap(ticket, chosen[-1], terms) <= least_gap:
@@ -89,10 +93,10 @@ def _nearest(ticket: Ticket, waiting: Waiting, count: int, terms: QueueTerms, at
 
 def _neighbours(ticket: Ticket, waiting: Waiting, arena: int, count: int, at: int) -> Iterator[Ticket]:
     # Starting before all tickets of equal skill finds the oldest of them first.
-    start = (arena, ticket.skill.mu, 0, "")
+    start = skill_key(arena, ticket.skill.mu)
     for side in (waiting.by_skill.above(start), waiting.by_skill.below(start)):
-        keys = islice(takewhile(lambda key: key[0] == arena, side), MAX_NEIGHBOURS)
-        others = (waiting.tickets[key[-1]] for key in keys)
+        keys = islice(takewhile(lambda key: arena_in(key) == arena, side), MAX_NEIGHBOURS)
+        others = (waiting.tickets[player_in(key)] for key in keys)
         # At a larger table, some of these may be barred from meeting each other.
         yield from islice((other for other in others if _may_meet(ticket, other, at)), count * count)
 

@@ -73,6 +73,7 @@ def pairing_decider(games: Games) -> TrustedDecider[Pairing | None]:
         decide=partial(decide, games),
         evolve=evolve,
         alarm=lambda pairing: None if pairing is None else pairing.deadline,
+        has_ended=lambda pairing: pairing is not None and pairing.step in ("settled", "failed"),
         stored=(shape, lambda pairing: pairing, lambda pairing: pairing),
     )
 

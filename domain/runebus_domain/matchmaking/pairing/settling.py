@@ -2,6 +2,7 @@
 
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.matchmaking import RecordResult, VoidResult
 from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode
 from runebus_contracts.messages import Event
@@ -33,7 +34,7 @@ def next_steps(pairing: Pairing, context: Context) -> list[Event]:
         loot = zip(pairing.players, pairing.finish.loot, strict=True)
         ordered = messages.PayoutsOrdered(
             dict(zip(pairing.players, pairing.finish.payouts, strict=True)),
-            {player: runes for player, runes in loot if runes > 0},
+            {player: min(runes, MAX_AMOUNT) for player, runes in loot if runes > 0},
         )
     else:
         # An operator has released a hold. The escrow can't pay in full, so it gives back what it took.

@@ -1,6 +1,7 @@
 import time
 
 from runebus.bus.duty import Bus
+from runebus.cli.ladder_tour import heading, ladder_tour
 from runebus.cli.output import progress_bar, say
 from runebus.cli.services import served_client
 from runebus.cli.steps import say_board, say_step
@@ -23,12 +24,12 @@ CLOSING_STEPS = 4
 
 
 def demo(*, seed: str | None = None, store: Store = DEFAULT_STORE) -> None:
-    """Let two bots play over the bus, with an undo and a redo, and then replay their match.
+    """Let two bots play over the bus and replay their match. Then take two new players up the ladder.
 
     Parameters
     ----------
     seed
-        Fixes the dice, and so the whole match.
+        Fixes the dice, and so the whole of the first match.
     """
 
     async def work(bus: Bus) -> None:
@@ -36,15 +37,19 @@ def demo(*, seed: str | None = None, store: Store = DEFAULT_STORE) -> None:
         reader = MatchReader(bus.redis)
         async with served_client(bus, "match") as client:
             stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
-            _heading(f"Two bots play {GAME} over the bus, as {stream}")
+            heading(f"Two bots play {GAME} over the bus, as {stream}")
             live = await LiveMatch.open(client, reader, stream)
             await _play(live, bot, seed)
-        _heading("The same match, replayed from its stored events")
+        heading("The same match, replayed from its stored events")
         await _replay(reader, live)
-        _heading("Next")
+        duel, winner = await ladder_tour(bus, seed)
+        heading("Next")
         flags = store.flags()
         say(f"  runebus replay {stream}{flags}")
         say(f"  runebus fork {stream} --at {live.step.record.version // 2}{flags}")
+        say(f"  runebus replay {duel}{flags}")
+        say(f"  runebus profile {winner}{flags}")
+        say(f"  runebus ledger statement {winner}{flags}")
         say(f"  runebus audit{flags}")
         say(f"  runebus play {GAME}{flags}")
 
@@ -85,7 +90,3 @@ async def _replay(reader: MatchReader, live: LiveMatch) -> None:
             say([Span(f"      ... and so on, to version {version} ...", "dim")])
     say()
     say_board(live.game, step.state, live.content, None)
-
-
-def _heading(text: str) -> None:
-    say([Span(f"\n{text}", "bold underline")])

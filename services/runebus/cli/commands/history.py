@@ -1,0 +1,46 @@
+import sys
+
+from runebus.cli.counter import Json, Player, moment
+from runebus.cli.lobby import gains
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.reading.profiles import PastMatch, read_history
+
+GROUP = "Inspect"
+
+
+def history(
+    player: Player,
+    /,
+    *,
+    limit: int = 20,
+    start: int | None = None,
+    json: Json = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """List the matches that matchmaking made for a player, the newest first.
+
+    Parameters
+    ----------
+    limit
+        How many, up to 200.
+    start
+        Where to go on from, as the previous page gives it.
+    """
+    page = run(store, lambda bus: read_history(bus.redis, player, start=start, limit=limit))
+    if json:
+        say_json(page)
+    elif page.matches:
+        say_table(("Match", "Ended", "Game", "Mode", "Against", "Result", ""), list(map(_row, page.matches)))
+        if page.next is not None:
+            print(f"For earlier matches, add --start {page.next}.", file=sys.stderr)
+    else:
+        say("No finished matches yet.")
+
+
+def _row(past: PastMatch) -> tuple[str, ...]:
+    result = past.result
+    others = ", ".join(actor for seat, actor in enumerate(result.seats) if seat != result.seat)
+    outcome = result.outcome + ("" if result.outcome == result.reason else f" ({result.reason})")
+    said = (f"void: was {outcome}", "") if past.voided else (outcome, gains(result))
+    return result.match, moment(past.at), result.game, result.mode, others, *said

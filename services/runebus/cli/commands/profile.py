@@ -1,0 +1,47 @@
+from runebus.cli.counter import Json, Player
+from runebus.cli.lobby import profile_view
+from runebus.cli.output import say, say_json, say_table
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus_domain.matchmaking.profile.viewer import StandingView
+
+GROUP = "Inspect"
+
+
+def profile(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+    """Show a player's ticket, live matches, trophies, arenas and achievements."""
+    view = run(store, lambda bus: profile_view(bus, player))
+    if json:
+        say_json(view)
+        return
+    say(f"{player}: {'a named account' if view.named else 'no named account'}")
+    if (ticket := view.ticket) is not None:
+        wanted = f"a {ticket.terms.mode} match of {ticket.terms.game}" if ticket.terms else "a private match"
+        say(
+            f"{ticket.status.capitalize()} for {wanted}"
+            + (f", with the code {ticket.code}" if ticket.code else "")
+        )
+    elif view.closed is not None:
+        say(f"The last ticket gave no match: {view.closed.message} ({view.closed.code})")
+    for seating in view.playing:
+        say(f"Playing {seating.match} ({seating.terms.game}, {seating.terms.mode}), in seat {seating.seat}")
+    if view.standings:
+        say()
+        headings = ("Game", "Won", "Lost", "Drawn", "Trophies", "Arena", "Next arena")
+        say_table(headings, [(game, *_cells(standing)) for game, standing in view.standings.items()])
+    say()
+    say_table(
+        ("Achievement", "Progress", ""),
+        [
+            (each.name, "earned" if each.match else f"{each.progress:,}/{each.goal:,}", each.text)
+            for each in view.achievements
+        ],
+    )
+
+
+def _cells(standing: StandingView) -> tuple[str, ...]:
+    ahead = standing.next_arena
+    return (
+        *(f"{count:,}" for count in (standing.wins, standing.losses, standing.draws, standing.trophies)),
+        standing.arena.name if standing.arena else "",
+        f"{ahead.name}, at {ahead.trophies:,}" if ahead else "",
+    )

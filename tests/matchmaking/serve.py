@@ -1,0 +1,28 @@
+"""Runs one service, with the test game, in a process of its own."""
+
+import sys
+
+import uvloop
+
+from runebus.bus.connection import connect
+from runebus.bus.duty import Bus
+from runebus.bus.functions import LIBRARY
+from runebus.bus.host import hosting
+from runebus.bus.settings import BusSettings
+from runebus.cli.logs import configure_logs
+from tests.matchmaking.live import services
+from tests.support.worker import without_leases
+
+
+async def main(url, name, *flags):
+    async with connect(url) as redis:
+        library = without_leases(LIBRARY) if "rival" in flags else LIBRARY
+        bus = Bus(url, redis, BusSettings(lease_seconds=0.5, batch_size=4, snapshot_every=5), library)
+        async with hosting(bus, services()[name].duties(bus)) as host:
+            print("ready", flush=True)
+            await host.until_failure()
+
+
+if __name__ == "__main__":
+    configure_logs("error")
+    uvloop.run(main(*sys.argv[1:]))

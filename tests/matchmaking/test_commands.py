@@ -1,0 +1,69 @@
+import json
+import subprocess
+from functools import partial
+
+import pytest
+
+from tests.matchmaking.live import ANN, BOB
+from tests.support.processes import RUNEBUS, json_lines, runebus
+from tests.support.waiting import wait_until
+
+
+@pytest.fixture
+def cli(url):
+    return lambda *arguments, **options: runebus(*arguments, "--redis", url, **options).stdout
+
+
+@pytest.fixture
+def waiting(url):
+    """Starts a command that waits for a match."""
+    started = []
+
+    def start(*arguments):
+        command = [*RUNEBUS, "queue", *arguments, "--json", "--redis", url]
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def test_the_demos_duel_is_paid_shown_voided_and_followed_by_a_rematch_that_is_aborted(cli, waiting):
+    assert "no differences, and 0 runes left in escrow" in cli("demo")
+    winner, loser = (each["player"] for each in json.loads(cli("leaderboard", "tcg", "--json"))["placings"])
+    result = json.loads(cli("history", winner, "--json"))["matches"][0]["result"]
+    assert result["stake"] == 2_500
+
+    voided = json.loads(cli("void", result["match"], "--why", "a test", "--by", "eve", "--json"))
+    (change,) = (each for each in voided["players"] if each["player"] == winner)
+    assert (change["runes"], change["trophies"]) == (-result["runes"] - result["loot"], -result["trophies"])
+
+    other = waiting("rematch", loser)
+    match = json.loads(cli("queue", "rematch", winner, "--json"))["match"]
+    assert json.loads(other.stdout.readline())["match"] == match
+    assert f"Playing {match} (tcg, private)" in cli("profile", winner)
+    assert cli("abort", match, "--why", "a test", "--by", "eve") == f"{match} is aborted.\n"
+
+
+def test_a_guest_accepts_the_code_that_the_host_prints(cli, waiting):
+    host = waiting("invite", ANN, "army", "--setup", "formation=wall")
+    code = json.loads(host.stdout.readline())["code"]
+    assert f"{ANN} v {BOB}" in cli("queue", "accept", BOB, code)
+    assert json.loads(host.stdout.readline())["terms"]["setup"] == {"formation": "wall"}
+
+
+def test_a_waiting_player_is_listed_and_their_ticket_can_be_cancelled(cli, waiting):
+    assert "may join" in cli("queue", "confirm", ANN, "--by", "eve")
+    player = waiting("join", ANN, "tcg", "--ladder", "--bid", "900")
+    lengths = partial(cli, "queue", "list", "--json")
+    assert wait_until(lambda: json_lines(lengths())[0])[0]["waiting"] == 1
+    cli("queue", "cancel", ANN)
+    assert player.wait(60) == 1
+
+
+def test_a_match_against_the_servers_bot_is_played_in_the_terminal(cli):
+    assert "bot.general.1 wins (resignation)" in cli(
+        "queue", "bot", ANN, "army", "--play", stdin="resign\ny\n"
+    )

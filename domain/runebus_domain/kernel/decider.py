@@ -10,6 +10,7 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_EVENTS_BYTES
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import StoredRecord
+from runebus_domain.kernel.lifetime import Lifetime
 
 S = TypeVar("S")
 C = TypeVar("C")
@@ -70,6 +71,9 @@ class Decider(Protocol[S]):
 
     @property
     def has_alarms(self) -> bool: ...
+
+    @property
+    def lifetime(self) -> Lifetime[S]: ...
 
     def decide(self, state: S, command: Command, context: Context) -> Decision | Refusal: ...
 

@@ -15,6 +15,7 @@ from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.decider import Change, Context, Decision, read_command
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.lifetime import Lifetime
 from runebus_domain.kernel.match import Match, advance_match, new_match
 from runebus_domain.kernel.moves import decide_abort, decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
@@ -39,6 +40,9 @@ def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:
 class MatchDecider:
     kind = KIND
     has_alarms = True
+    lifetime = Lifetime[Match | None](
+        has_ended=lambda state: state is not None and state.finished is not None
+    )
     initial: Match | None = None
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:

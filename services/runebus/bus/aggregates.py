@@ -16,7 +16,6 @@ from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.decider import Decider
-from runebus_domain.kernel.lifetime import lifetime_of
 
 S = TypeVar("S")
 
@@ -54,7 +53,7 @@ class Aggregates(Generic[S]):
         self._keys = keys
         self._archive_keys = ArchiveKeys(keys)
         self._decider = decider
-        self._has_ended = lifetime_of(decider).has_ended
+        self._has_ended = decider.lifetime.has_ended
         self._capacity = capacity
         self._cache: OrderedDict[str, Aggregate[S]] = OrderedDict()
 

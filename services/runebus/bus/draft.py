@@ -19,7 +19,6 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
-from runebus_domain.kernel.lifetime import lifetime_of
 
 S = TypeVar("S")
 
@@ -40,7 +39,7 @@ class Draft(Generic[S]):
         first_outcomes: Mapping[tuple[str, str], str],
     ) -> None:
         self._archive_keys = ArchiveKeys(keys)
-        self._lifetime = lifetime_of(decider)
+        self._lifetime = decider.lifetime
         self.commit = Commit(keys, self._archive_keys)
         self.aggregates = {stream: found for stream, found in loaded.items() if isinstance(found, Aggregate)}
         self.has_due_alarm = False

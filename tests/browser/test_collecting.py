@@ -113,3 +113,19 @@ async def test_a_long_history_comes_in_pages_and_a_poor_player_claims(open_page,
     await expect(rows).to_have_count(57)
     await expect(rows.first).to_contain_text("+1,0001,100")
     await expect(rows.last).to_contain_text("Starting runes")
+
+
+async def test_a_pack_bursts_into_cards_that_can_be_turned_by_hand_or_all_at_once(open_page, new_player):
+    page = await open_page("/#/shop", login=await new_player(), motion="no-preference")
+    await expect(button(page, "Open a pack")).to_be_enabled()
+    await page.clock.install(time=0)
+    await page.clock.pause_at(60)
+    await button(page, "Open a pack").click()
+    await expect(page.locator(".opening-pack")).to_be_visible()
+    await page.clock.run_for(1400)
+    await expect(page.get_by_role("button", name="face down")).to_have_count(5)
+
+    await page.get_by_role("button", name="face down").last.click()
+    await expect(page.locator(".opening-card.turned")).to_have_count(1)
+    await button(page, "Reveal all").click()
+    await expect(page.locator(".opening-card.turned")).to_have_count(5)

@@ -130,3 +130,14 @@ async def test_a_showdown_is_shown_blow_by_blow_and_can_be_skipped(open_page, ne
 
         await page.get_by_role("button", name="Skip").click()
         await expect(page.locator(".duel-middle")).to_contain_text("Round 3")
+
+
+async def test_a_spectator_can_read_a_unit_and_has_no_hand_or_orders(open_page, new_player, bus):
+    login, stream = await duel(bus, new_player, TRICKS)
+    await pass_until(bus, stream, login.account.actor, 4)
+    page = await open_page(f"/#/match/{stream}", login=await new_player())
+    await expect(slot(page, 0, 2)).to_be_disabled()
+    await bus.send(stream, {"type": "summon", "card": WOLF, "slot": 2}, actor=login.account.actor)
+    await slot(page, 0, 2).click()
+    await expect(page.locator(".duel-panel")).to_contain_text("Tribute as: beast")
+    await expect(page.locator(".duel-held, .duel-question").or_(seal_button(page))).to_have_count(0)

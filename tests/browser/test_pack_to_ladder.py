@@ -1,0 +1,56 @@
+import asyncio
+
+from playwright.async_api import expect
+
+from tests.browser.duelling import attack_with_all, seal_button
+
+STAKE = 600
+# Each has spent 5,000 of the 10,000 starting runes on a pack.
+AFTER_THE_PACK = 5_000
+
+
+async def from_pack_to_queue(page):
+    for offer in ("Take the starter pack", "Open a pack"):
+        await page.get_by_role("button", name=offer).first.click()
+        await page.get_by_role("button", name="Done").click()
+
+    await page.get_by_role("link", name="Decks", exact=True).click()
+    await page.get_by_role("link", name="Copy").click()
+    await page.get_by_label("Deck name").fill("pulled")
+    # The starter deck uses all the other cards, and has no room for another Godrick Soldier.
+    pulled = page.locator('.card-tile[aria-disabled="false"]:not([aria-label*="Godrick Soldier,"])')
+    await pulled.first.click()
+    await page.get_by_role("button", name="Save deck").click()
+    await expect(page.get_by_role("region", name="pulled")).to_contain_text("25 cards Ready to play")
+
+    await page.get_by_role("link", name="Lobby").click()
+    await page.get_by_role("article", name="TCG").get_by_role("button", name="Ladder match").click()
+    await page.get_by_role("dialog").get_by_label("Deck").select_option("pulled")
+    await page.get_by_label("Bid, of your").fill(str(STAKE))
+    await page.get_by_role("button", name="Join the ladder queue").click()
+
+
+async def play_a_turn(page):
+    await expect(seal_button(page)).to_be_visible()
+    await attack_with_all(page)
+
+
+async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_page, new_player, bus):
+    pages = [await open_page("/#/shop", login=await new_player(name)) for name in ("Aldric", "Brenna")]
+    winner, loser = pages
+    await asyncio.gather(*map(from_pack_to_queue, pages))
+
+    await expect(winner.locator(".duel-meter.life")).to_have_text([f"{STAKE} runes"] * 2)
+    await asyncio.gather(*map(play_a_turn, pages))
+    await expect(loser.locator(".duel-middle")).to_contain_text("Round 2")
+    await loser.get_by_role("button", name="Resign").click()
+    await loser.get_by_role("dialog").get_by_role("button", name="Resign").click()
+
+    records = await bus.read(winner.url.rpartition("/")[2])
+    dealt = [event for record in records for event in record.events if event["type"] == "deck_dealt"]
+    assert [deck["size"] for deck in dealt] == [25, 25]
+    for page, title, change in ((winner, "Victory", STAKE), (loser, "Defeat", -STAKE)):
+        await expect(page.get_by_role("region", name="Result")).to_contain_text(title)
+        await page.get_by_role("link", name="Wallet").click()
+        await expect(page.locator(".wallet-balance")).to_have_text(f"{AFTER_THE_PACK + change:,} runes")
+        await expect(page.get_by_role("row", name="Duel stake").get_by_role("link")).to_be_visible()

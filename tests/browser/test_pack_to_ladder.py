@@ -24,7 +24,7 @@ async def from_pack_to_queue(page):
     await expect(page.get_by_role("region", name="pulled")).to_contain_text("25 cards Ready to play")
 
     await page.get_by_role("link", name="Lobby").click()
-    await page.get_by_role("article", name="TCG").get_by_role("button", name="Ladder match").click()
+    await page.get_by_role("article", name="Card Duel").get_by_role("button", name="Ladder match").click()
     await page.get_by_role("dialog").get_by_label("Deck").select_option("pulled")
     await page.get_by_label("Bid, of your").fill(str(STAKE))
     await page.get_by_role("button", name="Join the ladder queue").click()

@@ -15,7 +15,7 @@ def test_decks_share_copies_so_the_view_gives_the_greatest_need():
     album.send(m.TakeStarterPack())
     album.give(SWORD, 2)
     others = tuple(entry for entry in album.state.decks["starter"] if entry.card != SWORD)
-    for name, copies in (("more", 3), ("fewer", 1)):
+    for name, copies in (("more", 3), ("fewer", 2)):
         assert album.send(m.SaveDeck(name, (*others, m.DeckEntry(SWORD, copies))))[0].name == name
     assert view(album.state).in_decks[SWORD] == 3
     assert album.send(m.SellCards(SWORD, 2)) == "needed_by_deck"

@@ -44,7 +44,8 @@ export async function openPack(root, title, cards, known) {
     onward.textContent = "Done";
   }
 
-  dialog.append(h("h2", null, title), table, reading, h("div", { class: "row" }, onward, h("a", { class: "button", href: "#/decks" }, "Go to your decks")));
+  dialog.append(h("h2", null, title), table,
+    h("footer", null, reading, h("div", { class: "row" }, onward, h("a", { class: "button", href: "#/decks" }, "Go to your decks"))));
   onward.focus();
   if (prefersStillness()) return finish();
   await pause(BURST_MS);

@@ -45,6 +45,8 @@ export function mount(root, table) {
       draw();
       voice.textContent = turn?.question?.text ?? "";
       /** @type {HTMLElement | null} */ (stage.querySelector(".answer"))?.focus();
+      // On a phone the panel lies over the table, and the slots in question must come out from under it.
+      stage.querySelector('.duel-slot.answer, .duel-slot[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
     };
   }
 
@@ -56,7 +58,7 @@ export function mount(root, table) {
       return [h("button", { type: "button", class: "button", "data-key": "skip", onclick: replay.skip }, "Skip"),
         h("b", {}, "Showdown"), h("span", { class: "duel-caption" }, replay.caption)];
     }
-    const left = [`${view.summons} summon${view.summons === 1 ? "" : "s"} left`, view.offerings && `${view.offerings} offered`, idle.length && `${idle.length} without orders`];
+    const left = [`${view.summons} summon${view.summons === 1 ? "" : "s"} left`, view.offerings && `${view.offerings} offered`, idle.length && `${idle.length}\u00a0without orders`];
     // A seat can have two turns running, and a double click must not end both.
     const seal = (/** @type {MouseEvent} */ click) => click.detail < 2 && act(() => turn.end())();
     const waiting = view.ending ? "The duel is over" : `${sideName(view, view.active)} to play`;
@@ -80,7 +82,7 @@ export function mount(root, table) {
   async function play(blows, before) {
     let isSkipped = false, wake = () => {};
     const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout((wake = () => resolve(null)), isSkipped ? 0 : ms));
-    const now = { view: structuredClone(before), caption: "The plans are revealed", skip: () => ((isSkipped = true), wake()) };
+    const now = { view: { ...structuredClone(before), active: -1 }, caption: "The plans are revealed", skip: () => ((isSkipped = true), wake()) };
     replay = now;
     news.blows = [];
     draw();

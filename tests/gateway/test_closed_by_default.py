@@ -35,7 +35,7 @@ FOR_PLAYERS = {
     *("GET /v1/shop", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history"),
 }
-FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}"}
+FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
 
 
 def commands_by_kind():

@@ -2,10 +2,20 @@
 
 from litestar.types import ControllerRouterHandler
 
-from runebus.gateway.routes import accounts, analysts, economy, files, games, ladder, operators, streams
+from runebus.gateway.routes import (
+    accounts,
+    analysts,
+    console,
+    economy,
+    files,
+    games,
+    ladder,
+    operators,
+    streams,
+)
 
 ROUTES: list[ControllerRouterHandler] = [
     route
-    for module in (accounts, streams, games, economy, ladder, analysts, operators, files)
+    for module in (accounts, streams, games, economy, ladder, analysts, operators, console, files)
     for route in module.ROUTES
 ]

@@ -65,6 +65,13 @@ export type CardOdds = {
   long_run_rate: number;
 };
 
+/** `number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards. */
+export type CheckedPull = {
+  number: number;
+  receipt: Receipt;
+  unproven: string | null;
+};
+
 export type CommandRequest = {
   id: string;
   stream: string;
@@ -80,6 +87,22 @@ export type Cost = {
 export type Credentials = {
   name: string;
   password: string;
+};
+
+/** `name` is `<partition>/<entry id>`. `message` is the envelope or, with a `reader`, the record. */
+export type DeadLetter = {
+  name: string;
+  at: number;
+  stream: string;
+  reader: string | null;
+  message: { [key: string]: any };
+  error: string;
+};
+
+/** `next` is the `skip` of the next page, or null on the last. */
+export type DeadLetterPage = {
+  letters: Array<DeadLetter>;
+  next: number | null;
 };
 
 /** What a player says of a card in a deck. Stars and levels come from the album. */
@@ -100,6 +123,22 @@ export type FeedPage = {
   next: string;
 };
 
+/** `since` is in ms since 1970. `top` is the most names that are listed for one trait. */
+export type Filters = {
+  game?: string | null;
+  mode?: string | null;
+  since?: number;
+  bots?: boolean;
+  forks?: boolean;
+  top?: number;
+};
+
+export type Flow = {
+  purpose: string;
+  sources: number;
+  sinks: number;
+};
+
 export type ForkRequest = {
   id: string;
   at: number;
@@ -116,6 +155,23 @@ export type GameFacts = {
   decks: boolean;
   stakes: boolean;
   setup: { [key: string]: any };
+};
+
+/** `undo_matches` are those with an undo, among those that allowed one. */
+export type GameStats = {
+  game: string;
+  matches: number;
+  draws: Rate;
+  reasons: { [key: string]: number };
+  modes: { [key: string]: number };
+  moves: Spread;
+  seconds: Spread;
+  undo_matches: Rate;
+  undos: number;
+  redos: number;
+  undone_moves: Rate;
+  seats: Array<WinRate>;
+  traits: { [key: string]: Trait };
 };
 
 /** The first message on a socket. Send it again with a new token before the old one expires. */
@@ -136,12 +192,30 @@ export type Inputs = {
   content?: { [key: string]: string } | null;
 };
 
+/** `backlog` is counted up to a limit. `seconds` is the age of the oldest unread entry. */
+export type Lag = {
+  duty: string;
+  partition: string;
+  owner: string | null;
+  backlog: number;
+  seconds: number;
+};
+
 /** `own` is the asking player's placing, wherever it is, or null if they have none. */
 export type Leaderboard = {
   game: string;
   players: number;
   placings: Array<Placing>;
   own: Placing | null;
+};
+
+/** Matches that fit the other filters. Each is counted under the first of these that it is. */
+export type LeftOut = {
+  running: number;
+  aborted: number;
+  voided: number;
+  forks: number;
+  bots: number;
 };
 
 /** `token` lasts `expires_in` seconds. `refresh_token` gets new ones, and is as secret as a password. */
@@ -271,6 +345,18 @@ export type Placing = {
   trophies: number;
 };
 
+export type PlayerDay = {
+  day: string;
+  active: number;
+  new: number;
+};
+
+export type Players = {
+  active: number;
+  days: Array<PlayerDay>;
+  retention: Array<Retention>;
+};
+
 export type Pong = {
   type: "pong";
   now: number;
@@ -287,6 +373,43 @@ export type Problem = {
 export type PublicProfile = {
   standings: { [key: string]: StandingView };
   achievements: Array<AchievementView>;
+};
+
+/** `next` is the `before` of the next page, or null on the last. */
+export type PullPage = {
+  pulls: Array<CheckedPull>;
+  next: number | null;
+};
+
+/** `expected_rate` allows for each player's pity. `deviation` from it is in standard deviations. */
+export type PullRate = {
+  banner: string;
+  rarity: string;
+  observed: Rate;
+  base_rate: number;
+  long_run_rate: number;
+  expected_rate: number;
+  deviation: number | null;
+};
+
+/** `wait` is the seconds until a match, and `patience` those until a ticket ended with none. */
+export type Queue = {
+  game: string;
+  mode: string;
+  seats: number;
+  matched: Rate;
+  with_bots: number;
+  wait: Spread | null;
+  patience: Spread | null;
+};
+
+/** `count` in `of`, with its interval. `rate` is None when `of` is 0. */
+export type Rate = {
+  count: number;
+  of: number;
+  rate: number | null;
+  low: number;
+  high: number;
 };
 
 /** `seed` is null until it has been revealed. */
@@ -370,6 +493,51 @@ export type ResultRecorded = {
   previous: number;
 };
 
+/** Players who were active exactly `day` days after their first, among those for whom that day is over. */
+export type Retention = {
+  day: number;
+  returned: Rate;
+};
+
+export type RuneDay = {
+  day: string;
+  sources: number;
+  sinks: number;
+  supply: number;
+  in_wallets: number;
+  in_escrow: number;
+  flows: Array<Flow>;
+};
+
+/** `supply` is what wallets and escrows hold now. */
+export type Runes = {
+  supply: number;
+  flows: Array<Flow>;
+  days: Array<RuneDay>;
+};
+
+export type RunesCredited = {
+  type: "runes_credited";
+  amount: number;
+  account: string;
+  purpose: string;
+  cause: string;
+  balance: number;
+  by?: string | null;
+  reason?: string | null;
+};
+
+export type RunesDebited = {
+  type: "runes_debited";
+  amount: number;
+  account: string;
+  purpose: string;
+  cause: string;
+  balance: number;
+  by?: string | null;
+  reason?: string | null;
+};
+
 /** It has no command id, body or `inputs`. `command` is a type, and `error` is a code. */
 export type SafeRecord = {
   stream: string;
@@ -402,6 +570,13 @@ export type Send = {
   expect?: number | null;
 };
 
+/** `max_memory` is 0 where there is no limit. */
+export type Server = {
+  version: string;
+  used_memory: number;
+  max_memory: number;
+};
+
 export type ShopView = {
   game: string;
   starter_pack: boolean;
@@ -414,6 +589,13 @@ export type ShopView = {
 export type Skill = {
   mu: number;
   sigma: number;
+};
+
+export type Spread = {
+  mean: number;
+  median: number;
+  p90: number;
+  most: number;
 };
 
 export type StandingView = {
@@ -432,6 +614,46 @@ export type Standings = {
   leaderboard: Leaderboard;
   names: { [key: string]: string | null };
   arenas: Array<Arena>;
+};
+
+export type StatementLine = {
+  version: number;
+  at: number;
+  entry: RunesCredited | RunesDebited;
+};
+
+/** `next` is the `before` of the next page, or null on the last. */
+export type StatementPage = {
+  lines: Array<StatementLine>;
+  next: number | null;
+};
+
+/** `as_of` is the time of the newest record in the tables, or None if they have none. */
+export type Stats = {
+  filters: Filters;
+  confidence: number;
+  as_of: number | null;
+  games: Array<GameStats>;
+  left_out: LeftOut;
+  queues: Array<Queue>;
+  runes: Runes;
+  pulls: Array<PullRate>;
+  players: Players;
+};
+
+export type Status = {
+  server: Server;
+  partitions: number;
+  duties: Array<Lag>;
+  dead_letters: { [key: string]: number };
+  stuck: Array<Stuck>;
+  warnings: Array<string>;
+};
+
+/** `trace` is what to give to `runebus trace`. */
+export type Stuck = {
+  trace: string;
+  cause: string;
 };
 
 /** Asks for each update after version `after`; without it, for the present and all that follows. */
@@ -493,6 +715,18 @@ export type TierOdds = {
   hard_pity: number | null;
 };
 
+/** The first `records` of the `found`. */
+export type Trace = {
+  records: Array<Record>;
+  found: number;
+};
+
+/** `rows` has the most played of its `names`. */
+export type Trait = {
+  names: number;
+  rows: Array<WinRate>;
+};
+
 export type Unsubscribe = {
   type: "unsubscribe";
   subscription: number;
@@ -535,6 +769,14 @@ export type Welcome = {
   streams: { [key: string]: string };
   expires_in: number;
   now: number;
+};
+
+/** Each seat counts once a match. `contested` leaves out the matches in which every seat had the trait. */
+export type WinRate = {
+  name: string;
+  wins: Rate;
+  contested: Rate;
+  draws: number;
 };
 
 export type ClientMessage = Hello | Send | Subscribe | Unsubscribe | Ping;

@@ -1,0 +1,154 @@
+/** @import * as Wire from "../../client/types.js" */
+
+import { h } from "../../ui/dom.js";
+import { words } from "../../ui/text.js";
+import { bars, columns, intervals, percent } from "../charts.js";
+import { field, figures, number, panel, searchForm, table, textInput, when } from "../parts.js";
+import { gameChoice } from "./matches.js";
+
+/** @param {import("../../ui/dom.js").Child[]} charts */
+const grid = (...charts) => h("div", { class: "chart-pair" }, charts);
+
+/** @type {import("../parts.js").Page} */
+export async function statsPage(root, { client, query }) {
+  const [game, mode, since, bots, forks] = ["game", "mode", "since", "bots", "forks"].map(
+    (name) => query.get(name) || null,
+  );
+  /** @param {string} name @param {string} label */
+  const tick = (name, label) =>
+    h(
+      "label",
+      { class: "console-tick" },
+      h("input", { type: "checkbox", name, value: "true", checked: query.has(name), dataset: { key: name } }),
+      label,
+    );
+  root.append(
+    h("h1", null, "Analytics"),
+    searchForm(
+      "stats",
+      "Show",
+      field("Game", gameChoice(await client.get("/v1/games"), game)),
+      field("Mode", textInput("mode", query, "Such as ladder")),
+      field(
+        "Since (UTC)",
+        h("input", { type: "date", name: "since", min: "1970-01-01", value: since, dataset: { key: "since" } }),
+      ),
+      tick("bots", "With bots"),
+      tick("forks", "With forks"),
+    ),
+  );
+  const note = root.appendChild(h("p", { class: "muted", role: "status" }, "Reading the tables…"));
+  const filters = { game, mode, since: since && Date.parse(since), bots, forks };
+  /** @type {Wire.Stats} */
+  const stats = await client.get("/v1/analyst/stats", filters).finally(() => note.replaceChildren());
+  if (stats.as_of === null)
+    return note.append("The tables are empty. The analytics service fills them as people play.");
+  const leftOut = Object.entries(stats.left_out).filter(([, count]) => count > 0);
+  note.append(
+    `As of ${when(stats.as_of)}. A bar around a dot is its ${number(100 * stats.confidence)}% interval.`,
+    leftOut.length ? ` Matches left out: ${leftOut.map(([why, count]) => `${why} ${number(count)}`).join(", ")}.` : "",
+  );
+  root.append(grid(players(stats.players), runes(stats.runes)), ...stats.games.map(gamePanel), pulls(stats.pulls));
+  if (stats.queues.length) root.append(queues(stats.queues));
+}
+
+/** @param {Wire.Players} figures */
+function players({ active, days, retention }) {
+  const returned = retention.map(
+    ({ day, returned: { rate } }) => /** @type {[string, string]} */ ([`Back on day ${day}`, percent(rate)]),
+  );
+  return panel(
+    "Players",
+    figures([["Active", number(active)], ...returned]),
+    columns("Active players by day", days, { Active: (day) => day.active, New: (day) => day.new }),
+  );
+}
+
+/** @param {Wire.Runes} figures */
+function runes({ supply, flows, days }) {
+  const total = (/** @type {"sources" | "sinks"} */ side) => number(flows.reduce((sum, flow) => sum + flow[side], 0));
+  return panel(
+    "Runes",
+    figures([
+      ["Supply", number(supply)],
+      ["Sources", total("sources")],
+      ["Sinks", total("sinks")],
+    ]),
+    columns("Rune supply by day", days, {
+      Supply: (day) => day.supply,
+      "In escrow": (day) => day.in_escrow,
+      Sources: (day) => day.sources,
+      Sinks: (day) => day.sinks,
+    }),
+  );
+}
+
+/** @param {Wire.GameStats} stats */
+function gamePanel({ game, matches, draws, undo_matches, seats, traits, moves, seconds, reasons }) {
+  /** @param {string} caption @param {Wire.Spread} spread */
+  const length = (caption, { median, mean, p90, most }) =>
+    bars(caption, [
+      ["Median", median],
+      ["Mean", mean],
+      ["90th percentile", p90],
+      ["Longest", most],
+    ]);
+  return panel(
+    words(game),
+    figures([
+      ["Matches", number(matches)],
+      ["Draws", percent(draws.rate)],
+      ["With an undo", percent(undo_matches.rate)],
+    ]),
+    grid(
+      intervals(
+        "Win rate by seat",
+        seats.map(({ name, wins }) => ({ label: `Seat ${name}`, rate: wins })),
+      ),
+      bars(
+        "How matches ended",
+        Object.entries(reasons).map(([reason, count]) => [words(reason), count]),
+      ),
+      length("Match length in moves", moves),
+      length("Match length in seconds", seconds),
+      Object.entries(traits).map(([trait, { names, rows }]) =>
+        intervals(
+          `Win rate by ${trait}${names > rows.length ? `: the ${rows.length} most played of ${number(names)}` : ""}`,
+          rows.map(({ name, wins }) => ({ label: words(name), rate: wins })),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Wire.Queue[]} figures */
+function queues(figures) {
+  const rows = figures.map(({ game, mode, matched, wait }) => {
+    const waits = [wait?.median, wait?.p90].map((seconds) => (seconds === undefined ? "–" : `${number(seconds)} s`));
+    return [game, mode, number(matched.of), percent(matched.rate), ...waits];
+  });
+  return panel("Queues", table(["Game", "Mode", "#Tickets", "#Matched", "#Median wait", "#90th percentile"], rows));
+}
+
+/** @param {Wire.PullRate[]} rates */
+function pulls(rates) {
+  const charts = [...new Set(rates.map((rate) => rate.banner))].map((banner) => {
+    const rows = rates
+      .filter((rate) => rate.banner === banner)
+      .map(({ rarity, observed, expected_rate }) => ({
+        label: words(rarity),
+        rate: observed,
+        mark: expected_rate,
+        most: Math.min(1.25 * Math.max(observed.high, expected_rate), 1),
+        note: `odds ${percent(expected_rate)}`,
+      }));
+    return intervals(
+      `${words(banner)}: ${number(rates.find((rate) => rate.banner === banner)?.observed.of ?? 0)} cards`,
+      rows,
+    );
+  });
+  const note = rates.length
+    ? "The upright line is the odds, with each player's pity allowed for. Each row has its own scale."
+    : "Nothing yet.";
+  return panel("Pull rates against the odds", h("p", { class: "muted" }, note), grid(charts));
+}

@@ -14,7 +14,7 @@ from playwright.async_api import async_playwright, expect
 from runebus.client import BusClient
 from runebus.client.gateway import GatewayClient
 from runebus.embedded.server import embedded_server
-from tests.support.browser import FLAGS, PASSWORD, NoBrowser, find_chromium
+from tests.support.browser import FLAGS, INSTALL_SECONDS, PASSWORD, NoBrowser, find_chromium
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT
 from tests.support.waiting import PATIENCE_SECONDS
@@ -27,6 +27,8 @@ def pytest_pycollect_makeitem(obj):
     """The browser belongs to the session's event loop, so each test here runs in that one."""
     if inspect.iscoroutinefunction(obj) and obj.__name__.startswith("test_"):
         pytest.mark.asyncio(loop_scope="session")(obj)
+        # Whichever comes first may have to install the browser.
+        pytest.mark.timeout(INSTALL_SECONDS)(obj)
     return (yield)
 
 

@@ -1,9 +1,12 @@
 import json
 import re
 
+import httpx
 from playwright.async_api import expect
 
 from tests.support.browser import PASSWORD, ask_for_match, button, resign
+from tests.support.gateway import bearer
+from tests.support.waiting import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 A_MATCH = re.compile("#/match/")
@@ -51,9 +54,12 @@ async def test_an_invitation_seats_two_browsers_and_a_rematch_seats_them_again(o
     await expect(guest.get_by_text("Every seat is taken")).to_be_visible()
 
 
-async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderboard(open_page, new_player):
+async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderboard(
+    open_page, new_player, site
+):
     name = "<b>Bo</b>"
-    winner, loser = await open_page(login=await new_player(name)), await open_page()
+    login = await new_player(name)
+    winner, loser = await open_page(login=login), await open_page()
     for page in (winner, loser):
         await ask_for_match(page, "Lowball", "Ladder match", "Join the ladder queue")
     await expect(loser).to_have_url(A_MATCH)
@@ -63,6 +69,8 @@ async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderbo
     await expect(region(watcher, "Result")).to_contain_text(f"{name} wins")
     await expect(region(winner, "Result")).to_contain_text("+30 trophies")
 
+    board = f"{site.url}/v1/leaderboards/lowball"
+    await eventually(lambda: httpx.get(board, headers=bearer(login)).json()["leaderboard"]["own"])
     await winner.goto("/#/ladder/lowball")
     await expect(region(winner, "Your standing")).to_contain_text("Trophies30")
     await expect(region(winner, "Leaderboard").get_by_role("row", name=name)).to_have_text(f"1{name} You30")
@@ -76,6 +84,7 @@ async def test_a_game_with_no_view_of_its_own_is_played_to_its_end(open_page):
         await expect(page.get_by_role("group", name="The table")).to_contain_text(f'"round": {round}')
         await button(page, f"Number {round}").click()
     await expect(region(page, "Result")).to_contain_text("Score")
+    await expect(page.get_by_role("log")).to_contain_text("v Random bot")
 
 
 async def test_the_generic_view_fills_a_template_within_its_limits(open_page):
@@ -134,11 +143,16 @@ async def test_a_guest_keeps_their_match_through_naming_logging_out_and_logging_
     await submit("Create account")
     await expect(region(page, "In progress")).to_contain_text("Lowball")
     await page.get_by_role("link", name="Wren").click()
+    await page.get_by_label("Current password").fill(PASSWORD)
+    await page.get_by_label("New password").fill("battery staple")
+    await button(page, "Change password").click()
+    await expect(region(page, "In progress")).to_contain_text("Lowball")
+    await page.get_by_role("link", name="Wren").click()
     await button(page, "Log out").click()
-    await submit("Log in", "not the password")
+    await submit("Log in")
     await expect(region(page, "Log in").get_by_role("alert")).to_contain_text("password")
     assert "401" in page.errors.pop()
-    await submit("Log in")
+    await submit("Log in", "battery staple")
     await expect(region(page, "In progress")).to_contain_text("Lowball")
 
 

@@ -1,9 +1,13 @@
-// Forms and dialogs.
+// Panels, forms and dialogs.
 
 /** @import { Child, Props } from "../ui/dom.js" */
 
 import { h, render } from "../ui/dom.js";
 import { words } from "../ui/text.js";
+
+/** @param {string} title @param {Child[]} children */
+export const panel = (title, ...children) =>
+  h("section", { class: "panel", "aria-label": title }, h("h2", null, title), children);
 
 /** @param {string} label @param {HTMLElement} control */
 export const field = (label, control) => h("label", { class: "field" }, h("span", null, label), control);
@@ -16,7 +20,11 @@ export const checkbox = (checked) => h("input", { type: "checkbox", checked });
 
 /** @param {readonly (readonly [string | number, string])[]} choices @param {unknown} [chosen] @param {Props} [props] */
 export function select(choices, chosen, props) {
-  return h("select", props, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    props,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
 /**

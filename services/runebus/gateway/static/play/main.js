@@ -28,9 +28,8 @@ let leave = () => {};
 let visits = 0;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let reconnecting;
-/** One for each login. @type {Promise<Profile> | null} */
+/** It lasts until the socket is closed for good, as by a change of login. @type {Promise<Profile> | null} */
 let session = null;
-let loginId = recall("login")?.refresh_token;
 let endTickets = () => {};
 
 const client = new RunebusClient(location.origin, {
@@ -38,12 +37,11 @@ const client = new RunebusClient(location.origin, {
   onLogin(login) {
     remember("login", login);
     showAccount();
-    const before = loginId;
-    loginId = login?.refresh_token;
-    if (before && before !== loginId) endSession();
-    if (!login) route();
+    // Not at once: the client is still failing what the old login had open.
+    if (!login) setTimeout(() => (client.close(), route()));
   },
   onStatus(status) {
+    if (status === "closed") endSession();
     clearTimeout(reconnecting);
     if (status !== "connecting") part("connection").hidden = true;
     else reconnecting = setTimeout(() => (part("connection").hidden = false), QUIET_RECONNECT_MS);
@@ -51,7 +49,7 @@ const client = new RunebusClient(location.origin, {
 });
 
 function showAccount() {
-  render(part("account"), client.login?.account.name ?? "Guest");
+  render(part("account"), client.login ? (client.login.account.name ?? "Guest") : "Log in");
 }
 
 /** @param {string} text */
@@ -97,17 +95,18 @@ async function route() {
   }
 }
 
-async function beginSession() {
-  try {
-    if (!client.login) await client.joinAsGuest();
-    const profile = new Profile(client, toast);
-    await profile.follow();
-    endTickets = showTickets(part("ticket"), { client, profile, navigate, toast });
-    return profile;
-  } catch (error) {
-    session = null;
-    throw error;
-  }
+function beginSession() {
+  const begun = follow();
+  begun.catch(() => session === begun && endSession());
+  return begun;
+}
+
+async function follow() {
+  if (!client.login) await client.joinAsGuest();
+  const profile = new Profile(client, toast);
+  await profile.follow();
+  endTickets = showTickets(part("ticket"), { client, profile, navigate, toast });
+  return profile;
 }
 
 function endSession() {

@@ -29,7 +29,12 @@ export function showTickets(root, { client, profile, navigate, toast }) {
   /** @param {string} code */
   function invitationLink(code) {
     const link = `${location.origin}/#/invitation/${code}`;
-    const field = h("input", { readonly: true, value: link, "aria-label": "Invitation link", dataset: { key: "link" } });
+    const field = h("input", {
+      readonly: true,
+      value: link,
+      "aria-label": "Invitation link",
+      dataset: { key: "link" },
+    });
     async function copy() {
       field.select();
       // There is no clipboard over plain HTTP.
@@ -61,9 +66,18 @@ export function showTickets(root, { client, profile, navigate, toast }) {
           "div",
           null,
           h("h2", { "aria-live": "polite" }, headline(ticket)),
-          h("p", { class: "muted" }, about.map((fact) => `${fact} · `), waited),
+          h(
+            "p",
+            { class: "muted" },
+            about.map((fact) => `${fact} · `),
+            waited,
+          ),
         ),
-        h("button", { class: "button", disabled: status === "pairing", dataset: { key: "cancel" }, onclick: cancel }, "Cancel"),
+        h(
+          "button",
+          { class: "button", disabled: status === "pairing", dataset: { key: "cancel" }, onclick: cancel },
+          "Cancel",
+        ),
         code && terms && invitationLink(code),
       ),
     );

@@ -93,7 +93,11 @@ function templateForm({ command, field, options, fewest, most, budget }, send) {
         "div",
         { class: "generic-moves" },
         picked.map((option, i) => button(`drop-${i}`, `Remove ${option.label}`, () => picked.splice(i, 1))),
-        h("button", { class: "button primary", disabled: picked.length < fewest, onclick: submit }, words(command.type)),
+        h(
+          "button",
+          { class: "button primary", disabled: picked.length < fewest, onclick: submit },
+          words(command.type),
+        ),
       ),
     );
   }

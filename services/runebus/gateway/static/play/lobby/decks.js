@@ -12,10 +12,26 @@ export async function deckField(client, mustBeOwned) {
   /** @type {import("../../client/types.js").SavedDeck[]} */
   const decks = await client.get("/v1/decks");
   const options = decks.map(({ name, fault }) =>
-    h("option", { value: name, disabled: !!fault, selected: !fault && name === recall("deck") }, name, fault && ` (${fault.message})`),
+    h(
+      "option",
+      { value: name, disabled: !!fault, selected: !fault && name === recall("deck") },
+      name,
+      fault && ` (${fault.message})`,
+    ),
   );
-  const menu = h("select", { required: mustBeOwned }, options, !mustBeOwned && h("option", { value: "" }, "A borrowed starter deck"));
-  const advice = h("p", null, "You need a deck of your own. ", h("a", { href: "#/shop" }, "Take your free starter pack"), ".");
+  const menu = h(
+    "select",
+    { required: mustBeOwned },
+    options,
+    !mustBeOwned && h("option", { value: "" }, "A ready-made deck"),
+  );
+  const advice = h(
+    "p",
+    null,
+    "You need a deck of your own. ",
+    h("a", { href: "#/shop" }, "Take your free starter pack"),
+    ".",
+  );
   return {
     node: mustBeOwned && !decks.length ? advice : field("Deck", menu),
     read() {

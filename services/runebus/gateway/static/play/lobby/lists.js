@@ -31,7 +31,10 @@ function fill(root, entries, ifNone, more) {
 /** @param {HTMLElement} root @param {import("../main.js").App} app */
 export async function showRunning(root, { client, actor, profile }) {
   const playing = profile.view.playing.toReversed();
-  const nameOf = await namesOf(client, playing.flatMap((each) => each.seats));
+  const nameOf = await namesOf(
+    client,
+    playing.flatMap((each) => each.seats),
+  );
   const entries = playing.map(({ match, terms, seats }) => {
     const others = seats.filter((seat) => seat !== actor).map(nameOf);
     return entry(match, terms.game, `against ${others.join(", ")}`, "Resume", "gold");
@@ -43,10 +46,16 @@ export async function showRunning(root, { client, actor, profile }) {
 export async function showPast(root, app, shown = [], start) {
   /** @type {Wire.History} */
   const { matches, next } = await app.client.get("/v1/history", { limit: PAGE, start });
-  const nameOf = await namesOf(app.client, matches.flatMap(({ result }) => result.seats));
+  const nameOf = await namesOf(
+    app.client,
+    matches.flatMap(({ result }) => result.seats),
+  );
   const entries = matches.map(({ at, voided, result }) => {
     const facts = [
-      `against ${result.seats.filter((seat) => seat !== app.actor).map(nameOf).join(", ")}`,
+      `against ${result.seats
+        .filter((seat) => seat !== app.actor)
+        .map(nameOf)
+        .join(", ")}`,
       new Date(at).toLocaleDateString(undefined, { day: "numeric", month: "short" }),
       result.trophies_change && `${signed(result.trophies_change)} trophies`,
       result.runes && `${signed(result.runes)} runes`,
@@ -65,7 +74,10 @@ export async function showLive(root, { client, actor }) {
   /** @type {Wire.MatchPage} */
   const { matches } = await client.get("/v1/matches", { status: "running", limit: 2 * PAGE });
   const others = matches.filter(({ seats }) => !seats.includes(actor)).slice(0, PAGE);
-  const nameOf = await namesOf(client, others.flatMap(({ seats }) => seats));
+  const nameOf = await namesOf(
+    client,
+    others.flatMap(({ seats }) => seats),
+  );
   const entries = others.map(({ stream, game, seats }) => entry(stream, game, seats.map(nameOf).join(" v "), "Watch"));
   fill(root, entries, "No ladder match is being played. You can watch any other match by its link.");
 }

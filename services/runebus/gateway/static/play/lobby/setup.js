@@ -24,7 +24,8 @@ export function setupFields(schema, content, seats) {
   return {
     nodes: [
       inputs.filter((input) => !input.isJson).map((input) => input.node),
-      json.length > 0 && h("details", null, h("summary", null, "Advanced options, as JSON"), h("div", { class: "form" }, json)),
+      json.length > 0 &&
+        h("details", null, h("summary", null, "Advanced options, as JSON"), h("div", { class: "form" }, json)),
     ],
     read: () => Object.fromEntries(inputs.map(({ name, read }) => [name, read()])),
   };
@@ -47,11 +48,15 @@ function inputFor(label, schema, table, seats) {
     const box = checkbox(schema.default === true);
     return { node: check(label, box), read: () => box.checked };
   }
-  if (schema.items?.type === "string" && table?.constructor === Object) return oneEach(label, Object.keys(table), seats);
+  if (schema.items?.type === "string" && table?.constructor === Object)
+    return oneEach(label, Object.keys(table), seats);
   const isNumber = ["integer", "number"].includes(schema.type);
   const isJson = !isNumber && schema.type !== "string";
   const bounds = { type: "number", min: schema.minimum, max: schema.maximum, step: schema.type === "number" && "any" };
-  const input = h("input", { placeholder: isJson ? "Default" : String(schema.default ?? "Default"), ...(isNumber && bounds) });
+  const input = h("input", {
+    placeholder: isJson ? "Default" : String(schema.default ?? "Default"),
+    ...(isNumber && bounds),
+  });
   function read() {
     if (!input.value) return undefined;
     try {
@@ -74,7 +79,10 @@ function oneEach(label, names, seats) {
   let menus = [];
   function draw() {
     menus = Array.from({ length: Number(seats.value) }, (_, seat) => menus[seat] ?? select(choices));
-    render(node, menus.map((menu, seat) => field(`${label}: seat ${seat + 1}`, menu)));
+    render(
+      node,
+      menus.map((menu, seat) => field(`${label}: seat ${seat + 1}`, menu)),
+    );
   }
   function read() {
     const chosen = menus.map((menu) => menu.value);

@@ -17,7 +17,13 @@ export const WAYS = {
 };
 export const MAX_SEATS = 4;
 /** @type {[number, string][]} */
-const TURN_TIMES = [[30, "30 seconds"], [90, "90 seconds"], [300, "5 minutes"], [3600, "1 hour"], [86400, "1 day"]];
+const TURN_TIMES = [
+  [30, "30 seconds"],
+  [90, "90 seconds"],
+  [300, "5 minutes"],
+  [3600, "1 hour"],
+  [86400, "1 day"],
+];
 
 /**
  * @param {HTMLElement} root @param {import("../main.js").App} app
@@ -49,8 +55,16 @@ export async function askForMatch(root, { client, profile }, game, way) {
     add(h("p", { class: "muted" }, note), () => ({ type: "join_queue", mode: way }));
     if (game.stakes) {
       const { view } = await client.get("/v1/streams/wallet");
-      const [bid, most] = ["The minimum", "Your bid"].map((placeholder) => h("input", { type: "number", min: 1, placeholder }));
-      const signUp = h("p", null, "Playing for runes needs a name. ", h("a", { href: "#/account" }, "Create an account"), ".");
+      const [bid, most] = ["The minimum", "Your bid"].map((placeholder) =>
+        h("input", { type: "number", min: 1, placeholder }),
+      );
+      const signUp = h(
+        "p",
+        null,
+        "Playing for runes needs a name. ",
+        h("a", { href: "#/account" }, "Create an account"),
+        ".",
+      );
       add(field(`Bid, of your ${view.available.toLocaleString("en")} runes`, bid), () => ({ bid: numberIn(bid) }));
       add(field("The most you will stake", most), () => ({ max_stake: numberIn(most) }));
       if (client.login?.account.guest) fields.unshift(signUp);
@@ -64,7 +78,9 @@ export async function askForMatch(root, { client, profile }, game, way) {
       const bots = h("input", { type: "number", min: 0, max: MAX_SEATS - 2, value: 0 });
       const undo = checkbox(true);
       add(field("Time for a turn", time), () => ({ type: "invite", turn_seconds: Number(time.value) }));
-      add(game.max_seats > 2 && field("Seats for bots", bots), () => ({ bots: Array(numberIn(bots) ?? 0).fill(game.bots[0]) }));
+      add(game.max_seats > 2 && field("Seats for bots", bots), () => ({
+        bots: Array(numberIn(bots) ?? 0).fill(game.bots[0]),
+      }));
       add(game.undo && check("Allow undo", undo), () => ({ undo: undo.checked }));
     }
     const setup = setupFields(game.setup, await client.get(`/v1/games/${game.name}/content`), seats);

@@ -19,7 +19,15 @@ export function showResult(root, { client, actor, profile }, stream, { seats, se
   const actions = h("div", { class: "row" });
   const heading = h("h2", { tabindex: -1 }, title);
   const summary = h("div", null, heading, h("p", null, words(reason), gains));
-  render(root, h("section", { class: ["panel match-result", title === "Victory" && "won"], "aria-label": "Result" }, summary, actions));
+  render(
+    root,
+    h(
+      "section",
+      { class: ["panel match-result", title === "Victory" && "won"], "aria-label": "Result" },
+      summary,
+      actions,
+    ),
+  );
   heading.focus({ preventScroll: true });
   scrollTo({ top: 0 });
 
@@ -30,7 +38,10 @@ export function showResult(root, { client, actor, profile }, stream, { seats, se
     const { matches } = await client.get("/v1/history", { limit: profile.view.recent.length });
     const result = matches.find((past) => past.result.match === stream)?.result;
     const changes = Object.entries({ trophies: result?.trophies_change, runes: result?.runes, loot: result?.loot });
-    render(gains, changes.map(([name, change]) => !!change && ` · ${signed(change)} ${name}`));
+    render(
+      gains,
+      changes.map(([name, change]) => !!change && ` · ${signed(change)} ${name}`),
+    );
   }
 
   function draw() {

@@ -1,15 +1,11 @@
 // Naming a guest, logging in, changing a password and logging out.
 
 import { h, render } from "../../ui/dom.js";
-import { field, form } from "../forms.js";
+import { field, form, panel } from "../forms.js";
 
 /** @param {string} autocomplete */
 const passwordInput = (autocomplete) =>
   h("input", { type: "password", required: true, minlength: 8, maxlength: 256, autocomplete });
-
-/** @param {string} title @param {import("../../ui/dom.js").Child[]} children */
-const panel = (title, ...children) =>
-  h("section", { class: "panel", "aria-label": title }, h("h2", null, title), children);
 
 /** @type {import("../main.js").Page["mount"]} */
 export function mount(root, { client, navigate, toast }) {
@@ -47,6 +43,8 @@ export function mount(root, { client, navigate, toast }) {
   function forMembers(name) {
     const [current, next] = [passwordInput("current-password"), passwordInput("new-password")];
     async function changePassword() {
+      // The gateway would close this login's socket with the others.
+      client.close();
       await client.request("PUT", "/v1/account/password", { password: current.value, new_password: next.value });
       await client.logIn(name, next.value);
       toast("Your password is changed, and every other login has ended.");
@@ -61,7 +59,10 @@ export function mount(root, { client, navigate, toast }) {
         h("p", { class: "muted" }, "This browser stays logged in until you log out."),
         h("div", { class: "row" }, logOut("Log out", false), logOut("Log out everywhere", true)),
       ),
-      panel("Password", form("Change password", changePassword, [field("Current password", current), field("New password", next)])),
+      panel(
+        "Password",
+        form("Change password", changePassword, [field("Current password", current), field("New password", next)]),
+      ),
     ];
   }
 

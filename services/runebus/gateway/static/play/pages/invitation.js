@@ -34,8 +34,18 @@ export async function mount(root, { client, actor, profile, params: [code = ""] 
         { class: "panel notice invitation" },
         cover(terms.game),
         h("h1", null, titleOf(terms.game)),
-        h("p", null, host === actor ? "This is your invitation. Send its link to a friend." : `${nameOf(host)} invites you to a match.`),
-        h("p", { class: "muted", role: "status" }, isOpen ? `${taken} of ${terms.seats} seats taken · ${clock(terms.turn_seconds * 1000)} for a turn` : ending),
+        h(
+          "p",
+          null,
+          host === actor
+            ? "This is your invitation. Send its link to a friend."
+            : `${nameOf(host)} invites you to a match.`,
+        ),
+        h(
+          "p",
+          { class: "muted", role: "status" },
+          isOpen ? `${taken} of ${terms.seats} seats taken · ${clock(terms.turn_seconds * 1000)} for a turn` : ending,
+        ),
         isOpen ? !players.includes(actor) && acceptance : h("a", { class: "button", href: "#/lobby" }, "Lobby"),
       ),
     );

@@ -3,6 +3,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render, s, useStylesheet } from "../../ui/dom.js";
+import { panel } from "../forms.js";
 import { nameFrom, titleOf } from "../names.js";
 
 await useStylesheet("/pages/ladder.css");
@@ -11,11 +12,9 @@ const PAGE = 20;
 const TROPHY = "M7 3h10v6a5 5 0 0 1-10 0zM7 5H3c0 4 2 6 4 6m10-6h4c0 4-2 6-4 6m-5 3v4m-4 3h8l-1-3H9z";
 const LOCK = "M6 11h12v9H6zm3 0V8a3 3 0 0 1 6 0v3m-3 4v2";
 
-const icon = (/** @type {string} */ d) => s("svg", { class: "ladder-icon", viewBox: "0 0 24 24", "aria-hidden": true }, s("path", { d }));
+const icon = (/** @type {string} */ d) =>
+  s("svg", { class: "ladder-icon", viewBox: "0 0 24 24", "aria-hidden": true }, s("path", { d }));
 const counted = (/** @type {number} */ number) => number.toLocaleString("en");
-
-/** @param {string} title @param {import("../../ui/dom.js").Child[]} children */
-const panel = (title, ...children) => h("section", { class: "panel", "aria-label": title }, h("h2", null, title), children);
 
 /** @type {import("../main.js").Page["mount"]} */
 export async function mount(root, { client, actor, profile, params }) {
@@ -39,23 +38,32 @@ export async function mount(root, { client, actor, profile, params }) {
   }
 
   const { leaderboard, arenas } = await turnTo(0);
-  const { standings, achievements } = profile.view;
+  const { standings } = profile.view;
+  const deeds = h("ul", { class: "deeds" });
+  const drawDeeds = () =>
+    render(deeds, profile.view.achievements.filter((each) => [null, game].includes(each.game)).map(deed));
   const tabs = games.map(({ name }) =>
     h("a", { class: "button", href: `#/ladder/${name}`, "aria-current": name === game && "page" }, titleOf(name)),
   );
   render(
     root,
-    h("header", { class: "ladder-head" }, h("h1", null, "The ladder"), h("nav", { class: "row", "aria-label": "Games" }, tabs)),
+    h(
+      "header",
+      { class: "ladder-head" },
+      h("h1", null, "The ladder"),
+      h("nav", { class: "row", "aria-label": "Games" }, tabs),
+    ),
     standing(standings[game], leaderboard),
     h(
       "div",
       { class: "columns" },
       panel("Leaderboard", board),
       arenas.length > 0 && panel("Arenas", road(arenas, standings[game]?.trophies ?? 0)),
-      panel("Achievements", h("ul", { class: "deeds" }, achievements.filter((each) => [null, game].includes(each.game)).map(deed))),
+      panel("Achievements", deeds),
     ),
   );
-  return () => {};
+  drawDeeds();
+  return profile.listen(drawDeeds);
 }
 
 /** @param {Wire.StandingView | undefined} own @param {Wire.Leaderboard} leaderboard */
@@ -67,19 +75,39 @@ function standing(own, { own: placing, players }) {
     Losses: counted(own?.losses ?? 0),
     Draws: counted(own?.draws ?? 0),
   };
-  const items = Object.entries(figures).map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value)));
-  return h("section", { class: "panel ladder-standing", "aria-label": "Your standing" }, icon(TROPHY), h("dl", null, items));
+  const items = Object.entries(figures).map(([name, value]) =>
+    h("div", null, h("dt", null, name), h("dd", null, value)),
+  );
+  return h(
+    "section",
+    { class: "panel ladder-standing", "aria-label": "Your standing" },
+    icon(TROPHY),
+    h("dl", null, items),
+  );
 }
 
 /** @param {Wire.Standings} standings @param {string} actor */
 function table({ leaderboard: { placings }, names }, actor) {
-  if (!placings.length) return h("p", { class: "muted" }, "Nobody has a place yet. ", h("a", { href: "#/lobby" }, "Play a ladder match"), " to be the first.");
+  if (!placings.length)
+    return h(
+      "p",
+      { class: "muted" },
+      "Nobody has a place yet. ",
+      h("a", { href: "#/lobby" }, "Play a ladder match"),
+      " to be the first.",
+    );
   const rows = placings.map(({ rank, player, trophies }) =>
     h(
       "tr",
       { class: player === actor && "own" },
       h("td", null, h("span", { class: "ladder-rank", dataset: { rank } }, rank)),
-      h("td", null, h("bdi", null, nameFrom(names, player)), " ", player === actor && h("span", { class: "badge gold" }, "You")),
+      h(
+        "td",
+        null,
+        h("bdi", null, nameFrom(names, player)),
+        " ",
+        player === actor && h("span", { class: "badge gold" }, "You"),
+      ),
       h("td", { class: "number" }, counted(trophies)),
     ),
   );
@@ -98,7 +126,10 @@ function road(arenas, trophies) {
       h("small", { class: "muted" }, `${counted(arena.trophies)} trophies`, arena.checkpoint && " · checkpoint"),
     ),
   );
-  return [h("ol", { class: "arenas" }, stops), h("small", { class: "muted" }, "You never fall below a checkpoint that you have reached.")];
+  return [
+    h("ol", { class: "arenas" }, stops),
+    h("small", { class: "muted" }, "You never fall below a checkpoint that you have reached."),
+  ];
 }
 
 /** @param {Wire.AchievementView} achievement */
@@ -107,7 +138,15 @@ function deed({ name, text, goal, progress, match }) {
     "li",
     { class: match && "earned" },
     icon(match ? TROPHY : LOCK),
-    h("div", null, h("strong", null, name), h("small", { class: "muted" }, text), !match && h("progress", { max: goal, value: progress, "aria-label": name })),
-    match ? h("a", { class: "badge gold", href: `#/match/${match}` }, "Earned") : h("span", { class: "badge" }, `${progress} / ${goal}`),
+    h(
+      "div",
+      null,
+      h("strong", null, name),
+      h("small", { class: "muted" }, text),
+      !match && h("progress", { max: goal, value: progress, "aria-label": name }),
+    ),
+    match
+      ? h("a", { class: "badge gold", href: `#/match/${match}`, dataset: { key: name } }, "Earned")
+      : h("span", { class: "badge" }, `${progress} / ${goal}`),
   );
 }

@@ -3,6 +3,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
+import { panel } from "../forms.js";
 import { BLURBS, cover } from "../lobby/covers.js";
 import { showLive, showPast, showRunning } from "../lobby/lists.js";
 import { askForMatch, MAX_SEATS, WAYS } from "../lobby/ways.js";
@@ -29,7 +30,12 @@ export async function mount(root, app) {
       "article",
       { class: "panel game-card", "aria-label": titleOf(game.name) },
       cover(game.name),
-      h("h2", null, titleOf(game.name), fewest <= most && h("span", { class: "badge" }, fewest < most && `${fewest}–`, `${most} players`)),
+      h(
+        "h2",
+        null,
+        titleOf(game.name),
+        fewest <= most && h("span", { class: "badge" }, fewest < most && `${fewest}–`, `${most} players`),
+      ),
       h("p", { class: "muted" }, Object.hasOwn(BLURBS, game.name) ? BLURBS[game.name] : "A game of this server's own."),
       fewest <= most
         ? h("div", { class: "ways" }, h("button", { class: "button primary", onclick }, "Play against a bot"), ways)
@@ -37,13 +43,17 @@ export async function mount(root, app) {
     );
   }
 
-  /** @param {string} title @param {HTMLElement} list */
-  const panel = (title, list) => h("section", { class: "panel", "aria-label": title }, h("h2", null, title), list);
   render(
     root,
     h("header", { class: "hero" }, h("h1", null, "Choose your battle")),
     h("div", { class: "game-cards" }, games.toSorted((a, b) => place(a) - place(b)).map(card)),
-    h("div", { class: "columns" }, panel("In progress", running), panel("Past matches", past), panel("Watch live", live)),
+    h(
+      "div",
+      { class: "columns" },
+      panel("In progress", running),
+      panel("Past matches", past),
+      panel("Watch live", live),
+    ),
   );
   const showOwn = () => Promise.all([showRunning(running, app), showPast(past, app)]);
   showOwn();

@@ -21,7 +21,11 @@ const MAX_BACKLOG = 40;
 
 /** @type {import("../main.js").Page["mount"]} */
 export async function mount(root, app) {
-  const { client, toast, params: [stream = ""] } = app;
+  const {
+    client,
+    toast,
+    params: [stream = ""],
+  } = app;
   if (!/^match\.[\w.-]+$/.test(stream)) throw new Error("There is no such match. Check the link.");
   /** @type {Wire.Update & {match: Wire.MatchFacts}} */
   const present = await client.get(`/v1/streams/${stream}`, { include: INCLUDE });
@@ -40,7 +44,9 @@ export async function mount(root, app) {
   const seatList = h("ol", { class: "match-seats", "aria-label": "Seats" });
   const controls = h("div", { class: "match-controls" });
   const [log, timer] = [narrationLog(seats, nameOf), turnTimer(() => client.now())];
-  const badges = [rated && "Ladder", seat === null && "Watching"].map((text) => text && h("span", { class: "badge gold" }, text));
+  const badges = [rated && "Ladder", seat === null && "Watching"].map(
+    (text) => text && h("span", { class: "badge gold" }, text),
+  );
   const title = h("div", { class: "row" }, h("h1", null, titleOf(game)), badges, timer.nodes);
   render(
     root,
@@ -73,10 +79,18 @@ export async function mount(root, app) {
     /** Unlike `disabled`, `aria-disabled` keeps the focus. @param {string} type @param {() => unknown} act */
     const control = (type, act) => {
       const isLegal = moves.some((move) => move.type === type);
-      const props = { class: ["button", type === "resign" && "danger"], "aria-disabled": !isLegal, dataset: { key: type } };
+      const props = {
+        class: ["button", type === "resign" && "danger"],
+        "aria-disabled": !isLegal,
+        dataset: { key: type },
+      };
       return h("button", { ...props, onclick: () => isLegal && act() }, words(type));
     };
-    render(controls, takeBacks.map((type) => control(type, () => send({ type }))), control("resign", resign));
+    render(
+      controls,
+      takeBacks.map((type) => control(type, () => send({ type }))),
+      control("resign", resign),
+    );
   }
 
   const view = module.mount(stage, { stream, content, send, readOnly: seat === null });

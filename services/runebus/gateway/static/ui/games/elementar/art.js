@@ -11,7 +11,8 @@ const TERRAINS = ["lava", "ice", "forest", "desert", "stone"];
 const address = (/** @type {string} */ path) => new URL(path, import.meta.url).href;
 
 /** @param {string} type */
-export const portrait = (type) => h("img", { src: address(`units/${UNITS.includes(type) ? type : "unknown"}.svg`), alt: "" });
+export const portrait = (type) =>
+  h("img", { src: address(`units/${UNITS.includes(type) ? type : "unknown"}.svg`), alt: "" });
 
 /** A CSS image, or null if there is no picture. @param {string} terrain @param {number} variant 0 or 1. */
 export const ground = (terrain, variant) =>

@@ -19,8 +19,17 @@ export function createBoard({ choose, inspect }) {
   /** @type {Map<string, HTMLElement>} */
   const pieceOf = new Map();
   const rows = cells.map((row) => h("div", { role: "row" }, row));
-  const grid = h("div", { class: "ec-grid", role: "grid", "aria-label": "Board", onmouseleave: () => inspect(null) }, rows);
-  const ruler = (/** @type {string} */ side) => h("div", { class: ["ec-ruler", side], "aria-hidden": true }, RANGE.map((i) => h("span", null, i)));
+  const grid = h(
+    "div",
+    { class: "ec-grid", role: "grid", "aria-label": "Board", onmouseleave: () => inspect(null) },
+    rows,
+  );
+  const ruler = (/** @type {string} */ side) =>
+    h(
+      "div",
+      { class: ["ec-ruler", side], "aria-hidden": true },
+      RANGE.map((i) => h("span", null, i)),
+    );
   let tabStop = cells[0][0];
   tabStop.tabIndex = 0;
 
@@ -35,8 +44,19 @@ export function createBoard({ choose, inspect }) {
       else return;
       event.preventDefault();
     }
-    const listeners = { onkeydown, onclick: () => choose(cell), onmouseenter: () => inspect(cell), onfocus: () => (stopAt(cell), inspect(cell)) };
-    return h("div", { role: "gridcell", tabindex: -1, dataset: { cell: `${x},${y}` }, vars: { flip: (x * x + y * 3) % 5 < 2 ? -1 : 1 }, ...listeners });
+    const listeners = {
+      onkeydown,
+      onclick: () => choose(cell),
+      onmouseenter: () => inspect(cell),
+      onfocus: () => (stopAt(cell), inspect(cell)),
+    };
+    return h("div", {
+      role: "gridcell",
+      tabindex: -1,
+      dataset: { cell: `${x},${y}` },
+      vars: { flip: (x * x + y * 3) % 5 < 2 ? -1 : 1 },
+      ...listeners,
+    });
   }
 
   /** The board is one stop for the Tab key. @param {Cell} cell */
@@ -48,13 +68,21 @@ export function createBoard({ choose, inspect }) {
   /** @param {Scene} scene @param {Cell} cell @param {string | undefined} selected @param {string | undefined} aimedAt */
   function drawCell(scene, cell, selected, aimedAt) {
     const [x, y] = cell;
-    const [node, terrain, unit, move] = [cells[y][x], scene.terrainAt(cell), scene.unitAt(cell), scene.moveOnto(selected, cell)];
+    const [node, terrain, unit, move] = [
+      cells[y][x],
+      scene.terrainAt(cell),
+      scene.unitAt(cell),
+      scene.moveOnto(selected, cell),
+    ];
     const picture = ground(terrain, (x * 7 + y * y + x * y) % 3 ? 0 : 1);
     node.style.setProperty("--ground", picture ?? "none");
     node.textContent = picture ? "" : terrain;
-    node.className = ["ec-cell", move && `ec-${move.type}`, unit && scene.isReady(unit) && "ec-ready"].filter(Boolean).join(" ");
+    node.className = ["ec-cell", move && `ec-${move.type}`, unit && scene.isReady(unit) && "ec-ready"]
+      .filter(Boolean)
+      .join(" ");
     node.ariaSelected = String(!!unit && unit.id === selected);
-    const offer = move?.type === "move" ? "move here" : move && (unit?.id === aimedAt ? "confirm the attack" : "aim here");
+    const offer =
+      move?.type === "move" ? "move here" : move && (unit?.id === aimedAt ? "confirm the attack" : "aim here");
     const occupant = unit && `${words(scene.factionOf(unit))}'s ${scene.nameOf(unit)}, ${unit.hp} HP`;
     node.ariaLabel = [`${x}, ${y}`, terrain, occupant, offer].filter(Boolean).join("; ");
   }
@@ -77,17 +105,27 @@ export function createBoard({ choose, inspect }) {
     piece.dataset.faction = scene.factionOf(unit);
     piece.style.setProperty("--x", String(unit.at[0]));
     piece.style.setProperty("--y", String(unit.at[1]));
-    const marks = [unit.stunned && "Zz", ...unit.modifiers.map(({ amount }) => (amount > 0 ? "▲" : "▼"))].filter(Boolean);
+    const marks = [unit.stunned && "Zz", ...unit.modifiers.map(({ amount }) => (amount > 0 ? "▲" : "▼"))].filter(
+      Boolean,
+    );
     render(
       /** @type {Element} */ (piece.lastElementChild),
       h("b", { class: "ec-id" }, unit.id),
       h("span", { class: "ec-hp", vars: { share: unit.hp / scene.fullHp(unit) } }),
-      forecast ? h("b", { class: "ec-mark harm" }, `−${forecast.damage}`) : marks.length > 0 && h("b", { class: "ec-mark" }, marks),
+      forecast
+        ? h("b", { class: "ec-mark harm" }, `−${forecast.damage}`)
+        : marks.length > 0 && h("b", { class: "ec-mark" }, marks),
     );
   }
 
   return {
-    node: h("div", { class: "ec-frame" }, ruler("top"), ruler("left"), h("div", { class: "ec-board" }, grid, pieces, effects)),
+    node: h(
+      "div",
+      { class: "ec-frame" },
+      ruler("top"),
+      ruler("left"),
+      h("div", { class: "ec-board" }, grid, pieces, effects),
+    ),
     effects,
     pieceOf,
     /** @param {Cell} cell */

@@ -28,7 +28,9 @@ export function playEffects({ effects, pieceOf }, before, events) {
     if (event.type === "unit_attacked") {
       const [from, to] = [before.unit(event.unit)?.at, before.unit(event.target)?.at];
       if (from && to) pieceOf.get(event.unit)?.animate({ transform: ["none", lunge(from, to), "none"] }, 300);
-      pieceOf.get(event.target)?.animate({ filter: ["none", "brightness(2.5)", "none"] }, { duration: 300, delay: 120 });
+      pieceOf
+        .get(event.target)
+        ?.animate({ filter: ["none", "brightness(2.5)", "none"] }, { duration: 300, delay: 120 });
       float(event.target, signed(-event.damage), "harm");
     } else if (event.type === "unit_hurt") float(event.unit, signed(-event.amount), "harm");
     else if (event.type === "unit_healed") float(event.unit, signed(event.amount), "boon");

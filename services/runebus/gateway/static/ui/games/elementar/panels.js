@@ -10,7 +10,10 @@ import { ground, portrait } from "./art.js";
 export function turnHeading({ state, seat, isOver }) {
   const faction = words(state.factions[state.active_seat] ?? "");
   const title = isOver ? "The battle is over" : state.active_seat === seat ? "Your turn" : `${faction} to move`;
-  return [h("h2", null, title), h("small", { class: "muted" }, `Round ${state.round}`, seat !== null && ` · you lead ${state.factions[seat]}`)];
+  return [
+    h("h2", null, title),
+    h("small", { class: "muted" }, `Round ${state.round}`, seat !== null && ` · you lead ${state.factions[seat]}`),
+  ];
 }
 
 /** @param {Scene} scene @param {string | undefined} selected @param {(unit: Unit) => void} select */
@@ -21,8 +24,19 @@ export function roster(scene, selected, select) {
       const left = [!unit.moved && "move", !unit.attacked && "attack"].filter(Boolean).join(", ");
       const state = unit.stunned ? "stunned" : left ? `may ${left}` : "done";
       const label = `${scene.nameOf(unit)}, ${unit.hp} HP, ${state}`;
-      const props = { class: "button", title: label, "aria-label": label, "aria-pressed": unit.id === selected, dataset: { key: unit.id } };
-      return h("button", { ...props, onclick: () => select(unit) }, portrait(unit.type), h("small", null, `${unit.id} · ${unit.hp}`));
+      const props = {
+        class: "button",
+        title: label,
+        "aria-label": label,
+        "aria-pressed": unit.id === selected,
+        dataset: { key: unit.id },
+      };
+      return h(
+        "button",
+        { ...props, onclick: () => select(unit) },
+        portrait(unit.type),
+        h("small", null, `${unit.id} · ${unit.hp}`),
+      );
     });
 }
 
@@ -35,15 +49,29 @@ export function breakdown(scene, attack, confirm) {
   return h(
     "section",
     { class: "panel ec-breakdown", "aria-label": "Damage breakdown" },
-    h("div", { class: "ec-versus" }, portrait(unit.type), h("h3", null, `${unit.id} attacks ${target.id}`), portrait(target.type)),
+    h(
+      "div",
+      { class: "ec-versus" },
+      portrait(unit.type),
+      h("h3", null, `${unit.id} attacks ${target.id}`),
+      portrait(target.type),
+    ),
     forecast && [
       h(
         "table",
         null,
-        h("tbody", null, forecast.steps.map(({ name, amount }) => amount !== 0 && line(words(name), signed(amount)))),
+        h(
+          "tbody",
+          null,
+          forecast.steps.map(({ name, amount }) => amount !== 0 && line(words(name), signed(amount))),
+        ),
         h("tfoot", null, line("Damage", forecast.damage)),
       ),
-      h("p", { class: "muted" }, forecast.hp_after ? `Leaves ${forecast.hp_after} of ${target.hp} HP.` : "A killing blow."),
+      h(
+        "p",
+        { class: "muted" },
+        forecast.hp_after ? `Leaves ${forecast.hp_after} of ${target.hp} HP.` : "A killing blow.",
+      ),
     ],
     confirm && h("button", { class: "button primary", dataset: { key: "attack" }, onclick: confirm }, "Attack"),
   );
@@ -53,7 +81,12 @@ export function breakdown(scene, attack, confirm) {
 export function inspection(scene, cell, selected) {
   const unit = scene.unitAt(cell);
   const visitor = unit ?? selected;
-  return h("section", { class: "panel ec-inspection", "aria-label": "Details" }, unit && unitFacts(scene, unit), terrainFacts(scene, cell, visitor && scene.factionOf(visitor)));
+  return h(
+    "section",
+    { class: "panel ec-inspection", "aria-label": "Details" },
+    unit && unitFacts(scene, unit),
+    terrainFacts(scene, cell, visitor && scene.factionOf(visitor)),
+  );
 }
 
 /** @param {Scene} scene @param {Unit} unit */
@@ -68,9 +101,28 @@ function unitFacts(scene, unit) {
   ];
   const stats = Object.entries({ Attack: type.attack, Defence: type.defence, Move: type.movement, Range: type.range });
   return [
-    h("div", { class: "ec-title" }, portrait(unit.type), h("div", null, h("h3", null, scene.nameOf(unit)), h("small", { class: "muted" }, `${words(type.faction)} · ${unit.hp} of ${type.hp} HP`))),
-    h("dl", null, stats.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value)))),
-    tags.length > 0 && h("div", { class: "row" }, tags.map((tag) => h("span", { class: "badge" }, tag))),
+    h(
+      "div",
+      { class: "ec-title" },
+      portrait(unit.type),
+      h(
+        "div",
+        null,
+        h("h3", null, scene.nameOf(unit)),
+        h("small", { class: "muted" }, `${words(type.faction)} · ${unit.hp} of ${type.hp} HP`),
+      ),
+    ),
+    h(
+      "dl",
+      null,
+      stats.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
+    ),
+    tags.length > 0 &&
+      h(
+        "div",
+        { class: "row" },
+        tags.map((tag) => h("span", { class: "badge" }, tag)),
+      ),
   ];
 }
 
@@ -86,7 +138,11 @@ function terrainFacts(scene, cell, faction) {
     effect.upkeep && `${signed(effect.upkeep)} HP a turn`,
     effect.becomes && `turns to ${effect.becomes}`,
   ].filter(Boolean);
-  const facts = [`Costs ${terrain.cost} on foot`, terrain.defence && `defence ${signed(terrain.defence)}`, terrain.blocks_sight && "blocks sight"];
+  const facts = [
+    `Costs ${terrain.cost} on foot`,
+    terrain.defence && `defence ${signed(terrain.defence)}`,
+    terrain.blocks_sight && "blocks sight",
+  ];
   return h(
     "div",
     { class: "ec-title" },
@@ -95,7 +151,12 @@ function terrainFacts(scene, cell, faction) {
       "div",
       null,
       h("h3", null, `${words(name)} (${cell.join(", ")})`),
-      h("small", { class: "muted" }, `${facts.filter(Boolean).join(", ")}.`, special.length > 0 && ` For ${faction}: ${special.join(", ")}.`),
+      h(
+        "small",
+        { class: "muted" },
+        `${facts.filter(Boolean).join(", ")}.`,
+        special.length > 0 && ` For ${faction}: ${special.join(", ")}.`,
+      ),
     ),
   );
 }

@@ -58,7 +58,9 @@ export class Scene {
   /** The legal move or attack of unit `id` onto `cell`, if any. @param {string | undefined} id @param {Cell} cell */
   moveOnto(id, cell) {
     const target = this.unitAt(cell)?.id;
-    return this.moves.find((move) => id && move.unit === id && (move.to ? sameCell(move.to, cell) : move.target === target));
+    return this.moves.find(
+      (move) => id && move.unit === id && (move.to ? sameCell(move.to, cell) : move.target === target),
+    );
   }
 
   /** @param {Record<string, any>} attack @returns {Forecast | undefined} */
@@ -68,7 +70,10 @@ export class Scene {
 
   /** @param {Cell} cell */
   terrainAt([x, y]) {
-    return Object.keys(this.content.terrain).find((name) => this.content.terrain[name].letter === this.state.board[y][x]) ?? "";
+    return (
+      Object.keys(this.content.terrain).find((name) => this.content.terrain[name].letter === this.state.board[y][x]) ??
+      ""
+    );
   }
 
   /** @param {Unit} unit */

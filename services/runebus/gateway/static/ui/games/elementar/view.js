@@ -25,7 +25,12 @@ export function mount(root, table) {
   const heading = h("div", { class: "ec-heading", role: "status" });
   const [units, actions] = [h("div", { class: "ec-roster" }), h("div", { class: "ec-actions" })];
   const details = h("div", { class: "ec-details" });
-  const side = h("div", { class: "ec-side" }, h("section", { class: "panel ec-turn" }, heading, units, actions), details);
+  const side = h(
+    "div",
+    { class: "ec-side" },
+    h("section", { class: "panel ec-turn" }, heading, units, actions),
+    details,
+  );
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => event.key === "Escape" && ((aimedAt = undefined), draw());
   render(root, h("div", { class: "ec", onkeydown }, h("div", { class: "ec-layout" }, board.node, side)));
@@ -63,7 +68,10 @@ export function mount(root, table) {
     if (!table.readOnly && details.dataset.shows === key) return;
     details.dataset.shows = key;
     const confirm = move && aimedAt ? () => (board.focus(cell), send(move)) : null;
-    render(details, move?.type === "attack" ? breakdown(scene, move, confirm) : inspection(scene, cell, scene.unit(selected)));
+    render(
+      details,
+      move?.type === "attack" ? breakdown(scene, move, confirm) : inspection(scene, cell, scene.unit(selected)),
+    );
   }
 
   function draw() {
@@ -71,7 +79,12 @@ export function mount(root, table) {
     const isPlaying = !table.readOnly && !scene.isOver;
     /** @param {MouseEvent} click A quick bot would let a double click end two turns. */
     const onclick = (click) => scene.mayEndTurn && click.detail < 2 && send({ type: "end_turn" });
-    const props = { class: ["button", !aimedAt && "primary"], "aria-disabled": !scene.mayEndTurn, dataset: { key: "end" }, onclick };
+    const props = {
+      class: ["button", !aimedAt && "primary"],
+      "aria-disabled": !scene.mayEndTurn,
+      dataset: { key: "end" },
+      onclick,
+    };
     render(units, isPlaying && roster(scene, selected, select));
     render(actions, isPlaying && [h("small", { class: "muted" }, hint()), h("button", props, "End turn")]);
     drawDetails();
@@ -81,7 +94,9 @@ export function mount(root, table) {
     if (!scene.mayEndTurn) return "Wait for your turn.";
     if (aimedAt) return "Choose the target again to attack.";
     if (scene.moves.some((move) => move.unit === selected && move.target)) return "Choose a marked enemy to aim.";
-    return scene.units.some((unit) => scene.isReady(unit)) ? "Choose a unit, then a marked cell." : "No unit can do more.";
+    return scene.units.some((unit) => scene.isReady(unit))
+      ? "Choose a unit, then a marked cell."
+      : "No unit can do more.";
   }
 
   return {

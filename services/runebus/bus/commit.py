@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import Library
+from runebus.bus.topology.fence import absent_key
 from runebus_contracts import limits
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.keys import PartitionKeys
@@ -69,7 +70,8 @@ class DeadLetter(Struct, array_like=True):
 class Commit:
     def __init__(self, keys: PartitionKeys, archive_keys: ArchiveKeys) -> None:
         self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams, keys.alarms]
-        self.keys.append(archive_keys.ended)
+        # With a key that is never there, a cluster refuses the call whole while the slot moves key by key.
+        self.keys += [archive_keys.ended, absent_key(keys.log)]
         self.rows: list[Row] = []
         self.touched: dict[str, Touched] = {}
         self.dead_letters: list[DeadLetter] = []

@@ -10,6 +10,8 @@ import redis.exceptions
 from redis.asyncio import Redis
 
 from runebus.bus.backoff import Backoff
+from runebus.bus.topology import open_client
+from runebus.bus.topology.address import Address
 from runebus.errors import RunebusError
 
 T = TypeVar("T")
@@ -17,8 +19,6 @@ T = TypeVar("T")
 # A stream entry as redis-py gives it: its id and its fields.
 Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
-# Each subscriber and each follower blocks on a connection of its own, so redis-py's 100 is too few.
-MAX_CONNECTIONS = 10_000
 # Shorter than redis-py's socket timeout of 5 s, which would otherwise cut a blocking read short.
 BLOCK_MS = 2_000
 # The store is away for now; trying again may work.
@@ -31,19 +31,17 @@ class StoreUnavailable(RunebusError):
 
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[Redis]:
-    """A client that never repeats a write by itself: `from_url` doesn't retry, as `Redis(host=...)` does."""
+    """A client that never repeats a write by itself, for a server, a Sentinel group or a cluster."""
     try:
-        client = Redis.from_url(url, max_connections=MAX_CONNECTIONS, socket_connect_timeout=3)
+        address = Address.parse(url)
     except ValueError as error:
         raise StoreUnavailable(f"bad Redis URL: {error}") from None
-    try:
+    async with open_client(address) as client:
         try:
             await client.ping()
         except redis.exceptions.RedisError as error:
             raise StoreUnavailable(f"can't reach Redis at {without_secrets(url)}: {error}") from None
         yield client
-    finally:
-        await client.aclose()
 
 
 async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:

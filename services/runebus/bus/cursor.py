@@ -4,8 +4,9 @@ from typing import Any
 import structlog
 from redis.asyncio import Redis
 
-from runebus.bus.connection import read_range
+from runebus.bus.connection import Entry, read_range
 from runebus.bus.functions import Library
+from runebus.bus.topology import unconfirmed
 
 START = "0-0"
 
@@ -52,6 +53,10 @@ class Cursor:
         """Handle what Redis no longer has, up to the entry `floor` at least. Only a log has a floor."""
         return position
 
+    async def confirmed(self, entries: list[Entry]) -> list[Entry]:
+        """A subscriber's batch as it may be acted on. Nobody hears of a command before its commit."""
+        return entries
+
     async def check(self, first: bytes, last: bytes) -> None:
         """Raise unless the batch from `first` to `last` is the next one."""
         await self._advance(first, last, "")
@@ -67,6 +72,7 @@ class Cursor:
             raise CommitConflict(reason.decode())
 
     async def first_unread(self) -> bytes | None:
-        stored: Any = await self._redis.hget(self.key, "cursor")
-        unread = await read_range(self._redis, self.source, f"({(stored or b'0-0').decode()}", "+", 1)
+        redis = unconfirmed(self._redis)
+        stored: Any = await redis.hget(self.key, "cursor")
+        unread = await read_range(redis, self.source, f"({(stored or b'0-0').decode()}", "+", 1)
         return unread[0][0] if unread else None

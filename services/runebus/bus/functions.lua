@@ -206,7 +206,8 @@ local function forget_outcomes(keys, rows, touched, unborn_seconds)
   end
 end
 
--- KEYS: position, commands, log, dead letters, streams, alarms, ended, then those that the batch names.
+-- KEYS: position, commands, log, dead letters, streams, alarms, ended, an absent key, then those
+-- that the batch names.
 -- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
 local function commit(keys, args)
   local rows, touched, dead_letters = unpack(cmsgpack.unpack(args[3]))

@@ -20,11 +20,14 @@ from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import post_of, register
 from runebus.bus.subscriber import Supervised
 from runebus.bus.tasks import cancel_all
+from runebus.bus.topology import unconfirmed
 from runebus_contracts import keys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 
 RENEWALS_PER_LEASE = 6
+# However long the leases are, a partition that is handed over or added is taken up this soon.
+LONGEST_PAUSE_SECONDS = 0.5
 
 log = structlog.get_logger()
 
@@ -35,6 +38,7 @@ class Share:
     def __init__(self, bus: Bus, broker: RedisBroker, duty: Duty, *, standby: bool) -> None:
         self.duty = duty
         self._bus = bus
+        self._redis = unconfirmed(bus.redis)
         self._broker = broker
         self._standby = standby
         # Names sort by age, so a newcomer leaves the first partitions where they are.
@@ -48,8 +52,9 @@ class Share:
         return self._in_touch and all(subscriber.is_reading for subscriber, _ in self._held.values())
 
     async def keep(self) -> None:
+        pause = min(self._bus.settings.lease_seconds / RENEWALS_PER_LEASE, LONGEST_PAUSE_SECONDS)
         while True:
-            await asyncio.sleep(self._bus.settings.lease_seconds / RENEWALS_PER_LEASE)
+            await asyncio.sleep(pause)
             try:
                 await self.rebalance()
             except RedisError as error:
@@ -61,10 +66,10 @@ class Share:
         bus = self._bus
         member = "" if self._standby else self._name
         alive = await bus.library.call(
-            bus.redis, "heartbeat", [keys.workers(self.duty.name)], member, self._lease_ms
+            self._redis, "heartbeat", [keys.workers(self.duty.name)], member, self._lease_ms
         )
         workers = sorted(name.decode() for name in alive) or [self._name]
-        for partition in await partitions_of(bus.redis, self.duty.kind):
+        for partition in await partitions_of(self._redis, self.duty.kind):
             is_ours = workers[partition.number % len(workers)] == self._name
             if is_ours and await self._lease(partition, self._lease_ms):
                 await self._take(partition)
@@ -76,7 +81,7 @@ class Share:
         """Hand everything over at once, where the store answers. Otherwise the leases run out."""
         await cancel_all(task for _, task in self._held.values())
         with suppress(RedisError):
-            await self._bus.redis.zrem(keys.workers(self.duty.name), self._name)
+            await self._redis.zrem(keys.workers(self.duty.name), self._name)
             for partition in list(self._held):
                 await self._give_up(partition)
 
@@ -89,7 +94,7 @@ class Share:
             PARTITIONS_HELD.labels(self.duty.name).inc()
             # The registry is only for inspection, so a full store must not keep us from serving.
             with suppress(OutOfMemoryError):
-                await register(self._bus.redis, post_of(self.duty, partition, consumer.cursor))
+                await register(self._redis, post_of(self.duty, partition, consumer.cursor))
 
     async def _give_up(self, partition: Partition) -> None:
         await cancel_all([self._held[partition][1]])
@@ -100,4 +105,4 @@ class Share:
 
     async def _lease(self, partition: Partition, milliseconds: int) -> bool:
         key = PartitionKeys(partition).lease(self.duty.name)
-        return bool(await self._bus.library.call(self._bus.redis, "lease", [key], self._name, milliseconds))
+        return bool(await self._bus.library.call(self._redis, "lease", [key], self._name, milliseconds))

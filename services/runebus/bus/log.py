@@ -7,8 +7,9 @@ from redis.asyncio import Redis
 
 from runebus.bus.archived import read_segment, segment_name
 from runebus.bus.connection import Entry, order_of, read_range
-from runebus.bus.cursor import START, Cursor
+from runebus.bus.cursor import START, CommitConflict, Cursor
 from runebus.bus.duty import Bus
+from runebus.bus.topology import replicas_awaited
 from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
@@ -67,6 +68,14 @@ class LogCursor(Cursor):
         self._partition = partition
         self._batch_size = bus.settings.batch_size
         self._handle = handle
+
+    async def confirmed(self, entries: list[Entry]) -> list[Entry]:
+        """A subscriber waits for no replica. After a failover, the same id may hold another decision."""
+        if replicas_awaited(self._redis):
+            first, last = entries[0][0].decode(), entries[-1][0].decode()
+            if await read_range(self._redis, self.source, first, last, len(entries)) != entries:
+                raise CommitConflict("the log no longer holds the batch")
+        return entries
 
     async def _catch_up(self, position: str, floor: bytes) -> str:
         async for page in read_log_pages(self._redis, self._partition, position):

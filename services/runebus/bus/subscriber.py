@@ -17,9 +17,10 @@ from faststream.redis import RedisBroker, StreamSub
 
 from runebus.bus import metrics
 from runebus.bus.backoff import Backoff
-from runebus.bus.connection import BLOCK_MS, MAX_CONNECTIONS, Entry
+from runebus.bus.connection import BLOCK_MS, Entry
 from runebus.bus.duty import Consumer
 from runebus.bus.tasks import cancel_all
+from runebus.bus.topology.brokers import broker_for
 
 WATCH_SECONDS = 0.2
 
@@ -31,9 +32,8 @@ class Stalled(Exception):
 
 
 def make_broker(url: str, middlewares: Sequence[Any] = ()) -> RedisBroker:
-    return RedisBroker(
+    return broker_for(
         url,
-        max_connections=MAX_CONNECTIONS,
         middlewares=middlewares,
         logger=_Warnings(),
         apply_types=False,
@@ -95,7 +95,7 @@ class Supervised:
             self._handling = True
             began = time.perf_counter()
             try:
-                await self._consumer.handle(entries)
+                await self._consumer.handle(await cursor.confirmed(entries))
             except Exception as error:
                 failure.set_result(error)
                 raise StopConsume from None

@@ -11,12 +11,14 @@ from typing import Annotated, Any, TypeVar
 
 import uvloop
 from cyclopts import Parameter
-from redis.exceptions import RedisError
+from redis.exceptions import MovedError, RedisError
 
 from runebus.bus.connection import connect, without_secrets
 from runebus.bus.duty import Bus
 from runebus.bus.location import default_data_folder, follow_data_folder, insist_on
 from runebus.bus.settings import BusSettings
+from runebus.bus.topology import unconfirmed
+from runebus.bus.topology.address import with_replicas
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
 from runebus_contracts.archive import RESTORING
@@ -31,7 +33,10 @@ class Store:
     Parameters
     ----------
     redis
-        The server, as in redis://127.0.0.1:6379. Without it, Runebus runs one of its own.
+        The server, as in redis://127.0.0.1:6379, or a redis+cluster:// or redis+sentinel:// URL.
+        Without it, Runebus runs one of its own.
+    replicas
+        Pass nothing on until this many replicas have it, and all that are attached.
     data
         Where that server keeps its files. By default, in your user data directory.
     archive
@@ -40,6 +45,7 @@ class Store:
     """
 
     redis: Annotated[str | None, Parameter(env_var="RUNEBUS_REDIS")] = None
+    replicas: Annotated[int | None, Parameter(env_var="RUNEBUS_REPLICAS")] = None
     data: Annotated[Path | None, Parameter(env_var="RUNEBUS_DATA")] = None
     archive: Annotated[str | None, Parameter(env_var="RUNEBUS_ARCHIVE")] = None
 
@@ -68,19 +74,27 @@ def run(
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         async with connect(url) as redis:
-            if not restoring and await redis.exists(RESTORING):
+            if not restoring and await unconfirmed(redis).exists(RESTORING):
                 raise RunebusError("a restore into this store hasn't finished; wait, or run it again")
             if not store.redis:
                 await follow_data_folder(redis, data)
             if store.archive:
-                await insist_on(redis, store.archive)
+                await insist_on(unconfirmed(redis), store.archive)
             return await work(Bus(url, redis, settings or BusSettings(), archive=store.archive, data=data))
 
+    if store.replicas and not store.redis:
+        raise RunebusError("--replicas needs --redis: the embedded server has none")
     data = store.data or default_data_folder()
     with nullcontext(store.redis) if store.redis else embedded_server(data) as url:
         try:
-            return uvloop.run(connected(url))
+            return uvloop.run(
+                connected(url if store.replicas is None else with_replicas(url, store.replicas))
+            )
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
+        except MovedError:
+            raise RunebusError(
+                f"a key isn't at {without_secrets(url)}: a cluster's URL begins with redis+cluster://"
+            ) from None
         except RedisError as error:
             raise RunebusError(f"Redis at {without_secrets(url)} failed: {error}") from None

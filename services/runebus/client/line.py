@@ -12,6 +12,7 @@ from runebus.bus.backoff import Backoff
 from runebus.bus.connection import read_after
 from runebus.bus.publish import MAX_PUBLISH, publish
 from runebus.bus.tasks import cancel_all
+from runebus.bus.topology import unconfirmed
 from runebus.client.errors import OutcomeUnknown
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition
@@ -45,7 +46,9 @@ class Line:
         self._pending: dict[str, list[_Pending]] = {}
         self._outbox: list[_Pending] = []
         self._has_mail = asyncio.Event()
+        # Why the last write failed, and the last read.
         self._trouble: RedisError | None = None
+        self._deafness: RedisError | None = None
         self._tasks = [asyncio.create_task(job) for job in (self._write(), self._read(), self._sweep())]
 
     def send(self, envelope: Envelope, raw: bytes, timeout: float) -> asyncio.Future[Record]:
@@ -68,15 +71,14 @@ class Line:
             self._has_mail.set()
 
     async def _write(self) -> None:
-        backoff = Backoff()
+        # A command that a failover loses is sent again, so only its outcome waits for replicas.
+        redis, backoff = unconfirmed(self._redis), Backoff()
         while True:
             await self._has_mail.wait()
             mail = self._outbox[:MAX_PUBLISH]
             try:
                 # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
-                await publish(
-                    self._redis, self._partition, [item.raw for item in mail if not item.outcome.done()]
-                )
+                await publish(redis, self._partition, [item.raw for item in mail if not item.outcome.done()])
             except RedisError as error:
                 self._trouble = error
                 self._outbox = [item for item in self._outbox if not item.outcome.done()]
@@ -95,10 +97,12 @@ class Line:
         while True:
             try:
                 entries = await read_after(self._redis, key, position, MAX_PUBLISH)
-            except RedisError:
+            except RedisError as error:
+                self._deafness = error
                 await backoff.wait()
                 continue
             backoff.reset()
+            self._deafness = None
             for entry_id, fields in entries:
                 position = entry_id
                 self._deliver(_RECORD.decode(fields[b"json"]))
@@ -123,9 +127,8 @@ class Line:
             for command_id, waiting in list(self._pending.items()):
                 for pending in waiting:
                     if now >= pending.deadline:
-                        self._give_up(
-                            pending, str(self._trouble or f"is a worker serving {self._partition}?")
-                        )
+                        cause = self._trouble or self._deafness or f"is a worker serving {self._partition}?"
+                        self._give_up(pending, str(cause))
                     elif now >= pending.sent_at + pending.resend_after:
                         # The command or its reply may have been lost with a connection or a failover.
                         pending.resend_after *= 3

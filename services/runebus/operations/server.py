@@ -1,4 +1,4 @@
-"""The Redis server's memory, and whether it is set up to lose data."""
+"""Each primary's memory, and whether it is set up to lose data."""
 
 from typing import Any
 
@@ -6,24 +6,52 @@ from msgspec import Struct
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
+from runebus.bus.topology import primaries, replicas_awaited
+
 FULL_PERCENT = 90
 
 
 class Server(Struct, frozen=True):
-    """`max_memory` is 0 where there is no limit."""
+    """`max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`."""
 
     version: str
     used_memory: int
     max_memory: int
+    name: str = ""
+    replicas: int = 0
 
 
-async def describe_server(redis: Redis) -> tuple[Server, list[str]]:
-    """The server, and a warning for each way in which it could lose data or stop taking it."""
+async def describe_primaries(redis: Redis) -> tuple[list[Server], list[str]]:
+    """Each one, and a warning for each way in which one could lose data or stop taking it."""
+    servers, warnings = [], []
+    for name, primary in (await primaries(redis)).items():
+        server, own = await _describe(primary, name)
+        own += _replica_warnings(server.replicas, replicas_awaited(redis))
+        servers.append(server)
+        warnings += [f"{name}: {warning}" if name else warning for warning in own]
+    return servers, warnings
+
+
+def fullest(servers: list[Server]) -> Server:
+    return max(servers, key=lambda s: (s.used_memory / s.max_memory if s.max_memory else 0, s.used_memory))
+
+
+def _replica_warnings(attached: int, awaited: int) -> list[str]:
+    if attached < awaited:
+        return [f"it has {attached} of the {awaited} replicas that are waited for: its partitions are paused"]
+    if attached and not awaited:
+        return ["no replica is waited for: a failover can lose acknowledged commands; see --replicas"]
+    return []
+
+
+async def _describe(redis: Redis, name: str) -> tuple[Server, list[str]]:
     info: Any = await redis.info()
     version = (
         f"Valkey {info['valkey_version']}" if "valkey_version" in info else f"Redis {info['redis_version']}"
     )
-    server = Server(version, info["used_memory"], info.get("maxmemory", 0))
+    links = [info.get(f"slave{number}", {}) for number in range(info.get("connected_slaves", 0))]
+    replicas = sum(link.get("state") == "online" for link in links)
+    server = Server(version, info["used_memory"], info.get("maxmemory", 0), name, replicas)
     warnings = []
     if not info.get("aof_enabled"):
         warnings.append("appendonly is off: a restart loses every write since the last snapshot")

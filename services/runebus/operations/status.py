@@ -11,8 +11,9 @@ from runebus.bus.connection import Entry, read_range
 from runebus.bus.partitions import partition_count, partitions_of
 from runebus.bus.present import store_time
 from runebus.bus.registry import Post, registered_posts
+from runebus.bus.topology import unconfirmed
 from runebus.operations.dead_letters import dead_letters
-from runebus.operations.server import Server, describe_server
+from runebus.operations.server import Server, describe_primaries, fullest
 from runebus_contracts.envelope import salvage_address
 from runebus_contracts.keys import PartitionKeys
 
@@ -40,12 +41,15 @@ class Stuck(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
+    """`server` is the fullest of the `primaries`."""
+
     server: Server
     partitions: int
     duties: list[Lag]
     dead_letters: dict[str, int]
     stuck: list[Stuck]
     warnings: list[str]
+    primaries: list[Server]
 
     @property
     def needs_attention(self) -> bool:
@@ -56,9 +60,11 @@ async def read_status(
     redis: Redis, stuck_seconds: float = STUCK_SECONDS, expected: Sequence[Post] = ()
 ) -> Status:
     """Covers every duty that has run on the store, and those that are `expected` to."""
+    servers, warnings = await describe_primaries(redis)
+    # It must answer most of all when a replica is missing.
+    redis = unconfirmed(redis)
     now = await store_time(redis)
     posts = sorted({*await registered_posts(redis), *expected}, key=lambda post: (post.duty, post.number))
-    server, warnings = await describe_server(redis)
     duties, stuck = [], []
     for post in posts:
         lag, oldest = await _lag(redis, post, now)
@@ -80,7 +86,8 @@ async def read_status(
             stuck += [Stuck(stream.decode(), "its alarm is overdue") for stream in late]
     if letters:
         stuck += await _stuck_in_dead_letters(redis)
-    return Status(server, await partition_count(redis), duties, letters, stuck[:MAX_STUCK_LISTED], warnings)
+    count = await partition_count(redis)
+    return Status(fullest(servers), count, duties, letters, stuck[:MAX_STUCK_LISTED], warnings, servers)
 
 
 async def _lag(redis: Redis, post: Post, now: int) -> tuple[Lag, Entry | None]:

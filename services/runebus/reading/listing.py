@@ -61,7 +61,7 @@ async def newest_matches(redis: Redis, *, archived: bool = True) -> AsyncIterato
 
 
 async def _summaries(redis: Redis, streams: list[str], archived: bool) -> list[Summary]:
-    pipeline = redis.pipeline()
+    pipeline = redis.pipeline(transaction=False)
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)

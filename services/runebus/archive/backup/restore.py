@@ -11,6 +11,7 @@ from runebus.archive.backup.parts import Copy, File, Keys, Part, Summary, read_p
 from runebus.archive.inventory import Progress, silently
 from runebus.bus.duty import Bus
 from runebus.bus.location import id_in
+from runebus.bus.topology import primaries
 from runebus.errors import RunebusError
 from runebus.storage import Storage, is_file_name
 from runebus.storage.sealed import UnreadableFile
@@ -61,10 +62,11 @@ async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) ->
 async def _insist_on_empty(bus: Bus) -> None:
     if await bus.redis.exists(RESTORING):
         return
-    async for key in bus.redis.scan_iter(f"{PREFIX}*", count=1_000):
-        raise RunebusError(
-            f"the store isn't empty: it has {key.decode(errors='replace')}; restore needs a new one"
-        )
+    for primary in (await primaries(bus.redis)).values():
+        async for key in primary.scan_iter(f"{PREFIX}*", count=1_000):
+            raise RunebusError(
+                f"the store isn't empty: it has {key.decode(errors='replace')}; restore needs a new one"
+            )
     if bus.archive and await id_in(storage := Storage(bus.archive)) is not None:
         raise RunebusError(f"{storage.url} holds an archive already; restore needs an empty folder or prefix")
 

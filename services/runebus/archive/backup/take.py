@@ -2,29 +2,29 @@
 
 Every key is copied, and then those that changed meanwhile, until few do. The copy is one cut exactly when a
 round ends with no key changed since it began. A short pause of writes only helps that to happen.
+On a cluster each round covers every primary, so the cut is one for them all.
 """
 
 import asyncio
 import secrets
 import time
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import AskError, RedisError, ResponseError
 
-from runebus.archive.backup.changes import Changes, plain_pool, watching_changes
-from runebus.archive.backup.copier import Copier
 from runebus.archive.backup.parts import Copy, File, Keys, PartWriter, Summary
+from runebus.archive.backup.primary import Primary, copying
 from runebus.archive.inventory import Progress, silently
 from runebus.archive.turn import holding_archivers
 from runebus.bus.archived import LOG_FOLDER, STREAMS_FOLDER, read_whole
 from runebus.bus.duty import Bus
 from runebus.bus.location import ID_FILE, archive_of, location_of
 from runebus.bus.present import store_time
+from runebus.bus.topology import primaries, primary_urls
 from runebus.errors import RunebusError
 from runebus.storage import MissingFile, Storage, is_file_name
 from runebus.storage.durable import durable_file
-from runebus_contracts.archive import HOLD, LOCATION, PREFIX
 
 PAUSE_SECONDS = 1.5
 ATTEMPTS = 5
@@ -32,8 +32,7 @@ ROUNDS_PER_ATTEMPT = 8
 # A round this short isn't worth bettering before the pause.
 SHORT_ROUND_SECONDS = 0.05
 
-# A restored store gets an archive of its own.
-_LEFT_OUT = {HOLD.encode(), LOCATION.encode()}
+_MOVED = "a slot moved or a primary changed during the backup; take it again when the store has settled"
 
 
 async def take_backup(
@@ -54,8 +53,7 @@ class _Backup:
         self._bus = bus
         self._parts = parts
         self._progress = progress
-        self._connection = plain_pool(bus.url).make_connection()
-        self._copier = Copier(self._connection, self._keep)
+        self._primaries: list[Primary] = []
         self._files: set[str] = set()
 
     async def take(self, pause_seconds: float) -> Summary:
@@ -63,17 +61,22 @@ class _Backup:
         # Files made from the logs go first, so that none tells of anything after the cut.
         if (location := await location_of(redis)) is not None and not location.is_new:
             await self._copy_derived_files(await self._bus.storage())
-        try:
-            async with holding_archivers(redis), watching_changes(self._bus.url) as changes:
+        layout = await primary_urls(self._bus.url)
+        async with holding_archivers(redis), AsyncExitStack() as stack:
+            self._primaries = [await stack.enter_async_context(copying(url, self._keep)) for url in layout]
+            try:
                 await self._copy_every_key()
-                at, paused = await self._cut(changes, pause_seconds)
-        finally:
-            await self._connection.disconnect()
+                at, paused = await self._cut(pause_seconds)
+            except AskError:
+                raise RunebusError(_MOVED) from None
+        if await primary_urls(self._bus.url) != layout:
+            raise RunebusError(_MOVED)
         # These never change and are never deleted, so they can wait until after it.
-        for done, name in enumerate(sorted(self._copier.files), 1):
+        files = sorted({name for primary in self._primaries for name in primary.copier.files})
+        for done, name in enumerate(files, 1):
             await self._add_file(name, await read_whole(await archive_of(redis), name))
-            self._progress("Copying the archive", done, len(self._copier.files))
-        summary = Summary(at, len(self._copier.keys), len(self._files), round(paused * 1000))
+            self._progress("Copying the archive", done, len(files))
+        summary = Summary(at, self._keys_copied(), len(self._files), round(paused * 1000))
         self._parts.add(summary)
         return summary
 
@@ -92,49 +95,65 @@ class _Backup:
                     has_missed = True
                 self._progress("Copying tables", done, len(names))
 
-    async def _copy_every_key(self) -> None:
-        cursor, total = b"0", await self._bus.redis.dbsize()
-        while True:
-            ((cursor, keys),) = await self._copier.ask(("SCAN", cursor, "MATCH", f"{PREFIX}*", "COUNT", 500))
-            await self._copier.copy(sorted(set(keys) - _LEFT_OUT))
-            self._progress("Copying keys", len(self._copier.keys), max(total, len(self._copier.keys)))
-            if cursor == b"0":
-                return
+    def _keys_copied(self) -> int:
+        return sum(len(primary.copier.keys) for primary in self._primaries)
 
-    async def _cut(self, changes: Changes, pause_seconds: float) -> tuple[int, float]:
+    async def _copy_every_key(self) -> None:
+        total = sum([(await primary.copier.ask(("DBSIZE",)))[0] for primary in self._primaries])
+        for primary in self._primaries:
+            async for keys in primary.scan():
+                await primary.copier.copy(keys)
+                self._progress("Copying keys", self._keys_copied(), max(total, self._keys_copied()))
+
+    async def _cut(self, pause_seconds: float) -> tuple[int, float]:
         """Returns the time of the cut, and for how long writes were paused in all."""
         paused, advice = 0.0, "raise --pause-seconds"
-        changed = await changes.take() - _LEFT_OUT
+        has_changed = await self._look()
         for attempt in range(ATTEMPTS):
             for number in range(ROUNDS_PER_ATTEMPT):
-                if not changed:
+                if not has_changed:
                     return await store_time(self._bus.redis), paused
                 began = time.monotonic()
-                changed = await self._round(changes, changed)
+                has_changed = await self._round()
                 self._progress("Catching up", attempt * ROUNDS_PER_ATTEMPT + number + 1, None)
-                if changed and time.monotonic() - began < SHORT_ROUND_SECONDS:
+                if has_changed and time.monotonic() - began < SHORT_ROUND_SECONDS:
                     break
-            began = time.monotonic()
+            clients, began = await primaries(self._bus.redis), time.monotonic()
             try:
-                await self._copier.ask(("CLIENT", "PAUSE", round(pause_seconds * 1000), "WRITE"))
-            except ResponseError as error:
-                advice = f"Redis refuses CLIENT PAUSE ({error})"
-                continue
-            try:
+                if refusal := await self._pause(pause_seconds):
+                    advice = f"Redis refuses CLIENT PAUSE ({refusal})"
+                    continue
                 at = await store_time(self._bus.redis)
-                changed = await self._round(changes, changed | await changes.take() - _LEFT_OUT)
+                await self._look()
+                has_changed = await self._round()
             finally:
-                # Not on the copier's connection, which an interrupt may have left in the middle of an answer.
-                with suppress(RedisError):
-                    await self._bus.redis.client_unpause()
-                paused += time.monotonic() - began
-            if not changed:
+                # Not on a copier's connection, which an interrupt may have left in the middle of an answer.
+                for client in clients.values():
+                    with suppress(RedisError):
+                        await client.client_unpause()
+            paused += time.monotonic() - began
+            if not has_changed:
                 return at, paused
         raise RunebusError(f"the store changes too fast for one cut to be copied: {advice}")
 
-    async def _round(self, changes: Changes, changed: set[bytes]) -> set[bytes]:
-        await self._copier.copy(sorted(changed))
-        return await changes.take() - _LEFT_OUT
+    async def _pause(self, seconds: float) -> ResponseError | None:
+        try:
+            for primary in self._primaries:
+                await primary.copier.ask(("CLIENT", "PAUSE", round(seconds * 1000), "WRITE"))
+        except ResponseError as refusal:
+            return refusal
+        return None
+
+    async def _round(self) -> bool:
+        for primary in self._primaries:
+            await primary.copy_changed()
+        return await self._look()
+
+    async def _look(self) -> bool:
+        """Whether any key has changed since it was copied."""
+        for primary in self._primaries:
+            await primary.note_changes()
+        return any(primary.changed for primary in self._primaries)
 
     async def _keep(self, copies: list[Copy]) -> None:
         if copies:

@@ -6,6 +6,7 @@ from cyclopts import App
 from redis.exceptions import ResponseError
 
 from runebus.bus.duty import Bus
+from runebus.bus.topology import primaries
 from runebus.cli.door import Secret
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.passwords import read_password
@@ -77,9 +78,10 @@ def erase(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
         actor = (await accounts.find(player)).actor
         await accounts.erase(actor)
         # Until it is rewritten, Redis's own file still holds the commands that made the account.
-        with suppress(ResponseError):
-            if (await bus.redis.info("persistence"))["aof_enabled"]:
-                await bus.redis.bgrewriteaof()
+        for primary in (await primaries(bus.redis)).values():
+            with suppress(ResponseError):
+                if (await primary.info("persistence"))["aof_enabled"]:
+                    await primary.bgrewriteaof()
         say(f"{actor} is erased. Backups that were taken before now still hold the account.")
 
     run(store, work)

@@ -9,6 +9,7 @@ from runebus.archive.status import archive_status
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import post_of
+from runebus.bus.topology import unconfirmed
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.services import SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
@@ -45,7 +46,7 @@ def status(
             post_of(duty, partition, duty.consumer(partition).cursor)
             for service in SERVICES.values()
             for duty in service().duties(bus)
-            for partition in await partitions_of(bus.redis, duty.kind)
+            for partition in await partitions_of(unconfirmed(bus.redis), duty.kind)
         ]
         found = await read_status(bus.redis, stuck_seconds, installed)
         return replace(found, warnings=[*found.warnings, *(await archive_status(bus.redis)).warnings])
@@ -59,9 +60,12 @@ def status(
 
 
 def _say_status(found: Status) -> None:
-    server = found.server
-    limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"
-    say(f"{server.version}: {decimal(server.used_memory)} used, {limit}. Partitions: {found.partitions}\n")
+    for server in found.primaries:
+        limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"
+        place = f" at {server.name}" if server.name else ""
+        replicas = f" Replicas: {server.replicas}" if server.name or server.replicas else ""
+        say(f"{server.version}{place}: {decimal(server.used_memory)} used, {limit}.{replicas}")
+    say(f"Partitions: {found.partitions}\n")
     say_table(("Duty", "Partition", "Backlog", "Lag", "Owner"), [_row(lag) for lag in found.duties])
     letters = ", ".join(f"{count:,} on {partition}" for partition, count in found.dead_letters.items())
     say(["\nDead letters: ", Span(f"{letters} (runebus dead-letters list)", "red") if letters else "none"])

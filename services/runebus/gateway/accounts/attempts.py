@@ -10,6 +10,7 @@ from limits.aio.storage import RedisStorage
 from limits.aio.strategies import FixedWindowRateLimiter
 from redis.asyncio import Redis
 
+from runebus.bus.topology import unconfirmed
 from runebus.gateway.accounts.names import name_key
 from runebus.gateway.denial import Denied
 from runebus_contracts import gateway_keys as keys
@@ -28,6 +29,10 @@ class Attempts:
         storage = RedisStorage(
             "async+redis://", implementation="redispy", key_prefix=keys.ATTEMPTS, connection_pool=pool
         )
+        # It takes only a pool, and a cluster has one for each node.
+        bridge: Any = storage.bridge
+        bridge.storage = unconfirmed(redis)
+        bridge.register_scripts()
         self._limiter = FixedWindowRateLimiter(storage)
         self._signups = RateLimitItemPerMinute(signups_per_minute)
 

@@ -1,0 +1,44 @@
+"""One primary's part in a backup: its keys, and which of them have changed since they were copied."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from runebus.archive.backup.changes import Changes, plain_pool, watching_changes
+from runebus.archive.backup.copier import Copier
+from runebus.archive.backup.parts import Copy
+from runebus_contracts.archive import HOLD, LOCATION, PREFIX
+
+# A restored store gets an archive of its own.
+_LEFT_OUT = {HOLD.encode(), LOCATION.encode()}
+
+
+class Primary:
+    def __init__(self, copier: Copier, changes: Changes) -> None:
+        self.copier = copier
+        self.changed: set[bytes] = set()
+        self._changes = changes
+
+    async def scan(self) -> AsyncIterator[list[bytes]]:
+        cursor = b"0"
+        while True:
+            ((cursor, keys),) = await self.copier.ask(("SCAN", cursor, "MATCH", f"{PREFIX}*", "COUNT", 500))
+            yield sorted(set(keys) - _LEFT_OUT)
+            if cursor == b"0":
+                return
+
+    async def note_changes(self) -> None:
+        self.changed |= await self._changes.take() - _LEFT_OUT
+
+    async def copy_changed(self) -> None:
+        await self.copier.copy(sorted(self.changed))
+        self.changed.clear()
+
+
+@asynccontextmanager
+async def copying(url: str, keep: Callable[[list[Copy]], Awaitable[None]]) -> AsyncIterator[Primary]:
+    connection = plain_pool(url).make_connection()
+    try:
+        async with watching_changes(url) as changes:
+            yield Primary(Copier(connection, keep), changes)
+    finally:
+        await connection.disconnect()

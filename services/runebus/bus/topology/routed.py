@@ -1,0 +1,199 @@
+"""A `Redis` that sends each command to its key's primary, and can wait for that primary's replicas.
+
+redis-py's cluster client is another type with other errors, repeats writes whose answers were lost, and
+can't send WAIT on the connection that a read came from.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeAlias
+
+from redis.asyncio import Redis
+from redis.asyncio.client import Pipeline
+from redis.exceptions import AskError, ConnectionError, DataError, MovedError, ResponseError, TimeoutError
+
+from runebus.bus.topology.cluster import beside
+from runebus.bus.topology.fence import confirm
+from runebus_contracts.archive import PREFIX
+
+Command: TypeAlias = tuple[tuple[Any, ...], dict[str, Any]]
+
+MAX_REDIRECTS = 5
+
+_PREFIXES: dict[type, Any] = {str: PREFIX, bytes: PREFIX.encode()}
+# The server ran nothing, and may later. Callers wait these out as they do a lost connection.
+_NOT_NOW = {"ASK", "CLUSTERDOWN", "MASTERDOWN", "MOVED", "NOREPLICAS", "READONLY", "TRYAGAIN", "UNBLOCKED"}
+
+
+class Servers(Protocol):
+    def client(self, name: str) -> Redis: ...
+
+    def doubt(self) -> None:
+        """Keys may have moved."""
+
+    async def owner(self, key: bytes) -> str: ...
+
+    async def primaries(self) -> dict[str, Redis]: ...
+
+
+class OneServer:
+    def __init__(self, client: Redis) -> None:
+        self._client = client
+
+    def client(self, name: str) -> Redis:
+        return self._client
+
+    def doubt(self) -> None:
+        """Every key is here."""
+
+    async def owner(self, key: bytes) -> str:
+        return ""
+
+    async def primaries(self) -> dict[str, Redis]:
+        return {"": self._client}
+
+
+class Routed(Redis):
+    """With `replicas`, no answer about a key is returned before they have what it tells of."""
+
+    def __init__(self, servers: Servers, replicas: int) -> None:
+        super().__init__(connection_pool=servers.client("").connection_pool)
+        self.servers = servers
+        self.replicas = replicas
+        self.unconfirmed: Routed = Routed(servers, 0) if replicas else self
+
+    async def execute_command(self, *args: Any, **options: Any) -> Any:
+        if _key_in(args):
+            return (await self.run([(args, options)]))[0]
+        if args[0] in ("PING", "TIME"):
+            return (await self.unconfirmed.run([(args, options)]))[0]
+        clients: list[Any] = list((await self.servers.primaries()).values())
+        if len(clients) > 1 and args[0] not in ("FUNCTION LOAD", "SCRIPT LOAD"):
+            raise DataError(f"{args[0]} names no key, so on a cluster it must be sent to each primary")
+        sent = (client.execute_command(*args, **options) for client in clients)
+        answers = await asyncio.gather(*sent, return_exceptions=True)
+        # A primary that is away is given the code when it next misses it.
+        for answer in answers:
+            if isinstance(answer, ResponseError):
+                raise answer
+        if not (given := [answer for answer in answers if not isinstance(answer, BaseException)]):
+            raise next(iter(answers), ConnectionError("the cluster has no primary"))
+        return given[0]
+
+    def pipeline(self, transaction: bool = True, shard_hint: str | None = None) -> Pipeline:
+        return _RoutedPipeline(self, transaction)
+
+    async def run(self, commands: Sequence[Command], *, atomic: bool = False) -> list[Any]:
+        """One command or one transaction, wherever its slot is by now."""
+        name, asking = await self.servers.owner(_key_in(commands[0][0])), False
+        for redirects in range(MAX_REDIRECTS + 1):
+            try:
+                answers = await self._exchange(name, commands, atomic=atomic, asking=asking)
+                if not atomic and isinstance(answers[0], ResponseError):
+                    raise answers[0]
+                break
+            except ResponseError as error:
+                if error.status_code not in _NOT_NOW:
+                    raise
+                self.servers.doubt()
+                if not isinstance(error, AskError) or redirects == MAX_REDIRECTS:
+                    raise ConnectionError(f"{error.status_code}: {error}") from None
+                name, asking = beside(name, error.host, error.port), not isinstance(error, MovedError)
+        return answers
+
+    async def run_each(self, commands: Sequence[Command]) -> list[Any]:
+        """One round trip to each primary. The commands for one key keep their order."""
+        places: dict[str, list[int]] = {}
+        # A new map must not come between two commands for one key.
+        owners = {key: await self.servers.owner(key) for key in {_key_in(args) for args, _ in commands}}
+        for place, (args, _) in enumerate(commands):
+            places.setdefault(owners[_key_in(args)], []).append(place)
+        answers: dict[int, Any] = {}
+        for name, own in places.items():
+            answers.update(zip(own, await self._exchange(name, [commands[at] for at in own]), strict=True))
+        for place, answer in answers.items():
+            if isinstance(answer, ResponseError) and answer.status_code in _NOT_NOW:
+                try:
+                    (answers[place],) = await self.run([commands[place]])
+                except ResponseError as error:
+                    answers[place] = error
+        return [answers[place] for place in range(len(commands))]
+
+    async def _exchange(
+        self, name: str, commands: Sequence[Command], *, atomic: bool = False, asking: bool = False
+    ) -> list[Any]:
+        pool = self.servers.client(name).connection_pool
+        try:
+            connection = await pool.get_connection()  # type: ignore[no-untyped-call]
+            try:
+                if asking:
+                    await connection.send_command("ASKING")
+                    await connection.read_response()
+                lent: Any = _Lent(connection)
+                pipeline = Pipeline(lent, self.response_callbacks, atomic, None)
+                pipeline.command_stack = [(args, dict(options)) for args, options in commands]
+                answers = await pipeline.execute(raise_on_error=False)
+                if self.replicas and (key := _key_told_of(commands, answers)):
+                    await confirm(connection, key, self.replicas, asking=asking)
+                return answers
+            finally:
+                await pool.release(connection)
+        except (ConnectionError, TimeoutError):
+            self.servers.doubt()
+            raise
+
+
+class _RoutedPipeline(Pipeline):
+    def __init__(self, client: Routed, transaction: bool) -> None:
+        super().__init__(client.connection_pool, client.response_callbacks, transaction, None)
+        self._client = client
+
+    async def watch(self, *names: Any) -> Any:  # type: ignore[override]
+        """From here on it is an ordinary pipeline on one primary. Read its writes back to confirm them."""
+        servers = self._client.servers
+        servers.doubt()
+        self.connection_pool = servers.client(await servers.owner(_key_in(names))).connection_pool
+        return await super().watch(*names)
+
+    async def execute(self, raise_on_error: bool = True) -> list[Any]:
+        if self.watching or not self.command_stack:
+            return await super().execute(raise_on_error)
+        commands: Any
+        commands, self.command_stack = self.command_stack, []
+        client = self._client
+        answers = await (
+            client.run(commands, atomic=True) if self.is_transaction else client.run_each(commands)
+        )
+        if raise_on_error:
+            self.raise_first_error(commands, answers)
+        return answers
+
+
+class _Lent:
+    """A pool of one connection, which its lender goes on using afterwards."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    async def get_connection(self) -> Any:
+        return self._connection
+
+    async def release(self, connection: Any) -> None:
+        """The lender does."""
+
+
+def _key_in(args: Sequence[Any]) -> bytes:
+    """The first key, or nothing. Every key has the prefix, and nothing before a command's keys has."""
+    if args[0] not in ("SCAN", "KEYS"):
+        for word in args:
+            if (prefix := _PREFIXES.get(type(word))) and word.startswith(prefix):
+                return word if isinstance(word, bytes) else str(word).encode()
+    return b""
+
+
+def _key_told_of(commands: Sequence[Command], answers: Sequence[Any]) -> bytes:
+    """A refusal tells of nothing, and nor does a wait for entries in which none came."""
+    for (args, _), answer in zip(commands, answers, strict=True):
+        if not isinstance(answer, ResponseError) and (answer or args[0] != "XREAD"):
+            return _key_in(args)
+    return b""

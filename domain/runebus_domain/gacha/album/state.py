@@ -54,7 +54,8 @@ def to_stored(album: Album) -> Album:
 
 
 def from_stored(album: Album) -> Album:
-    return replace(album, cards=HashTrieMap(album.cards))
+    # An empty persistent map doesn't equal the empty dict that folding gives, and the audit compares them.
+    return replace(album, cards=HashTrieMap(album.cards)) if album.cards else album
 
 
 def evolve(album: Album, event: Event) -> Album:

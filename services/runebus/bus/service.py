@@ -1,23 +1,46 @@
 """What the CLI needs to know of a service in order to run it, audit it and publish its content."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from runebus.bus.duty import Bus, Duty
+from runebus.bus.observer import react
+from runebus_contracts.messages import Event
+from runebus_contracts.record import Record
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.content import ContentFolder
 from runebus_domain.kernel.decider import Decider
+from runebus_domain.kernel.reaction import Send
+
+
+@dataclass(frozen=True)
+class Reactor:
+    """The arguments of `react`, apart from any bus, so that the simulator runs what the service runs."""
+
+    name: str
+    kind: str
+    reaction: Callable[[Record], Iterable[Send]]
+    events: Collection[type[Event]] | None = None
+    refusals: bool = False
+
+    def duty(self, bus: Bus) -> Duty:
+        return react(bus, self.name, self.kind, self.reaction, events=self.events, refusals=self.refusals)
 
 
 @dataclass(frozen=True)
 class Service:
     name: str
     deciders: Sequence[Decider[Any]]
-    duties: Callable[[Bus], Sequence[Duty]]
+    # Its duties other than its reactors.
+    own_duties: Callable[[Bus], Sequence[Duty]]
     # The content that it owns, by the name under which it is published.
     content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
     # Gets every service's content by name, and raises `RunebusError` if its own doesn't fit the others'.
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
     # Each makes one of its own checks for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
+    reactors: Sequence[Reactor] = ()
+
+    def duties(self, bus: Bus) -> list[Duty]:
+        return [*self.own_duties(bus), *(reactor.duty(bus) for reactor in self.reactors)]

@@ -3,8 +3,7 @@ from typing import Any
 
 from runebus.bus.content import ContentStore
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import react
-from runebus.bus.service import Service
+from runebus.bus.service import Reactor, Service
 from runebus.bus.worker import decide_commands
 from runebus.errors import RunebusError
 from runebus.loading.content import bundled_blobs
@@ -14,6 +13,11 @@ from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_dec
 from runebus_domain.kernel.content import ContentError
 from runebus_domain.kernel.game import AnyGame
 
+REACTORS = (
+    Reactor(gacha.SERVICE, gacha.KIND, reactions.to_wallet, reactions.ALBUM_EVENTS),
+    Reactor(gacha.SERVICE, ledger.KIND, reactions.to_album, reactions.WALLET_EVENTS),
+)
+
 
 def gacha_service(games: Mapping[str, AnyGame] | None = None) -> Service:
     """Sells the cards of one of `games`, or of the installed games: the shop's content says which."""
@@ -21,11 +25,7 @@ def gacha_service(games: Mapping[str, AnyGame] | None = None) -> Service:
     decider = album_decider(stockroom)
 
     def duties(bus: Bus) -> list[Duty]:
-        return [
-            decide_commands(bus, decider, ContentStore(bus.redis, bundled_blobs(stockroom.folders))),
-            react(bus, gacha.SERVICE, gacha.KIND, reactions.to_wallet, events=reactions.ALBUM_EVENTS),
-            react(bus, gacha.SERVICE, ledger.KIND, reactions.to_album, events=reactions.WALLET_EVENTS),
-        ]
+        return [decide_commands(bus, decider, ContentStore(bus.redis, bundled_blobs(stockroom.folders)))]
 
     def check_content(content: Mapping[str, Any]) -> None:
         try:
@@ -33,4 +33,4 @@ def gacha_service(games: Mapping[str, AnyGame] | None = None) -> Service:
         except ContentError as error:
             raise RunebusError(f"{NAME}: {error}") from None
 
-    return Service(gacha.SERVICE, [decider], duties, {NAME: CONTENT}, check_content, [Deliveries])
+    return Service(gacha.SERVICE, [decider], duties, {NAME: CONTENT}, check_content, [Deliveries], REACTORS)

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 from runebus.bus.content import ContentStore
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import react
-from runebus.bus.service import Service
+from runebus.bus.service import Reactor, Service
 from runebus.bus.worker import decide_commands
 from runebus.loading.content import bundled_blobs
 from runebus.loading.games import installed_games
@@ -33,10 +32,6 @@ def matchmaking_service(games: Games | None = None) -> Service:
             ),
             decide_commands(bus, rules.INVITATION, content),
             decide_commands(bus, pairings, content),
-            *(
-                react(bus, rules.NAME, kind, each.react, events=each.events, refusals=each.refusals)
-                for kind, each in REACTIONS.items()
-            ),
             play_bots(bus, served),
             count_achievements(bus, content),
             keep_leaderboards(bus),
@@ -48,4 +43,5 @@ def matchmaking_service(games: Games | None = None) -> Service:
         duties,
         {rules.NAME: rules.CONTENT},
         checks=[rules.Settlements],
+        reactors=[Reactor(rules.NAME, kind, *reaction) for kind, reaction in REACTIONS.items()],
     )

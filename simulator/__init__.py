@@ -1,0 +1,1 @@
+"""Runs the real deciders and reactors over a model of the store, under seeded faults: docs/simulator.md."""

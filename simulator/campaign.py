@@ -1,0 +1,60 @@
+"""Many runs, on all cores, added up."""
+
+import gc
+import multiprocessing
+import signal
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from simulator.run import Run, simulate
+from simulator.system import installed_system
+from simulator.world import Options
+
+MOST_FAILURES_LISTED = 20
+
+
+@dataclass
+class Tally:
+    """`failures` has the first failed runs, by seed, and `failed` counts them all."""
+
+    runs: int = 0
+    failed: int = 0
+    failures: dict[int, list[str]] = field(default_factory=dict)
+    totals: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    paths: Counter[str] = field(default_factory=Counter)
+
+    def add(self, run: Run) -> None:
+        self.runs += 1
+        self.failed += bool(run.failures)
+        if run.failures and len(self.failures) < MOST_FAILURES_LISTED:
+            self.failures[run.seed] = run.failures
+        self.totals.update(run.totals)
+        self.faults.update(run.faults)
+        self.paths.update(run.paths)
+
+
+def run_all(seeds: range, options: Options, jobs: int) -> Iterator[Run]:
+    """In the order of the seeds, so that the report doesn't depend on `jobs`."""
+    one = partial(simulate, options=options)
+    if jobs == 1:
+        _prepare()
+        yield from map(one, seeds)
+        return
+    installed_system()  # A forked process inherits it.
+    with multiprocessing.Pool(jobs, _prepare_child) as pool:
+        yield from pool.imap(one, seeds, chunksize=10)
+
+
+def _prepare() -> None:
+    installed_system()
+    # The collector would walk the modules and the content again in every run.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def _prepare_child() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _prepare()

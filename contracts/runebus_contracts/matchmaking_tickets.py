@@ -1,15 +1,28 @@
 """What every part of matchmaking passes around: a ticket, and the terms of the match that it asks for."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from runebus_contracts.ids import Actor, StreamName
+from runebus_contracts import players
+from runebus_contracts.ids import STREAM, StreamName, Token, Version, whole
+from runebus_contracts.ledger import MAX_AMOUNT
+from runebus_contracts.limits import MAX_TURN_SECONDS
 
 SERVICE = "matchmaking"
 
 MAX_TABLE_SEATS = 4
+MAX_ARENA = 1_000
+# Far beyond any real rating. OpenSkill overflows on a few times this.
+MAX_SKILL = 10**6
+
+_Player = Annotated[str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}"))]
+# It becomes a part of its seat's actor.
+_Bot = Annotated[str, Meta(pattern=whole(r"[A-Za-z0-9_.:@-]{1,64}"))]
+_Rating = Annotated[int, Meta(ge=-MAX_SKILL, le=MAX_SKILL)]
+_Runes = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
+_Time = Annotated[int, Meta(ge=0, le=2**52)]
 
 Mode = Literal["casual", "ladder", "private", "bot"]
 Outcome = Literal["win", "loss", "draw", "aborted"]
@@ -47,8 +60,8 @@ class MatchmakingCode(StrEnum):
 class Skill(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """An OpenSkill rating, or a change in one, in thousandths."""
 
-    mu: int
-    sigma: int
+    mu: _Rating
+    sigma: _Rating
 
 
 NEW_SKILL = Skill(25_000, 8_333)
@@ -58,13 +71,13 @@ NO_CHANGE = Skill(0, 0)
 class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """`bots` take the last seats."""
 
-    game: str
+    game: Token
     mode: Mode
-    seats: int
-    turn_seconds: int
+    seats: Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
+    turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)]
     undo: bool
     setup: dict[str, Any] | None = None
-    bots: tuple[str, ...] = ()
+    bots: tuple[_Bot, ...] = ()
 
 
 class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
@@ -74,24 +87,24 @@ class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_f
     match. `since` stays the same when a ticket is returned. An invitation's guest has no `terms`.
     """
 
-    player: Actor
-    entry: int
+    player: _Player
+    entry: Version
     lobby: StreamName
-    since: int
+    since: _Time
     terms: MatchTerms | None = None
     deck: str | None = None
     skill: Skill = NEW_SKILL
-    arena: int = 0
-    bid: int = 0
-    max_stake: int = 0
+    arena: Annotated[int, Meta(ge=0, le=MAX_ARENA)] = 0
+    bid: _Runes = 0
+    max_stake: _Runes = 0
     # In a casual queue, the bot that may fill the other seats.
-    filler: str | None = None
+    filler: _Bot | None = None
     # The players whom it may not meet again before `avoid_until`.
     avoid: tuple[str, ...] = ()
-    avoid_until: int = 0
+    avoid_until: _Time = 0
     # For a rematch: the match, and all its players in their new order.
     rematch_of: StreamName | None = None
-    party: tuple[Actor, ...] = ()
+    party: tuple[_Player, ...] = ()
     # Whether a pairing has given it back, and how often that was because the match was refused.
     returned: bool = False
     refusals: int = 0

@@ -1,7 +1,7 @@
 """How the other streams' records reach lobbies, pairings and profiles. pairing/orders.py has the way out."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -15,6 +15,8 @@ from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel.reaction import Send, events_in
 from runebus_domain.matchmaking.pairing.orders import orders
+
+C = TypeVar("C", bound=Command)
 
 ACTOR = f"service.{SERVICE}"
 
@@ -67,8 +69,9 @@ def _tell_party(ticket: Ticket, *, wanted: bool) -> Iterator[Send]:
 
 
 def from_lobby(record: Record) -> Iterator[Send]:
-    if (error := _refusal_of(record, lobbies.EnterTicket)) and error.code != MatchmakingCode.STALE_TICKET:
-        yield _turn_away(msgspec.convert(record.command, lobbies.EnterTicket).ticket, error)
+    for enter, error in _refused(record, lobbies.EnterTicket):
+        if error.code != MatchmakingCode.STALE_TICKET:
+            yield _turn_away(enter.ticket, error)
     for event in events_in(record, *_LOBBY_EVENTS):
         if isinstance(event, lobbies.TicketsPaired):
             yield Send(event.pairing, pairings.StartPairing(event.terms, event.tickets))
@@ -84,8 +87,8 @@ def _turn_away(ticket: Ticket, cause: Refusal) -> Send:
 
 def from_album(record: Record) -> Iterator[Send]:
     player = owner_of(record.stream)
-    if error := _refusal_of(record, gacha.CopyDeck):
-        yield from _report(record.command["cause"], pairings.ReportStep("copying", player, fault=error))
+    for copy, error in _refused(record, gacha.CopyDeck):
+        yield from _report(copy.cause, pairings.ReportStep("copying", player, fault=error))
     for event in events_in(record, *_ALBUM_EVENTS):
         if isinstance(event, gacha.DeckCopied):
             yield from _report(event.cause, pairings.ReportStep("copying", player, deck=event.cards))
@@ -96,8 +99,8 @@ def from_album(record: Record) -> Iterator[Send]:
 
 def from_wallet(record: Record) -> Iterator[Send]:
     player = owner_of(record.stream)
-    if error := _refusal_of(record, ledger.Capture):
-        yield from _report(record.command["hold"], pairings.ReportStep("capturing", player, fault=error))
+    for capture, error in _refused(record, ledger.Capture):
+        yield from _report(capture.hold, pairings.ReportStep("capturing", player, fault=error))
     for event in events_in(record, *_WALLET_EVENTS):
         match event:
             case ledger.BalanceRead():
@@ -136,6 +139,15 @@ def _refusal_of(record: Record, command: type[Command]) -> Refusal | None:
     """The error, if this is the refusal of such a command from matchmaking itself."""
     is_ours = record.actor == ACTOR and record.command.get("type") == type_name(command)
     return record.error if is_ours else None
+
+
+def _refused(record: Record, command: type[C]) -> Iterator[tuple[C, Refusal]]:
+    """That refusal with its command. One that can't be read isn't matchmaking's, whatever its actor says."""
+    if error := _refusal_of(record, command):
+        try:
+            yield msgspec.convert(record.command, command), error
+        except msgspec.ValidationError:
+            return
 
 
 def _report(cause: str, report: Command) -> Iterator[Send]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from runebus_contracts.matchmaking_tickets import NEW_SKILL, Mode, Outcome, Skill
+from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, Mode, Outcome, Skill
 from runebus_domain.kernel.collection import Arena
 
 SCALE = 1_000
@@ -49,10 +49,14 @@ def skill_changes(skills: Sequence[Skill], ranks: Sequence[int]) -> list[Skill]:
     model = PlackettLuce()
     teams = [[model.rating(skill.mu / SCALE, skill.sigma / SCALE)] for skill in skills]
     return [
-        Skill(round(new.mu * SCALE) - old.mu, round(new.sigma * SCALE) - old.sigma)
+        _bounded(round(new.mu * SCALE) - old.mu, round(new.sigma * SCALE) - old.sigma)
         for old, (new,) in zip(skills, model.rate(teams, ranks=list(ranks)), strict=True)
     ]
 
 
 def shifted(skill: Skill, change: Skill, sign: int = 1) -> Skill:
-    return Skill(skill.mu + sign * change.mu, max(skill.sigma + sign * change.sigma, LEAST_SIGMA))
+    return _bounded(skill.mu + sign * change.mu, max(skill.sigma + sign * change.sigma, LEAST_SIGMA))
+
+
+def _bounded(*figures: int) -> Skill:
+    return Skill(*(min(max(figure, -MAX_SKILL), MAX_SKILL) for figure in figures))

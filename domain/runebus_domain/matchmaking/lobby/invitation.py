@@ -61,6 +61,10 @@ def _enter(invitation: Invitation, ticket: Ticket, context: Context) -> list[Eve
     after = reduce(evolve, events, invitation)
     assert after.terms is not None
     if len(after.tickets) + len(after.terms.bots) == after.terms.seats:
+        if ticket.party and sorted(ticket.party) != sorted(after.tickets):
+            return Refusal(
+                MatchmakingCode.INVITATION_FULL, "others than the rematch's players are waiting here"
+            )
         order = ticket.party or sorted(after.tickets, key=lambda player: player != after.host)
         tickets = [after.tickets[player] for player in order]
         events.append(paired(after.terms, tickets, Dice(context.sources.entropy())))

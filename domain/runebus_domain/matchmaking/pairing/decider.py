@@ -31,6 +31,8 @@ def decide(
                 return [opening.refused(pairing, command.fault, context)]
             return [messages.PlayersSeated(pairing.terms, pairing.seats, pairing.players, pairing.stake)]
         case messages.ReportFinish() if pairing.step == "playing":
+            if {len(command.ranks), len(command.payouts), len(command.loot)} != {len(pairing.seats)}:
+                return Refusal(Code.BAD_SEATS, "a finish needs a rank, a payout and a loot for each seat")
             return settling.on_finish(pairing, command, context)
         case messages.VoidMatch():
             return settling.void(pairing, command, context)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.clock import Wake
-from runebus_contracts.errors import Refusal
+from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
@@ -69,6 +69,8 @@ def seat(profile: Profile, command: messages.SeatPlayer, context: Context) -> li
     if open is None or open.pairing is None or open.pairing != pairing_of(command.match):
         return _STALE
     ticket = open.ticket
+    if ticket.player not in command.seats:
+        return Refusal(Code.BAD_SEATS, f"{ticket.player} has none of those seats")
     return [
         messages.TicketMatched(
             match=command.match,

@@ -1,0 +1,86 @@
+"""Good commands, each with the world that it was sent to: every game, a pull, and each way to a match."""
+
+import json
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from runebus_contracts.players import stream_of
+from tests.fuzz.world import GAMES, World
+
+PLAYERS = ANN, BOB = ("player.0.ann", "player.0.bob")
+OPERATOR = "operator.admin"
+
+
+class Position(NamedTuple):
+    world: World
+    envelope: dict
+
+
+def shop_around(world):
+    for player in PLAYERS:
+        album = stream_of(player, "album")
+        world.send(album, player, {"type": "take_starter_pack"})
+        world.send(stream_of(player, "profile"), OPERATOR, {"type": "confirm_account"})
+    for command in (
+        {"type": "pull", "banner": "standard", "seed": "s"},
+        {"type": "buy_materials", "material": "smithing_stone", "amount": 2},
+        {"type": "pull", "banner": "standard", "seed": "s", "packs": 10},
+        {"type": "rotate_seed"},
+    ):
+        world.send(album, player, command)
+
+
+def meet(world, game, mode, moves):
+    for player in PLAYERS:
+        world.send(stream_of(player, "profile"), player, {"type": "join_queue", "game": game, "mode": mode})
+    for stream in [stream for stream in world.aggregates if stream.startswith("queue.")]:
+        world.ring(stream)
+    for match in world.state("profile.0.ann").playing:
+        world.play_on(match, moves)
+        world.send(match, BOB, {"type": "resign"})
+
+
+def _live(world):
+    shop_around(world)
+    for card in sorted(world.state("album.0.ann").cards)[::6]:
+        world.send("album.0.ann", OPERATOR, {"type": "grant_cards", "card": card, "copies": 9, "reason": "r"})
+        for name in ("sell_cards", "star_up", "upgrade_card"):
+            world.send("album.0.ann", ANN, {"type": name, "card": card})
+    deck = world.state("album.0.ann").decks["starter"]
+    world.send("album.0.ann", ANN, {"type": "save_deck", "name": "mine", "cards": deck})
+    for game in GAMES:
+        meet(world, game, "ladder", 2)
+    for player in PLAYERS:
+        world.send(stream_of(player, "profile"), player, {"type": "rematch"})
+    invitation = world.send("profile.0.ann", ANN, {"type": "invite", "game": "elementar"})
+    world.send("profile.0.bob", BOB, {"type": "accept_invitation", "code": invitation.events[0]["code"]})
+    world.send("profile.0.ann", ANN, {"type": "play_bot", "game": "army"})
+    world.send("profile.0.ann", ANN, {"type": "join_queue", "game": "army"})
+    world.send("profile.0.ann", ANN, {"type": "cancel_ticket"})
+    for game in GAMES:
+        match = f"match.0.{game}"
+        create = {"type": "create_match", "game": game, "seats": PLAYERS, "setup": {}, "turn_seconds": 60}
+        world.send(match, OPERATOR, create)
+        world.play_on(match, 4)
+        world.send(f"{match}-fork", OPERATOR, {"type": "fork_match", "origin": match, "at": 3})
+        world.ring(match)
+        world.play_on(match, 80)
+
+
+@cache
+def positions():
+    """By target, which is a game or a kind, and then by the command's type."""
+    world, found = World(), defaultdict(lambda: defaultdict(list))
+
+    def keep(raw):
+        envelope = json.loads(raw)
+        stream, command = envelope["stream"], envelope["command"]
+        target = stream.partition(".")[0]
+        if target == "match":
+            target = world.state(stream).created.game if stream in world.aggregates else command.get("game")
+        found[target or "match"][command["type"]].append(Position(world.copy(), envelope))
+
+    world.before_each = keep
+    _live(world)
+    return found

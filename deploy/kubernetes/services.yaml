@@ -1,0 +1,63 @@
+# every-service.yaml adds the pod. The component's label names the service that it runs.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: gateway}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: gateway}}
+  template: {metadata: {labels: {app.kubernetes.io/component: gateway}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: match}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: match}}
+  template: {metadata: {labels: {app.kubernetes.io/component: match}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: matchmaking}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: matchmaking}}
+  template: {metadata: {labels: {app.kubernetes.io/component: matchmaking}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: ledger}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: ledger}}
+  template: {metadata: {labels: {app.kubernetes.io/component: ledger}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: gacha}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: gacha}}
+  template: {metadata: {labels: {app.kubernetes.io/component: gacha}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: archive}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app.kubernetes.io/component: archive}}
+  template: {metadata: {labels: {app.kubernetes.io/component: archive}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: analytics}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app.kubernetes.io/component: analytics}}
+  template: {metadata: {labels: {app.kubernetes.io/component: analytics}}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: runebus}
+spec:
+  maxUnavailable: 1
+  selector: {matchLabels: {app.kubernetes.io/name: runebus}}

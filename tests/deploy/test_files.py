@@ -1,0 +1,54 @@
+"""Each file in deploy/ is read by a tool for its format, and the files agree with each other."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from runebus.cli.serving import EVERY_SERVICE
+from tests.deploy.tools import DEPLOY, KUSTOMIZE, compose_services, run
+
+KUBERNETES = "1.34"
+
+
+@pytest.fixture(scope="module")
+def manifests():
+    return list(yaml.safe_load_all(run(KUSTOMIZE, "build", DEPLOY)))
+
+
+def test_the_dockerfile_passes_hadolint_and_ends_as_a_user_who_is_not_root():
+    hadolint = Path(sys.executable).with_name("hadolint")
+    result = subprocess.run([hadolint, DEPLOY / "Dockerfile"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, "")
+    last_stage = (DEPLOY / "Dockerfile").read_text().rpartition("\nFROM ")[2]
+    assert int(re.findall(r"^USER (\d+)$", last_stage, re.MULTILINE)[-1]) > 0
+
+
+def test_the_manifests_fit_the_schemas_of_kubernetes(manifests):
+    assert len(manifests) > len(EVERY_SERVICE)
+    for manifest in manifests:
+        kubernetes_validate.validate(manifest, KUBERNETES, strict=True)
+
+
+def test_each_service_runs_apart_and_is_scraped(manifests):
+    composed = {
+        name: each["command"] for name, each in compose_services().items() if "runebus" in each["image"]
+    }
+    assert composed == {name: ["serve", name] for name in EVERY_SERVICE}
+    pods = [each["spec"]["template"] for each in manifests if each["kind"] == "Deployment"]
+    assert {pod["metadata"]["labels"]["app.kubernetes.io/component"] for pod in pods} == set(EVERY_SERVICE)
+    for pod in pods:
+        assert {"startupProbe", "readinessProbe", "livenessProbe"} <= pod["spec"]["containers"][0].keys()
+        assert pod["spec"]["securityContext"]["runAsNonRoot"]
+    (job,) = yaml.safe_load((DEPLOY / "prometheus/prometheus.yml").read_text())["scrape_configs"]
+    assert set(job["dns_sd_configs"][0]["names"]) == set(EVERY_SERVICE)
+
+
+def test_kubernetes_gives_the_settings_that_compose_does(manifests):
+    (settings,) = [each["data"] for each in manifests if "RUNEBUS_PORT" in each.get("data", ())]
+    composed = compose_services()["match"]["environment"]
+    assert settings == {name: value for name, value in composed.items() if name != "RUNEBUS_REDIS"}

@@ -5,13 +5,26 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install bench contracts
+.PHONY: demo test lint install bench contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
 
 test: lint
 	$(BIN)/pytest -q -n 2
+	$(MAKE) chaos FAULTS=10
+
+FAULTS ?= 200
+chaos: .venv/.dev
+	$(BIN)/python -m chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+
+drills: .venv/.dev
+	$(BIN)/python -m chaos traps
+	$(BIN)/python -m chaos drills
+
+EXAMPLES ?= 5000
+fuzz: .venv/.dev
+	FUZZ_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -v -n 2 tests/fuzz
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,0 +1,152 @@
+"""Compares what clients were told with the store, wherever its history now lies."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from itertools import dropwhile
+from typing import TypeAlias
+
+import msgspec
+from redis.asyncio import Redis
+
+from chaos.system import System, patient
+from chaos.told import Heard, Told
+from runebus.bus.audit import audit
+from runebus.bus.connection import connect
+from runebus.bus.log import read_log
+from runebus.bus.partitions import partitions_of
+from runebus.bus.streams import newest_streams, read_entries
+from runebus.cli.services import SERVICES
+from runebus.loading.content import load_content
+from runebus.operations.status import read_status
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.players import owner_of
+from runebus_contracts.record import Record
+from runebus_domain import ledger
+
+Streams: TypeAlias = Mapping[str, Sequence[Record]]
+
+QUIET_SECONDS = 0.5
+AT_REST = ("runes_in_escrow", "runes_held", "pairings_open")
+
+_RECORD = msgspec.json.Decoder(Record)
+
+
+async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
+    """Every violation, and the audit's figures."""
+    services = [service() for service in SERVICES.values()]
+    deciders = [decider for service in services for decider in service.deciders]
+    async with connect(system.store.url) as redis:
+        await patient(_quiet(redis), "every service to catch up")
+        streams = {
+            stream: [_RECORD.decode(fields[b"json"]) async for _, fields in read_entries(redis, stream)]
+            for decider in deciders
+            async for stream in newest_streams(redis, decider.kind)
+        }
+        found, refusals, archived = system.surprises(), [], 0
+        for partition in [each for decider in deciders for each in await partitions_of(redis, decider.kind)]:
+            log = [
+                (entry, _RECORD.decode(fields[b"json"])) async for entry, fields in read_log(redis, partition)
+            ]
+            refusals += [record for _, record in log if not record.ok]
+            archived += len(log) - await redis.xlen(PartitionKeys(partition).log)
+            found += [each async for each in _unpaired(redis, partition)]
+        found += compare(told, streams, refusals)
+        found += [
+            f"{name} has {count} dead letters"
+            for name, count in (await read_status(redis)).dead_letters.items()
+        ]
+        checks = [each() for service in services for each in service.checks]
+        report = await audit(redis, deciders, checks=checks, grace_seconds=0)
+    found += [f"the audit: {each.where}: {each.cause}" for each in report.differences]
+    found += [
+        f"{name} is {report.figures[name]:,} after the last match" for name in AT_REST if report.figures[name]
+    ]
+    return found, {"log_records": report.log_records, "log_records_archived": archived, **report.figures}
+
+
+async def _quiet(redis: Redis) -> None:
+    calm = 0
+    while calm < 3:
+        await asyncio.sleep(QUIET_SECONDS / 2)
+        calm = 0 if any(lag.backlog for lag in (await read_status(redis)).duties) else calm + 1
+
+
+async def _unpaired(redis: Redis, partition: Partition) -> AsyncIterator[str]:
+    """The archive trims commands from the front. From the first that is left, each record has its own."""
+    keys = PartitionKeys(partition)
+    commands, log = await redis.pipeline(transaction=True).xrange(keys.commands).xrange(keys.log).execute()
+    sent, logged = {entry for entry, _ in commands}, [entry for entry, _ in log]
+    for entry in dropwhile(lambda entry: entry not in sent, logged):
+        if entry not in sent:
+            yield f"{partition} has a record for the entry {entry.decode()}, which isn't among its commands"
+
+
+def compare(told: Told, streams: Streams, refusals: Sequence[Record]) -> Iterator[str]:
+    refused = {(each.stream, each.actor, each.id, each.error.code) for each in refusals if each.error}
+    applied = Counter((each.stream, each.actor, each.id) for records in streams.values() for each in records)
+    yield from (f"{sender} was applied {count} times" for sender, count in applied.items() if count > 1)
+
+    first: dict[tuple[str, str, str], Heard] = {}
+    for heard in told.outcomes:
+        sender, records = heard[:3], streams.get(heard.stream, ())
+        if first.setdefault(sender, heard) != heard:
+            yield f"{sender} got two different outcomes"
+        elif heard.version > len(records):
+            yield f"{sender} was told of version {heard.version}, and the store has {len(records)}"
+        elif heard.code is None and not _is_kept(heard, records[heard.version - 1]):
+            yield f"{sender} was acknowledged at version {heard.version}, where the store has something else"
+        elif heard.code is not None and (sender in applied or (*sender, heard.code) not in refused):
+            yield f"{sender} was refused as {heard.code}, and the store says otherwise"
+    actors = {actor for _, actor, _ in first}
+    yield from (
+        f"{each} was applied, and nobody was told"
+        for each in applied
+        if each[1] in actors and each not in first
+    )
+    yield from _feeds(told, streams)
+    yield from _runes(told, streams)
+
+
+def _is_kept(heard: Heard, record: Record) -> bool:
+    return (record.actor, record.id, record.command) == heard[1:4] and heard.events in (None, record.events)
+
+
+def _feeds(told: Told, streams: Streams) -> Iterator[str]:
+    for feed in told.feeds:
+        for number, update in enumerate(feed):
+            where, records = f"{update.stream}@{update.version}", streams.get(update.stream, ())
+            stored = [
+                event["type"]
+                for each in records[update.version - 1 : update.version]
+                for event in each.events
+            ]
+            if update.version != feed[0].version + number:
+                yield f"a subscription had a gap or a repeat at {where}"
+            elif not stored or Counter(event["type"] for event in update.events) - Counter(stored):
+                yield f"a subscriber was shown events at {where} that the store lacks"
+
+
+def _runes(told: Told, streams: Streams) -> Iterator[str]:
+    """Each balance is worked out from the grants told, the album and the profile, never the wallet."""
+    start = load_content(ledger.CONTENT).terms.starting_runes
+    due: dict[str, int] = defaultdict(lambda: start)
+    for heard in {heard[:3]: heard for heard in told.outcomes}.values():
+        if heard.command["type"] == "grant_runes" and heard.code is None:
+            due[owner_of(heard.stream)] += heard.command["amount"]
+    balances, prices = {}, {}
+    for stream, records in streams.items():
+        for event in (event for record in records for event in record.events):
+            match event["type"]:
+                case "pull_requested" | "materials_requested":
+                    prices[event["order"]] = event["price"]
+                case "pull_delivered" | "materials_delivered":
+                    due[owner_of(stream)] -= prices[event["order"]]
+                case "result_recorded":
+                    due[owner_of(stream)] += event["runes"] + event["loot"]
+                case "runes_credited" | "runes_debited":
+                    balances[owner_of(stream)] = event["balance"]
+    for player in sorted({*due, *balances}):
+        if (balance := balances.get(player, start)) != due[player]:
+            yield f"{player} has {balance:,} runes, and should have {due[player]:,}"

@@ -1,0 +1,132 @@
+"""The mixed load: matches of every game straight on the bus, and pulls and ladders through the gateway."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from random import Random
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+from redis.asyncio import Redis
+
+from chaos.players import Player
+from chaos.system import PARTITIONS, System, patient
+from chaos.told import Told
+from runebus.bus.connection import connect
+from runebus.bus.content import ContentStore
+from runebus.bus.tasks import cancel_all
+from runebus.client import BusClient, Record
+from runebus.client.gateway import GatewayClient
+from runebus.loading.content import load_content
+from runebus.loading.games import installed_games
+from runebus.match.table import Table
+from runebus_contracts import keys
+from runebus_contracts.players import stream_of
+from runebus_domain import matchmaking
+
+OPERATOR = "operator.chaos"
+GAMES = ("army", "elementar", "tcg")
+# One entry for each player. The TCG's ladder is the one with stakes.
+LADDERS = ("tcg", "tcg", "tcg", "tcg", "army", "army", "elementar", "elementar")
+SEATS = ("seat.0", "seat.1")
+MOVES_IN_A_MATCH = 40
+THINKING_SECONDS = 0.05
+
+
+class Load:
+    def __init__(self, bus: BusClient, seed: int) -> None:
+        self.told = Told()
+        self.stop = asyncio.Event()
+        self.tasks: list[asyncio.Task[None]] = []
+        self._bus = bus
+        self._random = Random(seed)
+
+    async def send(self, stream: str, command: Any, actor: str = OPERATOR) -> Record:
+        return await self.told.ask(actor, command, partial(self._bus.send, stream, actor=actor))
+
+    async def until(self, **wanted: int) -> None:
+        """Wait until each of these counts has risen by so much."""
+        goals = {name: self.told.counts[name] + more for name, more in wanted.items()}
+
+        async def wait() -> None:
+            while any(self.told.counts[name] < goal for name, goal in goals.items()):
+                for task in (await asyncio.wait(self.tasks, timeout=0.05))[0]:
+                    task.result()
+
+        await patient(wait(), f"more {', '.join(wanted)}")
+
+    def keep_doing(self, job: Callable[[], Awaitable[None]]) -> None:
+        async def repeat() -> None:
+            while not self.stop.is_set():
+                await job()
+
+        self.tasks.append(asyncio.create_task(repeat()))
+
+    async def play_a_match(self, game: str, partition: int) -> None:
+        """A table in memory plays along, and must agree with each outcome."""
+        seed = self._random.randrange(2**48)
+        stream, table = f"match.{partition}.{seed:x}", Table(installed_games()[game], seed=seed)
+        await self.send(stream, {"type": "create_match", "game": game, "seats": SEATS, "seed": seed})
+        while not table.finished:
+            seat = table.waiting[0]
+            move: Any = table.bot_move(seat)
+            if len(table.changes) > MOVES_IN_A_MATCH or self.stop.is_set():
+                move = {"type": "resign"}
+            elif self._random.random() < 0.1:
+                move = {"type": "undo"}
+            version, record = len(table.changes), await self.send(stream, move, SEATS[seat])
+            table.play(seat, move)
+            # A long move goes on in pieces, and the outcome has only the first.
+            first = table.changes[version : version + 1]
+            events = msgspec.json.encode([event for change in first for event in change.events])
+            if (record.version, record.events) != (version + len(first), msgspec.json.decode(events)):
+                raise AssertionError(f"{stream}@{record.version} is not what the rules give for {move}")
+            await asyncio.sleep(THINKING_SECONDS)
+        self.told.counts[f"{game}_matches"] += 1
+
+    async def seat(self, client: GatewayClient, number: int, game: str | None) -> None:
+        """Without a game, a player who only shops, and often can't pay."""
+        await client.register(f"player{number}", "a password for the chaos run")
+        player = Player(client, self.told, Random(self._random.random()), self.stop)
+        wallet = stream_of(player.actor, "wallet")
+        await player.send("album", "take_starter_pack")
+
+        async def live() -> None:
+            amount = 20_000 if game else 2_000
+            await self.send(wallet, {"type": "grant_runes", "amount": amount, "reason": "chaos"})
+            await player.shop()
+            await (player.climb(game) if game else asyncio.sleep(THINKING_SECONDS * 5))
+
+        self.keep_doing(live)
+
+
+async def _let_anyone_meet(redis: Redis) -> None:
+    """The ladder's own terms would soon keep so few players apart."""
+    content = load_content(matchmaking.CONTENT)
+    queue = replace(content.terms.queue, window=10**6, arena_gap=0)
+    terms = replace(content.terms, queue=queue, ladder=replace(content.terms.ladder, daily_meetings=10**6))
+    digest = await ContentStore(redis).put(msgspec.json.encode(replace(content, terms=terms)))
+    await redis.hset(keys.CURRENT_CONTENT, matchmaking.NAME, digest)
+
+
+@asynccontextmanager
+async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
+    """It plays for the length of the block. Then every client finishes what it has begun."""
+    async with AsyncExitStack() as stack:
+        async with connect(system.store.url) as redis:
+            await _let_anyone_meet(redis)
+        load = Load(await stack.enter_async_context(BusClient(system.relayed_url)), seed)
+        clients = [
+            await stack.enter_async_context(GatewayClient(system.gateway_url)) for _ in (*LADDERS, None)
+        ]
+        stack.push_async_callback(cancel_all, load.tasks)
+        for number, (client, game) in enumerate(zip(clients, (*LADDERS, None), strict=True)):
+            await load.seat(client, number, game)
+        for game in GAMES:
+            for partition in range(PARTITIONS):
+                load.keep_doing(partial(load.play_a_match, game, partition))
+        yield load
+        load.stop.set()
+        await patient(asyncio.gather(*load.tasks), "the clients to finish")

@@ -1,0 +1,6 @@
+from typing import NamedTuple
+
+
+class Report(NamedTuple):
+    violations: list[str]
+    figures: dict[str, float | str]

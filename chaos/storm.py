@@ -1,0 +1,47 @@
+"""The main run: faults under the mixed load, and then the checker."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from chaos.checker import check
+from chaos.faults import Fault, inflict, plan
+from chaos.load import GAMES, mixed_load
+from chaos.report import Report
+from chaos.system import patient, running
+from runebus.cli.serving import EVERY_SERVICE
+
+# These run twice, so that a rival takes over from one that is paused or killed.
+DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway")
+REPLICAS = (*EVERY_SERVICE, *DOUBLED)
+EVERY_SORT_OF_PLAY = {
+    "pull_delivered": 1,
+    **{f"{game}_{what}": 1 for game in GAMES for what in ("matches", "ladder_results")},
+}
+
+
+async def storm(
+    folder: Path, seed: int, count: int, without: str | None, say: Callable[[str], None]
+) -> Report:
+    struck: Counter[str] = Counter()
+    async with running(folder, REPLICAS, without) as system:
+        async with mixed_load(system, seed) as load:
+
+            def done(fault: Fault) -> None:
+                struck[fault.name] += 1
+                commands = load.told.counts["commands"]
+                say(f"{struck.total():>4}/{count}  {fault.name:<21} {commands:>7,} commands")
+
+            async def recover() -> None:
+                await load.until(commands=50, pull_delivered=1)
+
+            await recover()
+            await inflict(system, plan(seed, count), recover, done)
+            await patient(system.all_ready(), "the services to start again")
+            # A run in which some sort of play never ended would prove nothing about it.
+            await load.until(**{name: 1 for name in EVERY_SORT_OF_PLAY if not load.told.counts[name]})
+        say("checking the store")
+        violations, figures = await check(system, load.told)
+    return Report(
+        violations, {"faults": struck.total(), **struck, **dict(sorted(load.told.counts.items())), **figures}
+    )

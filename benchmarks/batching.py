@@ -17,6 +17,7 @@ import uvloop
 
 from runebus.bus.connection import connect
 from runebus.bus.settings import BusSettings
+from runebus.bus.topology import primaries
 from runebus.client import BusClient
 from runebus.embedded.server import embedded_server
 from tests.support.processes import worker_process
@@ -28,7 +29,8 @@ SEATS = ("player.0.a", "player.0.b")
 
 async def moves_per_second(url: str, matches: int, seconds: float) -> float:
     async with connect(url) as redis:
-        assert await redis.config_get("appendfsync") == {"appendfsync": "always"}
+        for primary in (await primaries(redis)).values():
+            assert await primary.config_get("appendfsync") == {"appendfsync": "always"}
     async with BusClient(url, timeout=60) as bus:
         streams = await asyncio.gather(*(bus.create_match("tally", SEATS) for _ in range(matches)))
         moves, is_running = 0, True

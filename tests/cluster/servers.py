@@ -1,6 +1,7 @@
 """Clusters, replicas and sentinels of real servers on loopback. Each process is ended by its own id."""
 
 import re
+import signal
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -166,8 +167,16 @@ class Cluster:
         return self._at(primary.replica_ports()[0])
 
     def migrate_at_once(self, key):
+        """Atomically. A server that is too old for that moves the keys one by one."""
         slot, source, target = self._move(key)
-        source("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", target.id)
+        commands = b" ".join(source("CLUSTER", "HELP"))
+        if b"MIGRATESLOTS" in commands:
+            source("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", target.id)
+        elif b"MIGRATION" in commands:
+            target("CLUSTER", "MIGRATION", "IMPORT", slot, slot)
+        else:
+            with self.migrating_key_by_key(key):
+                return
         wait_until(lambda: self.primary_of(key) is target)
         self.settle()
 
@@ -202,8 +211,21 @@ class Cluster:
         replica.catch_up()
         self.settle()
 
-    def _set_timeout(self, milliseconds):
-        for node in self.nodes:
+    def freeze(self, primary):
+        """It answers nothing and closes nothing, as when its host is cut off. Its replica takes over."""
+        replica = self.replica_of(primary)
+        self._set_timeout(HASTY_MS)
+        primary.process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: replica.is_primary)
+        self._set_timeout(CALM_MS, but=primary)
+
+    def thaw(self, primary):
+        primary.process.send_signal(signal.SIGCONT)
+        self._set_timeout(CALM_MS)
+        self.settle()
+
+    def _set_timeout(self, milliseconds, but=None):
+        for node in set(self.nodes) - {but}:
             node("CONFIG", "SET", "cluster-node-timeout", milliseconds)
 
     def _move(self, key):

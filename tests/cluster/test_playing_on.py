@@ -1,6 +1,7 @@
 """Matches play on while a cluster of three primaries changes under them."""
 
 import asyncio
+import time
 from asyncio import to_thread
 
 import pytest
@@ -29,9 +30,8 @@ async def test_matches_play_on_through_both_kinds_of_migration(cluster, setting)
 
         def migrate_slowly():
             with cluster.migrating_key_by_key(LOG):
-                asyncio.run_coroutine_threadsafe(asyncio.sleep(1), loop).result()
+                time.sleep(1)
 
-        loop = asyncio.get_running_loop()
         await to_thread(migrate_slowly)
         await play.goes_on()
         assert await play.lost(bus.redis) == []
@@ -59,6 +59,22 @@ async def test_a_lost_primary_takes_acknowledged_moves_only_without_the_setting(
         await to_thread(cluster.fail_over, primary, replica)
         await play.goes_on()
         assert bool(await play.lost(bus.redis)) is loses
+
+
+async def test_matches_play_on_while_the_old_primary_hangs(cluster):
+    """It is the first node in the URL too, which a client may be tempted to ask about the others."""
+    primary = cluster.primary_of(LOG)
+    async with served(cluster.url.replace("@", f"@{primary.name},")) as (bus, client):
+        await ensure_partitions(bus.redis, 3)
+        play = await Play.begin(client, range(3))
+        try:
+            await to_thread(cluster.freeze, primary)
+            await play.goes_on()
+        finally:
+            await to_thread(cluster.thaw, primary)
+        await play.goes_on()
+        # What it can lose here depends on timing, but no move may be doubled and the audit must pass.
+        await play.lost(bus.redis)
 
 
 async def test_no_commit_begins_in_a_slot_that_is_moving_key_by_key(cluster):

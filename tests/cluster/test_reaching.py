@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from runebus.archive.backup.take import take_backup
 from runebus.bus.connection import StoreUnavailable, connect
 from runebus.client import BusClient
 from tests.cluster.playing import served
@@ -30,8 +31,9 @@ async def test_each_layout_works_over_tls_and_refuses_a_stranger(tmp_path, layou
             place = f"{sentinel.name}/games?sentinel_password={ADMIN}&"
         untrusting = f"rediss{layout}://{LOGIN}{place}{own}"
         url = f"{untrusting}&ssl_ca_certs={folder}/cert.pem"
-        async with served(url) as (_, client):
+        async with served(url) as (bus, client):
             assert (await client.send(MATCH, CREATE)).ok
+            assert (await take_backup(bus, tmp_path / "backup")).keys
         async with connect(url.replace(LOGIN, f":{ADMIN}@")) as redis:
             assert await redis.exists("rb:{match.0}:log")
         for wrong, cause in ((untrusting, "certificate verify"), (url.replace("word@", "ward@"), "password")):

@@ -1,7 +1,8 @@
 """Waiting for replicas, and Sentinel."""
 
 import asyncio
-from asyncio import to_thread
+import signal
+from contextlib import ExitStack
 
 import pytest
 
@@ -101,9 +102,10 @@ async def test_every_attached_replica_is_waited_for_however_few_were_asked_for(p
                 await redis.set("rb:x", 1)
 
 
-async def test_matches_play_on_through_a_sentinel_failover_and_lose_nothing(pair, tmp_path):
+@pytest.mark.parametrize("fate", ["killed", "frozen"])
+async def test_matches_play_on_through_a_sentinel_failover_and_lose_nothing(pair, tmp_path, fate):
     primary, replica = pair
-    with Node(tmp_path, sentinel=primary) as sentinel:
+    with Node(tmp_path, sentinel=primary) as sentinel, ExitStack() as stack:
         await eventually(lambda: sentinel.admin.sentinel_slaves("games"))
         # The first sentinel is away.
         hosts = f"{HOST}:{Node(tmp_path).port},{sentinel.name}"
@@ -112,9 +114,10 @@ async def test_matches_play_on_through_a_sentinel_failover_and_lose_nothing(pair
             play = await Play.begin(client, [0])
             primary.hold_back(replica)
             await asyncio.sleep(0.5)
-            primary.kill()
+            primary.process.send_signal(signal.SIGKILL if fate == "killed" else signal.SIGSTOP)
             sentinel("SENTINEL", "SET", "games", "down-after-milliseconds", HASTY_MS)
             await eventually(lambda: replica.is_primary)
-            await to_thread(primary.start, "--replicaof", HOST, str(replica.port))
+            # The old primary stays away, so a spare takes the promoted replica's place.
+            stack.enter_context(Node(tmp_path, f"replicaof {HOST} {replica.port}"))
             await play.goes_on()
             assert await play.lost(bus.redis) == []

@@ -138,7 +138,8 @@ class Routed(Redis):
                 return answers
             finally:
                 await pool.release(connection)
-        except (ConnectionError, TimeoutError):
+        except (ConnectionError, TimeoutError, asyncio.CancelledError):
+            # A caller may give up on a primary that hangs before the socket does.
             self.servers.doubt()
             raise
 

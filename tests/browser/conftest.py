@@ -83,6 +83,7 @@ async def open_page(browser, site):
             storage_state=login and {"origins": [{"origin": site.url, "localStorage": kept}]},
         )
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        await context.add_init_script(path=ROOT / "tests/browser/keyboard_guard.js")
         pages.append(page := await context.new_page())
         page.errors = []
         page.on(

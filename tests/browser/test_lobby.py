@@ -22,7 +22,7 @@ async def go_to(page, name):
 
 async def test_an_invitation_seats_two_browsers_and_a_rematch_seats_them_again(open_page, new_player):
     host = await open_page(login=await new_player(MARKUP))
-    choices = {"Factions: seat 1": "air", "Factions: seat 2": "water"}
+    choices = {"Factions: seat 0": "air", "Factions: seat 1": "water"}
     await ask_for_match(host, "ElementarClash", "Invite a friend", "Create the link", **choices)
     link = await host.get_by_label("Invitation link").input_value()
     await host.reload()
@@ -117,7 +117,7 @@ async def test_the_generic_view_fills_a_template_within_its_limits(open_page):
 
 async def test_a_refused_request_says_why_and_a_ticket_can_be_cancelled(open_page):
     page = await open_page()
-    twice = {"Factions: seat 1": "air", "Factions: seat 2": "air"}
+    twice = {"Factions: seat 0": "air", "Factions: seat 1": "air"}
     await ask_for_match(page, "ElementarClash", "Custom game", "Start", **twice)
     await expect(page.locator(".toast")).to_contain_text("No match")
     await ask_for_match(page, "Card Duel", "Ladder match", "Join the ladder queue")

@@ -11,7 +11,7 @@ from runebus.match.live import LiveMatch
 from runebus.reading.matches import MatchReader
 from tests.support.gateway import bearer, new_login
 
-EVERYTHING = ["view", "moves", "text"]
+EVERYTHING = ["view", "moves", "text", "previews"]
 SEED = "a-seed-that-is-easy-to-find"
 
 

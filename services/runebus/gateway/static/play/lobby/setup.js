@@ -81,7 +81,7 @@ function oneEach(label, names, seats) {
     menus = Array.from({ length: Number(seats.value) }, (_, seat) => menus[seat] ?? select(choices));
     render(
       node,
-      menus.map((menu, seat) => field(`${label}: seat ${seat + 1}`, menu)),
+      menus.map((menu, seat) => field(`${label}: seat ${seat}`, menu)),
     );
   }
   function read() {

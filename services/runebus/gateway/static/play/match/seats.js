@@ -18,7 +18,7 @@ export function drawSeats(root, { seats, seat: own, finished }, waiting, nameOf)
     return h(
       "li",
       { class: waiting.includes(seat) && "waited-for" },
-      h("span", { class: "seat-mark", "aria-hidden": true }, seat + 1),
+      h("span", { class: "seat-mark", "aria-hidden": true }, seat),
       h("bdi", null, nameOf(actor), seat === own && h("small", { class: "muted" }, " (you)")),
       state && h("span", { class: ["badge", (!rank || rank === 1) && "gold"] }, state),
     );

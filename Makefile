@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install bench contracts chaos drills fuzz
+.PHONY: demo test lint install bench soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -40,6 +40,16 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.tcg_balance
 	$(BIN)/python -m benchmarks.play_out
 	$(BIN)/python -m benchmarks.idle_sockets
+	$(BIN)/python -m benchmarks.pairing
+	$(BIN)/python -m benchmarks.analytics
+	$(BIN)/python -m benchmarks.topologies
+
+soak: .venv/.dev
+	$(BIN)/python -m benchmarks.archive_soak
+
+RUNS ?= 10000
+simulate: .venv/.dev
+	$(BIN)/python -m simulator --runs $(RUNS)
 
 # After any change to a message or a route.
 contracts: install

@@ -33,7 +33,9 @@ def test_the_commands_are_up_to_date_after_the_demo_alone(url, tmp_path):
     assert "--overwrite" in cli("export", tmp_path / "out/moves.csv", "--table", "moves", status=1).stderr
 
     archive = json.loads(cli("tables", "--json").stdout)["archive"]
-    query = "\ufeff-- saved on Windows\r\nSELECT game, bot_seats, 1 AS game FROM matches;\r\n"
+    query = (
+        "\ufeff-- saved on Windows\r\nSELECT game, bot_seats, 1 AS game FROM matches WHERE game <> 'tcg';\r\n"
+    )
     answer = runebus("sql", "-", "--json", "--offline", "--archive", archive, stdin=query)
     assert json.loads(answer.stdout) == [{"game": "elementar", "bot_seats": [0, 1], "game_": 1}]
 

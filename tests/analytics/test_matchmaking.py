@@ -5,10 +5,12 @@ from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
 from tests.support.waiting import eventually
 
 
-async def test_queue_waits_modes_and_voids_are_counted_and_no_code_or_bid_is_shown(bus, url, redis, client):
+async def test_queue_waits_modes_and_voids_are_counted_and_no_code_or_bid_is_shown(
+    bus, url, redis, client, tmp_path
+):
     analyst = Analyst(bus, client)
     analyst.games = GAMES
-    async with Live(url, redis, client).running() as live:
+    async with Live(url, redis, client, tmp_path / "archive").running() as live:
         await live.set_terms(queue={"bot_after_seconds": 0})
         await live.ask(CAT, JoinQueue("army", bots=False))
         await live.ask(CAT, CancelTicket())

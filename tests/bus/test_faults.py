@@ -10,7 +10,7 @@ from redis.exceptions import OutOfMemoryError
 from runebus.bus.connection import connect
 from runebus.client import BusClient
 from tests.support.load import Violation, checked_load, require
-from tests.support.processes import worker_process
+from tests.support.processes import RUNEBUS, until_ready, worker_process
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, COMMANDS, CREATE, LOG, MATCH, add, codes, envelope, publish
 
@@ -170,3 +170,12 @@ async def test_without_the_cursor_check_a_failed_batch_is_skipped(url):
 async def test_without_the_retry_check_a_command_is_applied_twice(url):
     with pytest.raises(Violation, match="no command is applied twice"):
         await kill_the_worker(url, kills=1, without=["seen"])
+
+
+async def test_a_service_can_start_on_a_full_store(own_server):
+    async with connect(own_server.url) as redis:
+        with until_ready(*RUNEBUS, "serve", "match", "--redis", own_server.url):
+            await redis.config_set("maxmemory", 1)
+        with until_ready(*RUNEBUS, "serve", "match", "--redis", own_server.url):
+            await redis.config_set("maxmemory", 0)
+            assert codes(await publish(redis, envelope("c1", add()))) == ["unknown_match"]

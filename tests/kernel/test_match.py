@@ -91,6 +91,7 @@ class OwnUndo(Command, frozen=True, tag="undo"):
         ({"revert": None}, "need a `revert`"),
         ({"undo": UndoPolicy((Stray,))}, "missing from `events`"),
         ({"name": "Two Words"}, "lower-case"),
+        ({"bots": {"two words": None}}, "a bot's name"),
         ({"min_seats": 9}, "seats"),
     ],
 )

@@ -164,6 +164,10 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
             raise ValueError(f"{self.name}: reversible events need a `revert`")
         if not set(self.undo.reversible) <= set(self.events):
             raise ValueError(f"{self.name}: a reversible event is missing from `events`")
+        if strange := [bot for bot in self.bots if not re.fullmatch(r"[A-Za-z0-9_.:@-]{1,64}", bot)]:
+            raise ValueError(
+                f"{self.name}: a bot's name is letters, digits and _ . : @ -, not {strange[0]!r}"
+            )
         self._check_names(self.commands)
         self._check_names(self.events)
 

@@ -28,5 +28,8 @@ async def ensure_partitions(redis: Redis, wanted: int) -> int:
     """Raise the count to `wanted`. It never falls, because streams live in every partition."""
     if not 1 <= wanted <= MAX_PARTITIONS:
         raise RunebusError(f"partitions must be from 1 to {MAX_PARTITIONS}, not {wanted}")
+    # Only a read where that will do: a service must be able to start on a full store, to empty it.
+    if (stored := int(await redis.get(keys.PARTITION_COUNT) or 0)) >= wanted:
+        return stored
     client: Any = redis
     return int(await client.eval(_RAISE_COUNT, 1, keys.PARTITION_COUNT, wanted))

@@ -570,11 +570,13 @@ export type Send = {
   expect?: number | null;
 };
 
-/** `max_memory` is 0 where there is no limit. */
+/** `max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`. */
 export type Server = {
   version: string;
   used_memory: number;
   max_memory: number;
+  name?: string;
+  replicas?: number;
 };
 
 export type ShopView = {
@@ -641,6 +643,7 @@ export type Stats = {
   players: Players;
 };
 
+/** `server` is the fullest of the `primaries`. */
 export type Status = {
   server: Server;
   partitions: number;
@@ -648,6 +651,7 @@ export type Status = {
   dead_letters: { [key: string]: number };
   stuck: Array<Stuck>;
   warnings: Array<string>;
+  primaries: Array<Server>;
 };
 
 /** `trace` is what to give to `runebus trace`. */

@@ -121,7 +121,8 @@ class Store:
         """The next token; or, with nothing written, the first outcomes of any retries."""
         self.check(post, shard.commands, token, batch)
         for each in commit.touched.values():
-            if (each.after > each.before or each.ended) and len(self.streams[each.stream]) != each.before:
+            must_match = each.after > each.before or each.ended or each.loaded
+            if must_match and len(self.streams[each.stream]) != each.before:
                 raise CommitConflict("stream length")
         if "seen" not in self._without:
             senders = [(row.stream, row.sender) for row in commit.rows if row.seen_key]

@@ -42,6 +42,7 @@ class Worker(Process):
         world = self.world
         commands = take_in([(entry.id, entry.fields) for entry in batch], self._shard.partition)
         streams = [each.envelope.stream for each in commands if each.fault is None]
+        uncached = [stream for stream in streams if stream not in self._cache]
         loaded = {stream: self._cache.get(stream) or self._load(stream) for stream in streams}
         first_outcomes: dict[tuple[str, str], str] = {}
         while True:
@@ -50,12 +51,13 @@ class Worker(Process):
             for incoming in commands:
                 draft.add(incoming)
             draft.add_snapshots(world.snapshot_every)
+            draft.commit.mark_loaded(uncached)
             answer = world.store.commit(self.post, self._shard, self.token, batch, draft.commit)
             if isinstance(answer, int):
                 break
             first_outcomes.update(answer)
         self.token = answer
-        self._cache.update({stream: each for stream, each in draft.aggregates.items() if each.version})
+        self._cache.update({stream: each for stream, each in draft.decided().items() if each.version})
         if world.timeline.trace is not None:
             self._trace(draft.commit)
         world.maybe_roll_back()

@@ -47,3 +47,22 @@ async def test_without_the_check_the_log_and_the_commands_disagree(url, redis, c
     lost, handled, _ = FAULTS[check]
     await commit_after_loss(url, redis, lost, handled, without=[check])
     assert await redis.xlen(LOG) != await redis.xlen(COMMANDS)
+
+
+async def test_a_refusal_from_a_rivals_commit_that_was_rolled_back_is_not_stored(url, redis):
+    bus, decider = Bus(url, redis, BusSettings()), MatchDecider({"tally": tally.GAME})
+    worker, rival = (Worker(bus, decider, ContentStore(redis), Partition("match", 0)) for _ in range(2))
+    await redis.xadd(COMMANDS, {"json": envelope("c1", CREATE)})
+    batch = await redis.xrange(COMMANDS)
+    await rival.handle(batch)
+    load = worker.aggregates.load
+
+    async def load_and_then_lose_the_commit(streams):
+        loaded = await load(streams)
+        await redis.delete(*(key for key in await redis.keys("rb:{match.0}:*") if key != COMMANDS.encode()))
+        return loaded
+
+    worker.aggregates.load = load_and_then_lose_the_commit
+    with pytest.raises(CommitConflict, match="was changed"):
+        await worker.handle(batch)
+    assert not await redis.exists(LOG)

@@ -60,6 +60,9 @@ class Aggregates(Generic[S]):
     def __len__(self) -> int:
         return len(self._cache)
 
+    def __contains__(self, stream: str) -> bool:
+        return stream in self._cache
+
     def clear(self) -> None:
         self._cache.clear()
 

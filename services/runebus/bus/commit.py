@@ -1,6 +1,7 @@
 """One batch, one commit: what a worker has decided, and the single call that stores it."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -58,6 +59,8 @@ class Touched(Struct, array_like=True, gc=False):
     # With this key, the outcomes from before that time are forgotten.
     senders_key: int = NO_KEY
     forget_before: str = ""
+    # Read from the store for this batch, and not taken from the cache that the token vouches for.
+    loaded: bool = False
 
 
 class DeadLetter(Struct, array_like=True):
@@ -81,6 +84,12 @@ class Commit:
         """Add a key to the call, since a cluster must know them all, and return its index in Lua."""
         self.keys.append(key)
         return len(self.keys)
+
+    def mark_loaded(self, streams: Iterable[str]) -> None:
+        """A load may have seen a rival's commit, and a rollback of that commit restores our token."""
+        for stream in streams:
+            if (touched := self.touched.get(stream)) is not None:
+                touched.loaded = True
 
     async def store(self, redis: Redis, library: Library, token: str) -> dict[tuple[str, str], str]:
         """Commit, and return nothing; or write nothing, and return the first outcomes of any retries."""

@@ -113,6 +113,10 @@ class Draft(Generic[S]):
         )
         self.commit.dead_letters.append(letter)
 
+    def decided(self) -> dict[str, Aggregate[S]]:
+        """What may be cached after the commit. A stream that had only retries wasn't checked by it."""
+        return {stream: self.aggregates[stream] for stream in self.commit.touched}
+
     def add_snapshots(self, every: int) -> None:
         for stream, touched in self.commit.touched.items():
             aggregate = self.aggregates[stream]

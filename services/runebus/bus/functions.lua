@@ -109,7 +109,7 @@ local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT, T_ALARM =
   1, 2, 3, 4, 5, 6, 7, 8, 9
-local T_ENDED, T_SENDERS_KEY, T_FORGET_BEFORE = 10, 11, 12
+local T_ENDED, T_SENDERS_KEY, T_FORGET_BEFORE, T_LOADED = 10, 11, 12, 13
 
 local function first_outcomes(keys, rows)
   local found = {}
@@ -132,7 +132,7 @@ local function unwritable(keys, touched)
   end
   for _, stream in ipairs(touched) do
     -- Even for a refusal, if it has ended: it may have been archived since it was loaded, with its outcomes.
-    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] ~= ''
+    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] ~= '' or stream[T_LOADED]
     if must_match and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
       return stream[T_NAME] .. ' was changed from outside, or archived'
     end

@@ -50,7 +50,9 @@ class Worker(Generic[S]):
 
     async def handle(self, entries: list[Entry]) -> None:
         batch = take_in(entries, self._partition)
-        loaded = await self.aggregates.load({item.envelope.stream for item in batch if item.fault is None})
+        streams = {item.envelope.stream for item in batch if item.fault is None}
+        uncached = [stream for stream in streams if stream not in self.aggregates]
+        loaded = await self.aggregates.load(streams)
         self._sources.forget()
         first_outcomes: dict[tuple[str, str], str] = {}
         while True:
@@ -61,13 +63,14 @@ class Worker(Generic[S]):
                 except NotLoaded:
                     await self._add_after_loading(draft, incoming)
             draft.add_snapshots(self._bus.settings.snapshot_every)
+            draft.commit.mark_loaded(uncached)
             retries = await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token)
             if not retries:
                 break
             first_outcomes.update(retries)
 
         self.cursor.token = draft.commit.next_token
-        self.aggregates.keep(draft.aggregates)
+        self.aggregates.keep(draft.decided())
         report_commit(self._decider.kind, draft.commit)
         if draft.has_due_alarm:
             await self.tick()

@@ -1,5 +1,6 @@
 """The only file system that a query has: the files of one cover, to read."""
 
+import threading
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -23,6 +24,32 @@ def path_of(part: Part) -> str:
 def _fetch(storage: Storage, part: Part, offset: int) -> bytes:
     end = min(offset + BLOCK_BYTES, part.size)
     return bytes(storage.filesystem.cat_file(storage.path(part.name), start=offset, end=end))
+
+
+class SharedFile:
+    """DuckDB's threads share one handle, and each seeks and then reads. So each has a position of its own."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+        self._thread = threading.local()
+
+    def tell(self) -> int:
+        return int(getattr(self._thread, "position", 0))
+
+    def seek(self, position: int) -> int:
+        self._thread.position = position
+        return position
+
+    def read(self, size: int) -> bytes:
+        with self._lock:
+            self._file.seek(self.tell())
+            data: bytes = self._file.read(size)
+        self.seek(self.tell() + len(data))
+        return data
+
+    def close(self) -> None:
+        self._file.close()
 
 
 class CoverFiles(AbstractFileSystem):  # type: ignore[misc]
@@ -50,8 +77,8 @@ class CoverFiles(AbstractFileSystem):  # type: ignore[misc]
             raise PermissionError("the tables' files are read-only")
         part, storage = self._part(path), self._storage
         if storage.is_local:
-            return storage.filesystem.open(storage.path(part.name), "rb")
-        return AbstractBufferedFile(self, path, cache_type="none", size=part.size)
+            return SharedFile(storage.filesystem.open(storage.path(part.name), "rb"))
+        return SharedFile(AbstractBufferedFile(self, path, cache_type="none", size=part.size))
 
     def cat_file(self, path: str, start: int = 0, end: int | None = None, **options: Any) -> bytes:
         part = self._part(path)

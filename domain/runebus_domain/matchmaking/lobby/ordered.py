@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 # A node splits at twice this. One that empties is dropped, and none is merged: a queue soon drains.
-WIDTH = 16
+# Each level costs a call, and at this width three levels hold 100,000 keys.
+WIDTH = 48
 
 # A leaf has its keys and no children. A branch has, for each child, a key that none in it exceeds.
 _Node: TypeAlias = tuple[tuple[bytes, ...], tuple["_Node", ...]]

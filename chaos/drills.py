@@ -139,9 +139,9 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
             calls, said, *answers = await asyncio.gather(
                 _calls_a_second(system, OUTAGE_SECONDS), _error_of(bus), command(), web.post("/v1/guests")
             )
-            share = max(now - cpu[pid] for pid, now in _cpu_seconds(system).items()) / (
-                time.monotonic() - began
-            )
+            used, busiest = max((now - cpu[pid], pid) for pid, now in _cpu_seconds(system).items())
+            share = used / (time.monotonic() - began)
+            service = next(each.service for each in system.replicas if each.process.pid == busiest)
         began = time.monotonic()
         await load.send(*PROBE)
         report.figures[f"{name}_resume_seconds"] = round(time.monotonic() - began, 2)
@@ -157,8 +157,9 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
         if answer.status_code != 503 or "retry_after" not in answer.json():
             report.violations.append(f"while Redis is {name}, a {what} isn't told to retry: {answer.text}")
     report.figures.update({f"{name}_calls_a_second": calls, f"{name}_most_cpu_share": round(share, 3)})
+    report.figures[f"{name}_busiest_service"] = service
     if share > MOST_CPU_SHARE:
-        report.violations.append(f"while Redis is {name}, a process takes {share:.0%} of a core")
+        report.violations.append(f"while Redis is {name}, {service} takes {share:.0%} of a core")
 
 
 async def _error_of(bus: BusClient) -> str | None:

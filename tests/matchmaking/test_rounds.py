@@ -74,7 +74,9 @@ def test_a_round_gives_the_tables_that_a_search_of_every_ticket_would(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_sorted_set_agrees_with_a_sorted_list_and_keeps_its_past(seed):
+def test_the_sorted_set_agrees_with_a_sorted_list_and_keeps_its_past(seed, monkeypatch):
+    # Narrow nodes make the tree deep.
+    monkeypatch.setattr("runebus_domain.matchmaking.lobby.ordered.WIDTH", 4)
     chance = random.Random(seed)
     model = {chance.randbytes(8) for _ in range(seed * 300)}
     tree, past = Ordered.of(model), []

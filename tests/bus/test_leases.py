@@ -1,6 +1,15 @@
+import asyncio
 from collections import Counter
 
+import pytest
+
+from runebus.bus.duty import Bus
+from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.host import hosting
 from runebus.bus.partitions import ensure_partitions
+from runebus.bus.settings import BusSettings
+from runebus.match.service import match_service
+from runebus_contracts import keys
 from tests.support.waiting import eventually
 from tests.support.wire import CREATE
 
@@ -27,6 +36,31 @@ async def test_workers_share_the_partitions_as_they_come_and_go(redis, client, s
                 assert (await client.send(f"match.{number}.a", CREATE)).ok
         await shared_as(redis, 4)
     assert await holders(redis, 4) == [None] * 4
+
+
+@pytest.mark.parametrize("moment", ["after the store granted it", "before the store released it"])
+async def test_a_worker_that_stops_in_the_middle_of_a_handover_leaves_no_lease(url, redis, moment):
+    is_stuck = asyncio.Event()
+
+    class Sticking(Library):
+        async def call(self, redis, name, keys, *args):
+            is_awaited = name == "lease" and "match.1" in keys[0] and not is_stuck.is_set()
+            if is_awaited and moment.startswith("after" if args[1] else "before"):
+                if args[1]:
+                    await super().call(redis, name, keys, *args)
+                is_stuck.set()
+                await asyncio.Event().wait()
+            return await super().call(redis, name, keys, *args)
+
+    bus = Bus(url, redis, BusSettings(lease_seconds=600), Sticking(LIBRARY.source))
+    async with hosting(bus, match_service({}).duties(bus)):
+        await ensure_partitions(redis, 2)
+        if moment.startswith("before"):
+            await shared_as(redis, 2)
+            await redis.zadd(keys.workers("match"), {"a newer worker": 2**50})
+        await is_stuck.wait()
+        assert None not in await holders(redis, 2)
+    assert await holders(redis, 2) == [None, None]
 
 
 async def test_a_running_worker_takes_up_an_added_partition(redis, client, worker):

@@ -45,6 +45,8 @@ class Share:
         self._name = f"{time.time_ns() // 10**6}-{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._lease_ms = int(bus.settings.lease_seconds * 1000)
         self._held: dict[Partition, tuple[Supervised, asyncio.Task[None]]] = {}
+        # Noted before the store is asked, since a stop can fall between its granting a lease and our hearing.
+        self._claimed: set[Partition] = set()
         self._in_touch = False
 
     @property
@@ -84,6 +86,8 @@ class Share:
             await self._redis.zrem(keys.workers(self.duty.name), self._name)
             for partition in list(self._held):
                 await self._give_up(partition)
+            for partition in list(self._claimed):
+                await self._lease(partition, 0)
 
     async def _take(self, partition: Partition) -> None:
         if partition not in self._held:
@@ -105,4 +109,8 @@ class Share:
 
     async def _lease(self, partition: Partition, milliseconds: int) -> bool:
         key = PartitionKeys(partition).lease(self.duty.name)
-        return bool(await self._bus.library.call(self._redis, "lease", [key], self._name, milliseconds))
+        self._claimed.add(partition)
+        is_ours = bool(await self._bus.library.call(self._redis, "lease", [key], self._name, milliseconds))
+        if not (is_ours and milliseconds):
+            self._claimed.discard(partition)
+        return is_ours

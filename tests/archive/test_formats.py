@@ -28,10 +28,24 @@ def test_a_file_of_another_sort_or_a_newer_format_is_refused_by_name(monkeypatch
     with pytest.raises(UnreadableFile, match="is a thing file, not a match file"):
         opened(seal("thing", []), "match")
     with monkeypatch.context() as patch:
-        patch.setattr(sealed, "FORMAT", 2)
+        patch.setitem(sealed.UPCASTERS, "thing", [list])
         newer = seal("thing", [])
     with pytest.raises(UnreadableFile, match="has format 2, and this Runebus reads format 1"):
         opened(newer)
+
+
+def test_an_old_seal_passes_through_each_later_upcaster_of_its_own_sort(monkeypatch):
+    files, steps = [seal("thing", "a b")], []
+    monkeypatch.setitem(sealed.UPCASTERS, "thing", steps)
+    steps.append(lambda text: {"words": text.split()})
+    files.append(seal("thing", {"words": ["a", "b"]}))
+    steps.append(lambda fields: fields["words"])
+    files.append(seal("thing", ["a", "b"]))
+
+    assert [(file.split()[2], opened(file)) for file in files] == [
+        (n, ["a", "b"]) for n in (b"1", b"2", b"3")
+    ]
+    assert seal("other", []).startswith(b"runebus other 1 ")
 
 
 async def test_old_records_pass_through_each_upcaster_live_or_archived(

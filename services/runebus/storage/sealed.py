@@ -6,7 +6,8 @@ The checksum covers the rest of the line too. A file is one seal, or several end
 
 import hashlib
 import re
-from typing import BinaryIO, TypeVar
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 import zstandard
@@ -15,8 +16,10 @@ from runebus.errors import RunebusError
 
 T = TypeVar("T")
 
-FORMAT = 1
 MAX_BYTES = 2**30
+
+# For each sort of seal, a function from each older format's value to the next. Files are never rewritten.
+UPCASTERS: dict[str, list[Callable[[Any], Any]]] = {}
 
 _MAX_HEADING = 200
 _HEADING = re.compile(rb"(runebus ([a-z-]{1,32}) (\d{1,9}) (\d{1,10})) ([0-9a-f]{64})\n")
@@ -31,12 +34,17 @@ class TooLarge(RunebusError):
     pass
 
 
+def format_of(what: str) -> int:
+    """Each sort has its own, so a change to backups leaves an archive readable by older workers."""
+    return 1 + len(UPCASTERS.get(what, ()))
+
+
 def seal(what: str, value: object) -> bytes:
     packed = _encode(value)
     if len(packed) > MAX_BYTES - 2**24:
         raise TooLarge(f"a {what} of {len(packed):,} bytes is too large to store")
     body = zstandard.ZstdCompressor(level=6).compress(packed)
-    heading = f"runebus {what} {FORMAT} {len(body)}".encode()
+    heading = f"runebus {what} {format_of(what)} {len(body)}".encode()
     return b"%s %s\n%s" % (heading, _checksum(heading, body), body)
 
 
@@ -53,12 +61,15 @@ def read_seal(file: BinaryIO, name: str, what: str, shape: type[T]) -> T:
         raise UnreadableFile(f"{name} is damaged: its checksum is wrong")
     if heading[2].decode() != what:
         raise UnreadableFile(f"{name} is a {heading[2].decode()} file, not a {what} file")
-    if (number := int(heading[3])) != FORMAT:
-        raise UnreadableFile(f"{name} has format {number}, and this Runebus reads format {FORMAT}")
+    if not 1 <= (number := int(heading[3])) <= (newest := format_of(what)):
+        raise UnreadableFile(f"{name} has format {number}, and this Runebus reads format {newest}")
     try:
         if not 0 <= zstandard.frame_content_size(body) <= MAX_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
-        return msgspec.msgpack.decode(zstandard.decompress(body), type=shape)
+        packed = zstandard.decompress(body)
+        for upcast in UPCASTERS.get(what, [])[number - 1 :]:
+            packed = _encode(upcast(msgspec.msgpack.decode(packed)))
+        return msgspec.msgpack.decode(packed, type=shape)
     except (zstandard.ZstdError, ValueError, RecursionError) as error:
         raise UnreadableFile(f"{name} is damaged: {error}") from None
 

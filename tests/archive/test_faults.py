@@ -201,7 +201,7 @@ def flip_a_bit(path):
 
 DAMAGE = {
     "a changed bit": flip_a_bit,
-    "a shortened file": lambda path: path.write_bytes(path.read_bytes()[:-9]),
+    "a shortened file": lambda path: path.write_bytes(path.read_bytes()[:200]),
     "an empty file": lambda path: path.write_bytes(b""),
     "a missing file": lambda path: path.unlink(),
 }

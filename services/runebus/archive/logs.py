@@ -43,7 +43,7 @@ async def copy_segment(bus: Bus, partition: Partition, aged: int) -> bool:
             break
     if not entries:
         return False
-    data = await asyncio.to_thread(seal, SEGMENT, Segment(after, entries))
+    data = turn.sign(await asyncio.to_thread(seal, SEGMENT, Segment(after, entries)))
     last, mark = entries[-1][0].decode(), fingerprint(data)
     await turn.store(segment_name(partition, last, mark), data)
     return bool(await turn.commit("copied", [keys.segments], after, last, mark))

@@ -43,7 +43,7 @@ async def retire_streams(bus: Bus, partition: Partition) -> int:
     if not copies:
         return 0
 
-    pack = b"".join(data for *_, data in copies)
+    pack = turn.sign(b"".join(data for *_, data in copies))
     mark, offset = fingerprint(pack), 0
     await turn.store(pack_name(partition, mark), pack)
     declared = [archive.ended, archive.tombstones]

@@ -14,6 +14,7 @@ from runebus.bus.duty import Bus
 from runebus.bus.functions import Library
 from runebus.bus.tasks import cancel_all
 from runebus.storage import StorageError
+from runebus.storage.sealed import seal
 from runebus_contracts.archive import HOLD, ArchiveKeys
 from runebus_contracts.ids import Partition
 
@@ -43,6 +44,10 @@ class Turn:
         await call(bus.redis, partition, "note", [], "turn", turn._token)
         return None if await bus.redis.exists(HOLD) else turn
 
+    def sign(self, data: bytes) -> bytes:
+        """A file's name comes from its bytes, so no later turn can commit a file that is being pruned."""
+        return data + seal("turn", self._token)
+
     async def store(self, name: str, data: bytes) -> None:
         storage = await self._bus.storage()
         await storage.write(name, data)
@@ -51,6 +56,11 @@ class Turn:
 
     async def commit(self, function: str, keys: Sequence[str], *args: str | int) -> int:
         return int(await call(self._bus.redis, self._partition, function, keys, self._token, *args))
+
+
+async def end_turn(redis: Redis, partition: Partition) -> None:
+    """No file that has been begun by now can be committed after this."""
+    await call(redis, partition, "note", [], "turn", "")
 
 
 @asynccontextmanager

@@ -14,7 +14,7 @@ PARTIAL_SUFFIX = ".partial"
 def durable_file(path: Path) -> Iterator[BinaryIO]:
     """`path` appears, private to the user, once the block has ended and all of it is on the disk."""
     _make_folder(path.parent)
-    partial = path.with_name(f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
+    partial = path.with_name(f"{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
     try:
         with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             yield file

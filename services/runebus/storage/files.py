@@ -121,8 +121,9 @@ class Storage:
             "read", name, lambda path: bytes(self.filesystem.cat_file(path, start=start, end=end))
         )
 
-    async def files(self, folder: str = "") -> list[StoredFile]:
+    async def files(self, folder: str = "", *, partial_too: bool = False) -> list[StoredFile]:
         """Every whole file under `folder`, at any depth, sorted by name."""
+        left_out = ("/",) if partial_too else ("/", PARTIAL_SUFFIX)
 
         def find(path: str) -> list[StoredFile]:
             skip = len(self._root.removeprefix("s3://")) + 1
@@ -130,7 +131,7 @@ class Storage:
             return sorted(
                 StoredFile(full[skip:], details["size"])
                 for full, details in found.items()
-                if not full.endswith((PARTIAL_SUFFIX, "/"))
+                if not full.endswith(left_out)
             )
 
         return await self._do("list", folder, find)

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 from cyclopts import App
 
-from runebus.archive.inventory import every_partition, move_archive, verify
+from runebus.archive.inventory import every_partition, move_archive, unused_files, verify
 from runebus.archive.logs import forget_reader
 from runebus.archive.status import archive_status
 from runebus.bus.connection import id_before, order_of
@@ -18,6 +18,7 @@ from runebus.cli.stages import showing_stages
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.errors import RunebusError
 from runebus.reading.match_file import SUFFIX, export_match
+from runebus.storage import StoredFile
 from runebus.storage.durable import durable_file
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
@@ -80,6 +81,39 @@ def verify_files(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
     else:
         say("\n".join([*faults, f"Files: {count:,}. Missing or damaged: {len(faults):,}."]))
     return 1 if faults else 0
+
+
+@archive.command
+def prune(*, delete: bool = False, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+    """List the files that the store doesn't use, such as those of an archiver that was killed.
+
+    Parameters
+    ----------
+    delete
+        Delete them. Another copy of this Redis, older or newer, may need them.
+    json
+        Print one object.
+    """
+
+    async def work(bus: Bus) -> list[StoredFile]:
+        if await location_of(bus.redis) is None:
+            return []
+        storage = await bus.storage()
+        unused = await unused_files(bus.redis, storage)
+        for file in unused if delete else ():
+            await storage.delete(file.name)
+        return unused
+
+    unused = run(store, work)
+    names, size = [file.name for file in unused], sum(file.size for file in unused)
+    if json:
+        say_json({"deleted": delete, "files": names, "bytes": size})
+    else:
+        say(
+            "\n".join(
+                [*names, f"{'Deleted' if delete else 'Unused'} files: {len(names):,}. Bytes: {size:,}."]
+            )
+        )
 
 
 @archive.command

@@ -43,7 +43,7 @@ async def test_an_archived_match_exports_to_a_file_that_replays_with_no_server(
 
 async def test_a_group_that_was_left_behind_catches_up_as_the_status_says(url, bus, client, serving):
     await archived_duel(bus, client, serving)
-    status = runebus("archive", "status", "--redis", url, status=1).stdout
+    status = runebus("archive", "status", "--check", "--redis", url, status=1).stdout
     lines = json_lines(runebus(*status.split("`")[1].split()[1:], "--redis", url).stdout)
     assert [line["record"]["command"]["type"] for line in lines] == ["create_match", "move", "resign"]
     runebus("archive", "caught-up", "match.0", "theirs", "--redis", url)

@@ -4,9 +4,11 @@ import asyncio
 import json
 
 import pytest
+from structlog.testing import capture_logs
 
 from runebus.bus.partitions import ensure_partitions
 from runebus.loading.games import find_game
+from runebus.reading.listing import newest_matches
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.server import free_port
 from tests.support.wire import ANN, BOB, CREATE, rewrite, stream_key
@@ -100,3 +102,28 @@ async def test_audit_exits_1_and_names_the_version_that_differs(cli, redis, duel
         redis, stream_key(duel), lambda raw: raw.replace(b'"to":[1,1],"cost"', b'"to":[9,9],"cost"')
     )
     assert f"{duel}@4: stored unit_moved" in cli("audit", status=1).stdout
+
+
+async def test_a_later_page_of_matches_reads_none_of_the_earlier_ones(redis, client, serving, duel):
+    async with serving([find_game("elementar")]):
+        for _ in range(2):
+            await client.create_match("elementar", [ANN, BOB])
+    newest, middle, oldest = [match.stream async for match in newest_matches(redis)]
+    await redis.delete(stream_key(newest), stream_key(middle))
+
+    with capture_logs() as logs:
+        assert [match.stream async for match in newest_matches(redis, before=middle)] == [oldest]
+    assert logs == []
+
+
+def test_a_filter_on_a_game_that_is_not_installed_says_so(cli):
+    assert "no game called 'tgc' is installed" in cli("matches", "--game", "tgc").stderr
+
+
+async def test_an_exported_match_replaces_a_file_only_when_asked(cli, duel, tmp_path):
+    (file := tmp_path / "notes").write_text("mine")
+
+    assert "--overwrite" in cli("archive", "export", duel, "--output", file, status=1).stderr
+    assert file.read_text() == "mine"
+    cli("archive", "export", duel, "--output", file, "--overwrite")
+    assert file.read_bytes().startswith(b"runebus ")

@@ -1,11 +1,9 @@
 """What the economy's commands share: one player's wallet and album, reached through the bus."""
 
 import asyncio
-import getpass
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import Annotated, TypeVar
 
@@ -15,6 +13,7 @@ from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
 from runebus.bus.present import sources_for, store_time
 from runebus.bus.sources import loading
+from runebus.cli.players import find_player
 from runebus.cli.services import served_client
 from runebus.cli.store import Store, run
 from runebus.client import BusClient, Refused
@@ -32,16 +31,7 @@ from runebus_domain.kernel.reaction import events_in
 T = TypeVar("T")
 
 
-Player = Annotated[str, Parameter(help="The player, as in player.0.x7.")]
 CardName = Annotated[str, Parameter(help="The card's id, or its name.")]
-Json = Annotated[bool, Parameter(help="Print JSON.")]
-Why = Annotated[str, Parameter(alias="--reason", help="The reason, for the record. The player can read it.")]
-By = Annotated[
-    str | None, Parameter(env_var="RUNEBUS_BY", help="Who, for the record. By default, your login.")
-]
-Once = Annotated[
-    str | None, Parameter(help="An id of your own. Running it again with that id changes nothing.")
-]
 
 
 class Counter:
@@ -109,14 +99,9 @@ class Counter:
 
 
 def at_counter(store: Store, player: str, work: Callable[[Counter], Awaitable[T]]) -> T:
-    try:
-        stream_of(player, ledger.KIND)
-    except ValueError as error:
-        raise RunebusError(str(error)) from None
-
     async def with_counter(bus: Bus) -> T:
         async with AsyncExitStack() as stack:
-            return await work(Counter(bus, player, stack))
+            return await work(Counter(bus, await find_player(bus.redis, player), stack))
 
     return run(store, with_counter)
 
@@ -125,16 +110,6 @@ def accepted(outcome: T | Refusal) -> T:
     if isinstance(outcome, Refusal):
         raise Refused(outcome)
     return outcome
-
-
-def operator(by: str | None) -> str:
-    try:
-        name = (by or getpass.getuser()).removeprefix("operator.")
-    except (KeyError, OSError):
-        raise RunebusError("this user has no login name; say who you are with --by") from None
-    if not re.fullmatch(r"[A-Za-z0-9_.:@-]{1,119}", name):
-        raise RunebusError(f"--by takes up to 119 letters, digits and _ . : @ -, not {name!r}")
-    return f"operator.{name}"
 
 
 def find_card(stock: Stock, words: str) -> int:
@@ -152,7 +127,3 @@ def find_card(stock: Stock, words: str) -> int:
         raise RunebusError(f"no card is called {words!r}")
     names = "; ".join(f"{card.id} {card.name}" for card in found[:8])
     raise RunebusError(f"{len(found)} cards match {words!r}, among them: {names}")
-
-
-def moment(at: int) -> str:
-    return f"{datetime.fromtimestamp(at // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"

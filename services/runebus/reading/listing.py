@@ -47,10 +47,18 @@ class Summary(msgspec.Struct, frozen=True):
 _archived: OrderedDict[tuple[str, bytes], Summary] = OrderedDict()
 
 
-async def newest_matches(redis: Redis, *, archived: bool = True) -> AsyncIterator[Summary]:
-    """Without `archived`, only those in Redis: every running match, and the latest to finish."""
+async def newest_matches(
+    redis: Redis, *, archived: bool = True, before: str | None = None
+) -> AsyncIterator[Summary]:
+    """Without `archived`, only those in Redis: every running match, and the latest to finish.
+
+    `before` is a match. It and all newer ones are passed over in the index, unread.
+    """
     page: list[str] = []
     async for stream in newest_streams(redis, KIND):
+        if before is not None:
+            before = None if stream == before else before
+            continue
         page.append(stream)
         if len(page) == PAGE:
             for summary in await _summaries(redis, page, archived):

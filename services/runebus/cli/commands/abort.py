@@ -1,5 +1,5 @@
 from runebus.bus.duty import Bus
-from runebus.cli.counter import By, Json, Why, operator
+from runebus.cli.flags import By, Json, Why, operator
 from runebus.cli.lobby import open_lobby
 from runebus.cli.output import say, say_json
 from runebus.cli.store import DEFAULT_STORE, Store, run

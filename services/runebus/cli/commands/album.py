@@ -3,22 +3,12 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.cli.counter import (
-    By,
-    CardName,
-    Counter,
-    Json,
-    Once,
-    Player,
-    Why,
-    at_counter,
-    find_card,
-    operator,
-)
+from runebus.cli.counter import CardName, Counter, at_counter, find_card
+from runebus.cli.flags import By, Json, Once, Player, Why, operator
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
 from runebus.errors import RunebusError
-from runebus.reading import receipts as history
+from runebus.reading.receipts import receipts
 from runebus_contracts import gacha
 from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view
@@ -117,8 +107,8 @@ def rotate_seed(player: Player, /, *, json: Json = False, store: Store = DEFAULT
         say(f"Revealed seed: {old.seed}\nIts hash:      {old.seed_hash}\nNext hash:     {new.seed_hash}")
 
 
-@album.command
-def receipts(
+@album.command(name="receipts")
+def list_receipts(
     player: Player, /, *, order: str | None = None, json: Json = False, store: Store = DEFAULT_STORE
 ) -> None:
     """A player's pulls, oldest first. With --json, the receipts that `verify-pull` reads.
@@ -130,7 +120,7 @@ def receipts(
     """
 
     async def work(counter: Counter) -> list[Receipt]:
-        every = history.receipts(counter.redis, counter.stockroom, counter.album_stream)
+        every = receipts(counter.redis, counter.stockroom, counter.album_stream)
         return [receipt async for receipt in every if order in (None, receipt.order)]
 
     found = at_counter(store, player, work)

@@ -29,11 +29,13 @@ archive = App(help="See what has left Redis, check it, and take a match or a log
 
 
 @archive.command
-def status(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
-    """Show what is archived and what is still in Redis. Exits 1 if anything needs attention.
+def status(*, check: bool = False, json: bool = False, store: Store = DEFAULT_STORE) -> int:
+    """Show what is archived and what is still in Redis.
 
     Parameters
     ----------
+    check
+        Exit 1 if there is a warning.
     json
         Print one object, with each reader's cursor too.
     """
@@ -56,7 +58,7 @@ def status(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
         say_table(("Partition", "Log in Redis", "Log files", "Ended", "Archived", "Slowest reader"), rows)
         for warning in found.warnings:
             say(f"Warning: {warning}")
-    return 1 if found.warnings else 0
+    return 1 if check and found.warnings else 0
 
 
 @archive.command(name="verify")
@@ -118,30 +120,40 @@ def prune(*, delete: bool = False, json: bool = False, store: Store = DEFAULT_ST
 
 @archive.command
 def export(
-    stream: str, /, *, output: Path | None = None, json: bool = False, store: Store = DEFAULT_STORE
+    match: str,
+    /,
+    *,
+    output: Path | None = None,
+    overwrite: bool = False,
+    json: bool = False,
+    store: Store = DEFAULT_STORE,
 ) -> None:
     """Write a match to one file, which `runebus replay FILE` replays with no server.
 
     Parameters
     ----------
-    stream
-        The match, live or archived. A running match's file holds its secrets.
+    match
+        Its id, live or archived. A running match's file holds its secrets.
     output
         The file to write. By default, the match's id and .runebus.
+    overwrite
+        Replace the file if it exists.
     json
         Print the file's name and the match's last version as JSON.
     """
-    data, version = run(store, lambda bus: export_match(bus.redis, stream))
-    path = output or Path(stream + SUFFIX)
+    data, version = run(store, lambda bus: export_match(bus.redis, match))
+    path = output or Path(match + SUFFIX)
     try:
         if path.exists() and not path.is_file():
             raise RunebusError(f"{path} is not a plain file")
+        if path.exists() and not overwrite:
+            raise RunebusError(f"{path} exists; --overwrite replaces it")
         with durable_file(path) as file:
             file.write(data)
     except OSError as error:
         raise RunebusError(f"can't write {path}: {error.strerror}") from None
     if json:
-        say_json({"file": str(path), "stream": stream, "version": version})
+        say_json({"file": str(path), "stream": match, "version": version})
     else:
         say(str(path))
 

@@ -107,7 +107,7 @@ def _say_figures(game: str, seed: int, figures: Figures) -> None:
 
 
 def _say_rows(kind: str, rows: Sequence[Row]) -> None:
-    headings = [kind.upper(), "PLAYED", "WON", "DRAWN", "WIN RATE (95% INTERVAL)", "MEAN EVENTS"]
+    headings = [kind.capitalize(), "Played", "Won", "Drawn", "Win rate (95% interval)", "Mean events"]
     lines = [
         [
             row.name,
@@ -120,7 +120,7 @@ def _say_rows(kind: str, rows: Sequence[Row]) -> None:
         for row in rows
     ]
     if any(0 < row.contested.of < row.wins.of for row in rows):
-        headings.append("WHEN A RIVAL LACKED IT")
+        headings.append("When a rival lacked it")
         for line, row in zip(lines, rows, strict=True):
             line.append(f"{_rate(row.contested)} of {row.contested.of:,}" if row.contested.of else "never")
     say_table(headings, lines)

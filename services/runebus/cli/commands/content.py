@@ -1,5 +1,3 @@
-import getpass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +6,11 @@ from cyclopts import App, Parameter
 from runebus.bus.catalogue import Catalogue
 from runebus.bus.content import ContentStore, Revision
 from runebus.bus.duty import Bus
+from runebus.cli.flags import By, Json, Why, who
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.services import SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.cli.times import moment
 from runebus.errors import RunebusError
 from runebus.loading.content_files import read_files, write_files
 from runebus_domain.kernel.content import content_hash
@@ -19,12 +19,7 @@ GROUP = "Run"
 
 content = App(help="Check, publish and roll back the data of games and services.")
 
-Json = Annotated[bool, Parameter(help="Print JSON.")]
 Name = Annotated[str, Parameter(help="Whose content: a game's name, or another that `status` lists.")]
-By = Annotated[
-    str | None, Parameter(env_var="RUNEBUS_BY", help="Who, for the history. By default, your login.")
-]
-Why = Annotated[str, Parameter(help="The reason, for the history.")]
 
 
 @content.command
@@ -105,7 +100,7 @@ def publish(
     """
     catalogue = _catalogue()
     revision = run(
-        store, lambda bus: catalogue.publish(ContentStore(bus.redis), name, folder, by=_who(by), why=why)
+        store, lambda bus: catalogue.publish(ContentStore(bus.redis), name, folder, by=who(by), why=why)
     )
     _say_change(name, revision, json)
 
@@ -135,7 +130,7 @@ def rollback(
         raise RunebusError("give --bundled or --steps, not both")
     catalogue, count = _catalogue(), 1 if steps is None and not bundled else steps
     revision = run(
-        store, lambda bus: catalogue.roll_back(ContentStore(bus.redis), name, count, by=_who(by), why=why)
+        store, lambda bus: catalogue.roll_back(ContentStore(bus.redis), name, count, by=who(by), why=why)
     )
     _say_change(name, revision, json)
 
@@ -150,7 +145,7 @@ def history(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) 
             say_json(revision)
     elif revisions:
         rows = [[str(each.number), each.action, _short(each.content), *_notes(each)] for each in revisions]
-        say_table(["REVISION", "ACTION", "CONTENT", "WHEN", "BY", "WHY"], rows)
+        say_table(["Revision", "Action", "Content", "When", "By", "Why"], rows)
     else:
         say(f"Nothing has been published for {name}: it uses its bundled content.")
 
@@ -176,18 +171,11 @@ def status(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
             [name, _short(digest), *([str(last.number), *_notes(last)] if last else [""] * 4)]
             for name, digest, last in found
         ]
-        say_table(["NAME", "CONTENT", "REVISION", "WHEN", "BY", "WHY"], rows)
+        say_table(["Name", "Content", "Revision", "When", "By", "Why"], rows)
 
 
 def _catalogue() -> Catalogue:
     return Catalogue([service() for service in SERVICES.values()])
-
-
-def _who(by: str | None) -> str:
-    try:
-        return getpass.getuser() if by is None else by
-    except (KeyError, OSError):
-        raise RunebusError("this user has no login name; say who you are with --by") from None
 
 
 def _short(digest: str | None) -> str:
@@ -195,11 +183,7 @@ def _short(digest: str | None) -> str:
 
 
 def _notes(revision: Revision) -> list[str]:
-    return [
-        f"{datetime.fromtimestamp(revision.at // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
-        revision.by,
-        revision.why,
-    ]
+    return [moment(revision.at), revision.by, revision.why]
 
 
 def _say_change(name: str, revision: Revision | None, json: bool) -> None:

@@ -6,6 +6,7 @@ from cyclopts import App, Parameter, validators
 
 from runebus.bus.duty import Bus
 from runebus.bus.observer import Observer
+from runebus.cli.flags import Json
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.services import SERVICES, served_client
 from runebus.cli.store import DEFAULT_STORE, Store, run
@@ -21,7 +22,6 @@ GROUP = "Inspect"
 
 dead_letters = App(help="List, show, retry and drop what the server failed on.")
 
-Json = Annotated[bool, Parameter(help="Print JSON.")]
 Name = Annotated[str, Parameter(help="As `list` shows it.")]
 
 
@@ -104,6 +104,8 @@ def retry(
             chosen = [letter async for letter in letters.dead_letters(bus.redis)]
         else:
             chosen = [await letters.find_dead_letter(bus.redis, name)]
+        if not chosen and not json:
+            say("There are no dead letters.")
         kinds = {partition_of(letter.stream).kind for letter in chosen}
         owners = [each for each, service in SERVICES.items() if kinds & {d.kind for d in service().deciders}]
         failures = 0

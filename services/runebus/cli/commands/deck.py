@@ -3,7 +3,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.cli.counter import Counter, Json, Player, accepted, at_counter, find_card
+from runebus.cli.counter import Counter, accepted, at_counter, find_card
+from runebus.cli.flags import Json, Player
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
 from runebus.errors import RunebusError

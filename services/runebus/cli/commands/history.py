@@ -1,10 +1,13 @@
 import sys
 
-from runebus.cli.counter import Json, Player, moment
+from runebus.bus.duty import Bus
+from runebus.cli.flags import Json, Player
 from runebus.cli.lobby import gains
 from runebus.cli.output import say, say_json, say_table
+from runebus.cli.players import find_player
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.profiles import PastMatch, read_history
+from runebus.cli.times import moment
+from runebus.reading.profiles import History, PastMatch, read_history
 
 GROUP = "Inspect"
 
@@ -27,7 +30,11 @@ def history(
     start
         Where to go on from, as the previous page gives it.
     """
-    page = run(store, lambda bus: read_history(bus.redis, player, start=start, limit=limit))
+
+    async def work(bus: Bus) -> History:
+        return await read_history(bus.redis, await find_player(bus.redis, player), start=start, limit=limit)
+
+    page = run(store, work)
     if json:
         say_json(page)
     elif page.matches:

@@ -1,14 +1,14 @@
 from functools import partial
 
 from runebus.bus.duty import Bus
-from runebus.cli.counter import Json
+from runebus.cli.flags import Json
 from runebus.cli.lobby import with_content
 from runebus.cli.output import progress_bar, say, say_json, say_table
+from runebus.cli.players import find_player
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.loading.games import find_game
 from runebus.matchmaking import leaderboards
 from runebus.reading.leaderboards import Placing, read_leaderboard
-from runebus.reading.profiles import profile_stream
 from runebus_domain.matchmaking import arenas_of
 from runebus_domain.matchmaking.standing import arena_number
 
@@ -42,16 +42,15 @@ def leaderboard(
         First make the leaderboard afresh from the profiles.
     """
     rules = find_game(game)
-    if player is not None:
-        profile_stream(player)
 
     async def work(bus: Bus) -> None:
+        actor = None if player is None else await find_player(bus.redis, player)
         if rebuild:
             with progress_bar() as bar:
                 await leaderboards.rebuild(
                     bus.redis, [game], partial(bar.advance, bar.add_task("Profiles", total=None))
                 )
-        board = await read_leaderboard(bus.redis, game, offset=offset, limit=limit, player=player)
+        board = await read_leaderboard(bus.redis, game, offset=offset, limit=limit, player=actor)
         if json:
             say_json(board)
             return

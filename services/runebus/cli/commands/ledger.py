@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import App, Parameter, validators
 
-from runebus.cli.counter import By, Counter, Json, Once, Player, Why, at_counter, moment, operator
+from runebus.cli.counter import Counter, at_counter
+from runebus.cli.flags import By, Json, Once, Player, Why, operator
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.times import moment
 from runebus.reading.statement import Line, latest_lines
 from runebus_contracts.ledger import (
     ClaimDaily,
@@ -56,7 +58,12 @@ def statement(
                 {"version": each.version, "at": each.at, **msgspec.to_builtins(each.entry)} for each in lines
             ]
             say_json(
-                {"player": player, "version": version, **msgspec.to_builtins(wallet), "entries": entries}
+                {
+                    "player": counter.player,
+                    "version": version,
+                    **msgspec.to_builtins(wallet),
+                    "entries": entries,
+                }
             )
             return
         if lines:

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 from cyclopts import Parameter, validators
 
 from runebus.bus.duty import Bus
+from runebus.cli.filters import note_unknown_game
 from runebus.cli.output import progress_bar, say, say_json, say_table
+from runebus.cli.players import actor_for
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.reading.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
@@ -33,7 +35,7 @@ def matches(
     status
         Only running or only finished matches.
     player
-        Only matches in which this actor has a seat.
+        Only matches in which this actor or named account has a seat.
     since
         Only matches begun at or after this local time, as in 2026-12-24 or 2026-12-24T18:00.
     forks_of
@@ -43,23 +45,25 @@ def matches(
     json
         Print an array of objects.
     """
+    note_unknown_game(game)
 
-    def is_wanted(match: Summary) -> bool:
+    def is_wanted(match: Summary, actor: str | None) -> bool:
         return (
             game in (None, match.game)
             and status in (None, match.status)
-            and player in (None, *match.seats)
+            and (player is None or player in match.seats or actor in match.seats)
             and forks_of in (None, match.origin and match.origin.stream)
         )
 
     async def work(bus: Bus) -> list[Summary]:
         found: list[Summary] = []
+        actor = player and await actor_for(bus.redis, player)
         with progress_bar() as bar:
             task = bar.add_task("Searching matches", total=None)
             async for match in newest_matches(bus.redis, archived=status != "running"):
                 if len(found) > limit or (since and match.created_at < since.timestamp() * 1000):
                     break
-                if is_wanted(match):
+                if is_wanted(match, actor):
                     found.append(match)
                 bar.advance(task)
         return found

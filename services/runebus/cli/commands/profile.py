@@ -1,7 +1,10 @@
-from runebus.cli.counter import Json, Player
+from runebus.bus.duty import Bus
+from runebus.cli.flags import Json, Player
 from runebus.cli.lobby import profile_view
 from runebus.cli.output import say, say_json, say_table
+from runebus.cli.players import find_player
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus_domain.matchmaking import ProfileView
 from runebus_domain.matchmaking.profile.viewer import StandingView
 
 GROUP = "Inspect"
@@ -9,11 +12,16 @@ GROUP = "Inspect"
 
 def profile(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
     """Show a player's ticket, live matches, trophies, arenas and achievements."""
-    view = run(store, lambda bus: profile_view(bus, player))
+
+    async def work(bus: Bus) -> tuple[str, ProfileView]:
+        actor = await find_player(bus.redis, player)
+        return actor, await profile_view(bus, actor)
+
+    actor, view = run(store, work)
     if json:
         say_json(view)
         return
-    say(f"{player}: {'a named account' if view.named else 'no named account'}")
+    say(f"{actor}: {'a named account' if view.named else 'no named account'}")
     if (ticket := view.ticket) is not None:
         wanted = f"a {ticket.terms.mode} match of {ticket.terms.game}" if ticket.terms else "a private match"
         say(

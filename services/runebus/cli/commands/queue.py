@@ -9,10 +9,11 @@ from runebus.bus.duty import Bus
 from runebus.bus.present import store_time
 from runebus.bus.streams import newest_streams
 from runebus.cli.console_match import HUMAN, ConsoleMatch
-from runebus.cli.counter import By, Json, Player, operator
+from runebus.cli.flags import By, Json, Player, operator
 from runebus.cli.keyboard import Keyboard
 from runebus.cli.lobby import Lobby, gains, open_lobby
 from runebus.cli.output import say, say_json, say_table
+from runebus.cli.players import find_player
 from runebus.cli.setups import read_setup
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.errors import RunebusError
@@ -146,8 +147,8 @@ def rematch(
 @queue.command
 def cancel(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
     """Cancel a player's ticket."""
-    _send(store, player, messages.CancelTicket(), player)
-    say_json({"cancelled": player}) if json else say("The ticket is cancelled.")
+    actor = _send(store, player, messages.CancelTicket())
+    say_json({"cancelled": actor}) if json else say("The ticket is cancelled.")
 
 
 @queue.command
@@ -195,24 +196,26 @@ def list_queues(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
         say("Nobody has queued yet.")
 
 
-def _send(store: Store, player: str, command: Command, actor: str) -> None:
-    stream = profile_stream(player)
+def _send(store: Store, player: str, command: Command, sender: str | None = None) -> str:
+    """By default the player sends it. Returns their actor."""
 
-    async def work(bus: Bus) -> None:
+    async def work(bus: Bus) -> str:
+        actor = await find_player(bus.redis, player)
         async with open_lobby(bus) as lobby:
-            await lobby.send(stream, command, actor)
+            await lobby.send(profile_stream(actor), command, sender or actor)
+        return actor
 
-    run(store, work)
+    return run(store, work)
 
 
 def _find(store: Store, player: str, request: Command, play: bool, json: bool) -> None:
-    profile_stream(player)
     if play and json:
         raise RunebusError("--play doesn't go with --json")
 
     async def work(bus: Bus) -> None:
+        actor = await find_player(bus.redis, player)
         async with open_lobby(bus) as lobby:
-            issued = await lobby.ask(player, request)
+            issued = await lobby.ask(actor, request)
             if isinstance(request, messages.Invite):
                 code = next(events_in(issued, messages.TicketIssued)).code
                 say_json({"code": code}) if json else say(f"The code is {code}")

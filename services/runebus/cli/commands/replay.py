@@ -21,7 +21,7 @@ GROUP = "Inspect"
 
 
 def replay(
-    stream: str,
+    match: str,
     /,
     *,
     at: int | None = None,
@@ -34,8 +34,8 @@ def replay(
 
     Parameters
     ----------
-    stream
-        The match, as in match.0.k3f9, or a file that `runebus archive export` wrote.
+    match
+        Its id, as in match.0.k3f9, or a file that `runebus archive export` wrote.
     at
         Stop at this version.
     seat
@@ -68,10 +68,10 @@ def replay(
 
     async def work(bus: Bus) -> None:
         reader = MatchReader(bus.redis)
-        await show(reader, reader.replay(stream, at))
+        await show(reader, reader.replay(match, at))
 
-    if _is_file(stream):
-        file = MatchFile(Path(stream))
+    if _is_file(match):
+        file = MatchFile(Path(match))
         asyncio.run(show(file, file.replay(at)))
     else:
         run(store, work)

@@ -5,10 +5,12 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from runebus.bus.present import store_time
-from runebus.cli.counter import CardName, Counter, Json, Player, at_counter, find_card, moment
+from runebus.cli.counter import CardName, Counter, at_counter, find_card
+from runebus.cli.flags import Json, Player
 from runebus.cli.odds_tables import say_cards, say_tiers
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.times import moment
 from runebus_contracts import gacha
 from runebus_domain.gacha import Album, ShopView, shop_view
 from runebus_domain.kernel.reaction import events_in

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from runebus.cli.filters import note_unknown_game
 from runebus.cli.output import say_json
 from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
 from runebus.cli.stats_report import say_stats
@@ -41,6 +42,7 @@ def stats(
     json
         Print one object.
     """
+    note_unknown_game(game)
     filters = Filters(game=game, mode=mode, since=milliseconds(since), bots=bots, forks=forks, top=top)
     limits = querying.limits()
     figures = on_tables(store, querying, lambda storage: read_stats(storage, filters, limits))

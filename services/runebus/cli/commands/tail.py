@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from runebus.bus.duty import Bus
+from runebus.cli.filters import note_unknown_game
 from runebus.cli.output import say, say_json
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.cli.times import milliseconds
@@ -64,6 +65,7 @@ def tail(
         raise RunebusError(str(error)) from None
     if unknown := [name for name in kinds if name not in KINDS]:
         raise RunebusError(f"there is no kind {unknown[0][:64]!r}; there are: {', '.join(KINDS)}")
+    note_unknown_game(game)
     start = milliseconds(since)
 
     def is_wanted(record: SafeRecord) -> bool:

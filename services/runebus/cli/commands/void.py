@@ -3,7 +3,7 @@ from msgspec import Struct
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
 from runebus.bus.streams import stream_version
-from runebus.cli.counter import By, Json, Why, operator
+from runebus.cli.flags import By, Json, Why, operator
 from runebus.cli.lobby import Lobby, open_lobby
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store, run

@@ -9,14 +9,14 @@ GROUP = "Inspect"
 
 
 def watch(
-    stream: str, /, *, seat: int | None = None, json: bool = False, store: Store = DEFAULT_STORE
+    match: str, /, *, seat: int | None = None, json: bool = False, store: Store = DEFAULT_STORE
 ) -> None:
     """Follow a match live, as a spectator, until it ends.
 
     Parameters
     ----------
-    stream
-        The match, as in match.0.k3f9.
+    match
+        Its id, as in match.0.k3f9.
     seat
         See what this seat sees. Seats count from 0.
     json
@@ -25,13 +25,13 @@ def watch(
 
     async def work(bus: Bus) -> None:
         reader = MatchReader(bus.redis)
-        latest = await reader.step_at(stream)
+        latest = await reader.step_at(match)
         check_seat(latest.state, seat)
         game, content = reader.game(latest.state), await reader.content(latest.state)
 
         def show(step: MatchStep, with_board: bool) -> None:
             if json:
-                say_json(update_for(game, stream, step.state, step.change, seat))
+                say_json(update_for(game, match, step.state, step.change, seat))
                 return
             if with_board:
                 console.clear()

@@ -90,7 +90,7 @@ class Directory:
 
     async def find(self, player: str) -> Account:
         """By actor or by name."""
-        return await self.get(await self._actor_named(player) or player.encode(errors="replace").decode())
+        return await self.get(await self.actor_named(player) or player.encode(errors="replace").decode())
 
     async def names(self, actors: list[str]) -> dict[str, str | None]:
         pipeline = self._redis.pipeline(transaction=False)
@@ -100,7 +100,7 @@ class Directory:
         return {actor: name and name.decode() for actor, name in zip(actors, found, strict=True)}
 
     async def check_password(self, name: str, password: str) -> Account:
-        actor = await self._actor_named(name)
+        actor = await self.actor_named(name)
         stored = actor and await self._redis.hget(keys.account(actor), "password")
         if not await self._passwords.matches(stored.decode() if stored else None, password) or not actor:
             raise Denied(GatewayCode.BAD_LOGIN, "the name or the password is wrong")
@@ -137,7 +137,7 @@ class Directory:
     async def _new_actor(self) -> str:
         return f"player.{secrets.randbelow(await partition_count(self._redis))}.{secrets.token_hex(8)}"
 
-    async def _actor_named(self, name: str) -> str | None:
+    async def actor_named(self, name: str) -> str | None:
         actor: bytes | None = await self._redis.hget(keys.NAMES, name_key(name))
         return None if actor is None else actor.decode()
 

@@ -12,7 +12,7 @@ from runebus.errors import RunebusError
 from runebus.gateway.denial import Denied, busy
 from runebus.gateway.http import Call
 from runebus.gateway.routes.games import MAX_MATCHES_SEARCHED, MatchPage
-from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Limit
+from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Before, Limit
 from runebus.gateway.routes.streams import look_at
 from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
@@ -37,7 +37,6 @@ QUERY_SECONDS = 20
 STATS_LIMITS = Limits(seconds=QUERY_SECONDS, megabytes=512, threads=1)
 
 Player = Annotated[str, PathParameter(pattern=ids.whole(rf"(?=player\.){ids.STREAM}"))]
-Before = Annotated[int | None, QueryParameter(ge=1, le=2**53, description="The page before's `next`.")]
 Word = Annotated[str | None, QueryParameter(max_length=200)]
 
 
@@ -95,10 +94,7 @@ async def search_matches(
 ) -> MatchPage:
     """All matches, newest first. A page searches 10,000, so it may be short and yet have a `next`."""
     found, searched, last = list[Summary](), 0, None
-    async for match in newest_matches(request.gateway.bus.redis):
-        if before is not None:
-            before = None if match.stream == before else before
-            continue
+    async for match in newest_matches(request.gateway.bus.redis, before=before):
         fits = (
             id in match.stream
             and game in (None, match.game)

@@ -16,6 +16,7 @@ AddressInPath = Annotated[
 ]
 StreamInPath = Annotated[str, PathParameter(pattern=ids.whole(ids.STREAM))]
 After = Annotated[int, QueryParameter(ge=0, le=2**53, description="Start after this version.")]
+Before = Annotated[int | None, QueryParameter(ge=1, le=2**53, description="The page before's `next`.")]
 Limit = Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)]
 Include = Annotated[
     list[Part] | None, QueryParameter(max_items=8, description="What each update carries besides its events.")

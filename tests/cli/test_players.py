@@ -1,0 +1,40 @@
+"""Commands that take a player."""
+
+import json
+
+import pytest
+
+from runebus.gateway.accounts.directory import Directory
+from tests.support.wire import BOB
+
+
+@pytest.fixture
+async def ada(redis):
+    return (await Directory(redis).create("Ada Lovelace")).actor
+
+
+def test_a_name_reaches_its_actors_wallet_and_profile(cli, ada):
+    cli("ledger", "grant", "ada lovelace", 500, "--why", "welcome")
+    cli("queue", "confirm", "Ada Lovelace")
+
+    statement = json.loads(cli("ledger", "statement", "Ada Lovelace", "--json").stdout)
+    assert (statement["player"], statement["balance"]) == (ada, 10_500)
+    assert cli("profile", "Ada Lovelace").stdout.startswith(f"{ada}: a named account")
+
+
+async def test_a_name_takes_a_seat_in_a_fork_and_finds_its_matches(cli, ada, duel):
+    fork = cli("fork", duel, "--at", 2, "--seats", f"Ada Lovelace, {BOB}").stdout.strip()
+
+    (listed,) = json.loads(cli("matches", "--player", "Ada Lovelace", "--json").stdout)
+    assert (listed["stream"], listed["seats"]) == (fork, [ada, BOB])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("history", "eve"), "or the name of an account"),
+        (("ledger", "statement", "player.7.x"), "in a partition that doesn't exist"),
+    ],
+)
+def test_a_player_who_cannot_exist_is_refused(cli, arguments, cause):
+    assert cause in cli(*arguments, status=1).stderr

@@ -16,6 +16,7 @@ from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.settings import BusSettings
 from runebus.bus.streams import DamagedStream
+from runebus.bus.tasks import cancel_all
 from runebus.client import BusClient
 from runebus.errors import RunebusError
 from runebus.match.service import match_service
@@ -96,7 +97,7 @@ async def test_real_archivers_killed_under_load_lose_nothing(url, redis, client,
             stream = await finished_match(client)
             told[stream] = await client.read(stream)
 
-    players = asyncio.gather(*(play() for _ in range(4)))
+    players = [asyncio.create_task(play()) for _ in range(4)]
     for _ in range(3):
         goal = await redis.hlen(TOMBSTONES) + 10
 
@@ -105,7 +106,7 @@ async def test_real_archivers_killed_under_load_lose_nothing(url, redis, client,
 
         with until_ready(*command, env=env):
             await eventually(has_archived_more)
-    players.cancel()
+    await cancel_all(players)
     assert {len(records) for records in told.values()} == {4}
     assert {stream: await client.read(stream) for stream in list(told)} == told
     assert await differences(redis) == []

@@ -5,6 +5,8 @@ import re
 import shutil
 import socket
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -161,3 +163,43 @@ def test_a_bad_setting_is_named(cli, arguments, cause):
 def test_a_port_in_use_is_named(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "can't listen" in cli("up", "--port", taken.getsockname()[1], status=1).stderr
+
+
+INTERRUPTED_IN_A_WRITE = """
+import asyncio, sys
+from runebus.cli.store import Store, run
+
+async def work(bus):
+    async def write(command):
+        command.cancel()
+
+    await asyncio.wait_for(write(asyncio.current_task()), 60)
+    await bus.redis.ping()
+
+try:
+    run(Store(redis=sys.argv[1]), work)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_an_interrupt_that_comes_just_as_a_write_ends_is_not_lost(url):
+    assert subprocess.check_output([sys.executable, "-c", INTERRUPTED_IN_A_WRITE, url]) == b"stopped\n"
+
+
+def test_nothing_slow_is_imported_before_ctrl_c_is_handled():
+    script = "import sys, runebus.cli.main; print({'cyclopts', 'structlog', 'msgspec'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_mistyped_data_directory_is_pointed_out_and_is_not_backed_up(tmp_path):
+    first = runebus("backup", tmp_path / "monday", "--data", tmp_path / "typo", status=1).stderr
+
+    assert f"Made a new, empty store in {tmp_path / 'typo'}" in first
+    assert "the store is empty" in first
+    assert not (tmp_path / "monday").exists()
+    assert runebus("matches", "--data", tmp_path / "typo").stderr == ""
+
+
+def test_help_is_a_command_too():
+    assert "Usage: runebus sim" in runebus("help", "sim").stdout

@@ -17,11 +17,11 @@ def reliable_cancellation() -> Iterator[None]:
         return
     original = asyncio.wait_for
 
-    async def wait_for(fut: Awaitable[T], timeout: float | None) -> T:  # noqa: ASYNC109 - asyncio's signature
+    async def wait_for(fut: Awaitable[T], timeout: float | None) -> T:
         async with asyncio.timeout(timeout):
             return await fut
 
-    asyncio.wait_for = wait_for
+    asyncio.wait_for = wait_for  # type: ignore[assignment]
     try:
         yield
     finally:

@@ -1,22 +1,25 @@
+"""Slow imports wait until `main` runs, so that an early Ctrl-C prints no traceback."""
+
 import os
 import pkgutil
 import re
 import sys
 from importlib import import_module
-from importlib.metadata import version
-
-from cyclopts import App, ArgumentCollection, Parameter
+from typing import TYPE_CHECKING
 
 from runebus.cli import commands
-from runebus.cli.logs import configure_logs
 from runebus.errors import RunebusError
-from runebus_contracts.players import BAD_AMOUNT
+
+if TYPE_CHECKING:
+    from cyclopts import App, ArgumentCollection
 
 INTERRUPTED = 130
 
 
-def _insist_on_whole_numbers(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+def _insist_on_whole_numbers(app: "App", commands: tuple[str, ...], arguments: "ArgumentCollection") -> None:
     """cyclopts would round 1.5 to 2, and mint two runes."""
+    from runebus_contracts.players import BAD_AMOUNT
+
     for argument in arguments:
         for token in argument.tokens if argument.hint in (int, int | None) else ():
             if not re.fullmatch(r"[+-]?[0-9]+(_[0-9]+)*", token.value) or len(token.value) > 19:
@@ -24,8 +27,12 @@ def _insist_on_whole_numbers(app: App, commands: tuple[str, ...], arguments: Arg
                 raise RunebusError(f"{BAD_AMOUNT}: {argument.name} takes {wanted}, not {token.value[:40]!r}")
 
 
-def build_app(wanted: str = "") -> App:
+def build_app(wanted: str = "") -> "App":
     """If `wanted` names a command, only that one is imported, which keeps it quick to start."""
+    from importlib.metadata import version
+
+    from cyclopts import App, Parameter
+
     app = App(
         name="runebus",
         help="An event-sourced backend for turn-based games.",
@@ -49,8 +56,11 @@ def build_app(wanted: str = "") -> App:
 
 def main() -> None:
     try:
+        from runebus.cli.logs import configure_logs
+
         configure_logs("warning")
-        status = build_app(*sys.argv[1:2])()
+        words = [*sys.argv[2:], "--help"] if sys.argv[1:2] == ["help"] else sys.argv[1:]
+        status = build_app(*words[:1])(words)
         sys.stdout.flush()
     except RunebusError as error:
         print(f"runebus: {error}", file=sys.stderr)

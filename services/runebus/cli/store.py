@@ -1,8 +1,10 @@
 """How every command that uses the store reaches it."""
 
 import asyncio
+import os
 import shlex
 import signal
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -19,6 +21,8 @@ from runebus.bus.location import default_data_folder, follow_data_folder, insist
 from runebus.bus.settings import BusSettings
 from runebus.bus.topology import unconfirmed
 from runebus.bus.topology.address import with_replicas
+from runebus.cli.interrupts import reliable_cancellation
+from runebus.embedded.folder import DataFolder
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
 from runebus_contracts.archive import RESTORING
@@ -85,7 +89,12 @@ def run(
     if store.replicas and not store.redis:
         raise RunebusError("--replicas needs --redis: the embedded server has none")
     data = store.data or default_data_folder()
-    with nullcontext(store.redis) if store.redis else embedded_server(data) as url:
+    files = DataFolder(data.expanduser()).store
+    is_new = not (store.redis or os.path.exists(files))  # noqa: PTH110  # It never raises.
+    with nullcontext(store.redis) if store.redis else embedded_server(data) as url, reliable_cancellation():
+        if is_new:
+            # Or a mistyped --data would pass for a store in which nothing has happened.
+            print(f"Made a new, empty store in {data}", file=sys.stderr)
         try:
             return uvloop.run(
                 connected(url if store.replicas is None else with_replicas(url, store.replicas))

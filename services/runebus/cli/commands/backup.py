@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from runebus.bus.duty import Bus
 from runebus.cli.backups import say_summary
 from runebus.cli.stages import showing_stages
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.errors import RunebusError
 
 GROUP = "Operate"
 
@@ -38,7 +40,9 @@ def backup(
 
     async def work(bus: Bus) -> Summary:
         with showing_stages() as progress:
-            await take_backup(bus, file, progress, pause_seconds)
+            if not (await take_backup(bus, file, progress, pause_seconds)).keys:
+                await asyncio.to_thread(file.unlink)
+                raise RunebusError("the store is empty, so there is no backup; check --redis or --data")
             return (await check_backup(file, progress))[1]
 
     say_summary("Wrote", file, run(store, work), json)

@@ -7,7 +7,7 @@ import sys
 from faststream import FastStream
 from faststream.redis import RedisBroker, StreamSub
 
-broker = RedisBroker(sys.argv[1], logger=None)
+broker = RedisBroker(sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__), logger=None)
 
 
 @broker.subscriber(stream=StreamSub("rb:{match.0}:log", group="results", consumer="results-1"))

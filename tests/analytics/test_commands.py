@@ -31,6 +31,7 @@ def test_the_commands_are_up_to_date_after_the_demo_alone(url, tmp_path):
     files = json.loads(cli("export", tmp_path / "out", "--format", "csv", "--json").stdout)
     assert (len(files), files[0]["rows"]) == (len(VIEWS), len(tail))
     assert "--overwrite" in cli("export", tmp_path / "out/moves.csv", "--table", "moves", status=1).stderr
+    assert "ends in one of" in cli("export", tmp_path / "moves.xlsx", "--table", "moves", status=1).stderr
 
     archive = json.loads(cli("tables", "--json").stdout)["archive"]
     query = (

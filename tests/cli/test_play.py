@@ -1,10 +1,12 @@
+import asyncio
 import json
 import os
 import re
 
 import pytest
 
-from tests.support.processes import json_lines
+from runebus.loading.games import find_game
+from tests.support.processes import json_lines, runebus
 
 AIR_AND_WATER = ("--setup", "factions=air,water", "--seed", 7)
 PROMPT = "Action [M]ove | [A]ttack | [U]ndo | [R]edo | [E]nd turn | Re[s]ign | [Q]uit: "
@@ -31,6 +33,7 @@ def test_mistakes_are_explained_and_change_nothing(cli):
     keys = [
         "",
         "xyzzy",
+        "help",
         "m a1 two 0",
         "m a1 2",
         "m a1 2 0 0",
@@ -47,6 +50,7 @@ def test_mistakes_are_explained_and_change_nothing(cli):
 
     for complaint in (
         "Type one of",
+        "all at once, as in: move A1 ",
         "whole numbers",
         "incomplete",
         "too many",
@@ -98,3 +102,9 @@ def test_after_a_result_a_new_game_has_the_same_setup_and_other_dice(cli):
     first, second = (steps_of(cli, stream)[0]["command"] for stream in re.findall(r"match\.0\.\w+", screen))
     assert first["setup"] == second["setup"] == {"factions": ["air", "water"]}
     assert first["seed"] != second["seed"]
+
+
+async def test_a_game_that_was_installed_after_the_service_began_asks_for_a_restart(url, serving):
+    async with serving([find_game("elementar")], lease_seconds=60):
+        played = await asyncio.to_thread(runebus, "play", "army", "--redis", url, status=1)
+    assert "restart `runebus up`" in played.stderr

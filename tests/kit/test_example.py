@@ -9,6 +9,8 @@ import sys
 import pytest
 from msgspec.structs import replace
 
+from runebus.errors import RunebusError
+from runebus.match.balance import Plan, play_matches
 from runebus.testing import LawBroken, check_game
 from tests.kit.example import FOLDER, lowball
 from tests.support.docs import code_blocks
@@ -37,6 +39,16 @@ def test_breaking_the_game_prints_the_tutorials_scenario():
     with pytest.raises(LawBroken) as broken:
         check_game(replace(lowball.GAME, redact=lambda event, seat: event))
     assert code_blocks(PAGE, "text") == [broken.value.scenario]
+
+
+def test_a_game_that_forgot_its_view_is_told_what_to_pass():
+    with pytest.raises(LawBroken, match="view=show_state"):
+        check_game(replace(lowball.GAME, view=lambda state, seat: None))
+
+
+def test_a_crash_in_a_balance_run_names_its_line():
+    with pytest.raises(RunebusError, match=r"ZeroDivisionError.* at .*test_example\.py:\d+"):
+        play_matches(replace(lowball.GAME, decide=lambda state, bid, turn: 1 // 0), Plan(), 1)
 
 
 @pytest.fixture(scope="module")

@@ -42,10 +42,11 @@ def saga(url, redis, client, worker):
 
 async def test_a_saga_is_found_by_its_id_its_correlation_or_any_of_its_steps(redis, saga):
     await saga()
-    for name in ("second", f"{MATCH}@3", f"{WALLET}@2"):
+    for name in ("second", f"{MATCH}@3", f"{WALLET}@2", WALLET):
         assert [record.cause() for record in await trace(redis, name)] == [f"{MATCH}@3", f"{WALLET}@2"]
     assert [record.error.code for record in await trace(redis, "refused")] == ["bad_amount"]
     assert await trace(redis, "add") == await trace(redis, f"{MATCH}@99") == []
+    assert await trace(redis, "match.0.nowhere") == []
 
 
 async def test_the_command_tells_each_step(url, saga):

@@ -19,6 +19,7 @@ from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.text import Span
 
 QUIT = "quit"
+HELP = ("help", "?")
 MAX_CHOICES_SHOWN = 60
 
 
@@ -47,13 +48,17 @@ class ActionPrompt:
             words = words_of(await self._keyboard.ask(self._menu(available)))
             if not words:
                 continue
+            wants_help = words[0].lower() in HELP
             name = self._action(words)
+            if name is None and wants_help:
+                self._explain(moves, templates)
+                continue
             if name == QUIT:
                 return None
             try:
                 if name is None:
                     raise Cancelled(
-                        f"Type one of {', '.join(sorted(self._keys.values())).upper()}, or a name."
+                        f"Type one of {', '.join(sorted(self._keys.values())).upper()}, a name, or help."
                     )
                 if fitting := [each for each in templates if type_name(each.command) == name]:
                     return await self._fill(name, words, fitting, moves)
@@ -71,6 +76,17 @@ class ActionPrompt:
                 label = f"{label[:place]}[{label[place]}]{label[place + 1 :]}"
             parts += [Span(label, "" if name in available else "dim"), Span(" | " if name != QUIT else ": ")]
         return parts
+
+    def _explain(self, moves: Sequence[Command], templates: Sequence[Template]) -> None:
+        say("Type an action's letter or name, and you are asked for each part. An empty answer goes back.")
+        picked = {type_name(each.command) for each in templates}
+        examples: dict[str, str] = {}
+        for move in moves:
+            if move.__struct_fields__ and type_name(move) not in picked:
+                parts = (shown(value) for value in msgspec.to_builtins(move).values() if value is not None)
+                examples.setdefault(type_name(move), " ".join(parts).strip())
+        if examples:
+            say(f"Or type it all at once, as in: {'; '.join(examples.values())}")
 
     def _action(self, words: deque[str]) -> str | None:
         first = words.popleft().lower()

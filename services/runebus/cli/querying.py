@@ -21,6 +21,8 @@ from runebus.storage import Storage
 
 T = TypeVar("T")
 
+_WHERE = "`runebus tables` says where the archive is"
+
 
 @Parameter(name="*", group="Querying")
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +58,7 @@ def counting_records() -> Iterator[Callable[[], None]]:
 def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Coroutine[Any, Any, T]]) -> T:
     async def offline(storage: Storage) -> T:
         if not await list_parts(storage):
-            raise RunebusError(f"there are no tables in {storage.path(FOLDER)}")
+            raise RunebusError(f"there are no tables in {storage.path(FOLDER)}; {_WHERE}")
         return await work(storage)
 
     async def online(bus: Bus) -> T:
@@ -72,5 +74,5 @@ def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Corout
     if not querying.offline:
         return run(store, online)
     if store.archive is None:
-        raise RunebusError("--offline needs --archive; `runebus tables` says where that is")
+        raise RunebusError(f"--offline needs --archive; {_WHERE}")
     return uvloop.run(offline(Storage(store.archive)))

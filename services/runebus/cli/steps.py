@@ -42,7 +42,11 @@ def _say_events(game: AnyGame, step: MatchStep, events: Sequence[Event], first_l
 
 
 def say_board(game: AnyGame, match: Match, content: Any, seat: int | None) -> None:
-    say(game.render(game.view(match.state, seat), content))
+    view = game.view(match.state, seat)
+    if view is None:
+        say([Span(f"Nothing to draw: {game.name}'s `view` shows nothing, which is the default.", "dim")])
+    else:
+        say(game.render(view, content))
 
 
 def check_seat(match: Match, seat: int | None) -> None:

@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 import structlog
 
 from runebus.errors import RunebusError
+from runebus.loading.faults import describe_fault
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.game import AnyGame, Game
 from runebus_domain.kernel.match_decider import unknown_game
@@ -16,10 +17,16 @@ GROUP = "runebus.games"
 log = structlog.get_logger()
 
 
-@cache
 def installed_games() -> Mapping[str, AnyGame]:
     """By name. A game that fails to load is reported and left out, so that it can't stop the others."""
+    return _load_games()[0]
+
+
+@cache
+def _load_games() -> tuple[Mapping[str, AnyGame], Mapping[str, str]]:
+    """The games, and by the name of its entry point, why each of the others failed."""
     games: dict[str, AnyGame] = {}
+    faults: dict[str, str] = {}
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
         try:
             game = entry.load()
@@ -29,14 +36,17 @@ def installed_games() -> Mapping[str, AnyGame]:
                 raise ValueError(f"another installed game is called {game.name!r}")
             GameCodec(game)  # Raises if a message or the state has a type that JSON can't carry.
         except Exception as error:
-            log.error("a game failed to load", entry_point=entry.value, cause=repr(error))
+            faults[entry.name] = describe_fault(error)
+            log.error("a game failed to load", entry_point=entry.value, cause=faults[entry.name])
         else:
             games[game.name] = game
-    return games
+    return games, faults
 
 
 def find_game(name: str) -> AnyGame:
-    games = installed_games()
+    games, faults = _load_games()
+    if name not in games and name in faults:
+        raise RunebusError(f"{name} is installed, but failed to load: {faults[name]}")
     if name not in games:
         raise RunebusError(unknown_game(name, games).message)
     return games[name]

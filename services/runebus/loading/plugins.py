@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 import structlog
 
+from runebus.loading.faults import describe_fault
 from runebus_domain.kernel.content import ContentFolder
 
 C = TypeVar("C")
@@ -32,7 +33,7 @@ def build_with_plugins(folder: ContentFolder[C], files: Mapping[str, Any]) -> C:
                 extended = {**files, file: {**table, entry.name: msgspec.to_builtins(item)}}
                 content = folder.build(extended)
             except (Exception, SystemExit) as error:
-                log.error("a plugin failed to load", entry_point=entry.value, cause=repr(error))
+                log.error("a plugin failed to load", entry_point=entry.value, cause=describe_fault(error))
             else:
                 files = extended
     return content

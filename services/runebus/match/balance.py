@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from runebus.errors import RunebusError
+from runebus.loading.faults import describe_fault
 from runebus.loading.games import find_game
 from runebus.match.figures import Figures, Played, Tally
 from runebus.match.table import Table
@@ -53,7 +54,9 @@ def play_match(game: AnyGame, content: Any, plan: Plan, number: int) -> Played:
     except RunebusError as error:
         raise RunebusError(f"{error} (in the match with seed {seed!r})") from None
     except Exception as error:
-        raise RunebusError(f"{game.name} raised {error!r} (in the match with seed {seed!r})") from error
+        raise RunebusError(
+            f"{game.name} raised {describe_fault(error)} (in the match with seed {seed!r})"
+        ) from error
     moves = sum(change.actor in table.match.created.seats for change in table.changes)
     events = sum(len(change.events) for change in table.changes)
     return Played(finished.ranks, finished.reason, moves, events, bots, traits)

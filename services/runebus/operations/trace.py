@@ -9,7 +9,7 @@ from redis.asyncio import Redis
 from runebus.bus.log import read_log
 from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import registered_kinds
-from runebus.bus.streams import read_entries
+from runebus.bus.streams import read_entries, stream_version
 from runebus_contracts.ids import STREAM
 from runebus_contracts.record import Record, decode_record
 
@@ -22,12 +22,13 @@ _CLOCK_SKEW_MS = 60_000
 
 
 async def trace(redis: Redis, name: str, progress: Callable[[int], None] = lambda read: None) -> list[Record]:
-    """`name` is a command id, a correlation or `<stream>@<version>`. `progress` is told the records read.
+    """`name` is a command id, a correlation, `<stream>@<version>`, or a stream for its latest version.
 
+    `progress` is told the records read.
     A command id is unique only for its actor and stream, so it may name several commands.
     """
     search = _Search(redis, progress)
-    if record := await _record_at(redis, name):
+    if record := await _record_at(redis, name) or await _latest_of(redis, name):
         correlations = {record.correlation}
     else:
         named = [
@@ -55,6 +56,12 @@ async def _record_at(redis: Redis, name: str) -> Record | None:
         async for _, fields in read_entries(redis, found[1], version - 1, version):
             return decode_record(fields[b"json"], _RECORD)
     return None
+
+
+async def _latest_of(redis: Redis, name: str) -> Record | None:
+    if not re.fullmatch(STREAM, name):
+        return None
+    return await _record_at(redis, f"{name}@{await stream_version(redis, name)}")
 
 
 class _Search:

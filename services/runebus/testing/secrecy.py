@@ -162,6 +162,8 @@ def _rivals(play: Play, before: Table, dice: Dice) -> Iterator[Play]:
 def _leak(twin: Twin, table: Table, viewer: int | None, cause: str) -> Fault:
     who = "a spectator" if viewer is None else f"seat {viewer}"
     secret = difference(table.state, twin.table.state, "state")
+    if table.view(viewer) is None:
+        cause += ". Its view is None: a game without secrets passes `view=show_state, redact=show_event`"
     return Fault(
         Law.SECRECY,
         f"{who} can learn what `view` hides: that {secret}. "

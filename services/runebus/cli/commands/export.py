@@ -46,6 +46,9 @@ def export(
     """
     ending = to.suffix.lower().removeprefix(".")
     named = cast(Format, ending) if ending in get_args(Format) and not to.is_dir() else None
+    if ending.isalpha() and not (named or to.is_dir()):
+        endings = ", ".join(f".{each}" for each in get_args(Format))
+        raise RunebusError(f"a file's name ends in one of {endings}; if {to} is a folder, make it first")
     form = format or named or "parquet"
     if named not in (None, form):
         raise RunebusError(f"{to} is not a name for a {form} file")

@@ -1,5 +1,6 @@
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from runebus.bus.duty import Bus
@@ -12,11 +13,12 @@ from runebus.cli.services import served_client
 from runebus.cli.setups import read_setup
 from runebus.cli.steps import check_seat
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.client import BusClient
+from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.loading.games import find_game
 from runebus.match.live import LiveMatch
 from runebus.reading.matches import MatchReader
+from runebus_contracts.errors import Code
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.dice import seed_hash
 from runebus_domain.kernel.game import AnyGame
@@ -99,7 +101,20 @@ def play(
                 same_setup = await _setup_of(client, stream)
                 stream = await client.create_match(game, _actors(players), setup=same_setup, seed=dice)
 
-    run(store, work)
+    with _advising_a_restart(game):
+        run(store, work)
+
+
+@contextmanager
+def _advising_a_restart(game: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refused:
+        if refused.refusal.code != Code.UNKNOWN_GAME:
+            raise
+        raise RunebusError(
+            f"{game} is installed here, but the running match service lacks it; restart `runebus up`"
+        ) from None
 
 
 async def _wants_another(keyboard: Keyboard) -> bool:

@@ -67,6 +67,8 @@ def _say_status(found: Status) -> None:
         say(f"{server.version}{place}: {decimal(server.used_memory)} used, {limit}.{replicas}")
     say(f"Partitions: {found.partitions}\n")
     say_table(("Duty", "Partition", "Backlog", "Lag", "Owner"), [_row(lag) for lag in found.duties])
+    if not any(lag.owner for lag in found.duties):
+        say([Span("No service is running on this store; `runebus up` starts them all.", "yellow")])
     letters = ", ".join(f"{count:,} on {partition}" for partition, count in found.dead_letters.items())
     say(["\nDead letters: ", Span(f"{letters} (runebus dead-letters list)", "red") if letters else "none"])
     say(["Stuck: ", Span(f"{len(found.stuck)} (runebus trace ID)", "red") if found.stuck else "nothing"])

@@ -20,7 +20,7 @@ def trace(id: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> No
     Parameters
     ----------
     id
-        A command's id, a correlation, or STREAM@VERSION.
+        A command's id, a correlation, STREAM@VERSION, or a stream for its latest version.
     json
         Print each whole record on a line.
     """

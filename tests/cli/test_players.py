@@ -23,7 +23,7 @@ def test_a_name_reaches_its_actors_wallet_and_profile(cli, ada):
 
 
 async def test_a_name_takes_a_seat_in_a_fork_and_finds_its_matches(cli, ada, duel):
-    fork = cli("fork", duel, "--at", 2, "--seats", f"Ada Lovelace, {BOB}").stdout.strip()
+    fork = cli("fork", duel, "--at", 2, "--players", f"Ada Lovelace, {BOB}").stdout.strip()
 
     (listed,) = json.loads(cli("matches", "--player", "Ada Lovelace", "--json").stdout)
     assert (listed["stream"], listed["seats"]) == (fork, [ada, BOB])

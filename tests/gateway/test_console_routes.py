@@ -94,7 +94,7 @@ async def test_a_crash_shows_as_a_dead_letter_and_a_stuck_saga_that_can_be_trace
     await publish(redis, envelope("c1", create), *crashes)
 
     status = await get("/v1/operator/status")
-    letters = await every_page(get, "/v1/operator/dead-letters", "letters", "skip", limit=1)
+    letters = await every_page(get, "/v1/operator/dead-letters", "letters", "offset", limit=1)
     trace = await get("/v1/operator/trace", name=status["stuck"][0]["trace"])
 
     assert status["dead_letters"] == {"match.0": 2}

@@ -45,4 +45,4 @@ async def test_a_player_pulls_and_can_prove_it_but_never_sees_the_secret_seed_ea
     (receipt,) = (await get("/v1/receipts"))["receipts"]
     assert seed in json.dumps(receipt)
     assert why_unproven(msgspec.convert(receipt, Receipt)) is None
-    assert await get("/v1/receipts", skip=1) == {"receipts": [], "next": None}
+    assert await get("/v1/receipts", offset=1) == {"receipts": [], "next": None}

@@ -48,7 +48,7 @@ async def test_two_players_go_from_signing_up_to_a_paid_duel(gateway, address, h
             public = await bob.get(f"/v1/players/{actor}")
             assert (set(public), public["standings"]["tcg"]["wins"]) == ({"standings", "achievements"}, 1)
             assert [past["result"] for past in (await ann.get("/v1/history"))["matches"]] == [result]
-            assert code(await http.get("/v1/history?start=1", headers=bearer(ann.login))) == "not_found"
+            assert code(await http.get("/v1/history?before=1", headers=bearer(ann.login))) == "not_found"
 
             void = {
                 "id": "v1",

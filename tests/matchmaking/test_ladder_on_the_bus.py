@@ -62,7 +62,7 @@ async def test_the_leaderboard_and_the_history_follow_results_and_voids_and_the_
     after = {ANN: (1, 30), CAT: (1, 30), BOB: (3, 0), DAN: (3, 0)}
     await board_is(live, after)
     first = await read_history(live.redis, ANN, limit=1)
-    second = await read_history(live.redis, ANN, start=first.next)
+    second = await read_history(live.redis, ANN, before=first.next)
     history = [(each.result.match, each.voided) for each in (*first.matches, *second.matches)]
     assert (history, second.next) == ([(matches[2], True), (matches[0], False)], None)
 

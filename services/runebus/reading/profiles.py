@@ -22,7 +22,7 @@ class PastMatch(Struct, frozen=True):
 
 
 class History(Struct, frozen=True):
-    """The newest first. `next` is the `start` of the following page, or null."""
+    """The newest first. `next` is the `before` of the following page, or null."""
 
     matches: tuple[PastMatch, ...]
     next: int | None
@@ -39,26 +39,29 @@ async def read_profile(redis: Redis, player: str) -> Profile:
     return (await load_aggregate(redis, PROFILE, profile_stream(player))).state
 
 
-async def read_history(redis: Redis, player: str, *, start: int | None = None, limit: int = 20) -> History:
+async def read_history(redis: Redis, player: str, *, before: int | None = None, limit: int = 20) -> History:
     """Each result names the one before, so a page costs the same however long the profile's stream is."""
     if not 1 <= limit <= MAX_PAGE:
         raise RunebusError(f"a page has 1 to {MAX_PAGE} matches, not {limit}")
     profile = await read_profile(redis, player)
-    if start is not None and not 1 <= start <= profile.last_result:
-        raise RunebusError(f"no page of {player}'s history starts at {start}")
+    version = profile.last_result
+    if before is not None:
+        version = (await _past_match(redis, player, profile, before)).result.previous
     matches: list[PastMatch] = []
-    version = start or profile.last_result
     while version and len(matches) < limit:
         matches.append(await _past_match(redis, player, profile, version))
-        version = matches[-1].result.previous
-    return History(tuple(matches), version or None)
+        before, version = version, matches[-1].result.previous
+    return History(tuple(matches), before if version else None)
 
 
 async def _past_match(redis: Redis, player: str, profile: Profile, version: int) -> PastMatch:
-    stream = profile_stream(player)
-    for entry in [entry async for entry in read_entries(redis, stream, version - 1, version)]:
+    stream, is_in_range = profile_stream(player), 1 <= version <= profile.last_result
+    entries = (
+        [each async for each in read_entries(redis, stream, version - 1, version)] if is_in_range else []
+    )
+    for entry in entries:
         record = read_record(stream, version, entry)
         for event in PROFILE.read_events(profile, record.events):
             if isinstance(event, matchmaking.ResultRecorded):
                 return PastMatch(record.at, event, event.match in profile.voided)
-    raise RunebusError(f"no page of {player}'s history starts at {version}")
+    raise RunebusError(f"no page of {player}'s history ends at {version}")

@@ -11,7 +11,7 @@ GROUP = "Play"
 
 
 def fork(
-    match: str, /, *, at: int, seats: str | None = None, json: bool = False, store: Store = DEFAULT_STORE
+    match: str, /, *, at: int, players: str | None = None, json: bool = False, store: Store = DEFAULT_STORE
 ) -> None:
     """Start a new, unrated match from any step of another. It gets a new seed.
 
@@ -21,7 +21,7 @@ def fork(
         The match to start from.
     at
         The version to start from.
-    seats
+    players
         Others for the seats: an account's name or an actor for each, with commas between them.
     json
         Print the new match's id as JSON.
@@ -30,8 +30,8 @@ def fork(
     async def work(bus: Bus) -> None:
         game = (await MatchReader(bus.redis).step_at(match, at)).state.created.game
         actors = None
-        if seats is not None:
-            actors = [await actor_for(bus.redis, name.strip()) for name in seats.split(",")]
+        if players is not None:
+            actors = [await actor_for(bus.redis, name.strip()) for name in players.split(",")]
         async with served_client(bus, "match") as client:
             forked = await client.fork_match(match, at, seats=actors)
         if json:

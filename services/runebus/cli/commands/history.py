@@ -17,7 +17,7 @@ def history(
     /,
     *,
     limit: int = 20,
-    start: int | None = None,
+    before: int | None = None,
     json: Json = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
@@ -27,12 +27,12 @@ def history(
     ----------
     limit
         How many, up to 200.
-    start
+    before
         Where to go on from, as the previous page gives it.
     """
 
     async def work(bus: Bus) -> History:
-        return await read_history(bus.redis, await find_player(bus.redis, player), start=start, limit=limit)
+        return await read_history(bus.redis, await find_player(bus.redis, player), before=before, limit=limit)
 
     page = run(store, work)
     if json:
@@ -40,7 +40,7 @@ def history(
     elif page.matches:
         say_table(("Match", "Ended", "Game", "Mode", "Against", "Result", ""), list(map(_row, page.matches)))
         if page.next is not None:
-            print(f"For earlier matches, add --start {page.next}.", file=sys.stderr)
+            print(f"For earlier matches, add --before {page.next}.", file=sys.stderr)
     else:
         say("No finished matches yet.")
 

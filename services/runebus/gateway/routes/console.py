@@ -69,7 +69,7 @@ class PullPage(msgspec.Struct, frozen=True):
 
 
 class DeadLetterPage(msgspec.Struct, frozen=True):
-    """`next` is the `skip` of the next page, or null on the last."""
+    """`next` is the `offset` of the next page, or null on the last."""
 
     letters: list[DeadLetter]
     next: int | None
@@ -148,14 +148,14 @@ async def read_system_status(
 
 @get("/v1/operator/dead-letters")
 async def list_dead_letters(
-    request: Call, skip: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0, limit: Limit = DEFAULT_LIMIT
+    request: Call, offset: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0, limit: Limit = DEFAULT_LIMIT
 ) -> DeadLetterPage:
     """What a worker or a reactor failed on, each partition's oldest first."""
     page, seen = list[DeadLetter](), 0
     async for letter in dead_letters(request.gateway.bus.redis):
         if len(page) == limit:
             return DeadLetterPage(page, seen)
-        if (seen := seen + 1) > skip:
+        if (seen := seen + 1) > offset:
             page.append(letter)
     return DeadLetterPage(page, None)
 

@@ -29,7 +29,7 @@ class SavedDeck(msgspec.Struct, frozen=True):
 
 
 class ReceiptPage(msgspec.Struct, frozen=True):
-    """`next` is the `skip` of the next page, or null on the last."""
+    """`next` is the `offset` of the next page, or null on the last."""
 
     receipts: list[gacha.Receipt]
     next: int | None
@@ -69,7 +69,7 @@ async def list_decks(request: Call) -> list[SavedDeck]:
 
 @get("/v1/receipts", access="player")
 async def list_receipts(
-    request: Call, skip: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0, limit: Limit = DEFAULT_LIMIT
+    request: Call, offset: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0, limit: Limit = DEFAULT_LIMIT
 ) -> ReceiptPage:
     """Your pulls, oldest first, for `runebus verify-pull`. Each has its secret seed once that is revealed."""
     gateway, page, seen = request.gateway, list[gacha.Receipt](), 0
@@ -78,7 +78,7 @@ async def list_receipts(
     async for receipt in receipts(gateway.bus.redis, gateway.published.stockroom, album.stream):
         if len(page) == limit:
             return ReceiptPage(page, seen)
-        if (seen := seen + 1) > skip:
+        if (seen := seen + 1) > offset:
             page.append(receipt)
     return ReceiptPage(page, None)
 

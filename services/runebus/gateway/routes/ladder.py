@@ -11,7 +11,7 @@ from runebus.bus.streams import DamagedStream
 from runebus.errors import RunebusError
 from runebus.gateway.denial import Denied
 from runebus.gateway.http import Call
-from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Limit, game_called
+from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Before, Limit, game_called
 from runebus.reading.leaderboards import MAX_OFFSET, Leaderboard, read_leaderboard
 from runebus.reading.profiles import History, read_history, read_profile
 from runebus_contracts import ids
@@ -60,13 +60,13 @@ async def read_public_profile(
 @get("/v1/history", access="player")
 async def read_match_history(
     request: Call,
-    start: Annotated[int | None, QueryParameter(ge=1, le=2**53)] = None,
+    before: Before = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> History:
     """Your finished matches, newest first."""
     request.gateway.charge_for_reading(request.user, limit)
     try:
-        return await read_history(request.gateway.bus.redis, request.user.actor, start=start, limit=limit)
+        return await read_history(request.gateway.bus.redis, request.user.actor, before=before, limit=limit)
     except (DamagedStream, StoreUnavailable):
         raise
     except RunebusError as error:

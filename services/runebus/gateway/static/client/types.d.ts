@@ -99,7 +99,7 @@ export type DeadLetter = {
   error: string;
 };
 
-/** `next` is the `skip` of the next page, or null on the last. */
+/** `next` is the `offset` of the next page, or null on the last. */
 export type DeadLetterPage = {
   letters: Array<DeadLetter>;
   next: number | null;
@@ -180,7 +180,7 @@ export type Hello = {
   token: string;
 };
 
-/** The newest first. `next` is the `start` of the following page, or null. */
+/** The newest first. `next` is the `before` of the following page, or null. */
 export type History = {
   matches: Array<PastMatch>;
   next: number | null;
@@ -428,7 +428,7 @@ export type Receipt = {
   table: Table;
 };
 
-/** `next` is the `skip` of the next page, or null on the last. */
+/** `next` is the `offset` of the next page, or null on the last. */
 export type ReceiptPage = {
   receipts: Array<Receipt>;
   next: number | null;

@@ -89,9 +89,9 @@ function lags(duties) {
 
 /** @param {Visit["client"]} client */
 function deadLetters(client) {
-  return pagedTable(["Letter", "Message", "Error"], "There are none.", async (skip) => {
+  return pagedTable(["Letter", "Message", "Error"], "There are none.", async (offset) => {
     /** @type {Wire.DeadLetterPage} */
-    const { letters, next } = await client.get("/v1/operator/dead-letters", { skip });
+    const { letters, next } = await client.get("/v1/operator/dead-letters", { offset });
     const rows = letters.map(({ name, at, stream, reader, message: sent, error }) => [
       [h("code", null, name), h("div", { class: "muted" }, when(at))],
       [h("div", null, `${sent.actor} to ${stream}`, reader && `, read by ${reader}`), message(sent.command)],

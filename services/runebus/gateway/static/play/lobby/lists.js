@@ -42,10 +42,10 @@ export async function showRunning(root, { client, actor, profile }) {
   fill(root, entries, "You have no match in progress.");
 }
 
-/** @param {HTMLElement} root @param {import("../main.js").App} app @param {HTMLElement[]} [shown] @param {number} [start] */
-export async function showPast(root, app, shown = [], start) {
+/** @param {HTMLElement} root @param {import("../main.js").App} app @param {HTMLElement[]} [shown] @param {number} [before] */
+export async function showPast(root, app, shown = [], before) {
   /** @type {Wire.History} */
-  const { matches, next } = await app.client.get("/v1/history", { limit: PAGE, start });
+  const { matches, next } = await app.client.get("/v1/history", { limit: PAGE, before });
   const nameOf = await namesOf(
     app.client,
     matches.flatMap(({ result }) => result.seats),

@@ -14,11 +14,11 @@ export function fairness(holdings) {
 
   async function download() {
     const receipts = [];
-    for (let skip = /** @type {number | null} */ (0); skip !== null; ) {
+    for (let offset = /** @type {number | null} */ (0); offset !== null; ) {
       /** @type {ReceiptPage} */
-      const page = await client.get("/v1/receipts", { skip, limit: 200 });
+      const page = await client.get("/v1/receipts", { offset, limit: 200 });
       receipts.push(...page.receipts);
-      skip = page.next;
+      offset = page.next;
     }
     const href = URL.createObjectURL(new Blob([JSON.stringify(receipts)], { type: "application/json" }));
     h("a", { href, download: "receipts.json" }).click();

@@ -1,6 +1,6 @@
 """The processes that follow a log and answer with commands: the services' reactors, bots and achievements."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import msgspec
 
 from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.observer import Observer, address
+from runebus.bus.observer import Interest, address
 from runebus.bus.publish import Addressed
 from runebus.bus.service import Reactor
 from runebus.matchmaking import achievements, bots
@@ -16,7 +16,6 @@ from runebus_contracts import match, matchmaking
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.matchmaking_pairing import pairing_of
-from runebus_contracts.messages import Event, type_name
 from runebus_contracts.players import KIND as PLAYER
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
@@ -32,30 +31,19 @@ from simulator.world import World
 _RECORD = msgspec.json.Decoder(Record)
 
 
-class _Filter(Observer):
-    """The real observer's choice of records, without its cursor."""
-
-    def __init__(self, events: Collection[type[Event]] | None, refusals: bool) -> None:
-        self._types = None if events is None else frozenset(type_name(event).encode() for event in events)
-        self._refusals = refusals
-
-    def pick(self, batch: list[Entry]) -> list[Record]:
-        return [record for entry in batch if (record := self._wanted(entry.fields))]
-
-
 class Job(NamedTuple):
     name: str
-    filter: _Filter
+    interest: Interest
     answer: Callable[[Record], list[Addressed]]
 
 
 def jobs_for(world: World, kind: str) -> Iterator[Job]:
     for reactor in world.system.reactors:
         if reactor.kind == kind:
-            yield Job(reactor.name, _Filter(reactor.events, reactor.refusals), partial(_react, reactor))
+            yield Job(reactor.name, reactor.interest, partial(_react, reactor))
     if kind == match.KIND:
-        yield Job(bots.NAME, _Filter(None, False), partial(_bot_move, world))
-        yield Job(achievements.NAME, _Filter([match.MatchFinished], False), partial(_deeds, world))
+        yield Job(bots.NAME, Interest(), partial(_bot_move, world))
+        yield Job(achievements.NAME, Interest([match.MatchFinished]), partial(_deeds, world))
 
 
 class Reader(Process):
@@ -69,7 +57,7 @@ class Reader(Process):
 
     def handle(self, batch: list[Entry]) -> Steps:
         world, store = self.world, self.world.store
-        if records := self._job.filter.pick(batch):
+        if records := self._job.interest.pick([entry.fields for entry in batch]):
             store.check(self.post, self.source, self.token, batch)
             store.pass_on(batch[-1])
             rollbacks, sent = store.rollbacks, None

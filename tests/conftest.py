@@ -13,9 +13,12 @@ from runebus.bus.host import hosting
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
 from runebus.embedded.server import embedded_server
+from runebus.heap import collect_seldom
 from runebus.match.service import match_service
 from tests.support import tally
 from tests.support.server import OwnServer
+
+collect_seldom()
 
 # The oldest server that Runebus supports.
 IMAGE = "redis:7.0"

@@ -10,7 +10,7 @@ from runebus.archive.status import archive_status
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.host import hosting
 from runebus.bus.log import LogCursor, read_log
-from runebus.bus.observer import observe
+from runebus.bus.observer import Interest, Watch, observe
 from runebus.errors import RunebusError
 from tests.archive.archives import AT_ONCE, PARTITION, finished_match, sweep_all, whole_log
 from tests.support.waiting import eventually
@@ -30,7 +30,7 @@ async def observe_to_the_end(bus):
     async def on_records(records):
         seen.extend((record.stream, record.version) for record in records)
 
-    async with hosting(bus, [observe(bus, "counter", "match", on_records)]):
+    async with hosting(bus, [observe(bus, "counter", "match", Watch(Interest(), on_records))]):
         last = (await bus.redis.xrevrange(LOG, count=1))[0][0]
 
         async def is_at_the_end():

@@ -2,7 +2,8 @@ import pytest
 
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
-from runebus.bus.observer import observe, react
+from runebus.bus.observer import DULL_BATCHES, Interest, Watch, observe
+from runebus.bus.service import Reactor
 from runebus.bus.settings import BusSettings
 from runebus_domain.kernel.reaction import Send, events_in
 from tests.support import tally
@@ -15,14 +16,14 @@ MIRROR = "match.0.mirror"
 
 @pytest.fixture
 def bus(url, redis, worker):
-    return Bus(url, redis, BusSettings(batch_size=2))
+    return Bus(url, redis, BusSettings(batch_size=1))
 
 
 def collecting(bus, seen, **options):
     async def on_records(records):
         seen.extend(record.id for record in records)
 
-    return observe(bus, "test", "match", on_records, **options)
+    return observe(bus, "test", "match", Watch(Interest(**options), on_records))
 
 
 async def caught_up(redis, name="test"):
@@ -47,6 +48,17 @@ async def test_an_observer_gets_all_history_in_order_though_batches_fail_and_the
     assert seen == [*(f"a{n}" for n in range(9)), "late"]
 
 
+async def test_an_observer_passes_over_the_streams_that_it_ignores_and_wakes_from_a_doze(bus, redis):
+    seen = []
+    async with hosting(bus, [collecting(bus, seen, ignores=lambda stream: stream == MATCH.encode())]):
+        for number, command in enumerate([CREATE, *[add()] * (DULL_BATCHES + 2)]):
+            await publish(redis, envelope(f"dull{number}", command))
+            await caught_up(redis)
+        await publish(redis, envelope("wanted", CREATE, stream=MIRROR))
+        await caught_up(redis)
+    assert seen == ["wanted"]
+
+
 async def test_only_final_refusals_are_passed_on_and_only_once(bus, redis):
     refused, crash = envelope("refused", add(0)), envelope("crash", {"type": "crash"})
     await publish(redis, envelope("c", CREATE), refused, refused, crash, b"junk", envelope("c", CREATE))
@@ -66,7 +78,7 @@ async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_ov
     await publish(redis, envelope("c", CREATE), envelope("c", CREATE, stream=MIRROR), *commands)
     for _ in range(2):
         await redis.delete("rb:{match.0}:reader:mirror")
-        async with hosting(bus, [react(bus, "mirror", "match", mirror, events=[tally.Added])]):
+        async with hosting(bus, [Reactor("mirror", "match", mirror, [tally.Added]).duty(bus)]):
             await caught_up(redis, "mirror")
         await publish(redis, b"a marker, answered after all before it")
 

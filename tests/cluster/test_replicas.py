@@ -11,7 +11,7 @@ from runebus.bus.cursor import CommitConflict
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.log import LogCursor
-from runebus.bus.observer import observe
+from runebus.bus.observer import Interest, Watch, observe
 from runebus.bus.settings import BusSettings
 from runebus.bus.topology.fence import WAIT_MS
 from runebus.client import BusClient
@@ -49,7 +49,10 @@ async def test_nobody_passes_on_a_record_that_the_replica_lacks(pair):
 
     async with served(plain) as (hasty, _), connect(url) as redis, BusClient(url, timeout=60) as client:
         bus = Bus(url, redis, BusSettings())
-        async with gateway_on(url, redis) as gateway, hosting(bus, [observe(bus, "notes", "match", note)]):
+        async with (
+            gateway_on(url, redis) as gateway,
+            hosting(bus, [observe(bus, "notes", "match", Watch(Interest(), note))]),
+        ):
             login = await new_login(gateway)
             stream = await client.create_match("tally", [login.account.actor, BOB])
             async with talking(gateway, login) as talk:

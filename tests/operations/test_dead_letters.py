@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
-from runebus.bus.observer import react
+from runebus.bus.service import Reactor
 from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
 from runebus.gacha.service import gacha_service
@@ -71,7 +71,7 @@ async def test_a_saga_whose_reactor_crashed_goes_on_when_its_record_is_retried(u
 
     bus = Bus(url, redis, BusSettings())
     duties = [duty for duty in gacha_service().duties(bus) if duty.name != "gacha.album"]
-    crashing = react(bus, "gacha", "album", broken, events=[gacha.PullRequested])
+    crashing = Reactor("gacha", "album", broken, [gacha.PullRequested]).duty(bus)
     async with hosting(bus, [*duties, *ledger_service().duties(bus), crashing]):
         await client.send("album.0.ann", {"type": "open_album"}, actor=ANN)
         assert (

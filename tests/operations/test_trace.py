@@ -7,7 +7,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
-from runebus.bus.observer import react
+from runebus.bus.service import Reactor
 from runebus.bus.settings import BusSettings
 from runebus.ledger.service import ledger_service
 from runebus.operations.spans import tracing
@@ -29,7 +29,7 @@ def saga(url, redis, client, worker):
     async def play():
         bus = Bus(url, redis, BusSettings())
         prize = [Send(WALLET, Credit(5, "mint", "prize", "move"))]
-        reward = react(bus, "prize", "match", lambda record: prize, events=[tally.Added])
+        reward = Reactor("prize", "match", lambda record: prize, [tally.Added]).duty(bus)
         async with hosting(bus, [reward, *ledger_service().duties(bus)]):
             await client.send(MATCH, CREATE)
             await client.send(MATCH, add(), actor=ANN, id="first")

@@ -43,7 +43,7 @@ class Archiver:
         # None until the archive has been tried.
         self._trouble: str | None = None
 
-    def reset(self) -> None:
+    async def reset(self) -> None:
         """An archiver keeps nothing between sweeps."""
 
     async def handle(self, entries: list[Entry]) -> None:
@@ -73,6 +73,6 @@ class Archiver:
 
 def archive_service(settings: ArchiveSettings | None = None) -> Service:
     def duties(bus: Bus) -> list[Duty]:
-        return [Duty(NAME, NAME, partial(Archiver, bus, settings or ArchiveSettings.from_environment()))]
+        return [Duty(NAME, NAME, partial(Archiver, bus, settings or ArchiveSettings()))]
 
     return Service(NAME, [], duties)

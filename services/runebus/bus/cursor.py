@@ -1,10 +1,9 @@
 import secrets
-from typing import Any
 
 import structlog
 from redis.asyncio import Redis
 
-from runebus.bus.connection import Entry, read_range
+from runebus.bus.connection import Entry
 from runebus.bus.functions import Library
 from runebus.bus.topology import unconfirmed
 
@@ -29,6 +28,8 @@ class Cursor:
         self.key = key
         self.source = source
         self.token = ""
+        # Where `leap` has moved it, until the subscriber has followed.
+        self.leapt_to: str | None = None
         self._keys = [key, source]
         self._is_catching_up = False
 
@@ -40,7 +41,7 @@ class Cursor:
                 "a stream was trimmed up to its cursor or past it; unread entries may be gone",
                 key=self.source,
             )
-        self.token = token.decode()
+        self.token, self.leapt_to = token.decode(), None
         if not floor:
             return str(entry.decode())
         self._is_catching_up = True
@@ -66,13 +67,19 @@ class Cursor:
         await self._advance(first, last, token)
         self.token = token
 
+    async def leap(self, first: bytes, last: bytes, reached: str) -> None:
+        """Advance past a batch, and on to the entry `reached`, for a consumer that has read ahead."""
+        if self._is_catching_up:
+            await self.advance(first, last)
+        else:
+            await self.advance(first, reached.encode())
+            self.leapt_to = reached
+
     async def _advance(self, first: bytes, last: bytes, token: str) -> None:
         arguments = (self.token, first, last, token, int(self._is_catching_up))
         if reason := await self._library.call(self._redis, "advance", self._keys, *arguments):
             raise CommitConflict(reason.decode())
 
     async def first_unread(self) -> bytes | None:
-        redis = unconfirmed(self._redis)
-        stored: Any = await redis.hget(self.key, "cursor")
-        unread = await read_range(redis, self.source, f"({(stored or b'0-0').decode()}", "+", 1)
-        return unread[0][0] if unread else None
+        unread: bytes | None = await self._library.call(unconfirmed(self._redis), "unread", self._keys[:2])
+        return unread

@@ -34,14 +34,14 @@ class Bus:
 class Consumer(Protocol):
     cursor: Cursor
 
-    def reset(self) -> None:
-        """Forget all that came from the store, before reading on from the stored cursor."""
+    async def reset(self) -> None:
+        """End any work in hand and forget all that came from the store. Its subscriber has stopped."""
 
     async def tick(self) -> None:
         """Called several times a second while the subscriber reads, perhaps in the middle of a batch."""
 
     async def handle(self, entries: list[Entry]) -> None:
-        """Handle a batch and move the stored cursor past it, or raise."""
+        """Handle a batch and move the stored cursor past it, or raise: now, or from the next call."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +51,5 @@ class Duty:
     name: str
     kind: str
     consumer: Callable[[Partition], Consumer]
+    # Its batches may be this many times the size that is set.
+    batch_factor: int = 1

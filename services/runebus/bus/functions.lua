@@ -26,9 +26,18 @@ local function exists(source, id)
   return redis.call('XRANGE', source, id, id)[1] ~= nil
 end
 
-local function follows(source, cursor, first)
+local function next_id(source, cursor)
   local after = redis.call('XRANGE', source, '(' .. cursor, '+', 'COUNT', 1)[1]
-  return after ~= nil and after[1] == first
+  return after and after[1]
+end
+
+local function follows(source, cursor, first)
+  return next_id(source, cursor) == first
+end
+
+-- KEYS: position, source. Returns the id of the first entry after the cursor, or nothing.
+local function unread(keys)
+  return next_id(keys[2], (position(keys[1])))
 end
 
 -- Why the batch from `first` to `last` may not be committed, or nil.
@@ -280,6 +289,7 @@ end
 register('commit', commit, {})
 register('advance', advance, {'allow-oom'})
 register('tick', tick, {})
+register('unread', unread, {'no-writes'})
 register('survey', survey, {'no-writes'})
 register('thaw', thaw, {})
 register('resume', resume, {'allow-oom'})

@@ -9,6 +9,7 @@ from runebus.bus.duty import Bus, Duty
 from runebus.bus.leases import Share
 from runebus.bus.subscriber import make_broker
 from runebus.bus.tasks import cancel_all
+from runebus.bus.topology.quick import quickened
 
 
 class Host:
@@ -35,6 +36,7 @@ async def hosting(
     """`middlewares` are FastStream's, and wrap every batch."""
     broker = make_broker(bus.url, middlewares)
     async with AsyncExitStack() as stack:
+        quickened(await broker.connect())
         await broker.start()
         stack.push_async_callback(broker.stop)
         shares = [Share(bus, broker, duty, standby=standby) for duty in duties]

@@ -92,9 +92,10 @@ class Share:
     async def _take(self, partition: Partition) -> None:
         if partition not in self._held:
             consumer = self.duty.consumer(partition)
-            subscriber = Supervised(self._broker, self.duty.name, consumer, self._bus.settings.batch_size)
+            batch_size = self._bus.settings.batch_size * self.duty.batch_factor
+            subscriber = Supervised(self._broker, self.duty.name, consumer, batch_size)
             self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
-            log.info("took a partition", duty=self.duty.name, partition=str(partition))
+            log.debug("took a partition", duty=self.duty.name, partition=str(partition))
             PARTITIONS_HELD.labels(self.duty.name).inc()
             # The registry is only for inspection, so a full store must not keep us from serving.
             with suppress(OutOfMemoryError):
@@ -105,7 +106,7 @@ class Share:
         del self._held[partition]
         PARTITIONS_HELD.labels(self.duty.name).dec()
         await self._lease(partition, 0)
-        log.info("gave up a partition", duty=self.duty.name, partition=str(partition))
+        log.debug("gave up a partition", duty=self.duty.name, partition=str(partition))
 
     async def _lease(self, partition: Partition, milliseconds: int) -> bool:
         key = PartitionKeys(partition).lease(self.duty.name)

@@ -1,8 +1,9 @@
 """Observers follow a kind's logs from a stored cursor. A reactor is one that answers with commands."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import structlog
@@ -21,80 +22,96 @@ from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.reaction import Send
 
+# Each batch costs a sync that the players wait behind. So an observer that has found nothing for itself in
+# this many batches in a row lets the next ones gather, for so long.
+DULL_BATCHES = 8
+DOZE_SECONDS = 0.05
+# It passes over most entries, so it can take more at once than a worker.
+BATCH_FACTOR = 4
+
 _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
 
 log = structlog.get_logger()
 
 
-class Observer:
+class Interest:
+    """In the records that hold any of `events`, or in all that are accepted.
+
+    With `refusals`, final refusals come too: never a retry's, nor one that the same id could yet overcome.
+    `ignores` may rule out a stream by its id, before its record is decoded.
+    """
+
     def __init__(
         self,
-        bus: Bus,
-        name: str,
-        on_records: Callable[[list[Record]], Awaitable[None]],
-        types: frozenset[bytes] | None,
-        refusals: bool,
-        partition: Partition,
+        events: Collection[type[Event]] | None = None,
+        refusals: bool = False,
+        ignores: Callable[[bytes], bool] | None = None,
     ) -> None:
-        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
-        self.on_records = on_records
-        self._types = types
+        self._names = None if events is None else frozenset(type_name(event).encode() for event in events)
         self._refusals = refusals
+        self._ignores = ignores
 
-    def reset(self) -> None:
+    def pick(self, batch: Sequence[dict[bytes, bytes]]) -> list[Record]:
+        if (ignores := self._ignores) is not None:
+            batch = [fields for fields in batch if not ignores(fields[b"stream"])]
+        wanted = set(filter(self._wants, {fields[b"types"] for fields in batch}))
+        found = (fields for fields in batch if fields[b"types"] in wanted) if wanted else ()
+        records = ((decode_record(fields[b"json"], _RECORD), fields[b"types"]) for fields in found)
+        return [record for record, types in records if types or _is_final_refusal(record)]
+
+    def _wants(self, types: bytes) -> bool:
+        if not types:
+            return self._refusals
+        return self._names is None or not self._names.isdisjoint(types.split(b","))
+
+
+def _is_final_refusal(record: Record) -> bool:
+    return record.error is not None and record.error.code not in UNREMEMBERED and not record.retry
+
+
+class Watch(NamedTuple):
+    interest: Interest
+    on_records: Callable[[list[Record]], Awaitable[None]]
+
+
+class Observer:
+    def __init__(self, bus: Bus, name: str, watches: Sequence[Watch], partition: Partition) -> None:
+        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
+        self._watches = watches
+        self._batch_size = bus.settings.batch_size * BATCH_FACTOR
+        self._dull_batches = 0
+
+    async def reset(self) -> None:
         """An observer keeps nothing between batches."""
 
     async def tick(self) -> None:
         """An observer acts only on records."""
 
     async def handle(self, entries: list[Entry]) -> None:
-        first, last = entries[0][0], entries[-1][0]
-        if records := [record for _, fields in entries if (record := self._wanted(fields))]:
+        first, last, batch = entries[0][0], entries[-1][0], [fields for _, fields in entries]
+        work = [(watch, records) for watch in self._watches if (records := watch.interest.pick(batch))]
+        if work:
             # Had an earlier batch been skipped, acting on this one first would act out of order.
             await self.cursor.check(first, last)
-            await self.on_records(records)
+        for watch, records in work:
+            await watch.on_records(records)
         await self.cursor.advance(first, last)
-
-    def _wanted(self, fields: dict[bytes, bytes]) -> Record | None:
-        if types := fields[b"types"]:
-            is_wanted = self._types is None or not self._types.isdisjoint(types.split(b","))
-            return decode_record(fields[b"json"], _RECORD) if is_wanted else None
-        if not self._refusals:
-            return None
-        record = decode_record(fields[b"json"], _RECORD)
-        is_final = record.error is not None and record.error.code not in UNREMEMBERED
-        return record if is_final and not record.retry else None
+        self._dull_batches = 0 if work else self._dull_batches + 1
+        if self._dull_batches > DULL_BATCHES and len(entries) < self._batch_size:
+            await asyncio.sleep(DOZE_SECONDS)
 
 
-def observe(
-    bus: Bus,
-    name: str,
-    kind: str,
-    on_records: Callable[[list[Record]], Awaitable[None]],
-    *,
-    events: Collection[type[Event]] | None = None,
-    refusals: bool = False,
-) -> Duty:
-    """The duty of passing on, in order and at least once, the records that hold any of `events`.
+def observe(bus: Bus, name: str, kind: str, *watches: Watch) -> Duty:
+    """The duty of giving each watch its records, in order and at least once, from one reading of the log.
 
-    With `refusals`, final refusals come too: never a retry's, nor one that the same id could yet overcome.
-    If `on_records` raises, it gets those records again, and nothing later until it has taken them.
+    If one raises, all get those records again, and nothing later until they have taken them.
     """
-    types = None if events is None else frozenset(type_name(event).encode() for event in events)
-    return Duty(f"{name}.{kind}", kind, partial(Observer, bus, name, on_records, types, refusals))
+    return Duty(f"{name}.{kind}", kind, partial(Observer, bus, name, watches), BATCH_FACTOR)
 
 
-def react(
-    bus: Bus,
-    name: str,
-    kind: str,
-    reaction: Callable[[Record], Iterable[Send]],
-    *,
-    events: Collection[type[Event]] | None = None,
-    refusals: bool = False,
-) -> Duty:
-    """The duty of publishing, as `service.<name>`, what the pure `reaction` makes of each record.
+def reacting(bus: Bus, name: str, interest: Interest, reaction: Callable[[Record], Iterable[Send]]) -> Watch:
+    """Publishes, as `service.<name>`, what the pure `reaction` makes of each record.
 
     A record on which it crashes goes to the dead letters, with the field `reader`, and holds up no other.
     """
@@ -108,7 +125,7 @@ def react(
                 await _bury(bus, name, record, crash)
         await publish_all(bus.redis, outbox)
 
-    return observe(bus, name, kind, on_records, events=events, refusals=refusals)
+    return Watch(interest, on_records)
 
 
 def address(name: str, cause: Record, sends: Iterable[Send]) -> list[Addressed]:

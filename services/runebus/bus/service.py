@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import react
+from runebus.bus.observer import Interest, Watch, observe, reacting
 from runebus_contracts.messages import Event
 from runebus_contracts.record import Record
 from runebus_domain.kernel.check import Check
@@ -16,7 +16,7 @@ from runebus_domain.kernel.reaction import Send
 
 @dataclass(frozen=True)
 class Reactor:
-    """The arguments of `react`, apart from any bus, so that the simulator runs what the service runs."""
+    """A reaction and what it follows, apart from any bus, so that the simulator can run it too."""
 
     name: str
     kind: str
@@ -24,8 +24,15 @@ class Reactor:
     events: Collection[type[Event]] | None = None
     refusals: bool = False
 
-    def duty(self, bus: Bus) -> Duty:
-        return react(bus, self.name, self.kind, self.reaction, events=self.events, refusals=self.refusals)
+    @property
+    def interest(self) -> Interest:
+        return Interest(self.events, self.refusals)
+
+    def watch(self, bus: Bus) -> Watch:
+        return reacting(bus, self.name, self.interest, self.reaction)
+
+    def duty(self, bus: Bus, *others: Watch) -> Duty:
+        return observe(bus, self.name, self.kind, self.watch(bus), *others)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,12 @@ class Service:
     # Each makes one of its own checks for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
     reactors: Sequence[Reactor] = ()
+    # By kind, what else follows a log beside its reactor. Each reading of a busy log costs as much as a tenth
+    # of deciding it, so they share one.
+    watches: Callable[[Bus], Mapping[str, Sequence[Watch]]] = lambda bus: {}
 
     def duties(self, bus: Bus) -> list[Duty]:
-        return [*self.own_duties(bus), *(reactor.duty(bus) for reactor in self.reactors)]
+        watches = self.watches(bus)
+        assert watches.keys() <= {reactor.kind for reactor in self.reactors}
+        observers = [reactor.duty(bus, *watches.get(reactor.kind, ())) for reactor in self.reactors]
+        return [*self.own_duties(bus), *observers]

@@ -23,6 +23,10 @@ from runebus.bus.tasks import cancel_all
 from runebus.bus.topology.brokers import broker_for
 
 WATCH_SECONDS = 0.2
+# Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
+# error lately, the watchdog looks only this often.
+CALM_SECONDS = 1.0
+UNEASY_SECONDS = 10.0
 
 log = structlog.get_logger()
 
@@ -68,11 +72,12 @@ class Supervised:
                     log.warning("restarting a subscriber", key=self._consumer.cursor.source, cause=cause)
                 last_cause = cause
                 metrics.RESTARTS.labels(self._duty).inc()
+            finally:
+                await self._consumer.reset()
             await self._backoff.wait()
 
     async def _subscribe(self) -> None:
         cursor = self._consumer.cursor
-        self._consumer.reset()
         stream = StreamSub(
             cursor.source,
             batch=True,
@@ -101,6 +106,8 @@ class Supervised:
                 raise StopConsume from None
             finally:
                 self._handling = False
+            if cursor.leapt_to is not None:
+                subscriber.last_id, cursor.leapt_to = cursor.leapt_to, None
             metrics.BATCH_SECONDS.labels(self._duty).observe(time.perf_counter() - began)
             metrics.BATCH_ENTRIES.labels(self._duty).observe(len(entries))
             self._batches += 1
@@ -120,13 +127,18 @@ class Supervised:
 
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
         last_look: tuple[int, bytes] | None = None
-        looks = 0
+        looks, next_look = 0, 0.0
         while True:
+            batches = self._batches
             await asyncio.wait([failure], timeout=WATCH_SECONDS)
             if failure.done():
                 raise failure.result()
             await self._consumer.tick()
-            unread = None if self._handling else await self._consumer.cursor.first_unread()
+            if (now := time.monotonic()) < next_look and now > _Warnings.uneasy_until:
+                continue
+            next_look = now + CALM_SECONDS
+            is_lively = self._handling or self._batches != batches
+            unread = None if is_lively else await self._consumer.cursor.first_unread()
             look = (self._batches, unread) if unread and not self._handling else None
             looks = looks + 1 if look == last_look else 0
             # Each stall in a row doubles our patience, in case a huge entry is merely slow to arrive.
@@ -148,6 +160,10 @@ async def _entries(message: StreamMessage[Any]) -> Any:
 class _Warnings:
     """Passes FastStream's warnings to structlog, and drops its two lines for every batch."""
 
+    uneasy_until = 0.0
+
     def log(self, level: int, msg: Any, /, *, exc_info: Any = None, extra: Any = None) -> None:
-        if level >= logging.WARNING:
+        # It also reports each handler that a stop has cancelled.
+        if level >= logging.WARNING and not isinstance(exc_info, asyncio.CancelledError):
+            _Warnings.uneasy_until = time.monotonic() + UNEASY_SECONDS
             log.warning("subscriber error", detail=str(msg).partition("\n")[0], cause=repr(exc_info))

@@ -1,5 +1,6 @@
 """Slow imports wait until `main` runs, so that an early Ctrl-C prints no traceback."""
 
+import gc
 import os
 import pkgutil
 import re
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from runebus.cli import commands
 from runebus.errors import RunebusError
+from runebus.heap import collect_seldom
 
 if TYPE_CHECKING:
     from cyclopts import App, ArgumentCollection
@@ -55,6 +57,7 @@ def build_app(wanted: str = "") -> "App":
 
 
 def main() -> None:
+    collect_seldom()
     try:
         from runebus.cli.logs import configure_logs
 
@@ -71,4 +74,6 @@ def main() -> None:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    # Or the interpreter would walk every object once more on its way out.
+    gc.freeze()
     sys.exit(status)

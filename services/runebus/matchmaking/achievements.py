@@ -7,8 +7,8 @@ import structlog
 from redis.asyncio import Redis
 
 from runebus.bus.content import ContentStore
-from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import address, observe
+from runebus.bus.duty import Bus
+from runebus.bus.observer import Interest, Watch, address
 from runebus.bus.publish import publish_all
 from runebus.bus.sources import StoreSources, loading
 from runebus.bus.streams import DamagedStream, read_entries
@@ -27,7 +27,7 @@ _RECORD = msgspec.json.Decoder(Record)
 log = structlog.get_logger()
 
 
-def count_achievements(bus: Bus, store: ContentStore) -> Duty:
+def count_achievements(bus: Bus, store: ContentStore) -> Watch:
     sources = StoreSources(bus.redis, store)
 
     async def on_records(records: list[Record]) -> None:
@@ -43,7 +43,7 @@ def count_achievements(bus: Bus, store: ContentStore) -> Duty:
             else:
                 await publish_all(bus.redis, address(NAME, record, sends))
 
-    return observe(bus, NAME, match.KIND, on_records, events=[match.MatchFinished])
+    return Watch(Interest([match.MatchFinished]), on_records)
 
 
 async def _deeds_in(redis: Redis, stream: str, content: MatchmakingContent) -> list[Send]:

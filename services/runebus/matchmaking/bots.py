@@ -7,8 +7,8 @@ import msgspec
 import structlog
 from redis.exceptions import RedisError
 
-from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import observe
+from runebus.bus.duty import Bus
+from runebus.bus.observer import Interest, Watch
 from runebus.bus.publish import Addressed, publish_all
 from runebus.bus.streams import read_entries, read_record
 from runebus.reading.matches import MatchReader, MatchStep
@@ -22,6 +22,7 @@ from runebus_domain.matchmaking.bot_seats import next_bot_move
 from runebus_domain.matchmaking.terms import Games
 
 NAME = "bots"
+BOTLESS_KEPT = 100_000
 
 _FINISHED = type_name(match.MatchFinished)
 
@@ -33,8 +34,9 @@ class Bots:
         self._redis = bus.redis
         self._reader = MatchReader(bus.redis, games)
         self._capacity = bus.settings.cache_size
-        # The latest step of each match seen, or None for one that has no bots.
-        self._matches: OrderedDict[str, MatchStep | None] = OrderedDict()
+        # The latest step of each match seen that has bots.
+        self._matches: OrderedDict[str, MatchStep] = OrderedDict()
+        self.botless: set[bytes] = set()
 
     async def on_records(self, records: list[Record]) -> None:
         latest = {record.stream: record for record in records}
@@ -43,11 +45,14 @@ class Bots:
             try:
                 if record.events[-1]["type"] == _FINISHED:
                     self._matches.pop(stream, None)
+                elif record.version == 1 and not record.events[0].get("bots"):
+                    self._pass_over(stream)
                 elif (step := await self._step(stream)) and (move := await self._move(step)):
                     outbox.append(move)
                     await asyncio.sleep(0)  # Thinking takes a while, and leases must be renewed.
             except (RedisError, OSError):
                 self._matches.clear()
+                self.botless.clear()
                 raise
             except Exception as crash:
                 # One match must not stop the others' bots. Its turn timer will end it.
@@ -60,13 +65,21 @@ class Bots:
         if step is not None and await self._record_at(stream, step.record.version) == step.record:
             step = (await self._reader.steps_after(step) or [step])[-1]
         # A step that is no longer stored was lost in a rollback of the store.
-        elif step is not None or (stream not in self._matches and await self._has_bots(stream)):
+        elif step is not None or await self._has_bots(stream):
             step = await self._reader.step_at(stream)
+        else:
+            self._pass_over(stream)
+            return None
         self._matches[stream] = step
         self._matches.move_to_end(stream)
         if len(self._matches) > self._capacity:
             self._matches.popitem(last=False)
         return step
+
+    def _pass_over(self, stream: str) -> None:
+        if len(self.botless) >= BOTLESS_KEPT:
+            self.botless.clear()
+        self.botless.add(stream.encode())
 
     async def _has_bots(self, stream: str) -> bool:
         first = await self._record_at(stream, 1)
@@ -93,5 +106,6 @@ class Bots:
         return partition_of(stream), msgspec.json.encode(envelope)
 
 
-def play_bots(bus: Bus, games: Games) -> Duty:
-    return observe(bus, NAME, match.KIND, Bots(bus, games).on_records)
+def play_bots(bus: Bus, games: Games) -> Watch:
+    bots = Bots(bus, games)
+    return Watch(Interest(ignores=bots.botless.__contains__), bots.on_records)

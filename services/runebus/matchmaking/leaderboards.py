@@ -8,7 +8,7 @@ from redis.asyncio import Redis
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.observer import observe
+from runebus.bus.observer import Interest, Watch, observe
 from runebus.bus.streams import newest_streams
 from runebus_contracts import matchmaking, matchmaking_keys
 from runebus_contracts.matchmaking import ResultRecorded, ResultVoided
@@ -45,8 +45,8 @@ async def _on_records(redis: Redis, records: list[Record]) -> None:
 
 
 def keep_leaderboards(bus: Bus) -> Duty:
-    events = (ResultRecorded, ResultVoided)
-    return observe(bus, NAME, matchmaking.KIND, partial(_on_records, bus.redis), events=events)
+    interest = Interest([ResultRecorded, ResultVoided])
+    return observe(bus, NAME, matchmaking.KIND, Watch(interest, partial(_on_records, bus.redis)))
 
 
 async def rebuild(redis: Redis, games: Collection[str], progress: Callable[[], None] = lambda: None) -> int:

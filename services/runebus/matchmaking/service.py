@@ -1,7 +1,9 @@
 from dataclasses import replace
+from functools import cache
 
 from runebus.bus.content import ContentStore
 from runebus.bus.duty import Bus, Duty
+from runebus.bus.observer import Watch
 from runebus.bus.service import Reactor, Service
 from runebus.bus.worker import decide_commands
 from runebus.loading.content import bundled_blobs
@@ -9,6 +11,7 @@ from runebus.loading.games import installed_games
 from runebus.matchmaking.achievements import count_achievements
 from runebus.matchmaking.bots import play_bots
 from runebus.matchmaking.leaderboards import keep_leaderboards
+from runebus_contracts import match
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking.reactions import REACTIONS
 from runebus_domain.matchmaking.terms import Games
@@ -22,8 +25,15 @@ def matchmaking_service(games: Games | None = None) -> Service:
     served = installed_games() if games is None else games
     profiles, pairings = rules.profile_decider(served), rules.pairing_decider(served)
 
+    bundled = cache(lambda: bundled_blobs(rules.content_folders(served)))
+
+    def watches(bus: Bus) -> dict[str, list[Watch]]:
+        return {
+            match.KIND: [play_bots(bus, served), count_achievements(bus, ContentStore(bus.redis, bundled()))]
+        }
+
     def duties(bus: Bus) -> list[Duty]:
-        content = ContentStore(bus.redis, bundled_blobs(rules.content_folders(served)))
+        content = ContentStore(bus.redis, bundled())
         every = max(bus.settings.snapshot_every, QUEUE_SNAPSHOT_EVERY)
         return [
             decide_commands(bus, profiles, content),
@@ -32,8 +42,6 @@ def matchmaking_service(games: Games | None = None) -> Service:
             ),
             decide_commands(bus, rules.INVITATION, content),
             decide_commands(bus, pairings, content),
-            play_bots(bus, served),
-            count_achievements(bus, content),
             keep_leaderboards(bus),
         ]
 
@@ -44,4 +52,5 @@ def matchmaking_service(games: Games | None = None) -> Service:
         {rules.NAME: rules.CONTENT},
         checks=[rules.Settlements],
         reactors=[Reactor(rules.NAME, kind, *reaction) for kind, reaction in REACTIONS.items()],
+        watches=watches,
     )

@@ -11,6 +11,7 @@ from redis.asyncio.sentinel import Sentinel
 
 from runebus.bus.topology.address import MAX_CONNECTIONS, Address, Layout, name_of
 from runebus.bus.topology.cluster import Cluster
+from runebus.bus.topology.quick import quickened
 from runebus.bus.topology.routed import OneServer, Routed
 
 
@@ -25,7 +26,7 @@ async def open_client(address: Address) -> AsyncIterator[Redis]:
             return
         if address.layout is Layout.SENTINEL:
             sentinels = await stack.enter_async_context(_sentinels(address))
-            client = sentinels.master_for(address.group, max_connections=MAX_CONNECTIONS)
+            client = quickened(sentinels.master_for(address.group, max_connections=MAX_CONNECTIONS))
         else:
             client = address.client()
         stack.push_async_callback(client.aclose)

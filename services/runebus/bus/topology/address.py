@@ -8,6 +8,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from redis.asyncio import Redis
 from redis.asyncio.connection import parse_url
 
+from runebus.bus.topology.quick import quickened
+
 # Each subscriber and each follower blocks on a connection of its own, so redis-py's 100 is too few.
 MAX_CONNECTIONS = 10_000
 CONNECT_SECONDS = 3
@@ -81,9 +83,11 @@ class Address:
 
     def client(self, name: str = "") -> Redis:
         """`from_url` doesn't repeat a command whose answer was lost, as `Redis(host=...)` does."""
-        return Redis.from_url(
-            self.server_url(name), max_connections=MAX_CONNECTIONS, socket_connect_timeout=CONNECT_SECONDS
-        )
+        limits: dict[str, Any] = {
+            "max_connections": MAX_CONNECTIONS,
+            "socket_connect_timeout": CONNECT_SECONDS,
+        }
+        return quickened(Redis.from_url(self.server_url(name), **limits))
 
     def options(self) -> dict[str, Any]:
         """For a connection to any of the servers: the login, the database and TLS."""

@@ -5,7 +5,6 @@ import msgspec
 from cyclopts import App, Parameter, validators
 
 from runebus.bus.duty import Bus
-from runebus.bus.observer import Observer
 from runebus.cli.flags import Json
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.services import SERVICES, served_client
@@ -128,14 +127,11 @@ async def _send_again(bus: Bus, letter: DeadLetter) -> str:
 
 
 async def _react_again(bus: Bus, letter: DeadLetter) -> str:
-    partition = partition_of(letter.stream)
-    duties = {duty.name: duty for service in SERVICES.values() for duty in service().duties(bus)}
-    duty = duties.get(f"{letter.reader}.{partition.kind}")
-    observer = duty.consumer(partition) if duty else None
-    if not isinstance(observer, Observer):
+    reactors = {(each.name, each.kind): each for service in SERVICES.values() for each in service().reactors}
+    if (reactor := reactors.get((letter.reader or "", partition_of(letter.stream).kind))) is None:
         raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
     before = await letters.count_beside(bus.redis, letter)
-    await observer.on_records([msgspec.convert(letter.message, Record)])
+    await reactor.watch(bus).on_records([msgspec.convert(letter.message, Record)])
     has_failed = await letters.count_beside(bus.redis, letter) > before
     await letters.drop(bus.redis, letter)
     return Code.INTERNAL_ERROR if has_failed else "accepted"

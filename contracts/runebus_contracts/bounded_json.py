@@ -1,6 +1,5 @@
 """JSON from outside, held to a size, a depth and an integer range. msgspec bounds none of the three."""
 
-import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,7 +9,9 @@ from runebus_contracts.limits import MAX_COMMAND_BYTES, MAX_DEPTH, MAX_INTEGER, 
 
 T = TypeVar("T")
 
-_LONG_NUMBER = re.compile(rb"[0-9]{19}")
+# Every digit becomes 0 and every opening bracket [, so that two plain searches do. A regex is far slower.
+_OUTLINE = bytes.maketrans(b"123456789{", b"000000000[")
+_LONG_NUMBER = b"0" * 19
 _TOO_DEEP = Refusal(Code.TOO_DEEP, f"the JSON nests deeper than {MAX_DEPTH} levels")
 _NUMBER_TOO_LARGE = Refusal(Code.NUMBER_TOO_LARGE, "a number does not fit in 64 bits")
 
@@ -22,7 +23,8 @@ def decode_bounded(
     if len(raw) > max_bytes:
         return Refusal(Code.TOO_LARGE, f"the message has {len(raw):,} bytes; the limit is {max_bytes:,}")
     # Few brackets and short numbers prove the bounds, which spares most messages a second pass.
-    if raw.count(b"[") + raw.count(b"{") > MAX_DEPTH or _LONG_NUMBER.search(raw):
+    outline = raw.translate(_OUTLINE)
+    if outline.count(b"[") > MAX_DEPTH or _LONG_NUMBER in outline:
         fault = _fault_in(raw)
         if fault is not None:
             return fault

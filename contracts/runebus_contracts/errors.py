@@ -1,12 +1,14 @@
 """Refusals, and the codes that the bus and the kernel give. Each game adds codes of its own."""
 
 from enum import StrEnum
+from typing import final
 
 from msgspec import Struct, structs
 
 from runebus_contracts.limits import MAX_ERROR_CHARS
 
 
+@final
 class Refusal(Struct, frozen=True):
     """Why a command changed nothing. Programs match on `code`; `message` is for people."""
 

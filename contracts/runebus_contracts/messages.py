@@ -1,6 +1,7 @@
 """The base of every command and event. `UnitMoved` travels as `{"type": "unit_moved", ...}`."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from msgspec import Struct
@@ -32,6 +33,11 @@ class Event(Message, frozen=True):
 @cache
 def _tag(message_type: type[Message]) -> str:
     return str(message_type.__struct_config__.tag)
+
+
+def type_names(messages: Iterable[Message]) -> str:
+    """With commas between them, as the log's field `types` has them."""
+    return ",".join(map(_tag, map(type, messages)))
 
 
 def type_name(message: Message | type[Message]) -> str:

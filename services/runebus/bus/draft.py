@@ -16,7 +16,7 @@ from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.messages import type_name
+from runebus_contracts.messages import type_names
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
 
@@ -70,10 +70,10 @@ class Draft(Generic[S]):
         context = Context(stream, aggregate.version, envelope.actor, incoming.at, self._sources)
         try:
             outcome = handle(self._decider, aggregate.state, envelope.command, context, envelope.expect)
-            refusal_json = _checked(outcome) if isinstance(outcome, Refusal) else ""
-            alarm = (
-                "" if isinstance(outcome, Refusal) else self._alarm(envelope, aggregate.state, outcome.state)
-            )
+            if type(outcome) is Refusal:
+                refusal_json, alarm = _checked(outcome), ""
+            else:
+                refusal_json, alarm = "", self._alarm(envelope, aggregate.state, outcome.state)
             ended = self._ended(aggregate, outcome, incoming.at)
         except NotLoaded:
             raise
@@ -83,7 +83,7 @@ class Draft(Generic[S]):
 
         touched = self._touch(stream, aggregate.version, incoming.at)
         touched.ended = ended or touched.ended
-        if isinstance(outcome, Refusal):
+        if type(outcome) is Refusal:
             row = self._answer(incoming, aggregate.version, outcome)
         else:
             row = self._accept(incoming, outcome)
@@ -141,7 +141,7 @@ class Draft(Generic[S]):
         if (has_ended := self._lifetime.has_ended) is None:
             return ""
         had_ended = before.version > 0 and has_ended(before.state)
-        if had_ended if isinstance(outcome, Refusal) else has_ended(outcome.state):
+        if had_ended if type(outcome) is Refusal else has_ended(outcome.state):
             return str(at)
         return NEVER if had_ended else ""
 
@@ -208,7 +208,7 @@ class Draft(Generic[S]):
             rules=self._decider.rules(accepted.state),
             inputs=self._sources.inputs,
         )
-        return self._row(incoming, ",".join([type_name(event) for event in change.events]), record)
+        return self._row(incoming, type_names(change.events), record)
 
     def _row(self, incoming: Incoming, types: str, record: StoredRecord) -> Row:
         reply = incoming.envelope.reply

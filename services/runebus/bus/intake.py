@@ -25,7 +25,7 @@ def take_in(entries: list[Entry], partition: Partition) -> list[Incoming]:
         at = int(entry.partition("-")[0])
         raw = fields.get(b"json")
         envelope = _NO_JSON if raw is None else read_envelope(raw)
-        if isinstance(envelope, Refusal):
+        if type(envelope) is Refusal:
             batch.append(
                 Incoming(entry, at, salvage_address(raw or next(iter(fields.values()), b"")), envelope)
             )

@@ -1,10 +1,12 @@
 """The worker for one partition: it reads commands, decides them and commits each batch."""
 
+import asyncio
 import secrets
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from runebus.bus.aggregates import Aggregates
+from runebus.bus.aggregates import Aggregate, Aggregates
 from runebus.bus.connection import Entry
 from runebus.bus.content import ContentStore
 from runebus.bus.cursor import Cursor
@@ -13,6 +15,7 @@ from runebus.bus.duty import Bus, Duty
 from runebus.bus.intake import Incoming, take_in
 from runebus.bus.outcomes import report_commit
 from runebus.bus.sources import NotLoaded, StoreSources, loading
+from runebus.bus.tasks import cancel_all
 from runebus.errors import RunebusError
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -26,6 +29,11 @@ OUTAGES_KEPT = 32
 ALARMS_PER_TICK = 2_000
 
 
+class _Flight(NamedTuple, Generic[S]):
+    commit: asyncio.Task[bool]
+    decided: Mapping[str, Aggregate[S]]
+
+
 class Worker(Generic[S]):
     def __init__(self, bus: Bus, decider: Decider[S], content: ContentStore, partition: Partition) -> None:
         self._bus = bus
@@ -35,11 +43,76 @@ class Worker(Generic[S]):
         self._sources = StoreSources(bus.redis, content)
         self.cursor = Cursor(bus.redis, bus.library, self._keys.position, self._keys.commands)
         self.aggregates = Aggregates(bus.redis, bus.library, self._keys, decider, bus.settings.cache_size)
+        # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
+        self._overlap_from = max(bus.settings.batch_size // 4, 2)
+        self._flight: _Flight[S] | None = None
 
-    def reset(self) -> None:
+    async def reset(self) -> None:
+        if self._flight is not None:
+            await cancel_all([self._flight.commit])
+        self._flight = None
         self.aggregates.clear()
 
     async def tick(self) -> None:
+        if self._flight is not None:
+            await asyncio.shield(self._flight.commit)
+        await self._ring_alarms()
+
+    async def handle(self, entries: list[Entry]) -> None:
+        """A large batch's commit is left in flight, and the next batch is decided while the store works.
+
+        That decision stands only if the commit went through as drafted, and is committed only after it.
+        """
+        batch, flight = take_in(entries, self._partition), self._flight
+        drafted = None
+        if flight is not None:
+            if not flight.commit.done():
+                drafted = await self._draft(batch, {}, flight.decided)
+            if not await flight.commit:
+                drafted = None
+            self._flight = None
+        draft = drafted or await self._draft(batch, {}, {})
+        if len(batch) < self._overlap_from:
+            await self._commit(batch, draft)
+        else:
+            self._flight = _Flight(asyncio.create_task(self._commit(batch, draft)), draft.decided())
+
+    async def _draft(
+        self,
+        batch: list[Incoming],
+        first_outcomes: Mapping[tuple[str, str], str],
+        ahead: Mapping[str, Aggregate[S]],
+    ) -> Draft[S]:
+        """`ahead` has the aggregates as the commit in flight will leave them."""
+        streams = {item.envelope.stream for item in batch if item.fault is None}
+        uncached = [stream for stream in streams if stream not in self.aggregates]
+        loaded = await self.aggregates.load(streams.difference(ahead))
+        loaded |= {stream: ahead[stream] for stream in streams.intersection(ahead)}
+        self._sources.forget()
+        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
+        for incoming in batch:
+            try:
+                draft.add(incoming)
+            except NotLoaded:
+                await self._add_after_loading(draft, incoming)
+        draft.add_snapshots(self._bus.settings.snapshot_every)
+        draft.commit.mark_loaded(uncached)
+        return draft
+
+    async def _commit(self, batch: list[Incoming], draft: Draft[S]) -> bool:
+        """Returns False if the batch held retries, and so had to be decided again."""
+        first_outcomes: dict[tuple[str, str], str] = {}
+        while retries := await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token):
+            first_outcomes.update(retries)
+            draft = await self._draft(batch, first_outcomes, {})
+        self.cursor.token = draft.commit.next_token
+        self.aggregates.keep(draft.decided())
+        report_commit(self._decider.kind, draft.commit)
+        if draft.has_due_alarm:
+            await self._ring_alarms()
+        return not first_outcomes
+
+    async def _ring_alarms(self) -> None:
         """Turn the alarms that are due into commands, and note any outage that has just ended."""
         if self._decider.has_alarms:
             keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
@@ -47,33 +120,6 @@ class Worker(Generic[S]):
             await self._bus.library.call(
                 self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}"
             )
-
-    async def handle(self, entries: list[Entry]) -> None:
-        batch = take_in(entries, self._partition)
-        streams = {item.envelope.stream for item in batch if item.fault is None}
-        uncached = [stream for stream in streams if stream not in self.aggregates]
-        loaded = await self.aggregates.load(streams)
-        self._sources.forget()
-        first_outcomes: dict[tuple[str, str], str] = {}
-        while True:
-            draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
-            for incoming in batch:
-                try:
-                    draft.add(incoming)
-                except NotLoaded:
-                    await self._add_after_loading(draft, incoming)
-            draft.add_snapshots(self._bus.settings.snapshot_every)
-            draft.commit.mark_loaded(uncached)
-            retries = await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token)
-            if not retries:
-                break
-            first_outcomes.update(retries)
-
-        self.cursor.token = draft.commit.next_token
-        self.aggregates.keep(draft.decided())
-        report_commit(self._decider.kind, draft.commit)
-        if draft.has_due_alarm:
-            await self.tick()
 
     @staticmethod
     async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:

@@ -75,6 +75,9 @@ class AggregateDecider(Generic[S]):
         decoded: tuple[Event, ...] = self._event_decoder.decode(events)
         return decoded
 
+    def events_type(self, state: S) -> Any:
+        return self._event_decoder.type
+
     def write_snapshot(self, state: S) -> bytes:
         return self._snapshots.write(self._to_stored(state))
 

@@ -90,6 +90,9 @@ class Decider(Protocol[S]):
     def read_events(self, state: S, events: bytes | Raw) -> tuple[Event, ...]:
         """Raises on an event type or a field that it doesn't know."""
 
+    def events_type(self, state: S) -> Any:
+        """The type that `read_events` gives, from now on, for a stream that has begun."""
+
     def write_snapshot(self, state: S) -> bytes: ...
 
     def read_snapshot(self, snapshot: bytes) -> S:
@@ -107,14 +110,14 @@ def handle(
 ) -> Accepted[S] | Refusal:
     """Read, decide and fold one command. The bus, `sim` and `audit` all come through here."""
     command = decider.read_command(state, body)
-    if isinstance(command, Refusal):
+    if type(command) is Refusal:
         return command
     if expect is not None and expect != context.version:
         return Refusal(
             Code.STALE_VERSION, f"expected version {expect}, but the stream is at {context.version}"
         )
     decision = decider.decide(state, command, context)
-    if isinstance(decision, Refusal):
+    if type(decision) is Refusal:
         return decision
     events_json = _encode(decision.events)
     if len(events_json) > MAX_EVENTS_BYTES:

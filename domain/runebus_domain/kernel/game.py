@@ -106,6 +106,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     rules: int = 1
     min_seats: int = 2
     max_seats: int = 2
+    # Whether the gateway's list of games, and so the lobby, offers it.
+    listed: bool = True
 
     state: type[S]
     commands: tuple[type[Command], ...]

@@ -22,6 +22,8 @@ from runebus_domain.kernel.game import AnyGame
 S = TypeVar("S")
 E = TypeVar("E", bound=Event)
 
+KERNEL_EVENTS = frozenset(EVENTS)
+
 
 class MatchOf(Struct, Generic[S, E], frozen=True):
     created: MatchCreated
@@ -44,7 +46,7 @@ Match: TypeAlias = MatchOf[Any, Event]
 def fold_game(game: AnyGame, state: Any, events: Iterable[Event]) -> Any:
     """Fold the game's own events and their reversals. The kernel's events leave its state alone."""
     for event in events:
-        if type(event) not in _KERNEL_EVENTS:
+        if type(event) not in KERNEL_EVENTS:
             state = game.evolve(state, event)
         elif isinstance(event, Reversed):
             if game.revert is None:
@@ -61,10 +63,10 @@ def new_match(game: AnyGame, created: MatchCreated) -> Match:
 
 def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
     created, events = match.created, change.events
-    seat = created.seats.index(change.actor) if change.actor in created.seats else None
     last = events[-1] if events else None
     deadline, timeouts = match.deadline, match.timeouts
     if created.turn_seconds is not None:
+        seat = created.seats.index(change.actor) if change.actor in created.seats else None
         late = [event.seat for event in events if isinstance(event, MatchTimedOut)]
         timeouts = tuple(
             0 if each == seat else count + late.count(each) for each, count in enumerate(timeouts)
@@ -73,15 +75,12 @@ def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
             # A deadline is no part of the move, so it is never reversed.
             deadline, events = last, events[:-1]
 
-    if seat is not None and created.undo and game.undo.reversible:
-        history = undo.remember(match.history, change, events, seat, game.undo)
+    if game.undo.reversible and created.undo and change.actor in created.seats:
+        history = undo.remember(match.history, change, events, created.seats.index(change.actor), game.undo)
     else:
         # A deadline that is only extended is no barrier.
         history = undo.EMPTY if events else match.history
     state = fold_game(game, match.state, events)
-    if isinstance(last, MatchFinished):
+    if type(last) is MatchFinished:
         return MatchOf(created, state, undo.EMPTY, last, None, timeouts)
     return MatchOf(created, state, history, None, deadline, timeouts)
-
-
-_KERNEL_EVENTS = frozenset(EVENTS)

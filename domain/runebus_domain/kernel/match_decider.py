@@ -23,6 +23,7 @@ from runebus_domain.kernel.owned import acting_operator
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
+_NOT_FOR_SEATS = frozenset([*OPENING_COMMANDS, AbortMatch, Wake])
 _RAW_EVENTS = msgspec.json.Decoder(list[Raw])
 _CREATED = msgspec.json.Decoder(MatchCreated)
 
@@ -52,6 +53,13 @@ class MatchDecider:
     def decide(self, state: Match | None, command: Command, context: Context) -> Decision | Refusal:
         if state is None:
             return self._open(command, context)
+        created = state.created
+        if type(command) not in _NOT_FOR_SEATS:
+            if context.actor not in created.seats:
+                return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
+            game, seat = self.games[created.game], created.seats.index(context.actor)
+            content = pinned_content(game, created.content, context.sources)
+            return decide_move(game, state, command, seat, content, context.at)
         if isinstance(command, OPENING_COMMANDS):
             return Refusal(Code.MATCH_EXISTS, f"{context.stream} exists already")
         if isinstance(command, AbortMatch):
@@ -59,16 +67,13 @@ class MatchDecider:
                 return Refusal(Code.FORBIDDEN, "only an operator may abort a match")
             by = acting_operator(command.by, context)
             return by if isinstance(by, Refusal) else decide_abort(state, by, command.reason)
-        created = state.created
-        if isinstance(command, Wake) and context.actor != clock.ACTOR:
+        assert isinstance(command, Wake)
+        if context.actor != clock.ACTOR:
             return Refusal(Code.FORBIDDEN, "only the bus's clock may wake a match")
-        if not isinstance(command, Wake) and context.actor not in created.seats:
-            return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
         game = self.games[created.game]
-        content = pinned_content(game, created.content, context.sources)
-        if isinstance(command, Wake):
-            return decide_wake(game, state, command, content, context.at)
-        return decide_move(game, state, command, created.seats.index(context.actor), content, context.at)
+        return decide_wake(
+            game, state, command, pinned_content(game, created.content, context.sources), context.at
+        )
 
     def evolve(self, state: Match | None, change: Change) -> Match:
         if state is None:
@@ -98,6 +103,10 @@ class MatchDecider:
         if name not in self._codecs:
             raise LookupError(unknown_game(name, self.games).message)
         return self._codecs[name].events.decode(events)
+
+    def events_type(self, state: Match | None) -> Any:
+        assert state is not None
+        return self._codecs[state.created.game].events.type
 
     def write_snapshot(self, state: Match | None) -> bytes:
         assert state is not None

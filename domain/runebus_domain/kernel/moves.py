@@ -32,18 +32,18 @@ def decide_move(
         return Refusal(Code.MATCH_FINISHED, "the match is over; fork it to play on from an earlier step")
     if game.is_busy(match.state):
         return Refusal(Code.MATCH_BUSY, "the last move is still being played out")
-    if isinstance(command, Undo | Redo):
+    if (kind := type(command)) is Undo or kind is Redo:
         if not (match.created.undo and game.undo.reversible):
             return Refusal(Code.UNDO_DISABLED, "this match has no undo")
-        decide = undo.decide_undo if isinstance(command, Undo) else undo.decide_redo
+        decide = undo.decide_undo if kind is Undo else undo.decide_redo
         return decide(match.history, seat, game.undo)
     turn = Turn(seat, content, match.dice)
-    if isinstance(command, Resign):
+    if kind is Resign:
         if game.resign is not None and isinstance(refusal := game.resign(match.state, turn), Refusal):
             return refusal
         return give_up(game, match, [seat], [SeatResigned(seat)], "resignation", content, at)
     events = game.decide(match.state, command, turn)
-    return events if isinstance(events, Refusal) else conclude(game, match, events, content, at)
+    return events if type(events) is Refusal else conclude(game, match, events, content, at)
 
 
 def decide_abort(match: Match, by: str, reason: str) -> Decision | Refusal:
@@ -88,8 +88,10 @@ def conclude(
     state = fold_game(game, match.state, events)
     if (result := game.result(state)) is not None:
         return Decision((*events, finish(match, result)))
-    seconds, seats = match.created.turn_seconds, len(match.created.seats)
-    if seconds is not None and (
+    if (seconds := match.created.turn_seconds) is None:
+        return Decision(events)
+    seats = len(match.created.seats)
+    if (
         new_turn
         or game.is_busy(match.state)
         or turn_of(game, state, seats, content) != turn_of(game, match.state, seats, content)

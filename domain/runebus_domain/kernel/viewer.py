@@ -17,10 +17,12 @@ from runebus_contracts.match import (
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match import KERNEL_EVENTS, Match
 
 
 def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
+    if type(event) not in KERNEL_EVENTS:
+        return game.redact(event, seat)
     match event:
         case MatchCreated():
             return replace(event, seed=None)
@@ -31,11 +33,11 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
             return None if shown is None else Reversed(shown)
         case SeatResigned() | MatchDeadlineSet() | MatchTimedOut() | MatchFinished():
             return event
-    return game.redact(event, seat)
+    return None
 
 
 def visible_events(game: AnyGame, events: Iterable[Event], seat: int | None) -> tuple[Event, ...]:
-    return tuple(shown for event in events if (shown := redact(game, event, seat)) is not None)
+    return tuple([shown for event in events if (shown := redact(game, event, seat)) is not None])
 
 
 def update_for(game: AnyGame, stream: str, match: Match, change: Change, seat: int | None) -> Update:

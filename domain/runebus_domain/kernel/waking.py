@@ -19,7 +19,7 @@ TIMEOUTS_TO_FORFEIT = 3
 def alarm_of(game: AnyGame, match: Match) -> int | None:
     if match.finished is not None:
         return None
-    if game.is_busy(match.state):
+    if game.carry_on is not None and game.is_busy(match.state):
         return AT_ONCE
     return None if match.deadline is None else match.deadline.due
 

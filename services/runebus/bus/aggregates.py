@@ -10,7 +10,7 @@ from redis.asyncio import Redis
 
 from runebus.bus.archived import Tombstone, tombstone_place
 from runebus.bus.functions import LIBRARY, Library
-from runebus.bus.streams import DamagedStream, fold_entries, open_archived, read_entries
+from runebus.bus.streams import DamagedStream, fold_stream, open_archived
 from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
@@ -145,10 +145,10 @@ class Aggregates(Generic[S]):
         if start is None or not 0 < start.version <= length:
             start = Aggregate(self._decider.initial)
         state, version = start.state, start.version
-        if version < length:
-            entries = read_entries(self._redis, stream, after=version)
-            async for step in fold_entries(self._decider, stream, entries, state, version):
-                state, version = step.state, step.record.version
+        if version < length and (
+            step := await fold_stream(self._redis, self._decider, stream, state, version)
+        ):
+            state, version = step.state, step.record.version
         if version < length:
             raise DamagedStream(stream, version + 1, f"it has {length} entries, which are not its versions")
         return Aggregate(state, version, start.snapshot_version)

@@ -10,6 +10,7 @@ from redis.exceptions import ResponseError
 
 from runebus.bus.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
 from runebus.bus.backoff import Backoff
+from runebus.bus.changes import read_changes
 from runebus.bus.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
 from runebus.bus.partitions import partitions_of
 from runebus.errors import RunebusError
@@ -71,12 +72,17 @@ async def read_entries(
     redis: Redis, stream: str, after: int = 0, until: int | None = None
 ) -> AsyncIterator[Entry]:
     """The stream's entries after version `after`, whether it is live, archived, or moved as they are read."""
+    async for page in _read_pages(redis, stream, after, until):
+        for entry in page:
+            yield entry
+
+
+async def _read_pages(redis: Redis, stream: str, after: int, until: int | None) -> AsyncIterator[list[Entry]]:
     while until is None or after < until:
         page, tombstone = await _read_page(redis, stream, after, until)
         if tombstone is not None and after < tombstone.version:
             page = (await open_archived(redis, stream, tombstone)).entries[max(after, 0) : until]
-        for entry in page:
-            yield entry
+        yield page
         if tombstone is not None or len(page) < PAGE:
             return
         after = order_of(page[-1][0])[0]
@@ -143,6 +149,35 @@ async def fold_entries(
         step = fold_record(decider, state, read_record(stream, version, entry))
         state = step.state
         yield step
+
+
+async def fold_stream(
+    redis: Redis, decider: Decider[S], stream: str, state: S, version: int = 0, until: int | None = None
+) -> Step[S] | None:
+    """The last of the steps from `state`, or None if there is none. It is quicker than taking each."""
+    step = None
+    async for page in _read_pages(redis, stream, version, until):
+        # Only the first record tells which game's events follow. The last is wanted whole.
+        first, middle, last = page[:1], page[1:-1], page[1:][-1:]
+        for entries in (first, middle, last):
+            if len(entries) > 1 and (
+                changes := read_changes(decider.events_type(state), stream, version, entries)
+            ):
+                state, version = _fold_changes(decider, stream, state, changes), changes[-1].version
+                continue
+            for entry in entries:
+                step = fold_record(decider, state, read_record(stream, version := version + 1, entry))
+                state = step.state
+    return step
+
+
+def _fold_changes(decider: Decider[S], stream: str, state: S, changes: list[Change]) -> S:
+    for change in changes:
+        try:
+            state = decider.evolve(state, change)
+        except Exception as error:
+            raise DamagedStream(stream, change.version, error) from error
+    return state
 
 
 def replay(

@@ -40,8 +40,7 @@ class History:
     async def onward(self, kind: Kind, start: Moment) -> Moment:
         """The present, from an earlier moment."""
         stream, state, version = start.stream, start.state, start.version
-        entries = streams.read_entries(self._bus.redis, stream, version)
-        async for step in streams.fold_entries(kind.decider, stream, entries, state, version):
+        if step := await streams.fold_stream(self._bus.redis, kind.decider, stream, state, version):
             state, version = step.state, step.record.version
         return Moment(stream, version, state, await kind.content(state))
 

@@ -51,9 +51,15 @@ class MatchReader:
 
     async def step_at(self, stream: str, version: int | None = None) -> MatchStep:
         """By default, the latest."""
-        async for step in self.replay(stream, version):
-            latest = step
-        return latest
+        step = None
+        if stream.startswith(f"{KIND}."):
+            step = await streams.fold_stream(self._redis, self._decider, stream, None, until=version)
+        if step is None or version not in (None, step.record.version):
+            check_version(stream, version, await self.last_version(stream))
+            raise streams.DamagedStream(
+                stream, step.record.version + 1 if step else 1, "the record is missing"
+            )
+        return cast(MatchStep, step)
 
     async def steps_after(self, after: MatchStep) -> list[MatchStep]:
         """The later steps that are stored by now."""

@@ -28,13 +28,13 @@ BROKEN = {
 async def test_a_broken_message_is_named_and_the_socket_stays(gateway, http, ann):
     async with talking(gateway, ann) as talk:
         for expected, body in BROKEN.items():
-            await talk.session.receive(b'{"type": "send", ' + body[1:])
+            await talk.say_raw(b'{"type": "send", ' + body[1:])
             outcome = await talk.hear()
             assert (code(outcome), outcome["id"]) == (expected, "c1")
             answer = await http.post("/v1/commands", content=body, headers=bearer(ann))
             assert (code(answer), answer.status_code // 100) == (expected, 4)
         for raw in (b"", b"[]", b"null", b'{"type": "dance"}', b'{"type": "send"}'):
-            await talk.session.receive(raw)
+            await talk.say_raw(raw)
             assert (await talk.hear())["type"] == "problem"
         assert code(await talk.send(MATCH, {"type": 7})) == "bad_command"
         assert code(await talk.send("match.9999.x", add())) == "not_found"
@@ -71,7 +71,7 @@ async def test_a_players_rate_is_shared_by_their_sockets_and_a_flood_is_closed(
         assert await other.is_quiet()
         for _ in range(100):
             await first.say("ping")
-        assert first.session.outbox.closed.result() == Closing.TOO_MANY
+        assert first.session.outbox.closed == Closing.TOO_MANY
 
 
 async def test_a_player_has_only_so_many_sockets(gateway, ann):

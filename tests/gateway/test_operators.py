@@ -35,7 +35,11 @@ async def test_an_operator_creates_reads_and_forks_a_match_under_their_own_actor
         f"/v1/operator/streams/{stream}/updates", params={"actor": bob.account.actor, "include": "view"}
     )
     assert {update["match"]["seat"] for update in as_bob.json()["updates"]} == {1}
-    fork = (await http.post(f"/v1/operator/matches/{stream}/forks", json={"id": "f1", "at": 2})).json()
+    fork = (
+        await http.post(
+            f"/v1/operator/matches/{stream}/forks", json={"id": "f1", "at": 2, "seats": ["a", "b"]}
+        )
+    ).json()
     assert (await http.get(f"/v1/streams/{fork['stream']}")).json()["view"]["total"] == 2
     assert code(await http.get("/v1/operator/streams/match.0.none/records")) == "not_found"
 

@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 import httpx
 
@@ -14,6 +15,7 @@ from runebus.gateway.app import gateway_app
 from runebus.gateway.gateway import open_gateway
 from runebus.gateway.session import Session
 from runebus.gateway.settings import GatewaySettings
+from runebus.gateway.upgrade import Upgrade
 from runebus.health.server import serving
 from runebus.loading.games import installed_games
 from tests.support import tally
@@ -35,7 +37,9 @@ def gateway_on(url, redis, **settings):
 
 def listening(gateway, port=0):
     """Gives the URL."""
-    return serving(gateway_app(gateway, LOOPBACK), LOOPBACK, port)
+    return serving(
+        gateway_app(gateway, LOOPBACK), LOOPBACK, port, sockets=partial(Upgrade, gateway, LOOPBACK)
+    )
 
 
 def http_client(gateway, more_routes=()):
@@ -67,18 +71,35 @@ class Talk:
     """A session with no socket. `heard` keeps every text that it sent."""
 
     def __init__(self, gateway):
-        self.session = Session(gateway)
+        self.session = Session(gateway, self)
+        self.session.outbox.pause()
         self.heard = []
+        self._written = asyncio.Queue()
+
+    def write(self, text):
+        """It takes one text for each `hear`, as a reader with no buffer would."""
+        self._written.put_nowait(text.decode())
+        self.session.outbox.pause()
+
+    def hang_up(self, code):
+        self._written.put_nowait(None)
 
     async def say(self, type, **fields):
-        await self.session.receive(json.dumps({"type": type, **fields}).encode())
+        await self.say_raw(json.dumps({"type": type, **fields}).encode())
+
+    async def say_raw(self, raw):
+        if rest := self.session.receive(raw):
+            await rest()
 
     async def hear(self):
         """The next message, or the close code."""
+        if self._written.empty():
+            self.session.outbox.resume()
         async with asyncio.timeout(PATIENCE_SECONDS):
-            text = await self.session.outbox.take()
+            text = await self._written.get()
         if text is None:
-            return self.session.outbox.closed.result()
+            self._written.put_nowait(None)
+            return self.session.outbox.closed
         self.heard.append(text)
         return json.loads(text)
 

@@ -13,7 +13,7 @@ from runebus.bus.connection import StoreUnavailable, connect, patiently
 from runebus.bus.partitions import partition_count
 from runebus.bus.streams import follow_entries, read_entries
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
-from runebus.client.line import Line
+from runebus.client.line import ReplyLine
 from runebus.errors import RunebusError
 from runebus_contracts import match
 from runebus_contracts.envelope import Envelope, read_envelope
@@ -39,7 +39,7 @@ class BusClient:
         self._url = url
         self._exit = AsyncExitStack()
         self._connection: Redis | None = None
-        self._lines: dict[str, Line] = {}
+        self._lines: dict[str, ReplyLine] = {}
         self._id_prefix = secrets.token_hex(6)
         self._id_numbers = itertools.count(1)
 
@@ -93,7 +93,8 @@ class BusClient:
 
         Commands that are submitted in turn to one partition are published in that order.
         """
-        line = self._lines.get(stream.rpartition(".")[0]) or await self._open_line(stream)
+        if (line := self._lines.get(stream.rpartition(".")[0])) is None:
+            line = await self._open_line(stream)
         if id is None:
             id = f"{self._id_prefix}-{next(self._id_numbers)}"
         body: Any = command if isinstance(command, Command | dict) else dict(command)
@@ -106,7 +107,7 @@ class BusClient:
         envelope = read_envelope(raw)
         if isinstance(envelope, Refusal):
             raise InvalidCommand(envelope)
-        return line.send(envelope, raw, self.timeout if timeout is None else timeout)
+        return line.ask(envelope, raw, self.timeout if timeout is None else timeout)
 
     async def new_stream(self, kind: str = match.KIND) -> str:
         """A stream id that nobody has used, in a random partition."""
@@ -161,7 +162,7 @@ class BusClient:
             raise Refused(record.error)
         return record.stream
 
-    async def _open_line(self, stream: str) -> Line:
+    async def _open_line(self, stream: str) -> ReplyLine:
         try:
             partition = partition_of(stream)
         except ValueError as error:
@@ -173,7 +174,7 @@ class BusClient:
             )
         name = str(partition)
         if name not in self._lines:
-            self._lines[name] = Line(self._redis, partition)
+            self._lines[name] = ReplyLine(self._redis, partition)
             self._exit.push_async_callback(self._lines[name].close)
         return self._lines[name]
 

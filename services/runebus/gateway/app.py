@@ -1,4 +1,4 @@
-"""The gateway as an ASGI application."""
+"""The gateway's HTTP side, as an ASGI application. Sockets bypass it: see upgrade.py."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,9 +14,8 @@ from runebus.gateway.gateway import Gateway
 from runebus.gateway.http import Call, answer_failure, guard
 from runebus.gateway.origins import is_allowed
 from runebus.gateway.routes import ROUTES
-from runebus.gateway.sockets import serve_socket
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.gateway import MAX_MESSAGE_BYTES, SOCKET_PATH, Problem
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
 
 _HEADERS = {"x-content-type-options": "nosniff", "referrer-policy": "no-referrer"}
 _BAD_ORIGIN = msgspec.json.encode(
@@ -47,7 +46,7 @@ def http_app(
 
 
 def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRouterHandler] = ()) -> ASGIApp:
-    """`host` is the address that it listens on. Sockets bypass Litestar, for their speed and memory."""
+    """`host` is the address that it listens on."""
     http = http_app(gateway, more_routes)
 
     async def app(scope: Any, receive: Any, send: Any) -> None:
@@ -56,13 +55,7 @@ def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRou
         allowed = is_allowed(
             origin, headers.get(b"host", b"").decode("latin-1"), host, gateway.settings.origins
         )
-        del headers
-        if scope["type"] == "websocket":
-            if allowed and scope["path"] == SOCKET_PATH:
-                await serve_socket(gateway, receive, send)
-            else:
-                await send({"type": "websocket.close"})
-        elif allowed:
+        if allowed:
             await http(scope, receive, send)
         else:
             json = [(b"content-type", b"application/json")]

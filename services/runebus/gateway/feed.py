@@ -1,33 +1,23 @@
 """One live stream, folded once for all who watch it."""
 
 import asyncio
-from typing import Any, Protocol
+from typing import Protocol
 
-import msgspec
-
-from runebus.bus import streams
-from runebus.bus.connection import Entry
+from runebus.bus.streams import DamagedStream
 from runebus.gateway.denial import busy
 from runebus.gateway.history import History
 from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.sight import Sight
+from runebus_contracts.record import StoredRecord
+from runebus_domain.kernel.decider import read_change
 
 
 class Watcher(Protocol):
-    def on_moment(self, moment: Moment, texts: dict[Sight, str]) -> None:
+    def on_moment(self, moment: Moment, texts: dict[Sight, bytes]) -> None:
         """`texts` has the updates that were already made of this moment."""
 
     def on_reset(self) -> None:
         """The feed may have missed something and is gone. Join again, and read on from the store."""
-
-
-class _Heading(msgspec.Struct):
-    version: int
-    error: Any = None
-    retry: bool = False
-
-
-_HEADING = msgspec.json.Decoder(_Heading)
 
 
 class Feed:
@@ -52,17 +42,18 @@ class Feed:
                 self.present = present
             return self.present
 
-    def take(self, entry: Entry) -> None:
+    def take(self, record: StoredRecord) -> None:
         """Fold a record of the log, unless it changed nothing or was read from the stream already."""
-        heading, before = _HEADING.decode(entry[1][b"json"]), self.present
-        if heading.error is not None or heading.retry:
+        if record.error is not None or record.retry:
             return
-        if before is None:
-            self._newest_heard = heading.version
-        elif heading.version > before.version:
-            record = streams.read_record(self.stream, before.version + 1, entry)
-            step = streams.fold_record(self.kind.decider, before.state, record)
-            self.present = Moment(self.stream, record.version, step.state, before.content, step.change)
-            texts: dict[Sight, str] = {}
+        if (before := self.present) is None:
+            self._newest_heard = record.version
+        elif record.version == before.version + 1:
+            change = read_change(decider := self.kind.decider, before.state, record)
+            state = decider.evolve(before.state, change)
+            self.present = moment = Moment(self.stream, record.version, state, before.content, change)
+            texts: dict[Sight, bytes] = {}
             for watcher in tuple(self.watchers):
-                watcher.on_moment(self.present, texts)
+                watcher.on_moment(moment, texts)
+        elif record.version > before.version:
+            raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

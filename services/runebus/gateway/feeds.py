@@ -1,8 +1,9 @@
 """The streams that a gateway follows live."""
 
+import asyncio
+
 from redis.asyncio import Redis
 
-from runebus.bus.tasks import cancel_all
 from runebus.gateway.denial import busy
 from runebus.gateway.feed import Feed, Watcher
 from runebus.gateway.follower import Follower
@@ -27,12 +28,15 @@ class Feeds:
     def is_healthy(self) -> bool:
         return not any(follower.task.done() for follower in self._followers.values())
 
+    async def follower_of(self, stream: str) -> Follower:
+        await self._history.check_partition(stream)
+        if (follower := self._followers.get(partition := partition_of(stream))) is None:
+            follower = self._followers[partition] = Follower(self._redis, partition)
+        return follower
+
     async def join(self, kind: Kind, stream: str, watcher: Watcher) -> Feed:
         """The stream's feed, loaded. Call `leave` even if this raises."""
-        await self._history.check_partition(stream)
-        partition, name = partition_of(stream), stream.encode()
-        if (follower := self._followers.get(partition)) is None:
-            follower = self._followers[partition] = Follower(self._redis, partition)
+        follower, name = await self.follower_of(stream), stream.encode()
         if (feed := follower.feeds.get(name)) is None:
             if len(self) >= self._capacity:
                 raise busy("this gateway follows as many streams as it can")
@@ -50,4 +54,4 @@ class Feeds:
                 del follower.feeds[stream.encode()]
 
     async def close(self) -> None:
-        await cancel_all(follower.task for follower in self._followers.values())
+        await asyncio.gather(*(follower.close() for follower in self._followers.values()))

@@ -1,23 +1,29 @@
-"""Reads one partition's log on one connection, and hands each record to its stream's feed."""
+"""Reads one partition's log on one connection, for the streams' feeds and for our commands' outcomes."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import msgspec
 import structlog
 from redis.asyncio import Redis
 from redis.exceptions import RedisError, ResponseError
 
 from runebus.bus.backoff import Backoff
 from runebus.bus.connection import read_after
+from runebus.bus.tasks import cancel_all
+from runebus.client.line import Line
 from runebus.gateway.feed import Feed
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.record import StoredRecord, decode_record
 
 BATCH = 1_000
 # After a round that took this long, a follower checks that nothing was trimmed before it was read.
 AWAY_SECONDS = 0.25
+
+_RECORD = msgspec.json.Decoder(StoredRecord)
 
 log = structlog.get_logger()
 
@@ -43,6 +49,7 @@ async def _extent(redis: Redis, key: str) -> _Extent:
 class Follower:
     def __init__(self, redis: Redis, partition: Partition) -> None:
         self.feeds: dict[bytes, Feed] = {}
+        self.line = Line[StoredRecord](redis, partition)
         self._redis = redis
         self._key = PartitionKeys(partition).log
         self._start: _Extent | None = None
@@ -56,6 +63,10 @@ class Follower:
                 self._start = await _extent(self._redis, self._key)
             return self._start
 
+    async def close(self) -> None:
+        await cancel_all([self.task])
+        await self.line.close()
+
     def drop(self, name: bytes) -> None:
         for watcher in tuple(self.feeds.pop(name).watchers):
             watcher.on_reset()
@@ -66,6 +77,7 @@ class Follower:
             try:
                 await self._read_on(backoff.reset)
             except RedisError as error:
+                self.line.deafness = error
                 log.debug("the gateway lost a log", key=self._key, cause=str(error))
             self._start = None
             for name in list(self.feeds):
@@ -75,6 +87,8 @@ class Follower:
     async def _read_on(self, on_answer: Callable[[], None]) -> None:
         """Returns if the log has been trimmed past what was read."""
         position, passed, _ = await self.start()
+        # Whatever was decided before that position was missed, and is now answered as a retry.
+        self.line.resend()
         is_behind = False
         while True:
             began = time.monotonic()
@@ -82,15 +96,25 @@ class Follower:
             if is_behind and (await _extent(self._redis, self._key)).trimmed > passed:
                 return
             on_answer()
-            for entry in entries:
-                if (feed := self.feeds.get(name := entry[1].get(b"stream", b""))) is not None:
-                    try:
-                        feed.take(entry)
-                    except Exception as error:
-                        log.warning("a feed is read again", stream=feed.stream, cause=type(error).__name__)
-                        self.drop(name)
+            self.line.deafness = None
+            for _, fields in entries:
+                self._take(fields)
             if entries:
                 position, passed = entries[-1][0], passed + len(entries)
-                # The sockets' writers go first.
-                await asyncio.sleep(0)
             is_behind = len(entries) == BATCH or time.monotonic() - began > AWAY_SECONDS
+
+    def _take(self, fields: dict[bytes, bytes]) -> None:
+        feed = self.feeds.get(name := fields.get(b"stream", b""))
+        if feed is None and not self.line.is_waiting:
+            return
+        record = None
+        try:
+            record = decode_record(fields[b"json"], _RECORD)
+            if feed is not None:
+                feed.take(record)
+        except Exception as error:
+            if feed is not None:
+                log.warning("a feed is read again", stream=feed.stream, cause=type(error).__name__)
+                self.drop(name)
+        if record is not None:
+            self.line.deliver(record)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from runebus.bus.duty import Bus
 from runebus.bus.tasks import cancel_all
-from runebus.client import BusClient
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.feeds import Feeds
@@ -25,7 +24,6 @@ from runebus.reading.feed import Feed
 from runebus_contracts.gateway_http import Account, Login
 from runebus_domain.kernel.game import AnyGame
 
-OUTCOME_SECONDS = 10.0
 RECORDS_PER_REQUEST = 100
 
 
@@ -69,11 +67,10 @@ async def open_gateway(
     published = Published(bus.redis, games)
     kinds, history, presence = open_kinds(bus.redis, games, published), History(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
-        client = await stack.enter_async_context(BusClient(bus.url, timeout=OUTCOME_SECONDS))
-        inlet = Inlet(bus, client, history, kinds, settings)
-        stack.push_async_callback(inlet.close)
         feeds = Feeds(bus.redis, history, settings.max_streams)
         stack.push_async_callback(feeds.close)
+        inlet = Inlet(bus, feeds, kinds, settings)
+        stack.push_async_callback(inlet.close)
         changes = await presence.start()
         stack.push_async_callback(cancel_all, [changes])
         yield Gateway(

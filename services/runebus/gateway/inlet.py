@@ -6,39 +6,46 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 from redis.exceptions import RedisError
 
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus
 from runebus.bus.present import store_time
 from runebus.bus.tasks import cancel_all
-from runebus.client import BusClient, Record
+from runebus.client import OutcomeUnknown
+from runebus.client.line import Line
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.denial import Denied, busy
-from runebus.gateway.history import History
+from runebus.gateway.feeds import Feeds
 from runebus.gateway.kinds.kind import Kind
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.sight import locate
 from runebus.gateway.viewer import Viewer
 from runebus_contracts import matchmaking
+from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Outcome, Send
 from runebus_contracts.gateway_http import Account, CommandRequest
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.limits import MAX_COMMAND_BYTES
 from runebus_contracts.matchmaking_pairing import KIND as PAIRING
 from runebus_contracts.messages import type_name
 from runebus_contracts.players import stream_of
+from runebus_contracts.record import StoredRecord
 
 Request: TypeAlias = Send | CommandRequest
 Answer: TypeAlias = Callable[[Outcome], None]
 
 ACTOR = "service.gateway"
+OUTCOME_SECONDS = 10.0
 LAG_CHECK_SECONDS = 0.2
 
+_encode = msgspec.json.Encoder().encode
 _JOIN_QUEUE = type_name(matchmaking.JoinQueue)
 _UNKNOWN = Refusal(GatewayCode.OUTCOME_UNKNOWN, "no outcome yet; send the command again under the same id")
 _FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
@@ -47,8 +54,9 @@ _FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
 class _Backlog:
     """One partition's: our commands that have no outcome, and the age of the oldest that nobody has read."""
 
-    def __init__(self, bus: Bus, stream: str) -> None:
+    def __init__(self, bus: Bus, stream: str, line: Line[StoredRecord]) -> None:
         keys = PartitionKeys(partition_of(stream))
+        self.line = line
         self.pending = 0
         self.check: asyncio.Task[None] | None = None
         self._redis = bus.redis
@@ -73,17 +81,11 @@ class _Backlog:
 
 
 class Inlet:
-    def __init__(
-        self,
-        bus: Bus,
-        client: BusClient,
-        history: History,
-        kinds: Mapping[str, Kind],
-        settings: GatewaySettings,
-    ) -> None:
+    """Outcomes come from the logs, which the gateway reads anyway, so its commands ask for no reply."""
+
+    def __init__(self, bus: Bus, feeds: Feeds, kinds: Mapping[str, Kind], settings: GatewaySettings) -> None:
         self._bus = bus
-        self._client = client
-        self._history = history
+        self._feeds = feeds
         self._kinds = kinds
         self._settings = settings
         self._accounts = Directory(bus.redis)
@@ -91,17 +93,18 @@ class Inlet:
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
         """Raises `Denied`, or queues the command and later calls `answer`."""
-        kind, stream = locate(self._kinds, viewer, request.stream)
-        name = request.command.get("type")
-        if not isinstance(name, str):
-            raise Denied(Code.BAD_COMMAND, "the command needs a `type`, as a string")
-        if name not in kind.commands:
-            raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
-        if not kind.may_send(viewer, stream):
-            raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
-        if name == _JOIN_QUEUE and request.command.get("mode") == "ladder":
+        stream = self._allowed(viewer, request)
+        if _joins_ladder(request):
             await self.vouch_for(await self._accounts.get(viewer.actor))
         await self._submit(viewer.actor, stream, request, answer)
+
+    def at_once(self, viewer: Viewer, request: Request, answer: Answer) -> bool:
+        """As `as_player`, or False, with nothing done, if the store would have to be asked first."""
+        stream = self._allowed(viewer, request)
+        if (backlog := self._backlogs.get(stream.rpartition(".")[0])) is None or _joins_ladder(request):
+            return False
+        self._queue(backlog, viewer.actor, stream, request, answer)
+        return True
 
     async def as_operator(self, viewer: Viewer, request: Request, answer: Answer) -> None:
         """Any command. A kind alone stands for a new stream, whose id is the same in each retry."""
@@ -123,18 +126,40 @@ class Inlet:
     async def close(self) -> None:
         await cancel_all(backlog.check for backlog in self._backlogs.values() if backlog.check)
 
+    def _allowed(self, viewer: Viewer, request: Request) -> str:
+        """The stream that a player's command is for."""
+        kind, stream = locate(self._kinds, viewer, request.stream)
+        name = request.command.get("type")
+        if not isinstance(name, str):
+            raise Denied(Code.BAD_COMMAND, "the command needs a `type`, as a string")
+        if name not in kind.commands:
+            raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
+        if not kind.may_send(viewer, stream):
+            raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
+        return stream
+
     async def _submit(self, actor: str, stream: str, request: Request, answer: Answer) -> None:
+        # Not every request came through `decode_bounded`, and the line needs it as its record will have it.
+        if isinstance(envelope := read_envelope(_encode(_envelope(actor, stream, request))), Refusal):
+            raise Denied(envelope.code, envelope.message)
+        request = replace(request, command=envelope.command)
         partition = stream.rpartition(".")[0]
         if (backlog := self._backlogs.get(partition)) is None:
-            await self._history.check_partition(stream)
-            backlog = self._backlogs.setdefault(partition, _Backlog(self._bus, stream))
+            follower = await self._feeds.follower_of(stream)
+            await follower.start()
+            backlog = self._backlogs.setdefault(partition, _Backlog(self._bus, stream, follower.line))
+        self._queue(backlog, actor, stream, request, answer)
+
+    def _queue(self, backlog: _Backlog, actor: str, stream: str, request: Request, answer: Answer) -> None:
         if backlog.lag() > self._settings.max_lag_seconds or backlog.pending >= self._settings.max_pending:
             raise busy("the server is behind")
-        record = await self._client.submit(
-            stream, request.command, actor=actor, id=request.id, expect=request.expect
-        )
+        raw = _encode(envelope := _envelope(actor, stream, request))
+        if len(raw) > MAX_COMMAND_BYTES:
+            raise Denied(
+                Code.TOO_LARGE, f"written out in full, the command passes {MAX_COMMAND_BYTES:,} bytes"
+            )
+        backlog.line.send(envelope, raw, OUTCOME_SECONDS, partial(_settle, backlog, answer))
         backlog.pending += 1
-        record.add_done_callback(partial(_settle, backlog, request.id, stream, answer))
 
 
 def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:
@@ -143,12 +168,19 @@ def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:
     return f"{kind}.{partition_of(viewer.actor).number}.{token}"
 
 
-def _settle(backlog: _Backlog, id: str, stream: str, answer: Answer, settled: "asyncio.Future[Any]") -> None:
+def _envelope(actor: str, stream: str, request: Request) -> Envelope:
+    return Envelope(request.id, stream, actor, request.command, request.expect)
+
+
+def _joins_ladder(request: Request) -> bool:
+    return request.command["type"] == _JOIN_QUEUE and request.command.get("mode") == "ladder"
+
+
+def _settle(backlog: _Backlog, answer: Answer, record: StoredRecord | OutcomeUnknown) -> None:
     backlog.pending -= 1
-    if settled.cancelled() or settled.exception() is not None:
-        answer(Outcome(id, stream, error=_UNKNOWN, retry_after=1.0))
+    if not isinstance(record, StoredRecord):
+        answer(Outcome(record.id, record.stream, error=_UNKNOWN, retry_after=1.0))
         return
-    record: Record = settled.result()
     # A crash's own text could quote a hidden card.
     error = _FAILED if record.error is not None and record.error.code == Code.INTERNAL_ERROR else record.error
-    answer(Outcome(id, stream, record.version, error, record.retry))
+    answer(Outcome(record.id, record.stream, record.version, error, record.retry))

@@ -1,69 +1,73 @@
-"""What waits to be written to one socket. Nothing that fills it ever waits for the reader."""
+"""What is written to one socket. Nothing that fills it ever waits for the reader."""
 
 import asyncio
 from collections import deque
+from typing import Protocol
 
 import msgspec
 
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, Closing, ServerMessage
 
-_encode = msgspec.json.Encoder().encode
+as_text = msgspec.json.Encoder().encode
 
 
-def as_text(message: ServerMessage) -> str:
-    return _encode(message).decode()
+class Wire(Protocol):
+    def write(self, text: bytes) -> None: ...
+
+    def hang_up(self, code: int) -> None: ...
 
 
 class Outbox:
-    """`closed` gets the close code. What was put in before then can still be taken."""
+    """Passes texts on to the wire, and holds them while that is paused. `closed` gets the close code."""
 
-    __slots__ = ("_emptied", "_filled", "_size", "_texts", "closed")
+    __slots__ = ("_emptied", "_held", "_is_paused", "_size", "_wire", "closed")
 
-    def __init__(self) -> None:
-        self.closed: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._texts: deque[str] = deque()
+    def __init__(self, wire: Wire) -> None:
+        self.closed: int | None = None
+        self._wire = wire
+        self._is_paused = False
+        # Made when it is first needed: an empty one takes 600 bytes.
+        self._held: deque[bytes] | None = None
         self._size = 0
-        self._filled: asyncio.Future[None] | None = None
         self._emptied: asyncio.Future[None] | None = None
 
     def send(self, message: ServerMessage) -> None:
         self.put(as_text(message))
 
-    def put(self, text: str) -> None:
-        if self.closed.done():
+    def put(self, text: bytes) -> None:
+        if self.closed is not None:
             return
-        if self._size > MAX_UNREAD_BYTES:
-            self._texts.clear()
+        if not self._is_paused:
+            self._wire.write(text)
+        elif self._size > MAX_UNREAD_BYTES:
+            self._held = None
             self.close(Closing.TOO_SLOW)
-            return
-        self._texts.append(text)
-        self._size += len(text)
-        _wake(self._filled)
+        else:
+            self._held = self._held or deque()
+            self._held.append(text)
+            self._size += len(text)
 
     def close(self, code: int) -> None:
-        if not self.closed.done():
-            self.closed.set_result(code)
-            _wake(self._filled)
+        """What was put in before is still written."""
+        if self.closed is None:
+            self.closed = code
+            while self._held:
+                self._wire.write(self._held.popleft())
+            self._wire.hang_up(code)
 
-    async def take(self) -> str | None:
-        """None once it is closed and empty."""
-        while not self._texts:
-            if self.closed.done():
-                return None
-            _wake(self._emptied)
-            self._filled = self.closed.get_loop().create_future()
-            await self._filled
-        text = self._texts.popleft()
-        self._size -= len(text)
-        return text
+    def pause(self) -> None:
+        self._is_paused = True
+
+    def resume(self) -> None:
+        self._is_paused = False
+        while self._held and not self._is_paused:
+            self._size -= len(text := self._held.popleft())
+            self._wire.write(text)
+        if not self._held and self._emptied is not None and not self._emptied.done():
+            self._emptied.set_result(None)
 
     async def room(self) -> None:
         """For a catch-up, which can go at the reader's pace. One caller at a time."""
         if self._size > MAX_UNREAD_BYTES // 8:
-            self._emptied = self.closed.get_loop().create_future()
+            self._emptied = asyncio.get_running_loop().create_future()
             await self._emptied
-
-
-def _wake(waiter: asyncio.Future[None] | None) -> None:
-    if waiter is not None and not waiter.done():
-        waiter.set_result(None)

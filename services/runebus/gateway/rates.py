@@ -19,9 +19,13 @@ class Rates:
 
     def admit(self, who: str) -> None:
         now = time.monotonic()
-        if (wait := self._booked.get(who, now) - now - BURST_SECONDS) > 0:
+        if (wait := (until := self._booked.get(who, 0.0)) - now - BURST_SECONDS) > 0:
             raise Denied(GatewayCode.RATE_LIMITED, "too many requests; slow down", round(max(wait, 0.25), 2))
-        self.charge(who, 1)
+        if until:
+            self._booked[who] = (until if until > now else now) + self._step
+            self._booked.move_to_end(who)
+        else:
+            self.charge(who, 1)
 
     def charge(self, who: str, requests: float) -> None:
         """Count work that has been done, such as a long read, against the next requests."""

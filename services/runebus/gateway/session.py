@@ -1,8 +1,10 @@
-"""The socket protocol, with no socket: messages go in through `receive`, and come out of `outbox`."""
+"""The socket protocol, with no socket: messages go in through `receive`, and come out on a `Wire`."""
 
 import asyncio
 import re
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -11,7 +13,7 @@ from runebus.gateway.accounts.logins import expired
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied, denial_for
 from runebus.gateway.gateway import Gateway
-from runebus.gateway.outbox import Outbox
+from runebus.gateway.outbox import Outbox, Wire
 from runebus.gateway.sight import locate
 from runebus.gateway.subscription import Subscription
 from runebus.gateway.viewer import Viewer
@@ -36,8 +38,8 @@ _CLOSINGS: dict[str, int] = {
 
 
 class Session:
-    def __init__(self, gateway: Gateway) -> None:
-        self.outbox = Outbox()
+    def __init__(self, gateway: Gateway, out: Wire) -> None:
+        self.outbox = Outbox(out)
         self._gateway = gateway
         self._actor: str | None = None
         self._claims: tuple[str, str, int] | None = None
@@ -47,25 +49,31 @@ class Session:
         self._strikes = 0
         self._timer = asyncio.get_running_loop().call_later(wire.HELLO_SECONDS, self._run_out)
 
-    async def receive(self, raw: bytes) -> None:
-        """Await each before the next, which keeps a socket's commands in order."""
-        if self.outbox.closed.done():
-            return
+    def receive(self, raw: bytes) -> Callable[[], Awaitable[None]] | None:
+        """Returns what is left to do if the store must be asked. Await that before the next message."""
+        if self.outbox.closed is not None:
+            return None
         message = decode_bounded(raw, _MESSAGE, GatewayCode.BAD_REQUEST, wire.MAX_MESSAGE_BYTES)
         try:
-            if self._viewer is not None:
-                self._gateway.rates.admit(self._viewer.actor)
+            if (viewer := self._viewer) is not None:
+                self._gateway.rates.admit(viewer.actor)
                 self._strikes = 0
+                if isinstance(message, wire.Send):
+                    if (inlet := self._gateway.inlet).at_once(viewer, message, self.outbox.send):
+                        return None
+                    return partial(
+                        self._finish, raw, message, inlet.as_player, viewer, message, self.outbox.send
+                    )
             if isinstance(message, Refusal):
                 raise Denied(message.code, message.message)
             if isinstance(message, wire.Hello):
-                await self._greet(message.token)
-            elif self._viewer is None:
+                return partial(self._finish, raw, message, self._greet, message.token)
+            if viewer is None:
                 raise Denied(GatewayCode.UNAUTHENTICATED, "say hello with a token first")
-            else:
-                await self._handle(self._viewer, message)
+            self._handle(viewer, message)
         except Exception as error:
             self._refuse(raw, message, denial_for(error))
+        return None
 
     async def check_again(self) -> None:
         assert self._claims is not None
@@ -88,10 +96,20 @@ class Session:
             self._gateway.presence.leave(self._actor, self)
             self._actor = None
 
-    async def _handle(self, viewer: Viewer, message: wire.ClientMessage) -> None:
-        if isinstance(message, wire.Send):
-            await self._gateway.inlet.as_player(viewer, message, self.outbox.send)
-        elif isinstance(message, wire.Subscribe):
+    async def _finish(
+        self,
+        raw: bytes,
+        message: wire.ClientMessage,
+        work: Callable[..., Awaitable[None]],
+        *arguments: object,
+    ) -> None:
+        try:
+            await work(*arguments)
+        except Exception as error:
+            self._refuse(raw, message, denial_for(error))
+
+    def _handle(self, viewer: Viewer, message: wire.ClientMessage) -> None:
+        if isinstance(message, wire.Subscribe):
             self._subscribe(viewer, message)
         elif isinstance(message, wire.Unsubscribe):
             self._unsubscribe(message.subscription)

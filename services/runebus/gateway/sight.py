@@ -41,5 +41,5 @@ async def grant_sight(
     """The viewer's sight of a stream, and the stream's present. Raises `Denied`."""
     if not kind.may_read(viewer, stream):
         raise Denied(Code.FORBIDDEN, f"{stream} is not yours to see")
-    present = await load(kind, stream)
-    return Sight(kind, kind.audience(viewer, present), frozenset(include)), present
+    present, parts = await load(kind, stream), frozenset(include)
+    return Sight(kind, kind.audience(viewer, present, parts), parts), present

@@ -32,7 +32,7 @@ class Subscription:
         self._viewer = viewer
         self._kind = kind
         self._id = request.subscription
-        self._ending = f',"subscription":{self._id}}}'
+        self._ending = b',"subscription":%d}' % self._id
         self._stream = request.stream
         self._include = request.include
         self._sent = request.after
@@ -51,7 +51,7 @@ class Subscription:
             self._task = None
         self._gateway.feeds.leave(self._stream, self)
 
-    def on_moment(self, moment: Moment, texts: dict[Sight, str]) -> None:
+    def on_moment(self, moment: Moment, texts: dict[Sight, bytes]) -> None:
         if (sight := self._live_sight) is None:
             return
         if (text := texts.get(sight)) is None:
@@ -92,7 +92,7 @@ class Subscription:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_sight, self._task = sight, None
 
-    def _put(self, update: str, moment: Moment) -> None:
+    def _put(self, update: bytes, moment: Moment) -> None:
         """An update's text is shared between viewers, so our id is spliced into it."""
         self._sent = moment.version
         self._outbox.put(update[:-1] + self._ending)

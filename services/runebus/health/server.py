@@ -8,12 +8,10 @@ from typing import Any
 import uvicorn
 from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from runebus.errors import RunebusError
-from runebus_contracts.gateway import MAX_MESSAGE_BYTES
 
-# How long a socket that has been closed may take to drain, and requests to finish at a shutdown.
+# How long requests may take to finish at a shutdown.
 LINGER_SECONDS = 5
 
 
@@ -37,17 +35,14 @@ class _Server(uvicorn.Server):
         yield
 
 
-class _Socket(WebSocketsSansIOProtocol):
-    async def run_asgi(self) -> None:
-        """A plain close waits for ever on a peer that never reads."""
-        await super().run_asgi()
-        if not self.disconnected:
-            self.loop.call_later(LINGER_SECONDS, self.transport.abort)
-
-
 @asynccontextmanager
-async def serving(app: Any, host: str, port: int, proxies: Sequence[str] = ()) -> AsyncIterator[str]:
-    """Gives the URL. Port 0 takes any free one. Only `proxies` are believed about a client's address."""
+async def serving(
+    app: Any, host: str, port: int, proxies: Sequence[str] = (), sockets: Any = None
+) -> AsyncIterator[str]:
+    """Gives the URL. Port 0 takes any free one. Only `proxies` are believed about a client's address.
+
+    `sockets` makes the protocol for a connection that asks for a WebSocket.
+    """
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -64,11 +59,7 @@ async def serving(app: Any, host: str, port: int, proxies: Sequence[str] = ()) -
         proxy_headers=bool(proxies),
         forwarded_allow_ips=list(proxies),
         timeout_graceful_shutdown=LINGER_SECONDS,
-        ws=_Socket,
-        # A message that is somewhat too large is refused by name; a far larger one closes the socket.
-        ws_max_size=4 * MAX_MESSAGE_BYTES,
-        # A compressor for each socket would take more memory than all else together.
-        ws_per_message_deflate=False,
+        ws=sockets or "none",
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))

@@ -48,7 +48,7 @@ class Kind(Protocol):
 
     def may_read(self, viewer: Viewer, stream: str) -> bool: ...
 
-    def audience(self, viewer: Viewer, moment: Moment) -> Hashable:
+    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> Hashable:
         """Viewers with the same audience see the same. Raises `Denied` if there is nothing to see."""
 
     async def content(self, state: Any) -> Any: ...

@@ -11,7 +11,7 @@ from runebus_contracts import match as messages
 from runebus_contracts.gateway import GatewayCode, MatchFacts, MovePreview, Part, Update
 from runebus_contracts.messages import type_name
 from runebus_domain.kernel import moves
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.game import AnyGame, show_event
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import narrate
@@ -40,10 +40,13 @@ class Matches:
     def may_read(self, viewer: Viewer, stream: str) -> bool:
         return True
 
-    def audience(self, viewer: Viewer, moment: Moment) -> int | None:
+    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> int | None:
         match: Match | None = moment.state
         if match is None:
             raise Denied(GatewayCode.NOT_FOUND, f"there is no match {moment.stream}")
+        if not include and self._games[match.created.game].redact is show_event:
+            # With no secrets, the seats can share a spectator's updates.
+            return None
         seats = match.created.seats
         return seats.index(viewer.actor) if viewer.actor in seats else None
 
@@ -55,6 +58,8 @@ class Matches:
         created = match.created
         game = self._games[created.game]
         events = () if change is None else visible_events(game, change.events, seat)
+        if not include:
+            return Update(moment.stream, moment.version, events, moment.at)
         parts: dict[str, Any] = {}
         view = game.view(match.state, seat) if include & {"view", "text", "previews"} else None
         if "view" in include:

@@ -42,7 +42,7 @@ class Owned:
     def may_read(self, viewer: Viewer, stream: str) -> bool:
         return owner_of(stream) == viewer.actor or viewer.role == "operator"
 
-    def audience(self, viewer: Viewer, moment: Moment) -> None:
+    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> None:
         return None
 
     async def content(self, state: Any) -> Any:

@@ -29,7 +29,7 @@ class MatchPage(msgspec.Struct, frozen=True):
 @get("/v1/games", access="anyone")
 async def list_games(request: Call) -> list[GameFacts]:
     """The games that this server hosts."""
-    return [_facts(game) for game in request.gateway.games.values()]
+    return [_facts(game) for game in request.gateway.games.values() if game.listed]
 
 
 @get("/v1/games/{game:str}/content", access="anyone")

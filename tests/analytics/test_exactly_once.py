@@ -11,6 +11,7 @@ from runebus.analytics.standing_in import stand_in
 from runebus.bus.audit import audit
 from runebus.bus.host import hosting
 from runebus.bus.partitions import ensure_partitions
+from runebus.bus.tasks import cancel_all
 from runebus.ledger.service import ledger_service
 from runebus.reading.tables import engine
 from runebus.reading.tables.cover import cover, list_parts
@@ -97,8 +98,7 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
             # It is killed among its other logs' writes, and often between a file and its cursor.
             await eventually(has_written)
             await asyncio.sleep(dice.random() / 20)
-    load.cancel()
-    await asyncio.wait([load])
+    await cancel_all([load])
 
     async def is_settled():
         if await analyst.stored("SELECT count(DISTINCT order_id) FROM pulls") != await analyst.stored(

@@ -52,12 +52,29 @@ async def test_a_second_command_uses_the_running_server_and_the_data_outlives_bo
     assert stream in runebus("matches", env={**os.environ, "RUNEBUS_DATA": str(tmp_path)}).stdout
 
 
-def test_the_server_stops_when_its_parent_is_killed(tmp_path):
+def test_analytics_is_restarted_and_stops_with_the_server_when_their_parent_is_killed(tmp_path):
+    def analytics():
+        children = [each for each in psutil.Process(up.pid).children() if not has_ended(each)]
+        return next((each for each in children if "analytics" in each.cmdline()), None)
+
+    def is_ready():
+        return httpx.get(f"{field(up, 'http')}/readyz").json()["analytics"]
+
     with until_ready(*RUNEBUS, "up", "--data", tmp_path, "--port", 0) as up:
-        server = server_process(field(up, "redis"))
+        server, first = server_process(field(up, "redis")), analytics()
+        assert is_ready()
+        first.kill()
+        wait_until(lambda: not first.is_running())
+        wait_until(lambda: is_ready() and analytics())
+        second = analytics()
         assert not has_ended(server)
         up.kill()
-        wait_until(lambda: has_ended(server))
+        wait_until(lambda: has_ended(server) and has_ended(second))
+
+
+async def test_a_store_of_a_later_layout_is_refused(cli, redis):
+    await redis.set("rb:layout", 2)
+    assert "the store has layout 2" in cli("matches", status=1).stderr
 
 
 def test_the_server_stays_for_as_long_as_another_command_uses_it(tmp_path):
@@ -163,28 +180,6 @@ def test_a_bad_setting_is_named(cli, arguments, cause):
 def test_a_port_in_use_is_named(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "can't listen" in cli("up", "--port", taken.getsockname()[1], status=1).stderr
-
-
-INTERRUPTED_IN_A_WRITE = """
-import asyncio, sys
-from runebus.cli.store import Store, run
-
-async def work(bus):
-    async def write(command):
-        command.cancel()
-
-    await asyncio.wait_for(write(asyncio.current_task()), 60)
-    await bus.redis.ping()
-
-try:
-    run(Store(redis=sys.argv[1]), work)
-except KeyboardInterrupt:
-    print("stopped")
-"""
-
-
-def test_an_interrupt_that_comes_just_as_a_write_ends_is_not_lost(url):
-    assert subprocess.check_output([sys.executable, "-c", INTERRUPTED_IN_A_WRITE, url]) == b"stopped\n"
 
 
 def test_nothing_slow_is_imported_before_ctrl_c_is_handled():

@@ -19,6 +19,8 @@ from runebus_contracts.record import StoredRecord
 from runebus_domain.gacha import Shop, tier_odds
 from runebus_domain.gacha.shop.rates import SCALE, Rates, Tier
 
+REQUESTS_KEPT = 50_000
+
 log = structlog.get_logger()
 
 
@@ -43,10 +45,18 @@ class AlbumRows:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
         self._sources = sources_for(redis, {})
+        # By order, those that the log has shown and that aren't delivered yet. It saves a read for each.
+        self._requests: dict[str, PullRequested] = {}
 
     async def rows(self, record: StoredRecord, types: Sequence[str]) -> AsyncIterator[Row]:
         player, time = owner_of(record.stream), Time(record.at)
-        for _, pull in numbered(record, PullDelivered):
+        for _, pull in numbered(record, PullRequested, PullDelivered):
+            if isinstance(pull, PullRequested):
+                if len(self._requests) >= REQUESTS_KEPT:
+                    self._requests.clear()
+                self._requests[pull.order] = pull
+                continue
+            assert isinstance(pull, PullDelivered)
             for number, drawn in enumerate(pull.cards):
                 yield PullRow(player, pull.order, time, pull.banner, number, drawn.card, drawn.rarity)
             if (pinned := await self._pinned(record.stream, pull)) is not None:
@@ -57,8 +67,9 @@ class AlbumRows:
         """The hash of the shop that sold the pull, and its banner's tiers."""
         version = int(pull.order.rpartition("@")[2])
         try:
-            entries = [entry async for entry in read_entries(self._redis, album, version - 1, version)]
-            _, request = next(numbered(read_record(album, version, entries[0]), PullRequested))
+            if (request := self._requests.pop(pull.order, None)) is None:
+                entries = [entry async for entry in read_entries(self._redis, album, version - 1, version)]
+                _, request = next(numbered(read_record(album, version, entries[0]), PullRequested))
         except (DamagedStream, IndexError, StopIteration) as error:
             log.error("a pull's request can't be read", order=pull.order, cause=repr(error))
             return None

@@ -35,6 +35,8 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import MatchDecider
 
 _KERNEL_COMMANDS = frozenset(map(type_name, COMMANDS))
+_FINISHED = type_name(MatchFinished).encode()
+_encode = msgspec.json.Encoder().encode
 _RAW_EVENTS = msgspec.json.Decoder(list[msgspec.Raw])
 
 log = structlog.get_logger()
@@ -195,8 +197,13 @@ class _Story:
                 yield PlayedEventRow(stream, created.game, version, number, time, name, data)
 
 
+def begins_or_ends(record: StoredRecord, types: bytes) -> bool:
+    """No other record of a match gives rows of its own."""
+    return record.version == 1 or types.endswith(_FINISHED)
+
+
 def as_json(value: Any) -> Json:
-    return Json(msgspec.json.encode(value).decode())
+    return Json(_encode(value).decode())
 
 
 def _start(record: StoredRecord, created: MatchCreated) -> StartRow:

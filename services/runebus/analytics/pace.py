@@ -1,16 +1,19 @@
 import asyncio
-import time
+from time import monotonic
 
-SLICE_SECONDS = 0.004
+SLICE_SECONDS = 0.01
 
 
 class Pace:
-    """Cuts long work into slices, so that the other services on this event loop go on."""
+    """Cuts long work into slices, so that leases are renewed and the other logs go on."""
 
     def __init__(self) -> None:
-        self._since = time.monotonic()
+        self._until = 0.0
+
+    def is_due(self) -> bool:
+        return monotonic() > self._until
 
     async def breathe(self) -> None:
-        if time.monotonic() - self._since > SLICE_SECONDS:
+        if self.is_due():
             await asyncio.sleep(0)
-            self._since = time.monotonic()
+            self._until = monotonic() + SLICE_SECONDS

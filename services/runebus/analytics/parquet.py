@@ -4,13 +4,14 @@ A row names its table in `row_of`, and has its values in the struct column of th
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
-from runebus.reading.tables.cover import Piece, Position
+from runebus.reading.tables.cover import Piece
 from runebus.reading.tables.engine import Connection, Limits, with_files
 from runebus.reading.tables.rows import Row, rows_of, struct_type
 from runebus.reading.tables.views import quoted, rows_in
@@ -22,33 +23,50 @@ LIMITS = Limits(seconds=3_600, megabytes=1_024, threads=1)
 # An event as a JSON string is at most twice its size.
 MAX_ROW_BYTES = 2 * MAX_EVENTS_BYTES + 2**20
 
-_encode_lines = msgspec.json.Encoder().encode_lines
+_encode = msgspec.json.Encoder().encode
 
 
-def json_lines(position: Position, rows: Sequence[Row]) -> bytes:
-    ms, number = position
-    return _encode_lines(
-        [{"row_of": row.table, "entry_ms": ms, "entry_number": number, row.table: row} for row in rows]
-    )
+class _Line(msgspec.Struct, gc=False):
+    entry: str
+    row: Row
 
 
-async def from_lines(storage: Storage, kind: str, lines: Sequence[bytes]) -> bytes:
-    columns = {"row_of": "VARCHAR", "entry_ms": "UBIGINT", "entry_number": "UBIGINT"}
-    columns |= {row.table: struct_type(row) for row in rows_of(kind)}
-    types = ", ".join(f"{quoted(name)}: {quoted(sql_type)}" for name, sql_type in columns.items())
+class Sheets:
+    """New rows, as JSON Lines for each table, each with the log entry that gave it."""
 
-    def query(scratch: Path) -> str:
-        with scratch.open("wb") as file:
-            file.writelines(lines)
-        return f"""SELECT * FROM read_json({quoted(str(scratch))}, format = 'newline_delimited',
-                       columns = {{{types}}}, maximum_object_size = {MAX_ROW_BYTES})
-                   ORDER BY row_of, entry_ms, entry_number"""
+    def __init__(self) -> None:
+        self.size = 0
+        self.by_table: defaultdict[str, bytearray] = defaultdict(bytearray)
 
-    return await _parquet(storage, [], query)
+    def add(self, entry: str, row: Row) -> None:
+        sheet = self.by_table[row.table]
+        sheet += (line := _encode(_Line(entry, row)))
+        sheet += b"\n"
+        self.size += len(line)
+
+
+async def from_sheets(storage: Storage, kind: str, sheets: Sheets) -> bytes:
+    types = {row.table: struct_type(row) for row in rows_of(kind)}
+
+    def select(table: str, source: Path) -> str:
+        structs = ", ".join(
+            f'{"line.row" if name == table else f"NULL::{sql_type}"} AS "{name}"'
+            for name, sql_type in types.items()
+        )
+        return f"""SELECT {quoted(table)} AS row_of, split_part(entry, '-', 1)::UBIGINT AS entry_ms,
+                          split_part(entry, '-', 2)::UBIGINT AS entry_number, {structs}
+                   FROM read_json({quoted(str(source))}, format = 'newline_delimited',
+                                  columns = {{entry: 'VARCHAR', 'row': {quoted(types[table])}}},
+                                  maximum_object_size = {MAX_ROW_BYTES}) AS line"""
+
+    def query(sources: Mapping[str, Path]) -> str:
+        return " UNION ALL ".join(select(table, sources[table]) for table in types if table in sources)
+
+    return await _parquet(storage, [], sheets.by_table, query)
 
 
 async def merged(storage: Storage, kind: str, pieces: Sequence[Piece]) -> bytes:
-    def query(scratch: Path) -> str:
+    def query(sources: Mapping[str, Path]) -> str:
         from runebus.reading.tables.files import path_of
 
         # Table by table, so that a view can skip the row groups of the others.
@@ -58,19 +76,29 @@ async def merged(storage: Storage, kind: str, pieces: Sequence[Piece]) -> bytes:
             for rows in rows_in(pieces, path_of)
         )
 
-    return await _parquet(storage, pieces, query)
+    return await _parquet(storage, pieces, {}, query)
 
 
-async def _parquet(storage: Storage, pieces: Sequence[Piece], query: Callable[[Path], str]) -> bytes:
+async def _parquet(
+    storage: Storage,
+    pieces: Sequence[Piece],
+    files: Mapping[str, bytearray],
+    query: Callable[[Mapping[str, Path]], str],
+) -> bytes:
     try:
         with TemporaryDirectory(prefix="runebus-") as folder:
-            scratch, result = Path(folder, "rows.jsonl"), Path(folder, "rows.parquet")
+            sources = {name: Path(folder, f"{name}.jsonl") for name in files}
+            result = Path(folder, "rows.parquet")
 
             def work(connection: Connection) -> None:
+                for name, source in sources.items():
+                    source.write_bytes(files[name])
                 options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 61440"
-                connection.execute(f"COPY ({query(scratch)}) TO {quoted(str(result))} ({options})")
+                connection.execute(f"COPY ({query(sources)}) TO {quoted(str(result))} ({options})")
 
-            await with_files(storage, [piece.part for piece in pieces], work, LIMITS, [scratch, result])
+            await with_files(
+                storage, [piece.part for piece in pieces], work, LIMITS, [*sources.values(), result]
+            )
             return await asyncio.to_thread(result.read_bytes)
     except OSError as error:
         raise StorageError(f"can't write a temporary file: {error}") from None

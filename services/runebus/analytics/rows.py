@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 
 from runebus.analytics.economy_rows import AlbumRows, wallet_rows
-from runebus.analytics.match_rows import MatchRows, as_json
+from runebus.analytics.match_rows import MatchRows, as_json, begins_or_ends
 from runebus.analytics.matchmaking_rows import pairing_rows, profile_rows
 from runebus.analytics.pace import Pace
+from runebus.analytics.parquet import Sheets
 from runebus.bus.connection import Entry
 from runebus.bus.duty import Bus
 from runebus.reading.feed import Feed, read_logged
@@ -19,45 +20,53 @@ from runebus_domain.kernel.game import AnyGame
 class RowMaker:
     """It remembers how matches began, so make a new one if the store may have been rolled back."""
 
-    def __init__(self, bus: Bus, games: Mapping[str, AnyGame]) -> None:
+    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
+        self._partition, self._log = partition, str(partition)
         self._feed = Feed(bus.redis, games)
         self._pace = Pace()
-        self._by_kind: dict[str, Callable[[StoredRecord, Sequence[str]], AsyncIterator[Row]]] = {
+        by_kind: dict[str, Callable[[StoredRecord, Sequence[str]], AsyncIterator[Row]]] = {
             match.KIND: MatchRows(bus, games, self._feed, self._pace).rows,
             ledger.KIND: wallet_rows,
             gacha.KIND: AlbumRows(bus.redis).rows,
             matchmaking.KIND: profile_rows,
             matchmaking_pairing.KIND: pairing_rows,
         }
+        self._own_rows = by_kind.get(partition.kind)
 
-    async def rows(self, partition: Partition, entry: Entry) -> list[Row]:
-        kind, record = partition.kind, read_logged(partition, entry)
-        safe, time = await self._feed.safe(kind, record), Time(record.at)
-        rows: list[Row] = [
+    async def add(self, sheets: Sheets, entry: Entry) -> None:
+        """It runs for every record of every log, so it awaits only what it must."""
+        partition, feed = self._partition, self._feed
+        kind, record, place = partition.kind, read_logged(partition, entry), entry[0].decode()
+        safe, time = feed.safe_at_once(kind, record) or await feed.safe(kind, record), Time(record.at)
+        stream, version, game = safe.stream, safe.version, safe.game
+        sheets.add(
+            place,
             RecordRow(
-                log=str(partition),
-                entry=entry[0].decode(),
-                kind=kind,
-                stream=safe.stream,
-                version=safe.version,
-                time=time,
-                actor=safe.actor,
-                correlation=safe.correlation,
-                game=safe.game,
-                command=safe.command,
-                error=safe.error,
-                retry=safe.retry,
-                undoes=safe.undoes,
-                redoes=safe.redoes,
-            )
-        ]
-        rows += (
-            EventRow(kind, safe.stream, safe.version, number, time, safe.game, event["type"], as_json(event))
-            for number, event in enumerate(safe.events)
+                self._log,
+                place,
+                kind,
+                stream,
+                version,
+                time,
+                safe.actor,
+                safe.correlation,
+                game,
+                safe.command,
+                safe.error,
+                safe.retry,
+                safe.undoes,
+                safe.redoes,
+            ),
         )
-        if (types := entry[1].get(b"types")) and kind in self._by_kind:
-            async for row in self._by_kind[kind](record, types.decode().split(",")):
-                rows.append(row)
-                await self._pace.breathe()
-        await self._pace.breathe()
-        return rows
+        for number, event in enumerate(safe.events):
+            sheets.add(
+                place, EventRow(kind, stream, version, number, time, game, event["type"], as_json(event))
+            )
+        types = entry[1].get(b"types")
+        if types and self._own_rows is not None and (kind != match.KIND or begins_or_ends(record, types)):
+            async for row in self._own_rows(record, types.decode().split(",")):
+                sheets.add(place, row)
+                if self._pace.is_due():
+                    await self._pace.breathe()
+        if self._pace.is_due():
+            await self._pace.breathe()

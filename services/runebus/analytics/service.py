@@ -37,7 +37,7 @@ class Follower:
         self._durable = START
         self._next_write = self._next_upkeep = 0.0
 
-    def reset(self) -> None:
+    async def reset(self) -> None:
         self._writer.forget()
         self._durable, self._next_upkeep = START, 0.0
 
@@ -56,7 +56,7 @@ class Follower:
             await self._write()
         if Position.of(last) > self._durable:
             raise RunebusError(f"entry {last.decode()} is no longer in the log")
-        await self.cursor.advance(first, last)
+        await self.cursor.leap(first, last, str(self._durable))
 
     async def _write(self) -> None:
         async with self._writing:

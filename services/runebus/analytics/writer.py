@@ -11,7 +11,7 @@ from runebus.analytics.compaction import superseded, worth_merging
 from runebus.analytics.rows import RowMaker
 from runebus.bus.connection import Entry, id_before
 from runebus.bus.duty import Bus
-from runebus.bus.log import read_log
+from runebus.bus.log import read_log, read_log_pages
 from runebus.bus.present import store_time
 from runebus.reading.feed import log_end
 from runebus.reading.tables.cover import Part, Piece, Position, cover, end_of, list_parts, part_name
@@ -86,20 +86,20 @@ class Writer:
     async def _write_after(
         self, storage: Storage, after: Position, target: Position, on_record: Callable[[], None]
     ) -> bool:
-        maker = self._maker = self._maker or RowMaker(self._bus, self._games)
-        lines: list[bytes] = []
-        size = 0
-        async for entry in read_log(self._bus.redis, self._partition, str(after)):
-            last = Position.of(entry[0])
-            lines.append(parquet.json_lines(last, await maker.rows(self._partition, entry)))
-            size += len(lines[-1])
-            on_record()
-            if last >= target or size >= MAX_NEW_BYTES:
+        maker = self._maker = self._maker or RowMaker(self._bus, self._games, self._partition)
+        sheets, last = parquet.Sheets(), None
+        async for page in read_log_pages(self._bus.redis, self._partition, str(after)):
+            for last in page:
+                await maker.add(sheets, last)
+                on_record()
+                if sheets.size >= MAX_NEW_BYTES:
+                    break
+            if sheets.size >= MAX_NEW_BYTES or Position.of(page[-1][0]) >= target:
                 break
-        if lines:
-            data = await parquet.from_lines(storage, self._partition.kind, lines)
-            await self._store(storage, after, last, _digest(entry), data)
-        return bool(lines)
+        if last is not None:
+            data = await parquet.from_sheets(storage, self._partition.kind, sheets)
+            await self._store(storage, after, Position.of(last[0]), _digest(last), data)
+        return last is not None
 
     async def _store(
         self, storage: Storage, after: Position, last: Position, digest: str, data: bytes

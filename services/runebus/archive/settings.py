@@ -1,6 +1,4 @@
-import os
 from dataclasses import dataclass, fields
-from typing import Self
 
 from runebus.errors import RunebusError
 
@@ -21,14 +19,3 @@ class ArchiveSettings:
                 raise RunebusError(
                     f"{field.name.replace('_', '-')} must be from 0 to {MAX_SECONDS:,}, not {value}"
                 )
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        given = {}
-        for field in fields(cls):
-            if text := os.environ.get(variable := f"RUNEBUS_{field.name.upper()}"):
-                try:
-                    given[field.name] = float(text)
-                except ValueError:
-                    raise RunebusError(f"{variable} must be a number of seconds, not {text!r}") from None
-        return cls(**given)

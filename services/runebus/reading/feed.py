@@ -21,13 +21,14 @@ from runebus.reading.safe import KINDS, SafeRecord, Screen
 from runebus_contracts import match
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.record import StoredRecord
+from runebus_contracts.record import StoredRecord, decode_record
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import read_created
 
 OPENINGS_KEPT = 50_000
 QUEUE_SIZE = 256
 
+_RECORD = msgspec.json.Decoder(StoredRecord)
 _ENTRY = re.compile(r"[0-9]{1,19}-[0-9]{1,19}")
 
 log = structlog.get_logger()
@@ -41,17 +42,11 @@ class FeedItem(NamedTuple):
     record: SafeRecord
 
 
-class _Address(msgspec.Struct):
-    stream: str
-    version: int
-
-
 def read_logged(partition: Partition, entry: Entry) -> StoredRecord:
     try:
-        address = msgspec.json.decode(entry[1].get(b"json", b""), type=_Address)
+        return decode_record(entry[1].get(b"json", b""), _RECORD)
     except (ValueError, RecursionError) as error:
         raise RunebusError(f"entry {entry[0].decode()} of {partition}'s log is damaged: {error}") from None
-    return read_record(address.stream, address.version, entry)
 
 
 class Feed:
@@ -63,6 +58,11 @@ class Feed:
     async def safe(self, kind: str, record: StoredRecord) -> SafeRecord:
         is_in_match = kind == match.KIND and record.version > 0
         return self._screen.safe(kind, record, await self.opening(record.stream) if is_in_match else None)
+
+    def safe_at_once(self, kind: str, record: StoredRecord) -> SafeRecord | None:
+        """For a record of a match whose opening has been read. It spares a hot loop two coroutines."""
+        created = self._openings.get(record.stream) if kind == match.KIND and record.version > 0 else None
+        return None if created is None else self._screen.safe(kind, record, created)
 
     async def opening(self, stream: str) -> match.MatchCreated | None:
         """None if it can't be read."""

@@ -88,6 +88,7 @@ _SHOWN = {
 _INVITATION = re.compile(rf"({lobbies.INVITATION}\.\d+\.){TOKEN}")
 _NOTHING = _Shown(frozenset())
 _BUS_CODES = frozenset(Code)
+_encode = msgspec.json.Encoder().encode
 _EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
 
 # The kinds whose logs analysts follow.
@@ -138,7 +139,7 @@ class Screen:
         if is_fork:
             # What a fork turns face up is still face down in its origin, which may be running.
             return [{"type": type_name(event)} for event in visible]
-        return _EVENTS.decode(msgspec.json.encode(visible))
+        return _EVENTS.decode(_encode(visible))
 
 
 def _without_code(text: str) -> str:

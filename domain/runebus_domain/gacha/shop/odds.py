@@ -47,6 +47,7 @@ def long_run_rates(tiers: tuple[Tier, ...]) -> tuple[Fraction, ...]:
     return tuple(Fraction(each, sum(hits)) for each in hits)
 
 
+@lru_cache(maxsize=64)
 def tier_odds(tiers: tuple[Tier, ...]) -> tuple[TierOdds, ...]:
     return tuple(
         TierOdds(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
@@ -68,6 +69,7 @@ class Rates:
         return tuple(pity.get(tier.name, 0) for tier in self.tiers)
 
 
+@lru_cache(maxsize=1_024)
 def _parts(rate: float | None) -> int:
     # Through its decimal digits, so that 0.007 is seven thousandths and not the nearest binary fraction.
     return round(Fraction(repr(rate or 0)) * SCALE)

@@ -9,18 +9,21 @@ GROUP = "Run"
 def serve(
     service: str,
     /,
-    *,
+    *others: str,
     store: Store = DEFAULT_STORE,
     serving: Serving = DEFAULT_SERVING,
     door: Door = DEFAULT_DOOR,
 ) -> None:
-    """Run one service. Start as many as you like: they share out the partitions.
+    """Run one service, or several. Start as many as you like: they share out the partitions.
 
     Parameters
     ----------
     service
         Its name, such as match or gateway.
+    others
+        More services to run with it.
     """
-    if service not in EVERY_SERVICE:
-        raise RunebusError(f"no service is called {service!r}; there are: {', '.join(EVERY_SERVICE)}")
-    run_services([service], store, serving, door)
+    names = list(dict.fromkeys([service, *others]))
+    if unknown := [name for name in names if name not in EVERY_SERVICE]:
+        raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(EVERY_SERVICE)}")
+    run_services(names, store, serving, door)

@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install bench soak simulate contracts chaos drills fuzz
+.PHONY: demo test lint install bench bench-parts soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -35,6 +35,9 @@ lint: .venv/.dev
 install: .venv/.runtime
 
 bench: .venv/.dev
+	$(BIN)/python -m benchmarks.comparison $(BENCH)
+
+bench-parts: .venv/.dev
 	$(BIN)/python -m benchmarks.batching
 	$(BIN)/python -m benchmarks.wallet_history
 	$(BIN)/python -m benchmarks.tcg_balance

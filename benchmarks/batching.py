@@ -1,7 +1,7 @@
 """What batching buys: 500 matches of a trivial game on one partition, with fsync on.
 
 The same worker runs with its default batch size and with a batch size of 1, in turn. Each match keeps one
-move in flight, and a move counts when its outcome has come back. Run it with `make bench`.
+move in flight, and a move counts when its outcome has come back. Run it with `make bench-parts`.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 Each idle socket is another guest's, has said hello and follows its wallet. Then matches are played through
 sockets, in turn with and without one spectator who follows all their views and never reads. A move counts
-when the opponent has its update. Run it with `make bench`.
+when the opponent has its update. Run it with `make bench-parts`.
 """
 
 import argparse

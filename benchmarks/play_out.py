@@ -1,7 +1,8 @@
 """How long `play_out` of the largest legal armies holds up other matches.
 
 A real worker plays each army out against itself, in every formation, with fsync on. Meanwhile other matches
-on the same partition step and undo without a pause, and note their longest wait. Run it with `make bench`.
+on the same partition step and undo without a pause, and note their longest wait.
+Run it with `make bench-parts`.
 """
 
 import argparse

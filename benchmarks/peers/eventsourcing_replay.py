@@ -3,8 +3,8 @@
 For fairness: one aggregate a match, one event a move, and the library's own JSON transcoder, with no
 compression or encryption. Snapshots and the aggregate cache are off, since replay is what is measured. The
 file has just been written, so it is read from the page cache. Events are applied without checking the rules
-again, and the event that creates a match counts as one. The repository is given its own default projector
-less an `assert isinstance`, which takes over half of the time on Python 3.11.
+again, and the event that creates a match counts as one. The library is measured as it comes, and also tuned:
+with its default projector less an `assert isinstance`, which takes over half of the time on Python 3.11.
 """
 
 import tempfile
@@ -53,7 +53,7 @@ def project(race: Race | None, events: Iterable[Aggregate.Event]) -> Race | None
 
 
 @contextmanager
-def stored(matches: int, moves: int) -> Iterator[Callable[[], float]]:
+def stored(matches: int, moves: int) -> Iterator[Callable[..., float]]:
     """Store the matches, and yield a function that replays them all and returns events a second."""
     amounts = [move % 9 + 1 for move in range(moves)]
     expected = sum(amounts)
@@ -67,11 +67,12 @@ def stored(matches: int, moves: int) -> Iterator[Callable[[], float]]:
             application.save(*races)
             ids = [race.id for race in races]
 
-            def replay() -> float:
+            def replay(*, tuned: bool = False) -> float:
+                options = {"projector_func": project} if tuned else {}
                 events = 0
                 start = time.perf_counter()
                 for race_id in ids:
-                    race: Race = application.repository.get(race_id, projector_func=project)
+                    race: Race = application.repository.get(race_id, **options)
                     if race.total != expected:
                         raise RuntimeError(f"a match replayed to a total of {race.total}, not {expected}")
                     events += race.version

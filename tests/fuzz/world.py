@@ -27,7 +27,7 @@ from runebus_domain.matchmaking.reactions import REACTIONS
 EVERY_SERVICE = [service() for service in SERVICES.values()]
 DECIDERS = {decider.kind: decider for service in EVERY_SERVICE for decider in service.deciders}
 FOLDERS = {name: folder for service in EVERY_SERVICE for name, folder in service.content.items()}
-GAMES = installed_games()
+GAMES = {name: game for name, game in installed_games().items() if game.listed}
 REACTORS = (
     ("gacha", gacha.KIND, shop.to_wallet, False),
     ("gacha", ledger.KIND, shop.to_album, False),

@@ -28,7 +28,9 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
     bundled = {
         entry.name for entry in entry_points(group=GAMES) if entry.module.startswith("runebus_domain.")
     }
-    games = [game for name, game in installed_games().items() if all_games or name in bundled]
+    games = [
+        game for name, game in installed_games().items() if all_games or (name in bundled and game.listed)
+    ]
     deciders = [decider for service in SERVICES.values() for decider in service().deciders]
     made = generated_files(games, [each for each in deciders if isinstance(each, AggregateDecider)])
     files = {

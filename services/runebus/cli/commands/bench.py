@@ -1,0 +1,114 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
+
+import msgspec
+from cyclopts import Parameter
+
+from runebus.bus.duty import Bus
+from runebus.cli.door import Secret
+from runebus.cli.output import progress_bar, say_json, say_table
+from runebus.cli.services import SERVICES
+from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.errors import RunebusError
+
+if TYPE_CHECKING:
+    from runebus.bench.driver import Figures
+
+GROUP = "Develop"
+
+Workload = Literal["sockets", "bus", "elementar", "tcg", "pulls", "ledger"]
+
+MAX_MATCHES = 50_000
+MAX_SECONDS = 3_600
+MAX_ARRIVALS = 1_000_000
+
+
+def bench(
+    *workloads: Workload,
+    matches: int = 500,
+    seconds: float = 10.0,
+    warm_up: float = 2.0,
+    arrivals: float | None = None,
+    server: Annotated[str | None, Parameter(env_var="RUNEBUS_SERVER")] = None,
+    secret: Secret = None,
+    store: Store = DEFAULT_STORE,
+    json: bool = False,
+) -> None:
+    """Measure throughput and latency. Without --redis or --data, on a deployment that it then deletes.
+
+    In a deployment that you name, its matches, wallets and albums stay on record.
+
+    Parameters
+    ----------
+    workloads
+        sockets and bus play the small game, and are the default for a deployment that you name.
+        Otherwise, all.
+    matches
+        How many matches or players at once, each with one step in flight.
+    seconds
+        How long to measure each workload.
+    warm_up
+        How long to play before that.
+    arrivals
+        Steps a second in all, evenly spaced. By default, as many as are answered.
+    server
+        The deployment's gateway, as in http://127.0.0.1:8470. The workload sockets needs it.
+    secret
+        The gateway's --secret, if it has one.
+    json
+        Print a line of JSON for each workload.
+    """
+    from runebus.bench.driver import Pacing
+    from runebus.bench.workloads import SOCKETS, WORKLOADS, Deployment, measure
+
+    _check("matches", matches, 1, MAX_MATCHES)
+    _check("seconds", seconds, 0.1, MAX_SECONDS)
+    _check("warm-up", warm_up, 0, MAX_SECONDS)
+    _check("arrivals", 1 if arrivals is None else arrivals, 1, MAX_ARRIVALS)
+    pacing = Pacing(seconds=seconds, warm_up=warm_up, rate=arrivals)
+    is_named = bool(store.redis or store.data)
+    if server and not server.startswith(("http://", "https://")):
+        raise RunebusError(f"--server takes an http or https URL, not {server!r}")
+    if server and not is_named:
+        raise RunebusError("--server needs its store too, as --redis or --data: matches are created there")
+    # Unasked, it mints no runes in a deployment that somebody keeps.
+    names = workloads or (((SOCKETS, "bus") if server else ("bus",)) if is_named else get_args(Workload))
+
+    async def work(name: str, gateway: str | None, bus: Bus) -> "Figures":
+        return await measure(
+            Deployment(bus.url, gateway, secret if is_named else None), name, matches, pacing
+        )
+
+    rows = []
+    with progress_bar() as bar:
+        task = bar.add_task("", total=len(names))
+        for name in names:
+            bar.update(task, description=f"Measuring {name}")
+            with _deployment(store if is_named else None, server) as (where, door):
+                figures = run(where, partial(work, name, door))
+            bar.advance(task)
+            step = WORKLOADS[name].step
+            if json:
+                say_json({"workload": name, "step": step, **msgspec.structs.asdict(figures)})
+            latencies = (f"{each:,.1f}" for each in (figures.p50_ms, figures.p99_ms, figures.max_ms))
+            rows.append([name, step, f"{figures.per_second:,.0f}", *latencies])
+    if not json:
+        say_table(["Workload", "Step", "A second", "p50 ms", "p99 ms", "Longest ms"], rows)
+
+
+@contextmanager
+def _deployment(store: Store | None, gateway: str | None) -> Iterator[tuple[Store, str | None]]:
+    from runebus.bench.trial import trial_deployment
+
+    if store is not None:
+        yield store, gateway
+    else:
+        with trial_deployment(list(SERVICES)) as trial:
+            yield Store(redis=trial.deployment.redis), trial.deployment.gateway
+
+
+def _check(flag: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise RunebusError(f"--{flag} must be from {least:,} to {most:,}, not {value}")

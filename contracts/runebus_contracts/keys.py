@@ -2,6 +2,7 @@
 
 from runebus_contracts.ids import Partition
 
+LAYOUT = "rb:layout"
 PARTITION_COUNT = "rb:partitions"
 DUTIES = "rb:{workers}:all:duties"
 CURRENT_CONTENT = "rb:{content}:current"

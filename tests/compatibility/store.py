@@ -56,13 +56,12 @@ def _let_expire(redis):
 
 
 def _rewrite_as_commands(redis):
-    """No other server reads Valkey's snapshots, and all of them read commands."""
+    """Which leaves only what the store holds now."""
 
     def is_at_rest():
         state = redis.info("persistence")
         return not (state["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"])
 
-    redis.config_set("aof-use-rdb-preamble", "no")
     wait_until(is_at_rest)
     redis.bgrewriteaof()
     wait_until(is_at_rest)

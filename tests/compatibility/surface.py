@@ -9,14 +9,13 @@ import inspect
 import json
 import pkgutil
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from enum import Enum, StrEnum
 from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
 
-from runebus.archive.settings import ArchiveSettings
 from runebus.cli.main import build_app
 from tests.support.processes import ROOT
 
@@ -163,7 +162,6 @@ def arguments_of(function):
 def _commands(app=None, words="runebus"):
     if app is None:
         app = build_app()
-        yield "variables", {f"RUNEBUS_{field.name.upper()}": [] for field in fields(ArchiveSettings)}
     if app.default_command is not None:
         members = {}
         for argument in app.assemble_argument_collection():

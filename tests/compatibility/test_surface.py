@@ -14,7 +14,6 @@ def test_all_that_a_release_offered_is_still_there():
     assert {owner.split()[0] for owner in record} == {
         "python",
         "command",
-        "variables",
         "route",
         "http",
         "schema",

@@ -133,6 +133,12 @@ async def low(store):
     return digest and json.loads(await store.get(digest))["value"]
 
 
+async def test_one_broken_folder_does_not_block_anothers_publish(store, number, tmp_path):
+    folders = {"low": ContentFolder(Number, number(0)), "lost": ContentFolder(Number, tmp_path / "missing")}
+    await Catalogue([Service("one", [], list, folders)]).publish(store, "low", number(2), by="ann")
+    assert await low(store) == 2
+
+
 async def test_rollbacks_go_step_by_step_to_the_bundled_content(catalogue, store, number):
     seen = []
     for value in (1, 2, None, 3, 3, 4, None, None, None):

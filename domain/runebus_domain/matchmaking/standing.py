@@ -46,7 +46,8 @@ def skill_changes(skills: Sequence[Skill], ranks: Sequence[int]) -> list[Skill]:
     """Changes and not new ratings, because a player may have finished another match meanwhile."""
     from openskill.models import PlackettLuce  # Slow to import, and only a settlement needs it.
 
-    model = PlackettLuce()
+    # Its defaults, named so that a later openskill can't make `audit` differ.
+    model = PlackettLuce(beta=25 / 6, kappa=0.0001, tau=25 / 300)
     teams = [[model.rating(skill.mu / SCALE, skill.sigma / SCALE)] for skill in skills]
     return [
         _bounded(round(new.mu * SCALE) - old.mu, round(new.sigma * SCALE) - old.sigma)

@@ -1,6 +1,6 @@
 """Every service's content, and how it is checked, published and rolled back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,16 @@ from runebus_domain.kernel.content import ContentFolder
 MAX_NOTE_CHARS = 400
 
 log = structlog.get_logger()
+
+
+class _Decoded(dict[str, Any]):
+    """Reads a name's content only if a service asks for it, so that one broken game holds up no other."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, name: str) -> Any:
+        return self.setdefault(name, self._read(name))
 
 
 class Catalogue:
@@ -43,7 +53,8 @@ class Catalogue:
 
     def check(self, blobs: Mapping[str, bytes]) -> None:
         """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
-        content = {name: self._decode(name, blobs.get(name) or self.blob(name)) for name in self.names}
+        content = _Decoded(lambda name: self._decode(name, blobs.get(name) or self.blob(name)))
+        content.update({name: self._decode(name, blob) for name, blob in blobs.items()})
         for service in self._services:
             service.check_content(content)
 

@@ -17,11 +17,11 @@ from redis.exceptions import MovedError, RedisError
 
 from runebus.bus.connection import connect, without_secrets
 from runebus.bus.duty import Bus
+from runebus.bus.layout import check_layout
 from runebus.bus.location import default_data_folder, follow_data_folder, insist_on
 from runebus.bus.settings import BusSettings
 from runebus.bus.topology import unconfirmed
 from runebus.bus.topology.address import with_replicas
-from runebus.cli.interrupts import reliable_cancellation
 from runebus.embedded.folder import DataFolder
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
@@ -78,6 +78,7 @@ def run(
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         async with connect(url) as redis:
+            await check_layout(unconfirmed(redis))
             if not restoring and await unconfirmed(redis).exists(RESTORING):
                 raise RunebusError("a restore into this store hasn't finished; wait, or run it again")
             if not store.redis:
@@ -91,7 +92,7 @@ def run(
     data = store.data or default_data_folder()
     files = DataFolder(data.expanduser()).store
     is_new = not (store.redis or os.path.exists(files))  # noqa: PTH110  # It never raises.
-    with nullcontext(store.redis) if store.redis else embedded_server(data) as url, reliable_cancellation():
+    with nullcontext(store.redis) if store.redis else embedded_server(data) as url:
         if is_new:
             # Or a mistyped --data would pass for a store in which nothing has happened.
             print(f"Made a new, empty store in {data}", file=sys.stderr)

@@ -25,6 +25,8 @@ def server_arguments(store: Path) -> list[str]:
         "dir": str(store),
         "appendonly": "yes",
         "appendfsync": "always",
+        # An older server, or Redis after Valkey, can read commands but not a newer one's snapshot format.
+        "aof-use-rdb-preamble": "no",
         "save": "",
         "maxmemory-policy": "noeviction",
         # A new stream would otherwise take 4.5 KB.

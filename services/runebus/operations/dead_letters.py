@@ -14,7 +14,7 @@ from runebus.bus.registry import registered_kinds
 from runebus.errors import RunebusError
 from runebus_contracts.ids import Partition, is_service
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.record import Record
+from runebus_contracts.record import Record, decode_record
 
 OUTCOME_SECONDS = 15
 
@@ -96,7 +96,7 @@ async def send_again(redis: Redis, letter: DeadLetter) -> Record:
         raise RunebusError(f"somebody else has retried or dropped {letter.name}")
     for _ in range(OUTCOME_SECONDS * 50):
         if records := await read_range(redis, keys.log, entry.decode(), entry.decode(), 1):
-            return msgspec.json.decode(records[0][1][b"json"], type=Record)
+            return decode_record(records[0][1][b"json"], msgspec.json.Decoder(Record))
         await asyncio.sleep(0.02)
     raise RunebusError(f"{letter.name} is back on the bus, and has no outcome yet; see `runebus status`")
 

@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/runebus demo
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 	$(MAKE) chaos FAULTS=10
 
 FAULTS ?= 200

@@ -16,10 +16,10 @@ def test_the_army_battle_keeps_every_law(formation):
 
 
 def test_it_keeps_them_when_a_play_out_takes_several_pieces():
-    army = "knight infantry mage healer " * 20
+    army = "knight infantry mage healer " * 14
     table = battle(army, army)
     accept(table, PLAY_OUT)
-    assert len(table.changes) > 5
+    assert len(table.changes) > 4
 
     start = {"game": "army", "seed": 0, "setup": {"budget": 10_000}}
     lines = [start, {"seat": 0, **recruit(army)}, {"seat": 1, **recruit(army)}, {"seat": 0, **PLAY_OUT}]

@@ -5,14 +5,17 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install bench bench-parts soak simulate contracts chaos drills fuzz
+.PHONY: demo test test-long lint install bench bench-parts soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
 
 test: lint
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 2 -m "not long"
 	$(MAKE) chaos FAULTS=10
+
+test-long: .venv/.dev
+	$(BIN)/pytest -q -n 2 -m long
 
 FAULTS ?= 200
 chaos: .venv/.dev

@@ -70,6 +70,7 @@ async def keep_busy(client):
         await asyncio.sleep(0.1)
 
 
+@pytest.mark.long
 async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_supply_is_the_ledgers(
     analyst, bus, client, redis
 ):

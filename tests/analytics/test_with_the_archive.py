@@ -1,6 +1,8 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
+
 from runebus.analytics import compaction
 from runebus.analytics.service import analytics_service
 from runebus.bus.host import hosting
@@ -38,6 +40,7 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
     assert [item async for item in Feed(redis, GAMES).past()] == feed
 
 
+@pytest.mark.long
 async def test_tables_in_a_bucket_are_written_compacted_and_queried(analyst, s3_port, monkeypatch):  # noqa: F811
     analyst.bus = replace(analyst.bus, archive=bucket_url(s3_port))
     monkeypatch.setattr(compaction, "GRACE_MS", 0)

@@ -42,6 +42,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.long
 async def test_an_archiver_that_dies_before_or_after_any_step_loses_nothing(
     bus, redis, client, serving, folder, monkeypatch
 ):

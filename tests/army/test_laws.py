@@ -19,7 +19,7 @@ def test_it_keeps_them_when_a_play_out_takes_several_pieces():
     army = "knight infantry mage healer " * 14
     table = battle(army, army)
     accept(table, PLAY_OUT)
-    assert len(table.changes) > 4
+    assert len(table.changes) > 5
 
     start = {"game": "army", "seed": 0, "setup": {"budget": 10_000}}
     lines = [start, {"seat": 0, **recruit(army)}, {"seat": 1, **recruit(army)}, {"seat": 0, **PLAY_OUT}]

@@ -44,6 +44,7 @@ async def duel(url, stream):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.long
 def test_every_service_outlives_a_primary_and_a_backup_restores(cluster, run, tmp_path):
     environment = {**os.environ, "RUNEBUS_RETAIN_SECONDS": "0", "RUNEBUS_SWEEP_SECONDS": "0.5"}
     with gateway_process(cluster.url, "--partitions", 2, command=["up"], env=environment) as up:

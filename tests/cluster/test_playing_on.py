@@ -48,6 +48,7 @@ async def test_an_added_partition_is_played_on_beside_the_others(cluster):
 
 
 @pytest.mark.parametrize(("setting", "loses"), [("?replicas=1", False), ("", True)])
+@pytest.mark.long
 async def test_a_lost_primary_takes_acknowledged_moves_only_without_the_setting(cluster, setting, loses):
     async with served(cluster.url + setting) as (bus, client):
         await ensure_partitions(bus.redis, 3)

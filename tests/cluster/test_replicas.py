@@ -106,6 +106,7 @@ async def test_every_attached_replica_is_waited_for_however_few_were_asked_for(p
 
 
 @pytest.mark.parametrize("fate", ["killed", "frozen"])
+@pytest.mark.long
 async def test_matches_play_on_through_a_sentinel_failover_and_lose_nothing(pair, tmp_path, fate):
     primary, replica = pair
     with Node(tmp_path, sentinel=primary) as sentinel, ExitStack() as stack:

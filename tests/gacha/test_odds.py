@@ -72,6 +72,7 @@ def test_the_odds_are_where_the_chain_of_counts_settles(tiers):
 
 
 @pytest.mark.parametrize(("tiers", "draws"), [(OURS, 1_000_000), (GENSHIN, 200_000)], ids=["ours", "genshin"])
+@pytest.mark.long
 def test_seeded_draws_agree_with_the_odds_and_never_pass_hard_pity(tiers, draws):
     table = Table(tiers, tuple((2 * n, 2 * n + 1) for n in range(len(tiers))), (), 20)
     seen, pity, waits, longest = Counter(), {}, [0, 0], [0, 0]

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 from websockets.sync.client import connect
 
 from runebus.gateway.accounts.directory import Directory
@@ -24,6 +25,7 @@ values = {streams}
 """
 
 
+@pytest.mark.long
 async def test_schemathesis_finds_no_5xx_and_the_log_holds_no_token_or_password(url, redis, client, tmp_path):
     log = tmp_path / "log"
     flags = ("--log-level", "debug", "--secret", SECRET)

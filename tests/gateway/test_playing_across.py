@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, ExitStack, aclosing
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from runebus.client.gateway import GatewayClient
 from runebus.loading.games import installed_games
@@ -69,6 +70,7 @@ async def node_player(stack, url, login, stream):
     return json.loads((await process.communicate())[0])
 
 
+@pytest.mark.long
 async def test_the_two_clients_play_every_game_on_two_gateways_that_are_killed(url, client, gateway, matches):
     ports, may_go_on = (free_port(), free_port()), asyncio.Event()
     python_url, node_url = (f"http://127.0.0.1:{port}" for port in ports)

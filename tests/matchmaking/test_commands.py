@@ -30,6 +30,7 @@ def waiting(url):
         process.communicate()
 
 
+@pytest.mark.long
 def test_the_demos_duel_is_paid_shown_voided_and_followed_by_a_rematch_that_is_aborted(cli, waiting):
     assert "no differences, and 0 runes left in escrow" in cli("demo")
     winner, loser = (each["player"] for each in json.loads(cli("leaderboard", "tcg", "--json"))["placings"])

@@ -4,6 +4,8 @@ import sys
 from collections import Counter
 from contextlib import AsyncExitStack, ExitStack
 
+import pytest
+
 from runebus.bus.partitions import ensure_partitions
 from runebus.bus.streams import newest_streams, stream_key
 from runebus.matchmaking.leaderboards import rebuild
@@ -132,6 +134,7 @@ def process(live, *arguments):
     return until_ready(sys.executable, "-m", "tests.matchmaking.serve", live.bus.url, *arguments)
 
 
+@pytest.mark.long
 async def test_two_matchmakers_that_both_believe_they_are_alone_pair_and_pay_once(idle):
     with process(idle, "matchmaking", "rival"), process(idle, "matchmaking", "rival"):
         async with idle.running("match", "ledger"):
@@ -140,6 +143,7 @@ async def test_two_matchmakers_that_both_believe_they_are_alone_pair_and_pay_onc
             await crowd.check()
 
 
+@pytest.mark.long
 async def test_each_service_is_killed_in_the_middle_of_the_sagas_and_each_match_pays_once(idle):
     names = ["matchmaking", "ledger", "match"]
     async with AsyncExitStack() as survivors:

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from simulator.run import simulate
 
 ROOT = Path(__file__).parents[2]
@@ -16,6 +18,7 @@ def python(*arguments, hash_seed="0"):
     )
 
 
+@pytest.mark.long
 def test_a_seed_gives_one_trace_under_any_hash_seed_and_whatever_ran_before():
     runs = [simulate(seed, tracing=True) for seed in range(20)]
     script = (

@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long lint install bench bench-parts soak simulate contracts chaos drills fuzz
+.PHONY: demo test test-long test-races lint install bench bench-parts soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -16,6 +16,10 @@ test: lint
 
 test-long: .venv/.dev
 	$(BIN)/pytest -q -n 2 -m long
+
+# More processes than cores, so that the programs that tests start are held up too.
+test-races: .venv/.dev
+	$(BIN)/pytest -q -n 5 -m "not long" -p tests.support.jitter $(TESTS)
 
 FAULTS ?= 200
 chaos: .venv/.dev

@@ -11,6 +11,14 @@ from runebus_contracts import matchmaking_keys
 MAX_PAGE = 1_000
 MAX_OFFSET = 10**9
 
+# One script, so that the page, the ranks and the count are all of one moment.
+_READ = """#!lua flags=no-writes
+local function rank(score) return redis.call('ZCOUNT', KEYS[1], '(' .. score, '+inf') + 1 end
+local page = redis.call('ZREVRANGE', KEYS[1], ARGV[1], ARGV[2], 'WITHSCORES')
+local own = ARGV[3] and redis.call('ZSCORE', KEYS[1], ARGV[3])
+return {redis.call('ZCARD', KEYS[1]), page, page[2] and rank(page[2]) or 0, own and {rank(own), own} or {}}
+"""
+
 
 class Placing(Struct, frozen=True):
     rank: int
@@ -32,19 +40,15 @@ async def read_leaderboard(
 ) -> Leaderboard:
     if not (1 <= limit <= MAX_PAGE and 0 <= offset <= MAX_OFFSET):
         raise RunebusError(f"a page has 1 to {MAX_PAGE:,} players, from an offset of 0 to {MAX_OFFSET:,}")
-    key = matchmaking_keys.leaderboard(game)
-
-    async def placing(name: str, score: float) -> Placing:
-        return Placing(await redis.zcount(key, f"({score}", "+inf") + 1, name, int(score))
-
-    page: Any = await redis.zrevrange(key, offset, offset + limit - 1, withscores=True)
+    client: Any = redis
+    asking = () if player is None else (player,)
+    players, page, rank, own = await client.eval(
+        _READ, 1, matchmaking_keys.leaderboard(game), offset, offset + limit - 1, *asking
+    )
     placings: list[Placing] = []
-    for place, (name, score) in enumerate(page, offset + 1):
-        if not placings:
-            placings.append(await placing(name.decode(), score))
-        else:
-            rank = placings[-1].rank if placings[-1].trophies == score else place
-            placings.append(Placing(rank, name.decode(), int(score)))
-    score = None if player is None else await redis.zscore(key, player)
-    own = None if player is None or score is None else await placing(player, score)
-    return Leaderboard(game, await redis.zcard(key), tuple(placings), own)
+    for place, (name, score) in enumerate(zip(page[::2], page[1::2], strict=True), offset + 1):
+        if placings and placings[-1].trophies != int(score):
+            rank = place
+        placings.append(Placing(rank, name.decode(), int(score)))
+    own = Placing(own[0], player, int(own[1])) if player and own else None
+    return Leaderboard(game, players, tuple(placings), own)

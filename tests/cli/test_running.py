@@ -198,3 +198,12 @@ def test_a_mistyped_data_directory_is_pointed_out_and_is_not_backed_up(tmp_path)
 
 def test_help_is_a_command_too():
     assert "Usage: runebus sim" in runebus("help", "sim").stdout
+
+
+@pytest.mark.parametrize("words", [["--help"], ["ledger", "--help"], ["tables"]])
+def test_a_reader_that_has_gone_is_no_failure(words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as gone:
+        result = subprocess.run([*RUNEBUS, *words], stdout=gone, stderr=subprocess.PIPE)
+    assert (result.returncode, b"BrokenPipe" in result.stderr) == (0, False)

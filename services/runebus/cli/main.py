@@ -35,11 +35,14 @@ def build_app(wanted: str = "") -> "App":
 
     from cyclopts import App, Parameter
 
+    from runebus.cli.output import console
+
     app = App(
         name="runebus",
         help="An event-sourced backend for turn-based games.",
         version=lambda: version("runebus"),
         default_parameter=Parameter(negative=()),
+        console=console,
         config=_insist_on_whole_numbers,
         result_action="return_value",
     )

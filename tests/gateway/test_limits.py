@@ -1,4 +1,3 @@
-import asyncio
 import json
 from contextlib import AsyncExitStack
 
@@ -6,11 +5,14 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from runebus.gateway import session
+from runebus.bus.connection import connect as connect_store
+from runebus.client import BusClient
+from runebus.gateway import inlet, session
 from runebus.gateway.origins import is_allowed
 from runebus_contracts import gateway as wire
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, MAX_SOCKETS_PER_PLAYER, Closing
-from tests.support.gateway import bearer, code, gateway_on, http_client, listening, talking
+from tests.support.gateway import bearer, code, gateway_on, http_client, listening, new_login, talking
+from tests.support.processes import worker_process
 from tests.support.waiting import eventually
 from tests.support.wire import COMMANDS, MATCH, add
 
@@ -84,6 +86,30 @@ async def test_a_player_has_only_so_many_sockets(gateway, ann):
         assert await later.is_quiet()
 
 
+def backlog_of(gateway):
+    (backlog,) = gateway.inlet._backlogs.values()
+    return backlog
+
+
+async def test_a_store_that_takes_no_command_soon_means_busy_and_loses_none(own_server, monkeypatch):
+    monkeypatch.setattr(inlet, "STUCK_SECONDS", 0.05)
+    async with connect_store(own_server.url) as redis, gateway_on(own_server.url, redis) as gateway:
+        ann = await new_login(gateway)
+        with worker_process(own_server.url):
+            async with BusClient(own_server.url) as client, talking(gateway, ann) as talk:
+                stream = await client.create_match("tally", [ann.account.actor, "bot.idle"])
+                await redis.config_set("maxmemory", 1)
+                await talk.say("send", id="waiting", stream=stream, command=add())
+                await eventually(lambda: backlog_of(gateway).line.stuck_seconds > 0.05)
+                refused = await talk.send(stream, add(), id="turned-away")
+                assert (code(refused), refused["retry_after"]) == ("busy", 1.0)
+
+                await redis.config_set("maxmemory", 0)
+                assert (await talk.until(id="waiting"))[-1]["version"] == 2
+                await eventually(lambda: not backlog_of(gateway).line.stuck_seconds)
+                assert (await talk.send(stream, add(), id="turned-away"))["version"] == 3
+
+
 async def test_with_no_worker_the_backlog_stops_growing_and_later_drains(url, redis, client, serving, ann):
     async with serving():
         stream = await client.create_match("tally", [ann.account.actor, "bot.idle"])
@@ -98,11 +124,18 @@ async def test_with_no_worker_the_backlog_stops_growing_and_later_drains(url, re
         refused = await first.hear()
         assert (refused["id"], code(refused), refused["retry_after"]) == ("a3", "busy", 1.0)
 
-        await asyncio.sleep(0.15)
         await second.say("send", id="b0", stream=stream, command=add())
-        await asyncio.sleep(0.1)
+        await eventually(lambda: backlog_of(timing).lag() > 0.1)
         assert {code(await second.send(stream, add())) for _ in range(50)} == {"busy"}
-        assert len({fields[b"json"] for _, fields in await redis.xrange(COMMANDS)}) == 5
+
+        async def on_the_bus():
+            return len({fields[b"json"] for _, fields in await redis.xrange(COMMANDS)})
+
+        async def all_are_there():
+            return await on_the_bus() >= 5
+
+        await eventually(all_are_there)
+        assert await on_the_bus() == 5
 
         async with serving():
             await second.until(id="b0")

@@ -59,13 +59,19 @@ class Line(Generic[R]):
         self._pending: dict[tuple[str, str, str], list[_Pending[R]]] = {}
         self._outbox: list[_Pending[R]] = []
         self._has_mail = asyncio.Event()
-        # Why the last write failed.
+        # Since when writes have been failing, on the loop's clock, and why the last one did.
+        self._failing_since = 0.0
         self._trouble: RedisError | None = None
         self._tasks = [asyncio.create_task(job) for job in (self._write(), self._sweep())]
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._pending)
+
+    @property
+    def stuck_seconds(self) -> float:
+        """For how long the store has taken none of the commands that wait."""
+        return 0.0 if self._trouble is None else self._loop.time() - self._failing_since
 
     def send(
         self,
@@ -120,6 +126,8 @@ class Line(Generic[R]):
                 # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
                 await publish(redis, self._partition, [item.raw for item in mail if item.is_wanted()])
             except RedisError as error:
+                if self._trouble is None:
+                    self._failing_since = self._loop.time()
                 self._trouble = error
                 self._outbox = [item for item in self._outbox if item.is_wanted()]
                 await backoff.wait()

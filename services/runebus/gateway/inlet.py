@@ -44,6 +44,8 @@ Answer: TypeAlias = Callable[[Outcome], None]
 ACTOR = "service.gateway"
 OUTCOME_SECONDS = 10.0
 LAG_CHECK_SECONDS = 0.2
+# A dropped connection is mended sooner than this, and turns nobody away.
+STUCK_SECONDS = 1.0
 
 _encode = msgspec.json.Encoder().encode
 _JOIN_QUEUE = type_name(matchmaking.JoinQueue)
@@ -153,6 +155,8 @@ class Inlet:
     def _queue(self, backlog: _Backlog, actor: str, stream: str, request: Request, answer: Answer) -> None:
         if backlog.lag() > self._settings.max_lag_seconds or backlog.pending >= self._settings.max_pending:
             raise busy("the server is behind")
+        if backlog.line.stuck_seconds > STUCK_SECONDS:
+            raise busy("the store is full or away")
         raw = _encode(envelope := _envelope(actor, stream, request))
         if len(raw) > MAX_COMMAND_BYTES:
             raise Denied(

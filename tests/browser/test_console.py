@@ -13,6 +13,7 @@ from runebus_contracts.players import stream_of
 from tests.support.browser import PASSWORD
 from tests.support.node import run_node
 from tests.support.processes import runebus
+from tests.support.waiting import PATIENCE_SECONDS
 
 SEATS = ("player.0.north", "player.0.south")
 MARKUP = "<img src=x onerror=f()>"
@@ -196,7 +197,7 @@ async def test_an_analyst_gets_the_charts_and_nothing_else(bus, console):
     await expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Analytics"])
 
     winner = page.get_by_role("listitem").filter(has_text="Seat 1")
-    for _ in range(30):  # The tables are a few seconds behind the match.
+    for _ in range(2 * PATIENCE_SECONDS):  # The tables are a few seconds behind the match.
         await expect(page.get_by_text(re.compile("As of|tables are empty"))).to_be_visible()
         if await winner.count():
             break

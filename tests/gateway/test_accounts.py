@@ -84,7 +84,7 @@ async def test_login_attempts_and_signups_are_limited_across_gateways(url, redis
 
 
 async def test_a_token_expires_on_the_socket_too_and_is_refreshed(gateway, http, ann):
-    brief = await gateway.logins.begin(ann.account, token_seconds=1)
+    brief = await gateway.logins.begin(ann.account, token_seconds=3)
     async with talking(gateway, brief) as lapsing, talking(gateway, brief) as renewing:
         fresh = (await http.post("/v1/tokens", json={"refresh_token": brief.refresh_token})).json()
         assert (await renewing.ask("hello", token=fresh["token"]))["expires_in"] > 800

@@ -1,7 +1,6 @@
 """A Redis server and `runebus serve` processes on loopback, restarted as an orchestrator would."""
 
 import asyncio
-import os
 import re
 import signal
 import sys
@@ -12,6 +11,7 @@ from typing import TypeVar
 
 from chaos.relay import Relay
 from runebus.bus.tasks import cancel_all
+from runebus.environment import environment_with
 from tests.support.processes import ROOT, RUNEBUS
 from tests.support.server import OwnServer
 
@@ -118,8 +118,7 @@ class System:
             "--archive",
             str(self.folder / "archive"),
         ]
-        settings = {name: value for name, value in os.environ.items() if not name.startswith("RUNEBUS_")}
-        settings |= {name: str(value) for name, value in SETTINGS.items()}
+        settings = environment_with(SETTINGS)
         if service == "gateway":
             command += ["--port", "0"]
         self.replicas.append(Replica(service, command, settings, self.folder / f"{service}-{number}.log"))

@@ -3,10 +3,11 @@ import pytest
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.observer import DULL_BATCHES, Interest, Watch, observe
-from runebus.bus.service import Reactor
+from runebus.bus.service import Reactor, Service
 from runebus.bus.settings import BusSettings
 from runebus_domain.kernel.reaction import Send, events_in
 from tests.support import tally
+from tests.support.reactors import duty_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, LOG, MATCH, add, envelope, publish, stored
 from tests.support.worker import raising_on
@@ -78,7 +79,7 @@ async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_ov
     await publish(redis, envelope("c", CREATE), envelope("c", CREATE, stream=MIRROR), *commands)
     for _ in range(2):
         await redis.delete("rb:{match.0}:reader:mirror")
-        async with hosting(bus, [Reactor("mirror", "match", mirror, [tally.Added]).duty(bus)]):
+        async with hosting(bus, [duty_of(bus, Reactor("mirror", "match", mirror, [tally.Added]))]):
             await caught_up(redis, "mirror")
         await publish(redis, b"a marker, answered after all before it")
 
@@ -88,3 +89,15 @@ async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_ov
     assert mirrored == [(9, f"{MATCH}@2"), (3, f"{MATCH}@4")]
     _, letter = (await redis.xrange("rb:{match.0}:dead"))[0]
     assert (letter[b"reader"], b"ZeroDivisionError" in letter[b"error"]) == (b"mirror", True)
+
+
+def test_a_service_reads_each_log_once_whether_or_not_it_has_a_reactor_there(bus):
+    watch = Watch(Interest(), None)
+    service = Service(
+        "mirror",
+        [],
+        lambda bus: [],
+        reactors=[Reactor("mirror", "match", mirror)],
+        watches=lambda bus: {"match": [watch], "wallet": [watch]},
+    )
+    assert [duty.name for duty in service.duties(bus)] == ["mirror.match", "mirror.wallet"]

@@ -15,6 +15,7 @@ from runebus.operations.dead_letters import dead_letters, find_dead_letter, send
 from runebus_contracts import gacha
 from tests.support import tally
 from tests.support.processes import json_lines, runebus
+from tests.support.reactors import duty_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, envelope, publish, stored
 
@@ -71,7 +72,7 @@ async def test_a_saga_whose_reactor_crashed_goes_on_when_its_record_is_retried(u
 
     bus = Bus(url, redis, BusSettings())
     duties = [duty for duty in gacha_service().duties(bus) if duty.name != "gacha.album"]
-    crashing = Reactor("gacha", "album", broken, [gacha.PullRequested]).duty(bus)
+    crashing = duty_of(bus, Reactor("gacha", "album", broken, [gacha.PullRequested]))
     async with hosting(bus, [*duties, *ledger_service().duties(bus), crashing]):
         await client.send("album.0.ann", {"type": "open_album"}, actor=ANN)
         assert (

@@ -16,6 +16,7 @@ from runebus_contracts.ledger import Credit
 from runebus_domain.kernel.reaction import Send
 from tests.support import tally
 from tests.support.processes import json_lines, runebus
+from tests.support.reactors import duty_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, MATCH, add
 
@@ -29,7 +30,7 @@ def saga(url, redis, client, worker):
     async def play():
         bus = Bus(url, redis, BusSettings())
         prize = [Send(WALLET, Credit(5, "mint", "prize", "move"))]
-        reward = Reactor("prize", "match", lambda record: prize, [tally.Added]).duty(bus)
+        reward = duty_of(bus, Reactor("prize", "match", lambda record: prize, [tally.Added]))
         async with hosting(bus, [reward, *ledger_service().duties(bus)]):
             await client.send(MATCH, CREATE)
             await client.send(MATCH, add(), actor=ANN, id="first")

@@ -32,6 +32,7 @@ class Follower:
 
     def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
         self.cursor: Cursor = LogCursor(bus, NAME, partition, self.handle)
+        self.batch_size = bus.settings.batch_size
         self._writer = Writer(bus, games, partition)
         self._writing = asyncio.Lock()
         self._durable = START

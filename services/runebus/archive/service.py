@@ -36,6 +36,7 @@ class Archiver:
     def __init__(self, bus: Bus, settings: ArchiveSettings, partition: Partition) -> None:
         keys = PartitionKeys(partition)
         self.cursor = Cursor(bus.redis, bus.library, keys.position, keys.commands)
+        self.batch_size = bus.settings.batch_size
         self._bus = bus
         self._settings = settings
         self._own = partition

@@ -1,6 +1,5 @@
 """A deployment of its own for a benchmark: every service, on a new data directory that is deleted after."""
 
-import os
 import re
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from runebus.bench.workloads import Deployment
 from runebus.bus.location import default_data_folder
 from runebus.embedded.server import embedded_server
+from runebus.environment import environment_with
 from runebus.errors import RunebusError
 
 # With few matches, one player moves far faster than any person.
@@ -48,9 +48,8 @@ def trial_deployment(services: Sequence[str]) -> Iterator[Trial]:
 def runebus_process(*arguments: object) -> Iterator[tuple[int, dict[str, str]]]:
     """Gives its id, and the words of its `ready` line. No variable of ours reaches it."""
     command = [sys.executable, "-P", "-m", "runebus", *map(str, arguments), "--log-level", "warning"]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RUNEBUS_")}
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=environment, start_new_session=True
+        command, stdout=subprocess.PIPE, text=True, env=environment_with({}), start_new_session=True
     ) as process:
         try:
             assert process.stdout is not None

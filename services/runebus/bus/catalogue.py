@@ -53,7 +53,7 @@ class Catalogue:
 
     def check(self, blobs: Mapping[str, bytes]) -> None:
         """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
-        content = _Decoded(lambda name: self._decode(name, blobs.get(name) or self.blob(name)))
+        content = _Decoded(lambda name: self._decode(name, self.blob(name)))
         content.update({name: self._decode(name, blob) for name, blob in blobs.items()})
         for service in self._services:
             service.check_content(content)

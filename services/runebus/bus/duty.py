@@ -33,6 +33,7 @@ class Bus:
 
 class Consumer(Protocol):
     cursor: Cursor
+    batch_size: int
 
     async def reset(self) -> None:
         """End any work in hand and forget all that came from the store. Its subscriber has stopped."""
@@ -51,5 +52,3 @@ class Duty:
     name: str
     kind: str
     consumer: Callable[[Partition], Consumer]
-    # Its batches may be this many times the size that is set.
-    batch_factor: int = 1

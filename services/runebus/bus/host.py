@@ -7,7 +7,7 @@ from typing import Any
 
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.leases import Share
-from runebus.bus.subscriber import make_broker
+from runebus.bus.subscriber import Broker
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology.quick import quickened
 
@@ -34,11 +34,11 @@ async def hosting(
     bus: Bus, duties: Sequence[Duty], *, standby: bool = False, middlewares: Sequence[Any] = ()
 ) -> AsyncIterator[Host]:
     """`middlewares` are FastStream's, and wrap every batch."""
-    broker = make_broker(bus.url, middlewares)
+    broker = Broker(bus.url, middlewares)
     async with AsyncExitStack() as stack:
-        quickened(await broker.connect())
-        await broker.start()
-        stack.push_async_callback(broker.stop)
+        quickened(await broker.faststream.connect())
+        await broker.faststream.start()
+        stack.push_async_callback(broker.faststream.stop)
         shares = [Share(bus, broker, duty, standby=standby) for duty in duties]
         for share in shares:
             stack.push_async_callback(share.leave)

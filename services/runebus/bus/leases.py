@@ -11,14 +11,13 @@ import time
 from contextlib import suppress
 
 import structlog
-from faststream.redis import RedisBroker
 from redis.exceptions import OutOfMemoryError, RedisError
 
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.metrics import PARTITIONS_HELD
 from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import post_of, register
-from runebus.bus.subscriber import Supervised
+from runebus.bus.subscriber import Broker, Supervised
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology import unconfirmed
 from runebus_contracts import keys
@@ -35,7 +34,7 @@ log = structlog.get_logger()
 class Share:
     """This process's share of one duty. A standby takes partitions only while no regular worker is alive."""
 
-    def __init__(self, bus: Bus, broker: RedisBroker, duty: Duty, *, standby: bool) -> None:
+    def __init__(self, bus: Bus, broker: Broker, duty: Duty, *, standby: bool) -> None:
         self.duty = duty
         self._bus = bus
         self._redis = unconfirmed(bus.redis)
@@ -92,8 +91,7 @@ class Share:
     async def _take(self, partition: Partition) -> None:
         if partition not in self._held:
             consumer = self.duty.consumer(partition)
-            batch_size = self._bus.settings.batch_size * self.duty.batch_factor
-            subscriber = Supervised(self._broker, self.duty.name, consumer, batch_size)
+            subscriber = Supervised(self._broker, self.duty.name, consumer)
             self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
             log.debug("took a partition", duty=self.duty.name, partition=str(partition))
             PARTITIONS_HELD.labels(self.duty.name).inc()

@@ -79,7 +79,7 @@ class Observer:
     def __init__(self, bus: Bus, name: str, watches: Sequence[Watch], partition: Partition) -> None:
         self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
         self._watches = watches
-        self._batch_size = bus.settings.batch_size * BATCH_FACTOR
+        self.batch_size = bus.settings.batch_size * BATCH_FACTOR
         self._dull_batches = 0
 
     async def reset(self) -> None:
@@ -98,7 +98,7 @@ class Observer:
             await watch.on_records(records)
         await self.cursor.advance(first, last)
         self._dull_batches = 0 if work else self._dull_batches + 1
-        if self._dull_batches > DULL_BATCHES and len(entries) < self._batch_size:
+        if self._dull_batches > DULL_BATCHES and len(entries) < self.batch_size:
             await asyncio.sleep(DOZE_SECONDS)
 
 
@@ -107,7 +107,7 @@ def observe(bus: Bus, name: str, kind: str, *watches: Watch) -> Duty:
 
     If one raises, all get those records again, and nothing later until they have taken them.
     """
-    return Duty(f"{name}.{kind}", kind, partial(Observer, bus, name, watches), BATCH_FACTOR)
+    return Duty(f"{name}.{kind}", kind, partial(Observer, bus, name, watches))
 
 
 def reacting(bus: Bus, name: str, interest: Interest, reaction: Callable[[Record], Iterable[Send]]) -> Watch:

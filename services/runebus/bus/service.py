@@ -31,9 +31,6 @@ class Reactor:
     def watch(self, bus: Bus) -> Watch:
         return reacting(bus, self.name, self.interest, self.reaction)
 
-    def duty(self, bus: Bus, *others: Watch) -> Duty:
-        return observe(bus, self.name, self.kind, self.watch(bus), *others)
-
 
 @dataclass(frozen=True)
 class Service:
@@ -48,12 +45,15 @@ class Service:
     # Each makes one of its own checks for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
     reactors: Sequence[Reactor] = ()
-    # By kind, what else follows a log beside its reactor. Each reading of a busy log costs as much as a tenth
-    # of deciding it, so they share one.
+    # By kind, what else follows a log. Each reading of a busy log costs as much as a tenth of deciding it,
+    # so they share one, with any reactor that has the service's name.
     watches: Callable[[Bus], Mapping[str, Sequence[Watch]]] = lambda bus: {}
 
     def duties(self, bus: Bus) -> list[Duty]:
-        watches = self.watches(bus)
-        assert watches.keys() <= {reactor.kind for reactor in self.reactors}
-        observers = [reactor.duty(bus, *watches.get(reactor.kind, ())) for reactor in self.reactors]
+        readings: dict[tuple[str, str], list[Watch]] = {}
+        for reactor in self.reactors:
+            readings.setdefault((reactor.name, reactor.kind), []).append(reactor.watch(bus))
+        for kind, watches in self.watches(bus).items():
+            readings.setdefault((self.name, kind), []).extend(watches)
+        observers = [observe(bus, name, kind, *watches) for (name, kind), watches in readings.items()]
         return [*self.own_duties(bus), *observers]

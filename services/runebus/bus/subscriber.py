@@ -13,7 +13,7 @@ from typing import Any
 import structlog
 from faststream import AckPolicy, StreamMessage
 from faststream.exceptions import StopConsume
-from faststream.redis import RedisBroker, StreamSub
+from faststream.redis import StreamSub
 
 from runebus.bus import metrics
 from runebus.bus.backoff import Backoff
@@ -35,26 +35,36 @@ class Stalled(Exception):
     pass
 
 
-def make_broker(url: str, middlewares: Sequence[Any] = ()) -> RedisBroker:
-    return broker_for(
-        url,
-        middlewares=middlewares,
-        logger=_Warnings(),
-        apply_types=False,
-        # A commit is atomic, so a handler can be cancelled anywhere.
-        graceful_timeout=None,
-    )
+class Broker:
+    """FastStream's broker, and its logger too."""
+
+    def __init__(self, url: str, middlewares: Sequence[Any] = ()) -> None:
+        self.uneasy_until = 0.0
+        self.faststream = broker_for(
+            url,
+            middlewares=middlewares,
+            logger=self,
+            apply_types=False,
+            # A commit is atomic, so a handler can be cancelled anywhere.
+            graceful_timeout=None,
+        )
+
+    def log(self, level: int, msg: Any, /, *, exc_info: Any = None, extra: Any = None) -> None:
+        """Passes warnings to structlog, and drops FastStream's two lines for every batch."""
+        # It also reports each handler that a stop has cancelled.
+        if level >= logging.WARNING and not isinstance(exc_info, asyncio.CancelledError):
+            self.uneasy_until = time.monotonic() + UNEASY_SECONDS
+            log.warning("subscriber error", detail=str(msg).partition("\n")[0], cause=repr(exc_info))
 
 
 class Supervised:
     """Feeds a consumer until cancelled."""
 
-    def __init__(self, broker: RedisBroker, duty: str, consumer: Consumer, batch_size: int) -> None:
+    def __init__(self, broker: Broker, duty: str, consumer: Consumer) -> None:
         self.is_reading = False
         self._broker = broker
         self._duty = duty
         self._consumer = consumer
-        self._batch_size = batch_size
         self._backoff = Backoff()
         self._handling = False
         self._batches = 0
@@ -82,10 +92,10 @@ class Supervised:
             cursor.source,
             batch=True,
             last_id=await cursor.resume(),
-            max_records=self._batch_size,
+            max_records=self._consumer.batch_size,
             polling_interval=BLOCK_MS,
         )
-        subscriber = self._broker.subscriber(
+        subscriber = self._broker.faststream.subscriber(
             stream=stream,
             parser=_keep_raw,
             decoder=_entries,
@@ -134,7 +144,7 @@ class Supervised:
             if failure.done():
                 raise failure.result()
             await self._consumer.tick()
-            if (now := time.monotonic()) < next_look and now > _Warnings.uneasy_until:
+            if (now := time.monotonic()) < next_look and now > self._broker.uneasy_until:
                 continue
             next_look = now + CALM_SECONDS
             is_lively = self._handling or self._batches != batches
@@ -155,15 +165,3 @@ async def _keep_raw(batch: Any) -> StreamMessage[Any]:
 
 async def _entries(message: StreamMessage[Any]) -> Any:
     return list(zip(message.raw_message["message_ids"], message.raw_message["data"], strict=True))
-
-
-class _Warnings:
-    """Passes FastStream's warnings to structlog, and drops its two lines for every batch."""
-
-    uneasy_until = 0.0
-
-    def log(self, level: int, msg: Any, /, *, exc_info: Any = None, extra: Any = None) -> None:
-        # It also reports each handler that a stop has cancelled.
-        if level >= logging.WARNING and not isinstance(exc_info, asyncio.CancelledError):
-            _Warnings.uneasy_until = time.monotonic() + UNEASY_SECONDS
-            log.warning("subscriber error", detail=str(msg).partition("\n")[0], cause=repr(exc_info))

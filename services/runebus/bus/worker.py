@@ -42,9 +42,10 @@ class Worker(Generic[S]):
         self._keys = PartitionKeys(partition)
         self._sources = StoreSources(bus.redis, content)
         self.cursor = Cursor(bus.redis, bus.library, self._keys.position, self._keys.commands)
+        self.batch_size = bus.settings.batch_size
         self.aggregates = Aggregates(bus.redis, bus.library, self._keys, decider, bus.settings.cache_size)
         # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
-        self._overlap_from = max(bus.settings.batch_size // 4, 2)
+        self._overlap_from = max(self.batch_size // 4, 2)
         self._flight: _Flight[S] | None = None
 
     async def reset(self) -> None:

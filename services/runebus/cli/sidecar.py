@@ -12,6 +12,7 @@ import structlog
 
 from runebus.bus.backoff import Backoff
 from runebus.bus.tasks import cancel_all
+from runebus.environment import environment_with
 from runebus.errors import RunebusError
 
 NICENESS = 5
@@ -27,10 +28,7 @@ class Sidecar:
         self.is_ready = False
         self.launched: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._service = service
-        self._environment = {
-            name: value for name, value in os.environ.items() if not name.startswith("RUNEBUS_")
-        }
-        self._environment |= {name: str(value) for name, value in variables.items() if value is not None}
+        self._environment = environment_with(variables)
         self._first_start: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
     async def until_ready(self) -> None:

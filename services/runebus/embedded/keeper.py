@@ -29,8 +29,10 @@ def server_arguments(store: Path) -> list[str]:
         "aof-use-rdb-preamble": "no",
         "save": "",
         "maxmemory-policy": "noeviction",
-        # A new stream would otherwise take 4.5 KB.
-        "stream-node-max-bytes": "512",
+        # A new stream would otherwise take 4.5 KB. Much smaller, and each record needs a node of its own.
+        "stream-node-max-bytes": "1024",
+        # Each command looks for itself among its stream's outcomes, and a listpack is searched end to end.
+        "hash-max-listpack-entries": "16",
     }
     return [word for name, value in options.items() for word in (f"--{name}", value)]
 

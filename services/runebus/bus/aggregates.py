@@ -23,7 +23,7 @@ S = TypeVar("S")
 THAW_SECONDS = 3
 
 
-class Aggregate(Struct, Generic[S], frozen=True):
+class Aggregate(Struct, Generic[S], frozen=True, gc=False):
     """`snapshot_version` is that of the newest snapshot that can be used, or 0."""
 
     state: S
@@ -60,8 +60,8 @@ class Aggregates(Generic[S]):
     def __len__(self) -> int:
         return len(self._cache)
 
-    def __contains__(self, stream: str) -> bool:
-        return stream in self._cache
+    def uncached(self, streams: Iterable[str]) -> list[str]:
+        return [stream for stream in streams if stream not in self._cache]
 
     def clear(self) -> None:
         self._cache.clear()

@@ -15,7 +15,6 @@ from runebus_contracts import limits
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.keys import PartitionKeys
 
-NO_KEY = 0
 # In place of a time, to clear the one that is stored.
 NEVER = "none"
 
@@ -26,22 +25,22 @@ _pack = msgspec.msgpack.Encoder().encode
 # Lua's MessagePack has no binary type, and their keys are indexes into the call's KEYS.
 
 
-class Row(Struct, array_like=True, gc=False):
+class Row(Struct, array_like=True, omit_defaults=True, gc=False):
     """One command entry's record. With `seen_key` the sender is looked up; with `outcome`, remembered too."""
 
     entry: str
     stream: str
     types: str
     record: str
-    reply_key: int = NO_KEY
-    seen_key: int = NO_KEY
-    sender: str = ""
-    outcome: str = ""
-    stream_key: int = NO_KEY
-    version_id: str = ""
+    reply_key: int | None = None
+    seen_key: int | None = None
+    sender: str | None = None
+    outcome: str | None = None
+    stream_key: int | None = None
+    version: int | None = None
 
 
-class Touched(Struct, array_like=True, gc=False):
+class Touched(Struct, array_like=True, omit_defaults=True, gc=False):
     """A stream that the batch has an outcome for, with its version before and after the batch."""
 
     stream: str
@@ -50,15 +49,15 @@ class Touched(Struct, array_like=True, gc=False):
     before: int
     after: int
     at: int
-    snapshot_key: int = NO_KEY
-    snapshot: str = ""
-    # Its new time, NEVER, or empty to leave it as it is.
-    alarm: str = ""
+    snapshot_key: int | None = None
+    snapshot: str | None = None
+    # Its new time, NEVER, or None to leave it as it is.
+    alarm: str | None = None
     # Likewise, the time from which a stream that has ended waits for the archive.
-    ended: str = ""
+    ended: str | None = None
     # With this key, the outcomes from before that time are forgotten.
-    senders_key: int = NO_KEY
-    forget_before: str = ""
+    senders_key: int | None = None
+    forget_before: str | None = None
     # Read from the store for this batch, and not taken from the cache that the token vouches for.
     loaded: bool = False
 

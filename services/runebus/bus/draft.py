@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from runebus.bus.aggregates import Aggregate, write_snapshot
-from runebus.bus.commit import NEVER, NO_KEY, Commit, DeadLetter, Row, Touched
+from runebus.bus.commit import NEVER, Commit, DeadLetter, Row, Touched
 from runebus.bus.crashes import describe_crash
 from runebus.bus.intake import Incoming
 from runebus.bus.sources import NotLoaded, StoreSources
@@ -48,7 +48,7 @@ class Draft(Generic[S]):
         self._sources = sources
         self._loaded = loaded
         self._outcomes = dict(first_outcomes)
-        self._reply_keys: dict[str | None, int] = {None: NO_KEY}
+        self._reply_keys: dict[str, int] = {}
 
     def add(self, incoming: Incoming) -> None:
         """Draft exactly one record. Raises `NotLoaded`, having drafted nothing, if the decision must wait."""
@@ -91,7 +91,7 @@ class Draft(Generic[S]):
             if alarm:
                 touched.alarm = alarm
                 self.has_due_alarm |= alarm != NEVER and int(alarm) <= incoming.at
-            row.stream_key, row.version_id = touched.stream_key, f"{touched.after}-0"
+            row.stream_key, row.version = touched.stream_key, touched.after
             self.aggregates[stream] = Aggregate(outcome.state, touched.after, aggregate.snapshot_version)
         row.seen_key, row.sender = touched.seen_key, sender
         row.outcome = self._outcomes[stream, sender] = f"{envelope.digest()} {touched.after} {refusal_json}"
@@ -212,10 +212,11 @@ class Draft(Generic[S]):
 
     def _row(self, incoming: Incoming, types: str, record: StoredRecord) -> Row:
         reply = incoming.envelope.reply
-        if reply not in self._reply_keys:
-            assert reply is not None
-            self._reply_keys[reply] = self.commit.declare(self._keys.reply(reply))
-        row = Row(incoming.entry, record.stream, types, _encode(record).decode(), self._reply_keys[reply])
+        row = Row(incoming.entry, record.stream, types, _encode(record).decode())
+        if reply is not None:
+            if reply not in self._reply_keys:
+                self._reply_keys[reply] = self.commit.declare(self._keys.reply(reply))
+            row.reply_key = self._reply_keys[reply]
         self.commit.rows.append(row)
         return row
 

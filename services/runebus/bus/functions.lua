@@ -113,8 +113,8 @@ local function thaw(keys, args)
   redis.call('HDEL', keys[1], args[2])
 end
 
--- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, with 0 for none.
-local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM_KEY, VERSION_ID =
+-- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, and what is unset is nil.
+local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM_KEY, VERSION =
   1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT, T_ALARM =
   1, 2, 3, 4, 5, 6, 7, 8, 9
@@ -123,11 +123,11 @@ local T_ENDED, T_SENDERS_KEY, T_FORGET_BEFORE, T_LOADED = 10, 11, 12, 13
 local function first_outcomes(keys, rows)
   local found = {}
   for _, row in ipairs(rows) do
-    if row[SEEN_KEY] > 0 then
+    if row[SEEN_KEY] then
       local outcome = redis.pcall('HGET', keys[row[SEEN_KEY]], row[SENDER])
       if type(outcome) == 'string' then
         found[#found + 1] = {row[STREAM], row[SENDER], outcome}
-      elseif failed(outcome) and row[OUTCOME] ~= '' then
+      elseif failed(outcome) and row[OUTCOME] then
         return nil
       end
     end
@@ -141,7 +141,7 @@ local function unwritable(keys, touched)
   end
   for _, stream in ipairs(touched) do
     -- Even for a refusal, if it has ended: it may have been archived since it was loaded, with its outcomes.
-    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] ~= '' or stream[T_LOADED]
+    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] or stream[T_LOADED]
     if must_match and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
       return stream[T_NAME] .. ' was changed from outside, or archived'
     end
@@ -154,9 +154,9 @@ local function write_rows(keys, rows, reply_entries, reply_seconds)
     local record = row[RECORD]
     -- A record takes its command's entry id, so the log can't hold two for one entry.
     redis.call('XADD', keys[3], row[ENTRY], 'stream', row[STREAM], 'types', row[TYPES], 'json', record)
-    if row[STREAM_KEY] > 0 then redis.call('XADD', keys[row[STREAM_KEY]], row[VERSION_ID], 'json', record) end
-    if row[OUTCOME] ~= '' then redis.call('HSET', keys[row[SEEN_KEY]], row[SENDER], row[OUTCOME]) end
-    if row[REPLY_KEY] > 0 then
+    if row[STREAM_KEY] then redis.call('XADD', keys[row[STREAM_KEY]], row[VERSION], 'json', record) end
+    if row[OUTCOME] then redis.call('HSET', keys[row[SEEN_KEY]], row[SENDER], row[OUTCOME]) end
+    if row[REPLY_KEY] then
       -- A reply is only a copy, so a key that can't take it stops nothing.
       redis.pcall('XADD', keys[row[REPLY_KEY]], '*', 'json', record)
       replied[row[REPLY_KEY]] = true
@@ -176,15 +176,15 @@ local function write_streams(keys, touched, unborn_seconds)
       redis.call('PERSIST', keys[stream[T_SEEN_KEY]])
       redis.call('ZADD', keys[5], stream[T_AT], stream[T_NAME])
     end
-    if stream[T_SNAPSHOT_KEY] > 0 then redis.call('SET', keys[stream[T_SNAPSHOT_KEY]], stream[T_SNAPSHOT]) end
+    if stream[T_SNAPSHOT_KEY] then redis.call('SET', keys[stream[T_SNAPSHOT_KEY]], stream[T_SNAPSHOT]) end
     if stream[T_ALARM] == 'none' then
       redis.call('ZREM', keys[6], stream[T_NAME])
-    elseif stream[T_ALARM] ~= '' then
+    elseif stream[T_ALARM] then
       redis.call('ZADD', keys[6], stream[T_ALARM], stream[T_NAME])
     end
     if stream[T_ENDED] == 'none' then
       redis.call('ZREM', keys[7], stream[T_NAME])
-    elseif stream[T_ENDED] ~= '' then
+    elseif stream[T_ENDED] then
       redis.call('ZADD', keys[7], stream[T_ENDED], stream[T_NAME])
     end
   end
@@ -200,7 +200,7 @@ local function forget_outcomes(keys, rows, touched, unborn_seconds)
   if not next(senders) then return end
   for _, row in ipairs(rows) do
     local key = senders[row[STREAM]]
-    if key and row[OUTCOME] ~= '' then redis.call('ZADD', key, row[ENTRY]:match('%d+'), row[SENDER]) end
+    if key and row[OUTCOME] then redis.call('ZADD', key, row[ENTRY]:match('%d+'), row[SENDER]) end
   end
   for _, stream in ipairs(touched) do
     local key = senders[stream[T_NAME]]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import msgspec
 import structlog
 
-from runebus.bus.commit import NO_KEY, Commit
+from runebus.bus.commit import Commit
 from runebus.bus.metrics import COMMANDS
 from runebus_contracts.errors import Code
 from runebus_contracts.record import Record
@@ -30,7 +30,7 @@ def outcome_of(record: Record) -> str:
 def report_commit(kind: str, commit: Commit) -> None:
     # Accepted commands are the hot path, so they are only counted unless somebody is listening.
     is_listening = bool(TRACERS) or log.is_enabled_for(logging.DEBUG)
-    rows = [row for row in commit.rows if is_listening or row.stream_key == NO_KEY]
+    rows = [row for row in commit.rows if is_listening or row.stream_key is None]
     COMMANDS.labels(kind, "accepted").inc(len(commit.rows) - len(rows))
     causes = {letter.entry: letter.error.strip().rpartition("\n")[2] for letter in commit.dead_letters}
     for row in rows:

@@ -86,7 +86,7 @@ class Worker(Generic[S]):
     ) -> Draft[S]:
         """`ahead` has the aggregates as the commit in flight will leave them."""
         streams = {item.envelope.stream for item in batch if item.fault is None}
-        uncached = [stream for stream in streams if stream not in self.aggregates]
+        uncached = self.aggregates.uncached(streams)
         loaded = await self.aggregates.load(streams.difference(ahead))
         loaded |= {stream: ahead[stream] for stream in streams.intersection(ahead)}
         self._sources.forget()

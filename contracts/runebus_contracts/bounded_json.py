@@ -24,7 +24,7 @@ def decode_bounded(
         return Refusal(Code.TOO_LARGE, f"the message has {len(raw):,} bytes; the limit is {max_bytes:,}")
     # Few brackets and short numbers prove the bounds, which spares most messages a second pass.
     outline = raw.translate(_OUTLINE)
-    if outline.count(b"[") > MAX_DEPTH or _LONG_NUMBER in outline:
+    if outline.count(b"[") > MAX_DEPTH or outline.find(_LONG_NUMBER) >= 0:
         fault = _fault_in(raw)
         if fault is not None:
             return fault

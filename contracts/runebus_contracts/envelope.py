@@ -12,7 +12,7 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_COMMAND_BYTES
 
 
-class Envelope(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Envelope(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     id: ids.CommandId
     stream: ids.StreamName
     actor: ids.Actor

@@ -76,7 +76,7 @@ TypedObject = Annotated[
 Spans: TypeAlias = tuple[tuple[str, str], ...]
 
 
-class _Frame(Struct, frozen=True, omit_defaults=True, tag_field="type", tag=str.lower):
+class _Frame(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type", tag=str.lower):
     pass
 
 

@@ -22,7 +22,7 @@ class Inputs(Struct, frozen=True, omit_defaults=True):
     content: dict[str, str] | None = None
 
 
-class _Heading(Struct, frozen=True, omit_defaults=True):
+class _Heading(Struct, frozen=True, gc=False, omit_defaults=True):
     format: int
     id: str
     stream: str

@@ -1,10 +1,12 @@
 import asyncio
+import json
 
 import pytest
 
 from runebus.client import BusClient, InvalidCommand, OutcomeUnknown, Refused, RunebusError, StoreUnavailable
 from tests.support import tally
 from tests.support.server import free_port
+from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, COMMANDS, CREATE, MATCH, add
 
 
@@ -117,3 +119,21 @@ async def test_every_call_outlasts_a_restart_of_the_store(own_server):
         await asyncio.to_thread(own_server.start)
         records, stream = await calls
     assert (records, stream[:8]) == ([], "match.0.")
+
+
+async def test_a_lost_command_is_sent_again_unless_it_has_timed_out_or_was_cancelled(redis, client):
+    patient = await client.submit(MATCH, add(), id="patient", timeout=600)
+    hasty = await client.submit(MATCH, add(), id="hasty", timeout=0.05)
+    (await client.submit(MATCH, add(), id="cancelled", timeout=600)).cancel()
+
+    async def sent():
+        return [json.loads(fields[b"json"])["id"] for _, fields in await redis.xrange(COMMANDS)]
+
+    async def was_sent_again():
+        return (await sent()).count("patient") > 1
+
+    with pytest.raises(OutcomeUnknown):
+        await hasty
+    await eventually(was_sent_again)
+    assert ((await sent()).count("hasty") <= 1, "cancelled" in await sent()) == (True, False)
+    patient.cancel()

@@ -7,7 +7,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from runebus.bus.connection import connect as connect_store
 from runebus.client import BusClient
-from runebus.gateway import inlet, session
+from runebus.gateway import backlog, session
+from runebus.gateway.denial import Denied
 from runebus.gateway.origins import is_allowed
 from runebus_contracts import gateway as wire
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, MAX_SOCKETS_PER_PLAYER, Closing
@@ -87,12 +88,20 @@ async def test_a_player_has_only_so_many_sockets(gateway, ann):
 
 
 def backlog_of(gateway):
-    (backlog,) = gateway.inlet._backlogs.values()
-    return backlog
+    (only,) = gateway.inlet._backlogs.values()
+    return only
+
+
+def is_busy(gateway):
+    try:
+        backlog_of(gateway).check_room()
+    except Denied:
+        return True
+    return False
 
 
 async def test_a_store_that_takes_no_command_soon_means_busy_and_loses_none(own_server, monkeypatch):
-    monkeypatch.setattr(inlet, "STUCK_SECONDS", 0.05)
+    monkeypatch.setattr(backlog, "STUCK_SECONDS", 0.05)
     async with connect_store(own_server.url) as redis, gateway_on(own_server.url, redis) as gateway:
         ann = await new_login(gateway)
         with worker_process(own_server.url):
@@ -100,13 +109,13 @@ async def test_a_store_that_takes_no_command_soon_means_busy_and_loses_none(own_
                 stream = await client.create_match("tally", [ann.account.actor, "bot.idle"])
                 await redis.config_set("maxmemory", 1)
                 await talk.say("send", id="waiting", stream=stream, command=add())
-                await eventually(lambda: backlog_of(gateway).line.stuck_seconds > 0.05)
+                await eventually(lambda: is_busy(gateway))
                 refused = await talk.send(stream, add(), id="turned-away")
                 assert (code(refused), refused["retry_after"]) == ("busy", 1.0)
 
                 await redis.config_set("maxmemory", 0)
                 assert (await talk.until(id="waiting"))[-1]["version"] == 2
-                await eventually(lambda: not backlog_of(gateway).line.stuck_seconds)
+                await eventually(lambda: not is_busy(gateway))
                 assert (await talk.send(stream, add(), id="turned-away"))["version"] == 3
 
 
@@ -125,7 +134,7 @@ async def test_with_no_worker_the_backlog_stops_growing_and_later_drains(url, re
         assert (refused["id"], code(refused), refused["retry_after"]) == ("a3", "busy", 1.0)
 
         await second.say("send", id="b0", stream=stream, command=add())
-        await eventually(lambda: backlog_of(timing).lag() > 0.1)
+        await eventually(lambda: is_busy(timing))
         assert {code(await second.send(stream, add())) for _ in range(50)} == {"busy"}
 
         async def on_the_bus():

@@ -33,7 +33,7 @@ class Sources(Protocol):
         """Another stream's records up to `version`, or as many as it has."""
 
 
-class Context(Struct, frozen=True):
+class Context(Struct, frozen=True, gc=False):
     """`version` is the stream's before the command; `at` is when the command reached the bus, in ms."""
 
     stream: str
@@ -43,13 +43,13 @@ class Context(Struct, frozen=True):
     sources: Sources
 
 
-class Decision(Struct, frozen=True):
+class Decision(Struct, frozen=True, gc=False):
     events: Sequence[Event]
     undoes: int | None = None
     redoes: int | None = None
 
 
-class Change(Struct, frozen=True):
+class Change(Struct, frozen=True, gc=False):
     """One accepted command, as it is folded."""
 
     version: int
@@ -99,7 +99,7 @@ class Decider(Protocol[S]):
         """Raises unless the snapshot was written for the installed rules."""
 
 
-class Accepted(Struct, Generic[S], frozen=True):
+class Accepted(Struct, Generic[S], frozen=True, gc=False):
     state: S
     change: Change
     events_json: bytes

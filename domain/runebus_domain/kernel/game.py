@@ -30,7 +30,7 @@ class Opening(Struct, Generic[C], frozen=True):
     dice: Dice
 
 
-class Turn(Struct, Generic[C], frozen=True):
+class Turn(Struct, Generic[C], frozen=True, gc=False):
     """What `decide` may use besides the state. `seat` sent the command, whether or not it is to move."""
 
     seat: int

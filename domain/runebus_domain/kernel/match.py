@@ -25,7 +25,7 @@ E = TypeVar("E", bound=Event)
 KERNEL_EVENTS = frozenset(EVENTS)
 
 
-class MatchOf(Struct, Generic[S, E], frozen=True):
+class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
     created: MatchCreated
     state: S
     history: undo.History[E]

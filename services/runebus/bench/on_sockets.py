@@ -32,6 +32,8 @@ _ADVICE: dict[str, str] = {
 class _Table:
     """Waits for one seat to have one version of the match."""
 
+    __slots__ = ("_arrival", "_awaited", "_failure", "_loop")
+
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._awaited: tuple[_Seat | None, int] = (None, 0)
@@ -59,6 +61,8 @@ class _Table:
 
 
 class _Seat(WSListener):
+    __slots__ = ("_table", "socket")
+
     socket: WSTransport
 
     def __init__(self, table: _Table) -> None:

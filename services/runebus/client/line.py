@@ -1,9 +1,12 @@
 """A client's line to one partition. Commands sent together share one round trip, and so do their outcomes."""
 
 import asyncio
+import math
 import secrets
-from collections.abc import Callable
-from typing import Generic, TypeAlias, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from time import monotonic
+from typing import Generic, TypeVar
 
 import msgspec
 from redis.asyncio import Redis
@@ -21,82 +24,75 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, StoredRecord, decode_record
 
 R = TypeVar("R", Record, StoredRecord)
-
-# Called once for each command. It must not raise.
-Settle: TypeAlias = Callable[[R | OutcomeUnknown], None]
+# Whoever waits for an outcome.
+W = TypeVar("W")
 
 SWEEP_SECONDS = 0.1
 FIRST_RESEND_SECONDS = 2.0
 
+_encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
 
 
-class _Pending(msgspec.Struct, Generic[R], eq=False):
-    """`settle` is None once it has been called. `outcome` is a future that its caller may cancel."""
+class _Pending(msgspec.Struct, Generic[W], eq=False, gc=False):
+    """`waiter` is None once it has been answered.
 
-    envelope: Envelope
+    It keeps bytes and not the envelope: by the time of the outcome, each object kept is a cache miss to free.
+    """
+
     raw: bytes
-    settle: Settle[R] | None
+    body: bytes
+    waiter: W | None
     sent_at: float
-    deadline: float
-    outcome: asyncio.Future[R] | None
+    timeout: float
     resend_after: float = FIRST_RESEND_SECONDS
     is_queued: bool = True
 
-    def is_wanted(self) -> bool:
-        return self.settle is not None and not (self.outcome is not None and self.outcome.cancelled())
 
-
-class Line(Generic[R]):
+class Line(ABC, Generic[R, W]):
     """Sends each command again and again until its record is given to `deliver`, or its time is up."""
 
     def __init__(self, redis: Redis, partition: Partition) -> None:
+        self.unanswered = 0
         # Why records aren't coming, if whoever delivers them knows.
         self.deafness: RedisError | None = None
+        # Since when the store has refused every write, by `time.monotonic`.
+        self.failing_since: float | None = None
         self._redis = redis
         self._partition = partition
-        self._loop = asyncio.get_running_loop()
-        self._pending: dict[tuple[str, str, str], list[_Pending[R]]] = {}
-        self._outbox: list[_Pending[R]] = []
+        # By stream, actor and id, with spaces between them.
+        self._pending: dict[str, tuple[_Pending[W], ...]] = {}
+        self._outbox: list[_Pending[W]] = []
         self._has_mail = asyncio.Event()
-        # Since when writes have been failing, on the loop's clock, and why the last one did.
-        self._failing_since = 0.0
+        # No command is due to be sent again or given up before this.
+        self._next_due = math.inf
+        # Why the last write failed.
         self._trouble: RedisError | None = None
         self._tasks = [asyncio.create_task(job) for job in (self._write(), self._sweep())]
 
-    @property
-    def is_waiting(self) -> bool:
-        return bool(self._pending)
-
-    @property
-    def stuck_seconds(self) -> float:
-        """For how long the store has taken none of the commands that wait."""
-        return 0.0 if self._trouble is None else self._loop.time() - self._failing_since
-
-    def send(
-        self,
-        envelope: Envelope,
-        raw: bytes,
-        timeout: float,
-        settle: Settle[R],
-        outcome: asyncio.Future[R] | None = None,
-    ) -> None:
-        now = self._loop.time()
-        pending = _Pending(envelope, raw, settle, now, now + timeout, outcome)
-        self._pending.setdefault((envelope.stream, envelope.actor, envelope.id), []).append(pending)
+    def send(self, envelope: Envelope, raw: bytes, timeout: float, waiter: W) -> None:
+        now = monotonic()
+        address: str = f"{envelope.stream} {envelope.actor} {envelope.id}"
+        pending = _Pending(raw, _encode((envelope.command, envelope.expect)), waiter, now, timeout)
+        self._pending[address] = (
+            (*self._pending[address], pending) if address in self._pending else (pending,)
+        )
+        self.unanswered += 1
         if not self._outbox:
             self._has_mail.set()
         self._outbox.append(pending)
+        due = now + (timeout if timeout < FIRST_RESEND_SECONDS else FIRST_RESEND_SECONDS)
+        if due < self._next_due:
+            self._next_due = due
 
     def deliver(self, record: R) -> None:
-        address = record.stream, record.actor, record.id
+        address: str = f"{record.stream} {record.actor} {record.id}"
         for pending in self._pending.pop(address, ()):
             # The same id may be in flight with another body.
-            if record.command != pending.envelope.command or record.expect != pending.envelope.expect:
-                self._pending.setdefault(address, []).append(pending)
-            elif (settle := pending.settle) is not None:
-                pending.settle = None
-                settle(record)
+            if pending.body == _encode((record.command, record.expect)):
+                self._answer(pending, record)
+            else:
+                self._pending[address] = (*self._pending.get(address, ()), pending)
 
     def resend(self) -> None:
         """For when records may have been missed."""
@@ -106,11 +102,28 @@ class Line(Generic[R]):
 
     async def close(self) -> None:
         await cancel_all(self._tasks)
-        for waiting in list(self._pending.values()):
+        for address, waiting in list(self._pending.items()):
             for pending in waiting:
-                self._give_up(pending, "the client was closed")
+                self._give_up(address, pending, "the client was closed")
 
-    def _queue(self, pending: _Pending[R]) -> None:
+    @abstractmethod
+    def _settle(self, waiter: W, record: R | OutcomeUnknown) -> None:
+        """Called once for each command. It must not raise."""
+
+    def _wanted(self, among: Iterable[_Pending[W]]) -> list[_Pending[W]]:
+        return [pending for pending in among if pending.waiter is not None]
+
+    def _answer(self, pending: _Pending[W], record: R | OutcomeUnknown) -> None:
+        if (waiter := pending.waiter) is not None:
+            pending.waiter = None
+            self.unanswered -= 1
+            self._settle(waiter, record)
+
+    def _give_up(self, address: str, pending: _Pending[W], cause: str) -> None:
+        stream, _, id = address.split(" ")
+        self._answer(pending, OutcomeUnknown(stream, id, cause))
+
+    def _queue(self, pending: _Pending[W]) -> None:
         if not pending.is_queued:
             pending.is_queued = True
             self._outbox.append(pending)
@@ -124,16 +137,14 @@ class Line(Generic[R]):
             mail = self._outbox[:MAX_PUBLISH]
             try:
                 # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
-                await publish(redis, self._partition, [item.raw for item in mail if item.is_wanted()])
+                await publish(redis, self._partition, [item.raw for item in self._wanted(mail)])
             except RedisError as error:
-                if self._trouble is None:
-                    self._failing_since = self._loop.time()
-                self._trouble = error
-                self._outbox = [item for item in self._outbox if item.is_wanted()]
+                self._trouble, self.failing_since = error, self.failing_since or monotonic()
+                self._outbox = self._wanted(self._outbox)
                 await backoff.wait()
                 continue
             backoff.reset()
-            self._trouble = None
+            self._trouble = self.failing_since = None
             for item in mail:
                 item.is_queued = False
             del self._outbox[: len(mail)]
@@ -144,49 +155,52 @@ class Line(Generic[R]):
         """One timer for all commands, which is much cheaper than one each."""
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
-            now = self._loop.time()
-            for address, waiting in list(self._pending.items()):
-                is_wanted = False
-                for pending in waiting:
-                    if now >= pending.deadline:
-                        cause = self._trouble or self.deafness or f"is a worker serving {self._partition}?"
-                        self._give_up(pending, str(cause))
-                    elif now >= pending.sent_at + pending.resend_after:
-                        # The command or its reply may have been lost with a connection or a failover.
-                        pending.resend_after *= 3
-                        self._queue(pending)
-                    is_wanted |= pending.is_wanted()
-                if not is_wanted:
-                    del self._pending[address]
+            if (now := monotonic()) >= self._next_due:
+                self._next_due = math.inf
+                for address in list(self._pending):
+                    self._look_after(address, now)
 
-    @staticmethod
-    def _give_up(pending: _Pending[R], cause: str) -> None:
-        if (settle := pending.settle) is not None:
-            pending.settle = None
-            settle(OutcomeUnknown(pending.envelope.stream, pending.envelope.id, cause))
+    def _look_after(self, address: str, now: float) -> None:
+        for pending in self._pending.pop(address):
+            if not self._wanted([pending]) or now >= pending.sent_at + pending.timeout:
+                cause = self._trouble or self.deafness or f"is a worker serving {self._partition}?"
+                self._give_up(address, pending, str(cause))
+                continue
+            if now >= pending.sent_at + pending.resend_after:
+                # The command or its reply may have been lost with a connection or a failover.
+                pending.resend_after *= 3
+                self._queue(pending)
+            self._pending[address] = (*self._pending.get(address, ()), pending)
+            self._next_due = min(self._next_due, pending.sent_at + min(pending.timeout, pending.resend_after))
 
 
-class ReplyLine(Line[Record]):
+class ReplyLine(Line[Record, asyncio.Future[Record]]):
     """A line that has its records copied to a stream of its own, so that it reads nobody else's."""
 
     def __init__(self, redis: Redis, partition: Partition) -> None:
         super().__init__(redis, partition)
         self.reply_token = secrets.token_hex(8)
+        self._loop = asyncio.get_running_loop()
         self._tasks.append(asyncio.create_task(self._read()))
 
     def ask(self, envelope: Envelope, raw: bytes, timeout: float) -> asyncio.Future[Record]:
+        """Cancelling the future stops the command from being sent again."""
         outcome: asyncio.Future[Record] = self._loop.create_future()
-
-        def settle(record: Record | OutcomeUnknown) -> None:
-            if outcome.done():
-                return
-            if isinstance(record, OutcomeUnknown):
-                outcome.set_exception(record)
-            else:
-                outcome.set_result(record)
-
-        self.send(envelope, raw, timeout, settle, outcome)
+        self.send(envelope, raw, timeout, outcome)
         return outcome
+
+    def _settle(self, waiter: asyncio.Future[Record], record: Record | OutcomeUnknown) -> None:
+        if waiter.done():
+            return
+        if isinstance(record, OutcomeUnknown):
+            waiter.set_exception(record)
+        else:
+            waiter.set_result(record)
+
+    def _wanted(
+        self, among: Iterable[_Pending[asyncio.Future[Record]]]
+    ) -> list[_Pending[asyncio.Future[Record]]]:
+        return [each for each in among if each.waiter is not None and not each.waiter.cancelled()]
 
     async def _read(self) -> None:
         key, position, backoff = PartitionKeys(self._partition).reply(self.reply_token), b"0-0", Backoff()

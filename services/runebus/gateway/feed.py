@@ -21,12 +21,15 @@ class Watcher(Protocol):
 
 
 class Feed:
-    """`present` is None while it loads."""
+    """`present` is None while it loads. It has no `change`, which would only take up memory."""
+
+    __slots__ = ("_loading", "_newest_heard", "kind", "present", "stream", "watchers")
 
     def __init__(self, kind: Kind, stream: str) -> None:
         self.kind = kind
         self.stream = stream
-        self.watchers: set[Watcher] = set()
+        # Replaced and never changed, so that a watcher may leave while they are being told.
+        self.watchers: tuple[Watcher, ...] = ()
         self.present: Moment | None = None
         self._loading = asyncio.Lock()
         self._newest_heard = 0
@@ -51,9 +54,10 @@ class Feed:
         elif record.version == before.version + 1:
             change = read_change(decider := self.kind.decider, before.state, record)
             state = decider.evolve(before.state, change)
-            self.present = moment = Moment(self.stream, record.version, state, before.content, change)
+            self.present = Moment(self.stream, record.version, state, before.content)
+            moment = Moment(self.stream, record.version, state, before.content, change)
             texts: dict[Sight, bytes] = {}
-            for watcher in tuple(self.watchers):
+            for watcher in self.watchers:
                 watcher.on_moment(moment, texts)
         elif record.version > before.version:
             raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

@@ -13,8 +13,8 @@ from redis.exceptions import RedisError, ResponseError
 from runebus.bus.backoff import Backoff
 from runebus.bus.connection import read_after
 from runebus.bus.tasks import cancel_all
-from runebus.client.line import Line
 from runebus.gateway.feed import Feed
+from runebus.gateway.outcome_line import OutcomeLine
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import StoredRecord, decode_record
@@ -49,7 +49,7 @@ async def _extent(redis: Redis, key: str) -> _Extent:
 class Follower:
     def __init__(self, redis: Redis, partition: Partition) -> None:
         self.feeds: dict[bytes, Feed] = {}
-        self.line = Line[StoredRecord](redis, partition)
+        self.line = OutcomeLine(redis, partition)
         self._redis = redis
         self._key = PartitionKeys(partition).log
         self._start: _Extent | None = None
@@ -68,7 +68,7 @@ class Follower:
         await self.line.close()
 
     def drop(self, name: bytes) -> None:
-        for watcher in tuple(self.feeds.pop(name).watchers):
+        for watcher in self.feeds.pop(name).watchers:
             watcher.on_reset()
 
     async def _follow(self) -> None:
@@ -105,7 +105,7 @@ class Follower:
 
     def _take(self, fields: dict[bytes, bytes]) -> None:
         feed = self.feeds.get(name := fields.get(b"stream", b""))
-        if feed is None and not self.line.is_waiting:
+        if feed is None and not self.line.unanswered:
             return
         record = None
         try:

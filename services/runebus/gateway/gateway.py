@@ -10,6 +10,7 @@ from runebus.bus.tasks import cancel_all
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.feeds import Feeds
+from runebus.gateway.flushes import Flushes
 from runebus.gateway.history import History
 from runebus.gateway.inlet import Inlet
 from runebus.gateway.kinds import open_kinds
@@ -43,6 +44,7 @@ class Gateway:
     screened: Feed
     inlet: Inlet
     presence: Presence
+    flushes: Flushes
     changes: asyncio.Task[None]
 
     @property
@@ -55,7 +57,7 @@ class Gateway:
         return login
 
     def charge_for_reading(self, viewer: Viewer, records: int) -> None:
-        self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST)
+        self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST, done=True)
 
 
 @asynccontextmanager
@@ -87,5 +89,6 @@ async def open_gateway(
             screened=Feed(bus.redis, games),
             inlet=inlet,
             presence=presence,
+            flushes=Flushes(),
             changes=changes,
         )

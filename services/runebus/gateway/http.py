@@ -66,13 +66,13 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
     if access == "static" or call.method == "OPTIONS":
         return
     if access == "anyone":
-        gateway.rates.admit(network_of(call.address))
+        gateway.rates.charge(network_of(call.address))
     else:
         scheme, _, token = call.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise Denied(GatewayCode.UNAUTHENTICATED, "send the header `Authorization: Bearer <token>`")
         claims = gateway.logins.claims(token.strip())
-        gateway.rates.admit(claims[0])
+        gateway.rates.charge(claims[0])
         call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
         if _RANKS[viewer.role] < _RANKS[access]:
             raise Denied(Code.FORBIDDEN, f"this is for {access}s")

@@ -1,7 +1,6 @@
 """How fast each player may ask. It is in memory, as a round trip for each message would halve the speed."""
 
 import time
-from collections import OrderedDict
 
 from runebus.gateway.denial import Denied
 from runebus_contracts.gateway import GatewayCode
@@ -15,21 +14,20 @@ class Rates:
 
     def __init__(self, per_second: int) -> None:
         self._step = 1 / per_second
-        self._booked: OrderedDict[str, float] = OrderedDict()
+        self._booked: dict[str, float] = {}
 
-    def admit(self, who: str) -> None:
+    def charge(self, who: str, requests: float = 1, *, done: bool = False) -> None:
+        """Raises `Denied`, unless the work is `done` already and can only count against the next requests."""
         now = time.monotonic()
-        if (wait := (until := self._booked.get(who, 0.0)) - now - BURST_SECONDS) > 0:
+        if (until := self._booked.get(who, now)) <= now:
+            until = now
+            if len(self._booked) >= MAX_TRACKED:
+                self._forget(now)
+        elif (wait := until - now - BURST_SECONDS) > 0 and not done:
             raise Denied(GatewayCode.RATE_LIMITED, "too many requests; slow down", round(max(wait, 0.25), 2))
-        if until:
-            self._booked[who] = (until if until > now else now) + self._step
-            self._booked.move_to_end(who)
-        else:
-            self.charge(who, 1)
+        self._booked[who] = until + requests * self._step
 
-    def charge(self, who: str, requests: float) -> None:
-        """Count work that has been done, such as a long read, against the next requests."""
-        booked, now = self._booked, time.monotonic()
-        booked[who] = max(booked.pop(who, now), now) + requests * self._step
-        if len(booked) > MAX_TRACKED:
-            booked.popitem(last=False)
+    def _forget(self, now: float) -> None:
+        """Keep only those who have booked furthest ahead."""
+        ahead = sorted((until, who) for who, until in self._booked.items() if until > now)
+        self._booked = {who: until for until, who in ahead[-MAX_TRACKED // 2 :]}

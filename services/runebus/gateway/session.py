@@ -38,6 +38,18 @@ _CLOSINGS: dict[str, int] = {
 
 
 class Session:
+    __slots__ = (
+        "_actor",
+        "_claims",
+        "_gateway",
+        "_strikes",
+        "_subscriptions",
+        "_timer",
+        "_turn",
+        "_viewer",
+        "outbox",
+    )
+
     def __init__(self, gateway: Gateway, out: Wire) -> None:
         self.outbox = Outbox(out)
         self._gateway = gateway
@@ -56,9 +68,9 @@ class Session:
         message = decode_bounded(raw, _MESSAGE, GatewayCode.BAD_REQUEST, wire.MAX_MESSAGE_BYTES)
         try:
             if (viewer := self._viewer) is not None:
-                self._gateway.rates.admit(viewer.actor)
+                self._gateway.rates.charge(viewer.actor)
                 self._strikes = 0
-                if isinstance(message, wire.Send):
+                if type(message) is wire.Send:
                     if (inlet := self._gateway.inlet).at_once(viewer, message, self.outbox.send):
                         return None
                     return partial(
@@ -120,7 +132,7 @@ class Session:
         gateway = self._gateway
         claims = actor, _, expires = gateway.logins.claims(token)
         if self._actor is None:
-            gateway.rates.admit(actor)
+            gateway.rates.charge(actor)
             # Before the store is asked, so that a revocation can't fall between the two.
             gateway.presence.arrive(actor, self)
             self._actor = actor

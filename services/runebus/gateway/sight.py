@@ -1,6 +1,7 @@
 """What a viewer may see. Every update, on a socket or over HTTP, is made by a `Sight` from `grant_sight`."""
 
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from runebus_contracts.gateway import GatewayCode, Part, Update
 Load: TypeAlias = Callable[[Kind, str], Awaitable[Moment]]
 
 
-class Sight(Struct, frozen=True):
+class Sight(Struct, frozen=True, cache_hash=True):
     """Equal sights get equal updates, so each update is made once for all who share one."""
 
     kind: Kind
@@ -42,4 +43,10 @@ async def grant_sight(
     if not kind.may_read(viewer, stream):
         raise Denied(Code.FORBIDDEN, f"{stream} is not yours to see")
     present, parts = await load(kind, stream), frozenset(include)
-    return Sight(kind, kind.audience(viewer, present, parts), parts), present
+    return _shared(Sight(kind, kind.audience(viewer, present, parts), parts)), present
+
+
+@lru_cache(maxsize=1024)
+def _shared(sight: Sight) -> Sight:
+    """One object for equal sights, which then stays in the processor's cache."""
+    return sight

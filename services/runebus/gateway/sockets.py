@@ -26,6 +26,21 @@ _SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH
 class Socket(WSListener):
     """`on_gone` is called when the connection has ended."""
 
+    __slots__ = (
+        "_behind",
+        "_connection",
+        "_farewell",
+        "_fragments",
+        "_gateway",
+        "_is_congested",
+        "_loop",
+        "_on_gone",
+        "_session",
+        "_socket",
+        "_task",
+        "_unsent",
+    )
+
     _socket: WSTransport
     _connection: asyncio.Transport
     _session: Session
@@ -87,16 +102,16 @@ class Socket(WSListener):
         else:
             header = _MEDIUM(_WHOLE_TEXT, 126, size) if size < 2**16 else _LONG(_WHOLE_TEXT, 127, size)
         if not self._unsent:
-            self._loop.call_soon(self._flush)
+            self._gateway.flushes.add(self)
         self._unsent += header + text
         if len(self._unsent) > FLUSH_BYTES:
-            self._flush()
+            self.flush()
 
     def close(self, code: int) -> None:
         self._session.outbox.close(code)
 
     def hang_up(self, code: int) -> None:
-        self._flush()
+        self.flush()
         if not self._connection.is_closing():
             self._socket.send_close(code)  # type: ignore[arg-type]  # Its enum lacks applications' codes.
         # Not at once: whoever closed us may be going through the subscriptions.
@@ -104,7 +119,7 @@ class Socket(WSListener):
         if not self._socket.is_disconnected:
             self._farewell = self._loop.call_later(FAREWELL_SECONDS, self._connection.abort)
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         unsent, self._unsent = self._unsent, b""
         if unsent and not (self._socket.is_close_frame_sent or self._connection.is_closing()):
             self._connection.write(unsent)

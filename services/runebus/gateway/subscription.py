@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -12,11 +13,34 @@ from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.outbox import Outbox, as_text
 from runebus.gateway.sight import Sight, grant_sight
 from runebus.gateway.viewer import Viewer
-from runebus_contracts.gateway import Problem, Subscribe, Subscribed
+from runebus_contracts.gateway import Problem, Subscribe, Subscribed, Update
+
+
+@lru_cache(maxsize=256)
+def _ending(subscription: int) -> bytes:
+    """Most clients count from the same number, so they can share these."""
+    return b',"subscription":%d}' % subscription
 
 
 class Subscription:
     """`request` names the stream by its id. `turn` lets a socket catch up on one stream at a time."""
+
+    __slots__ = (
+        "_ending",
+        "_feed",
+        "_gateway",
+        "_id",
+        "_include",
+        "_kind",
+        "_live_sight",
+        "_on_failure",
+        "_outbox",
+        "_sent",
+        "_stream",
+        "_task",
+        "_turn",
+        "_viewer",
+    )
 
     def __init__(
         self,
@@ -32,7 +56,7 @@ class Subscription:
         self._viewer = viewer
         self._kind = kind
         self._id = request.subscription
-        self._ending = b',"subscription":%d}' % self._id
+        self._ending = _ending(self._id)
         self._stream = request.stream
         self._include = request.include
         self._sent = request.after
@@ -52,15 +76,17 @@ class Subscription:
         self._gateway.feeds.leave(self._stream, self)
 
     def on_moment(self, moment: Moment, texts: dict[Sight, bytes]) -> None:
+        """An update's text is shared between viewers up to its last field, which is our id."""
         if (sight := self._live_sight) is None:
             return
         if (text := texts.get(sight)) is None:
             try:
-                text = texts[sight] = as_text(sight.update(moment))
+                text = texts[sight] = as_text(sight.update(moment))[:-1]
             except Exception as error:
                 self._fail(error)
                 return
-        self._put(text, moment)
+        self._sent = moment.version
+        self._outbox.put(text + self._ending)
 
     def on_reset(self) -> None:
         self.end()
@@ -82,20 +108,19 @@ class Subscription:
         )
         self._outbox.send(Subscribed(self._id, self._stream, present.version))
         if self._sent is None:
-            self._put(as_text(sight.update(replace(present, change=None))), present)
+            self._put(sight.update(present))
         try:
             while self._sent != (present := self._present()).version:
                 async for moment in walk.moments(present):
                     await self._outbox.room()
-                    self._put(as_text(sight.update(moment)), moment)
+                    self._put(sight.update(moment))
         finally:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_sight, self._task = sight, None
 
-    def _put(self, update: bytes, moment: Moment) -> None:
-        """An update's text is shared between viewers, so our id is spliced into it."""
-        self._sent = moment.version
-        self._outbox.put(update[:-1] + self._ending)
+    def _put(self, update: Update) -> None:
+        self._sent = update.version
+        self._outbox.send(replace(update, subscription=self._id))
 
     async def _join(self, kind: Kind, stream: str) -> Moment:
         self._feed = await self._gateway.feeds.join(kind, stream, self)

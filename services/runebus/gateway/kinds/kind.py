@@ -11,7 +11,7 @@ from runebus_contracts.messages import Command, PlayerCommand, type_name
 from runebus_domain.kernel.decider import Change, Decider
 
 
-class Moment(Struct, frozen=True):
+class Moment(Struct, frozen=True, gc=False):
     """A stream at one version. `change` led to it, and is None where only the state is known.
 
     Where `is_past`, the state is a later one, so only the change may be shown.

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http import Call
-from runebus.gateway.inlet import Answer, Request
+from runebus.gateway.inlet import Request
 from runebus.gateway.kinds.kind import Moment
 from runebus.gateway.outbox import as_text
+from runebus.gateway.outcome_line import Answer
 from runebus.gateway.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
 from runebus.gateway.sight import Sight, grant_sight, locate
 from runebus.gateway.viewer import Viewer

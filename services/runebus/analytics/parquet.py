@@ -5,14 +5,24 @@ A row names its table in `row_of`, and has its values in the struct column of th
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
 from runebus.reading.tables.cover import Piece
-from runebus.reading.tables.engine import Connection, Limits, with_files
+from runebus.reading.tables.engine import (
+    Connection,
+    Limits,
+    QueryError,
+    new_database,
+    with_connection,
+    with_files,
+)
 from runebus.reading.tables.rows import Row, rows_of, struct_type
 from runebus.reading.tables.views import quoted, rows_in
 from runebus.storage import Storage, StorageError
@@ -23,6 +33,8 @@ LIMITS = Limits(seconds=3_600, megabytes=1_024, threads=1)
 # An event as a JSON string is at most twice its size.
 MAX_ROW_BYTES = 2 * MAX_EVENTS_BYTES + 2**20
 
+# DuckDB keeps freed memory by thread, so new files are all made on one.
+_THREAD = ThreadPoolExecutor(1, "parquet")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -59,46 +71,59 @@ async def from_sheets(storage: Storage, kind: str, sheets: Sheets) -> bytes:
                                   columns = {{entry: 'VARCHAR', 'row': {quoted(types[table])}}},
                                   maximum_object_size = {MAX_ROW_BYTES}) AS line"""
 
-    def query(sources: Mapping[str, Path]) -> str:
-        return " UNION ALL ".join(select(table, sources[table]) for table in types if table in sources)
+    def write(result: Path, connection: Connection) -> None:
+        sources = {table: result.with_name(f"{table}.jsonl") for table in types if table in sheets.by_table}
+        for table, source in sources.items():
+            source.write_bytes(sheets.by_table[table])
+        connection.execute("SET enable_progress_bar = false")
+        _copy(" UNION ALL ".join(map(select, sources, sources.values())), result, connection)
 
-    return await _parquet(storage, [], sheets.by_table, query)
+    with _scratch_file() as result:
+        try:
+            await with_connection(
+                storage, lambda: _database().cursor(), partial(write, result), LIMITS, _THREAD
+            )
+        except QueryError:
+            # After a fatal error, a database refuses everything.
+            _database.cache_clear()
+            raise
+        return await asyncio.to_thread(result.read_bytes)
 
 
 async def merged(storage: Storage, kind: str, pieces: Sequence[Piece]) -> bytes:
-    def query(sources: Mapping[str, Path]) -> str:
+    def write(result: Path, connection: Connection) -> None:
         from runebus.reading.tables.files import path_of
 
         # Table by table, so that a view can skip the row groups of the others.
-        return " UNION ALL ".join(
+        query = " UNION ALL ".join(
             f"SELECT * FROM ({rows}) WHERE row_of = {quoted(row.table)}"
             for row in rows_of(kind)
             for rows in rows_in(pieces, path_of)
         )
+        _copy(query, result, connection)
 
-    return await _parquet(storage, pieces, {}, query)
+    with _scratch_file() as result:
+        await with_files(storage, [piece.part for piece in pieces], partial(write, result), LIMITS, [result])
+        return await asyncio.to_thread(result.read_bytes)
 
 
-async def _parquet(
-    storage: Storage,
-    pieces: Sequence[Piece],
-    files: Mapping[str, bytearray],
-    query: Callable[[Mapping[str, Path]], str],
-) -> bytes:
+@cache
+def _database() -> Connection:
+    """One for all new files. Closing it would give its memory back, to be faulted in again for the next."""
+    database = new_database(LIMITS)
+    database.execute("SET GLOBAL enable_external_file_cache = false")
+    return database
+
+
+def _copy(query: str, result: Path, connection: Connection) -> None:
+    options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 61440"
+    connection.execute(f"COPY ({query}) TO {quoted(str(result))} ({options})")
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix="runebus-") as folder:
-            sources = {name: Path(folder, f"{name}.jsonl") for name in files}
-            result = Path(folder, "rows.parquet")
-
-            def work(connection: Connection) -> None:
-                for name, source in sources.items():
-                    source.write_bytes(files[name])
-                options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 61440"
-                connection.execute(f"COPY ({query(sources)}) TO {quoted(str(result))} ({options})")
-
-            await with_files(
-                storage, [piece.part for piece in pieces], work, LIMITS, [*sources.values(), result]
-            )
-            return await asyncio.to_thread(result.read_bytes)
+            yield Path(folder, "rows.parquet")
     except OSError as error:
         raise StorageError(f"can't write a temporary file: {error}") from None

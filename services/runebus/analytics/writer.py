@@ -11,7 +11,7 @@ from runebus.analytics.compaction import superseded, worth_merging
 from runebus.analytics.rows import RowMaker
 from runebus.bus.connection import Entry, id_before
 from runebus.bus.duty import Bus
-from runebus.bus.log import read_log, read_log_pages
+from runebus.bus.log import read_log_pages
 from runebus.bus.present import store_time
 from runebus.reading.feed import log_end
 from runebus.reading.tables.cover import Part, Piece, Position, cover, end_of, list_parts, part_name
@@ -35,12 +35,12 @@ class Writer:
     def forget(self) -> None:
         self._maker = None
 
-    async def catch_up(self, on_record: Callable[[], None] = lambda: None) -> Position:
+    async def catch_up(self, on_records: Callable[[int], None] = lambda count: None) -> Position:
         """Write all that the log holds now. Returns the entry up to which the files are durable."""
         storage = await self._bus.storage()
         target = Position.of(await log_end(self._bus.redis, self._partition))
         reached = await self._sound_end(storage)
-        while reached < target and await self._write_after(storage, reached, target, on_record):
+        while reached < target and await self._write_after(storage, reached, target, on_records):
             reached = await self._sound_end(storage)
         return reached
 
@@ -79,21 +79,19 @@ class Writer:
                     await storage.delete(part.name)
 
     async def _is_in_log(self, part: Part) -> bool:
-        async for entry in read_log(self._bus.redis, self._partition, id_before(str(part.last))):
-            return Position.of(entry[0]) == part.last and _digest(entry) == part.digest
+        async for page in read_log_pages(self._bus.redis, self._partition, id_before(str(part.last)), 1):
+            return Position.of(page[0][0]) == part.last and _digest(page[0]) == part.digest
         return False
 
     async def _write_after(
-        self, storage: Storage, after: Position, target: Position, on_record: Callable[[], None]
+        self, storage: Storage, after: Position, target: Position, on_records: Callable[[int], None]
     ) -> bool:
         maker = self._maker = self._maker or RowMaker(self._bus, self._games, self._partition)
         sheets, last = parquet.Sheets(), None
         async for page in read_log_pages(self._bus.redis, self._partition, str(after)):
-            for last in page:
-                await maker.add(sheets, last)
-                on_record()
-                if sheets.size >= MAX_NEW_BYTES:
-                    break
+            taken = await maker.add_page(sheets, page, MAX_NEW_BYTES)
+            last = page[taken - 1]
+            on_records(taken)
             if sheets.size >= MAX_NEW_BYTES or Position.of(page[-1][0]) >= target:
                 break
         if last is not None:

@@ -26,11 +26,11 @@ async def read_log(redis: Redis, partition: Partition, after: str = START) -> As
 
 
 async def read_log_pages(
-    redis: Redis, partition: Partition, after: str = START
+    redis: Redis, partition: Partition, after: str = START, size: int = PAGE
 ) -> AsyncIterator[list[Entry]]:
     key, progress = PartitionKeys(partition).log, ArchiveKeys(partition).progress
     while True:
-        page = await read_range(redis, key, f"({after}", "+", PAGE)
+        page = await read_range(redis, key, f"({after}", "+", size)
         # The floor only rises. So if it isn't past `after` now, it wasn't when the page was read.
         floor: Any = await redis.hget(progress, "floor")
         is_archived = floor is not None and order_of(after) < order_of(floor)
@@ -39,7 +39,7 @@ async def read_log_pages(
         if page:
             yield page
             after = page[-1][0].decode()
-        if not is_archived and len(page) < PAGE:
+        if not is_archived and len(page) < size:
             return
 
 

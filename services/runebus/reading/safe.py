@@ -21,7 +21,7 @@ from runebus_domain.kernel.viewer import visible_events
 GAME_RULE = "game_rule"
 
 
-class SafeRecord(Struct, frozen=True):
+class SafeRecord(Struct, frozen=True, gc=False):
     """It has no command id, body or `inputs`. `command` is a type, and `error` is a code."""
 
     stream: str
@@ -110,12 +110,15 @@ class Screen:
             events = [_fields(event, shown) for event in _EVENTS.decode(record.events)]
         if error and error not in _BUS_CODES and not shown.events:
             error = GAME_RULE
+        stream, correlation = record.stream, record.correlation
+        if lobbies.INVITATION in stream or lobbies.INVITATION in correlation:
+            stream, correlation = _without_code(stream), _without_code(correlation)
         return SafeRecord(
-            _without_code(record.stream),
+            stream,
             record.version,
             record.at,
             record.actor,
-            _without_code(record.correlation),
+            correlation,
             created.game if created else None,
             command if isinstance(command, str) and command in shown.commands else None,
             error,
@@ -143,7 +146,7 @@ class Screen:
 
 
 def _without_code(text: str) -> str:
-    return _INVITATION.sub(r"\1hidden", text) if lobbies.INVITATION in text else text
+    return _INVITATION.sub(r"\1hidden", text)
 
 
 def _fields(event: dict[str, Any], shown: _Shown) -> dict[str, Any]:

@@ -53,14 +53,14 @@ def rebuild(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
     records = 0
 
     async def work(bus: Bus) -> None:
-        with counting_records() as show_one:
+        with counting_records() as show:
 
-            def on_record() -> None:
+            def on_records(count: int) -> None:
                 nonlocal records
-                records += 1
-                show_one()
+                records += count
+                show(count)
 
-            await standing_in.rebuild(bus, on_record)
+            await standing_in.rebuild(bus, on_records)
 
     run(store, work)
     if json:

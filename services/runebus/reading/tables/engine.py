@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -93,13 +95,25 @@ async def with_files(
     local: Sequence[Path] = (),
 ) -> T:
     """`work` may read `parts`, and read and write the `local` files. Cancelling this interrupts it."""
+    return await with_connection(
+        storage, partial(_connect, storage, list(parts), limits, local), work, limits
+    )
+
+
+async def with_connection(
+    storage: Storage,
+    connect: Callable[[], Connection],
+    work: Callable[[Connection], T],
+    limits: Limits,
+    threads: Executor | None = None,
+) -> T:
     opened: list[Connection] = []
 
     def run() -> T:
         import duckdb  # It takes a tenth of a second, which most commands have no need to spend.
 
         try:
-            with _connect(storage, list(parts), limits, local) as connection:
+            with connect() as connection:
                 opened.append(connection)
                 try:
                     return work(connection)
@@ -110,7 +124,7 @@ async def with_files(
         except duckdb.Error as error:
             raise QueryError(_explain(storage, error)) from None
 
-    running = asyncio.ensure_future(asyncio.to_thread(run))
+    running = asyncio.get_running_loop().run_in_executor(threads, run)
     try:
         await asyncio.wait([running], timeout=limits.seconds)
         if running.done():
@@ -125,12 +139,11 @@ async def with_files(
         running.exception()
 
 
-def _connect(storage: Storage, parts: list[Part], limits: Limits, local: Sequence[Path]) -> Connection:
+def new_database(limits: Limits) -> Connection:
+    """It can open any file, so it is not for a user's query."""
     import duckdb
 
-    from runebus.reading.tables.files import CoverFiles, path_of
-
-    connection = duckdb.connect(
+    return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -140,6 +153,12 @@ def _connect(storage: Storage, parts: list[Part], limits: Limits, local: Sequenc
             **({"threads": limits.threads} if limits.threads else {}),
         }
     )
+
+
+def _connect(storage: Storage, parts: list[Part], limits: Limits, local: Sequence[Path]) -> Connection:
+    from runebus.reading.tables.files import CoverFiles, path_of
+
+    connection = new_database(limits)
     connection.register_filesystem(CoverFiles(storage, parts))
     allowed = ", ".join(quoted(path) for path in [*map(path_of, parts), *map(str, local)])
     connection.execute(

@@ -135,13 +135,13 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
             web.post, "/v1/commands", json=opening, headers={"authorization": f"Bearer {guest['token']}"}
         )
         async with outage(system, report):
-            cpu, began = _cpu_seconds(system), time.monotonic()
-            calls, said, *answers = await asyncio.gather(
-                _calls_a_second(system, OUTAGE_SECONDS), _error_of(bus), command(), web.post("/v1/guests")
+            calls, thirds, said, *answers = await asyncio.gather(
+                _calls_a_second(system, OUTAGE_SECONDS),
+                _busiest_by_thirds(system),
+                _error_of(bus),
+                command(),
+                web.post("/v1/guests"),
             )
-            used, busiest = max((now - cpu[pid], pid) for pid, now in _cpu_seconds(system).items())
-            share = used / (time.monotonic() - began)
-            service = next(each.service for each in system.replicas if each.process.pid == busiest)
         began = time.monotonic()
         await load.send(*PROBE)
         report.figures[f"{name}_resume_seconds"] = round(time.monotonic() - began, 2)
@@ -156,8 +156,10 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
         report.figures[f"{name}_{what}"] = f"{answer.status_code} {answer.text}"
         if answer.status_code != 503 or "retry_after" not in answer.json():
             report.violations.append(f"while Redis is {name}, a {what} isn't told to retry: {answer.text}")
-    report.figures.update({f"{name}_calls_a_second": calls, f"{name}_most_cpu_share": round(share, 3)})
-    report.figures[f"{name}_busiest_service"] = service
+    report.figures[f"{name}_calls_a_second"] = calls
+    report.figures[f"{name}_busiest_by_thirds"] = ", ".join(f"{who} {used:.0%}" for used, who in thirds)
+    # Work that was accepted before the outage comes to an end, and a loop that spins doesn't.
+    share, service = thirds[-1]
     if share > MOST_CPU_SHARE:
         report.violations.append(f"while Redis is {name}, {service} takes {share:.0%} of a core")
 
@@ -183,6 +185,17 @@ async def _calls_a_second(system: System, seconds: float) -> int:
     before = await count()
     await asyncio.sleep(seconds)
     return round((await count() - before) / seconds)
+
+
+async def _busiest_by_thirds(system: System) -> list[tuple[float, str]]:
+    """For each third of an outage, the largest share of a core that a process took, and its service."""
+    thirds, services = [], {each.process.pid: each.service for each in system.replicas}
+    for _ in range(3):
+        before, began = _cpu_seconds(system), time.monotonic()
+        await asyncio.sleep(OUTAGE_SECONDS / 3)
+        used, busiest = max((now - before[pid], pid) for pid, now in _cpu_seconds(system).items())
+        thirds.append((used / (time.monotonic() - began), services[busiest]))
+    return thirds
 
 
 def _cpu_seconds(system: System) -> dict[int, float]:

@@ -56,7 +56,7 @@ async def publish(bus: Bus, source: Iterator[bytes], count: int) -> bytes:
 async def build(bus: Bus) -> tuple[float, float]:
     """The seconds that it takes, and the longest for which it keeps the event loop."""
     began, stall = time.perf_counter(), 0.0
-    building = asyncio.create_task(stand_in(bus, lambda count: None))
+    building = asyncio.create_task(stand_in(bus, lambda: None))
     while not building.done():
         before = time.perf_counter()
         await asyncio.sleep(0.001)

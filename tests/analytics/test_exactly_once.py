@@ -263,7 +263,7 @@ async def test_a_record_of_a_newer_format_is_named_and_holds_up_only_its_own_log
     await client.send("wallet.0.ann", ledger.OpenWallet())
     await rewrite(redis, LOG, lambda raw: raw.replace(b'"format":1', b'"format":99'))
 
-    [fault] = await stand_in(bus, lambda count: None)
+    [fault] = await stand_in(bus, lambda: None)
     assert "format 99" in fault
     assert await analyst.stored("SELECT DISTINCT log FROM records") == [("wallet.0",)]
     assert await redis.keys("*reader:analytics") == []

@@ -1,6 +1,6 @@
 """What a seat or a spectator (a seat of None) may see of a match. They never get a record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from runebus_contracts.match import (
 )
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
-from runebus_domain.kernel.game import AnyGame, show_event
+from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import KERNEL_EVENTS, Match
 
 
@@ -36,14 +36,8 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
     return None
 
 
-def visible_events(game: AnyGame, events: Sequence[Event], seat: int | None) -> tuple[Event, ...]:
-    if game.redact is show_event and KERNEL_EVENTS.isdisjoint(map(type, events)):
-        return tuple(events)
-    visible = []
-    for event in events:
-        if (shown := redact(game, event, seat)) is not None:
-            visible.append(shown)
-    return tuple(visible)
+def visible_events(game: AnyGame, events: Iterable[Event], seat: int | None) -> tuple[Event, ...]:
+    return tuple([shown for event in events if (shown := redact(game, event, seat)) is not None])
 
 
 def update_for(game: AnyGame, stream: str, match: Match, change: Change, seat: int | None) -> Update:

@@ -21,7 +21,7 @@ class RowMaker:
     """It remembers how matches began, so make a new one if the store may have been rolled back."""
 
     def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
-        self._partition = partition
+        self._partition, self._log = partition, str(partition)
         self._feed = Feed(bus.redis, games)
         self._pace = Pace()
         by_kind: dict[str, Callable[[StoredRecord, Sequence[str]], AsyncIterator[Row]]] = {
@@ -33,46 +33,40 @@ class RowMaker:
         }
         self._own_rows = by_kind.get(partition.kind)
 
-    async def add_page(self, sheets: Sheets, page: Sequence[Entry], max_size: int) -> int:
-        """Returns how many entries it took: all, or up to the one that brings `sheets` to `max_size`.
-
-        The loop runs for every record of every log, so it awaits only what it must.
-        """
-        partition, feed, pace, add = self._partition, self._feed, self._pace, sheets.add
-        kind, log = partition.kind, str(partition)
-        for taken, entry in enumerate(page, 1):
-            record, place = read_logged(partition, entry), entry[0].decode()
-            safe, time = feed.safe_at_once(kind, record) or await feed.safe(kind, record), Time(record.at)
-            stream, version, game = safe.stream, safe.version, safe.game
-            add(
+    async def add(self, sheets: Sheets, entry: Entry) -> None:
+        """It runs for every record of every log, so it awaits only what it must."""
+        partition, feed = self._partition, self._feed
+        kind, record, place = partition.kind, read_logged(partition, entry), entry[0].decode()
+        safe, time = feed.safe_at_once(kind, record) or await feed.safe(kind, record), Time(record.at)
+        stream, version, game = safe.stream, safe.version, safe.game
+        sheets.add(
+            place,
+            RecordRow(
+                self._log,
                 place,
-                RecordRow(
-                    log,
-                    place,
-                    kind,
-                    stream,
-                    version,
-                    time,
-                    safe.actor,
-                    safe.correlation,
-                    game,
-                    safe.command,
-                    safe.error,
-                    safe.retry,
-                    safe.undoes,
-                    safe.redoes,
-                ),
+                kind,
+                stream,
+                version,
+                time,
+                safe.actor,
+                safe.correlation,
+                game,
+                safe.command,
+                safe.error,
+                safe.retry,
+                safe.undoes,
+                safe.redoes,
+            ),
+        )
+        for number, event in enumerate(safe.events):
+            sheets.add(
+                place, EventRow(kind, stream, version, number, time, game, event["type"], as_json(event))
             )
-            for number, event in enumerate(safe.events):
-                add(place, EventRow(kind, stream, version, number, time, game, event["type"], as_json(event)))
-            types = entry[1].get(b"types")
-            if types and self._own_rows is not None and (kind != match.KIND or begins_or_ends(record, types)):
-                async for row in self._own_rows(record, types.decode().split(",")):
-                    add(place, row)
-                    if pace.is_due():
-                        await pace.breathe()
-            if sheets.size >= max_size:
-                return taken
-            if pace.is_due():
-                await pace.breathe()
-        return len(page)
+        types = entry[1].get(b"types")
+        if types and self._own_rows is not None and (kind != match.KIND or begins_or_ends(record, types)):
+            async for row in self._own_rows(record, types.decode().split(",")):
+                sheets.add(place, row)
+                if self._pace.is_due():
+                    await self._pace.breathe()
+        if self._pace.is_due():
+            await self._pace.breathe()

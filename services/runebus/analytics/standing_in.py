@@ -17,7 +17,7 @@ from runebus_contracts import keys
 PROMISED_MS = 10_000
 
 
-async def stand_in(bus: Bus, on_records: Callable[[int], None]) -> list[str]:
+async def stand_in(bus: Bus, on_record: Callable[[], None]) -> list[str]:
     """Write the logs that no worker serves. It leaves no cursor, which would keep them from being trimmed.
 
     Returns what went wrong. One log's fault holds up no other, and what is written can still be queried.
@@ -27,19 +27,19 @@ async def stand_in(bus: Bus, on_records: Callable[[int], None]) -> list[str]:
         if not await bus.library.call(bus.redis, "heartbeat", [keys.workers(duty_name(kind))], "", 0):
             for writer in await _writers(bus, kind):
                 try:
-                    await writer.catch_up(on_records)
+                    await writer.catch_up(on_record)
                     await writer.compact()
                 except RunebusError as error:
                     faults.append(str(error))
     return list(dict.fromkeys(faults))
 
 
-async def rebuild(bus: Bus, on_records: Callable[[int], None]) -> None:
+async def rebuild(bus: Bus, on_record: Callable[[], None]) -> None:
     """Delete the tables and make them again, a log at a time. Workers may carry on meanwhile."""
     for kind in KINDS:
         for writer in await _writers(bus, kind):
             await writer.clear()
-            await writer.catch_up(on_records)
+            await writer.catch_up(on_record)
             await writer.compact()
 
 

@@ -35,12 +35,12 @@ class Writer:
     def forget(self) -> None:
         self._maker = None
 
-    async def catch_up(self, on_records: Callable[[int], None] = lambda count: None) -> Position:
+    async def catch_up(self, on_record: Callable[[], None] = lambda: None) -> Position:
         """Write all that the log holds now. Returns the entry up to which the files are durable."""
         storage = await self._bus.storage()
         target = Position.of(await log_end(self._bus.redis, self._partition))
         reached = await self._sound_end(storage)
-        while reached < target and await self._write_after(storage, reached, target, on_records):
+        while reached < target and await self._write_after(storage, reached, target, on_record):
             reached = await self._sound_end(storage)
         return reached
 
@@ -84,14 +84,16 @@ class Writer:
         return False
 
     async def _write_after(
-        self, storage: Storage, after: Position, target: Position, on_records: Callable[[int], None]
+        self, storage: Storage, after: Position, target: Position, on_record: Callable[[], None]
     ) -> bool:
         maker = self._maker = self._maker or RowMaker(self._bus, self._games, self._partition)
         sheets, last = parquet.Sheets(), None
         async for page in read_log_pages(self._bus.redis, self._partition, str(after)):
-            taken = await maker.add_page(sheets, page, MAX_NEW_BYTES)
-            last = page[taken - 1]
-            on_records(taken)
+            for last in page:
+                await maker.add(sheets, last)
+                on_record()
+                if sheets.size >= MAX_NEW_BYTES:
+                    break
             if sheets.size >= MAX_NEW_BYTES or Position.of(page[-1][0]) >= target:
                 break
         if last is not None:

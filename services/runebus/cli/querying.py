@@ -50,7 +50,7 @@ DEFAULT_QUERYING = Querying()
 
 
 @contextmanager
-def counting_records() -> Iterator[Callable[[int], None]]:
+def counting_records() -> Iterator[Callable[[], None]]:
     with progress_bar() as bar:
         yield partial(bar.advance, bar.add_task("Records written to the tables", total=None))
 
@@ -63,8 +63,8 @@ def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Corout
 
     async def online(bus: Bus) -> T:
         storage = await bus.storage()
-        with counting_records() as on_records:
-            faults = await stand_in(bus, on_records)
+        with counting_records() as on_record:
+            faults = await stand_in(bus, on_record)
         for fault in faults:
             print(f"The tables may be behind: {fault}", file=sys.stderr)
         if late := await late_logs(bus):

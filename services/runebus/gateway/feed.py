@@ -28,8 +28,7 @@ class Feed:
     def __init__(self, kind: Kind, stream: str) -> None:
         self.kind = kind
         self.stream = stream
-        # Replaced and never changed, so that a watcher may leave while they are being told.
-        self.watchers: tuple[Watcher, ...] = ()
+        self.watchers: set[Watcher] = set()
         self.present: Moment | None = None
         self._loading = asyncio.Lock()
         self._newest_heard = 0
@@ -57,7 +56,7 @@ class Feed:
             self.present = Moment(self.stream, record.version, state, before.content)
             moment = Moment(self.stream, record.version, state, before.content, change)
             texts: dict[Sight, bytes] = {}
-            for watcher in self.watchers:
+            for watcher in tuple(self.watchers):
                 watcher.on_moment(moment, texts)
         elif record.version > before.version:
             raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

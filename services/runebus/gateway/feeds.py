@@ -41,8 +41,7 @@ class Feeds:
             if len(self) >= self._capacity:
                 raise busy("this gateway follows as many streams as it can")
             feed = follower.feeds[name] = Feed(kind, stream)
-        if watcher not in feed.watchers:
-            feed.watchers += (watcher,)
+        feed.watchers.add(watcher)
         await follower.start()
         await feed.load(self._history)
         return feed
@@ -50,7 +49,7 @@ class Feeds:
     def leave(self, stream: str, watcher: Watcher) -> None:
         follower = self._followers.get(partition_of(stream))
         if follower is not None and (feed := follower.feeds.get(stream.encode())) is not None:
-            feed.watchers = tuple(each for each in feed.watchers if each is not watcher)
+            feed.watchers.discard(watcher)
             if not feed.watchers:
                 del follower.feeds[stream.encode()]
 

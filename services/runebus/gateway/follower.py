@@ -68,7 +68,7 @@ class Follower:
         await self.line.close()
 
     def drop(self, name: bytes) -> None:
-        for watcher in self.feeds.pop(name).watchers:
+        for watcher in tuple(self.feeds.pop(name).watchers):
             watcher.on_reset()
 
     async def _follow(self) -> None:

@@ -99,7 +99,7 @@ class Inlet:
 
     async def _submit(self, actor: str, stream: str, request: Request, answer: Answer) -> None:
         # Not every request came through `decode_bounded`, and the line needs it as its record will have it.
-        raw = _encode(Envelope(request.id, stream, actor, request.command, request.expect))
+        raw = _encode(_envelope(actor, stream, request))
         if isinstance(envelope := read_envelope(raw), Refusal):
             raise Denied(envelope.code, envelope.message)
         request = replace(request, command=envelope.command)
@@ -114,7 +114,7 @@ class Inlet:
 
     def _queue(self, backlog: Backlog, actor: str, stream: str, request: Request, answer: Answer) -> None:
         backlog.check_room()
-        raw = _encode(envelope := Envelope(request.id, stream, actor, request.command, request.expect))
+        raw = _encode(envelope := _envelope(actor, stream, request))
         if len(raw) > MAX_COMMAND_BYTES:
             raise Denied(
                 Code.TOO_LARGE, f"written out in full, the command passes {MAX_COMMAND_BYTES:,} bytes"
@@ -126,6 +126,10 @@ def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:
     """In the viewer's own partition, since the number of partitions may grow between two tries."""
     token = hashlib.blake2b(f"{viewer.actor} {command_id}".encode(), digest_size=10).hexdigest()
     return f"{kind}.{partition_of(viewer.actor).number}.{token}"
+
+
+def _envelope(actor: str, stream: str, request: Request) -> Envelope:
+    return Envelope(request.id, stream, actor, request.command, request.expect)
 
 
 def _joins_ladder(request: Request) -> bool:

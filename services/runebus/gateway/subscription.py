@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from functools import lru_cache
 
-from msgspec.structs import replace
-
 from runebus.gateway.denial import denial_for
 from runebus.gateway.feed import Feed
 from runebus.gateway.gateway import Gateway
@@ -13,7 +11,7 @@ from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.outbox import Outbox, as_text
 from runebus.gateway.sight import Sight, grant_sight
 from runebus.gateway.viewer import Viewer
-from runebus_contracts.gateway import Problem, Subscribe, Subscribed, Update
+from runebus_contracts.gateway import Problem, Subscribe, Subscribed
 
 
 @lru_cache(maxsize=256)
@@ -76,17 +74,15 @@ class Subscription:
         self._gateway.feeds.leave(self._stream, self)
 
     def on_moment(self, moment: Moment, texts: dict[Sight, bytes]) -> None:
-        """An update's text is shared between viewers up to its last field, which is our id."""
         if (sight := self._live_sight) is None:
             return
         if (text := texts.get(sight)) is None:
             try:
-                text = texts[sight] = as_text(sight.update(moment))[:-1]
+                text = texts[sight] = as_text(sight.update(moment))
             except Exception as error:
                 self._fail(error)
                 return
-        self._sent = moment.version
-        self._outbox.put(text + self._ending)
+        self._put(text, moment)
 
     def on_reset(self) -> None:
         self.end()
@@ -108,19 +104,20 @@ class Subscription:
         )
         self._outbox.send(Subscribed(self._id, self._stream, present.version))
         if self._sent is None:
-            self._put(sight.update(present))
+            self._put(as_text(sight.update(present)), present)
         try:
             while self._sent != (present := self._present()).version:
                 async for moment in walk.moments(present):
                     await self._outbox.room()
-                    self._put(sight.update(moment))
+                    self._put(as_text(sight.update(moment)), moment)
         finally:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_sight, self._task = sight, None
 
-    def _put(self, update: Update) -> None:
-        self._sent = update.version
-        self._outbox.send(replace(update, subscription=self._id))
+    def _put(self, update: bytes, moment: Moment) -> None:
+        """An update's text is shared between viewers, so our id is spliced into it."""
+        self._sent = moment.version
+        self._outbox.put(update[:-1] + self._ending)
 
     async def _join(self, kind: Kind, stream: str) -> Moment:
         self._feed = await self._gateway.feeds.join(kind, stream, self)

@@ -110,15 +110,12 @@ class Screen:
             events = [_fields(event, shown) for event in _EVENTS.decode(record.events)]
         if error and error not in _BUS_CODES and not shown.events:
             error = GAME_RULE
-        stream, correlation = record.stream, record.correlation
-        if lobbies.INVITATION in stream or lobbies.INVITATION in correlation:
-            stream, correlation = _without_code(stream), _without_code(correlation)
         return SafeRecord(
-            stream,
+            _without_code(record.stream),
             record.version,
             record.at,
             record.actor,
-            correlation,
+            _without_code(record.correlation),
             created.game if created else None,
             command if isinstance(command, str) and command in shown.commands else None,
             error,
@@ -146,7 +143,7 @@ class Screen:
 
 
 def _without_code(text: str) -> str:
-    return _INVITATION.sub(r"\1hidden", text)
+    return _INVITATION.sub(r"\1hidden", text) if lobbies.INVITATION in text else text
 
 
 def _fields(event: dict[str, Any], shown: _Shown) -> dict[str, Any]:

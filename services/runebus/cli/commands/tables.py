@@ -53,14 +53,14 @@ def rebuild(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
     records = 0
 
     async def work(bus: Bus) -> None:
-        with counting_records() as show:
+        with counting_records() as show_one:
 
-            def on_records(count: int) -> None:
+            def on_record() -> None:
                 nonlocal records
-                records += count
-                show(count)
+                records += 1
+                show_one()
 
-            await standing_in.rebuild(bus, on_records)
+            await standing_in.rebuild(bus, on_record)
 
     run(store, work)
     if json:

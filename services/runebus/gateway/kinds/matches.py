@@ -57,9 +57,9 @@ class Matches:
         match, change, content, seat = moment.state, moment.change, moment.content, audience
         created = match.created
         game = self._games[created.game]
-        events, at = ((), None) if change is None else (visible_events(game, change.events, seat), change.at)
+        events = () if change is None else visible_events(game, change.events, seat)
         if not include:
-            return Update(moment.stream, moment.version, events, at)
+            return Update(moment.stream, moment.version, events, moment.at)
         parts: dict[str, Any] = {}
         view = game.view(match.state, seat) if include & {"view", "text", "previews"} else None
         if "view" in include:
@@ -83,7 +83,7 @@ class Matches:
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
         if "previews" in include:
             parts["previews"] = [] if seat is None else _previews(game, match, view, seat, content)
-        return Update(moment.stream, moment.version, events, at, **parts)
+        return Update(moment.stream, moment.version, events, moment.at, **parts)
 
 
 def _previews(game: AnyGame, match: Match, view: Any, seat: int, content: Any) -> list[MovePreview]:

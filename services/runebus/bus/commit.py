@@ -1,11 +1,12 @@
 """One batch, one commit: what a worker has decided, and the single call that stores it."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 from redis.asyncio import Redis
 
 from runebus.bus.cursor import CommitConflict
@@ -21,11 +22,11 @@ NEVER = "none"
 _pack = msgspec.msgpack.Encoder().encode
 
 
-# These three travel as arrays, in the order that functions.lua reads. Their payloads are `str`, because
-# Lua's MessagePack has no binary type, and their keys are indexes into the call's KEYS.
+# These three go to functions.lua. Their payloads are `str`, because Lua's MessagePack has no binary type,
+# and their keys are indexes into the call's KEYS.
 
 
-class Row(Struct, array_like=True, omit_defaults=True, gc=False):
+class Row(Struct, gc=False):
     """One command entry's record. With `seen_key` the sender is looked up; with `outcome`, remembered too."""
 
     entry: str
@@ -40,7 +41,7 @@ class Row(Struct, array_like=True, omit_defaults=True, gc=False):
     version: int | None = None
 
 
-class Touched(Struct, array_like=True, omit_defaults=True, gc=False):
+class Touched(Struct, gc=False):
     """A stream that the batch has an outcome for, with its version before and after the batch."""
 
     stream: str
@@ -98,7 +99,7 @@ class Commit:
             self.keys,
             token,
             self.next_token,
-            _pack((self.rows, list(self.touched.values()), self.dead_letters)),
+            _pack((_columns(Row, self.rows), _columns(Touched, self.touched.values()), self.dead_letters)),
             limits.REPLY_ENTRIES,
             limits.REPLY_SECONDS,
             limits.UNBORN_STREAM_SECONDS,
@@ -107,3 +108,12 @@ class Commit:
             raise CommitConflict(answer[1].decode())
         seen = answer[1] if answer[0] == b"seen" else ()
         return {(stream.decode(), sender.decode()): outcome.decode() for stream, sender, outcome in seen}
+
+
+def _columns(shape: type[Struct], items: Iterable[Struct]) -> dict[str, Sequence[Any]]:
+    """Lua unpacks a few long tables far quicker than a short one for each item."""
+    names = shape.__struct_fields__
+    columns = list(zip(*map(astuple, items), strict=True)) or [()] * len(names)
+    required = len(names) - len(shape.__struct_defaults__)
+    columns[required:] = [column if any(column) else () for column in columns[required:]]
+    return dict(zip(names, columns, strict=True))

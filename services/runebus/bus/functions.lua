@@ -113,21 +113,17 @@ local function thaw(keys, args)
   redis.call('HDEL', keys[1], args[2])
 end
 
--- The columns of commit.py's Row and Touched. Keys are given as indexes into KEYS, and what is unset is nil.
-local ENTRY, STREAM, TYPES, RECORD, REPLY_KEY, SEEN_KEY, SENDER, OUTCOME, STREAM_KEY, VERSION =
-  1, 2, 3, 4, 5, 6, 7, 8, 9, 10
-local T_NAME, T_STREAM_KEY, T_SEEN_KEY, T_BEFORE, T_AFTER, T_AT, T_SNAPSHOT_KEY, T_SNAPSHOT, T_ALARM =
-  1, 2, 3, 4, 5, 6, 7, 8, 9
-local T_ENDED, T_SENDERS_KEY, T_FORGET_BEFORE, T_LOADED = 10, 11, 12, 13
+-- `rows` and `touched` hold a column for each field of commit.py's Row and Touched. Keys are given as indexes
+-- into KEYS, and what is unset is nil.
 
 local function first_outcomes(keys, rows)
-  local found = {}
-  for _, row in ipairs(rows) do
-    if row[SEEN_KEY] then
-      local outcome = redis.pcall('HGET', keys[row[SEEN_KEY]], row[SENDER])
-      if type(outcome) == 'string' then
-        found[#found + 1] = {row[STREAM], row[SENDER], outcome}
-      elseif failed(outcome) and row[OUTCOME] then
+  local found, seen_keys, senders = {}, rows.seen_key, rows.sender
+  for i = 1, #rows.entry do
+    if seen_keys[i] then
+      local outcome = redis.pcall('HGET', keys[seen_keys[i]], senders[i])
+      if outcome and not failed(outcome) then
+        found[#found + 1] = {rows.stream[i], senders[i], outcome}
+      elseif outcome and rows.outcome[i] then
         return nil
       end
     end
@@ -139,78 +135,75 @@ local function unwritable(keys, touched)
   for i = 3, 7 do
     if not holds(keys[i], i < 5 and 'stream' or 'zset') then return "one of the partition's keys holds another type" end
   end
-  for _, stream in ipairs(touched) do
+  for i, before in ipairs(touched.before) do
     -- Even for a refusal, if it has ended: it may have been archived since it was loaded, with its outcomes.
-    local must_match = stream[T_AFTER] > stream[T_BEFORE] or stream[T_ENDED] or stream[T_LOADED]
-    if must_match and redis.pcall('XLEN', keys[stream[T_STREAM_KEY]]) ~= stream[T_BEFORE] then
-      return stream[T_NAME] .. ' was changed from outside, or archived'
+    local must_match = touched.after[i] > before or touched.ended[i] or touched.loaded[i]
+    if must_match and redis.pcall('XLEN', keys[touched.stream_key[i]]) ~= before then
+      return touched.stream[i] .. ' was changed from outside, or archived'
     end
   end
 end
 
 local function write_rows(keys, rows, reply_entries, reply_seconds)
-  local replied = {}
-  for _, row in ipairs(rows) do
-    local record = row[RECORD]
+  local call, replied = redis.call, {}
+  for i, record in ipairs(rows.record) do
+    local stream_key, outcome, reply_key = rows.stream_key[i], rows.outcome[i], rows.reply_key[i]
     -- A record takes its command's entry id, so the log can't hold two for one entry.
-    redis.call('XADD', keys[3], row[ENTRY], 'stream', row[STREAM], 'types', row[TYPES], 'json', record)
-    if row[STREAM_KEY] then redis.call('XADD', keys[row[STREAM_KEY]], row[VERSION], 'json', record) end
-    if row[OUTCOME] then redis.call('HSET', keys[row[SEEN_KEY]], row[SENDER], row[OUTCOME]) end
-    if row[REPLY_KEY] then
+    call('XADD', keys[3], rows.entry[i], 'stream', rows.stream[i], 'types', rows.types[i], 'json', record)
+    if stream_key then call('XADD', keys[stream_key], rows.version[i], 'json', record) end
+    if outcome then call('HSET', keys[rows.seen_key[i]], rows.sender[i], outcome) end
+    if reply_key then
       -- A reply is only a copy, so a key that can't take it stops nothing.
-      redis.pcall('XADD', keys[row[REPLY_KEY]], '*', 'json', record)
-      replied[row[REPLY_KEY]] = true
+      redis.pcall('XADD', keys[reply_key], '*', 'json', record)
+      replied[reply_key] = true
     end
   end
   for key in pairs(replied) do
     redis.pcall('XTRIM', keys[key], 'MAXLEN', '~', reply_entries)
-    redis.call('EXPIRE', keys[key], reply_seconds)
+    call('EXPIRE', keys[key], reply_seconds)
+  end
+end
+
+local function set_times(key, streams, times)
+  for i, time in pairs(times) do
+    if time == 'none' then redis.call('ZREM', key, streams[i]) else redis.call('ZADD', key, time, streams[i]) end
   end
 end
 
 local function write_streams(keys, touched, unborn_seconds)
-  for _, stream in ipairs(touched) do
-    if stream[T_AFTER] == 0 then
-      redis.call('EXPIRE', keys[stream[T_SEEN_KEY]], unborn_seconds)
-    elseif stream[T_BEFORE] == 0 then
-      redis.call('PERSIST', keys[stream[T_SEEN_KEY]])
-      redis.call('ZADD', keys[5], stream[T_AT], stream[T_NAME])
-    end
-    if stream[T_SNAPSHOT_KEY] then redis.call('SET', keys[stream[T_SNAPSHOT_KEY]], stream[T_SNAPSHOT]) end
-    if stream[T_ALARM] == 'none' then
-      redis.call('ZREM', keys[6], stream[T_NAME])
-    elseif stream[T_ALARM] then
-      redis.call('ZADD', keys[6], stream[T_ALARM], stream[T_NAME])
-    end
-    if stream[T_ENDED] == 'none' then
-      redis.call('ZREM', keys[7], stream[T_NAME])
-    elseif stream[T_ENDED] then
-      redis.call('ZADD', keys[7], stream[T_ENDED], stream[T_NAME])
+  for i, before in ipairs(touched.before) do
+    if before == 0 and touched.after[i] == 0 then
+      redis.call('EXPIRE', keys[touched.seen_key[i]], unborn_seconds)
+    elseif before == 0 then
+      redis.call('PERSIST', keys[touched.seen_key[i]])
+      redis.call('ZADD', keys[5], touched.at[i], touched.stream[i])
     end
   end
+  for i, key in pairs(touched.snapshot_key) do redis.call('SET', keys[key], touched.snapshot[i]) end
+  set_times(keys[6], touched.stream, touched.alarm)
+  set_times(keys[7], touched.stream, touched.ended)
 end
 
 -- For the kinds that remember outcomes for a limited time. It forgets a little faster than it learns.
 local function forget_outcomes(keys, rows, touched, unborn_seconds)
   local senders = {}
-  for _, stream in ipairs(touched) do
-    local key = keys[stream[T_SENDERS_KEY]]
-    if key and holds(key, 'zset') then senders[stream[T_NAME]] = key end
+  for i, key in pairs(touched.senders_key) do
+    if holds(keys[key], 'zset') then senders[touched.stream[i]] = keys[key] end
   end
   if not next(senders) then return end
-  for _, row in ipairs(rows) do
-    local key = senders[row[STREAM]]
-    if key and row[OUTCOME] then redis.call('ZADD', key, row[ENTRY]:match('%d+'), row[SENDER]) end
+  for i, entry in ipairs(rows.entry) do
+    local key = senders[rows.stream[i]]
+    if key and rows.outcome[i] then redis.call('ZADD', key, entry:match('%d+'), rows.sender[i]) end
   end
-  for _, stream in ipairs(touched) do
-    local key = senders[stream[T_NAME]]
+  for i, stream in ipairs(touched.stream) do
+    local key = senders[stream]
     if key then
-      local before = '(' .. stream[T_FORGET_BEFORE]
-      for _, sender in ipairs(redis.call('ZRANGE', key, '-inf', before, 'BYSCORE', 'LIMIT', 0, #rows + 100)) do
-        redis.call('HDEL', keys[stream[T_SEEN_KEY]], sender)
+      local before, most = '(' .. touched.forget_before[i], #rows.entry + 100
+      for _, sender in ipairs(redis.call('ZRANGE', key, '-inf', before, 'BYSCORE', 'LIMIT', 0, most)) do
+        redis.call('HDEL', keys[touched.seen_key[i]], sender)
         redis.call('ZREM', key, sender)
       end
-      if stream[T_AFTER] == 0 then redis.call('EXPIRE', key, unborn_seconds) else redis.call('PERSIST', key) end
+      if touched.after[i] == 0 then redis.call('EXPIRE', key, unborn_seconds) else redis.call('PERSIST', key) end
     end
   end
 end
@@ -220,8 +213,8 @@ end
 -- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
 local function commit(keys, args)
   local rows, touched, dead_letters = unpack(cmsgpack.unpack(args[3]))
-  local last = rows[#rows][ENTRY]
-  local reason = conflict(keys[1], keys[2], args[1], rows[1][ENTRY], last) or unwritable(keys, touched)
+  local last = rows.entry[#rows.entry]
+  local reason = conflict(keys[1], keys[2], args[1], rows.entry[1], last) or unwritable(keys, touched)
   if reason then return {'conflict', reason} end
   -- Check 3. The worker assumes that every command is new, and decides the batch again if one isn't.
   local seen = first_outcomes(keys, rows)

@@ -6,7 +6,9 @@ import pytest
 from runebus.bus.duty import Bus
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.host import hosting
+from runebus.bus.observer import observe
 from runebus.bus.partitions import ensure_partitions
+from runebus.bus.registry import registered_posts
 from runebus.bus.settings import BusSettings
 from runebus.match.service import match_service
 from runebus_contracts import keys
@@ -86,3 +88,55 @@ async def test_a_standby_serves_only_while_no_regular_worker_is_alive(redis, ser
         async with serving(lease_seconds=1):
             await eventually(held_by_another)
         assert await eventually(holder) == standby
+
+
+def many_duties(bus):
+    (match,) = match_service({}).duties(bus)
+    return [match, *(observe(bus, name, kind) for name in ("a", "b") for kind in ("match", "wallet"))]
+
+
+async def test_a_process_renews_its_leases_on_a_partition_in_one_call_and_each_duty_gets_its_own_answer(
+    url, redis
+):
+    calls = []
+
+    class Noting(Library):
+        async def call(self, redis, name, keys, *args):
+            calls.append((name, len(keys)))
+            return await super().call(redis, name, keys, *args)
+
+    async def all_were_joined():
+        return {("heartbeat", 5), ("lease", 3), ("lease", 2)} <= set(calls)
+
+    await redis.set("rb:{match.0}:lease:a.match", "a rival")
+    bus = Bus(url, redis, BusSettings(lease_seconds=1), Noting(LIBRARY.source))
+    async with hosting(bus, many_duties(bus)):
+        await eventually(all_were_joined)
+        assert {post.duty for post in await registered_posts(redis)} == {
+            "match",
+            "b.match",
+            "a.wallet",
+            "b.wallet",
+        }
+    assert await redis.keys("*lease*") == [b"rb:{match.0}:lease:a.match"]
+
+
+async def test_a_partition_whose_server_is_silent_holds_up_no_other_kinds_leases(url, redis):
+    is_silent, renewals = False, []
+
+    class Silent(Library):
+        async def call(self, redis, name, keys, *args):
+            if is_silent and name == "lease" and args[-1]:
+                if "wallet" in keys[0]:
+                    await asyncio.Event().wait()
+                renewals.append(keys)
+            return await super().call(redis, name, keys, *args)
+
+    async def was_renewed_often():
+        return len(renewals) >= 5
+
+    bus = Bus(url, redis, BusSettings(lease_seconds=0.5), Silent(LIBRARY.source))
+    async with hosting(bus, many_duties(bus)):
+        is_silent = True
+        await eventually(was_renewed_often)
+    assert await redis.keys("*lease*") == []

@@ -39,8 +39,8 @@ def without_leases(library):
     """Every worker believes that it is alone, and that every lease is its own."""
     source = library.source
     for line, lie in (
-        ("return redis.call('ZRANGE', keys[1], 0, -1)", "return {}"),
-        ("if holder and holder ~= args[1] then", "if false then"),
+        ("return redis.call('ZRANGE', key, 0, -1)", "return {}"),
+        ("if holder and holder ~= worker then", "if false then"),
     ):
         assert source.count(line) == 1
         source = source.replace(line, lie)

@@ -8,6 +8,7 @@ from runebus.bus.connection import read_range
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.present import store_time
+from runebus.bus.rounds import Rounds
 from runebus.errors import RunebusError
 from runebus.loading.games import installed_games
 from runebus.reading.safe import KINDS
@@ -24,7 +25,7 @@ async def stand_in(bus: Bus, on_record: Callable[[], None]) -> list[str]:
     """
     faults = []
     for kind in KINDS:
-        if not await bus.library.call(bus.redis, "heartbeat", [keys.workers(duty_name(kind))], "", 0):
+        if not await Rounds(bus).heartbeat(duty_name(kind), "", 0):
             for writer in await _writers(bus, kind):
                 try:
                     await writer.catch_up(on_record)

@@ -259,19 +259,28 @@ local function tick(keys, args)
   return #due / 2
 end
 
--- KEYS: workers. ARGV: the worker ('' only looks), how long it counts as alive. Returns the living.
-local function heartbeat(keys, args)
-  redis.call('ZREMRANGEBYSCORE', keys[1], '-inf', now())
-  if args[1] ~= '' then redis.call('ZADD', keys[1], now() + args[2], args[1]) end
-  return redis.call('ZRANGE', keys[1], 0, -1)
+-- The worker ('' only looks) counts as alive for so many ms. Returns the living.
+local function heartbeat(key, worker, milliseconds)
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', now())
+  if worker ~= '' then redis.call('ZADD', key, now() + milliseconds, worker) end
+  return redis.call('ZRANGE', key, 0, -1)
 end
 
--- KEYS: lease. ARGV: the worker, how long to hold it (0 gives it up). Returns 1 unless another holds it.
-local function lease(keys, args)
-  local holder = redis.call('GET', keys[1])
-  if holder and holder ~= args[1] then return 0 end
-  if args[2] == '0' then redis.call('DEL', keys[1]) else redis.call('SET', keys[1], args[1], 'PX', args[2]) end
+-- The worker holds the lease for so many ms (0 gives it up). Returns 1 unless another holds it.
+local function lease(key, worker, milliseconds)
+  local holder = redis.call('GET', key)
+  if holder and holder ~= worker then return 0 end
+  if milliseconds == '0' then redis.call('DEL', key) else redis.call('SET', key, worker, 'PX', milliseconds) end
   return 1
+end
+
+-- ARGV: a worker for each key, then a time for each. Returns an answer for each.
+local function for_each_key(answer)
+  return function(keys, args)
+    local answers = {}
+    for i, key in ipairs(keys) do answers[i] = answer(key, args[i], args[#keys + i]) end
+    return answers
+  end
 end
 
 -- SUFFIX is set by functions.py.
@@ -286,5 +295,5 @@ register('unread', unread, {'no-writes'})
 register('survey', survey, {'no-writes'})
 register('thaw', thaw, {})
 register('resume', resume, {'allow-oom'})
-register('heartbeat', heartbeat, {'allow-oom'})
-register('lease', lease, {'allow-oom'})
+register('heartbeat', for_each_key(heartbeat), {'allow-oom'})
+register('lease', for_each_key(lease), {'allow-oom'})

@@ -7,6 +7,7 @@ from typing import Any
 
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.leases import Share
+from runebus.bus.rounds import Rounds
 from runebus.bus.subscriber import Broker
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology.quick import quickened
@@ -34,12 +35,12 @@ async def hosting(
     bus: Bus, duties: Sequence[Duty], *, standby: bool = False, middlewares: Sequence[Any] = ()
 ) -> AsyncIterator[Host]:
     """`middlewares` are FastStream's, and wrap every batch."""
-    broker = Broker(bus.url, middlewares)
+    broker, rounds = Broker(bus.url, middlewares), Rounds(bus)
     async with AsyncExitStack() as stack:
         quickened(await broker.faststream.connect())
         await broker.faststream.start()
         stack.push_async_callback(broker.faststream.stop)
-        shares = [Share(bus, broker, duty, standby=standby) for duty in duties]
+        shares = [Share(bus, broker, rounds, duty, standby=standby) for duty in duties]
         for share in shares:
             stack.push_async_callback(share.leave)
             await share.rebalance()

@@ -15,18 +15,13 @@ from redis.exceptions import OutOfMemoryError, RedisError
 
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.metrics import PARTITIONS_HELD
-from runebus.bus.partitions import partitions_of
 from runebus.bus.registry import post_of, register
+from runebus.bus.rounds import Rounds
 from runebus.bus.subscriber import Broker, Supervised
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology import unconfirmed
 from runebus_contracts import keys
 from runebus_contracts.ids import Partition
-from runebus_contracts.keys import PartitionKeys
-
-RENEWALS_PER_LEASE = 6
-# However long the leases are, a partition that is handed over or added is taken up this soon.
-LONGEST_PAUSE_SECONDS = 0.5
 
 log = structlog.get_logger()
 
@@ -34,9 +29,9 @@ log = structlog.get_logger()
 class Share:
     """This process's share of one duty. A standby takes partitions only while no regular worker is alive."""
 
-    def __init__(self, bus: Bus, broker: Broker, duty: Duty, *, standby: bool) -> None:
+    def __init__(self, bus: Bus, broker: Broker, rounds: Rounds, duty: Duty, *, standby: bool) -> None:
         self.duty = duty
-        self._bus = bus
+        self._rounds = rounds
         self._redis = unconfirmed(bus.redis)
         self._broker = broker
         self._standby = standby
@@ -53,9 +48,8 @@ class Share:
         return self._in_touch and all(subscriber.is_reading for subscriber, _ in self._held.values())
 
     async def keep(self) -> None:
-        pause = min(self._bus.settings.lease_seconds / RENEWALS_PER_LEASE, LONGEST_PAUSE_SECONDS)
         while True:
-            await asyncio.sleep(pause)
+            await self._rounds.pause()
             try:
                 await self.rebalance()
             except RedisError as error:
@@ -64,13 +58,9 @@ class Share:
                 self._in_touch = False
 
     async def rebalance(self) -> None:
-        bus = self._bus
         member = "" if self._standby else self._name
-        alive = await bus.library.call(
-            self._redis, "heartbeat", [keys.workers(self.duty.name)], member, self._lease_ms
-        )
-        workers = sorted(name.decode() for name in alive) or [self._name]
-        for partition in await partitions_of(self._redis, self.duty.kind):
+        workers = sorted(await self._rounds.heartbeat(self.duty.name, member, self._lease_ms)) or [self._name]
+        for partition in await self._rounds.partitions(self.duty.kind):
             is_ours = workers[partition.number % len(workers)] == self._name
             if is_ours and await self._lease(partition, self._lease_ms):
                 await self._take(partition)
@@ -107,9 +97,8 @@ class Share:
         log.debug("gave up a partition", duty=self.duty.name, partition=str(partition))
 
     async def _lease(self, partition: Partition, milliseconds: int) -> bool:
-        key = PartitionKeys(partition).lease(self.duty.name)
         self._claimed.add(partition)
-        is_ours = bool(await self._bus.library.call(self._redis, "lease", [key], self._name, milliseconds))
+        is_ours = await self._rounds.lease(self.duty.name, partition, self._name, milliseconds)
         if not (is_ours and milliseconds):
             self._claimed.discard(partition)
         return is_ours

@@ -137,3 +137,32 @@ async def test_retries_that_race_the_archiver_all_get_their_first_outcomes(bus, 
         swept += 1
     await retrying
     assert await differences(redis) == []
+
+
+@pytest.mark.parametrize("reads_before", [1, 2])
+async def test_a_listing_has_a_match_that_returns_from_the_archive_as_it_is_read(
+    bus, redis, client, worker, monkeypatch, reads_before
+):
+    stream = await finished_match(client)
+    wanted = [match async for match in newest_matches(redis)]
+    await sweep_all(bus)
+    make_pipeline = redis.pipeline
+
+    def interrupted(transaction=True):
+        pipeline = make_pipeline(transaction)
+
+        async def execute(raise_on_error):
+            answers = []
+            for arguments, options in pipeline.command_stack:
+                if len(answers) == reads_before:
+                    assert not (await client.send(stream, add(), actor=ANN)).ok
+                answers.append(await redis.execute_command(*arguments, **options))
+            return answers
+
+        if not transaction:
+            pipeline.execute = execute
+        return pipeline
+
+    monkeypatch.setattr(redis, "pipeline", interrupted)
+    assert [match async for match in newest_matches(redis)] == wanted
+    assert await redis.hlen(TOMBSTONES) == 0

@@ -69,22 +69,32 @@ async def newest_matches(
 
 
 async def _summaries(redis: Redis, streams: list[str], archived: bool) -> list[Summary]:
-    pipeline = redis.pipeline(transaction=False)
+    places = await _look_up(redis, streams, at_one_moment=False)
+    for stream, (first, last, tombstone) in list(places.items()):
+        # On its way back from the archive, a match can be missed in both places.
+        if not (tombstone or (first and last)):
+            places |= await _look_up(redis, [stream], at_one_moment=True)
+    found = await asyncio.gather(
+        *(
+            _summarize(redis, stream, first, last, tombstone)
+            for stream, (first, last, tombstone) in places.items()
+            if archived or not tombstone
+        )
+    )
+    return [summary for summary in found if summary is not None]
+
+
+async def _look_up(
+    redis: Redis, streams: list[str], *, at_one_moment: bool
+) -> dict[str, tuple[Any, Any, Any]]:
+    """Each one's first entry, last entry and tombstone. One moment can't span partitions."""
+    pipeline = redis.pipeline(transaction=at_one_moment)
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)
         pipeline.hget(*tombstone_place(stream))
     answers: list[Any] = await pipeline.execute(raise_on_error=False)
-    found = await asyncio.gather(
-        *(
-            _summarize(redis, stream, first, last, tombstone)
-            for stream, first, last, tombstone in zip(
-                streams, answers[::3], answers[1::3], answers[2::3], strict=True
-            )
-            if archived or not tombstone
-        )
-    )
-    return [summary for summary in found if summary is not None]
+    return dict(zip(streams, zip(answers[::3], answers[1::3], answers[2::3], strict=True), strict=True))
 
 
 async def _summarize(

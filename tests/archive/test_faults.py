@@ -15,7 +15,7 @@ from runebus.bus.connection import connect
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
 from runebus.bus.settings import BusSettings
-from runebus.bus.streams import DamagedStream
+from runebus.bus.streams import DamagedStream, stream_version
 from runebus.bus.tasks import cancel_all
 from runebus.client import BusClient
 from runebus.errors import RunebusError
@@ -158,7 +158,10 @@ async def test_a_full_redis_is_emptied_by_the_archiver(own_server, folder):
         await redis.config_set("maxmemory", 1)
         await sweep_all(bus)
         assert await redis.hlen(TOMBSTONES) == 2
-        assert len(await client.read(stream)) == 4
+        # Only Redis 7.0 refuses to queue a read when it is full, so do the same on any server.
+        await redis.execute_command("ACL", "SETUSER", "default", "-multi")
+        assert len(await client.read(stream)) == await stream_version(redis, stream) == 4
+        assert [partition.streams_archived for partition in (await archive_status(redis)).partitions] == [2]
 
 
 async def test_an_archiver_that_a_rival_has_overtaken_commits_nothing(

@@ -148,7 +148,7 @@ async def test_a_listing_has_a_match_that_returns_from_the_archive_as_it_is_read
     await sweep_all(bus)
     make_pipeline = redis.pipeline
 
-    def interrupted(transaction=True):
+    def interrupted(transaction):
         pipeline = make_pipeline(transaction)
 
         async def execute(raise_on_error):
@@ -159,8 +159,7 @@ async def test_a_listing_has_a_match_that_returns_from_the_archive_as_it_is_read
                 answers.append(await redis.execute_command(*arguments, **options))
             return answers
 
-        if not transaction:
-            pipeline.execute = execute
+        pipeline.execute = execute
         return pipeline
 
     monkeypatch.setattr(redis, "pipeline", interrupted)

@@ -44,7 +44,7 @@ async def archive_status(redis: Redis) -> ArchiveStatus:
     partitions, warnings = [], []
     for partition in await every_partition(redis):
         keys = ArchiveKeys(partition)
-        pipeline: Any = redis.pipeline()
+        pipeline: Any = redis.pipeline(transaction=False)
         pipeline.xlen(PartitionKeys(partition).log).xlen(keys.segments)
         pipeline.zcard(keys.ended).hlen(keys.tombstones).hgetall(keys.overtaken).hgetall(keys.progress)
         answers: list[Any] = await pipeline.execute()

@@ -25,6 +25,10 @@ S = TypeVar("S")
 PAGE = 1_000
 
 _RECORD = msgspec.json.Decoder(StoredRecord)
+# Not a transaction: when Redis 7.0 is full, it refuses even one that only reads.
+_WITH_TOMBSTONE = """#!lua flags=no-writes
+return {redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3)), redis.call('HGET', KEYS[2], ARGV[1])}
+"""
 
 
 class DamagedStream(RunebusError):
@@ -91,21 +95,24 @@ async def _read_pages(redis: Redis, stream: str, after: int, until: int | None) 
 async def _read_page(
     redis: Redis, stream: str, after: int, until: int | None
 ) -> tuple[list[Entry], Tombstone | None]:
-    bounds = stream_key(stream), f"{after + 1}-0", "+" if until is None else f"{until}-0", PAGE
+    first, last = f"{after + 1}-0", "+" if until is None else f"{until}-0"
     try:
-        if page := await read_range(redis, *bounds):
+        if page := await read_range(redis, stream_key(stream), first, last, PAGE):
             return page, None
-        # Both at one moment, or a stream on its way back from the archive could be missed in both places.
-        page, stored = await _transaction(redis).xrange(*bounds).hget(*tombstone_place(stream)).execute()
+        entries, stored = await _with_tombstone(redis, stream, "XRANGE", first, last, "COUNT", PAGE)
     except ResponseError as error:
         if "WRONGTYPE" not in str(error):
             raise
         raise DamagedStream(stream, after + 1, "its key holds another type") from None
+    page = [(entry, dict(zip(words[::2], words[1::2], strict=True))) for entry, words in entries]
     return page, Tombstone.parse(stored) if stored and not page else None
 
 
-def _transaction(redis: Redis) -> Any:
-    return redis.pipeline(transaction=True)
+async def _with_tombstone(redis: Redis, stream: str, *command: str | int) -> Any:
+    """A read of the stream and its tombstone, at one moment: on its way back from the archive, it could be
+    missed in both places."""
+    client: Any = redis
+    return await client.eval(_WITH_TOMBSTONE, 2, stream_key(stream), *tombstone_place(stream), *command)
 
 
 async def open_archived(redis: Redis, stream: str, tombstone: Tombstone) -> ArchivedStream:
@@ -117,8 +124,7 @@ async def open_archived(redis: Redis, stream: str, tombstone: Tombstone) -> Arch
 
 async def stream_version(redis: Redis, stream: str) -> int:
     """The last version of a live or archived stream, or 0 if there is none."""
-    key = stream_key(stream)
-    length, stored = await _transaction(redis).xlen(key).hget(*tombstone_place(stream)).execute()
+    length, stored = await _with_tombstone(redis, stream, "XLEN")
     return int(length) or (Tombstone.parse(stored).version if stored else 0)
 
 

@@ -11,7 +11,7 @@ from redis.asyncio import Redis
 
 from runebus.bus.archived import Tombstone, tombstone_place
 from runebus.bus.connection import Entry
-from runebus.bus.streams import DamagedStream, newest_streams, open_archived, stream_key
+from runebus.bus.streams import DamagedStream, newest_streams, open_archived, read_entries, stream_key
 from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.match import KIND, MatchFinished, Origin
 from runebus_contracts.messages import type_name
@@ -69,32 +69,22 @@ async def newest_matches(
 
 
 async def _summaries(redis: Redis, streams: list[str], archived: bool) -> list[Summary]:
-    places = await _look_up(redis, streams, at_one_moment=False)
-    for stream, (first, last, tombstone) in list(places.items()):
-        # On its way back from the archive, a match can be missed in both places.
-        if not (tombstone or (first and last)):
-            places |= await _look_up(redis, [stream], at_one_moment=True)
-    found = await asyncio.gather(
-        *(
-            _summarize(redis, stream, first, last, tombstone)
-            for stream, (first, last, tombstone) in places.items()
-            if archived or not tombstone
-        )
-    )
-    return [summary for summary in found if summary is not None]
-
-
-async def _look_up(
-    redis: Redis, streams: list[str], *, at_one_moment: bool
-) -> dict[str, tuple[Any, Any, Any]]:
-    """Each one's first entry, last entry and tombstone. One moment can't span partitions."""
-    pipeline = redis.pipeline(transaction=at_one_moment)
+    pipeline = redis.pipeline(transaction=False)
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)
         pipeline.hget(*tombstone_place(stream))
     answers: list[Any] = await pipeline.execute(raise_on_error=False)
-    return dict(zip(streams, zip(answers[::3], answers[1::3], answers[2::3], strict=True), strict=True))
+    found = await asyncio.gather(
+        *(
+            _summarize(redis, stream, first, last, tombstone)
+            for stream, first, last, tombstone in zip(
+                streams, answers[::3], answers[1::3], answers[2::3], strict=True
+            )
+            if archived or not tombstone
+        )
+    )
+    return [summary for summary in found if summary is not None]
 
 
 async def _summarize(
@@ -103,7 +93,10 @@ async def _summarize(
     try:
         if isinstance(tombstone, bytes):
             return _archived.get((stream, tombstone)) or await _summarize_archived(redis, stream, tombstone)
-        return _summary(stream, _record(first[0]), _record(last[0]))
+        if not (first and last):
+            # On its way back from the archive, a match can be missed in both places.
+            first = last = [entry async for entry in read_entries(redis, stream)]
+        return _summary(stream, _record(first[0]), _record(last[-1]))
     except (ValueError, LookupError, TypeError, DamagedStream, UnreadableFile) as error:
         log.warning("a match can't be read; `runebus audit` says why", stream=stream, cause=str(error))
         return None

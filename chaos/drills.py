@@ -4,7 +4,7 @@ import asyncio
 import signal
 import statistics
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -135,9 +135,9 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
             web.post, "/v1/commands", json=opening, headers={"authorization": f"Bearer {guest['token']}"}
         )
         async with outage(system, report):
-            calls, thirds, said, *answers = await asyncio.gather(
+            calls, shares, said, *answers = await asyncio.gather(
                 _calls_a_second(system, OUTAGE_SECONDS),
-                _busiest_by_thirds(system),
+                _cpu_shares(system),
                 _error_of(bus),
                 command(),
                 web.post("/v1/guests"),
@@ -157,11 +157,13 @@ async def sit_out(system: System, load: Load, name: str, outage: Any, report: Re
         if answer.status_code != 503 or "retry_after" not in answer.json():
             report.violations.append(f"while Redis is {name}, a {what} isn't told to retry: {answer.text}")
     report.figures[f"{name}_calls_a_second"] = calls
-    report.figures[f"{name}_busiest_by_thirds"] = ", ".join(f"{who} {used:.0%}" for used, who in thirds)
-    # Work that was accepted before the outage comes to an end, and a loop that spins doesn't.
-    share, service = thirds[-1]
-    if share > MOST_CPU_SHARE:
-        report.violations.append(f"while Redis is {name}, {service} takes {share:.0%} of a core")
+    services = {each.process.pid: each.service for each in system.replicas}
+    busiest = max(shares, key=lambda pid: sum(shares[pid]))
+    by_second = " ".join(f"{share:.0%}" for share in shares[busiest])
+    report.figures[f"{name}_busiest_by_second"] = f"{services[busiest]}: {by_second}"
+    report.violations.extend(
+        f"while Redis is {name}, {services[pid]} never rests" for pid in shares if spins(shares[pid])
+    )
 
 
 async def _error_of(bus: BusClient) -> str | None:
@@ -187,15 +189,20 @@ async def _calls_a_second(system: System, seconds: float) -> int:
     return round((await count() - before) / seconds)
 
 
-async def _busiest_by_thirds(system: System) -> list[tuple[float, str]]:
-    """For each third of an outage, the largest share of a core that a process took, and its service."""
-    thirds, services = [], {each.process.pid: each.service for each in system.replicas}
-    for _ in range(3):
+async def _cpu_shares(system: System) -> dict[int, list[float]]:
+    """For each process, its share of a core in each second of an outage."""
+    shares: dict[int, list[float]] = {each.process.pid: [] for each in system.replicas}
+    for _ in range(OUTAGE_SECONDS):
         before, began = _cpu_seconds(system), time.monotonic()
-        await asyncio.sleep(OUTAGE_SECONDS / 3)
-        used, busiest = max((now - before[pid], pid) for pid, now in _cpu_seconds(system).items())
-        thirds.append((used / (time.monotonic() - began), services[busiest]))
-    return thirds
+        await asyncio.sleep(1)
+        for pid, now in _cpu_seconds(system).items():
+            shares[pid].append((now - before[pid]) / (time.monotonic() - began))
+    return shares
+
+
+def spins(shares: Sequence[float]) -> bool:
+    """A backlog comes to an end, and so does a merge of analytics' files. A loop that spins never rests."""
+    return min(shares[len(shares) // 2 :]) > MOST_CPU_SHARE
 
 
 def _cpu_seconds(system: System) -> dict[int, float]:

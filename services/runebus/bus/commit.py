@@ -115,5 +115,6 @@ def _columns(shape: type[Struct], items: Iterable[Struct]) -> dict[str, Sequence
     names = shape.__struct_fields__
     columns = list(zip(*map(astuple, items), strict=True)) or [()] * len(names)
     required = len(names) - len(shape.__struct_defaults__)
+    # An optional field that is set is never 0 or empty, so a column with none set can go unsent.
     columns[required:] = [column if any(column) else () for column in columns[required:]]
     return dict(zip(names, columns, strict=True))

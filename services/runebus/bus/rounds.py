@@ -65,6 +65,7 @@ class Rounds:
         return (await answers)[place]
 
     async def _call(self, function: str, questions: list[tuple[str, str, int]]) -> Any:
+        """The keys must share a hash tag, as all heartbeats do, and all the leases on one partition."""
         names, workers, times = zip(*questions, strict=True)
         return await self._library.call(self._redis, function, names, *workers, *times)
 

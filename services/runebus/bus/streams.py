@@ -13,6 +13,7 @@ from runebus.bus.backoff import Backoff
 from runebus.bus.changes import read_changes
 from runebus.bus.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
 from runebus.bus.partitions import partitions_of
+from runebus.bus.topology.quick import as_entries
 from runebus.errors import RunebusError
 from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.ids import partition_of
@@ -104,7 +105,7 @@ async def _read_page(
         if "WRONGTYPE" not in str(error):
             raise
         raise DamagedStream(stream, after + 1, "its key holds another type") from None
-    page = [(entry, dict(zip(words[::2], words[1::2], strict=True))) for entry, words in entries]
+    page = as_entries(entries)
     return page, Tombstone.parse(stored) if stored and not page else None
 
 

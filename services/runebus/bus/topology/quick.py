@@ -17,7 +17,7 @@ MANY_ARGUMENTS = 32
 
 def quickened(client: R) -> R:
     """For a client that hasn't connected yet."""
-    client.set_response_callback("XRANGE", _entries)
+    client.set_response_callback("XRANGE", as_entries)
     client.set_response_callback("XREAD", _streams)
     if (pool := getattr(client, "connection_pool", None)) is not None:
         pool.connection_class = _quick(pool.connection_class)
@@ -52,7 +52,7 @@ def _quick(plain: type[AbstractConnection]) -> type[AbstractConnection]:
     return Quick
 
 
-def _entries(response: Any, **kwargs: Any) -> list[tuple[bytes, dict[bytes, bytes]]]:
+def as_entries(response: Any, **kwargs: Any) -> list[tuple[bytes, dict[bytes, bytes]]]:
     # A log's entry has three fields, and a command or a stream's entry has one.
     return [
         (entry, {words[0]: words[1], words[2]: words[3], words[4]: words[5]})
@@ -67,4 +67,4 @@ def _entries(response: Any, **kwargs: Any) -> list[tuple[bytes, dict[bytes, byte
 
 def _streams(response: Any, **kwargs: Any) -> list[list[Any]]:
     streams = response.items() if isinstance(response, dict) else response or ()
-    return [[key, _entries(entries)] for key, entries in streams]
+    return [[key, as_entries(entries)] for key, entries in streams]

@@ -1,6 +1,7 @@
+# A process counts as gone after 5 s, so at this pace its alert fires within 15 s.
 global:
-  scrape_interval: 15s
-  evaluation_interval: 15s
+  scrape_interval: 5s
+  evaluation_interval: 2s
 
 rule_files: [alerts.yml]
 

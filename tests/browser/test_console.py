@@ -6,7 +6,9 @@ import pytest
 import redis
 from playwright.async_api import expect
 
+from runebus.bus.connection import connect
 from runebus.gateway.routes.files import STATIC
+from runebus.operations.roster import announcing
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import stream_of
@@ -186,6 +188,19 @@ async def test_markup_in_names_and_commands_shows_as_text(site, bus, console, ne
         store.xdel(key, entry)
     await expect(page.get_by_text("Needs attention")).to_be_visible()
     await expect(page.get_by_text("its next step is the dead letter")).to_be_visible()
+
+
+async def test_the_system_page_names_a_stopped_service_and_owns_up_to_stale_figures(site, console):
+    page = await console("/console#/system")
+    await expect(page.get_by_role("status")).to_have_text("All is well")
+    async with connect(site.redis) as store, announcing(store, dict, ["clans"]):
+        await expect(page.get_by_text("clans isn't running")).to_be_visible()
+        await expect(page.get_by_role("status")).to_have_text("Needs attention")
+    await expect(page.get_by_role("status")).to_have_text("All is well")
+
+    await page.route("**/v1/operator/status", lambda route: None)
+    await expect(page.get_by_role("status")).to_have_text("Unknown")
+    await expect(page.get_by_text("The figures below are from then")).to_be_visible()
 
 
 async def test_an_analyst_gets_the_charts_and_nothing_else(bus, console):

@@ -9,7 +9,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from runebus.cli.serving import EVERY_SERVICE
+from runebus.cli.services import EVERY_SERVICE
 from tests.deploy.tools import DEPLOY, KUSTOMIZE, compose_services, run
 
 KUBERNETES = "1.34"

@@ -4,40 +4,32 @@ import json
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import get_args
 
 import httpx
 import pytest
 import yaml
 
 from runebus.embedded.binary import find_binary
+from runebus.operations.verdict import Cause
 from tests.deploy.tools import DEPLOY, PROMETHEUS, alerts, dashboard_queries
 from tests.support.server import free_port
 from tests.support.waiting import wait_until
 
-SOUND = {
-    "store_up": 1,
-    "served": 1,
-    "lag_seconds": 29,
-    "duty_healthy": 1,
-    "subscriber_restarts_total": 3,
-    "dead_letters": 0,
-    "stuck_sagas": 0,
-    "store_warnings": 0,
-    "store_memory_bytes": 90,
-    "store_max_memory_bytes": 0,
+SOUND = {"store_up": 1}
+ALERTS = {
+    "down": "RunebusServiceDown",
+    "unhealthy": "RunebusDutyUnhealthy",
+    "lagging": "RunebusLagging",
+    "stuck": "RunebusSagaStuck",
+    "dead_letters": "RunebusDeadLetters",
+    "unsafe": "RunebusStoreUnsafe",
+    "filling": "RunebusStoreFilling",
 }
 SICK = {
     "RunebusStoreAway": {"store_up": 0},
-    "RunebusPartitionUnserved": {"served": 0},
-    "RunebusLagging": {"lag_seconds": 31},
-    "RunebusDutyUnhealthy": {"duty_healthy": 0},
-    "RunebusDeadLetters": {"dead_letters": 1},
-    "RunebusSagaStuck": {"stuck_sagas": 1},
-    "RunebusStoreUnsafe": {"store_warnings": 1},
-    "RunebusStoreFilling": {"store_max_memory_bytes": 100},
     "RunebusAbsent": {"store_up": None},
-    # Last, because a rate is remembered for minutes.
-    "RunebusSubscriberRestarting": {"subscriber_restarts_total": 1_000},
+    **{ALERTS[cause]: {f'problem{{cause="{cause}",name="match"}}': 1} for cause in get_args(Cause)},
 }
 
 
@@ -50,7 +42,7 @@ class Exporter(BaseHTTPRequestHandler):
         self.end_headers()
         for name, value in self.figures.items():
             if value is not None:
-                self.wfile.write(f'runebus_{name}{{duty="match",partition="match.0"}} {value}\n'.encode())
+                self.wfile.write(f"runebus_{name} {value}\n".encode())
 
     def log_message(self, *_):
         pass
@@ -93,9 +85,8 @@ def prometheus(tmp_path_factory):
 
 def test_each_fault_raises_its_own_alert_and_a_sound_system_raises_none(prometheus):
     def raised():
-        return {
-            each["labels"]["alertname"] for each in prometheus.get("/api/v1/alerts").json()["data"]["alerts"]
-        }
+        found = prometheus.get("/api/v1/alerts").json()["data"]["alerts"]
+        return {each["labels"]["alertname"] for each in found if each["state"] == "firing"}
 
     assert SICK.keys() == alerts().keys()
     wait_until(lambda: prometheus.get("/api/v1/query?query=runebus_store_up").json()["data"]["result"])

@@ -70,6 +70,7 @@ async def test_the_command_shows_services_that_have_never_run(own_server):
     assert (found["ok"], found["stuck"][0]["trace"]) == (False, "c1")
     assert "which nobody serves" in text
     assert "No service is running" in text
+    assert "gateway isn't running" in text
 
 
 async def samples(redis):

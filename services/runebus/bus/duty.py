@@ -52,3 +52,4 @@ class Duty:
     name: str
     kind: str
     consumer: Callable[[Partition], Consumer]
+    service: str = ""

@@ -25,6 +25,12 @@ class Host:
             for share, keeper in zip(self._shares, self._keepers, strict=True)
         }
 
+    def health_of_services(self) -> dict[str, bool]:
+        duties, services = self.health(), dict[str, bool]()
+        for duty in (share.duty for share in self._shares):
+            services[duty.service] = services.get(duty.service, True) and duties[duty.name]
+        return services
+
     async def until_failure(self) -> None:
         """Returns only by raising what stopped a duty's leases from being kept."""
         await asyncio.gather(*(asyncio.shield(keeper) for keeper in self._keepers))

@@ -20,6 +20,7 @@ class Post(msgspec.Struct, frozen=True):
     number: int
     position: str
     source: str
+    service: str = ""
 
     @property
     def partition(self) -> Partition:
@@ -27,7 +28,7 @@ class Post(msgspec.Struct, frozen=True):
 
 
 def post_of(duty: Duty, partition: Partition, cursor: Cursor) -> Post:
-    return Post(duty.name, duty.kind, partition.number, cursor.key, cursor.source)
+    return Post(duty.name, duty.kind, partition.number, cursor.key, cursor.source, duty.service)
 
 
 async def register(redis: Redis, post: Post) -> None:

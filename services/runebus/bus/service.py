@@ -1,7 +1,7 @@
 """What the CLI needs to know of a service in order to run it, audit it and publish its content."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runebus.bus.duty import Bus, Duty
@@ -56,4 +56,4 @@ class Service:
         for kind, watches in self.watches(bus).items():
             readings.setdefault((self.name, kind), []).extend(watches)
         observers = [observe(bus, name, kind, *watches) for (name, kind), watches in readings.items()]
-        return [*self.own_duties(bus), *observers]
+        return [replace(duty, service=self.name) for duty in (*self.own_duties(bus), *observers)]

@@ -23,6 +23,8 @@ SERVICES: dict[str, Callable[[], Service]] = {
     for path in sorted(Path(__file__).parents[1].glob("*/service.py"))
     if path.parent.name != "bus"
 }
+GATEWAY = "gateway"
+EVERY_SERVICE = (*SERVICES, GATEWAY)
 
 
 @asynccontextmanager

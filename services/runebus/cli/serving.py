@@ -1,11 +1,17 @@
 """What `up` and `serve` share."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -18,17 +24,19 @@ from runebus.bus.partitions import ensure_partitions
 from runebus.bus.settings import BusSettings
 from runebus.cli.door import Door
 from runebus.cli.logs import Level, configure_logs
-from runebus.cli.services import SERVICES
+from runebus.cli.services import EVERY_SERVICE, GATEWAY, SERVICES
 from runebus.cli.sidecar import sidecar
 from runebus.cli.store import Store, run
 from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
 from runebus.heap import settle_heap
+from runebus.operations.roster import announcing
 
-GATEWAY = "gateway"
+if TYPE_CHECKING:
+    from runebus.gateway.gateway import Gateway
+
 # Beside other services it gets a process of its own: its tables take as much work as the moves themselves.
 ANALYTICS = "analytics"
-EVERY_SERVICE = (*SERVICES, GATEWAY)
 DEFAULT_PORT = 8470
 
 
@@ -44,6 +52,8 @@ class Serving:
         The address to listen on.
     trusted_proxy
         An address or network whose X-Forwarded-For header is believed. May be repeated.
+    without
+        A service that this deployment does without, so that it isn't missed. May be repeated.
     partitions
         Raise the store's partition count to this. It never falls.
     batch_size
@@ -69,6 +79,7 @@ class Serving:
     port: Annotated[int | None, Parameter(env_var="RUNEBUS_PORT")] = None
     host: Annotated[str, Parameter(env_var="RUNEBUS_HOST")] = "127.0.0.1"
     trusted_proxy: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_TRUSTED_PROXY")] = ()
+    without: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_WITHOUT")] = ()
     partitions: Annotated[int, Parameter(env_var="RUNEBUS_PARTITIONS")] = 1
     batch_size: Annotated[int, Parameter(env_var="RUNEBUS_BATCH_SIZE")] = BusSettings.batch_size
     cache_size: Annotated[int, Parameter(env_var="RUNEBUS_CACHE_SIZE")] = BusSettings.cache_size
@@ -92,6 +103,11 @@ DEFAULT_SERVING = Serving()
 
 def run_services(names: Sequence[str], store: Store, serving: Serving, door: Door) -> None:
     configure_logs(serving.log_level)
+    if unknown := [name for name in (*names, *serving.without) if name not in EVERY_SERVICE]:
+        raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(EVERY_SERVICE)}")
+    if both := [name for name in names if name in serving.without]:
+        raise RunebusError(f"--without leaves out {both[0]}, so it can't be served")
+    expected = [name for name in EVERY_SERVICE if name not in serving.without]
     settings = BusSettings(
         batch_size=serving.batch_size,
         cache_size=serving.cache_size,
@@ -119,15 +135,25 @@ def run_services(names: Sequence[str], store: Store, serving: Serving, door: Doo
             duties = [duty for name in here for duty in services[name]().duties(bus)]
             host = await stack.enter_async_context(hosting(bus, duties))
 
+            gateway = None
+            if GATEWAY in names:
+                gateway = await stack.enter_async_context(_gateway(bus, gateway_settings))
+
+            def gateway_health() -> dict[str, bool]:
+                return {} if gateway is None else {GATEWAY: gateway.is_healthy}
+
             def health() -> dict[str, bool]:
-                return host.health() | {name: car.is_ready for name, car in cars.items()}
+                return host.health() | {name: car.is_ready for name, car in cars.items()} | gateway_health()
 
             line = (
                 f"ready services={','.join(names)} partitions={partitions} redis={without_secrets(bus.url)}"
             )
             if port is not None:
-                http = _http(bus, health, gateway_settings if GATEWAY in names else None, serving, port)
+                http = _http(bus, health, gateway, serving, port)
                 line += f" http={await stack.enter_async_context(http)}"
+            await stack.enter_async_context(
+                announcing(bus.redis, lambda: host.health_of_services() | gateway_health(), expected)
+            )
             for car in cars.values():
                 await car.until_ready()
             settle_heap()
@@ -149,6 +175,7 @@ def _variables(bus: Bus, serving: Serving) -> dict[str, object]:
         "RUNEBUS_BATCH_SIZE": serving.batch_size,
         "RUNEBUS_LEASE_SECONDS": serving.lease_seconds,
         "RUNEBUS_LOG_LEVEL": serving.log_level,
+        "RUNEBUS_WITHOUT": " ".join(serving.without) or None,
     }
 
 
@@ -164,26 +191,24 @@ def _tracing(endpoint: str | None, names: Sequence[str]) -> AbstractContextManag
     return tracing(endpoint, f"runebus-{names[0]}" if len(names) == 1 else "runebus")
 
 
-@asynccontextmanager
-async def _http(
-    bus: Bus, health: Callable[[], dict[str, bool]], door: GatewaySettings | None, serving: Serving, port: int
-) -> AsyncIterator[str]:
-    """Serves the probes, and with `door` the gateway too. Litestar is slow to import."""
-    from runebus.gateway.app import gateway_app
+def _gateway(bus: Bus, settings: GatewaySettings) -> AbstractAsyncContextManager["Gateway"]:
     from runebus.gateway.gateway import open_gateway
+
+    return open_gateway(bus, settings)
+
+
+def _http(
+    bus: Bus, health: Callable[[], dict[str, bool]], gateway: "Gateway | None", serving: Serving, port: int
+) -> AbstractAsyncContextManager[str]:
+    """Serves the probes, and the gateway if there is one. Litestar is slow to import."""
+    from runebus.gateway.app import gateway_app
     from runebus.gateway.upgrade import Upgrade
     from runebus.health import server
     from runebus.health.probes import probe_routes
 
-    async with AsyncExitStack() as stack:
-        sockets = None
-        if door is None:
-            app: object = server.health_app(probe_routes(bus.redis, health))
-        else:
-            gateway = await stack.enter_async_context(open_gateway(bus, door))
-            probes = probe_routes(bus.redis, lambda: {**health(), GATEWAY: gateway.is_healthy})
-            app, sockets = gateway_app(gateway, serving.host, probes), partial(Upgrade, gateway, serving.host)
-            server.allow_open_files(door.max_sockets)
-        yield await stack.enter_async_context(
-            server.serving(app, serving.host, port, serving.trusted_proxy, sockets)
-        )
+    probes = probe_routes(bus.redis, health)
+    if gateway is None:
+        return server.serving(server.health_app(probes), serving.host, port, serving.trusted_proxy)
+    server.allow_open_files(gateway.settings.max_sockets)
+    app, sockets = gateway_app(gateway, serving.host, probes), partial(Upgrade, gateway, serving.host)
+    return server.serving(app, serving.host, port, serving.trusted_proxy, sockets)

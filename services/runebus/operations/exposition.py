@@ -38,6 +38,13 @@ class _Moment(Collector):
         yield _gauge("store_up", "1 if the store answered", "", {(): status is not None})
         if status is None:
             return
+        yield _gauge(
+            "problem",
+            "1 for each problem in the verdict of `runebus status`",
+            "cause name",
+            {(problem.cause, problem.service): 1 for problem in status.problems},
+        )
+        yield _gauge("problems", "Problems in that verdict", "", {(): len(status.problems)})
         posts = {(lag.duty, lag.partition): lag for lag in status.duties}
         by_post = "duty partition"
         yield _gauge(

@@ -1,19 +1,24 @@
 """The state of a running system, read from its store in a time that doesn't grow with its history."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 from redis.asyncio import Redis
 
+from runebus.archive.status import archive_status
 from runebus.bus.connection import Entry, read_range
 from runebus.bus.partitions import partition_count, partitions_of
 from runebus.bus.present import store_time
 from runebus.bus.registry import Post, registered_posts
 from runebus.bus.topology import unconfirmed
 from runebus.operations.dead_letters import dead_letters
+from runebus.operations.roster import living_processes
 from runebus.operations.server import Server, describe_primaries, fullest
+from runebus.operations.verdict import HealthProblem, Lag, ServiceState, Stuck, problems_of, service_states
 from runebus_contracts.envelope import salvage_address
 from runebus_contracts.keys import PartitionKeys
 
@@ -23,26 +28,13 @@ MAX_LETTERS_READ = 1_000
 STUCK_SECONDS = 60
 
 
-class Lag(Struct, frozen=True):
-    """`backlog` is counted up to a limit. `seconds` is the age of the oldest unread entry."""
-
-    duty: str
-    partition: str
-    owner: str | None
-    backlog: int
-    seconds: float
-
-
-class Stuck(Struct, frozen=True):
-    """`trace` is what to give to `runebus trace`."""
-
-    trace: str
-    cause: str
-
-
 class Status(Struct, frozen=True):
-    """`server` is the fullest of the `primaries`."""
+    """It is `ok` if there are no `problems`. `at` is the store's time, and `server` the fullest primary."""
 
+    ok: bool
+    problems: list[HealthProblem]
+    at: int
+    services: list[ServiceState]
     server: Server
     partitions: int
     duties: list[Lag]
@@ -51,43 +43,63 @@ class Status(Struct, frozen=True):
     warnings: list[str]
     primaries: list[Server]
 
-    @property
-    def needs_attention(self) -> bool:
-        return bool(self.stuck or self.warnings or self.dead_letters)
-
 
 async def read_status(
-    redis: Redis, stuck_seconds: float = STUCK_SECONDS, expected: Sequence[Post] = ()
+    redis: Redis, stuck_seconds: float = STUCK_SECONDS, installed: Mapping[str, Sequence[Post]] | None = None
 ) -> Status:
-    """Covers every duty that has run on the store, and those that are `expected` to."""
+    """`installed` has the caller's services and their posts, for those that have never run on the store."""
     servers, warnings = await describe_primaries(redis)
     # It must answer most of all when a replica is missing.
-    redis = unconfirmed(redis)
+    redis, installed = unconfirmed(redis), installed or {}
+    warnings += (await archive_status(redis)).warnings
     now = await store_time(redis)
-    posts = sorted({*await registered_posts(redis), *expected}, key=lambda post: (post.duty, post.number))
+    services = service_states(await living_processes(redis), installed)
+    known = [*await registered_posts(redis), *chain(*installed.values())]
+    deciders = {post.kind: post.service for post in known if post.duty == post.kind}
+    names = {service.name for service in services}
+    # A service that has been left out is waited for no longer.
+    posts = {(post.duty, post.number): post for post in known if not names or post.service in names}
+
     duties, stuck = [], []
-    for post in posts:
+    for _, post in sorted(posts.items()):
         lag, oldest = await _lag(redis, post, now)
         duties.append(lag)
         if oldest is not None and lag.seconds >= stuck_seconds:
-            waiting = f"has waited {lag.seconds:,.0f} s for {lag.duty} on {lag.partition}"
-            stuck.append(Stuck(_trace_id(oldest), waiting + ("" if lag.owner else ", which nobody serves")))
+            cause = f"has waited {lag.seconds:,.0f} s for {lag.duty} on {lag.partition}"
+            cause += "" if lag.owner else ", which nobody serves"
+            stuck.append(Stuck(_trace_id(oldest), cause, post.service))
 
-    letters = {}
-    for kind in sorted({post.kind for post in posts}):
+    letters, letters_by_service = {}, Counter[str]()
+    for kind in sorted({post.kind for post in posts.values()}):
+        service = deciders.get(kind, "")
         for partition in await partitions_of(redis, kind):
             keys = PartitionKeys(partition)
             if count := await redis.xlen(keys.dead_letters):
                 letters[str(partition)] = count
+                letters_by_service[service] += count
             # An alarm at 0 means "at once", and tells nothing of how long it has waited.
             late: Any = await redis.zrangebyscore(
                 keys.alarms, 1, now - stuck_seconds * 1000, 0, MAX_STUCK_LISTED
             )
-            stuck += [Stuck(stream.decode(), "its alarm is overdue") for stream in late]
+            stuck += [Stuck(stream.decode(), "its alarm is overdue", service) for stream in late]
     if letters:
-        stuck += await _stuck_in_dead_letters(redis)
-    count = await partition_count(redis)
-    return Status(fullest(servers), count, duties, letters, stuck[:MAX_STUCK_LISTED], warnings, servers)
+        stuck += await _stuck_in_dead_letters(redis, deciders)
+
+    server = fullest(servers)
+    problems = problems_of(services, duties, stuck, letters_by_service, warnings, server, stuck_seconds / 2)
+    return Status(
+        ok=not problems,
+        problems=problems,
+        at=now,
+        services=services,
+        server=server,
+        partitions=await partition_count(redis),
+        duties=duties,
+        dead_letters=letters,
+        stuck=stuck[:MAX_STUCK_LISTED],
+        warnings=warnings,
+        primaries=servers,
+    )
 
 
 async def _lag(redis: Redis, post: Post, now: int) -> tuple[Lag, Entry | None]:
@@ -95,7 +107,7 @@ async def _lag(redis: Redis, post: Post, now: int) -> tuple[Lag, Entry | None]:
     cursor: Any = await redis.hget(post.position, "cursor")
     unread = await read_range(redis, post.source, f"({(cursor or b'0-0').decode()}", "+", MAX_BACKLOG_COUNTED)
     seconds = max(now - int(unread[0][0].partition(b"-")[0]), 0) / 1000 if unread else 0.0
-    lag = Lag(post.duty, str(post.partition), owner and owner.decode(), len(unread), seconds)
+    lag = Lag(post.duty, str(post.partition), owner and owner.decode(), len(unread), seconds, post.service)
     return lag, unread[0] if unread else None
 
 
@@ -111,12 +123,13 @@ def _trace_id(entry: Entry) -> str:
         return salvage_address(raw).id or entry[0].decode()
 
 
-async def _stuck_in_dead_letters(redis: Redis) -> list[Stuck]:
+async def _stuck_in_dead_letters(redis: Redis, deciders: Mapping[str, str]) -> list[Stuck]:
     stuck, read = [], 0
     async for letter in dead_letters(redis):
         if letter.is_saga_step:
             trace = letter.message.get("correlation") or letter.stream
-            stuck.append(Stuck(trace, f"its next step is the dead letter {letter.name}"))
+            service = deciders.get(letter.stream.partition(".")[0], "")
+            stuck.append(Stuck(trace, f"its next step is the dead letter {letter.name}", service))
         if (read := read + 1) == MAX_LETTERS_READ:
             break
     return stuck

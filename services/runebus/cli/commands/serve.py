@@ -1,7 +1,6 @@
 from runebus.cli.door import DEFAULT_DOOR, Door
-from runebus.cli.serving import DEFAULT_SERVING, EVERY_SERVICE, Serving, run_services
+from runebus.cli.serving import DEFAULT_SERVING, Serving, run_services
 from runebus.cli.store import DEFAULT_STORE, Store
-from runebus.errors import RunebusError
 
 GROUP = "Run"
 
@@ -23,7 +22,4 @@ def serve(
     others
         More services to run with it.
     """
-    names = list(dict.fromkeys([service, *others]))
-    if unknown := [name for name in names if name not in EVERY_SERVICE]:
-        raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(EVERY_SERVICE)}")
-    run_services(names, store, serving, door)
+    run_services(list(dict.fromkeys([service, *others])), store, serving, door)

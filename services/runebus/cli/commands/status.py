@@ -1,19 +1,17 @@
 from typing import Annotated
 
-import msgspec
 from cyclopts import Parameter, validators
-from msgspec.structs import replace
 from rich.filesize import decimal
 
-from runebus.archive.status import archive_status
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
-from runebus.bus.registry import post_of
+from runebus.bus.registry import Post, post_of
 from runebus.bus.topology import unconfirmed
 from runebus.cli.output import say, say_json, say_table
-from runebus.cli.services import SERVICES
+from runebus.cli.services import EVERY_SERVICE, SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.operations.status import MAX_BACKLOG_COUNTED, STUCK_SECONDS, Lag, Status, read_status
+from runebus.operations.status import MAX_BACKLOG_COUNTED, STUCK_SECONDS, Status, read_status
+from runebus.operations.verdict import Lag
 from runebus_domain.kernel.text import Span
 
 GROUP = "Inspect"
@@ -28,35 +26,37 @@ def status(
     json: bool = False,
     store: Store = DEFAULT_STORE,
 ) -> int:
-    """Show who serves what, lag, dead letters, stuck sagas and memory, and warn if Redis could lose data.
+    """Say whether all is well, and show the services, their lag, dead letters, stuck sagas and memory.
 
     Parameters
     ----------
     stuck_seconds
-        How long a step may wait before it counts as stuck.
+        How long a step may wait before it counts as stuck. Half as long counts as lagging.
     check
-        Exit 1 if there is a warning, a dead letter or anything stuck.
+        Exit 1 unless all is well.
     json
         Print it all as JSON.
     """
 
     async def work(bus: Bus) -> Status:
         # A service that has never been started isn't in the store's registry, and matters most.
-        installed = [
-            post_of(duty, partition, duty.consumer(partition).cursor)
-            for service in SERVICES.values()
-            for duty in service().duties(bus)
-            for partition in await partitions_of(unconfirmed(bus.redis), duty.kind)
-        ]
-        found = await read_status(bus.redis, stuck_seconds, installed)
-        return replace(found, warnings=[*found.warnings, *(await archive_status(bus.redis)).warnings])
+        installed = {name: await _posts(bus, name) if name in SERVICES else [] for name in EVERY_SERVICE}
+        return await read_status(bus.redis, stuck_seconds, installed)
 
     found = run(store, work)
     if json:
-        say_json({"ok": not found.needs_attention, **msgspec.structs.asdict(found)})
+        say_json(found)
     else:
         _say_status(found)
-    return 1 if check and found.needs_attention else 0
+    return 1 if check and not found.ok else 0
+
+
+async def _posts(bus: Bus, service: str) -> list[Post]:
+    return [
+        post_of(duty, partition, duty.consumer(partition).cursor)
+        for duty in SERVICES[service]().duties(bus)
+        for partition in await partitions_of(unconfirmed(bus.redis), duty.kind)
+    ]
 
 
 def _say_status(found: Status) -> None:
@@ -66,16 +66,22 @@ def _say_status(found: Status) -> None:
         replicas = f" Replicas: {server.replicas}" if server.name or server.replicas else ""
         say(f"{server.version}{place}: {decimal(server.used_memory)} used, {limit}.{replicas}")
     say(f"Partitions: {found.partitions}\n")
+    say_table(
+        ("Service", "Processes"),
+        [(each.name, ", ".join(each.processes) or "none") for each in found.services],
+    )
+    say("")
     say_table(("Duty", "Partition", "Backlog", "Lag", "Owner"), [_row(lag) for lag in found.duties])
-    if not any(lag.owner for lag in found.duties):
-        say([Span("No service is running on this store; `runebus up` starts them all.", "yellow")])
     letters = ", ".join(f"{count:,} on {partition}" for partition, count in found.dead_letters.items())
     say(["\nDead letters: ", Span(f"{letters} (runebus dead-letters list)", "red") if letters else "none"])
     say(["Stuck: ", Span(f"{len(found.stuck)} (runebus trace ID)", "red") if found.stuck else "nothing"])
     for stuck in found.stuck:
         say(["  ", Span(stuck.trace, "bold"), f"  {stuck.cause}"])
-    for warning in found.warnings:
-        say([Span(f"Warning: {warning}", "yellow")])
+    say(["\n", Span("All is well.", "green") if found.ok else Span("Needs attention:", "red")])
+    for problem in found.problems:
+        say(f"  {problem.message}")
+    if not any(service.processes for service in found.services):
+        say([Span("No service is running on this store; `runebus up` starts them all.", "yellow")])
 
 
 def _row(lag: Lag) -> tuple[str, ...]:

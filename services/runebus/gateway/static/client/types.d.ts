@@ -174,6 +174,13 @@ export type GameStats = {
   traits: { [key: string]: Trait };
 };
 
+/** `service` is empty for a problem of the store's. */
+export type HealthProblem = {
+  cause: "dead_letters" | "down" | "filling" | "lagging" | "stuck" | "unhealthy" | "unsafe";
+  service: string;
+  message: string;
+};
+
 /** The first message on a socket. Send it again with a new token before the old one expires. */
 export type Hello = {
   type: "hello";
@@ -199,6 +206,7 @@ export type Lag = {
   owner: string | null;
   backlog: number;
   seconds: number;
+  service: string;
 };
 
 /** `own` is the asking player's placing, wherever it is, or null if they have none. */
@@ -579,6 +587,13 @@ export type Server = {
   replicas?: number;
 };
 
+/** `processes` run it, and those that are `failing` can't do its work. */
+export type ServiceState = {
+  name: string;
+  processes: Array<string>;
+  failing: Array<string>;
+};
+
 export type ShopView = {
   game: string;
   starter_pack: boolean;
@@ -643,8 +658,12 @@ export type Stats = {
   players: Players;
 };
 
-/** `server` is the fullest of the `primaries`. */
+/** It is `ok` if there are no `problems`. `at` is the store's time, and `server` the fullest primary. */
 export type Status = {
+  ok: boolean;
+  problems: Array<HealthProblem>;
+  at: number;
+  services: Array<ServiceState>;
   server: Server;
   partitions: number;
   duties: Array<Lag>;
@@ -654,10 +673,11 @@ export type Status = {
   primaries: Array<Server>;
 };
 
-/** `trace` is what to give to `runebus trace`. */
+/** `trace` is what to give to `runebus trace`. `service` is the one that it waits for. */
 export type Stuck = {
   trace: string;
   cause: string;
+  service: string;
 };
 
 /** Asks for each update after version `after`; without it, for the present and all that follows. */

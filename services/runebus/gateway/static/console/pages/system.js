@@ -4,9 +4,9 @@
 import { h, render } from "../../ui/dom.js";
 import { badge, failure, figures, message, number, pagedTable, panel, table, traceHash, when } from "../parts.js";
 
-const REFRESH_MS = 5000;
+const REFRESH_MS = 2000;
+const STALE_MS = 7000;
 const MOST_COUNTED = 1000;
-const BEHIND_SECONDS = 5;
 
 const megabytes = (/** @type {number} */ bytes) => `${number(bytes / 1e6)} MB`;
 
@@ -22,18 +22,33 @@ const advice = () =>
 /** @type {Page} */
 export async function systemPage(root, { client, signal }) {
   const verdict = h("p", { role: "status" });
-  const [health, letters, duties] = [0, 1, 2].map(() => h("div", { class: "console-page" }));
-  root.append(h("div", { class: "row" }, h("h1", null, "System"), verdict), health, letters, duties);
+  const [doubt, health, letters, duties] = [0, 1, 2, 3].map(() => h("div", { class: "console-page" }));
+  root.append(h("div", { class: "row" }, h("h1", null, "System"), verdict), doubt, health, letters, duties);
   let counted = "";
+  let readAt = 0;
+  let staleTimer = 0;
+
+  /** @param {string} text @param {"good" | "bad"} tone */
+  const judge = (text, tone) => verdict.textContent !== text && render(verdict, badge(text, tone));
+
+  /** @param {unknown} [error] */
+  function markStale(error) {
+    judge("Unknown", "bad");
+    const age = `The gateway hasn't answered since ${when(readAt)}. The figures below are from then.`;
+    render(doubt, h("p", { class: "console-failure" }, age), error !== undefined && failure(error));
+  }
 
   async function refresh() {
     /** @type {Wire.Status} */
     const status = await client.get("/v1/operator/status");
-    const needsAttention = status.warnings.length + status.stuck.length + Object.keys(status.dead_letters).length > 0;
-    const text = needsAttention ? "Needs attention" : "All is well";
-    if (verdict.textContent !== text) render(verdict, badge(text, needsAttention ? "bad" : "good"));
+    readAt = status.at;
+    // A request to a gateway that is away is repeated for a long time before it fails.
+    clearTimeout(staleTimer);
+    staleTimer = setTimeout(markStale, STALE_MS);
+    judge(status.ok ? "All is well" : "Needs attention", status.ok ? "good" : "bad");
+    render(doubt);
     render(health, overview(status));
-    render(duties, panel("Service lag", lags(status.duties)));
+    render(duties, panel("Services", services(status.services)), panel("Service lag", lags(status)));
     // Drawing them again would close the one that is being read.
     if (counted !== JSON.stringify(status.dead_letters))
       render(
@@ -45,7 +60,7 @@ export async function systemPage(root, { client, signal }) {
 
   async function keepFresh() {
     if (signal.aborted) return;
-    if (!document.hidden) await refresh().catch((error) => (render(verdict), render(health, failure(error))));
+    await refresh().catch(markStale);
     setTimeout(keepFresh, REFRESH_MS);
   }
   await refresh();
@@ -53,12 +68,14 @@ export async function systemPage(root, { client, signal }) {
 }
 
 /** @param {Wire.Status} status */
-function overview({ server, partitions, dead_letters, stuck, warnings }) {
+function overview({ server, partitions, dead_letters, stuck, problems }) {
   const sagas = stuck.map(({ trace, cause }) => [
     h("a", { href: traceHash(trace), dataset: { key: trace } }, trace),
     h("div", { class: "console-wrap" }, cause),
   ]);
+  const sentences = problems.map(({ message }) => h("li", { class: "console-failure" }, message));
   return [
+    problems.length > 0 && panel("Problems", h("ul", null, sentences)),
     panel(
       server.version,
       figures([
@@ -67,19 +84,29 @@ function overview({ server, partitions, dead_letters, stuck, warnings }) {
         ["Dead letters", number(Object.values(dead_letters).reduce((sum, count) => sum + count, 0))],
         ["Stuck", stuck.length],
       ]),
-      warnings.map((warning) => h("p", { class: "console-failure" }, `Warning: ${warning}`)),
     ),
     stuck.length > 0 && panel("Stuck sagas", table(["Trace", "Why"], sagas)),
   ];
 }
 
-/** The most behind first. @param {Wire.Lag[]} duties */
-function lags(duties) {
+/** @param {Wire.ServiceState[]} states */
+function services(states) {
+  const rows = states.map(({ name, processes, failing }) => [
+    name,
+    !processes.length ? badge("not running", "bad") : failing.length ? badge("unhealthy", "bad") : badge("running", "good"),
+    h("code", { class: "muted" }, processes.join(", ")),
+  ]);
+  return table(["Service", "State", "Processes"], rows);
+}
+
+/** The most behind first. @param {Wire.Status} status */
+function lags({ duties, problems }) {
+  const lagging = new Set(problems.filter(({ cause }) => cause === "lagging").map(({ service }) => service));
   const rows = [...duties]
     .sort((a, b) => b.seconds - a.seconds)
-    .map(({ duty, partition, backlog, seconds, owner }) => [
+    .map(({ duty, partition, backlog, seconds, owner, service }) => [
       duty,
-      [seconds >= BEHIND_SECONDS && badge("behind", "bad"), ` ${number(seconds)} s`],
+      [backlog > 0 && lagging.has(service) && badge("behind", "bad"), ` ${number(seconds)} s`],
       number(backlog) + (backlog >= MOST_COUNTED ? "+" : ""),
       partition,
       owner ? h("code", { class: "muted" }, owner) : badge("nobody", "bad"),

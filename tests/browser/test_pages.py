@@ -1,3 +1,5 @@
+import re
+
 import httpx
 import pytest
 from playwright.async_api import Error, expect
@@ -14,7 +16,7 @@ def test_every_script_passes_the_type_check():
 def test_pages_come_with_a_strict_policy(site):
     for path in ("/", "/ui/rune.svg"):
         policy = httpx.get(site.url + path).raise_for_status().headers["content-security-policy"]
-        assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+        assert re.match(r"default-src 'none'; script-src 'self' 'sha256-\S+'; style-src 'self';", policy)
         assert "unsafe" not in policy
 
 

@@ -126,7 +126,7 @@ def test_only_files_are_served_without_any_check():
         for handler in handlers
         if access_of(handler) == "static" and "GET" in handler.http_methods
     }
-    assert unchecked == {"litestar.static_files.config"}
+    assert unchecked == {"runebus.gateway.routes.files"}
 
 
 async def test_a_route_that_says_nothing_is_for_operators(gateway, ann, operator):

@@ -4,6 +4,7 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined | readonly string[]>} Query */
 
 const TOKENS = "/v1/tokens";
+const LOGINS = "/v1/logins";
 // A refresh may mend these: after a change of the gateway's secret, only refresh tokens still work.
 export const STALE_TOKEN = ["token_expired", "unauthenticated"];
 
@@ -24,6 +25,15 @@ export class RunebusError extends Error {
 /** Seconds to wait after this many failures in a row. It is random, so that clients don't return all at once. */
 export const backoff = (/** @type {number} */ failures) => Math.min(0.05 * 2 ** failures, 3) * (0.5 + Math.random());
 
+/** One spelling of a gateway's URL, which may have been copied from the address bar. @param {string} text */
+function gatewayUrl(text) {
+  if (!/^\s*https?:\/\/[^/]/i.test(text)) throw new TypeError(`a gateway's URL is like http://127.0.0.1:8470, not ${text}`);
+  const { origin, pathname, hash } = new URL(text);
+  const path = pathname.replace(/\/*(\/index\.html)?$/, "");
+  // A page's address always has a fragment. Without one, /console may be a proxy's path for the gateway.
+  return origin + (hash ? path.replace(/\/console$/, "") : path);
+}
+
 export class Api {
   /** @type {Promise<void> | null} */
   #refreshing = null;
@@ -35,8 +45,7 @@ export class Api {
    * @param {number} timeout @param {(login: Wire.Login | null) => void} onLogin
    */
   constructor(url, login, token, timeout, onLogin) {
-    if (!/^https?:\/\/[^/]/.test(url)) throw new TypeError(`a gateway's URL is like http://127.0.0.1:8470, not ${url}`);
-    this.url = url.replace(/\/+$/, "");
+    this.url = gatewayUrl(url);
     this.login = login;
     this.token = login?.token ?? token;
     this.#timeout = timeout;
@@ -48,6 +57,18 @@ export class Api {
     this.login = login;
     this.token = login?.token;
     this.#onLogin(login);
+  }
+
+  /** @param {boolean} everywhere */
+  async logOut(everywhere) {
+    const leaving = new Api(this.url, this.login, this.token, this.#timeout, () => {});
+    this.keep(null);
+    try {
+      await leaving.request("DELETE", LOGINS, undefined, { everywhere });
+    } catch (error) {
+      // This login has ended already, which says nothing of the others.
+      if (everywhere || !(error instanceof RunebusError && error.code === "unauthenticated")) throw error;
+    }
   }
 
   refresh() {
@@ -75,7 +96,7 @@ export class Api {
    * @returns {Promise<any>}
    */
   async request(method, path, body, query = {}) {
-    const isSafe = method === "GET" || path === TOKENS || /\/(commands|forks)$/.test(path);
+    const isSafe = ["GET", "DELETE"].includes(method) || path === TOKENS || /\/(commands|forks)$/.test(path);
     const deadline = Date.now() + this.#timeout * 1000;
     let mayRefresh = this.login !== null && path !== TOKENS;
     for (let failures = 0; ; failures++) {

@@ -26,7 +26,7 @@ export class RunebusClient {
   #idNumber = 0;
 
   /**
-   * @param {string} url The gateway's, such as `location.origin`.
+   * @param {string} url The gateway's, such as `location.origin`, or the address of one of its pages.
    * @param {ClientOptions} [options]
    */
   constructor(url, options = {}) {
@@ -70,10 +70,10 @@ export class RunebusClient {
     return account;
   }
 
+  /** The client forgets the login at once. It rejects if the gateway couldn't be made to end it too. */
   async logOut({ everywhere = false } = {}) {
     this.close();
-    await this.#api.request("DELETE", "/v1/logins", undefined, { everywhere });
-    this.#api.keep(null);
+    await this.#api.logOut(everywhere);
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
+import { GATEWAY } from "../ui/site.js";
 import { failure, field } from "./parts.js";
 
 /** @param {(login: import("../client/types.js").Login) => void} admit */
@@ -13,7 +14,7 @@ export function loginForm(admit) {
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
-    const client = new RunebusClient(location.origin);
+    const client = new RunebusClient(GATEWAY);
     try {
       const login = await client.logIn(name.value, password.value);
       if (login.account.role !== "player") return admit(login);

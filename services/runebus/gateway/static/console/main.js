@@ -5,6 +5,8 @@
 
 import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
+import { logOut } from "../ui/logout.js";
+import { GATEWAY, storageKey } from "../ui/site.js";
 import { loginForm } from "./login.js";
 import { matchesPage } from "./pages/matches.js";
 import { playerPage } from "./pages/player.js";
@@ -15,7 +17,7 @@ import { failure } from "./parts.js";
 import { replayPage } from "./replay/page.js";
 
 // Apart from the game's, so that one browser can play as one person and operate as another.
-const KEPT_LOGIN = "runebus.console.login";
+const KEPT_LOGIN = storageKey("console.login");
 /** @type {{name: string, page: Page, label?: string}[]} */
 const PAGES = [
   { name: "matches", page: matchesPage, label: "Matches" },
@@ -41,7 +43,7 @@ function connect(login) {
     route();
   }
   if (login) onLogin(login);
-  return new RunebusClient(location.origin, { login, onLogin });
+  return new RunebusClient(GATEWAY, { login, onLogin });
 }
 
 /** @param {Login} login */
@@ -85,11 +87,10 @@ async function route() {
       return h("a", { ...props, "aria-current": each === section ? "page" : null }, each.label);
     }),
   );
-  const logOut = () => client.logOut().catch((error) => render(root, failure(error)));
   render(
     account,
     h("span", { class: "muted" }, user.name),
-    h("button", { class: "button", onclick: logOut }, "Log out"),
+    h("button", { class: "button", onclick: () => logOut(client) }, "Log out"),
   );
   document.title = `${section.label} · Runebus console`;
   try {

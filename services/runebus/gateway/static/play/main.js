@@ -2,6 +2,7 @@
 
 import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
+import { GATEWAY } from "../ui/site.js";
 import { words } from "../ui/text.js";
 import { recall, remember } from "./memory.js";
 import { Profile } from "./profile.js";
@@ -32,7 +33,7 @@ let reconnecting;
 let session = null;
 let endTickets = () => {};
 
-const client = new RunebusClient(location.origin, {
+const client = new RunebusClient(GATEWAY, {
   login: recall("login"),
   onLogin(login) {
     remember("login", login);

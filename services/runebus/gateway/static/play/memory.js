@@ -1,9 +1,11 @@
 // What the browser keeps between visits. Where storage is off, full or garbled, the game works without it.
 
+import { storageKey } from "../ui/site.js";
+
 /** @param {string} name @returns {any} */
 export function recall(name) {
   try {
-    return JSON.parse(localStorage.getItem(`runebus.${name}`) ?? "null");
+    return JSON.parse(localStorage.getItem(storageKey(name)) ?? "null");
   } catch {
     return null;
   }
@@ -12,7 +14,7 @@ export function recall(name) {
 /** @param {string} name @param {unknown} value */
 export function remember(name, value) {
   try {
-    localStorage.setItem(`runebus.${name}`, JSON.stringify(value));
+    localStorage.setItem(storageKey(name), JSON.stringify(value));
   } catch {
     // It lasts until the page closes.
   }

@@ -1,6 +1,7 @@
 // What the player is waiting for, shown above every page. It keeps the ticket alive, and opens the match.
 
 import { h, render } from "../ui/dom.js";
+import { GATEWAY } from "../ui/site.js";
 import { clock, words } from "../ui/text.js";
 import { titleOf } from "./names.js";
 
@@ -28,7 +29,7 @@ export function showTickets(root, { client, profile, navigate, toast }) {
 
   /** @param {string} code */
   function invitationLink(code) {
-    const link = `${location.origin}/#/invitation/${code}`;
+    const link = `${GATEWAY}#/invitation/${code}`;
     const field = h("input", {
       readonly: true,
       value: link,
@@ -61,7 +62,7 @@ export function showTickets(root, { client, profile, navigate, toast }) {
       h(
         "section",
         { class: "panel ticket" },
-        h("img", { src: "/ui/rune.svg", alt: "", width: 44, height: 44 }),
+        h("img", { src: `${GATEWAY}ui/rune.svg`, alt: "", width: 44, height: 44 }),
         h(
           "div",
           null,

@@ -5,7 +5,7 @@
 import { h, render, useStylesheet } from "./dom.js";
 import { spans, words } from "./text.js";
 
-await useStylesheet("/ui/generic.css");
+await useStylesheet(new URL("generic.css", import.meta.url));
 
 // The page around the view has buttons for these.
 const PAGES_OWN = ["undo", "redo", "resign"];

@@ -4,6 +4,7 @@
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
 import { loadGameView } from "../../ui/games.js";
+import { GATEWAY } from "../../ui/site.js";
 import { words } from "../../ui/text.js";
 import { actorLink, badge, failure, hashFor, namesOf, number, select, stepLink } from "../parts.js";
 import { offerFork } from "./fork.js";
@@ -50,7 +51,7 @@ function title({ stream, created: { game, seats, rated, origin }, finished }, na
     rated && badge("rated", "gold"),
     h("code", { class: "muted" }, stream),
     origin && h("span", null, "Forked from ", stepLink(origin.stream, origin.version)),
-    !finished && h("a", { href: `/#/match/${stream}` }, "Open in the game"),
+    !finished && h("a", { href: `${GATEWAY}#/match/${stream}` }, "Open in the game"),
   ];
 }
 
@@ -66,7 +67,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
     loadGameView(game),
     client.get(`/v1/matches/${stream}/content`),
     namesOf(client, seats),
-    useStylesheet("/console/replay/replay.css"),
+    useStylesheet(new URL("replay.css", import.meta.url)),
   ]);
   if (signal.aborted) return;
 

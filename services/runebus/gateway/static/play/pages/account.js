@@ -1,6 +1,7 @@
 // Naming a guest, logging in, changing a password and logging out.
 
 import { h, render } from "../../ui/dom.js";
+import { logOut } from "../../ui/logout.js";
 import { field, form, panel } from "../forms.js";
 
 /** @param {string} autocomplete */
@@ -51,13 +52,13 @@ export function mount(root, { client, navigate, toast }) {
       navigate("#/lobby");
     }
     /** @param {string} label @param {boolean} everywhere */
-    const logOut = (label, everywhere) =>
-      h("button", { class: "button", onclick: () => client.logOut({ everywhere }) }, label);
+    const exit = (label, everywhere) =>
+      h("button", { class: "button", onclick: () => logOut(client, { everywhere }) }, label);
     return [
       panel(
         "Your login",
         h("p", { class: "muted" }, "This browser stays logged in until you log out."),
-        h("div", { class: "row" }, logOut("Log out", false), logOut("Log out everywhere", true)),
+        h("div", { class: "row" }, exit("Log out", false), exit("Log out everywhere", true)),
       ),
       panel(
         "Password",

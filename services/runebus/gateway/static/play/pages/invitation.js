@@ -7,7 +7,7 @@ import { cover } from "../lobby/covers.js";
 import { deckField } from "../lobby/decks.js";
 import { namesOf, titleOf } from "../names.js";
 
-await useStylesheet("/lobby/lobby.css");
+await useStylesheet(new URL("../lobby/lobby.css", import.meta.url));
 
 /** @type {import("../main.js").Page["mount"]} */
 export async function mount(root, { client, actor, profile, params: [code = ""] }) {

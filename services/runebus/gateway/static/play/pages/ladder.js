@@ -6,7 +6,7 @@ import { h, render, s, useStylesheet } from "../../ui/dom.js";
 import { panel } from "../forms.js";
 import { nameFrom, titleOf } from "../names.js";
 
-await useStylesheet("/pages/ladder.css");
+await useStylesheet(new URL("ladder.css", import.meta.url));
 
 const PAGE = 20;
 const TROPHY = "M7 3h10v6a5 5 0 0 1-10 0zM7 5H3c0 4 2 6 4 6m10-6h4c0 4-2 6-4 6m-5 3v4m-4 3h8l-1-3H9z";

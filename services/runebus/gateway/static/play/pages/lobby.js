@@ -9,7 +9,7 @@ import { showLive, showPast, showRunning } from "../lobby/lists.js";
 import { askForMatch, MAX_SEATS, WAYS } from "../lobby/ways.js";
 import { titleOf } from "../names.js";
 
-await useStylesheet("/lobby/lobby.css");
+await useStylesheet(new URL("../lobby/lobby.css", import.meta.url));
 
 /** @type {import("../main.js").Page["mount"]} */
 export async function mount(root, app) {

@@ -11,7 +11,7 @@ import { showResult } from "../match/result.js";
 import { drawSeats, turnTimer } from "../match/seats.js";
 import { namesOf, titleOf } from "../names.js";
 
-await useStylesheet("/match/match.css");
+await useStylesheet(new URL("../match/match.css", import.meta.url));
 
 /** @type {NonNullable<Wire.Subscribe["include"]>} */
 const INCLUDE = ["view", "moves", "text", "previews"];

@@ -1,0 +1,10 @@
+// Where the gateway is. A proxy may put it at any path, so no page names an address that starts at the root.
+
+/** Its URL, with a slash at the end. */
+export const GATEWAY = new URL("../", import.meta.url).href;
+
+/**
+ * Two gateways under one origin share the browser's storage, and neither may get the other's login.
+ * @param {string} name
+ */
+export const storageKey = (name) => `runebus${new URL(GATEWAY).pathname.slice(0, -1)}.${name}`;

@@ -10,6 +10,7 @@ from picows import WSError, WSFrame, WSListener, WSMsgType, WSTransport, ws_conn
 from runebus.bench.driver import Lane
 from runebus.bench.scripts import RACE, RACE_SETUP, EndlessRace
 from runebus.bench.stage import Stage, for_each
+from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.settings import GatewaySettings
@@ -84,7 +85,7 @@ async def matches(stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a move, and arrives when the opponent's socket has it. The guests are erased afterwards."""
     if stage.gateway is None:
         raise RunebusError("to play through WebSockets, give the gateway's URL with --server")
-    url = f"ws{stage.gateway.removeprefix('http').rstrip('/')}{wire.SOCKET_PATH}"
+    url = socket_url(stage.gateway, wire.SOCKET_PATH)
     allow_open_files(2 * count)
     logins = await Logins.open(stage.redis, GatewaySettings(secret=stage.secret))
     guests: list[str] = []

@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from runebus.cli.console_match import HUMAN
 from runebus.cli.passwords import read_password
 from runebus.cli.store import Store
+from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
 from runebus_contracts import matchmaking
 from runebus_contracts.messages import Command
@@ -55,18 +56,17 @@ class Online:
         from runebus.cli.remote import SavedLogin, play_remotely  # HTTP is slow to import.
 
         assert self.server is not None
+        server = gateway_url(self.server)
         if match is not None and (self.invite or self.code or self.deck or opponents):
             raise RunebusError(
                 "--invite, --code, --deck and --vs are for a new match, and don't go with --match"
             )
         wanted = match or self._request(game, opponents or (), setup or None)
         credentials = None if self.name is None else (self.name, read_password(is_new=False))
-        saved = SavedLogin(store.data or platformdirs.user_data_path("runebus"), self.server)
+        saved = SavedLogin(store.data or platformdirs.user_data_path("runebus"), server)
         hint = Store(data=store.data).flags()
         uvloop.run(
-            play_remotely(
-                game, self.server, wanted, saved, credentials=credentials, token=self.token, hint=hint
-            )
+            play_remotely(game, server, wanted, saved, credentials=credentials, token=self.token, hint=hint)
         )
 
     def _request(self, game: AnyGame, opponents: Sequence[str], setup: dict[str, Any] | None) -> Command:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from litestar import Request, Response
 from litestar.connection import ASGIConnection
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, InternalServerException
 from litestar.handlers import BaseRouteHandler
 
 from runebus.gateway.accounts.attempts import network_of
@@ -76,10 +76,18 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
         if _RANKS[viewer.role] < _RANKS[access]:
             raise Denied(Code.FORBIDDEN, f"this is for {access}s")
-    if call.method != "GET" and (body := await call.body()):
+    if call.method != "GET" and (body := await _body_of(call)):
         value = decode_bounded(body, _ANY, GatewayCode.BAD_REQUEST, MAX_MESSAGE_BYTES)
         if isinstance(value, Refusal):
             raise Denied(value.code, value.message)
+
+
+async def _body_of(call: Call) -> bytes:
+    try:
+        return await call.body()
+    except InternalServerException:
+        # This is Litestar's word for a client that hung up, which is no fault of ours to log.
+        raise Denied(GatewayCode.BAD_REQUEST, "the request ended before its body did") from None
 
 
 def answer_failure(_: Any, error: Exception) -> Response[Problem]:

@@ -1,9 +1,11 @@
-import re
 from dataclasses import dataclass, field
 
 from runebus.errors import RunebusError
+from runebus.gateway.origins import normal_origin
+from runebus.health.settings import listed
 
 MIN_SECRET_BYTES = 32
+ALGORITHM = "HS256"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,13 +24,9 @@ class GatewaySettings:
     max_lag_seconds: float = 5.0
 
     def __post_init__(self) -> None:
-        if self.secret is not None and len(self.secret.encode(errors="replace")) < MIN_SECRET_BYTES:
-            raise RunebusError(f"the secret must have at least {MIN_SECRET_BYTES} bytes")
-        for origin in self.origins:
-            if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9.:\[\]_-]+", origin):
-                raise RunebusError(
-                    f"an origin is lower case with no path, as in https://play.example.com, not {origin!r}"
-                )
+        if self.secret is not None:
+            _check_secret(self.secret.encode(errors="surrogateescape"))
+        object.__setattr__(self, "origins", tuple(map(_origin, listed(self.origins))))
         for name, least, most in (
             ("token_seconds", 1, 86_400),
             ("login_days", 1, 3_650),
@@ -43,3 +41,21 @@ class GatewaySettings:
                 raise RunebusError(
                     f"{name.replace('_', '-')} must be from {least:,} to {most:,}, not {value}"
                 )
+
+
+def _check_secret(secret: bytes) -> None:
+    import jwt  # Slow to import, and most commands are given no secret.
+
+    advice = "`openssl rand -hex 32` makes one"
+    if len(secret) < MIN_SECRET_BYTES:
+        raise RunebusError(f"the secret must have at least {MIN_SECRET_BYTES} bytes; {advice}")
+    try:
+        jwt.encode({}, secret, ALGORITHM)
+    except jwt.InvalidKeyError:
+        raise RunebusError(f"--secret takes random text, not a key or a certificate; {advice}") from None
+
+
+def _origin(text: str) -> str:
+    if (origin := normal_origin(text)) is None:
+        raise RunebusError(f"an origin is a site with no path, as in https://play.example.com, not {text!r}")
+    return origin

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import unquote
 
 from picows import (
     WSAutoPingStrategy,
@@ -17,10 +18,14 @@ from picows.picows import WSProtocol  # type: ignore[attr-defined]  # It is miss
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.origins import is_allowed
 from runebus.gateway.sockets import MAX_FRAME_BYTES, Socket
+from runebus.health.server import path_of
 from runebus_contracts.gateway import SOCKET_PATH
 
 PING_SECONDS = 20
 FIRST_BUFFER_BYTES = 2_048
+VERSION = "13"
+
+_NEEDED_HEADERS = (b"host", b"origin", b"sec-websocket-key", b"sec-websocket-version")
 
 # picows would log each client's mistakes, and keep a logger for each socket unless given an adapter.
 _SILENCE = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
@@ -42,6 +47,7 @@ class Upgrade(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         """The request, which uvicorn has already read."""
+        data = _plain_handshake(data)
         protocol = WSProtocol(
             host_port=None,
             ws_path=None,
@@ -77,12 +83,23 @@ class Upgrade(asyncio.Protocol):
 
     def _admit(self, request: WSUpgradeRequest) -> Socket | WSUpgradeResponseWithListener:
         origin, host = request.headers.get("origin"), request.headers.get("host", "")
-        if request.path.partition(b"?")[0] != SOCKET_PATH.encode():
+        if path_of(unquote(request.path.partition(b"?")[0])).rstrip("/") != SOCKET_PATH:
             return _refusal(HTTPStatus.NOT_FOUND, f"the socket is at {SOCKET_PATH}")
         if not is_allowed(origin, host, self._host, self._gateway.settings.origins):
             return _refusal(HTTPStatus.FORBIDDEN, "pages from this origin may not use the gateway")
+        if request.headers.get("sec-websocket-version") != VERSION:
+            refusal = _refusal(HTTPStatus.UPGRADE_REQUIRED, f"the socket speaks WebSocket version {VERSION}")
+            refusal.response.headers["Sec-WebSocket-Version"] = VERSION
+            return refusal
         self._socket = Socket(self._gateway, lambda: self._open.discard(self))
         return self._socket
+
+
+def _plain_handshake(request: bytes) -> bytes:
+    """picows takes one spelling of a handshake, and Firefox's is another. uvicorn wrote these lines."""
+    first, *headers = request.split(b"\r\n")
+    needed = [line for line in headers if line.partition(b":")[0] in _NEEDED_HEADERS]
+    return b"\r\n".join([first, b"connection: upgrade", b"upgrade: websocket", *needed, b"", b""])
 
 
 def _refusal(status: HTTPStatus, cause: str) -> WSUpgradeResponseWithListener:

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import resource
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -10,9 +11,12 @@ from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
 
 from runebus.errors import RunebusError
+from runebus.health import connection
 
 # How long requests may take to finish at a shutdown.
 LINGER_SECONDS = 5
+
+_SITE = re.compile(r"\A(?:https?|wss?)://[^/]*", re.IGNORECASE)
 
 
 def health_app(routes: Sequence[HTTPRouteHandler]) -> Litestar:
@@ -28,6 +32,20 @@ def allow_open_files(sockets: int) -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
+def path_of(target: str) -> str:
+    """A request may name a whole URL, and a proxy that takes a prefix off may leave two slashes."""
+    return "/" + _SITE.sub("", target).lstrip("/")
+
+
+def _with_plain_requests(app: Any) -> Any:
+    async def plain(scope: Any, receive: Any, send: Any) -> None:
+        # Whatever answers GET answers HEAD. uvicorn's own scope still says HEAD, so it sends no body.
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        await app({**scope, "method": method, "path": path_of(scope["path"])}, receive, send)
+
+    return plain
+
+
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -37,7 +55,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(
-    app: Any, host: str, port: int, proxies: Sequence[str] = (), sockets: Any = None
+    app: Any, host: str, port: int, proxies: Sequence[str] = (), sockets: Any = None, flag: str = "--port"
 ) -> AsyncIterator[str]:
     """Gives the URL. Port 0 takes any free one. Only `proxies` are believed about a client's address.
 
@@ -47,10 +65,12 @@ async def serving(
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
-        raise RunebusError(f"can't listen on {host} port {port}: {error}. See --port") from None
+        raise RunebusError(f"can't listen on {host} port {port}: {error}. See {flag}") from None
     config = uvicorn.Config(
-        app,
+        _with_plain_requests(app),
         interface="asgi3",
+        http=connection.HttpConnection,
+        timeout_keep_alive=connection.KEEP_ALIVE_SECONDS,
         lifespan="off",
         log_config=None,
         log_level="error",

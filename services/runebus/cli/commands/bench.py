@@ -11,6 +11,7 @@ from runebus.cli.door import Secret
 from runebus.cli.output import progress_bar, say_json, say_table
 from runebus.cli.services import SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
 
 if TYPE_CHECKING:
@@ -69,8 +70,7 @@ def bench(
     _check("arrivals", 1 if arrivals is None else arrivals, 1, MAX_ARRIVALS)
     pacing = Pacing(seconds=seconds, warm_up=warm_up, rate=arrivals)
     is_named = bool(store.redis or store.data)
-    if server and not server.startswith(("http://", "https://")):
-        raise RunebusError(f"--server takes an http or https URL, not {server!r}")
+    server = server and gateway_url(server)
     if server and not is_named:
         raise RunebusError("--server needs its store too, as --redis or --data: matches are created there")
     # Unasked, it mints no runes in a deployment that somebody keeps.

@@ -1,17 +1,20 @@
 """The gateway's HTTP side, and the login that both sides use."""
 
 import asyncio
+import copy
 import re
+import ssl
 import time
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 import msgspec
 
 from runebus.bus.backoff import Backoff
 from runebus.client.errors import Refused
+from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Problem
@@ -27,6 +30,16 @@ class GatewayUnavailable(RunebusError):
     pass
 
 
+class _WrongAddress(GatewayUnavailable):
+    """Asking again won't help."""
+
+
+@cache
+def _trusted() -> ssl.SSLContext:
+    """Shared, since reading the authorities' certificates is slow."""
+    return httpx.create_ssl_context()
+
+
 class Api:
     def __init__(
         self,
@@ -36,20 +49,18 @@ class Api:
         timeout: float,
         on_login: Callable[[Login], None],
     ) -> None:
-        try:
-            is_http = urlsplit(url).scheme in ("http", "https") and bool(httpx.URL(url).host)
-        except (ValueError, httpx.InvalidURL):
-            is_http = False
-        if not is_http:
-            raise RunebusError(f"a gateway's URL is like http://127.0.0.1:8470, not {url!r}")
+        self.url = gateway_url(url)
         if token is not None and not re.fullmatch(r"[!-~]{1,1024}", token := token.strip()):
             raise RunebusError("that is not a token: `runebus player token` prints one")
-        self.url = url.rstrip("/")
         self.login = login
         self.token = token if login is None else login.token
         self._timeout = timeout
         self._on_login = on_login
-        self._http = httpx.AsyncClient(base_url=self.url, timeout=timeout, verify=url.startswith("https"))
+        self._has_answered = False
+        try:
+            self._http = httpx.AsyncClient(base_url=self.url, timeout=timeout, verify=_trusted())
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise RunebusError(f"{url!r} is not a valid URL: {error}") from None
 
     def keep(self, answer: Any) -> Login:
         self.login = login = msgspec.convert(answer, Login)
@@ -60,20 +71,31 @@ class Api:
     async def refresh(self) -> None:
         if self.login is None:
             raise Refused(Refusal(GatewayCode.UNAUTHENTICATED, "log in first, or give a token that is valid"))
-        self.keep(await self.request("POST", _TOKENS, RefreshRequest(self.login.refresh_token)))
+        refresh_token = self.login.refresh_token
+        answer = await self.request("POST", _TOKENS, RefreshRequest(refresh_token))
+        # The player may have logged out by the time the answer comes.
+        if self.login is not None and self.login.refresh_token == refresh_token:
+            self.keep(answer)
+
+    def hand_over(self) -> "Api":
+        """Forgets the login. The copy that it gives still has it, and tells nobody of a refresh."""
+        leaving = copy.copy(self)
+        leaving._on_login = lambda login: None
+        self.login = self.token = None
+        return leaving
 
     async def request(
         self, method: str, path: str, body: Any = None, query: Mapping[str, Any] | None = None
     ) -> Any:
         """What is safe to repeat is repeated until the timeout, while the gateway is away or busy."""
-        is_safe = method == "GET" or path == _TOKENS or path.endswith(("/commands", "/forks"))
+        is_safe = method in ("GET", "DELETE") or path == _TOKENS or path.endswith(("/commands", "/forks"))
         deadline, backoff = time.monotonic() + self._timeout, Backoff()
         may_refresh = self.login is not None and path != _TOKENS
         while True:
             try:
                 answer = await self._once(method, path, body, query or {})
-            except GatewayUnavailable:
-                if not is_safe or time.monotonic() >= deadline:
+            except GatewayUnavailable as error:
+                if not is_safe or isinstance(error, _WrongAddress) or time.monotonic() >= deadline:
                     raise
                 await backoff.wait()
                 continue
@@ -108,14 +130,25 @@ class Api:
                 method, path, content=content, params=given or None, headers=headers
             )
         except httpx.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise _WrongAddress(f"the certificate of {self.url} isn't trusted: {error}") from None
             raise GatewayUnavailable(
                 f"can't reach the gateway at {self.url}: {type(error).__name__}"
             ) from None
         try:
             if response.is_success:
-                return msgspec.json.decode(response.content or b"null")
-            return msgspec.json.decode(response.content, type=Problem)
+                answer = msgspec.json.decode(response.content or b"null")
+            else:
+                answer = msgspec.json.decode(response.content, type=Problem)
         except (msgspec.DecodeError, UnicodeDecodeError):
-            raise GatewayUnavailable(
-                f"{self.url} answered {response.status_code}, and not as a gateway does"
-            ) from None
+            raise self._not_a_gateway(response) from None
+        self._has_answered = True
+        return answer
+
+    def _not_a_gateway(self, response: httpx.Response) -> GatewayUnavailable:
+        cause = f"{self.url} answered {response.status_code}, and not as a gateway does"
+        if response.has_redirect_location:
+            cause += f": it redirects to {response.headers['location'][:200]!r}"
+        # A proxy may say anything while a gateway that we have heard from restarts.
+        may_pass = self._has_answered or response.is_server_error or response.status_code in (408, 429)
+        return GatewayUnavailable(cause) if may_pass else _WrongAddress(cause)

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+import ssl
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from typing import TypeAlias
@@ -15,6 +16,7 @@ from runebus.bus.backoff import Backoff
 from runebus.bus.tasks import cancel_all
 from runebus.client.errors import InvalidCommand, Refused
 from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
+from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
 from runebus_contracts import gateway as wire
 from runebus_contracts.bounded_json import decode_bounded
@@ -106,11 +108,11 @@ class Channel:
         self._subscriptions.clear()
 
     async def _stay_connected(self) -> None:
-        backoff, url = Backoff(), "ws" + self._api.url.removeprefix("http") + wire.SOCKET_PATH
+        backoff, url = Backoff(), socket_url(self._api.url, wire.SOCKET_PATH)
         while True:
             try:
                 with suppress(OSError, WebSocketException, GatewayUnavailable):
-                    async with connect(url, max_size=None, compression=None, close_timeout=1) as socket:
+                    async with await _connect(url) as socket:
                         problem = await self._converse(socket, backoff)
                     await self._mend(problem)
             except Exception as error:
@@ -187,6 +189,13 @@ class Channel:
             if inbox.qsize() >= MAX_UNREAD:
                 inbox.put_nowait(None)
                 self._unsubscribe(message.subscription)
+
+
+async def _connect(url: str) -> ClientConnection:
+    try:
+        return await connect(url, max_size=None, compression=None, close_timeout=1)
+    except ssl.SSLCertVerificationError as error:
+        raise RunebusError(f"the certificate of {url} isn't trusted: {error.verify_message}") from None
 
 
 async def _write(outbox: asyncio.Queue[bytes], socket: ClientConnection) -> None:

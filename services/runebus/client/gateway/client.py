@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import msgspec
 
-from runebus.client.errors import OutcomeUnknown
+from runebus.client.errors import OutcomeUnknown, Refused
 from runebus.client.gateway.api import Api
 from runebus.client.gateway.channel import Channel
-from runebus_contracts.gateway import Outcome, Part, Send, Update
+from runebus_contracts.gateway import GatewayCode, Outcome, Part, Send, Update
 from runebus_contracts.gateway_http import Account, Credentials, Login
 from runebus_contracts.messages import Command
 
@@ -61,9 +61,15 @@ class GatewayClient:
         return msgspec.convert(answer, Account)
 
     async def log_out(self, *, everywhere: bool = False) -> None:
-        await self._api.request("DELETE", "/v1/logins", query={"everywhere": everywhere})
+        """The client forgets the login at once. It raises if the gateway couldn't be made to end it too."""
+        leaving = self._api.hand_over()
         await self._channel.close()
-        self._api.login = self._api.token = None
+        try:
+            await leaving.request("DELETE", "/v1/logins", query={"everywhere": everywhere})
+        except Refused as refused:
+            # This login has ended already, which says nothing of the others.
+            if everywhere or refused.refusal.code != GatewayCode.UNAUTHENTICATED:
+                raise
 
     async def send(
         self,

@@ -13,14 +13,13 @@ from redis.asyncio import Redis
 
 from runebus.gateway.accounts.directory import Directory, read_account
 from runebus.gateway.denial import Denied
-from runebus.gateway.settings import GatewaySettings
+from runebus.gateway.settings import ALGORITHM, GatewaySettings
 from runebus.gateway.viewer import Viewer
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import Account, Login
 
 MAX_LOGINS = 20
-ALGORITHM = "HS256"
 AUDIENCE = "runebus"
 
 _REFRESH_TOKEN = re.compile(r"(player\.[0-9]{1,4}\.[a-z0-9_-]{1,64})~([0-9a-f]{16})~[\w-]{43}", re.ASCII)

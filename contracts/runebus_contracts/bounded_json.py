@@ -6,6 +6,8 @@ import msgspec
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_COMMAND_BYTES, MAX_DEPTH, MAX_INTEGER, MIN_INTEGER
+from runebus_contracts.mismatch import explain
+from runebus_contracts.spelling import respell, type_of
 
 T = TypeVar("T")
 
@@ -19,7 +21,7 @@ _NUMBER_TOO_LARGE = Refusal(Code.NUMBER_TOO_LARGE, "a number does not fit in 64 
 def decode_bounded(
     raw: bytes, decoder: msgspec.json.Decoder[T], wrong_shape: str, max_bytes: int = MAX_COMMAND_BYTES
 ) -> T | Refusal:
-    """Decode `raw`, or say what is wrong with it. Valid JSON of another shape gets the code `wrong_shape`."""
+    """Decode `raw`, in any engine's spelling, or say what is wrong. Another shape is `wrong_shape`."""
     if len(raw) > max_bytes:
         return Refusal(Code.TOO_LARGE, f"the message has {len(raw):,} bytes; the limit is {max_bytes:,}")
     # Few brackets and short numbers prove the bounds, which spares most messages a second pass.
@@ -30,8 +32,16 @@ def decode_bounded(
             return fault
     try:
         return decoder.decode(raw)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        return _fault_in(raw) or Refusal(wrong_shape, str(error))
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return _fault_in(raw) or _decode_respelt(raw, decoder, wrong_shape)
+
+
+def _decode_respelt(raw: bytes, decoder: msgspec.json.Decoder[T], wrong_shape: str) -> T | Refusal:
+    value = respell(msgspec.json.decode(raw), type_of(decoder.type))
+    try:
+        return decoder.decode(msgspec.json.encode(value))
+    except msgspec.ValidationError as error:
+        return Refusal(wrong_shape, str(explain(value, decoder.type, error)))
 
 
 def _fault_in(raw: bytes) -> Refusal | None:

@@ -1,6 +1,5 @@
 """What a client publishes: a command, and who sends it where."""
 
-import hashlib
 import re
 from typing import Any
 
@@ -11,6 +10,7 @@ from runebus_contracts import ids
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_COMMAND_BYTES
+from runebus_contracts.retries import digest_of
 
 
 class Envelope(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
@@ -23,8 +23,8 @@ class Envelope(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid
     correlation: ids.CommandId | None = None
 
     def digest(self) -> str:
-        """Tells a retry from a reused id. Key order, spacing and the reply address may differ in a retry."""
-        return hashlib.blake2b(_encode_sorted((self.command, self.expect)), digest_size=8).hexdigest()
+        """Tells a retry from a reused id. Key order, spelling and the reply address may differ in a retry."""
+        return digest_of(self.command, self.expect)
 
 
 class _WithAnyNames(Envelope, frozen=True):
@@ -33,7 +33,6 @@ class _WithAnyNames(Envelope, frozen=True):
     actor: str
 
 
-_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _DECODER = msgspec.json.Decoder(Envelope)
 _WITH_ANY_NAMES = msgspec.json.Decoder(_WithAnyNames)
 # No name has a space in it.

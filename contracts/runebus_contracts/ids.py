@@ -5,10 +5,20 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
+# By pattern, what a refusal says was expected.
+PATTERN_WORDS: dict[str, str] = {}
 
-def whole(pattern: str) -> str:
+
+def whole(pattern: str, words: str | None = None) -> str:
     """Anchor a pattern in a way that Python and JSON Schema agree on: `$` alone allows a final newline."""
-    return rf"^(?:{pattern})$(?!\n)"
+    anchored = rf"^(?:{pattern})$(?!\n)"
+    return anchored if words is None else worded(anchored, words)
+
+
+def worded(pattern: str, words: str) -> str:
+    """`pattern` itself, which refusals will call by these words."""
+    PATTERN_WORDS[pattern] = words
+    return pattern
 
 
 TOKEN = r"[a-z0-9_-]{1,64}"
@@ -16,10 +26,14 @@ STREAM = rf"[a-z][a-z_]{{0,31}}\.(?:0|[1-9][0-9]{{0,3}})\.{TOKEN}"
 ACTOR = r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,127}"
 COMMAND_ID = r"[!-~]{1,200}"
 
-Token = Annotated[str, Meta(pattern=whole(TOKEN))]
-StreamName = Annotated[str, Meta(pattern=whole(STREAM))]
-Actor = Annotated[str, Meta(pattern=whole(ACTOR))]
-CommandId = Annotated[str, Meta(pattern=whole(COMMAND_ID))]
+Token = Annotated[str, Meta(pattern=whole(TOKEN, "an id of 1 to 64 of a-z, 0-9, _ and -"))]
+StreamName = Annotated[str, Meta(pattern=whole(STREAM, "a stream id such as match.0.k3f9"))]
+Actor = Annotated[
+    str, Meta(pattern=whole(ACTOR, "an actor such as player.0.x7, in up to 128 of A-Z a-z 0-9 _ . : @ -"))
+]
+CommandId = Annotated[
+    str, Meta(pattern=whole(COMMAND_ID, "1 to 200 visible ASCII characters, with no space"))
+]
 Version = Annotated[int, Meta(ge=0, le=2**53)]
 
 _STREAM = re.compile(STREAM)

@@ -27,8 +27,10 @@ CLOSED_HOLDS_KEPT = 256
 _ESCROW = rf"{ESCROW}(?=match\.){STREAM}"
 
 Amount = Annotated[int, Meta(ge=1, le=MAX_AMOUNT)]
-Account = Annotated[str, Meta(pattern=whole(f"{MINT}|{SHOP}|{_ESCROW}"))]
-EscrowAccount = Annotated[str, Meta(pattern=whole(_ESCROW))]
+Account = Annotated[
+    str, Meta(pattern=whole(f"{MINT}|{SHOP}|{_ESCROW}", f"{MINT}, {SHOP} or an escrow account"))
+]
+EscrowAccount = Annotated[str, Meta(pattern=whole(_ESCROW, "an escrow account"))]
 # What a movement belongs to, such as an order or a match.
 Cause = CommandId
 HoldId = CommandId

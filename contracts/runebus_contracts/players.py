@@ -4,15 +4,17 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from runebus_contracts.ids import partition_of, whole
+from runebus_contracts.ids import partition_of, whole, worded
 
 KIND = "player"
 # The code for a number that is zero, negative, fractional or too large, in a wallet's or an album's command.
 BAD_AMOUNT = "bad_amount"
 
 # Why an operator did something, in their own words.
-Reason = Annotated[str, Meta(max_length=200, pattern=r"\S")]
-OperatorName = Annotated[str, Meta(pattern=whole(r"operator\.[A-Za-z0-9_.:@-]{1,119}"))]
+Reason = Annotated[str, Meta(max_length=200, pattern=worded(r"\S", "a reason of 1 to 200 characters"))]
+OperatorName = Annotated[
+    str, Meta(pattern=whole(r"operator\.[A-Za-z0-9_.:@-]{1,119}", "an operator such as operator.ada"))
+]
 
 
 def stream_of(player: str, kind: str) -> str:

@@ -22,7 +22,7 @@ def test_a_refusal_names_the_field_that_is_wrong(field):
     for value in (*SPOILT, 5):
         refusal = read(**{field: value})
         assert isinstance(refusal, Refusal)
-        assert f"$.{field}" in refusal.message
+        assert refusal.message.startswith(f"{field}: expected ")
 
 
 @pytest.mark.parametrize(

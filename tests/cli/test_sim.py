@@ -79,7 +79,7 @@ def test_a_scenario_reads_the_same_however_it_was_saved(tmp_path, data):
     [
         (b'{"seat": 0, "type": ', "truncated"),
         (b'{"seat": 0, "type": "\xff"}', "not UTF-8"),
-        (b"[1, 2]", "Expected `object`"),
+        (b"[1, 2]", "expected an object, not a list of 2 items"),
         (b'{"type": "undo"}', '"seat"'),
         (b'{"seat": true, "type": "undo"}', '"seat"'),
         (b'{"game": "elementar", "sead": 7}', "sead"),

@@ -89,8 +89,8 @@ def test_the_order_of_entries_in_a_file_changes_no_roll():
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        ("units.phoenix.hp", 0, "Expected `int` >= 1"),
-        ("units.phoenix.attack", 10.5, "Expected `int`, got `float`"),
+        ("units.phoenix.hp", 0, "phoenix.hp: expected a whole number from 1 to"),
+        ("units.phoenix.attack", 10.5, "not 10.5"),
         ("units.phoenix.defense", 4, "unknown field `defense`"),
         ("units.phoenix.faction", "fir", "phoenix.faction: 'fir' is not one of: fire, water, earth, air"),
         ("units.phoenix.abilities", [{"name": "swim"}], "phoenix.abilities: 'swim' is not one of"),

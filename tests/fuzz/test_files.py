@@ -9,8 +9,8 @@ import pytest
 from hypothesis import note
 
 from runebus.errors import RunebusError
-from runebus.loading.content import read_data
-from runebus.loading.content_files import read_files
+from runebus.loading.data import read_data
+from runebus.loading.folder import read_files
 from runebus.loading.text import FileError
 from runebus.match.scenario import read_scenario, run_scenario
 from runebus_domain.gacha import tier_odds

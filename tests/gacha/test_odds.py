@@ -118,7 +118,7 @@ def test_the_shop_shows_a_player_how_near_pity_is():
     ("first", "cause"),
     [
         ({}, "needs a `rate`"),
-        ({"rate": 7}, r"<= 1.0 - at `\$.tiers\[0\].rate`"),
+        ({"rate": 7}, r"tiers\[0\].rate: expected a number .* 1, not 7"),
         ({"rate": float("nan")}, r"tiers\[0\].rate"),
         ({"rate": 0.9}, "add up to 1.2"),
         ({"rate": 0.1, "hard_pitty": 9}, "unknown field `hard_pitty`"),

@@ -43,14 +43,14 @@ def test_files_as_designers_save_them_load_the_same(edited, edit):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (("banners/moon.toml", "[20]", '["moon"]'), r"moon.toml: .* at `\$.pool.cards\[0\]`"),
+        (("banners/moon.toml", "[20]", '["moon"]'), r"moon.toml: pool.cards\[0\]: expected a whole number"),
         (("banners/moon.toml", "[20]", "[99]"), "moon.toml: `pool.cards` names 99"),
         (
             ("banners/moon.toml", "[20]", "[8]"),
             r"moon.toml: `pool.cards` names card 8 \(Secret\), but its `find`",
         ),
         (("banners/moon.toml", "price = 7_500", ""), "moon.toml: .* needs a `price`"),
-        (("banners/moon.toml", "7_500", "0"), r"moon.toml: .* at `\$.price`"),
+        (("banners/moon.toml", "7_500", "0"), r"moon.toml: price: expected a whole number from 1 to"),
         (("banners/moon.toml", "7_500", "1_000"), "moon.toml: a pack resells for .* over half its `price`"),
         (("banners/moon.toml", '"rare"', '"rair"'), "moon.toml: tier rair could run out"),
         (("banners/standard.toml", "town", "tonw"), "standard.toml: `pool.areas` names tonw"),

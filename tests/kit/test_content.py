@@ -12,7 +12,8 @@ from runebus.bus.catalogue import Catalogue
 from runebus.bus.content import ContentStore
 from runebus.bus.service import Service
 from runebus.errors import RunebusError
-from runebus.loading.content_files import read_files, write_files
+from runebus.loading.content_files import write_files
+from runebus.loading.folder import read_files
 from runebus.match.service import match_service
 from runebus.match.table import content_at
 from runebus.testing import Table, check_game
@@ -173,7 +174,7 @@ async def test_several_publishes_are_taken_back_at_once(catalogue, store, number
     [
         ("low", 11, "", "low is above high"),
         ("high", -1, "", "low is above high"),
-        ("low", "true", "", "value.json: Expected `int`"),
+        ("low", "true", "", "value.json: expected a whole number"),
         ("middle", 1, "", "there is: high, low"),
         ("low", 1, "a\x1b[2J", "printable"),
         ("low", 1, "x" * 401, "at most 400"),

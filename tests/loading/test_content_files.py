@@ -45,9 +45,9 @@ def test_content_loads_the_same_however_it_was_saved(tmp_path, name, data):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("units.toml", TOML.replace("3", '"x"'), "Expected `int`, got `str` - at `$.mage.hp`"),
-        ("units.toml", TOML + "bonus = {a = 1, b = 1.5}", "got `float` - at `$.mage.bonus.b`"),
-        ("units.toml", TOML + "hpp = 1", "unknown field `hpp` - at `$.mage`"),
+        ("units.toml", TOML.replace("3", '"x"'), 'mage.hp: expected a whole number, not "x"'),
+        ("units.toml", TOML + "bonus = {a = 1, b = 1.5}", "mage.bonus.b: expected a whole number, not 1.5"),
+        ("units.toml", TOML + "hpp = 1", "mage: unknown field `hpp`; the fields are: hp, bonus"),
         ("units.toml", TOML + "hp", "line 6"),
         ("units.toml", TOML.replace("mage", "ghost"), "no ghosts"),
         ("units.toml", TOML.replace("mage", "mágus").encode("latin-1"), "line 4: this is not UTF-8"),

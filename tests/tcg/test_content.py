@@ -127,7 +127,7 @@ def effect(**fields):
         ("weapons", {"range": 4}, "field range"),
         ("weapons", {"stats": {"attack": "high"}}, "field stats.attack"),
         ("weapons", {"stats": {"attack": 10**7}}, "field stats.attack: must be from"),
-        ("weapons", {"atack": 5}, "(Great Knife): Object contains unknown field `atack`"),
+        ("weapons", {"atack": 5}, "(Great Knife): unknown field `atack`"),
         ("weapons", {"hp": 5}, "field hp: this kind of card doesn't use it"),
         ("weapons", {"text": "Wins the duel."}, "field text"),
         ("weapons", {"area": "caelid"}, "field area"),

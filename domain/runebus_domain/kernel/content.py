@@ -1,13 +1,13 @@
 """Content is a game's data. It is stored once, by hash, and each match pins the hash it began with."""
 
-import copy
 import hashlib
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, Generic, TypeVar
 
 import msgspec
+
+from runebus_contracts.mismatch import Mismatch, read_as
 
 C = TypeVar("C")
 
@@ -66,39 +66,11 @@ class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
 
 def convert(data: Any, shape: type[C], file: str) -> C:
     try:
-        return msgspec.convert(data, shape)
-    except msgspec.ValidationError as error:
+        return read_as(data, shape)
+    except Mismatch as error:
         if isinstance(error.__cause__, ContentError):
             raise error.__cause__ from None
-        raise ContentError(file, _with_keys(str(error), copy.deepcopy(data), shape)) from None
-
-
-def _with_keys(message: str, data: Any, shape: type[Any]) -> str:
-    """msgspec writes `[...]` for a table's key. Find each by trying the table's entries one at a time."""
-    cause, _, path = message.rpartition(" - at `$")
-    if not cause or "[...]" not in path:
-        return message
-    node, named = data, ""
-    for step in re.findall(r"\[\.\.\.]|\[\d+]|\.[^.\[`]+", path):
-        if step == "[...]":
-            for key, value in list(node.items()):
-                node.clear()
-                node[key] = value
-                if _error_in(data, shape) == message:
-                    break
-            step = f".{key}"
-        else:
-            key = step[1:] if step[0] == "." else int(step[1:-1])
-        node, named = node[key], named + step
-    return f"{cause} - at `${named}`"
-
-
-def _error_in(data: Any, shape: type[Any]) -> str | None:
-    try:
-        msgspec.convert(data, shape)
-    except msgspec.ValidationError as error:
-        return str(error)
-    return None
+        raise ContentError(file, str(error)) from None
 
 
 def content_hash(blob: bytes) -> str:

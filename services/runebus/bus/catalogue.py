@@ -11,7 +11,7 @@ from runebus.bus.content import ContentStore, Revision, in_force
 from runebus.bus.service import Service
 from runebus.errors import RunebusError
 from runebus.loading.content import load_content
-from runebus.loading.content_files import read_files
+from runebus.loading.folder import read_files
 from runebus_domain.kernel.content import ContentFolder
 
 MAX_NOTE_CHARS = 400

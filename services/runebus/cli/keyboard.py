@@ -1,9 +1,9 @@
 import asyncio
-import os
 import sys
 import threading
 
 from runebus.cli.output import say
+from runebus.loading.text import read_line
 from runebus_contracts.limits import MAX_COMMAND_BYTES
 from runebus_domain.kernel.text import Text
 
@@ -29,11 +29,8 @@ class Keyboard:
         return line
 
     def _read(self, loop: asyncio.AbstractEventLoop) -> None:
-        # Unbuffered: a daemon thread that holds sys.stdin's lock makes Python abort at exit.
-        with os.fdopen(0, "rb", buffering=0, closefd=False) as stdin:
-            while self._wanted.acquire():
-                raw = stdin.readline(MAX_COMMAND_BYTES)
-                line = raw.decode("utf-8-sig", errors="replace").strip() if raw else None
-                if loop.is_closed():
-                    return
-                loop.call_soon_threadsafe(self._lines.put_nowait, line)
+        while self._wanted.acquire():
+            line = read_line(MAX_COMMAND_BYTES)
+            if loop.is_closed():
+                return
+            loop.call_soon_threadsafe(self._lines.put_nowait, line and line.strip())

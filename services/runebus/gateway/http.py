@@ -1,12 +1,13 @@
 """What every route shares: who may call it, and how a refusal is answered."""
 
 import math
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 import msgspec
 from litestar import Request, Response
 from litestar.connection import ASGIConnection
-from litestar.exceptions import HTTPException, InternalServerException
+from litestar.exceptions import HTTPException
 from litestar.handlers import BaseRouteHandler
 
 from runebus.gateway.accounts.attempts import network_of
@@ -22,7 +23,7 @@ from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Problem
 Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
 
 _RANKS = {"player": 0, "analyst": 1, "operator": 2}
-_ANY = msgspec.json.Decoder()
+_decoder = cache(msgspec.json.Decoder)
 _STATUSES: dict[str, int] = {
     GatewayCode.UNAUTHENTICATED: 401,
     GatewayCode.TOKEN_EXPIRED: 401,
@@ -44,6 +45,15 @@ _CODES: dict[int, str] = {404: GatewayCode.NOT_FOUND, 413: Code.TOO_LARGE}
 
 class Call(Request[Viewer, None, Any]):
     """A request. On a route that needs a token, `user` is whom it stands for."""
+
+    async def json(self) -> Any:
+        """The body as the route's `data`, read as a socket's message is. Litestar would take "5" for 5."""
+        data = self.route_handler.parsed_fn_signature.parameters.get("data")
+        decoder = _decoder(Any if data is None else data.annotation)
+        value = decode_bounded(await self.body(), decoder, GatewayCode.BAD_REQUEST, MAX_MESSAGE_BYTES)
+        if isinstance(value, Refusal):
+            raise Denied(value.code, value.message)
+        return value
 
     @property
     def gateway(self) -> Gateway:
@@ -76,18 +86,12 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
         if _RANKS[viewer.role] < _RANKS[access]:
             raise Denied(Code.FORBIDDEN, f"this is for {access}s")
-    if call.method != "GET" and (body := await _body_of(call)):
-        value = decode_bounded(body, _ANY, GatewayCode.BAD_REQUEST, MAX_MESSAGE_BYTES)
-        if isinstance(value, Refusal):
-            raise Denied(value.code, value.message)
-
-
-async def _body_of(call: Call) -> bytes:
-    try:
-        return await call.body()
-    except InternalServerException:
-        # This is Litestar's word for a client that hung up, which is no fault of ours to log.
-        raise Denied(GatewayCode.BAD_REQUEST, "the request ended before its body did") from None
+    # Litestar calls `json` itself for a route with `data`, unless the body is empty.
+    takes_data = "data" in handler.parsed_fn_signature.parameters
+    if takes_data and not await call.body():
+        raise Denied(GatewayCode.BAD_REQUEST, "the body is empty; expected a JSON object")
+    if not takes_data and call.method != "GET" and await call.body():
+        await call.json()
 
 
 def answer_failure(_: Any, error: Exception) -> Response[Problem]:

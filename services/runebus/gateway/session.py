@@ -28,7 +28,7 @@ MAX_STRIKES = 1_000
 TRY_AGAIN_LATER = 1013
 
 _MESSAGE: msgspec.json.Decoder[wire.ClientMessage] = msgspec.json.Decoder(wire.ClientMessage)
-_SUBSCRIPTION = re.compile(rb'"subscription"\s*:\s*([0-9]{1,16})\s*[,}]')
+_SUBSCRIPTION = re.compile(rb'"subscription"\s*:\s*([0-9]{1,16})(?:\.0+)?\s*[,}]')
 _CLOSINGS: dict[str, int] = {
     GatewayCode.SUSPENDED: Closing.FORBIDDEN,
     GatewayCode.TOO_MANY_SOCKETS: Closing.TOO_MANY,

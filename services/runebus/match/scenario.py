@@ -14,9 +14,13 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
 from runebus_contracts.match import Seed
 from runebus_contracts.messages import Command
+from runebus_contracts.mismatch import read_as
+from runebus_contracts.spelling import is_whole
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import unknown_game
+
+MAX_CONTAINERS = 2_000_000
 
 _OBJECT = msgspec.json.Decoder(dict[str, Any])
 
@@ -65,6 +69,10 @@ def write_scenario(lines: Iterable[Line]) -> str:
 
 
 def parse_scenario(scenario: str, path: Path = Path("scenario")) -> list[Line]:
+    if scenario.count("[") + scenario.count("{") > MAX_CONTAINERS:
+        raise FileError(
+            path, f"a scenario holds at most {MAX_CONTAINERS:,} lists and objects; split the file"
+        )
     lines: list[Line] = []
     # Not splitlines(), which also splits at characters that a JSON string may hold.
     for number, text in enumerate(scenario.split("\n"), 1):
@@ -84,15 +92,15 @@ def _read_line(text: str, is_first: bool) -> Line:
     if isinstance(fields, Refusal):
         raise ValueError(f"{fields.message}. Each line must hold one JSON object")
     if "game" in fields:
-        return msgspec.convert(fields, Start)
+        return read_as(fields, Start)
     if is_first:
         raise ValueError('a scenario begins with a line that has "game"')
     if "time_out" in fields and "seat" not in fields:
-        return msgspec.convert(fields, TimeOut)
+        return read_as(fields, TimeOut)
     seat = fields.pop("seat", None)
-    if type(seat) is not int:
+    if type(seat) is not int and not is_whole(seat):
         raise ValueError('a command needs "seat", a whole number counted from 0')
-    return Play(seat, fields)
+    return Play(int(seat), fields)
 
 
 def run_scenario(

@@ -1,5 +1,6 @@
 """From the shop's parsed files to its content, however a designer has spelt them."""
 
+import calendar
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -8,11 +9,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from runebus_contracts.ids import TOKEN
-from runebus_domain.gacha.shop.content import Banner, Settings, Shop
+from runebus_contracts.mismatch import shown
+from runebus_domain.gacha.shop.content import DAY_MS, Banner, Settings, Shop
 from runebus_domain.gacha.shop.rates import Rates
 from runebus_domain.kernel.content import ContentError, ContentFolder, convert
 
-_FIRST_DAY_OF_1970 = 719_163
+_LAST_YEAR = 2242
+# The year comes first, so that the day can't be taken for the month. Spreadsheets add a midnight.
+_DATE = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?:[T ]00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?)?")
 
 
 def read_banner(data: Any, file: str) -> Banner:
@@ -52,7 +56,7 @@ def assemble(files: Mapping[str, Any]) -> Shop:
     if (main := paths.pop("shop", None)) is None:
         raise ContentError("", "shop.toml is missing")
     banners = {stem.removeprefix("banners/"): _for_sale(files[file], file) for stem, file in paths.items()}
-    shop = Shop(convert(_with_day_number(files[main]), Settings, main), dict(sorted(banners.items())))
+    shop = Shop(convert(_with_day_number(files[main], main), Settings, main), dict(sorted(banners.items())))
     if fault := _fault_in(shop):
         raise ContentError(main, fault)
     return shop
@@ -84,12 +88,22 @@ def _id(value: Any) -> Any:
     return int(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,10}\s*", value) else value
 
 
-def _with_day_number(data: Any) -> Any:
-    """`rotation.starts` may be a TOML date."""
+def _with_day_number(data: Any, file: str) -> Any:
+    """`rotation.starts` is written as a date, and stored as the days since 1970."""
     rotation = data.get("rotation") if isinstance(data, dict) else None
-    if not isinstance(rotation, dict) or type(rotation.get("starts")).__name__ != "date":
+    if not isinstance(rotation, dict) or (starts := rotation.get("starts")) is None:
         return data
-    return {**data, "rotation": {**rotation, "starts": rotation["starts"].toordinal() - _FIRST_DAY_OF_1970}}
+    if found := _DATE.fullmatch(str(starts).strip()):
+        year, month, day = map(int, found.groups())
+        if (
+            1970 <= year <= _LAST_YEAR
+            and 1 <= month <= 12
+            and 1 <= day <= calendar.monthrange(year, month)[1]
+        ):
+            days = calendar.timegm((year, month, day, 0, 0, 0)) * 1000 // DAY_MS
+            return {**data, "rotation": {**rotation, "starts": days}}
+    wanted = f"a UTC date from 1970 to {_LAST_YEAR}, written year-month-day as in 2024-01-31"
+    raise ContentError(file, f"rotation.starts: expected {wanted}, not {shown(starts)}")
 
 
 CONTENT = ContentFolder(Shop, Path(__file__).parents[1] / "content", assemble)

@@ -12,6 +12,7 @@ from runebus_contracts.matchmaking_lobbies import INVITATION, invitation_of, que
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchmakingCode, MatchTerms, Mode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of
+from runebus_contracts.spelling import respell, type_of
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.dice import Dice
@@ -70,7 +71,7 @@ def _terms(
 ) -> MatchTerms | Refusal:
     if len(msgspec.json.encode(setup)) > messages.MAX_SETUP_BYTES:
         return Refusal(Code.BAD_SETUP, f"a setup takes at most {messages.MAX_SETUP_BYTES:,} bytes")
-    if closed := [name for name in CLOSED_OPTIONS if name in (setup or {})]:
+    if closed := [name for name in CLOSED_OPTIONS if (setup or {}).get(name) is not None]:
         return Refusal(Code.BAD_SETUP, f"players can't choose the setup option {closed[0]}")
     if setup and isinstance(refusal := read_options(game, setup), Refusal):
         return refusal
@@ -83,8 +84,17 @@ def _terms(
     # Where seats share one history, a stranger could undo every step that went against them.
     undo = mode in ("private", "bot") or not game.undo.shared
     return MatchTerms(
-        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, setup
+        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, _tidy(game, setup)
     )
+
+
+def _tidy(game: AnyGame, setup: dict[str, Any] | None) -> dict[str, Any] | None:
+    """A setup goes into events, so an engine's spelling is put right. A well-formed one stays as it came."""
+    try:
+        msgspec.convert(setup or {}, game.options)
+    except msgspec.ValidationError:
+        setup = respell(setup, type_of(game.options))
+    return setup
 
 
 def _join(

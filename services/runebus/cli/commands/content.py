@@ -12,7 +12,8 @@ from runebus.cli.services import SERVICES
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.cli.times import moment
 from runebus.errors import RunebusError
-from runebus.loading.content_files import read_files, write_files
+from runebus.loading.content_files import write_files
+from runebus.loading.folder import read_files
 from runebus_domain.kernel.content import content_hash
 
 GROUP = "Run"
@@ -34,7 +35,8 @@ def check(name: str | None = None, folder: Path | None = None, /, *, json: Json 
         A changed copy. By default, the bundled files.
     """
     catalogue = _catalogue()
-    blobs = {each: catalogue.blob(each, folder) for each in (catalogue.names if name is None else [name])}
+    names = catalogue.names if name is None else [name]
+    blobs = {each: catalogue.blob(each, folder or catalogue.folder(each).path) for each in names}
     catalogue.check(blobs)
     for each, blob in blobs.items():
         if json:

@@ -3,7 +3,8 @@ from typing import Any
 
 from runebus.cli.odds_tables import say_cards, say_tiers
 from runebus.cli.output import say, say_json
-from runebus.loading.content import load_content, read_data
+from runebus.loading.content import load_content
+from runebus.loading.data import read_data
 from runebus.loading.games import installed_games
 from runebus.loading.text import FileError
 from runebus_domain.gacha import CONTENT, NAME, Stockroom, card_odds, tier_odds

@@ -10,7 +10,10 @@ MAX_BUDGET = 10_000
 MAX_UNITS = 500
 MAX_TURNS = 5_000
 
-Key = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,31}\Z")]
+Key = Annotated[
+    str,
+    Meta(pattern=r"^[a-z][a-z0-9_]{0,31}\Z", description="1 to 32 of a-z, 0-9 and _, with a letter first"),
+]
 Percent = Annotated[int, Meta(ge=0, le=100)]
 Points = Annotated[int, Meta(ge=0, le=100_000)]
 Positive = Annotated[int, Meta(ge=1, le=100_000)]
@@ -77,7 +80,9 @@ class Content(_Data, frozen=True):
 
     def __post_init__(self) -> None:
         if self.rules.default_budget < self.cheapest:
-            raise ContentError("", f"default_budget buys no unit: the cheapest costs {self.cheapest:,}")
+            raise ContentError(
+                "rules.toml", f"default_budget buys no unit: the cheapest costs {self.cheapest:,}"
+            )
 
     @property
     def cheapest(self) -> int:

@@ -10,9 +10,16 @@ from runebus_domain.games.elementar.model.grid import SIZE
 
 MAX_SEATS = 4
 
-Name = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,23}\Z")]
+Name = Annotated[
+    str,
+    Meta(pattern=r"^[a-z][a-z0-9_]{0,23}\Z", description="1 to 24 of a-z, 0-9 and _, with a letter first"),
+]
 Colour = Annotated[
-    str, Meta(pattern=r"^((bright_)?(black|red|green|yellow|blue|magenta|cyan|white)|#[0-9a-f]{6})\Z")
+    str,
+    Meta(
+        pattern=r"^((bright_)?(black|red|green|yellow|blue|magenta|cyan|white)|#[0-9a-f]{6})\Z",
+        description="a colour such as red, bright_blue or #a0b1c2",
+    ),
 ]
 Points = Annotated[int, Meta(ge=0, le=999)]
 Positive = Annotated[int, Meta(ge=1, le=999)]
@@ -34,7 +41,7 @@ class Ability(Definition, frozen=True):
 
 
 class Faction(Definition, frozen=True):
-    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z]{1,3}\Z")]
+    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z]{1,3}\Z", description="1 to 3 letters")]
     symbol: str
     colour: Colour
     army: Annotated[tuple[Name, ...], Meta(min_length=1)]
@@ -70,7 +77,7 @@ NO_EFFECT = TerrainEffect()
 
 
 class Terrain(Definition, frozen=True):
-    letter: Annotated[str, Meta(pattern=r"^[A-Z]\Z")]
+    letter: Annotated[str, Meta(pattern=r"^[A-Z]\Z", description="one capital letter")]
     symbol: str
     colour: Colour
     share: Percent

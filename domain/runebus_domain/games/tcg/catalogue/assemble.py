@@ -10,6 +10,7 @@ from msgspec import to_builtins
 from msgspec.structs import astuple, replace
 
 from runebus_contracts.decks import Deck
+from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.games.tcg.catalogue.checks import faults
 from runebus_domain.games.tcg.catalogue.decks import check_deck
 from runebus_domain.games.tcg.catalogue.prices import FIXED_PRICE
@@ -64,7 +65,7 @@ def assemble(files: Mapping[str, Any]) -> Content:
 
 
 def _tidy(value: Any, field: str = "") -> Any:
-    """Forgives what spreadsheets do: numbers as strings or floats, flags as 0 and 1, labels in any case."""
+    """Forgives what spreadsheets do: numbers as strings, flags as 0 and 1, labels in any case."""
     if isinstance(value, dict):
         return {name: _tidy(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
@@ -75,8 +76,6 @@ def _tidy(value: Any, field: str = "") -> Any:
             return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
         if field not in _NAMES and re.fullmatch(r"-?[0-9]{1,18}", value):
             value = int(value)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
     return bool(value) if field in _FLAGS and value in (0, 1) else value
 
 
@@ -92,7 +91,7 @@ def _read_cards(file: str, data: Any, movesets: Mapping[str, tuple[Move, ...]]) 
     area, *rest = PurePosixPath(file).parts
     if not rest:
         raise ContentError(file, f"card files go in an area's folder; only {', '.join(_TOP)} stand outside")
-    if not isinstance(data, list):
+    if not isinstance(data, list) and data != {}:
         raise ContentError(file, "a card file is a JSON list of cards")
     cards = []
     for number, fields in enumerate(data, 1):
@@ -114,14 +113,11 @@ def _read_cards(file: str, data: Any, movesets: Mapping[str, tuple[Move, ...]]) 
 
 def _read_card(file: str, number: int, fields: Any) -> Card:
     try:
-        return convert(_tidy(fields), Card, file)
-    except ContentError as error:
+        return read_as(_tidy(fields), Card)
+    except Mismatch as error:
         known = fields if isinstance(fields, dict) else {}
         card = _label(known.get("id", f"number {number}"), known.get("name", "unnamed"))
-        cause, _, path = error.cause.partition(" - at `$.")
-        raise ContentError(
-            file, f"{card}, field {path[:-1]}: {cause}" if path else f"{card}: {cause}"
-        ) from None
+        raise ContentError(file, f"{card}, field {error}" if error.key else f"{card}: {error}") from None
 
 
 def _equipped(card: Card, cards: Mapping[int, Card], file: str) -> Card:

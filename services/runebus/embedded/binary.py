@@ -37,15 +37,21 @@ SERVER = Program(
 )
 
 
-def server_binary() -> Path:
-    return find_binary(SERVER)
+def server_binary(spare_cache: Path | None = None) -> Path:
+    return find_binary(SERVER, spare_cache)
 
 
-def find_binary(program: Program) -> Path:
+def find_binary(program: Program, spare_cache: Path | None = None) -> Path:
+    """`spare_cache` is for a user who has no home, or can't write there."""
     for name in program.commands:
         if (found := shutil.which(name)) and _major_version(found) >= program.oldest_major_version:
             return Path(found)
-    return _cached_binary(program)
+    for cache in filter(None, (platformdirs.user_cache_path("runebus"), spare_cache)):
+        try:
+            return _cached_binary(program, cache)
+        except OSError as error:
+            failure = f"can't install {program.name} into {cache}: {error.strerror}. {program.advice}"
+    raise RunebusError(failure)
 
 
 def _major_version(program: str) -> int:
@@ -57,10 +63,13 @@ def _major_version(program: str) -> int:
     return int(found[1]) if found else 0
 
 
-def _cached_binary(program: Program) -> Path:
-    cache = platformdirs.user_cache_path("runebus", ensure_exists=True)
+def _cached_binary(program: Program, cache: Path) -> Path:
     prefix = cache / program.name.lower()
     binary, finished = prefix / "bin" / program.commands[-1], prefix / ".installed"
+    # Before the lock, which can't be opened in a cache that is read-only.
+    if finished.exists() and binary.exists():
+        return binary
+    cache.mkdir(parents=True, exist_ok=True)
     with (cache / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (finished.exists() and binary.exists()):

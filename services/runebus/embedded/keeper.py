@@ -1,21 +1,18 @@
-"""The process that runs the embedded server for as long as anyone uses it: `python -m ... DATA SERVER`."""
+"""The process that runs the embedded server until it ends or nobody uses it: `python -m ... DATA SERVER`."""
 
 import ctypes
 import fcntl
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
-import time
 from pathlib import Path
+from typing import IO
 
 from runebus.embedded.folder import DataFolder, try_lock
+from runebus.embedded.repair import cut_torn_write, remove_unfinished_rewrites
 
 ANOTHER_KEEPER = 3
-# sockaddr_un holds 104 bytes on macOS.
-MAX_SOCKET_PATH = 100
 PR_SET_PDEATHSIG = 1
 
 
@@ -48,32 +45,23 @@ def keep(folder: DataFolder, binary: str) -> int:
             deserted.set()
 
         threading.Thread(target=wait_for_last_user, daemon=True).start()
-        socket, spare = folder.store / "redis.sock", None
-        if len(bytes(socket)) > MAX_SOCKET_PATH:
-            spare = tempfile.mkdtemp(prefix="runebus-", dir="/tmp")
-            socket = Path(spare, "redis.sock")
-        folder.socket_note.write_text(f"{folder.path}\n{socket}")
-        private = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600"]
-        try:
-            return _run([binary, *server_arguments(folder.store), *private], deserted)
-        finally:
-            folder.socket_note.unlink(missing_ok=True)
-            if spare:
-                shutil.rmtree(spare, ignore_errors=True)
+        private = ["--port", "0", "--unixsocket", str(folder.socket), "--unixsocketperm", "600"]
+        command = [binary, *server_arguments(folder.store), *private, "--aof-load-truncated", "no"]
+        remove_unfinished_rewrites(folder.store)
+        status = _run(command, keeper, deserted)
+        if status > 0 and cut_torn_write(folder.store):
+            status = _run(command, keeper, deserted)
+        return 1 if status else 0
 
 
-def _run(command: list[str], deserted: threading.Event) -> int:
-    while True:
-        server = subprocess.Popen(command, preexec_fn=_end_with_keeper, umask=0o077)
-        while server.poll() is None:
-            if deserted.wait(0.1):
-                server.terminate()
-                server.wait()
-                return 0
-        # A server that was killed comes back. One that gave up would only give up again.
-        if server.returncode >= 0:
-            return 1 if server.returncode else 0
-        time.sleep(0.2)
+def _run(command: list[str], lock: IO[str], deserted: threading.Event) -> int:
+    # The server holds the lock too, so that no second one opens its files before it has gone.
+    server = subprocess.Popen(command, preexec_fn=_end_with_keeper, umask=0o077, pass_fds=[lock.fileno()])
+    while server.poll() is None:
+        if deserted.wait(0.1):
+            server.terminate()
+            server.wait()
+    return server.returncode
 
 
 def _end_with_keeper() -> None:

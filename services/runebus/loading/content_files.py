@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from runebus.loading.content import is_content_file
 from runebus.loading.text import FileError, read_text
@@ -31,8 +32,12 @@ def write_files(root: Path, files: Mapping[str, str]) -> None:
         root.mkdir(parents=True, exist_ok=True)
         if any(root.iterdir()):
             raise FileError(root, "the folder isn't empty; name a new one")
-        for name, text in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_text(text, encoding="utf-8")
+        # A full disk then leaves the folder empty, and not with some of the files.
+        with TemporaryDirectory(dir=root) as draft:
+            for name, text in files.items():
+                Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(draft, name).write_text(text, encoding="utf-8")
+            for path in list(Path(draft).iterdir()):
+                path.rename(root / path.name)
     except OSError as error:
         raise FileError(root, error.strerror or str(error)) from None

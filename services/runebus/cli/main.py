@@ -1,5 +1,6 @@
 """Slow imports wait until `main` runs, so that an early Ctrl-C prints no traceback."""
 
+import errno
 import gc
 import os
 import pkgutil
@@ -61,6 +62,10 @@ def build_app(wanted: str = "") -> "App":
 
 def main() -> None:
     collect_seldom()
+    # A user id with no account, as in a container. Commands that need no home then work, and the others name
+    # the folder that they can't make, where they would raise or make one called "~".
+    if os.path.expanduser("~") == "~":  # noqa: PTH111  # It never raises.
+        os.environ["HOME"] = "/nonexistent"
     try:
         from runebus.cli.logs import configure_logs
 
@@ -77,6 +82,12 @@ def main() -> None:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print(f"runebus: can't write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
     # Or the interpreter would walk every object once more on its way out.
     gc.freeze()
     sys.exit(status)

@@ -17,6 +17,7 @@ from runebus.cli.remote_match import RemoteMatch
 from runebus.client.gateway import GatewayClient, Login, Refused
 from runebus.errors import RunebusError
 from runebus.loading.text import read_text
+from runebus.storage.durable import durable_file
 from runebus_contracts import matchmaking
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
@@ -46,14 +47,14 @@ class SavedLogin:
             ) from None
 
     def write(self, login: Login) -> None:
-        draft = self._path.with_suffix(f".{os.getpid()}")
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.touch(mode=0o600)
-            draft.write_bytes(msgspec.json.encode(login))
-            draft.replace(self._path)
+            with durable_file(self._path) as file:
+                file.write(msgspec.json.encode(login))
         except OSError as error:
-            raise RunebusError(f"can't save the login: {error}") from None
+            raise RunebusError(
+                f"can't save the login in {self._path.parent}: {error.strerror}. "
+                "Name another folder with --data DIR"
+            ) from None
 
 
 async def play_remotely(

@@ -22,7 +22,7 @@ from tests.support.wire import ANN, BOB, LOG
 @pytest.fixture
 def run(cluster, capfd, monkeypatch, tmp_path):
     """Through the real parser, in this process."""
-    for name, value in {"REDIS": cluster.url, "REPLICAS": 1, "BY": "eve", "DATA": tmp_path}.items():
+    for name, value in {"REDIS": cluster.url, "BY": "eve", "DATA": tmp_path}.items():
         monkeypatch.setenv(f"RUNEBUS_{name}", str(value))
 
     def command(*words):

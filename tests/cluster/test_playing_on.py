@@ -20,7 +20,7 @@ from tests.support.waiting import eventually
 from tests.support.wire import LOG
 
 
-@pytest.mark.parametrize("setting", ["", "?replicas=1"])
+@pytest.mark.parametrize("setting", ["", "?replicas=0"])
 async def test_matches_play_on_through_both_kinds_of_migration(cluster, setting):
     async with served(cluster.url + setting) as (bus, client):
         await ensure_partitions(bus.redis, 3)
@@ -47,9 +47,9 @@ async def test_an_added_partition_is_played_on_beside_the_others(cluster):
         assert await old.lost(bus.redis) + await new.lost(bus.redis) == []
 
 
-@pytest.mark.parametrize(("setting", "loses"), [("?replicas=1", False), ("", True)])
+@pytest.mark.parametrize(("setting", "loses"), [("", False), ("?replicas=0", True)])
 @pytest.mark.long
-async def test_a_lost_primary_takes_acknowledged_moves_only_without_the_setting(cluster, setting, loses):
+async def test_a_lost_primary_takes_acknowledged_moves_only_if_the_risk_was_asked_for(cluster, setting, loses):
     async with served(cluster.url + setting) as (bus, client):
         await ensure_partitions(bus.redis, 3)
         play = await Play.begin(client, range(3))

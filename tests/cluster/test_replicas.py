@@ -41,8 +41,8 @@ async def second_update(talk, stream):
 async def test_nobody_passes_on_a_record_that_the_replica_lacks(pair):
     """The worker doesn't wait here, so the record is there for each of the others to hold back."""
     primary, replica = pair
-    plain, observed = f"redis://{LOGIN}{primary.name}", []
-    url = f"{plain}?replicas=1"
+    url, observed = f"redis://{LOGIN}{primary.name}", []
+    plain = f"{url}?replicas=0"
 
     async def note(records):
         observed.extend(record.version for record in records)
@@ -86,7 +86,7 @@ async def test_nobody_passes_on_a_record_that_the_replica_lacks(pair):
 
 
 async def test_a_reader_refuses_a_record_that_was_decided_anew_under_the_same_id(pair):
-    url = f"redis://{LOGIN}{pair[0].name}?replicas=1"
+    url = f"redis://{LOGIN}{pair[0].name}"
     async with connect(url) as redis:
         cursor = LogCursor(Bus(url, redis, BusSettings()), "notes", Partition("match", 0), None)
         await redis.xadd(LOG, {"json": "a six"}, id="1-0")
@@ -113,7 +113,7 @@ async def test_matches_play_on_through_a_sentinel_failover_and_lose_nothing(pair
         await eventually(lambda: sentinel.admin.sentinel_slaves("games"))
         # The first sentinel is away.
         hosts = f"{HOST}:{Node(tmp_path).port},{sentinel.name}"
-        url = f"redis+sentinel://{LOGIN}{hosts}/games?replicas=1&sentinel_password={ADMIN}"
+        url = f"redis+sentinel://{LOGIN}{hosts}/games?sentinel_password={ADMIN}"
         async with served(url) as (bus, client):
             play = await Play.begin(client, [0])
             primary.hold_back(replica)

@@ -9,7 +9,7 @@ from runebus.bus.archived import read_segment, segment_name
 from runebus.bus.connection import Entry, order_of, read_range
 from runebus.bus.cursor import START, CommitConflict, Cursor
 from runebus.bus.duty import Bus
-from runebus.bus.topology import replicas_awaited
+from runebus.bus.topology import waits_for_replicas
 from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
@@ -71,7 +71,7 @@ class LogCursor(Cursor):
 
     async def confirmed(self, entries: list[Entry]) -> list[Entry]:
         """A subscriber waits for no replica. After a failover, the same id may hold another decision."""
-        if replicas_awaited(self._redis):
+        if await waits_for_replicas(self._redis, self.source):
             first, last = entries[0][0].decode(), entries[-1][0].decode()
             if await read_range(self._redis, self.source, first, last, len(entries)) != entries:
                 raise CommitConflict("the log no longer holds the batch")

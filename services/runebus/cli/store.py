@@ -40,7 +40,8 @@ class Store:
         The server, as in redis://127.0.0.1:6379, or a redis+cluster:// or redis+sentinel:// URL.
         Without it, Runebus runs one of its own.
     replicas
-        Pass nothing on until this many replicas have it, and all that are attached.
+        Pass nothing on until this many replicas have it, and all that are attached. By default, as many
+        as the primary has had. With 0 none is waited for, and a failover can lose acknowledged moves.
     data
         Where that server keeps its files. By default, in your user data directory.
     archive
@@ -96,10 +97,9 @@ def run(
         if is_new:
             # Or a mistyped --data would pass for a store in which nothing has happened.
             print(f"Made a new, empty store in {data}", file=sys.stderr)
+        replicas = store.replicas if store.redis else 0
         try:
-            return uvloop.run(
-                connected(url if store.replicas is None else with_replicas(url, store.replicas))
-            )
+            return uvloop.run(connected(url if replicas is None else with_replicas(url, replicas)))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         except MovedError:

@@ -1,33 +1,58 @@
 """Each primary's memory, and whether it is set up to lose data."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
-from runebus.bus.topology import primaries, replicas_awaited
+from runebus.bus.topology import primaries, replicas_asked, unconfirmed
+from runebus.bus.topology.replicas import count_replicas, is_refusal, shortage
+from runebus_contracts import keys
 
 FULL_PERCENT = 90
 
+# It may write, so a replica refuses it, as does a server whose disk has failed. A full one doesn't.
+_AS_IF_WRITING = "#!lua flags=allow-oom\nreturn 1"
+
 
 class Server(Struct, frozen=True):
-    """`max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`."""
+    """`max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`.
+
+    Without `has_info` the server has refused INFO, and its version and memory are unknown.
+    """
 
     version: str
     used_memory: int
     max_memory: int
     name: str = ""
     replicas: int = 0
+    replicas_awaited: int = 0
+    has_info: bool = True
+
+
+async def check_writable(redis: Redis) -> None:
+    """Raises unless the store is reached at a primary. A replica answers a ping just as well."""
+    client: Any = unconfirmed(redis)
+    await client.eval(_AS_IF_WRITING, 1, keys.LAYOUT)
 
 
 async def describe_primaries(redis: Redis) -> tuple[list[Server], list[str]]:
     """Each one, and a warning for each way in which one could lose data or stop taking it."""
-    servers, warnings = [], []
+    # A primary that refuses writes is still described, since that shows why.
+    with suppress(ResponseError):
+        await check_writable(redis)
+    servers, warnings, asked = [], [], replicas_asked(redis)
     for name, primary in (await primaries(redis)).items():
         server, own = await _describe(primary, name)
-        own += _replica_warnings(server.replicas, replicas_awaited(redis))
-        servers.append(server)
+        attached, awaited = await replicas_of(primary, asked)
+        if attached < awaited:
+            own.append(shortage(attached, awaited, is_remembered=asked is None))
+        elif attached and not awaited:
+            own.append("no replica is waited for: a failover can lose acknowledged commands; see --replicas")
+        servers.append(replace(server, replicas=attached, replicas_awaited=awaited))
         warnings += [f"{name}: {warning}" if name else warning for warning in own]
     return servers, warnings
 
@@ -36,22 +61,30 @@ def fullest(servers: list[Server]) -> Server:
     return max(servers, key=lambda s: (s.used_memory / s.max_memory if s.max_memory else 0, s.used_memory))
 
 
-def _replica_warnings(attached: int, awaited: int) -> list[str]:
-    if attached < awaited:
-        return [f"it has {attached} of the {awaited} replicas that are waited for: its partitions are paused"]
-    if attached and not awaited:
-        return ["no replica is waited for: a failover can lose acknowledged commands; see --replicas"]
-    return []
+async def replicas_of(primary: Redis, asked: int | None) -> tuple[int, int]:
+    """How many are attached, and how many a process with the setting `asked` waits for."""
+    try:
+        attached, remembered = await count_replicas(primary)
+    except ResponseError as error:
+        # A server that won't count its replicas can be used only without waiting for any.
+        if asked == 0 and is_refusal(error):
+            return 0, 0
+        raise
+    return attached, 0 if asked == 0 else max(asked or remembered, attached)
 
 
 async def _describe(redis: Redis, name: str) -> tuple[Server, list[str]]:
-    info: Any = await redis.info()
+    try:
+        info: Any = await redis.info()
+    except ResponseError as error:
+        if not is_refusal(error):
+            raise
+        unknown = "INFO is refused, so check for yourself that appendonly is on and memory isn't running out"
+        return Server("Redis", 0, 0, name, has_info=False), [unknown]
     version = (
         f"Valkey {info['valkey_version']}" if "valkey_version" in info else f"Redis {info['redis_version']}"
     )
-    links = [info.get(f"slave{number}", {}) for number in range(info.get("connected_slaves", 0))]
-    replicas = sum(link.get("state") == "online" for link in links)
-    server = Server(version, info["used_memory"], info.get("maxmemory", 0), name, replicas)
+    server = Server(version, info["used_memory"], info.get("maxmemory", 0), name)
     warnings = []
     if not info.get("aof_enabled"):
         warnings.append("appendonly is off: a restart loses every write since the last snapshot")

@@ -1,10 +1,11 @@
 """The one place that knows whether the store is a server, a Sentinel group or a cluster.
 
-Everything else gets a `Redis`. For one server that waits for no replica, it is redis-py's own.
+Everything else gets a `Redis`. For one server with `replicas=0`, it is redis-py's own.
 """
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from time import monotonic
 
 from redis.asyncio import Redis
 from redis.asyncio.sentinel import Sentinel
@@ -12,7 +13,7 @@ from redis.asyncio.sentinel import Sentinel
 from runebus.bus.topology.address import MAX_CONNECTIONS, Address, Layout, name_of
 from runebus.bus.topology.cluster import Cluster
 from runebus.bus.topology.quick import quickened
-from runebus.bus.topology.routed import OneServer, Routed
+from runebus.bus.topology.routed import FencedServer, Fences, OneServer, Routed
 
 
 @asynccontextmanager
@@ -22,7 +23,9 @@ async def open_client(address: Address) -> AsyncIterator[Redis]:
         if address.layout is Layout.CLUSTER:
             cluster = Cluster(address)
             stack.push_async_callback(cluster.close)
-            yield Routed(cluster, address.replicas)
+            fences = Fences(cluster, address.replicas)
+            stack.push_async_callback(fences.close)
+            yield Routed(cluster, None if address.replicas == 0 else fences)
             return
         if address.layout is Layout.SENTINEL:
             sentinels = await stack.enter_async_context(_sentinels(address))
@@ -30,7 +33,15 @@ async def open_client(address: Address) -> AsyncIterator[Redis]:
         else:
             client = address.client()
         stack.push_async_callback(client.aclose)
-        yield Routed(OneServer(client), address.replicas) if address.replicas else client
+        fences = Fences(OneServer(client), address.replicas)
+        stack.push_async_callback(fences.close)
+        if address.replicas != 0:
+            yield FencedServer(client, fences)
+            return
+        # It is still watched for a failover, unless it is a socket on this host, as the embedded server is.
+        if not address.server_url().startswith("unix:"):
+            fences.of("")
+        yield client
 
 
 def unconfirmed(redis: Redis) -> Redis:
@@ -38,8 +49,20 @@ def unconfirmed(redis: Redis) -> Redis:
     return redis.unconfirmed if isinstance(redis, Routed) else redis
 
 
-def replicas_awaited(redis: Redis) -> int:
-    return redis.replicas if isinstance(redis, Routed) else 0
+def replicas_asked(redis: Redis) -> int | None:
+    """The setting. None is the default: as many as each primary has had."""
+    return redis.fences.asked if isinstance(redis, Routed) and redis.fences else 0
+
+
+async def waits_for_replicas(redis: Redis, key: str) -> bool:
+    if not (isinstance(redis, Routed) and redis.fences):
+        return False
+    return monotonic() >= redis.fences.of(await redis.servers.owner(key.encode())).alone_until
+
+
+def replica_shortage(redis: Redis) -> str:
+    """Why play is paused and what to do, if a primary that this client uses lacks replicas."""
+    return redis.fences.shortage() if isinstance(redis, Routed) and redis.fences else ""
 
 
 async def primaries(redis: Redis) -> dict[str, Redis]:

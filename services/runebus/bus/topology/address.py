@@ -35,7 +35,8 @@ class Address:
     layout: Layout
     hosts: list[tuple[str, int]]
     group: str
-    replicas: int
+    # None unless the URL gives a number.
+    replicas: int | None
     sentinel_login: dict[str, str]
     # A server's own URL, on either side of its host and port.
     _before: str
@@ -49,8 +50,8 @@ class Address:
             raise ValueError(f"it must begin with one of {', '.join(f'{name}://' for name in _SCHEMES)}")
         place, _, query = rest.partition("?")
         options = dict(parse_qsl(query, keep_blank_values=True))
-        replicas = options.pop("replicas", "0")
-        if not (replicas.isdecimal() and len(replicas) < 9 and int(replicas) <= MAX_REPLICAS):
+        replicas = options.pop("replicas", None)
+        if replicas is not None and replicas not in map(str, range(MAX_REPLICAS + 1)):
             raise ValueError(f"replicas must be from 0 to {MAX_REPLICAS}")
         if repeating := [name for name in options if name.startswith("retry")]:
             raise ValueError(f"with {repeating[0][:30]}, a client could write twice")
@@ -70,7 +71,7 @@ class Address:
             fields = [name for name in ("username", "password") if f"sentinel_{name}" in options]
             login = {name: options.pop(f"sentinel_{name}") for name in fields}
         before, after = f"{scheme.removesuffix(layout.value)}://{place}", f"?{urlencode(options)}".rstrip("?")
-        address = cls(layout, hosts, group, int(replicas), login, before, after)
+        address = cls(layout, hosts, group, None if replicas is None else int(replicas), login, before, after)
         try:
             address.client().connection_pool.make_connection()  # type: ignore[no-untyped-call]
         except TypeError as error:

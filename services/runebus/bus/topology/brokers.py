@@ -48,7 +48,7 @@ class _ClusterConnection(RedisClusterConnectionState):
         self._cluster = cluster
 
     async def connect(self) -> Any:
-        client: Any = Routed(self._cluster, replicas=0)
+        client: Any = Routed(self._cluster)
         self._client, self._connected = client, True
         return client
 

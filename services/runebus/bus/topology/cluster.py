@@ -22,6 +22,7 @@ class Cluster:
         self._members: set[str] = set()
         self._clients: dict[str, Redis] = {}
         self._owners = [""] * REDIS_CLUSTER_HASH_SLOTS
+        self._primaries: set[str] = set()
         self._is_stale = True
         self._mapped_at = float("-inf")
         self._mapping = asyncio.Lock()
@@ -33,6 +34,9 @@ class Cluster:
 
     def doubt(self) -> None:
         self._is_stale = True
+
+    def is_primary(self, name: str) -> bool:
+        return name in self._primaries
 
     async def owner(self, key: bytes) -> str:
         if self._is_stale:
@@ -60,7 +64,7 @@ class Cluster:
             self._members.update(names)
             self._owners[first : last + 1] = [names[0]] * (last + 1 - first)
             found.setdefault(names[0], []).append(range(first, last + 1))
-        self._is_stale = False
+        self._is_stale, self._primaries = False, set(found)
         return dict(sorted(found.items()))
 
     async def close(self) -> None:

@@ -9,6 +9,8 @@ from redis import exceptions
 from redis.asyncio import Redis
 from redis.asyncio.connection import AbstractConnection
 
+from runebus.bus.topology.failover import following_failovers
+
 R = TypeVar("R", bound=Redis)
 
 # From this many arguments it pays to pack them in one call.
@@ -20,7 +22,7 @@ def quickened(client: R) -> R:
     client.set_response_callback("XRANGE", as_entries)
     client.set_response_callback("XREAD", _streams)
     if (pool := getattr(client, "connection_pool", None)) is not None:
-        pool.connection_class = _quick(pool.connection_class)
+        pool.connection_class = following_failovers(_quick(pool.connection_class))
     return client
 
 

@@ -6,14 +6,16 @@ can't send WAIT on the connection that a read came from.
 
 import asyncio
 from collections.abc import Sequence
+from time import monotonic
 from typing import Any, Protocol, TypeAlias
 
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
 from redis.exceptions import AskError, ConnectionError, DataError, MovedError, ResponseError, TimeoutError
 
+from runebus.bus.tasks import cancel_all
 from runebus.bus.topology.cluster import beside
-from runebus.bus.topology.fence import confirm
+from runebus.bus.topology.fence import Fence
 from runebus_contracts.archive import PREFIX
 
 Command: TypeAlias = tuple[tuple[Any, ...], dict[str, Any]]
@@ -31,6 +33,8 @@ class Servers(Protocol):
     def doubt(self) -> None:
         """Keys may have moved."""
 
+    def is_primary(self, name: str) -> bool: ...
+
     async def owner(self, key: bytes) -> str: ...
 
     async def primaries(self) -> dict[str, Redis]: ...
@@ -46,6 +50,9 @@ class OneServer:
     def doubt(self) -> None:
         """Every key is here."""
 
+    def is_primary(self, name: str) -> bool:
+        return True
+
     async def owner(self, key: bytes) -> str:
         return ""
 
@@ -53,20 +60,43 @@ class OneServer:
         return {"": self._client}
 
 
-class Routed(Redis):
-    """With `replicas`, no answer about a key is returned before they have what it tells of."""
+class Fences:
+    """A fence for each primary that is used, which watches it from then on."""
 
-    def __init__(self, servers: Servers, replicas: int) -> None:
+    def __init__(self, servers: Servers, asked: int | None) -> None:
+        self.asked = asked
+        self._servers = servers
+        self._watched: dict[str, tuple[Fence, asyncio.Task[None]]] = {}
+
+    def of(self, name: str) -> Fence:
+        if name not in self._watched or self._watched[name][1].done():
+            fence, pool = Fence(self.asked), self._servers.client(name).connection_pool
+            watching = fence.watch(pool, lambda: self._servers.is_primary(name))
+            self._watched[name] = fence, asyncio.create_task(watching)
+        return self._watched[name][0]
+
+    def shortage(self) -> str:
+        return max((fence.shortage for fence, task in self._watched.values() if not task.done()), default="")
+
+    async def close(self) -> None:
+        await cancel_all(task for _, task in self._watched.values())
+
+
+class Routed(Redis):
+    """With `fences`, no answer about a key is returned before the replicas have what it tells of."""
+
+    def __init__(self, servers: Servers, fences: Fences | None = None) -> None:
         super().__init__(connection_pool=servers.client("").connection_pool)
         self.servers = servers
-        self.replicas = replicas
-        self.unconfirmed: Routed = Routed(servers, 0) if replicas else self
+        self.response_callbacks = servers.client("").response_callbacks
+        self.fences = fences
+        self.unconfirmed: Redis = Routed(servers) if fences else self
 
     async def execute_command(self, *args: Any, **options: Any) -> Any:
         if _key_in(args):
             return (await self.run([(args, options)]))[0]
         if args[0] in ("PING", "TIME"):
-            return (await self.unconfirmed.run([(args, options)]))[0]
+            return (await self.run([(args, options)]))[0]
         clients: list[Any] = list((await self.servers.primaries()).values())
         if len(clients) > 1 and args[0] not in ("FUNCTION LOAD", "SCRIPT LOAD"):
             raise DataError(f"{args[0]} names no key, so on a cluster it must be sent to each primary")
@@ -133,8 +163,9 @@ class Routed(Redis):
                 pipeline = Pipeline(lent, self.response_callbacks, atomic, None)
                 pipeline.command_stack = [(args, dict(options)) for args, options in commands]
                 answers = await pipeline.execute(raise_on_error=False)
-                if self.replicas and (key := _key_told_of(commands, answers)):
-                    await confirm(connection, key, self.replicas, asking=asking)
+                fence = self.fences and self.fences.of(name)
+                if fence and monotonic() >= fence.alone_until and (key := _key_told_of(commands, answers)):
+                    await fence.confirm(connection, key, asking=asking)
                 return answers
             finally:
                 await pool.release(connection)
@@ -142,6 +173,29 @@ class Routed(Redis):
             # A caller may give up on a primary that hangs before the socket does.
             self.servers.doubt()
             raise
+
+
+class FencedServer(Routed):
+    """One primary. While it has no replicas, commands go straight to redis-py's own client."""
+
+    def __init__(self, client: Redis, fences: Fences) -> None:
+        super().__init__(OneServer(client), fences)
+        self.unconfirmed = client
+        self._fence = fences.of("")
+        self._send: Any = client.execute_command
+
+    async def execute_command(self, *args: Any, **options: Any) -> Any:
+        if monotonic() >= self._fence.alone_until:
+            return await super().execute_command(*args, **options)
+        answer = await self._send(*args, **options)
+        # A replica may have attached while a read was blocked.
+        if monotonic() >= self._fence.alone_until and (key := _key_told_of([(args, options)], [answer])):
+            await self.run([(("EXISTS", key), {})])
+        return answer
+
+    def pipeline(self, transaction: bool = True, shard_hint: str | None = None) -> Pipeline:
+        is_alone = monotonic() < self._fence.alone_until
+        return self.unconfirmed.pipeline(transaction) if is_alone else super().pipeline(transaction)
 
 
 class _RoutedPipeline(Pipeline):

@@ -30,9 +30,9 @@ def pair(tmp_path):
         yield nodes
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr("runebus.bus.topology.fence.WAIT_MS", 400)
+    monkeypatch.setattr("runebus.bus.topology.fence.WAIT_MS", 200)
 
 
 def url_of(node):
@@ -63,6 +63,7 @@ async def test_a_replica_that_was_cut_off_is_promoted_with_every_acknowledged_mo
         assert await play.lost(bus.redis) == []
 
 
+@pytest.mark.usefixtures("short_waits")
 @pytest.mark.parametrize("rules", [[], ["-role"]])
 async def test_a_replica_that_attaches_to_an_idle_store_is_missed_even_by_a_new_process(tmp_path, rules):
     with Node(tmp_path) as primary:

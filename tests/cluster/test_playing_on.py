@@ -17,6 +17,7 @@ from runebus_contracts.keys import PartitionKeys
 from tests.cluster.playing import Play, served
 from tests.support.processes import runebus
 from tests.support.waiting import eventually
+from tests.support.processes import runebus
 from tests.support.wire import LOG
 
 
@@ -70,12 +71,12 @@ async def test_matches_play_on_while_the_old_primary_hangs(cluster):
         play = await Play.begin(client, range(3))
         try:
             await to_thread(cluster.freeze, primary)
+            await to_thread(runebus, "replicas", "forget", "--redis", cluster.url)
             await play.goes_on()
         finally:
             await to_thread(cluster.thaw, primary)
         await play.goes_on()
-        # What it can lose here depends on timing, but no move may be doubled and the audit must pass.
-        await play.lost(bus.redis)
+        assert await play.lost(bus.redis) == []
 
 
 async def test_no_commit_begins_in_a_slot_that_is_moving_key_by_key(cluster):

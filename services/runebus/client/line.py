@@ -16,7 +16,7 @@ from runebus.bus.backoff import Backoff
 from runebus.bus.connection import read_after
 from runebus.bus.publish import MAX_PUBLISH, publish
 from runebus.bus.tasks import cancel_all
-from runebus.bus.topology import unconfirmed
+from runebus.bus.topology import replica_shortage, unconfirmed
 from runebus.client.errors import OutcomeUnknown
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition
@@ -163,8 +163,8 @@ class Line(ABC, Generic[R, W]):
     def _look_after(self, address: str, now: float) -> None:
         for pending in self._pending.pop(address):
             if not self._wanted([pending]) or now >= pending.sent_at + pending.timeout:
-                cause = self._trouble or self.deafness or f"is a worker serving {self._partition}?"
-                self._give_up(address, pending, str(cause))
+                cause = self._trouble or replica_shortage(self._redis) or self.deafness
+                self._give_up(address, pending, str(cause or f"is a worker serving {self._partition}?"))
                 continue
             if now >= pending.sent_at + pending.resend_after:
                 # The command or its reply may have been lost with a connection or a failover.

@@ -22,7 +22,8 @@ def quickened(client: R) -> R:
     client.set_response_callback("XRANGE", as_entries)
     client.set_response_callback("XREAD", _streams)
     if (pool := getattr(client, "connection_pool", None)) is not None:
-        pool.connection_class = following_failovers(_quick(pool.connection_class))
+        quick: Any = _quick(pool.connection_class)
+        pool.connection_class = following_failovers(quick)
     return client
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import uvloop
 
 from benchmarks.batching import moves_per_second
-from tests.cluster.servers import LOGIN, primary_and_replica, running_cluster
+from tests.cluster.servers import LOGIN, Node, primary_and_replica, running_cluster
 from tests.support.processes import worker_process
 
 TARGET_RATIO = 0.4
@@ -31,20 +31,23 @@ def main() -> int:
     with (
         tempfile.TemporaryDirectory() as folder,
         primary_and_replica(Path(folder)) as (primary, _),
+        Node(Path(folder)) as lone,
         running_cluster(Path(folder)) as cluster,
     ):
         urls = {"server": f"redis://{LOGIN}{primary.name}", "cluster": cluster.url}
-        urls |= {f"{name}, replicas=1": f"{url}?replicas=1" for name, url in urls.items()}
+        urls["lone server"] = f"redis://{LOGIN}{lone.name}"
+        urls |= {f"{name}, replicas=0": f"{url}?replicas=0" for name, url in urls.items()}
         rates: dict[str, list[float]] = {name: [] for name in urls}
         for _ in range(options.rounds):
             for name, url in urls.items():
                 primary("FLUSHALL")
+                lone("FLUSHALL")
                 cluster.empty()
                 with worker_process(url):
                     rates[name].append(uvloop.run(moves_per_second(url, options.matches, options.seconds)))
                 print(f"{name}: {rates[name][-1]:,.0f} moves/s", file=sys.stderr)
     medians = {name: statistics.median(measured) for name, measured in rates.items()}
-    ratios = {name: rate / medians["server"] for name, rate in medians.items()}
+    ratios = {name: rate / medians["server, replicas=0"] for name, rate in medians.items()}
     if options.json:
         print(json.dumps({"rates": medians, "ratios": ratios}))
     else:

@@ -578,13 +578,18 @@ export type Send = {
   expect?: number | null;
 };
 
-/** `max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`. */
+/**
+ * `max_memory` is 0 where there is no limit. Only a cluster's primaries have a `name`. Without `has_info` the
+ * server has refused INFO, and its version and memory are unknown.
+ */
 export type Server = {
   version: string;
   used_memory: number;
   max_memory: number;
   name?: string;
   replicas?: number;
+  replicas_awaited?: number;
+  has_info?: boolean;
 };
 
 /** `processes` run it, and those that are `failing` can't do its work. */

@@ -17,7 +17,6 @@ from runebus_contracts.keys import PartitionKeys
 from tests.cluster.playing import Play, served
 from tests.support.processes import runebus
 from tests.support.waiting import eventually
-from tests.support.processes import runebus
 from tests.support.wire import LOG
 
 
@@ -50,7 +49,9 @@ async def test_an_added_partition_is_played_on_beside_the_others(cluster):
 
 @pytest.mark.parametrize(("setting", "loses"), [("", False), ("?replicas=0", True)])
 @pytest.mark.long
-async def test_a_lost_primary_takes_acknowledged_moves_only_if_the_risk_was_asked_for(cluster, setting, loses):
+async def test_a_lost_primary_takes_acknowledged_moves_only_if_the_risk_was_asked_for(
+    cluster, setting, loses
+):
     async with served(cluster.url + setting) as (bus, client):
         await ensure_partitions(bus.redis, 3)
         play = await Play.begin(client, range(3))

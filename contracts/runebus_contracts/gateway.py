@@ -149,7 +149,10 @@ class Subscribed(_Frame, frozen=True):
 
 
 class MatchFacts(Struct, frozen=True):
-    """`seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins."""
+    """`seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins.
+
+    While `turns_owed` is above 0, your leaving makes the match no contest.
+    """
 
     game: str
     seats: tuple[str, ...]
@@ -158,6 +161,7 @@ class MatchFacts(Struct, frozen=True):
     content: str | None
     deadline: MatchDeadlineSet | None
     finished: MatchFinished | None
+    turns_owed: int = 0
 
 
 class MoveOption(Struct, frozen=True):

@@ -15,6 +15,14 @@ KIND = "match"
 RESERVED_PREFIX = "match_"
 # The `reason` of a match that an operator ended.
 ABORTED = "aborted"
+# The `reason` of a match that a seat left before it had played `min_turns` turns.
+NO_CONTEST = "no_contest"
+# The reasons with which nobody has won, lost or drawn.
+NO_RESULT = (ABORTED, NO_CONTEST)
+# The version of the rules that all games share, which a match keeps from its first event. Under 1, an undone
+# move counts as a move and renews the deadline, and `match_finished` has the game's payouts, paid or not.
+KERNEL_RULES = 2
+MAX_MIN_TURNS = 100
 # The code for a `create_match` that reached the bus after its `start_by`.
 TOO_LATE = "too_late"
 
@@ -22,11 +30,14 @@ E = TypeVar("E")
 Seats = Annotated[tuple[Actor, ...], Meta(max_length=MAX_SEATS)]
 Seed = int | Annotated[str, Meta(min_length=1, max_length=128)]
 
+MinTurns = Annotated[int, Meta(ge=0, le=MAX_MIN_TURNS)]
+
 
 class CreateMatch(Command, frozen=True, omit_defaults=True):
-    """`rated`, `mode`, `pairing` and `bots` are for services and operators.
+    """`rated`, `mode`, `pairing`, `bots` and `min_turns` are for services and operators.
 
-    `bots` names, by seat, the game's bot that the server is to play there, or null.
+    `bots` names, by seat, the game's bot that the server is to play there, or null. `pairing` is the
+    stream that holds the setup's `stake` and will pay the result. Without one, the match pays nothing.
     """
 
     game: str
@@ -40,6 +51,7 @@ class CreateMatch(Command, frozen=True, omit_defaults=True):
     pairing: StreamName | None = None
     bots: Annotated[tuple[str | None, ...], Meta(max_length=MAX_SEATS)] = ()
     start_by: Moment | None = None
+    min_turns: MinTurns = 0
 
 
 class ForkMatch(Command, frozen=True, omit_defaults=True):
@@ -75,7 +87,10 @@ class Origin(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class MatchCreated(Event, frozen=True, omit_defaults=True):
-    """`seed` is null for everyone but operators: players learn it from `match_finished`."""
+    """`seed` is null for everyone but operators: players learn it from `match_finished`.
+
+    `stake` is what each seat's wallet has held for the match.
+    """
 
     game: str
     seats: tuple[str, ...]
@@ -90,6 +105,9 @@ class MatchCreated(Event, frozen=True, omit_defaults=True):
     mode: str | None = None
     pairing: str | None = None
     bots: tuple[str | None, ...] = ()
+    kernel_rules: int = 1
+    stake: int = 0
+    min_turns: int = 0
 
 
 class Reversed(Event, Generic[E], frozen=True):
@@ -121,6 +139,16 @@ class MatchAborted(Event, frozen=True):
     reason: str
 
 
+class MatchAbandoned(Event, frozen=True):
+    """`seats` left too early. A `match_finished` follows, in which all seats tie and nothing is paid."""
+
+    seats: tuple[int, ...]
+
+
+class MatchStakesReturned(Event, frozen=True):
+    """The game's payouts don't share out the stakes, so `match_finished` pays each seat its own."""
+
+
 class MatchFinished(Event, frozen=True):
     """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank."""
 
@@ -150,5 +178,7 @@ EVENTS: tuple[type[Event], ...] = (
     MatchDeadlineSet,
     MatchTimedOut,
     MatchAborted,
+    MatchAbandoned,
+    MatchStakesReturned,
     MatchFinished,
 )

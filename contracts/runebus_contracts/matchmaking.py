@@ -115,8 +115,8 @@ class SeatPlayer(Command, frozen=True):
     stake: int
 
 
-class RecordResult(Command, frozen=True):
-    """`runes` is the payout less the stake, and `skill` is a change."""
+class RecordResult(Command, frozen=True, omit_defaults=True):
+    """`runes` is the payout less the stake, and `skill` is a change. `left_early` made it no contest."""
 
     match: StreamName
     ranks: tuple[int, ...]
@@ -125,6 +125,7 @@ class RecordResult(Command, frozen=True):
     runes: int
     loot: int
     skill: Skill
+    left_early: bool = False
 
 
 class VoidResult(Command, frozen=True):
@@ -230,6 +231,14 @@ class ResultRecorded(Event, frozen=True):
     previous: int
 
 
+class LadderWaitSet(Event, frozen=True):
+    """The player left `match` early, for the `count`th time lately, and can join no ladder before `until`."""
+
+    match: str
+    count: int
+    until: int
+
+
 class ResultVoided(Event, frozen=True):
     match: str
     game: str
@@ -292,6 +301,7 @@ EVENTS: tuple[type[Event], ...] = (
     TicketClosed,
     TicketMatched,
     ResultRecorded,
+    LadderWaitSet,
     ResultVoided,
     RematchNoted,
     DeedsCounted,

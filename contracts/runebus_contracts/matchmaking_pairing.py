@@ -56,12 +56,19 @@ class ReportCreation(Command, frozen=True, omit_defaults=True):
     fault: Refusal | None = None
 
 
-class ReportFinish(Command, frozen=True):
+class ReportFinish(Command, frozen=True, omit_defaults=True):
+    """`left_early` has the seats that made the match no contest."""
+
     ranks: tuple[int, ...]
     reason: str
     payouts: tuple[int, ...]
     loot: tuple[int, ...]
     aborted: bool
+    left_early: tuple[int, ...] = ()
+
+    @property
+    def has_result(self) -> bool:
+        return not (self.aborted or self.left_early)
 
 
 class VoidMatch(Command, frozen=True, omit_defaults=True):
@@ -131,7 +138,7 @@ class StakesCalled(Event, frozen=True):
 
 
 class StakesRefunded(Event, frozen=True):
-    """The holds are released: the match was aborted, or its payouts don't add up to the stakes."""
+    """The holds are released: the match had no result, or its payouts don't add up to the stakes."""
 
     players: tuple[str, ...]
 

@@ -9,6 +9,7 @@ from runebus_contracts import players
 from runebus_contracts.ids import STREAM, StreamName, Token, Version, whole
 from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.limits import MAX_TURN_SECONDS
+from runebus_contracts.match import MinTurns
 
 SERVICE = "matchmaking"
 
@@ -25,7 +26,7 @@ _Runes = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 _Time = Annotated[int, Meta(ge=0, le=2**52)]
 
 Mode = Literal["casual", "ladder", "private", "bot"]
-Outcome = Literal["win", "loss", "draw", "aborted"]
+Outcome = Literal["win", "loss", "draw", "aborted", "no_contest"]
 
 
 class MatchmakingCode(StrEnum):
@@ -39,6 +40,7 @@ class MatchmakingCode(StrEnum):
     BAD_BID = "bad_bid"
     NO_DECKS = "no_decks"
     UNKNOWN_BOT = "unknown_bot"
+    LEFT_EARLY = "left_early"
 
     # Why a ticket was closed or returned. The album's, the wallet's and the match's codes appear too.
     CANCELLED = "cancelled"
@@ -69,7 +71,7 @@ NO_CHANGE = Skill(0, 0)
 
 
 class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """`bots` take the last seats."""
+    """`bots` take the last seats. A ladder match has `min_turns`, unless 0.1.0 issued its ticket."""
 
     game: Token
     mode: Mode
@@ -78,6 +80,7 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     undo: bool
     setup: dict[str, Any] | None = None
     bots: tuple[_Bot, ...] = ()
+    min_turns: MinTurns | None = None
 
 
 class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):

@@ -1,6 +1,6 @@
 from runebus_contracts.matchmaking import AcceptInvitation, CancelTicket, ConfirmAccount, Invite, JoinQueue
 from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
-from tests.analytics.analyst import RESIGN, Analyst
+from tests.analytics.analyst import Analyst
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
 from tests.support.waiting import eventually
 
@@ -24,7 +24,7 @@ async def test_queue_waits_modes_and_voids_are_counted_and_no_code_or_bid_is_sho
             await live.ask(player, ConfirmAccount(), actor="service.test")
             await live.ask(player, JoinQueue("wager", "ladder", bid=600, max_stake=987_654_321))
         staked = (await live.seated(ANN)).match
-        await client.send(staked, RESIGN, actor=BOB)
+        await client.send(staked, {"type": "declare", "winner": 0}, actor=BOB)
         await live.finished(ANN, staked)
         await live.finished(BOB, staked)
         assert [game.modes for game in (await analyst.stats()).games] == [{"ladder": 1}]

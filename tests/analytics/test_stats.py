@@ -93,7 +93,7 @@ async def test_a_games_bugs_and_huge_numbers_stop_no_table(analyst):
     await analyst.play(game="broken", goal=1)
     await analyst.play(9, game="broken")
 
-    assert await analyst.ask("SELECT payout FROM seats ORDER BY seat") == [(None,), (5,)]
+    assert await analyst.ask("SELECT payout FROM seats ORDER BY seat") == [(0,), (0,)]
     assert await analyst.stored("FROM traits") == []
     assert {tuple(data) for (data,) in await analyst.stored("SELECT data FROM events")} == {("type",)}
 

@@ -65,6 +65,11 @@ async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderbo
     await expect(loser).to_have_url(A_MATCH)
     watcher = await open_page()
     await region(watcher, "Watch live").get_by_role("link", name=name).click()
+    for round in (1, 2):
+        for page in (winner, loser):
+            await button(page, f"Number {round}").click()
+        for page in (winner, loser):
+            await expect(page.get_by_role("group", name="The table")).to_contain_text(f'"round": {round + 1}')
     await resign(loser)
     await expect(region(watcher, "Result")).to_contain_text(f"{name} wins")
     await expect(region(winner, "Result")).to_contain_text("+30 trophies")
@@ -75,6 +80,21 @@ async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderbo
     await expect(region(winner, "Your standing")).to_contain_text("Trophies30")
     await expect(region(winner, "Leaderboard").get_by_role("row", name=name)).to_have_text(f"1{name} You30")
     await expect(region(winner, "Achievements").get_by_role("link", name="Earned")).to_have_count(1)
+
+
+async def test_leaving_a_ladder_match_at_once_is_no_contest_and_the_leaver_is_told_to_wait(open_page):
+    stayer, leaver = await open_page(), await open_page()
+    for page in (stayer, leaver):
+        await ask_for_match(page, "Lowball", "Ladder match", "Join the ladder queue")
+    await button(leaver, "Resign").click()
+    await expect(leaver.get_by_role("dialog")).to_contain_text("will be no contest")
+    await button(leaver.get_by_role("dialog"), "Resign").click()
+    for page in (stayer, leaver):
+        await expect(region(page, "Result")).to_contain_text("No contest")
+    await expect(region(leaver, "Result")).to_contain_text("can join a ladder again in")
+    await expect(region(stayer, "Result")).not_to_contain_text("trophies")
+    await go_to(stayer, "Lobby")
+    await expect(region(stayer, "Past matches")).to_contain_text("No contest")
 
 
 async def test_a_game_with_no_view_of_its_own_is_played_to_its_end(open_page):

@@ -41,8 +41,10 @@ async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_p
     await asyncio.gather(*map(from_pack_to_queue, pages))
 
     await expect(winner.locator(".duel-meter.life")).to_have_text([f"{STAKE} runes"] * 2)
-    await asyncio.gather(*map(play_a_turn, pages))
-    await expect(loser.locator(".duel-middle")).to_contain_text("Round 2")
+    for round in (2, 3):
+        await asyncio.gather(*map(play_a_turn, pages))
+        for page in pages:
+            await expect(page.locator(".duel-middle")).to_contain_text(f"Round {round}")
     await loser.get_by_role("button", name="Resign").click()
     await loser.get_by_role("dialog").get_by_role("button", name="Resign").click()
 

@@ -44,7 +44,10 @@ async def test_a_command_that_the_rules_refuse_is_found(redis, played):
 
 async def test_a_stream_that_has_lost_its_last_record_is_found(redis, played):
     await redis.xdel(stream_key(), "6-0")
-    assert await differences(redis) == [f"{MATCH}: the log has its version 6, and the stream doesn't"]
+    assert await differences(redis) == [
+        f"{MATCH}: its snapshot is of version 6, which it lacks",
+        f"{MATCH}: the log has its version 6, and the stream doesn't",
+    ]
 
 
 async def test_a_stream_that_is_gone_is_found(redis, played):
@@ -91,3 +94,39 @@ async def test_a_system_under_load_passes(redis, client, worker):
     for player in players:
         player.cancel()
     assert [report.differences for report in reports] == [[]] * len(reports)
+
+
+async def test_records_that_no_installed_service_decides_are_a_difference(redis, played):
+    for partition in ("guild.0", "match.7"):
+        await redis.xadd(f"rb:{{{partition}}}:log", {"json": "{}"})
+    report = await audit(redis, [MatchDecider({"tally": tally.GAME})], whole_store=True)
+    assert [(each.where, each.cause) for each in report.differences] == [
+        ("guild.0", "it isn't audited: no installed service decides the kind guild"),
+        ("match.7", "it isn't audited: it is beyond the store's count of partitions"),
+    ]
+
+
+@pytest.mark.parametrize("rules", [b"0", b"2"])
+async def test_a_record_that_names_rules_which_were_never_installed_is_not_passed_over(redis, played, rules):
+    for key in (stream_key(), LOG):
+        await rewrite(
+            redis, key, lambda raw: raw.replace(b'"version":6,', b'"version":6,"rules":%s,' % rules)
+        )
+    assert await differences(redis) == [
+        f"{MATCH}@6: it isn't audited: version {rules.decode()} of the rules decided it, "
+        "and version 1 is installed"
+    ]
+
+
+async def test_a_snapshot_from_beyond_the_streams_end_is_found(redis, played):
+    for key in (stream_key(), LOG):
+        await redis.xdel(
+            key, *[entry for entry, fields in await redis.xrange(key) if b"c6" in fields[b"json"][:30]]
+        )
+    assert f"{MATCH}: its snapshot is of version 6, which it lacks" in await differences(redis)
+
+
+async def test_the_report_counts_what_it_did_not_decide_again(redis, played):
+    await redis.xadd(LOG.replace(":log", ":commands"), {"json": "{}"})
+    report = await run_audit(redis)
+    assert (report.refusals, report.undecided) == (2, 1)

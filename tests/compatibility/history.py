@@ -118,6 +118,8 @@ class History:
         """What is only in Redis."""
         client, facts = self.client, self.facts
         voided = await self._ladder_duel()
+        for _ in range(4):
+            await move(client, voided, voided.waiting[0], {"type": "plan"})
         await move(client, voided, 1, {"type": "resign"})
         await self._settled(voided)
         await accepted(client, pairing_of(voided.stream), {"type": "void_match", "reason": "a test"})

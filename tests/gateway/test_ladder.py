@@ -35,6 +35,9 @@ async def test_two_players_go_from_signing_up_to_a_paid_duel(gateway, address, h
                 assert (await player.send("profile", LADDER)).error is None
             matched = await first(ann, "ticket_matched")
             assert (await ann.get("/v1/streams/profile"))["view"]["playing"][0]["match"] == matched["match"]
+            # Out of turn a plan is refused, so each gets at least two turns.
+            for player in (ann, bob) * 4:
+                await player.send(matched["match"], {"type": "plan"})
             assert (await bob.send(matched["match"], {"type": "resign"})).error is None
             result = await first(ann, "result_recorded")
             assert (result["outcome"], result["runes"]) == ("win", matched["stake"])

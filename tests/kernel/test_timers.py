@@ -5,10 +5,13 @@ from runebus.loading.games import find_game
 from runebus.testing import Table
 from runebus_contracts.clock import Wake
 from runebus_contracts.match import MatchDeadlineSet, MatchTimedOut, Redo, Resign, Undo
+from runebus_domain.kernel import Refusal
+from runebus_domain.kernel.decider import Change
 from tests.support.tally import GAME, Add, Added
 
 ELEMENTAR = find_game("elementar")
 MOVE = {"type": "move", "unit": "A1", "to": [1, 0]}
+STEP = {"type": "step"}
 END = {"type": "end_turn"}
 
 
@@ -103,3 +106,74 @@ def test_a_move_that_begins_a_turn_is_undone_without_its_deadline():
 )
 def test_a_turn_from_100_to_200_gets_back_the_outages_that_fell_within_it(outages, lost):
     assert Wake(200, tuple(outages)).time_lost(since=100) == lost
+
+
+def battle():
+    table = Table(find_game("army"), turn_seconds=30)
+    for seat in (0, 1):
+        table.play(seat, {"type": "recruit", "random": True})
+    return table
+
+
+def play_later(table, seat, command):
+    table._now += 1_000
+    assert isinstance(table.play(seat, command), Change)
+    return table.match.deadline.due
+
+
+@pytest.mark.parametrize("again", [STEP, Redo()], ids=["step", "redo"])
+def test_a_battles_turn_renews_the_deadline_only_the_first_time_that_it_is_played(again):
+    table = battle()
+    due = [play_later(table, 0, STEP) for _ in range(2)][-1]
+    for command in [Undo(), again, Undo(), Undo(), again, again] * 3:
+        assert play_later(table, 1, command) == due
+    assert play_later(table, 0, STEP) > due
+
+
+def test_moves_that_begin_no_turn_do_not_make_up_for_one_that_was_undone():
+    table = Table(replace(GAME, turn=lambda state: state.total // 9), turn_seconds=30)
+    due = play_later(table, 0, Add(9))
+    for command in [Undo(), Add(1), Add(9), Undo(), Undo(), Add(9)] * 2:
+        assert play_later(table, 0, command) == due
+
+
+def test_a_move_that_starts_another_seats_clock_cannot_be_undone():
+    game = replace(GAME, waiting=lambda state: (state.total % 2,))
+    for turn_seconds, can_undo in ((30, False), (None, True)):
+        table = Table(game, turn_seconds=turn_seconds)
+        table.play(0, Add(1))
+        assert (Undo() in table.legal_moves(0)) == can_undo
+
+
+@pytest.mark.parametrize(
+    ("commands", "forfeits"),
+    [
+        ([MOVE, Undo()], True),
+        ([MOVE, Undo(), Redo(), Undo()], True),
+        ([MOVE, Undo(), Redo()], False),
+    ],
+)
+def test_only_a_move_that_stands_starts_the_count_of_missed_turns_again(commands, forfeits):
+    table = timed()
+    for _ in range(2):
+        table.time_out(), table.play(1, END)
+    for command in commands:
+        assert isinstance(table.play(0, command), Change)
+    assert table.time_out().events[0] == MatchTimedOut(0, forfeits)
+
+
+def test_a_move_that_changes_nothing_does_not_put_off_a_forfeit():
+    table = Table(
+        replace(GAME, decide=lambda *_: [], timeout=lambda *_: Add(), waiting=lambda state: (0,)),
+        turn_seconds=5,
+    )
+    for _ in range(3):
+        table.play(0, Add()), table.time_out()
+    assert table.finished.ranks == (2, 1)
+
+
+def test_a_seat_forfeits_even_if_the_game_would_refuse_its_resignation():
+    game = replace(GAME, resign=lambda *_: Refusal("no", "nobody leaves"), waiting=lambda state: (0,))
+    table = Table(game, turn_seconds=5)
+    table.time_out()
+    assert (table.finished.ranks, table.finished.reason) == ((2, 1), "timeout")

@@ -38,11 +38,12 @@ def services(games=GAMES):
     }
 
 
-def content_with(queue=None, turn_seconds=None, **changes):
+def content_with(queue=None, turn_seconds=None, ladder=None, **changes):
     terms = CONTENT.terms
     queue = replace(terms.queue, **(queue or {}))
+    ladder = replace(terms.ladder, **(ladder or {}))
     turns = replace(terms.turn_seconds, **(turn_seconds or {}))
-    return replace(CONTENT, terms=replace(terms, queue=queue, turn_seconds=turns, **changes))
+    return replace(CONTENT, terms=replace(terms, queue=queue, turn_seconds=turns, ladder=ladder, **changes))
 
 
 class Live:
@@ -93,6 +94,7 @@ class Live:
             [decider for service in every for decider in service.deciders],
             checks=[check() for service in every for check in service.checks],
             grace_seconds=0,
+            whole_store=True,
         )
         return report.differences
 

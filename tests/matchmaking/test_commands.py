@@ -35,7 +35,7 @@ def test_the_demos_duel_is_paid_shown_voided_and_followed_by_a_rematch_that_is_a
     assert "no differences, and 0 runes left in escrow" in cli("demo")
     winner, loser = (each["player"] for each in json.loads(cli("leaderboard", "tcg", "--json"))["placings"])
     result = json.loads(cli("history", winner, "--json"))["matches"][0]["result"]
-    assert result["stake"] == 2_500
+    assert result["stake"] == 900
 
     voided = json.loads(cli("void", result["match"], "--why", "a test", "--by", "eve", "--json"))
     (change,) = (each for each in voided["players"] if each["player"] == winner)

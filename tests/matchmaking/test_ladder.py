@@ -18,6 +18,13 @@ from tests.matchmaking.world import World
 QUEUE = "queue.0.wager-ladder-2"
 
 
+@pytest.fixture
+def world(world):
+    """Nobody is a newcomer, whose stakes test_fair_play.py covers."""
+    world.sources.publish("matchmaking", content_with(ladder={"newcomer_matches": 0}))
+    return world
+
+
 def spend(world, player, runes):
     world.send(f"wallet{player[6:]}", ledger.Debit(runes, "shop", "pull", "test"))
     return isinstance(world.changes[f"wallet{player[6:]}"][-1].events[-1], ledger.RunesDebited)
@@ -153,7 +160,7 @@ def test_a_duel_gets_a_copy_of_each_deck_and_a_missing_deck_is_its_owners_fault(
 def test_an_abandoned_duel_ends_by_itself_and_is_settled(world):
     for player in (ANN, BOB):
         world.ask(player, gacha.TakeStarterPack(), "album")
-    world.match(ANN, BOB, game="tcg")
+    world.take_turns(world.match(ANN, BOB, game="tcg").match, 4)
     world.wait(6 * 90)
     assert sorted(purses(world, ANN, BOB)) == [(9_500, 0), (10_500, 0)]
     assert world.result(ANN).reason == "timeout"
@@ -204,8 +211,13 @@ def test_tickets_whose_match_is_always_refused_are_not_paired_for_ever(world):
 
 @pytest.mark.parametrize("extra", [1, -1])
 def test_payouts_that_do_not_add_up_refund_the_stakes(world, extra):
-    world.duel(ANN, BOB, extra=extra, loot=100)
+    match = world.duel(ANN, BOB, extra=extra, loot=100)
     assert (purses(world, ANN, BOB), world.result(ANN).runes) == ([(10_000, 0)] * 2, 0)
+    assert (world.state(match).finished.payouts, world.state(match).finished.loot) == ((500, 500), (0, 0))
+    assert world.differences() == [
+        "its game's payouts don't add up to the stakes, which were returned; void it"
+    ]
+    assert world.send(pairing_of(match), VoidMatch("the game's bug")) is None
 
 
 def test_a_hold_that_an_operator_released_makes_the_escrow_give_back_the_other(world):
@@ -214,6 +226,8 @@ def test_a_hold_that_an_operator_released_makes_the_escrow_give_back_the_other(w
     world.send(seating.match, Declare(seating.seat), ANN)
     world.run()
     assert (purses(world, ANN, BOB), world.result(ANN).runes) == ([(10_000, 0)] * 2, 0)
+    assert world.differences() == [f"it announces a payout of 1,000 runes for {ANN}, who was paid 500"]
+    assert world.send(pairing_of(seating.match), VoidMatch("a released hold")) is None
 
 
 def test_casual_and_bot_matches_and_forks_touch_no_wallet_and_no_trophy(world):

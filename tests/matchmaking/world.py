@@ -174,8 +174,16 @@ class World:
         self.run()
         return seating.match
 
+    def take_turns(self, stream, count):
+        """Whoever is to move ends their turn, as the game's timeout move would."""
+        for _ in range(count):
+            match = self.state(stream)
+            game = GAMES[match.created.game]
+            seat = game.waiting(match.state)[0]
+            assert self.send(stream, game.timeout(match.state, seat, None), match.created.seats[seat]) is None
+
     def differences(self):
-        checks = [ledger.Books(), matchmaking.Settlements()]
+        checks = [ledger.Books(), matchmaking.Settlements(), matchmaking.Payouts()]
         for stream, changes in self.changes.items():
             for check in checks:
                 for change in changes if stream.partition(".")[0] in check.kinds else ():

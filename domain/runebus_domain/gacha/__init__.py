@@ -5,6 +5,7 @@ from runebus_domain.gacha.album.decks import named_deck
 from runebus_domain.gacha.album.state import Album
 from runebus_domain.gacha.deliveries import Deliveries
 from runebus_domain.gacha.receipt import Receipt, receipt_for, why_unproven
+from runebus_domain.gacha.receipt_runs import check_runs
 from runebus_domain.gacha.shop.content import NAME, Shop
 from runebus_domain.gacha.shop.files import CONTENT
 from runebus_domain.gacha.shop.odds import tier_odds
@@ -25,6 +26,7 @@ __all__ = [
     "Stockroom",
     "album_decider",
     "card_odds",
+    "check_runs",
     "named_deck",
     "receipt_for",
     "redact",

@@ -10,7 +10,11 @@ from runebus_domain.kernel.dice import seed_hash
 
 
 class Receipt(Struct, frozen=True, forbid_unknown_fields=True):
-    """`seed` is null until it has been revealed."""
+    """`seed` is null until it has been revealed.
+
+    `number` counts the album's delivered pulls from 1. `unpaid_nonces` are those just before `nonce` that
+    went to orders which weren't delivered. A receipt that 0.1.0 wrote has neither.
+    """
 
     order: str
     banner: str
@@ -24,6 +28,8 @@ class Receipt(Struct, frozen=True, forbid_unknown_fields=True):
     excluded: tuple[int, ...]
     cards: tuple[gacha.Drawn, ...]
     table: Table
+    number: Annotated[int, Meta(ge=1)] | None = None
+    unpaid_nonces: tuple[int, ...] = ()
 
 
 def receipt_for(

@@ -34,13 +34,18 @@ class Sources(Protocol):
 
 
 class Context(Struct, frozen=True, gc=False):
-    """`version` is the stream's before the command; `at` is when the command reached the bus, in ms."""
+    """`version` is the stream's before the command; `at` is when the command reached the bus, in ms.
+
+    `stored` has the record's events when `audit` makes a past decision again. A decision that opens something
+    under versioned rules reads that version from them, and nothing else.
+    """
 
     stream: str
     version: int
     actor: str
     at: int
     sources: Sources
+    stored: Sequence[Event] = ()
 
 
 class Decision(Struct, frozen=True, gc=False):

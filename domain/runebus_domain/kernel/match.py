@@ -15,6 +15,13 @@ from runebus_contracts.match import (
 )
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import undo
+from runebus_domain.kernel.attendance import (
+    Attendance,
+    SeatAttendance,
+    with_moves,
+    with_timeout,
+    with_turn_ended,
+)
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
@@ -31,8 +38,7 @@ class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
     history: undo.History[E]
     finished: MatchFinished | None = None
     deadline: MatchDeadlineSet | None = None
-    # By seat, the turns in a row that it has let run out.
-    timeouts: tuple[int, ...] = ()
+    attendance: Attendance = ()
 
     @property
     def dice(self) -> Dice:
@@ -58,29 +64,47 @@ def fold_game(game: AnyGame, state: Any, events: Iterable[Event]) -> Any:
 def new_match(game: AnyGame, created: MatchCreated) -> Match:
     """The match before any event of the game."""
     seats = len(created.seats)
-    return MatchOf(created, game.initial(seats), undo.EMPTY, timeouts=(0,) * seats)
+    return MatchOf(created, game.initial(seats), undo.EMPTY, attendance=(SeatAttendance(),) * seats)
 
 
 def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
     created, events = match.created, change.events
     last = events[-1] if events else None
-    deadline, timeouts = match.deadline, match.timeouts
+    seat = created.seats.index(change.actor) if change.actor in created.seats else None
+    deadline, attendance = match.deadline, match.attendance
     if created.turn_seconds is not None:
-        seat = created.seats.index(change.actor) if change.actor in created.seats else None
-        late = [event.seat for event in events if isinstance(event, MatchTimedOut)]
-        timeouts = tuple(
-            0 if each == seat else count + late.count(each) for each, count in enumerate(timeouts)
-        )
         if isinstance(last, MatchDeadlineSet):
             # A deadline is no part of the move, so it is never reversed.
             deadline, events = last, events[:-1]
+        attendance = _attendance_after(game, match, change, events, seat)
 
-    if game.undo.reversible and created.undo and change.actor in created.seats:
-        history = undo.remember(match.history, change, events, created.seats.index(change.actor), game.undo)
+    if game.undo.reversible and created.undo and seat is not None:
+        history = undo.remember(match.history, change, events, seat, game.undo)
     else:
         # A deadline that is only extended is no barrier.
         history = undo.EMPTY if events else match.history
     state = fold_game(game, match.state, events)
     if type(last) is MatchFinished:
-        return MatchOf(created, state, undo.EMPTY, last, None, timeouts)
-    return MatchOf(created, state, history, None, deadline, timeouts)
+        return MatchOf(created, state, undo.EMPTY, last, None, attendance)
+    return MatchOf(created, state, history, None, deadline, attendance)
+
+
+def _attendance_after(
+    game: AnyGame, match: Match, change: Change, events: tuple[Event, ...], seat: int | None
+) -> Attendance:
+    """`events` are those of the change, without its deadline."""
+    attendance, created = match.attendance, match.created
+    if seat is None:
+        for event in events:
+            if isinstance(event, MatchTimedOut):
+                attendance = with_timeout(attendance, event.seat)
+    elif created.kernel_rules == 1 or (events and change.undoes is None):
+        attendance = with_moves(attendance, seat, 1)
+    elif events and match.history.done:
+        attendance = with_moves(attendance, match.history.done[-1].seat, -1)
+    if created.min_turns and 0 < len(events) < len(change.events):
+        is_shared = seat is not None and game.turn is not None and not match.history.turns_back
+        attendance = with_turn_ended(
+            attendance, game.waiting(match.state) if game.waiting is not None and is_shared else ()
+        )
+    return attendance

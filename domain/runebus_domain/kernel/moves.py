@@ -11,7 +11,6 @@ from runebus_contracts.match import (
     SEAT_COMMANDS,
     MatchAborted,
     MatchDeadlineSet,
-    MatchFinished,
     Redo,
     Resign,
     SeatResigned,
@@ -20,8 +19,9 @@ from runebus_contracts.match import (
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import undo
 from runebus_domain.kernel.decider import Decision
-from runebus_domain.kernel.game import AnyGame, Result, Turn
+from runebus_domain.kernel.game import AnyGame, Turn
 from runebus_domain.kernel.match import Match, fold_game
+from runebus_domain.kernel.results import finish, given_up, no_contest, no_result
 from runebus_domain.kernel.template import Template
 
 
@@ -35,8 +35,9 @@ def decide_move(
     if (kind := type(command)) is Undo or kind is Redo:
         if not (match.created.undo and game.undo.reversible):
             return Refusal(Code.UNDO_DISABLED, "this match has no undo")
-        decide = undo.decide_undo if kind is Undo else undo.decide_redo
-        return decide(match.history, seat, game.undo)
+        if kind is Undo:
+            return _decide_undo(game, match, seat, content)
+        return undo.decide_redo(match.history, seat, game.undo)
     turn = Turn(seat, content, match.dice)
     if kind is Resign:
         if game.resign is not None and isinstance(refusal := game.resign(match.state, turn), Refusal):
@@ -50,9 +51,7 @@ def decide_abort(match: Match, by: str, reason: str) -> Decision | Refusal:
     """It asks nothing of the game, so it works on a match that the game's rules have jammed."""
     if match.finished is not None:
         return Refusal(Code.MATCH_FINISHED, "the match is over; a finished match can be voided")
-    return Decision(
-        (MatchAborted(by, reason), finish(match, Result((1,) * len(match.created.seats), ABORTED)))
-    )
+    return Decision((MatchAborted(by, reason), *no_result(match, ABORTED)))
 
 
 def give_up(
@@ -65,18 +64,21 @@ def give_up(
     at: int,
 ) -> Decision:
     """`seats` leave the match, by choice or by forfeit. `cause` has the kernel's events that say so."""
-    count = len(match.created.seats)
-    if game.resign is None or len(seats) == count:
-        ranks = tuple(count - len(seats) + 1 if seat in seats else 1 for seat in range(count))
-        return Decision((*cause, finish(match, Result(ranks, reason))))
+    if ending := no_contest(match, seats, cause):
+        return Decision((*cause, *ending))
+    if game.resign is None or len(seats) == len(match.created.seats):
+        return Decision((*cause, *finish(match, given_up(match, seats, reason))))
     events, state = list(cause), match.state
     for seat in seats:
         outcome = game.resign(state, Turn(seat, content, match.dice))
         if not isinstance(outcome, Refusal):
             events += outcome
             state = fold_game(game, state, outcome)
+        elif match.created.kernel_rules > 1:
+            # The match would wait for ever for a seat that the game won't let go.
+            return Decision((*events, *finish(match, given_up(match, seats, reason))))
         if (result := game.result(state)) is not None:
-            return Decision((*events, finish(match, replace(result, reason=reason))))
+            return Decision((*events, *finish(match, replace(result, reason=reason))))
     # A deadline that has gone off must be replaced, even if the same seats are still to move.
     return conclude(game, match, events, content, at, new_turn=not isinstance(cause[0], SeatResigned))
 
@@ -87,7 +89,7 @@ def conclude(
     """The events, then `match_finished` if they end the match, or a deadline if they begin a timed turn."""
     state = fold_game(game, match.state, events)
     if (result := game.result(state)) is not None:
-        return Decision((*events, finish(match, result)))
+        return Decision((*events, *(no_contest(match, (), events) or finish(match, result))))
     if (seconds := match.created.turn_seconds) is None:
         return Decision(events)
     seats = len(match.created.seats)
@@ -96,17 +98,40 @@ def conclude(
         or game.is_busy(match.state)
         or turn_of(game, state, seats, content) != turn_of(game, match.state, seats, content)
     ):
-        return Decision((*events, MatchDeadlineSet(at + seconds * 1000, at)))
+        # The deadline that stands is repeated, because the history counts turns by their deadlines.
+        standing = match.deadline if _repeats_turn(game, match, state, events, content) else None
+        return Decision((*events, standing or MatchDeadlineSet(at + seconds * 1000, at)))
     return Decision(events)
 
 
-def finish(match: Match, result: Result) -> MatchFinished:
+def _repeats_turn(game: AnyGame, match: Match, state: Any, events: Sequence[Event], content: Any) -> bool:
+    """Whether a move only makes up for a turn that was undone, and so earns no more time."""
+    return (
+        match.created.kernel_rules > 1
+        and match.history.turns_back > 0
+        and undo.is_reversible(events, game.undo)
+        and not _hands_over(game, match, match.state, state, content)
+    )
+
+
+def _hands_over(game: AnyGame, match: Match, before: Any, after: Any, content: Any) -> bool:
+    """Whether the match waits for a seat `after` that it didn't wait for `before`."""
     seats = len(match.created.seats)
-    payouts, loot = result.payouts or (0,) * seats, result.loot or (0,) * seats
-    if not len(result.ranks) == len(payouts) == len(loot) == seats:
-        raise ValueError(f"a result needs one rank, payout and loot for each of {seats} seats: {result}")
-    assert match.created.seed is not None
-    return MatchFinished(result.ranks, result.reason, payouts, loot, match.created.seed)
+    return not set(waiting_in(game, after, seats, content)) <= set(waiting_in(game, before, seats, content))
+
+
+def _decide_undo(game: AnyGame, match: Match, seat: int, content: Any) -> Decision | Refusal:
+    decision = undo.decide_undo(match.history, seat, game.undo)
+    if (
+        isinstance(decision, Decision)
+        and match.created.kernel_rules > 1
+        and match.history.done[-1].began_turn
+    ):
+        # Making the move again would either renew the deadline, or leave the other seat no time.
+        before = fold_game(game, match.state, decision.events)
+        if _hands_over(game, match, before, match.state, content):
+            return Refusal(Code.NOTHING_TO_UNDO, "the move has started another seat's clock")
+    return decision
 
 
 def _is_open(game: AnyGame, match: Match) -> bool:

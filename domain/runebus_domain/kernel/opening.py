@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, is_service
 from runebus_contracts.match import (
+    KERNEL_RULES,
     TOO_LATE,
     CreateMatch,
     ForkMatch,
@@ -50,8 +51,13 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     if command.seed is not None and not is_operator(context.actor):
         return Refusal(Code.FORBIDDEN, "only an operator may choose a seed")
     is_trusted = is_operator(context.actor) or is_service(context.actor)
-    if (command.rated or command.mode or command.pairing or command.bots) and not is_trusted:
-        return Refusal(Code.FORBIDDEN, "only an operator or a service may set rated, mode, pairing or bots")
+    if not is_trusted and any(
+        (command.rated, command.mode, command.pairing, command.bots, command.min_turns)
+    ):
+        cause = "only an operator or a service may set rated, mode, pairing, bots or min_turns"
+        return Refusal(Code.FORBIDDEN, cause)
+    if command.min_turns and command.turn_seconds is None:
+        return Refusal(Code.BAD_COMMAND, "min_turns counts timed turns, so it needs turn_seconds")
     if command.start_by is not None and context.at > command.start_by:
         return Refusal(TOO_LATE, "the time by which the match had to start has passed")
     if refusal := _check_bots(game, command):
@@ -69,6 +75,9 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     events = game.setup(options, Opening(len(command.seats), command.rated, content, Dice(seed)))
     if isinstance(events, Refusal):
         return events
+    kernel_rules = _kernel_rules(context)
+    is_held = kernel_rules > 1 and command.pairing and game.stakes
+    stake = ((command.setup or {}).get("stake") or 0) if is_held else 0
     created = MatchCreated(
         game=game.name,
         seats=command.seats,
@@ -83,6 +92,9 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         mode=command.mode,
         pairing=command.pairing,
         bots=command.bots,
+        kernel_rules=kernel_rules,
+        stake=stake,
+        min_turns=command.min_turns,
     )
     return conclude(game, new_match(game, created), (created, *events), content, context.at, new_turn=True)
 
@@ -119,8 +131,16 @@ def decide_fork(
         mode=None,
         pairing=None,
         bots=(),
+        kernel_rules=_kernel_rules(context),
+        stake=0,
+        min_turns=0,
     )
     return Decision((created, *inherited))
+
+
+def _kernel_rules(context: Context) -> int:
+    stored = (event.kernel_rules for event in context.stored if isinstance(event, MatchCreated))
+    return min(next(stored, KERNEL_RULES), KERNEL_RULES)
 
 
 def _check_bots(game: AnyGame, command: CreateMatch) -> Refusal | None:

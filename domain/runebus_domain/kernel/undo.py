@@ -1,5 +1,6 @@
 """Undo by event reversal, written once for every game: one stack of moves done, and one of moves undone."""
 
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -19,11 +20,15 @@ class Move(Struct, Generic[E], frozen=True):
     version: int
     seat: int
     events: tuple[E, ...]
+    began_turn: bool = False
 
 
 class History(Struct, Generic[E], frozen=True):
+    """`turns_back` counts the timed turns that were undone, and that play hasn't reached again."""
+
     done: tuple[Move[E], ...] = ()
     undone: tuple[Move[E], ...] = ()
+    turns_back: int = 0
 
 
 EMPTY: History[Event] = History()
@@ -53,13 +58,22 @@ def remember(
     """`events` are those of the change that make up the move."""
     # Slices, not indexes: a record from a time when the policy was more generous must still fold.
     if change.undoes is not None:
-        return History(history.done[:-1], history.undone + history.done[-1:])
+        last = history.done[-1:]
+        turns_back = history.turns_back + sum(move.began_turn for move in last)
+        return History(history.done[:-1], history.undone + last, turns_back)
     if change.redoes is not None:
-        return History(history.done + history.undone[-1:], history.undone[:-1])
-    for event in events:
-        if type(event) not in policy.reversible:
-            return EMPTY
+        last = history.undone[-1:]
+        turns_back = max(history.turns_back - sum(move.began_turn for move in last), 0)
+        return History(history.done + last, history.undone[:-1], turns_back)
+    if not is_reversible(events, policy):
+        return EMPTY
     done = history.done
     if done and done[-1].seat != seat and not policy.shared:
         done = ()
-    return History((*done, Move(change.version, seat, events))[-policy.depth :])
+    # Only a deadline is left out of a move's events.
+    move = Move(change.version, seat, events, began_turn=len(events) < len(change.events))
+    return History((*done, move)[-policy.depth :], (), max(history.turns_back - move.began_turn, 0))
+
+
+def is_reversible(events: Iterable[Event], policy: UndoPolicy) -> bool:
+    return all(type(event) in policy.reversible for event in events)

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from runebus_contracts.match import (
+    MatchAbandoned,
     MatchAborted,
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
+    MatchStakesReturned,
     MatchTimedOut,
     Reversed,
     SeatResigned,
@@ -32,6 +34,8 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
             shown = game.redact(event.event, seat)
             return None if shown is None else Reversed(shown)
         case SeatResigned() | MatchDeadlineSet() | MatchTimedOut() | MatchFinished():
+            return event
+        case MatchAbandoned() | MatchStakesReturned():
             return event
     return None
 

@@ -44,7 +44,9 @@ def _time_out(game: AnyGame, match: Match, content: Any, at: int) -> Decision:
     late = waiting_in(game, state, seats, content)
     events: list[Event] = []
     forfeits = [
-        seat for seat in late if game.timeout is None or match.timeouts[seat] + 1 >= TIMEOUTS_TO_FORFEIT
+        seat
+        for seat in late
+        if game.timeout is None or match.attendance[seat].missed + 1 >= TIMEOUTS_TO_FORFEIT
     ]
     if forfeits:
         events += [MatchTimedOut(seat, forfeits=True) for seat in forfeits]

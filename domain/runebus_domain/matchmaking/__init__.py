@@ -5,6 +5,7 @@ from runebus_domain.matchmaking.lobby.invitation import redact as redact_invitat
 from runebus_domain.matchmaking.lobby.invitation import view as invitation_view
 from runebus_domain.matchmaking.lobby.queue import QUEUE
 from runebus_domain.matchmaking.pairing.decider import PAIRING, pairing_decider
+from runebus_domain.matchmaking.payouts import Payouts
 from runebus_domain.matchmaking.profile.decider import PROFILE, profile_decider
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.profile.viewer import ProfileView, PublicProfile, public_view, redact, view
@@ -20,6 +21,7 @@ __all__ = [
     "QUEUE",
     "Invitation",
     "InvitationView",
+    "Payouts",
     "Profile",
     "ProfileView",
     "PublicProfile",

@@ -37,7 +37,7 @@ _WALLET_EVENTS = (
     ledger.HoldCaptured,
     ledger.LootCounted,
 )
-_MATCH_EVENTS = (match.MatchCreated, match.MatchAborted, match.MatchFinished)
+_MATCH_EVENTS = (match.MatchCreated, match.MatchAborted, match.MatchAbandoned, match.MatchFinished)
 
 
 def from_profile(record: Record) -> Iterator[Send]:
@@ -123,15 +123,18 @@ def from_match(record: Record) -> Iterator[Send]:
     if (error := _refusal_of(record, match.CreateMatch)) and error.code != Code.MATCH_EXISTS:
         yield from _report(record.stream, pairings.ReportCreation(error))
     aborted = False
+    left_early: tuple[int, ...] = ()
     for event in events_in(record, *_MATCH_EVENTS):
         match event:
             case match.MatchCreated() if record.actor == ACTOR:
                 yield from _report(record.stream, pairings.ReportCreation())
             case match.MatchAborted():
                 aborted = True
+            case match.MatchAbandoned():
+                left_early = event.seats
             case match.MatchFinished(ranks, reason, payouts, loot):
                 yield from _report(
-                    record.stream, pairings.ReportFinish(ranks, reason, payouts, loot, aborted)
+                    record.stream, pairings.ReportFinish(ranks, reason, payouts, loot, aborted, left_early)
                 )
 
 

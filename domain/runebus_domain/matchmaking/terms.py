@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.ids import Token
 from runebus_contracts.limits import MAX_TURN_SECONDS
+from runebus_contracts.match import MinTurns
+from runebus_contracts.matchmaking import Bid
 from runebus_contracts.matchmaking_tickets import SERVICE, Mode
 from runebus_domain.kernel.collection import Arena
 from runebus_domain.kernel.content import ContentFolder
@@ -53,6 +55,13 @@ class LadderTerms(_Data, frozen=True):
     win: _Figure
     loss: _Figure
     daily_meetings: _Positive
+    # Terms that were published without these get the defaults.
+    min_turns: MinTurns = 2
+    leaver_wait_seconds: _Figure = 60
+    longest_leaver_wait_seconds: _Figure = 86_400
+    leaving_forgotten_seconds: _Figure = 604_800
+    newcomer_matches: _Figure = 10
+    newcomer_stake: Bid = 1_000
 
 
 class Terms(_Data, frozen=True):

@@ -11,6 +11,7 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.bus.aggregates import read_snapshot
+from runebus.bus.audit_scope import unaudited
 from runebus.bus.connection import order_of, scan_entries
 from runebus.bus.content import ContentStore
 from runebus.bus.log import read_log
@@ -39,12 +40,18 @@ class Difference(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct):
-    """`folded_only` counts records that other rules decided, which can be folded but not decided again."""
+    """Three figures count what isn't decided again.
+
+    `folded_only` counts records that older rules decided, `refusals` those that changed nothing, and
+    `undecided` the commands that have no record yet.
+    """
 
     streams: int = 0
     redecided: int = 0
     folded_only: int = 0
     log_records: int = 0
+    refusals: int = 0
+    undecided: int = 0
     difference_count: int = 0
     differences: list[Difference] = []
     figures: dict[str, int] = {}
@@ -73,10 +80,12 @@ async def audit(
     *,
     checks: Sequence[Check] = (),
     grace_seconds: float = GRACE_SECONDS,
+    whole_store: bool = False,
 ) -> Report:
     """Safe on a running system. `progress` is told the streams done, and how many there are.
 
     A saga that took a step within `grace_seconds` of the audit's start, or later, counts as in flight.
+    With `whole_store`, records that none of the `deciders` covers are a difference.
     """
     report = Report()
     settled_before = await store_time(redis) - round(grace_seconds * 1000)
@@ -85,6 +94,9 @@ async def audit(
         for decider in deciders
         for partition in await partitions_of(redis, decider.kind)
     ]
+    if whole_store:
+        async for where, cause in unaudited(redis, [part.partition for part in audits]):
+            report.differs(where, cause)
     listings = [await part.list_streams() for part in audits]
     total = sum(map(len, listings))
     for part, streams in zip(audits, listings, strict=True):
@@ -111,7 +123,7 @@ class _PartitionAudit:
         self._checks = [check for check in checks if decider.kind in check.kinds]
         self._redis = redis
         self._decider = decider
-        self._partition = partition
+        self.partition = partition
         self._keys = PartitionKeys(partition)
         self._report = report
         self._sources = RecordedSources(redis, ContentStore(redis))
@@ -145,16 +157,25 @@ class _PartitionAudit:
             self._report.differs(stream, str(damage))
         else:
             self._trails[stream] = trail
+            if snapshot and snapshot.version > trail.length:
+                self._report.differs(stream, f"its snapshot is of version {snapshot.version}, which it lacks")
 
     async def _redecide(self, before: Any, step: Step[Any]) -> None:
         record, stored = step.record, step.change
-        if record.rules != self._decider.rules(step.state):
+        where = f"{record.stream}@{record.version}"
+        if record.rules != (installed := self._decider.rules(step.state)):
+            if not 1 <= record.rules < installed:
+                cause = (
+                    f"version {record.rules} of the rules decided it, and version {installed} is installed"
+                )
+                self._report.differs(where, f"it isn't audited: {cause}")
             self._report.folded_only += 1
             return
         self._report.redecided += 1
-        where = f"{record.stream}@{record.version}"
         self._sources.inputs = record.inputs
-        context = Context(record.stream, record.version - 1, record.actor, record.at, self._sources)
+        context = Context(
+            record.stream, record.version - 1, record.actor, record.at, self._sources, stored.events
+        )
         try:
             outcome = await loading(
                 partial(handle, self._decider, before, record.command, context, record.expect)
@@ -183,7 +204,7 @@ class _PartitionAudit:
         later: dict[str, int] = {}
         commands = scan_entries(self._redis, self._keys.commands)
         command = await anext(commands, None)
-        async for entry_id, fields in read_log(self._redis, self._partition):
+        async for entry_id, fields in read_log(self._redis, self.partition):
             self._report.log_records += 1
             # A record has its command's entry id, so the two streams are walked side by side.
             while command is not None and order_of(command[0]) <= order_of(entry_id):
@@ -197,12 +218,16 @@ class _PartitionAudit:
             except (ValueError, RecursionError) as error:
                 self._report.differs(self._keys.log, f"entry {entry_id.decode()} can't be read: {error}")
                 continue
+            self._report.refusals += record.error is not None and not record.retry
             if record.error is None and not record.retry:
                 trail = self._trails.get(record.stream)
                 if trail is not None and record.version <= trail.length:
                     logged[record.stream].add(fields[b"json"])
                 elif trail is not None or record.stream not in self._trails:
                     later[record.stream] = record.version
+        while command is not None:
+            self._report.undecided += 1
+            command = await anext(commands, None)
         await self._compare(logged, later)
 
     async def _compare(self, logged: dict[str, _Trail], later: dict[str, int]) -> None:

@@ -27,7 +27,7 @@ from runebus_domain.kernel.text import Span
 GAME = "tcg"
 BANNER = "standard"
 DECK = "demo"
-BIDS = (2_000, 3_000)
+BIDS = (800, 1_000)
 OPERATOR = "operator.demo"
 
 
@@ -135,6 +135,7 @@ async def _audit(bus: Bus) -> None:
             [decider for service in services for decider in service.deciders],
             lambda done, total: update(completed=done, total=total),
             checks=[check() for service in services for check in service.checks],
+            whole_store=True,
         )
     if report.difference_count:
         raise RunebusError(

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
-from runebus.bus.present import sources_for
+from runebus.bus.present import sources_for, store_time
 from runebus.bus.sources import loading
 from runebus.cli.services import served_client
 from runebus.client import BusClient, Refused
@@ -17,12 +17,14 @@ from runebus.loading.games import installed_games
 from runebus.reading.profiles import profile_stream, read_profile
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.match import NO_CONTEST
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.messages import Command
 from runebus_contracts.record import Record
 from runebus_domain import matchmaking
 from runebus_domain.kernel.reaction import events_in
 from runebus_domain.matchmaking.pairing.state import Pairing
+from runebus_domain.matchmaking.profile.fair_play import time_left
 
 T = TypeVar("T")
 
@@ -106,8 +108,18 @@ async def profile_view(bus: Bus, player: str) -> matchmaking.ProfileView:
     return await with_content(bus, partial(matchmaking.view, profile, installed_games()))
 
 
+async def ladder_wait(bus: Bus, view: matchmaking.ProfileView) -> str | None:
+    """A sentence, if the player must still wait to join a ladder."""
+    wait, now = view.ladder_wait, await store_time(bus.redis)
+    if wait is None or wait.until <= now:
+        return None
+    return f"Left {wait.match} early, and can join a ladder again in {time_left(wait.until, now)}."
+
+
 def gains(result: messages.ResultRecorded) -> str:
     """Empty for a match that was played for nothing."""
+    if result.outcome == NO_CONTEST:
+        return "nothing gained or lost" + (", the stake returned" if result.stake else "")
     parts = [f"{result.runes:+,} runes"] if result.stake else []
     parts += [f"{result.loot:+,} loot"] if result.loot else []
     parts += [f"{result.trophies_change:+} trophies"] if result.mode == "ladder" else []

@@ -30,6 +30,7 @@ def say_stats(stats: Stats) -> None:
     reasons = {
         "still running": left.running,
         "aborted": left.aborted,
+        "no contest": left.no_contest,
         "voided": left.voided,
         "forked (--forks counts them)": left.forks,
         "with a bot (--bots counts them)": left.bots,

@@ -103,7 +103,12 @@ class Table:
 
     @property
     def finished(self) -> MatchFinished | None:
-        return self.match.finished
+        """A table has no wallets, so its `payouts` and `loot` are what the game asks a ladder to pay."""
+        if (finished := self.match.finished) is None or (result := self.game.result(self.state)) is None:
+            return finished
+        return msgspec.structs.replace(
+            finished, payouts=result.payouts or finished.payouts, loot=result.loot or finished.loot
+        )
 
     @property
     def waiting(self) -> tuple[int, ...]:

@@ -32,7 +32,9 @@ def count_achievements(bus: Bus, store: ContentStore) -> Watch:
 
     async def on_records(records: list[Record]) -> None:
         for record in records:
-            if pairing_of(record.stream) is None or any(events_in(record, match.MatchAborted)):
+            if pairing_of(record.stream) is None or any(
+                events_in(record, match.MatchAborted, match.MatchAbandoned)
+            ):
                 continue
             sources.forget()
             content = await loading(partial(current_content, sources))

@@ -11,6 +11,7 @@ from runebus.bus.duty import Bus, Duty
 from runebus.bus.observer import Interest, Watch, observe
 from runebus.bus.streams import newest_streams
 from runebus_contracts import matchmaking, matchmaking_keys
+from runebus_contracts.match import NO_RESULT
 from runebus_contracts.matchmaking import ResultRecorded, ResultVoided
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
@@ -40,7 +41,7 @@ async def _on_records(redis: Redis, records: list[Record]) -> None:
     for record in records:
         for event in events_in(record, ResultRecorded, ResultVoided):
             assert isinstance(event, ResultRecorded | ResultVoided)
-            if event.mode == "ladder" and event.outcome != "aborted":
+            if event.mode == "ladder" and event.outcome not in NO_RESULT:
                 await _set_score(redis, event.game, record.stream, event.trophies, record.version)
 
 

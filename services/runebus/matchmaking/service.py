@@ -50,7 +50,7 @@ def matchmaking_service(games: Games | None = None) -> Service:
         [profiles, rules.QUEUE, rules.INVITATION, pairings],
         duties,
         {rules.NAME: rules.CONTENT},
-        checks=[rules.Settlements],
+        checks=[rules.Settlements, rules.Payouts],
         reactors=[Reactor(rules.NAME, kind, *reaction) for kind, reaction in REACTIONS.items()],
         watches=watches,
     )

@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator
 from functools import partial
+from itertools import count, takewhile
 
+from msgspec.structs import replace
 from redis.asyncio import Redis
 
 from runebus.bus.present import sources_for
@@ -17,25 +19,33 @@ async def receipts(redis: Redis, stockroom: Stockroom, album: str) -> AsyncItera
     sources = sources_for(redis, {})
     requests: dict[str, gacha.PullRequested] = {}
     unrevealed: list[tuple[gacha.PullRequested, gacha.PullDelivered]] = []
+    # The current seed's nonces whose orders are open or cancelled.
+    unpaid: set[int] = set()
+    numbers = count(1)
 
     async def written(
         request: gacha.PullRequested, delivery: gacha.PullDelivered, seed: str | None
     ) -> Receipt:
         stock = await loading(partial(stockroom.pinned, sources, request.shop, request.collection))
-        return receipt_for(request, delivery, stock.table(request.banner), seed)
+        skipped = takewhile(unpaid.__contains__, reversed(range(request.nonce)))
+        receipt = receipt_for(request, delivery, stock.table(request.banner), seed)
+        return replace(receipt, number=next(numbers), unpaid_nonces=tuple(sorted(skipped)))
 
     async for step in replay(redis, album_decider(stockroom), album):
         for event in step.change.events:
             match event:
                 case gacha.PullRequested():
                     requests[event.order] = event
+                    unpaid.add(event.nonce)
                 case gacha.OrderCancelled():
                     requests.pop(event.order, None)
                 case gacha.PullDelivered():
+                    unpaid.discard(requests[event.order].nonce)
                     unrevealed.append((requests.pop(event.order), event))
                 case gacha.SeedRevealed():
                     for request, delivery in unrevealed:
                         yield await written(request, delivery, event.seed)
                     unrevealed.clear()
+                    unpaid.clear()
     for request, delivery in unrevealed:
         yield await written(request, delivery, None)

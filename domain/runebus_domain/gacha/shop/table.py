@@ -1,6 +1,6 @@
 """A banner's table of cards, and the draw. With the two seeds, that is all it takes to repeat a pull."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -64,5 +64,19 @@ def draw(table: Table, ticket: Ticket) -> tuple[tuple[Drawn, ...], dict[str, int
             pools[tier].remove(card)
         counts = rates.after(counts, tier)
         cards.append(Drawn(card, table.tiers[tier].name))
-    pity = {**ticket.pity, **{tier.name: count for tier, count in zip(table.tiers, counts, strict=True)}}
-    return tuple(cards), {name: count for name, count in pity.items() if count}
+    return tuple(cards), _named(table, ticket.pity, counts)
+
+
+def pity_after(table: Table, pity: Mapping[str, int], cards: Iterable[Drawn]) -> dict[str, int]:
+    """It follows from the cards' rarities, so it needs no seed. A rarity that the table lacks is no pull."""
+    rates, tiers = Rates(table.tiers), {tier.name: number for number, tier in enumerate(table.tiers)}
+    counts = rates.counts_of(pity)
+    for drawn in cards:
+        if drawn.rarity in tiers:
+            counts = rates.after(counts, tiers[drawn.rarity])
+    return _named(table, pity, counts)
+
+
+def _named(table: Table, before: Mapping[str, int], counts: Iterable[int]) -> dict[str, int]:
+    pity = {**before, **{tier.name: count for tier, count in zip(table.tiers, counts, strict=True)}}
+    return {name: count for name, count in pity.items() if count}

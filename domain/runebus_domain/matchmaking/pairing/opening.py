@@ -82,6 +82,7 @@ def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
         pairing=context.stream,
         bots=(*(None for _ in pairing.tickets), *terms.bots) if terms.bots else (),
         start_by=deadline,
+        min_turns=terms.min_turns or 0,
     )
     return messages.MatchRequested(create, deadline)
 

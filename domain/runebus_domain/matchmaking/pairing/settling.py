@@ -4,7 +4,7 @@ from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.matchmaking import RecordResult, VoidResult
-from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode
+from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode, Outcome
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.owned import acting_operator
@@ -18,7 +18,7 @@ def on_finish(pairing: Pairing, finish: messages.ReportFinish, context: Context)
     if not pairing.stake:
         return [reported, _results(pairing, context)]
     adds_up = sum(finish.payouts) == pairing.stake * len(pairing.players) and min(finish.payouts) >= 0
-    if finish.aborted or not adds_up:
+    if not (finish.has_result and adds_up):
         return [reported, messages.StakesRefunded(pairing.players), _results(pairing, context)]
     return [reported, messages.StakesCalled(pairing.players)]
 
@@ -48,7 +48,7 @@ def _results(pairing: Pairing, context: Context) -> Event:
     finish, terms = pairing.finish, pairing.terms
     assert finish is not None
     # Friends and bots could be told to lose.
-    moves_skill = terms.mode in ("casual", "ladder") and not terms.bots and not finish.aborted
+    moves_skill = terms.mode in ("casual", "ladder") and not terms.bots and finish.has_result
     skills = [ticket.skill for ticket in pairing.tickets]
     changes = skill_changes(skills, finish.ranks) if moves_skill else [NO_CHANGE] * len(skills)
     return messages.ResultsOrdered(
@@ -57,14 +57,21 @@ def _results(pairing: Pairing, context: Context) -> Event:
                 match=messages.match_of(context.stream),
                 ranks=finish.ranks,
                 reason=finish.reason,
-                outcome="aborted" if finish.aborted else outcome_of(finish.ranks, seat),
+                outcome=_outcome(finish, seat),
                 runes=pairing.payouts.get(player, pairing.stake) - pairing.stake,
                 loot=pairing.amounts.get(player, 0),
                 skill=changes[seat],
+                left_early=seat in finish.left_early,
             )
             for seat, player in enumerate(pairing.players)
         }
     )
+
+
+def _outcome(finish: messages.ReportFinish, seat: int) -> Outcome:
+    if finish.has_result:
+        return outcome_of(finish.ranks, seat)
+    return "aborted" if finish.aborted else "no_contest"
 
 
 def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> list[Event] | Refusal:
@@ -73,7 +80,7 @@ def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> lis
         return by
     if pairing.voided:
         return Refusal(MatchmakingCode.NOTHING_TO_VOID, "the match is void already")
-    if pairing.step == "failed" or (pairing.finish is not None and pairing.finish.aborted):
+    if pairing.step == "failed" or (pairing.finish is not None and not pairing.finish.has_result):
         return Refusal(MatchmakingCode.NOTHING_TO_VOID, "the match had no result, and paid nothing")
     if pairing.step != "settled":
         cause = "is still being played, and can be aborted" if pairing.finish is None else "is being settled"

@@ -19,6 +19,7 @@ from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import unknown_game
 from runebus_domain.kernel.opening import read_options, seats_wanted
+from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_wait
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.standing import arena_number
 from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_terms, game_content
@@ -111,8 +112,14 @@ def _join(
     if terms.mode == "casual":
         return replace(ticket, filler=next(iter(bots_of(game))) if command.bots else None)
 
-    day = context.at // DAY_MS
-    met, limit = profile.met_on(day), current_terms(context.sources).ladder.daily_meetings
+    if refusal := why_wait(profile.ladder_wait, ticket, context.at):
+        return refusal
+    day, ladder = context.at // DAY_MS, current_terms(context.sources).ladder
+    if _is_from_before_fair_play(context):
+        ladder = replace(ladder, newcomer_matches=0)
+    else:
+        ticket = replace(ticket, terms=replace(terms, min_turns=ladder.min_turns))
+    met, limit = profile.met_on(day), ladder.daily_meetings
     if len(met) >= messages.MAX_DAILY_OPPONENTS:
         cause = f"you have met {len(met)} opponents today; the next day starts at 00:00 UTC"
         return Refusal(MatchmakingCode.TOO_MANY_OPPONENTS, cause)
@@ -136,7 +143,15 @@ def _join(
         return Refusal(MatchmakingCode.BAD_BID, f"a bid is at least {least:,} runes, not {bid:,}")
     if max_stake < bid:
         return Refusal(MatchmakingCode.BAD_BID, f"max_stake is {max_stake:,}, below the bid of {bid:,}")
+    if (most := stake_limit(profile, ladder)) is not None:
+        max_stake = min(max_stake, max(most, least))
     return replace(ticket, bid=bid, max_stake=max_stake)
+
+
+def _is_from_before_fair_play(context: Context) -> bool:
+    """Whether `audit` is deciding a ladder ticket of 0.1.0 again."""
+    issued = (event.ticket.terms for event in context.stored if isinstance(event, messages.TicketIssued))
+    return any(terms and terms.min_turns is None for terms in issued)
 
 
 def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Context) -> Ticket | Refusal:
@@ -176,7 +191,7 @@ def _rematch(profile: Profile, command: messages.Rematch, blank: Ticket) -> Tick
         blank,
         # All its players arrive at the same invitation, whoever asks first.
         lobby=f"{INVITATION}.{match.partition('.')[2]}",
-        terms=replace(last.terms, mode="private" if len(players) > 1 else "bot"),
+        terms=replace(last.terms, mode="private" if len(players) > 1 else "bot", min_turns=None),
         deck=command.deck or last.deck,
         rematch_of=match,
         party=(*players[1:], players[0]),

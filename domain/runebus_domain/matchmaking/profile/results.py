@@ -6,6 +6,7 @@ from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.matchmaking.profile.fair_play import penalty
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.standing import checkpoint_at, shifted
 from runebus_domain.matchmaking.terms import Games, arenas_of, current_content, current_terms
@@ -19,8 +20,10 @@ def record(
     game, mode = seating.terms.game, seating.terms.mode
     standing = profile.standing(game)
     trophies, checkpoint = standing.trophies, standing.checkpoint
+    penalties: list[Event] = []
     if mode == "ladder":
         ladder = current_terms(context.sources).ladder
+        penalties = penalty(profile, command.match, ladder, context.at) if command.left_early else []
         trophies = max(
             trophies + {"win": ladder.win, "loss": -ladder.loss}.get(command.outcome, 0), checkpoint
         )
@@ -44,7 +47,8 @@ def record(
             skill=shifted(standing.skill(mode), command.skill),
             version=context.version + 1,
             previous=profile.last_result,
-        )
+        ),
+        *penalties,
     ]
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.match import NO_RESULT
 from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.matchmaking.standing import Standing
@@ -48,6 +49,8 @@ class Profile(Struct, frozen=True):
     voided: tuple[str, ...] = ()
     progress: Mapping[str, int] = {}
     earned: Mapping[str, str] = {}
+    ladder_wait: messages.LadderWaitSet | None = None
+    staked_matches: int = 0
 
     def standing(self, game: str) -> Standing:
         return self.standings.get(game) or Standing()
@@ -79,6 +82,8 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return _seated(profile, event)
         case messages.ResultRecorded():
             return _with_result(_unseated(profile, event), event, 1)
+        case messages.LadderWaitSet():
+            return replace(profile, ladder_wait=event)
         case messages.ResultVoided():
             return _with_result(replace(profile, voided=(*profile.voided, event.match)), event, -1)
         case messages.RematchNoted():
@@ -120,8 +125,10 @@ def _unseated(profile: Profile, event: messages.ResultRecorded) -> Profile:
 def _with_result(
     profile: Profile, event: messages.ResultRecorded | messages.ResultVoided, count: int
 ) -> Profile:
-    if event.outcome == "aborted":
+    if event.outcome in NO_RESULT:
         return profile
+    if isinstance(event, messages.ResultRecorded) and event.stake:
+        profile = replace(profile, staked_matches=profile.staked_matches + 1)
     old = profile.standing(event.game)
     is_ladder = event.mode == "ladder"
     new = Standing(

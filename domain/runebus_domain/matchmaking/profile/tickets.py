@@ -9,6 +9,7 @@ from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Context
+from runebus_domain.matchmaking.profile.fair_play import why_wait
 from runebus_domain.matchmaking.profile.state import Profile, alarm
 from runebus_domain.matchmaking.terms import DAY_MS, current_terms
 from runebus_domain.matchmaking.trusted import STALE_ALARM
@@ -59,6 +60,8 @@ def give_back(profile: Profile, command: messages.ReturnTicket, context: Context
     refusals = open.ticket.refusals + (command.then == "retry")
     if command.then == "close" or refusals >= MAX_REFUSALS:
         return [messages.TicketClosed(open.ticket, command.code, command.message)]
+    if refusal := why_wait(profile.ladder_wait, open.ticket, context.at):
+        return [messages.TicketClosed(open.ticket, refusal.code, refusal.message)]
     # A new entry, so that a late claim on the old one is declined.
     ticket = replace(open.ticket, entry=context.version + 1, returned=True, refusals=refusals)
     return [messages.TicketReturned(ticket, command.code, command.message)]

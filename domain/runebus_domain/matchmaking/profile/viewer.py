@@ -12,6 +12,7 @@ from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.collection import Arena
 from runebus_domain.kernel.decider import Sources
+from runebus_domain.matchmaking.profile.fair_play import stake_limit
 from runebus_domain.matchmaking.profile.state import OpenTicket, Profile, Seating
 from runebus_domain.matchmaking.standing import Standing, arena_number
 from runebus_domain.matchmaking.terms import Games, arenas_of, current_content
@@ -60,13 +61,18 @@ class PublicProfile(Struct, frozen=True):
 
 
 class ProfileView(PublicProfile, frozen=True):
-    """`closed` says why the last ticket gave no match. `playing` and `recent` have the newest last."""
+    """`closed` says why the last ticket gave no match. `playing` and `recent` have the newest last.
+
+    `ladder_wait` is the player's last, which may be over. `stake_limit` is null for all but newcomers.
+    """
 
     named: bool
     ticket: TicketView | None
     closed: Refusal | None
     playing: tuple[Seating, ...]
     recent: tuple[Seating, ...]
+    ladder_wait: messages.LadderWaitSet | None = None
+    stake_limit: int | None = None
 
 
 def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfile:
@@ -101,6 +107,8 @@ def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
         profile.closed,
         tuple(profile.playing.values()),
         tuple(profile.recent.values()),
+        profile.ladder_wait,
+        stake_limit(profile, current_content(sources).terms.ladder),
     )
 
 

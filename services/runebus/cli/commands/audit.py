@@ -41,6 +41,7 @@ def audit(
                 lambda done, total: bar.update(task, completed=done, total=total),
                 checks=[check() for service in services for check in service.checks],
                 grace_seconds=grace_seconds,
+                whole_store=True,
             )
 
     report = run(store, work)
@@ -58,6 +59,8 @@ def _say_report(report: store_audit.Report) -> None:
     say(f"Commands decided again:  {report.redecided:,}")
     say(f"Folded only (old rules): {report.folded_only:,}")
     say(f"Log records:             {report.log_records:,}")
+    say(f"Refusals (only read):    {report.refusals:,}")
+    say(f"Commands undecided:      {report.undecided:,}")
     for name, figure in report.figures.items():
         say(f"{name.replace('_', ' ').capitalize() + ':':<24} {figure:,}")
     say(

@@ -48,6 +48,8 @@ def history(
 def _row(past: PastMatch) -> tuple[str, ...]:
     result = past.result
     others = ", ".join(actor for seat, actor in enumerate(result.seats) if seat != result.seat)
-    outcome = result.outcome + ("" if result.outcome == result.reason else f" ({result.reason})")
+    outcome = result.outcome.replace("_", " ") + (
+        "" if result.outcome == result.reason else f" ({result.reason})"
+    )
     said = (f"void: was {outcome}", "") if past.voided else (outcome, gains(result))
     return result.match, moment(past.at), result.game, result.mode, others, *said

@@ -1,6 +1,6 @@
 from runebus.bus.duty import Bus
 from runebus.cli.flags import Json, Player
-from runebus.cli.lobby import profile_view
+from runebus.cli.lobby import ladder_wait, profile_view
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.players import find_player
 from runebus.cli.store import DEFAULT_STORE, Store, run
@@ -13,15 +13,20 @@ GROUP = "Inspect"
 def profile(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
     """Show a player's ticket, live matches, trophies, arenas and achievements."""
 
-    async def work(bus: Bus) -> tuple[str, ProfileView]:
+    async def work(bus: Bus) -> tuple[str, ProfileView, str | None]:
         actor = await find_player(bus.redis, player)
-        return actor, await profile_view(bus, actor)
+        view = await profile_view(bus, actor)
+        return actor, view, await ladder_wait(bus, view)
 
-    actor, view = run(store, work)
+    actor, view, wait = run(store, work)
     if json:
         say_json(view)
         return
     say(f"{actor}: {'a named account' if view.named else 'no named account'}")
+    if wait is not None:
+        say(wait)
+    if view.named and view.stake_limit is not None:
+        say(f"As a newcomer, stakes at most {view.stake_limit:,} runes in a match.")
     if (ticket := view.ticket) is not None:
         wanted = f"a {ticket.terms.mode} match of {ticket.terms.game}" if ticket.terms else "a private match"
         say(

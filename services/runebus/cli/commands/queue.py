@@ -11,7 +11,7 @@ from runebus.bus.streams import newest_streams
 from runebus.cli.console_match import HUMAN, ConsoleMatch
 from runebus.cli.flags import By, Json, Player, operator
 from runebus.cli.keyboard import Keyboard
-from runebus.cli.lobby import Lobby, gains, open_lobby
+from runebus.cli.lobby import Lobby, gains, ladder_wait, open_lobby, profile_view
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.players import find_player
 from runebus.cli.setups import read_setup
@@ -22,6 +22,7 @@ from runebus.reading.matches import MatchReader
 from runebus.reading.profiles import profile_stream, read_history
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.messages import Command
+from runebus_contracts.record import Record
 from runebus_domain.kernel.reaction import events_in
 from runebus_domain.matchmaking import QUEUE
 
@@ -220,6 +221,7 @@ def _find(store: Store, player: str, request: Command, play: bool, json: bool) -
                 code = next(events_in(issued, messages.TicketIssued)).code
                 say_json({"code": code}) if json else say(f"The code is {code}")
             if not json:
+                _say_stake_limit(request, issued)
                 print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
             seated = await lobby.seat_for(issued)
             if json:
@@ -227,14 +229,20 @@ def _find(store: Store, player: str, request: Command, play: bool, json: bool) -
                 return
             stake = f", for {seated.stake:,} runes each" if seated.stake else ""
             say(f"{seated.match}: {' v '.join(seated.seats)}{stake}")
-            if not (play and await _play(lobby, seated)):
+            if not (play and await _play(bus, lobby, seated)):
                 command = f"runebus play {seated.terms.game} --match {seated.match} --seat {seated.seat}"
                 print(f"While `runebus up` runs, play it with: {command}{store.flags()}", file=sys.stderr)
 
     run(store, work)
 
 
-async def _play(lobby: Lobby, seated: messages.TicketMatched) -> bool:
+def _say_stake_limit(request: Command, issued: Record) -> None:
+    most = next(events_in(issued, messages.TicketIssued)).ticket.max_stake
+    if isinstance(request, messages.JoinQueue) and most < (request.max_stake or request.bid or 0):
+        print(f"A newcomer stakes at most {most:,} runes in a match.", file=sys.stderr)
+
+
+async def _play(bus: Bus, lobby: Lobby, seated: messages.TicketMatched) -> bool:
     """False if the player leaves before the end."""
     live = await LiveMatch.open(lobby.client, MatchReader(lobby.redis), seated.match)
     players = [HUMAN if seat == seated.seat else None for seat in range(len(seated.seats))]
@@ -245,4 +253,6 @@ async def _play(lobby: Lobby, seated: messages.TicketMatched) -> bool:
     for past in (await read_history(lobby.redis, seated.seats[seated.seat])).matches:
         if past.result.match == seated.match and gains(past.result):
             say(gains(past.result))
+    if wait := await ladder_wait(bus, await profile_view(bus, seated.seats[seated.seat])):
+        say(wait)
     return True

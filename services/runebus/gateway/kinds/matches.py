@@ -15,6 +15,7 @@ from runebus_domain.kernel.game import AnyGame, show_event
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.text import plain, spans
 from runebus_domain.kernel.viewer import visible_events
 
@@ -72,6 +73,7 @@ class Matches:
                 created.content,
                 match.deadline,
                 match.finished,
+                0 if seat is None else turns_owed(match, seat),
             )
         if "moves" in include:
             parts["moves"] = () if seat is None else moves.legal_moves(game, match, seat, content)

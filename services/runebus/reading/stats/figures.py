@@ -68,6 +68,7 @@ class LeftOut(Struct, frozen=True):
 
     running: int
     aborted: int
+    no_contest: int
     voided: int
     forks: int
     bots: int

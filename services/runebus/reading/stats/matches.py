@@ -4,13 +4,14 @@ from collections import defaultdict
 
 from runebus.reading.stats.figures import Filters, GameStats, LeftOut, Spread, Trait, WinRate
 from runebus.reading.tables.engine import Connection
-from runebus_contracts.match import ABORTED
+from runebus_contracts.match import ABORTED, NO_CONTEST
 from runebus_domain.kernel.intervals import Rate
 
 _CHOOSE = f"""
 CREATE TEMP TABLE considered AS
 SELECT *, CASE WHEN NOT finished THEN 'running'
                WHEN reason = '{ABORTED}' THEN 'aborted'
+               WHEN reason = '{NO_CONTEST}' THEN 'no_contest'
                WHEN voided THEN 'voided'
                WHEN origin IS NOT NULL AND NOT $forks THEN 'forks'
                WHEN len(bot_seats) > 0 AND NOT $bots THEN 'bots' END AS left_out

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from runebus.reading.tables.cover import Part, Piece
 from runebus.reading.tables.rows import ROWS, select_list, struct_type
 from runebus_contracts.ids import Partition
-from runebus_contracts.ledger import ESCROW
+from runebus_contracts.ledger import ESCROW, Purpose
+from runebus_contracts.match import KIND, NO_CONTEST
 
 
 class View(NamedTuple):
@@ -24,7 +25,23 @@ VIEWS = {
                   epoch(finished_at - started_at) AS seconds, match IN (FROM stored.voids) AS voided
            FROM stored.starts LEFT JOIN stored.ends USING (match)""",
     ),
-    "seats": View("each seat of a finished match"),
+    "seats": View(
+        "each seat of a finished match",
+        # The runes are the wallets' own entries, so that no row shows what a match only announced.
+        f"""WITH paid AS (
+                SELECT cause AS match, player AS actor,
+                       sum(amount) FILTER (purpose = '{Purpose.PAYOUT}') AS payout,
+                       sum(amount) FILTER (purpose = '{Purpose.LOOT}') AS loot,
+                       -sum(amount) FILTER (purpose = '{Purpose.STAKE}') AS stake,
+                       sum(amount) FILTER (purpose = '{Purpose.CORRECTION}') AS correction
+                FROM stored.movements WHERE starts_with(cause, '{KIND}.') GROUP BY ALL)
+            SELECT seats.* REPLACE (
+                       drew AND match NOT IN (SELECT match FROM stored.ends WHERE reason = '{NO_CONTEST}')
+                           AS drew,
+                       coalesce(paid.payout, 0)::BIGINT AS payout, coalesce(paid.loot, 0)::BIGINT AS loot),
+                   coalesce(stake, 0)::BIGINT AS stake, coalesce(correction, 0)::BIGINT AS correction
+            FROM stored.seats LEFT JOIN paid USING (match, actor)""",
+    ),
     "traits": View("each faction, unit, card, deck or other trait of such a seat"),
     "moves": View(
         "each move that stands in a finished match",

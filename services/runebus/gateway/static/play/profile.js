@@ -14,7 +14,8 @@
  * @property {number} expires
  * @property {number} bid
  */
-/** @typedef {Wire.PublicProfile & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
+/** @typedef {{ladder_wait?: {match: string, until: number} | null, stake_limit?: number | null}} FairPlay */
+/** @typedef {Wire.PublicProfile & FairPlay & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
 
 export class Profile {
   /** @type {ProfileView} */
@@ -49,6 +50,13 @@ export class Profile {
   listen(listener) {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
+  }
+
+  /** A sentence, if the player must still wait to join a ladder. */
+  ladderWait() {
+    const seconds = Math.ceil(((this.view.ladder_wait?.until ?? 0) - this.#client.now()) / 1000);
+    const left = seconds < 120 ? `${seconds} s` : `${Math.ceil(seconds / 60).toLocaleString("en")} min`;
+    return seconds > 0 && `You left a ladder match early, and can join a ladder again in ${left}.`;
   }
 
   /** Rejects with the refusal's message, which the shell shows if nobody else does. @param {Wire.Send["command"]} command */

@@ -7,7 +7,7 @@ import { signed, words } from "../../ui/text.js";
 import { namesOf, titleOf } from "../names.js";
 
 const PAGE = 8;
-const TONES = { win: "good", loss: "bad", draw: "", aborted: "" };
+const TONES = { win: "good", loss: "bad", draw: "", aborted: "", no_contest: "" };
 
 /** @param {string} stream @param {string} game @param {string} detail @param {string} badge @param {string} [tone] */
 function entry(stream, game, detail, badge, tone) {
@@ -57,8 +57,8 @@ export async function showPast(root, app, shown = [], before) {
         .map(nameOf)
         .join(", ")}`,
       new Date(at).toLocaleDateString(undefined, { day: "numeric", month: "short" }),
-      result.trophies_change && `${signed(result.trophies_change)} trophies`,
-      result.runes && `${signed(result.runes)} runes`,
+      !voided && result.trophies_change && `${signed(result.trophies_change)} trophies`,
+      !voided && result.runes && `${signed(result.runes)} runes`,
     ];
     const [badge, tone] = voided ? ["Voided", ""] : [words(result.outcome), TONES[result.outcome]];
     return entry(result.match, result.game, facts.filter(Boolean).join(" · "), badge, tone);

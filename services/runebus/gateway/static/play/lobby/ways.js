@@ -53,6 +53,8 @@ export async function askForMatch(root, { client, profile }, game, way) {
   } else if (way === "ladder") {
     const note = "A win earns trophies, and a loss costs some. You meet players of like skill.";
     add(h("p", { class: "muted" }, note), () => ({ type: "join_queue", mode: way }));
+    const wait = profile.ladderWait();
+    if (wait) fields.unshift(h("p", { role: "status" }, wait));
     if (game.stakes) {
       const { view } = await client.get("/v1/streams/wallet");
       const [bid, most] = ["The minimum", "Your bid"].map((placeholder) =>
@@ -67,6 +69,8 @@ export async function askForMatch(root, { client, profile }, game, way) {
       );
       add(field(`Bid, of your ${view.available.toLocaleString("en")} runes`, bid), () => ({ bid: numberIn(bid) }));
       add(field("The most you will stake", most), () => ({ max_stake: numberIn(most) }));
+      const limit = profile.view.stake_limit?.toLocaleString("en");
+      if (limit) fields.push(h("p", { class: "muted" }, `As a newcomer, you stake at most ${limit} runes in a match.`));
       if (client.login?.account.guest) fields.unshift(signUp);
     }
   } else {

@@ -13,7 +13,8 @@ const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 /** @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting @param {(actor: string) => string} nameOf */
 export function drawSeats(root, { seats, seat: own, finished }, waiting, nameOf) {
   const item = (/** @type {string} */ actor, /** @type {number} */ seat) => {
-    const rank = finished?.ranks[seat];
+    const hasResult = finished?.reason !== "aborted" && finished?.reason !== "no_contest";
+    const rank = hasResult && finished?.ranks[seat];
     const state = rank ? `${rank}${SUFFIXES[PLACES.select(rank)]}` : waiting.includes(seat) && "To move";
     return h(
       "li",

@@ -69,8 +69,11 @@ export async function mount(root, app) {
     return outcome;
   }
 
+  let turnsOwed = 0;
   function resign() {
-    const warning = h("p", null, "You will lose this match, and anything that you have staked on it.");
+    const loss = "You will lose this match, and anything that you have staked on it.";
+    const early = "It is too early for a result: the match will be no contest, and you must wait to join a ladder again.";
+    const warning = h("p", null, turnsOwed ? early : loss);
     openDialog(root, "Resign?", "Resign", () => send({ type: "resign" }), warning);
   }
 
@@ -117,6 +120,7 @@ export async function mount(root, app) {
   /** @param {Wire.Update} update */
   async function onUpdate(update) {
     timer.set(update);
+    turnsOwed = update.match?.turns_owed ?? 0;
     if (backlog.push(update) > 1) return;
     while (backlog.length && !isGone) {
       if (backlog.length > MAX_BACKLOG) log.add(backlog.splice(0, backlog.length - 1));

@@ -1,0 +1,40 @@
+"""What keeps throwaway accounts from feeding a player: a leaver's wait, and a newcomer's greatest stake."""
+
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
+from runebus_contracts.messages import Event
+from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.terms import LadderTerms
+
+# More would only pass the longest wait that the terms can have.
+_MOST_DOUBLINGS = 20
+
+
+def penalty(profile: Profile, match: str, terms: LadderTerms, at: int) -> list[Event]:
+    """A wait, which a ticket that was taken out before the result doesn't escape."""
+    last = profile.ladder_wait
+    count = last.count + 1 if last and at < last.until + terms.leaving_forgotten_seconds * 1000 else 1
+    seconds = terms.leaver_wait_seconds * 2 ** min(count - 1, _MOST_DOUBLINGS)
+    wait = messages.LadderWaitSet(match, count, at + min(seconds, terms.longest_leaver_wait_seconds) * 1000)
+    open = profile.open
+    if open and open.pairing is None and (refusal := why_wait(wait, open.ticket, at)):
+        return [wait, messages.TicketClosed(open.ticket, refusal.code, refusal.message)]
+    return [wait]
+
+
+def why_wait(wait: messages.LadderWaitSet | None, ticket: Ticket, at: int) -> Refusal | None:
+    if wait is None or at >= wait.until or ticket.terms is None or ticket.terms.mode != "ladder":
+        return None
+    cause = f"you left a ladder match early, and can join a ladder again in {time_left(wait.until, at)}"
+    return Refusal(MatchmakingCode.LEFT_EARLY, cause)
+
+
+def time_left(until: int, at: int) -> str:
+    """Rounded up, so that whoever waits this long has waited enough."""
+    seconds = -((at - until) // 1000)
+    return f"{seconds} s" if seconds < 120 else f"{-(-seconds // 60):,} min"
+
+
+def stake_limit(profile: Profile, terms: LadderTerms) -> int | None:
+    return terms.newcomer_stake if profile.staked_matches < terms.newcomer_matches else None

@@ -221,6 +221,7 @@ export type Leaderboard = {
 export type LeftOut = {
   running: number;
   aborted: number;
+  no_contest: number;
   voided: number;
   forks: number;
   bots: number;
@@ -241,7 +242,10 @@ export type MatchDeadlineSet = {
   since: number;
 };
 
-/** `seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins. */
+/**
+ * `seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins. While
+ * `turns_owed` is above 0, your leaving makes the match no contest.
+ */
 export type MatchFacts = {
   game: string;
   seats: Array<string>;
@@ -250,6 +254,7 @@ export type MatchFacts = {
   content: string | null;
   deadline: MatchDeadlineSet | null;
   finished: MatchFinished | null;
+  turns_owed?: number;
 };
 
 /** `ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank. */
@@ -420,7 +425,11 @@ export type Rate = {
   high: number;
 };
 
-/** `seed` is null until it has been revealed. */
+/**
+ * `seed` is null until it has been revealed. `number` counts the album's delivered pulls from 1. `unpaid_nonces`
+ * are those just before `nonce` that went to orders which weren't delivered. A receipt that 0.1.0 wrote has
+ * neither.
+ */
 export type Receipt = {
   order: string;
   banner: string;
@@ -434,6 +443,8 @@ export type Receipt = {
   excluded: Array<number>;
   cards: Array<Drawn>;
   table: Table;
+  number?: number | null;
+  unpaid_nonces?: Array<number>;
 };
 
 /** `next` is the `offset` of the next page, or null on the last. */
@@ -489,7 +500,7 @@ export type ResultRecorded = {
   seat: number;
   ranks: Array<number>;
   reason: string;
-  outcome: "aborted" | "draw" | "loss" | "win";
+  outcome: "aborted" | "draw" | "loss" | "no_contest" | "win";
   stake: number;
   runes: number;
   loot: number;

@@ -16,9 +16,8 @@ import uvloop
 from cyclopts import App, Parameter, validators
 
 from chaos.drills import drills
-from chaos.report import Report
+from chaos.report import Report, Violated
 from chaos.storm import storm
-from chaos.system import Stuck
 from chaos.traps import spring_every_trap
 from runebus.cli.logs import configure_logs
 from runebus.cli.output import say, say_json, say_table
@@ -34,7 +33,12 @@ began = time.monotonic()
 
 @app.command(name="storm")
 def run_storm(
-    *, faults: Count = 200, seed: int | None = None, without: Check | None = None, json: bool = False
+    *,
+    faults: Count = 200,
+    seed: int | None = None,
+    without: Check | None = None,
+    replicas: Literal[0, 1] | None = None,
+    json: bool = False,
 ) -> int:
     """Faults under a mixed load. Then what clients were told is compared with the store.
 
@@ -46,10 +50,12 @@ def run_storm(
         Fixes the faults and the players' dice. By default a new one, which is printed.
     without
         Take this check out of the commit.
+    replicas
+        Give every process this `--replicas`, in place of the default. With 0, a failover must lose writes.
     """
     chosen = secrets.randbelow(10**6) if seed is None else seed
     progress(f"seed {chosen}; starting the services")
-    return run(lambda folder: storm(folder, chosen, faults, without, progress), json, seed=chosen)
+    return run(lambda folder: storm(folder, chosen, faults, without, replicas, progress), json, seed=chosen)
 
 
 @app.command(name="drills")
@@ -86,8 +92,8 @@ def run(work: Callable[[Path], Awaitable[Report]], json: bool, **given: int) -> 
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         try:
             return await work(folder)
-        except Stuck as error:
-            return Report([str(error)], {})
+        except Violated as error:
+            return Report(list(error.args), {})
         except Exception as error:
             traceback.print_exc()
             return Report([f"the run broke off: {error!r}"], {})

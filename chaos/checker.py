@@ -9,6 +9,7 @@ from typing import TypeAlias
 import msgspec
 from redis.asyncio import Redis
 
+from chaos.store import admin
 from chaos.system import System, patient
 from chaos.told import Heard, Told
 from runebus.bus.audit import audit
@@ -37,10 +38,10 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
     """Every violation, and the audit's figures."""
     services = [service() for service in SERVICES.values()]
     deciders = [decider for service in services for decider in service.deciders]
-    async with connect(system.store.url) as redis:
+    async with connect(system.store.primary.url) as redis:
         await patient(_quiet(redis), "every service to catch up")
         streams = {
-            stream: [_RECORD.decode(fields[b"json"]) async for _, fields in read_entries(redis, stream)]
+            stream: await _records(redis, stream)
             for decider in deciders
             async for stream in newest_streams(redis, decider.kind)
         }
@@ -64,6 +65,18 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
         f"{name} is {report.figures[name]:,} after the last match" for name in AT_REST if report.figures[name]
     ]
     return found, {"log_records": report.log_records, "log_records_archived": archived, **report.figures}
+
+
+async def lost(system: System, outcomes: Sequence[Heard]) -> list[str]:
+    """The part of the check that needs no quiet: acknowledged commands that the primary doesn't have."""
+    acknowledged = [heard for heard in outcomes if heard.code is None]
+    async with admin(system.store.primary) as redis:
+        streams = {name: await _records(redis, name) for name in {heard.stream for heard in acknowledged}}
+    return [harm for heard in acknowledged if (harm := _missing(heard, streams[heard.stream]))]
+
+
+async def _records(redis: Redis, stream: str) -> list[Record]:
+    return [_RECORD.decode(fields[b"json"]) async for _, fields in read_entries(redis, stream)]
 
 
 async def _quiet(redis: Redis) -> None:
@@ -93,10 +106,8 @@ def compare(told: Told, streams: Streams, refusals: Sequence[Record]) -> Iterato
         sender, records = heard[:3], streams.get(heard.stream, ())
         if first.setdefault(sender, heard) != heard:
             yield f"{sender} got two different outcomes"
-        elif heard.version > len(records):
-            yield f"{sender} was told of version {heard.version}, and the store has {len(records)}"
-        elif heard.code is None and not _is_kept(heard, records[heard.version - 1]):
-            yield f"{sender} was acknowledged at version {heard.version}, where the store has something else"
+        elif harm := _missing(heard, records):
+            yield harm
         elif heard.code is not None and (sender in applied or (*sender, heard.code) not in refused):
             yield f"{sender} was refused as {heard.code}, and the store says otherwise"
     actors = {actor for _, actor, _ in first}
@@ -107,6 +118,14 @@ def compare(told: Told, streams: Streams, refusals: Sequence[Record]) -> Iterato
     )
     yield from _feeds(told, streams)
     yield from _runes(told, streams)
+
+
+def _missing(heard: Heard, records: Sequence[Record]) -> str | None:
+    if heard.version > len(records):
+        return f"{heard[:3]} was told of version {heard.version}, and the store has {len(records)}"
+    if heard.code is None and not _is_kept(heard, records[heard.version - 1]):
+        return f"{heard[:3]} was acknowledged at version {heard.version}, where the store has something else"
+    return None
 
 
 def _is_kept(heard: Heard, record: Record) -> bool:

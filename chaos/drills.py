@@ -72,7 +72,7 @@ async def kill_the_worker(system: System, load: Load, kills: int, report: Report
     for _ in range(kills):
         await patient(system.all_ready(), "the worker to start again")
         await load.until(commands=100)
-        async with connect(system.store.url) as redis:
+        async with connect(system.store.primary.url) as redis:
             holder = await eventually(partial(redis.get, PartitionKeys(Partition("match", 0)).lease("match")))
         (worker,) = [each for each in system.of("match") if f"-{each.process.pid}-".encode() in holder]
         began = time.monotonic()
@@ -107,7 +107,7 @@ async def restart_in_turn(system: System, load: Load, report: Report) -> None:
 
 @asynccontextmanager
 async def _full(system: System, report: Report) -> AsyncIterator[None]:
-    async with connect(system.store.url) as redis:
+    async with connect(system.store.primary.url) as redis:
         await redis.config_set("maxmemory", 1)
         yield
         # The store is still as the first refused write left it.
@@ -119,14 +119,14 @@ async def _full(system: System, report: Report) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def _away(system: System, report: Report) -> AsyncIterator[None]:
-    system.store.kill()
+    system.store.primary.kill()
     yield
-    await asyncio.to_thread(system.store.start)
+    await asyncio.to_thread(system.store.primary.start)
 
 
 async def sit_out(system: System, load: Load, name: str, outage: Any, report: Report) -> None:
     async with (
-        BusClient(system.store.url) as bus,
+        BusClient(system.store.primary.url) as bus,
         httpx.AsyncClient(base_url=system.gateway_url, timeout=30) as web,
     ):
         guest = (await web.post("/v1/guests")).json()
@@ -178,9 +178,9 @@ async def _calls_a_second(system: System, seconds: float) -> int:
     """Commands, refused ones included. With no server, attempts to connect through the relay."""
 
     async def count() -> int:
-        if system.store.process.poll() is not None:
+        if system.store.primary.process.poll() is not None:
             return system.store_relay.accepted
-        async with connect(system.store.url) as redis:
+        async with connect(system.store.primary.url) as redis:
             stats = await redis.info("commandstats")
         return int(sum(each["calls"] + each["rejected_calls"] for each in stats.values()))
 

@@ -1,14 +1,17 @@
 """The faults. A seed fixes their order, targets and lengths; where each one lands is up to the machine."""
 
 import asyncio
+import resource
 import signal
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from random import Random
+from subprocess import Popen
 from typing import NamedTuple
 
-from chaos.system import Replica, System, patient
-from runebus.bus.connection import connect
+from chaos.store import admin
+from chaos.system import Replica, System, limit_files, patient
 
 
 class Fault(NamedTuple):
@@ -36,26 +39,26 @@ async def pause_service(replica: Replica, seconds: float) -> None:
 
 
 async def kill_redis(system: System, seconds: float) -> None:
-    system.store.kill()
+    system.store.primary.kill()
     await asyncio.sleep(seconds)
-    await asyncio.to_thread(system.store.start)
+    await asyncio.to_thread(system.store.primary.start)
 
 
 async def restart_redis(system: System, seconds: float) -> None:
-    system.store.process.terminate()
-    await asyncio.to_thread(system.store.process.wait)
-    await asyncio.to_thread(system.store.start)
+    system.store.primary.process.terminate()
+    await asyncio.to_thread(system.store.primary.process.wait)
+    await asyncio.to_thread(system.store.primary.start)
 
 
 async def pause_redis(system: System, seconds: float) -> None:
-    system.store.process.send_signal(signal.SIGSTOP)
+    system.store.primary.process.send_signal(signal.SIGSTOP)
     await asyncio.sleep(seconds * 3)
-    system.store.process.send_signal(signal.SIGCONT)
+    system.store.primary.process.send_signal(signal.SIGCONT)
 
 
 async def fill_redis(system: System, seconds: float) -> None:
     """The limit is set just above what is in use, so that the load itself runs into it. Then far below."""
-    async with connect(system.store.url) as redis:
+    async with admin(system.store.primary) as redis:
         await redis.config_set("maxmemory", (await redis.info("memory"))["used_memory"] + 2_000)
         await asyncio.sleep(seconds / 2)
         await redis.config_set("maxmemory", 1)
@@ -63,8 +66,63 @@ async def fill_redis(system: System, seconds: float) -> None:
         await redis.config_set("maxmemory", 0)
 
 
+async def fill_disk(system: System, seconds: float) -> None:
+    """First under the archive, the tables and the logs. Then under Redis, which ends in mid-write."""
+    server = system.store.primary
+    for replica in system.replicas:
+        replica.limit_files(0)
+    await asyncio.sleep(1 + seconds)
+    limit_files(server.process.pid, _append_only_size(server.folder) + 100)
+    await asyncio.sleep(seconds / 2)
+    # In case a rewrite has just begun a new file, which is far from the limit.
+    if server.process.poll() is None:
+        limit_files(server.process.pid, 0)
+    await patient(_ended(server.process), "Redis to run into the full disk")
+    for replica in system.replicas:
+        replica.limit_files(resource.RLIM_INFINITY)
+    await asyncio.to_thread(server.start)
+
+
+def _append_only_size(folder: Path) -> int:
+    """That of the file which is being written: the manifest's last."""
+    name = (folder / "appendonlydir/appendonly.aof.manifest").read_text().splitlines()[-1].split()[1]
+    return (folder / "appendonlydir" / name).stat().st_size
+
+
+async def _ended(process: Popen[bytes]) -> None:
+    while process.poll() is None:  # noqa: ASYNC110  # A thread that waited couldn't be cancelled.
+        await asyncio.sleep(0.02)
+
+
+async def lose_primary(system: System, seconds: float) -> None:
+    """The replica hears nothing for a while. Then the primary dies, and later returns as its replica."""
+    store = system.store
+    await patient(store.replica_is_ready(), "the replica to catch up")
+    with store.link.losing_answers():
+        await asyncio.sleep(1 + seconds)
+        store.primary.kill()
+        old = await store.promote()
+    await asyncio.sleep(seconds / 2)
+    await asyncio.to_thread(old.start)
+    await patient(store.replica_is_ready(), "the old primary to follow the new one")
+
+
+async def demote_primary(system: System, seconds: float) -> None:
+    """The same, but the old primary lives and keeps its connections. It takes writes a little longer,
+    with no replica, and then answers READONLY."""
+    store = system.store
+    await patient(store.replica_is_ready(), "the replica to catch up")
+    with store.link.losing_answers():
+        await asyncio.sleep(1 + seconds)
+        old = await store.promote()
+    await asyncio.sleep(seconds / 2)
+    async with admin(old) as redis:
+        await redis.replicaof("127.0.0.1", store.link.port)
+    await patient(store.replica_is_ready(), "the old primary to follow the new one")
+
+
 async def drop_connections(system: System, seconds: float) -> None:
-    async with connect(system.store.url) as redis:
+    async with admin(system.store.primary) as redis:
         await redis.client_kill_filter(_type="normal", skipme=True)
 
 
@@ -77,21 +135,25 @@ async def lose_gateway_answers(system: System, seconds: float) -> None:
 
 
 ON_A_SERVICE = {each.__name__: each for each in (kill_service, stop_service, pause_service)}
+FAILOVERS = (lose_primary, demote_primary)
 ON_REDIS = {
-    each.__name__: each for each in (kill_redis, restart_redis, pause_redis, fill_redis, drop_connections)
+    each.__name__: each
+    for each in (kill_redis, restart_redis, pause_redis, fill_redis, fill_disk, drop_connections, *FAILOVERS)
 }
 ON_THE_NETWORK = {each.__name__: each for each in (lose_redis_answers, lose_gateway_answers)}
-# Faults are dealt from shuffled decks, so that any ten have every kind.
+# Faults are dealt from shuffled decks, so that a short storm has every kind.
 DECK = (*ON_A_SERVICE, *ON_REDIS, *ON_THE_NETWORK)
+# These end the first deck, so that a storm of ten has all the others.
+MILDEST = ("stop_service", "restart_redis", "drop_connections")
 MORE = ("kill_service", "kill_service", "kill_service", "pause_service", "pause_service")
 OVERLAPPING = 5
 
 
 def plan(seed: int, count: int) -> list[Fault]:
-    random, names = Random(seed), list[str]()
+    random = Random(seed)
+    names = sorted(random.sample(DECK, len(DECK)), key=lambda name: name in MILDEST)
     while len(names) < count:
-        deck = DECK + (MORE if names else ())
-        names += random.sample(deck, len(deck))
+        names += random.sample(DECK + MORE, len(DECK + MORE))
     return [
         Fault(
             name, random.randrange(2**16), round(random.uniform(0.1, 2), 2), round(random.uniform(0, 0.6), 2)

@@ -115,7 +115,7 @@ async def _let_anyone_meet(redis: Redis) -> None:
 async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
     """It plays for the length of the block. Then every client finishes what it has begun."""
     async with AsyncExitStack() as stack:
-        async with connect(system.store.url) as redis:
+        async with connect(system.store.primary.url) as redis:
             await _let_anyone_meet(redis)
         load = Load(await stack.enter_async_context(BusClient(system.relayed_url)), seed)
         clients = [

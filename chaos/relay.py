@@ -1,8 +1,8 @@
 """A loopback proxy that takes turns among ports, like a load balancer, and can lose what it carries."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 
 from runebus.bus.tasks import cancel_all
 
@@ -26,13 +26,20 @@ class Relay:
         await cancel_all(self._carriers)
 
     async def lose_answers(self, seconds: float) -> None:
+        with self.losing_answers():
+            await asyncio.sleep(seconds)
+
+    @contextmanager
+    def losing_answers(self) -> Iterator[None]:
         """Requests still arrive, but their answers don't. Then those connections are cut."""
         victims = set(self._open)
         self._deaf |= victims
-        await asyncio.sleep(seconds)
-        for client in victims & self._open:
-            client.transport.abort()
-        self._deaf -= victims
+        try:
+            yield
+        finally:
+            for client in victims & self._open:
+                client.transport.abort()
+            self._deaf -= victims
 
     def _accept(self, requests: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         self.accepted += 1

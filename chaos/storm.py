@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from chaos.checker import check
+from chaos.checker import check, lost
 from chaos.faults import Fault, inflict, plan
 from chaos.load import GAMES, mixed_load
-from chaos.report import Report
+from chaos.report import Report, Violated
 from chaos.system import patient, running
 from runebus.cli.serving import EVERY_SERVICE
 
@@ -21,10 +21,11 @@ EVERY_SORT_OF_PLAY = {
 
 
 async def storm(
-    folder: Path, seed: int, count: int, without: str | None, say: Callable[[str], None]
+    folder: Path, seed: int, count: int, without: str | None, awaited: int | None, say: Callable[[str], None]
 ) -> Report:
     struck: Counter[str] = Counter()
-    async with running(folder, REPLICAS, without) as system:
+    checked = 0
+    async with running(folder, REPLICAS, without, replicated=True, awaited=awaited) as system:
         async with mixed_load(system, seed) as load:
 
             def done(fault: Fault) -> None:
@@ -33,6 +34,11 @@ async def storm(
                 say(f"{struck.total():>4}/{count}  {fault.name:<21} {commands:>7,} commands")
 
             async def recover() -> None:
+                # At once, since clients whose past is gone may never finish, and a long run should end early.
+                nonlocal checked
+                outcomes, checked = load.told.outcomes[checked:], len(load.told.outcomes)
+                if harms := await patient(lost(system, outcomes), "the store to be read"):
+                    raise Violated(*harms)
                 await load.until(commands=50, pull_delivered=1)
 
             await recover()

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import resource
 import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
@@ -10,10 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from chaos.relay import Relay
+from chaos.report import Violated
+from chaos.store import Store, running_store
 from runebus.bus.tasks import cancel_all
 from runebus.environment import environment_with
 from tests.support.processes import ROOT, RUNEBUS
-from tests.support.server import OwnServer
 
 T = TypeVar("T")
 
@@ -30,6 +32,11 @@ SETTINGS = {
     "RUNEBUS_SWEEP_SECONDS": 1,
     "RUNEBUS_RATE": 1_000,
 }
+
+
+def limit_files(pid: int, size: int) -> None:
+    """The process's writes past this size of file fail, as they would on a full disk. It needs no root."""
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 class Replica:
@@ -50,6 +57,11 @@ class Replica:
             self.ready.clear()
         with suppress(ProcessLookupError):
             self.process.send_signal(number)
+
+    def limit_files(self, size: int) -> None:
+        with suppress(ProcessLookupError):
+            if self.process.returncode is None:
+                limit_files(self.process.pid, size)
 
     async def retire(self) -> None:
         self._is_retired = True
@@ -85,19 +97,27 @@ class Replica:
 
 
 class System:
-    """Every second replica, and the direct client, reach Redis through `store_relay`."""
+    """Every second process, and the direct client, reach Redis through `store_relay`, which loses answers.
+    Where Redis can fail over, the others go through `endpoint`. Both lead to whichever server is primary."""
 
-    def __init__(self, folder: Path, store: OwnServer, without: str | None) -> None:
+    def __init__(self, folder: Path, store: Store, without: str | None, awaited: int | None) -> None:
         self.folder, self.store = folder, store
         self.replicas: list[Replica] = []
         self.retired: list[Replica] = []
-        self.store_relay = Relay(lambda: [store.port])
+        self.store_relay = Relay(lambda: [store.primary.port])
+        self.endpoint = Relay(lambda: [store.primary.port])
+        self._query = "" if awaited is None else f"?replicas={awaited}"
         self.balancer = Relay(lambda: [each.port for each in self.of("gateway") if each.ready.is_set()])
         self._runebus = RUNEBUS if without is None else (sys.executable, "-m", "chaos.serve", without)
 
     @property
     def relayed_url(self) -> str:
-        return f"redis://127.0.0.1:{self.store_relay.port}"
+        return f"redis://127.0.0.1:{self.store_relay.port}{self._query}"
+
+    @property
+    def steady_url(self) -> str:
+        port = self.endpoint.port if self.store.replica else self.store.primary.port
+        return f"redis://127.0.0.1:{port}{self._query}"
 
     @property
     def gateway_url(self) -> str:
@@ -108,7 +128,7 @@ class System:
 
     def add(self, service: str) -> Replica:
         number = sum(each.service == service for each in (*self.replicas, *self.retired))
-        url = self.relayed_url if number % 2 else self.store.url
+        url = self.relayed_url if number % 2 else self.steady_url
         command = [
             *self._runebus,
             "serve",
@@ -143,11 +163,21 @@ class System:
 
 
 @asynccontextmanager
-async def running(folder: Path, services: Sequence[str], without: str | None = None) -> AsyncIterator[System]:
-    """Name a service twice for two replicas."""
+async def running(
+    folder: Path,
+    services: Sequence[str],
+    without: str | None = None,
+    *,
+    replicated: bool = False,
+    awaited: int | None = None,
+) -> AsyncIterator[System]:
+    """Name a service twice for two processes. `awaited` is `--replicas`, which by default isn't given."""
     async with AsyncExitStack() as stack:
-        system = System(folder, stack.enter_context(OwnServer(folder / "redis")), without)
-        for relay in (system.store_relay, system.balancer):
+        store = await stack.enter_async_context(running_store(folder, replicated=replicated))
+        if replicated:
+            await patient(store.replica_is_ready(), "the replica to attach")
+        system = System(folder, store, without, awaited)
+        for relay in (system.store_relay, system.endpoint, system.balancer):
             await relay.start()
             stack.push_async_callback(relay.close)
         stack.push_async_callback(system.close)
@@ -157,13 +187,9 @@ async def running(folder: Path, services: Sequence[str], without: str | None = N
         yield system
 
 
-class Stuck(Exception):
-    pass
-
-
 async def patient(awaited: Awaitable[T], what: str) -> T:
     """The deadline only ends a run that would hang."""
     try:
         return await asyncio.wait_for(awaited, PATIENCE_SECONDS)
     except TimeoutError:
-        raise Stuck(f"waited {PATIENCE_SECONDS} s for {what}") from None
+        raise Violated(f"waited {PATIENCE_SECONDS} s for {what}") from None

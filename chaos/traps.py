@@ -105,8 +105,8 @@ async def spring(folder: Path, name: str, *, guarded: bool) -> list[str]:
     await asyncio.to_thread(folder.mkdir)
     async with (
         running(folder, ["match"], None if guarded else name) as system,
-        connect(system.store.url) as redis,
-        BusClient(system.store.url) as client,
+        connect(system.store.primary.url) as redis,
+        BusClient(system.store.primary.url) as client,
     ):
         scene = Scene(system, redis, client, f"{PARTITION}.trap")
         await scene.send(OPERATOR, CREATE)

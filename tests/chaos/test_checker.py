@@ -53,7 +53,8 @@ def test_each_harm_is_named(harm, named):
     assert named in violations(**harm)
 
 
-def test_a_seed_fixes_the_faults_and_the_first_ten_have_every_kind():
+def test_a_seed_fixes_the_faults_and_the_first_thirteen_have_every_kind():
     assert plan(7, 200) == plan(7, 200) != plan(8, 200)
     assert len(plan(7, 200)) == 200
-    assert {fault.name for fault in plan(7, 10)} == set(DECK)
+    assert {fault.name for fault in plan(7, 13)} == set(DECK)
+    assert {fault.name for fault in plan(7, 10)} >= {"fill_disk", "lose_primary", "demote_primary"}

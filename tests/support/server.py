@@ -8,6 +8,7 @@ from redis.exceptions import ConnectionError
 
 from runebus.embedded.binary import server_binary
 from runebus.embedded.keeper import server_arguments
+from runebus.embedded.repair import cut_torn_write
 from tests.support.waiting import wait_until
 
 
@@ -17,9 +18,9 @@ def free_port():
 
 
 class OwnServer:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         folder.mkdir()
-        self.folder = folder
+        self.folder, self.options = folder, options
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
 
@@ -32,8 +33,10 @@ class OwnServer:
 
     def start(self):
         address = ["--bind", "127.0.0.1", "--port", str(self.port)]
-        command = [server_binary(), *server_arguments(self.folder), *address]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        command = [server_binary(), *server_arguments(self.folder), *address, *self.options]
+        cut_torn_write(self.folder)
+        # With SIGXFSZ still ignored, a limit on the size of files fails a write as a full disk does.
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, restore_signals=False)
         wait_until(self._answers)
 
     def kill(self):

@@ -1,6 +1,6 @@
 """For each of the commit's checks, the one fault that only it stops, sprung on a real match worker.
 
-The storm can't spring most of these, because they need a store that loses writes.
+The storm seldom springs these, because they need a store that loses writes at one exact moment.
 """
 
 import asyncio

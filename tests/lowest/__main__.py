@@ -18,7 +18,8 @@ async def play(url: str) -> None:
     async with asyncio.timeout(120), GatewayClient(url) as client:
         await client.register("lowest", "a password for this run")
         await client.log_in("lowest", "a password for this run")
-        assert (await client.send("album", {"type": "pull", "banner": "standard", "seed": "1"})).error is None
+        for command in ({"type": "open_album"}, {"type": "pull", "banner": "standard", "seed": "1"}):
+            assert (error := (await client.send("album", command)).error) is None, error
         async with aclosing(client.follow("album", after=0, include=["view"])) as updates:
             async for update in updates:
                 if any(event["type"] == "pull_delivered" for event in update.events):

@@ -5,14 +5,14 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-races lint install bench bench-parts soak simulate contracts chaos drills fuzz
+.PHONY: demo test test-long test-races test-lowest lint install bench bench-parts soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
 
 test: lint
 	$(BIN)/pytest -q -n 2 -m "not long"
-	$(MAKE) chaos FAULTS=10
+	$(MAKE) chaos FAULTS=13
 
 test-long: .venv/.dev
 	$(BIN)/pytest -q -n 2 -m long
@@ -20,6 +20,13 @@ test-long: .venv/.dev
 # More processes than cores, so that the programs that tests start are held up too.
 test-races: .venv/.dev
 	$(BIN)/pytest -q -n 5 -m "not long" -p tests.support.jitter $(TESTS)
+
+# The oldest version of each dependency that pyproject.toml allows, in an environment of its own.
+LOWEST := .venv/lowest
+test-lowest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-sources --resolution lowest-direct --all-extras -r pyproject.toml -e .
+	$(LOWEST)/bin/python -m tests.lowest
 
 FAULTS ?= 200
 chaos: .venv/.dev

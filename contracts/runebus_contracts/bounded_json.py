@@ -1,5 +1,6 @@
 """JSON from outside, held to a size, a depth and an integer range. msgspec bounds none of the three."""
 
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -54,7 +55,9 @@ def _fault_in(raw: bytes) -> Refusal | None:
     except msgspec.ValidationError:
         return _NUMBER_TOO_LARGE
     except msgspec.DecodeError as error:
-        return Refusal(Code.BAD_JSON, str(error))
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        cause = f"see byte {place[1]}" if place else "it ends too soon"
+        return Refusal(Code.BAD_JSON, f"this is not valid JSON: {cause}")
     return out_of_bounds(value)
 
 

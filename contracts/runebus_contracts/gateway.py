@@ -55,7 +55,7 @@ ADDRESS = rf"{ids.STREAM}|[a-z][a-z_]{{0,31}}"
 Address = Annotated[
     str,
     Meta(
-        pattern=ids.whole(ADDRESS),
+        pattern=ids.whole(ADDRESS, "a stream id such as match.0.k3f9, or a kind such as wallet"),
         description="A stream's id, or a kind alone, such as `wallet`, for your own.",
     ),
 ]

@@ -24,7 +24,9 @@ Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
 TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
 BotName = Annotated[str, Meta(max_length=64)]
-InvitationCode = Annotated[str, Meta(pattern=whole(f"[A-Za-z0-9]{{{CODE_LENGTH}}}"))]
+InvitationCode = Annotated[
+    str, Meta(pattern=whole(f"[A-Za-z0-9]{{{CODE_LENGTH}}}", f"a code of {CODE_LENGTH} letters and digits"))
+]
 
 
 class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):

@@ -18,9 +18,13 @@ MAX_ARENA = 1_000
 # Far beyond any real rating. OpenSkill overflows on a few times this.
 MAX_SKILL = 10**6
 
-_Player = Annotated[str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}"))]
+_Player = Annotated[
+    str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}", "a player such as player.0.x7"))
+]
 # It becomes a part of its seat's actor.
-_Bot = Annotated[str, Meta(pattern=whole(r"[A-Za-z0-9_.:@-]{1,64}"))]
+_Bot = Annotated[
+    str, Meta(pattern=whole(r"[A-Za-z0-9_.:@-]{1,64}", "a bot's name, in 1 to 64 of A-Z a-z 0-9 _ . : @ -"))
+]
 _Rating = Annotated[int, Meta(ge=-MAX_SKILL, le=MAX_SKILL)]
 _Runes = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 _Time = Annotated[int, Meta(ge=0, le=2**52)]

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 MAX_QUOTED_CHARS = 48
 
+_UNQUOTED = re.compile(r"-?[0-9.]+|true|false")
+
 
 class Mismatch(ValueError):
     """`key` is a path such as `units[2].hp`, and empty for the whole value."""
@@ -62,7 +64,9 @@ def key_in(parent: str, name: Any) -> str:
 def _mismatches(value: Any, wanted: Type, key: str) -> Iterator[Mismatch]:
     option = option_for(value, wanted)
     if option is None or not is_within(value, option):
-        yield Mismatch(key, f"expected {expected(wanted)}, not {shown(value)}")
+        is_quoted = option is None and isinstance(value, str) and _UNQUOTED.fullmatch(value)
+        hint = " in quotes" if is_quoted else ""
+        yield Mismatch(key, f"expected {expected(wanted)}, not {shown(value)}{hint}")
         return
     if isinstance(option, inspect.StructType) and option.tag is not None and isinstance(value, dict):
         tags = [each.tag for each in options_of(wanted) if isinstance(each, inspect.StructType)]
@@ -148,7 +152,9 @@ def expected(wanted: Type, description: str | None = None) -> str:
     if isinstance(wanted, inspect.TupleType):
         return "a list" + _length(len(wanted.item_types), len(wanted.item_types), "item")
     if isinstance(wanted, inspect.CollectionType):
-        return "a list" + _length(wanted.min_length, wanted.max_length, "item")
+        choices = choices_of(wanted.item_type)
+        each = f", each {_one_of(choices)}" if choices else ""
+        return "a list" + _length(wanted.min_length, wanted.max_length, "item") + each
     if isinstance(wanted, inspect.DictType):
         return "an object" + _length(wanted.min_length, wanted.max_length, "key")
     if isinstance(wanted, Fielded):

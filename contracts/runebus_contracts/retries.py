@@ -17,14 +17,16 @@ MAX_RESPELT_BYTES = 64 * 1024
 MAX_HASHED_BYTES = 1024 * 1024
 
 _encode = msgspec.json.Encoder(order="sorted").encode
-_needs_respelling = re.compile(rb":null|\.0[],}]|\{}").search
+_has_whole_float = re.compile(r"\.0[],}]").search
 _new_hash = hashlib.blake2b(digest_size=8).copy
 
 
 def digest_of(command: dict[str, Any], expect: int | None) -> str:
     """The same for every engine's spelling. It knows no types, so it outlasts any change to them."""
     encoded = _encode((command, expect))
-    if _needs_respelling(encoded):
+    # Every command comes this way, and three searches of text take half as long as one regex.
+    text = encoded.decode()
+    if ":null" in text or "{}" in text or (".0" in text and _has_whole_float(text)):
         encoded = _encode((_respelt(command), expect))
     return _hashed(encoded)
 

@@ -77,7 +77,7 @@ def test_a_scenario_reads_the_same_however_it_was_saved(tmp_path, data):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        (b'{"seat": 0, "type": ', "truncated"),
+        (b'{"seat": 0, "type": ', "expected a value"),
         (b'{"seat": 0, "type": "\xff"}', "not UTF-8"),
         (b"[1, 2]", "expected an object, not a list of 2 items"),
         (b'{"type": "undo"}', '"seat"'),

@@ -50,6 +50,8 @@ def _live(world):
     deck = world.state("album.0.ann").decks["starter"]
     world.send("album.0.ann", ANN, {"type": "save_deck", "name": "mine", "cards": deck})
     for game in GAMES:
+        # Whoever resigns this early must wait to join a ladder again.
+        world.now += 24 * 60 * 60 * 1000
         meet(world, game, "ladder", 2)
     for player in PLAYERS:
         world.send(stream_of(player, "profile"), player, {"type": "rematch"})

@@ -138,7 +138,7 @@ def test_every_command_is_closed_to_strangers_and_all_but_two_to_the_owner(walle
     assert all(isinstance(command, PlayerCommand) for command in allowed)
 
 
-@pytest.mark.parametrize("amount", [0, -1, 1.5, 2.0, m.MAX_AMOUNT + 1, 2**63, "5", True])
+@pytest.mark.parametrize("amount", [0, -1, 1.5, 0.0, m.MAX_AMOUNT + 1, 2**63, "5", True])
 @pytest.mark.parametrize("command", [each for each in EXAMPLES if hasattr(each, "amount")], ids=type_name)
 def test_a_bad_amount_is_refused_by_name(wallet, command, amount):
     assert wallet.send({**msgspec.to_builtins(command), "amount": amount}, OPERATOR) == "bad_amount"

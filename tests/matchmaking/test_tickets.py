@@ -39,7 +39,7 @@ def accept(world, guest, code, **options):
         ({"type": "play_bot", "game": "army", "seed": 7}, "bad_command"),
         (m.PlayBot("army", "nobody"), "unknown_bot"),
         (m.PlayBot("tcg", setup={"stake": 9_000}), "bad_setup"),
-        (m.PlayBot("tcg", setup={"decks": None}), "bad_setup"),
+        (m.PlayBot("tcg", setup={"decks": []}), "bad_setup"),
         (m.Invite("army", setup={"formation": "heap"}), "bad_setup"),
         (m.Invite("elementar", setup={"factions": ["x" * 9_000]}), "bad_setup"),
         (m.Invite("army", bots=("general",)), "bad_seats"),

@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_EVENTS_BYTES
 from runebus_contracts.messages import Command, Event
+from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.lifetime import Lifetime
 
@@ -147,5 +148,9 @@ def read_command(body: Mapping[str, Any], types: Mapping[str, type[Command]]) ->
         return Refusal(Code.UNKNOWN_TYPE, f"no command is called {name[:64]!r}; there are {', '.join(types)}")
     try:
         return msgspec.convert(body, types[name])
-    except msgspec.ValidationError as error:
+    except msgspec.ValidationError:
+        pass  # `read_as` alone would do, but its call would cost every well-formed command.
+    try:
+        return read_as(body, types[name])
+    except Mismatch as error:
         return Refusal(Code.BAD_COMMAND, f"{name}: {error}")

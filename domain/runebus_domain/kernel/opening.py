@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from runebus_contracts.errors import Code, Refusal
@@ -20,6 +19,7 @@ from runebus_contracts.match import (
     Reversed,
 )
 from runebus_contracts.messages import Event
+from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.decider import Context, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
@@ -35,8 +35,8 @@ def pinned_content(game: AnyGame, digest: str | None, sources: Sources) -> Any:
 def read_options(game: AnyGame, setup: Mapping[str, Any] | None) -> Any:
     """The game's options struct, or a Refusal."""
     try:
-        return msgspec.convert(setup or {}, game.options)
-    except msgspec.ValidationError as error:
+        return read_as(setup or {}, game.options)
+    except Mismatch as error:
         return Refusal(Code.BAD_SETUP, f"setup: {error}")
 
 

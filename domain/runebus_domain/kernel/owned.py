@@ -13,7 +13,7 @@ from runebus_domain.kernel.decider import Context, Decision
 
 S = TypeVar("S")
 
-_AT_AN_AMOUNT = re.compile(r"\.(amount|copies|packs)`$")
+_AT_AN_AMOUNT = re.compile(r"^\w+: (\S+\.)?(amount|copies|packs): expected ")
 
 
 class OwnedDecider(AggregateDecider[S]):

@@ -16,12 +16,14 @@ from runebus.cli.output import say
 from runebus.cli.remote_match import RemoteMatch
 from runebus.client.gateway import GatewayClient, Login, Refused
 from runebus.errors import RunebusError
-from runebus.loading.text import read_text
+from runebus.loading.data import read_data
+from runebus.loading.text import FileError
 from runebus.storage.durable import durable_file
 from runebus_contracts import matchmaking
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Command, type_name
+from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.kernel.game import AnyGame
 
 KEEP_TICKET_SECONDS = 10
@@ -40,11 +42,10 @@ class SavedLogin:
         if not self._path.exists():
             return None
         try:
-            return msgspec.json.decode(read_text(self._path), type=Login)
-        except (ValueError, RecursionError) as error:
-            raise RunebusError(
-                f"can't read the saved login {self._path}: {error}. Delete it to start anew"
-            ) from None
+            return read_as(read_data(self._path), Login)
+        except (FileError, Mismatch) as error:
+            cause = error if isinstance(error, FileError) else f"{self._path}: {error}"
+            raise RunebusError(f"can't read the saved login {cause}. Delete it to start anew") from None
 
     def write(self, login: Login) -> None:
         try:

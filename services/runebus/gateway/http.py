@@ -1,6 +1,7 @@
 """What every route shares: who may call it, and how a refusal is answered."""
 
 import math
+import re
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
@@ -17,6 +18,8 @@ from runebus.gateway.viewer import Viewer
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Problem
+from runebus_contracts.mismatch import expected
+from runebus_contracts.spelling import fields_of, type_of
 
 # A route says `access="player"`. One that says nothing is for operators. Files and probes are `static`:
 # open to anyone, and not counted against the rate.
@@ -94,9 +97,9 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         await call.json()
 
 
-def answer_failure(_: Any, error: Exception) -> Response[Problem]:
+def answer_failure(call: Any, error: Exception) -> Response[Problem]:
     if isinstance(error, HTTPException) and error.status_code < 500:
-        denial = Denied(_CODES.get(error.status_code, GatewayCode.BAD_REQUEST), _explain(error))
+        denial = Denied(_CODES.get(error.status_code, GatewayCode.BAD_REQUEST), _explain(call, error))
         status, headers = error.status_code, dict(error.headers or {})
     else:
         denial = denial_for(error)
@@ -109,9 +112,13 @@ def answer_failure(_: Any, error: Exception) -> Response[Problem]:
     return Response(problem, status_code=status, headers=headers, media_type="application/json")
 
 
-def _explain(error: HTTPException) -> str:
+def _explain(call: Call, error: HTTPException) -> str:
     if error.status_code == 413:
         return f"a body may have {MAX_MESSAGE_BYTES:,} bytes"
     if isinstance(error.extra, list) and error.extra:
-        return "; ".join(f"{fault.get('key', 'body')}: {fault['message']}" for fault in error.extra)
+        # Only parameters come this far: `Call.json` has read the body.
+        fields = fields_of(type_of(call.route_handler.signature_model))
+        names = dict.fromkeys(re.split(r"\W", fault.get("key", ""))[0] for fault in error.extra)
+        if causes := [f"{name}: expected {expected(fields[name].type)}" for name in names if name in fields]:
+            return "; ".join(causes)
     return error.detail

@@ -14,8 +14,6 @@ from runebus.loading.plugins import build_with_plugins
 from runebus.loading.text import FileError
 from runebus_domain.kernel.content import ContentError, ContentFolder
 
-__all__ = ["bundled_blobs", "is_content_file", "load_content"]
-
 C = TypeVar("C")
 
 MAX_FOLDER_ITEMS = MAX_JSON_ITEMS

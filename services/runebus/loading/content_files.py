@@ -1,27 +1,11 @@
-"""A content folder's files as text, to keep beside what they build and to write out again."""
+"""A content folder's files written out again, for somebody to edit."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from runebus.loading.content import is_content_file
-from runebus.loading.text import FileError, read_text
-
-MAX_FOLDER_CHARS = 32 * 1024 * 1024
-
-
-def read_files(root: Path) -> dict[str, str]:
-    """By relative path."""
-    files, size = {}, 0
-    for file in sorted(root.rglob("*")):
-        name = file.relative_to(root).as_posix()
-        if is_content_file(name):
-            if not name.isprintable():
-                raise FileError(root, f"the file name {name!r} isn't printable UTF-8")
-            files[name] = read_text(file)
-            if (size := size + len(files[name])) > MAX_FOLDER_CHARS:
-                raise FileError(root, f"published content holds at most {MAX_FOLDER_CHARS:,} characters")
-    return files
+from runebus.loading.folder import is_content_file
+from runebus.loading.text import FileError
 
 
 def write_files(root: Path, files: Mapping[str, str]) -> None:

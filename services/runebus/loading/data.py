@@ -43,9 +43,10 @@ _CAUSES = {
     "Unclosed inline": "expected a comma or }",
     "Expecting value": "expected a value: text in double quotes, a number, true, false, a list or an object",
     "Expecting property": "expected a key in double quotes; JSON has no comments, and no comma before }",
+    "Illegal trailing comma": "JSON has no comma before a closing bracket",
     "Expecting ','": "expected a comma or a closing bracket",
     "Expecting ':'": "expected a colon after the key",
-    "Extra data": "expected the file to end, since it holds one JSON value",
+    "Extra data": "expected nothing more after the JSON value",
     "Invalid control": "expected a closing quote; write a line break in text as \\n, and a tab as \\t",
     "Invalid \\": "a backslash in text must be doubled",
     "Unterminated string": "expected a closing quote",
@@ -117,12 +118,29 @@ def _from_toml(text: str, path: Path) -> Any:
         raise _bad_syntax(text, path, message, *map(int, numbers)) from None
 
 
+def json_fault(line: str) -> str | None:
+    """What is wrong with the syntax of one short line of JSON, in the words that a file would get."""
+    try:
+        json.loads(line)
+    except json.JSONDecodeError as error:
+        return _in_words(error.msg, line, error.colno)
+    except (ValueError, RecursionError):
+        pass
+    return None
+
+
 def _bad_syntax(text: str, path: Path, message: str, line: int, column: int) -> FileError:
     if not text.strip():
         return FileError(path, "the file is empty; expected JSON")
+    return FileError(path, _in_words(message, text.split("\n", line)[line - 1], column), line)
+
+
+def _in_words(message: str, line: str, column: int) -> str:
     cause = next((plain for start, plain in _CAUSES.items() if message.startswith(start)), message)
-    rest = text.split("\n", line)[line - 1][column - 1 :][:24] if column else ""
-    return FileError(path, f"{cause} (column {column}, at {shown(rest)})" if rest else cause, line)
+    rest = line[column - 1 : column + 23] if column else ""
+    if rest and not rest[0].isprintable() and not rest[0].isascii():
+        cause = f"U+{ord(rest[0]):04X} is an invisible character; delete it, or type a plain space"
+    return f"{cause} (column {column}, at {shown(rest)})" if rest else cause
 
 
 class _Pairs(list[tuple[str, Any]]):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
+from runebus.loading.data import json_fault
 from runebus.loading.text import FileError, read_text
 from runebus.match.table import SetupRefused, Table
 from runebus_contracts.bounded_json import decode_bounded
@@ -90,7 +91,8 @@ def parse_scenario(scenario: str, path: Path = Path("scenario")) -> list[Line]:
 def _read_line(text: str, is_first: bool) -> Line:
     fields = decode_bounded(text.encode(), _OBJECT, Code.BAD_COMMAND)
     if isinstance(fields, Refusal):
-        raise ValueError(f"{fields.message}. Each line must hold one JSON object")
+        cause = json_fault(text) if fields.code == Code.BAD_JSON else None
+        raise ValueError(f"{cause or fields.message}. Each line must hold one JSON object")
     if "game" in fields:
         return read_as(fields, Start)
     if is_first:

@@ -13,6 +13,7 @@ from runebus.matchmaking.bots import play_bots
 from runebus.matchmaking.leaderboards import keep_leaderboards
 from runebus_contracts import match
 from runebus_domain import matchmaking as rules
+from runebus_domain.matchmaking.achievement_checks import checked_content
 from runebus_domain.matchmaking.reactions import REACTIONS
 from runebus_domain.matchmaking.terms import Games
 
@@ -49,7 +50,7 @@ def matchmaking_service(games: Games | None = None) -> Service:
         rules.NAME,
         [profiles, rules.QUEUE, rules.INVITATION, pairings],
         duties,
-        {rules.NAME: rules.CONTENT},
+        {rules.NAME: checked_content({**installed_games(), **served})},
         checks=[rules.Settlements, rules.Payouts],
         reactors=[Reactor(rules.NAME, kind, *reaction) for kind, reaction in REACTIONS.items()],
         watches=watches,

@@ -1,19 +1,26 @@
+import sys
 from pathlib import Path
 
 import msgspec
 
 from runebus.cli.output import say, say_json
-from runebus.loading.text import FileError, read_text
-from runebus_contracts.bounded_json import decode_bounded
-from runebus_contracts.errors import Code, Refusal
+from runebus.loading.data import read_json
+from runebus.loading.text import FileError
+from runebus_contracts.gateway import Problem
+from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.gacha import Receipt, check_runs, why_unproven
 from runebus_domain.kernel.text import Span
 
 GROUP = "Economy"
 
-MAX_RECEIPT_BYTES = 64 * 1024 * 1024
+MAX_RECEIPT_ITEMS = 5_000_000
 
-_RECEIPTS = msgspec.json.Decoder(Receipt | list[Receipt])
+
+class _Page(msgspec.Struct, frozen=True):
+    """The body of `GET /v1/receipts`."""
+
+    receipts: list[Receipt]
+    next: int | None = None
 
 
 def verify_pull(
@@ -26,7 +33,8 @@ def verify_pull(
     Parameters
     ----------
     file
-        A receipt or an array of them, as `album receipts --json` prints. - is standard input.
+        A receipt, an array as `album receipts --json` prints, or the body of `GET /v1/receipts`.
+        With -, standard input.
     seed
         The revealed seed, for receipts that were saved before it was revealed.
     seed_hash
@@ -34,10 +42,7 @@ def verify_pull(
     json
         Print an array of verdicts.
     """
-    read = decode_bounded(read_text(file).encode(), _RECEIPTS, Code.BAD_JSON, MAX_RECEIPT_BYTES)
-    if isinstance(read, Refusal):
-        raise FileError(file, f"this is not a receipt: {read.message}")
-    receipts = read if isinstance(read, list) else [read]
+    receipts = _read_receipts(file)
     if not receipts:
         raise FileError(file, "there is no receipt in it")
     links = check_runs(receipts)
@@ -63,6 +68,24 @@ def verify_pull(
 
 def _shown(receipt: Receipt, field: str) -> str:
     return msgspec.json.encode(getattr(receipt, field)).decode()
+
+
+def _read_receipts(file: Path) -> list[Receipt]:
+    data = read_json(file, MAX_RECEIPT_ITEMS)
+    try:
+        if not isinstance(data, dict):
+            return read_as(data, list[Receipt])
+        if "error" in data:
+            cause = read_as(data, Problem).error.message
+            raise FileError(file, f"this is the gateway's refusal, not a receipt: {cause!r}")
+        if "receipts" not in data:
+            return [read_as(data, Receipt)]
+        page = read_as(data, _Page)
+    except Mismatch as error:
+        raise FileError(file, f"this is not a receipt: {error}") from None
+    if page.next is not None:
+        print(f"This is one page of receipts. The next is at ?offset={page.next}.", file=sys.stderr)
+    return page.receipts
 
 
 def _fault_in(receipt: Receipt, seed: str | None, seed_hash: str | None) -> str | None:

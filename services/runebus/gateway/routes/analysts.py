@@ -18,7 +18,9 @@ from runebus_contracts import ids
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.keys import PartitionKeys
 
-Position = Annotated[str, QueryParameter(pattern=ids.whole("[0-9]{1,18}-[0-9]{1,18}"))]
+Position = Annotated[
+    str, QueryParameter(pattern=ids.whole("[0-9]{1,18}-[0-9]{1,18}", "an entry id such as 1798165601000-0"))
+]
 
 
 class FeedPage(msgspec.Struct, frozen=True):

@@ -9,6 +9,7 @@ import msgspec
 import structlog
 
 from runebus.analytics.pace import Pace
+from runebus.bus.budget import GUARD
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus
 from runebus.bus.streams import DamagedStream, fold_record, read_entries, read_record
@@ -119,12 +120,13 @@ class MatchRows:
                 match = fold_record(self._decider, match, record).state
                 await self._pace.breathe()
             assert match is not None
-            return [
+            rows = (
                 TraitRow(stream, created.game, seat, str(trait), name)
                 for seat in range(len(created.seats))
                 for trait, names in game.traits(match.state, seat).items()
                 for name in sorted(set(map(str, names)))
-            ]
+            )
+            return GUARD.run(stream, len(history), "traits", None, lambda: list(rows))
         except Exception as error:  # One game's bug must not stop every table.
             log.error("a match has no traits", stream=stream, cause=repr(error))
             return []

@@ -9,6 +9,7 @@ from msgspec import Struct
 from redis.asyncio import Redis
 
 from runebus.bus.archived import Tombstone, tombstone_place
+from runebus.bus.budget import GUARD
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams import DamagedStream, fold_stream, open_archived
 from runebus.errors import RunebusError
@@ -31,15 +32,17 @@ class Aggregate(Struct, Generic[S], frozen=True, gc=False):
     snapshot_version: int = 0
 
 
-def write_snapshot(decider: Decider[S], aggregate: Aggregate[S]) -> str:
-    return f"{aggregate.version} {decider.write_snapshot(aggregate.state).decode()}"
+def write_snapshot(decider: Decider[S], aggregate: Aggregate[S], stream: str = "") -> str:
+    state = GUARD.run(stream, aggregate.version, "snapshot", None, decider.write_snapshot, aggregate.state)
+    return f"{aggregate.version} {state.decode()}"
 
 
-def read_snapshot(decider: Decider[S], snapshot: bytes) -> Aggregate[S] | None:
+def read_snapshot(decider: Decider[S], snapshot: bytes, stream: str = "") -> Aggregate[S] | None:
     """None for a snapshot that can't be used. They are disposable: the stream is folded instead."""
     version, _, state = snapshot.partition(b" ")
     try:
-        return Aggregate(decider.read_snapshot(state), int(version), int(version))
+        loaded = GUARD.run(stream, int(version), "load", None, decider.read_snapshot, state)
+        return Aggregate(loaded, int(version), int(version))
     except Exception:
         return None
 
@@ -141,7 +144,7 @@ class Aggregates(Generic[S]):
     async def _restore(self, stream: str, length: int, snapshot: bytes) -> Aggregate[S]:
         if length < 0:
             raise DamagedStream(stream, 1, "one of its keys holds another type")
-        start = read_snapshot(self._decider, snapshot) if snapshot else None
+        start = read_snapshot(self._decider, snapshot, stream) if snapshot else None
         if start is None or not 0 < start.version <= length:
             start = Aggregate(self._decider.initial)
         state, version = start.state, start.version

@@ -12,12 +12,13 @@ from redis.exceptions import RedisError
 
 from runebus.bus.aggregates import read_snapshot
 from runebus.bus.audit_scope import unaudited
+from runebus.bus.budget import GUARD
 from runebus.bus.connection import order_of, scan_entries
 from runebus.bus.content import ContentStore
 from runebus.bus.log import read_log
 from runebus.bus.partitions import partitions_of
-from runebus.bus.present import store_time
-from runebus.bus.sources import RecordedSources, loading
+from runebus.bus.present import partition_time
+from runebus.bus.sources import RecordedSources, until_loaded
 from runebus.bus.streams import DamagedStream, Step, fold_record, read_entries, read_record, stream_version
 from runebus.storage.sealed import UnreadableFile
 from runebus_contracts.errors import Refusal
@@ -88,12 +89,13 @@ async def audit(
     With `whole_store`, records that none of the `deciders` covers are a difference.
     """
     report = Report()
-    settled_before = await store_time(redis) - round(grace_seconds * 1000)
     audits = [
         _PartitionAudit(redis, decider, partition, report, checks)
         for decider in deciders
         for partition in await partitions_of(redis, decider.kind)
     ]
+    times = [await partition_time(redis, part.partition) for part in audits]
+    settled_before = min(times, default=0) - round(grace_seconds * 1000)
     if whole_store:
         async for where, cause in unaudited(redis, [part.partition for part in audits]):
             report.differs(where, cause)
@@ -177,8 +179,20 @@ class _PartitionAudit:
             record.stream, record.version - 1, record.actor, record.at, self._sources, stored.events
         )
         try:
-            outcome = await loading(
-                partial(handle, self._decider, before, record.command, context, record.expect)
+            outcome = await until_loaded(
+                partial(
+                    GUARD.run,
+                    record.stream,
+                    record.version,
+                    "audit",
+                    None,
+                    handle,
+                    self._decider,
+                    before,
+                    record.command,
+                    context,
+                    record.expect,
+                )
             )
         except RedisError:
             raise

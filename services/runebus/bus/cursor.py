@@ -80,6 +80,10 @@ class Cursor:
         if reason := await self._library.call(self._redis, "advance", self._keys, *arguments):
             raise CommitConflict(reason.decode())
 
+    async def count_start(self, entry: bytes) -> int:
+        """How many processes in a row, with this one, have begun their work at this entry."""
+        return int(await self._library.call(unconfirmed(self._redis), "count_start", [self.key], entry))
+
     async def first_unread(self) -> bytes | None:
         unread: bytes | None = await self._library.call(unconfirmed(self._redis), "unread", self._keys[:2])
         return unread

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from runebus.bus.aggregates import Aggregate, write_snapshot
+from runebus.bus.budget import GUARD
 from runebus.bus.commit import NEVER, Commit, DeadLetter, Row, Touched
 from runebus.bus.crashes import describe_crash
 from runebus.bus.intake import Incoming
@@ -68,13 +69,11 @@ class Draft(Generic[S]):
 
         self._sources.inputs = None
         context = Context(stream, aggregate.version, envelope.actor, incoming.at, self._sources)
+        activity, detail = envelope.command.get("type"), (envelope.actor, envelope.command, envelope.expect)
         try:
-            outcome = handle(self._decider, aggregate.state, envelope.command, context, envelope.expect)
-            if type(outcome) is Refusal:
-                refusal_json, alarm = _checked(outcome), ""
-            else:
-                refusal_json, alarm = "", self._alarm(envelope, aggregate.state, outcome.state)
-            ended = self._ended(aggregate, outcome, incoming.at)
+            outcome, refusal_json, alarm, ended = GUARD.run(
+                stream, aggregate.version, activity, detail, self._decide, aggregate, envelope, context
+            )
         except NotLoaded:
             raise
         except Exception as crash:
@@ -123,10 +122,21 @@ class Draft(Generic[S]):
             if aggregate.version - aggregate.snapshot_version >= every:
                 self.aggregates[stream] = Aggregate(aggregate.state, aggregate.version, aggregate.version)
                 try:
-                    touched.snapshot = write_snapshot(self._decider, aggregate)
+                    touched.snapshot = write_snapshot(self._decider, aggregate, stream)
                 except Exception:
                     continue  # A state that can't be written only loads more slowly.
                 touched.snapshot_key = self.commit.declare(self._keys.snapshot(stream))
+
+    def _decide(
+        self, before: Aggregate[S], envelope: Envelope, context: Context
+    ) -> tuple[Accepted[S] | Refusal, str, str, str]:
+        """All that runs the decider's code: the outcome, a refusal's JSON, the alarm and when it ended."""
+        outcome = handle(self._decider, before.state, envelope.command, context, envelope.expect)
+        if type(outcome) is Refusal:
+            refusal_json, alarm = _checked(outcome), ""
+        else:
+            refusal_json, alarm = "", self._alarm(envelope, before.state, outcome.state)
+        return outcome, refusal_json, alarm, self._ended(before, outcome, context.at)
 
     def _alarm(self, envelope: Envelope, before: S, after: S) -> str:
         """The alarm to store, as `Touched` takes it."""

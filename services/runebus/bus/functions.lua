@@ -231,10 +231,47 @@ local function commit(keys, args)
   return {'committed'}
 end
 
+-- KEYS: position. ARGV: an entry. Returns how many processes in a row, with this one, have begun there.
+local function count_start(keys, args)
+  local stored = redis.call('HMGET', keys[1], 'start', 'starts')
+  local starts = stored[1] == args[1] and stored[2] + 1 or 1
+  redis.call('HSET', keys[1], 'start', args[1], 'starts', starts)
+  return starts
+end
+
+-- While a partition's time is ahead of the store's clock, it runs slower by this share, so that they meet.
+local SLOWING = 0.05
+
+-- The time in the newest id that a stream has given out, or nothing if there is no such stream.
+local function last_stamp(key)
+  local info = redis.pcall('XINFO', 'STREAM', key)
+  for i = 1, #info, 2 do
+    if info[i] == 'last-generated-id' then return tonumber(info[i + 1]:match('%d+')) end
+  end
+end
+
+-- Entry ids never go back, and deadlines come from them. So when the store's clock steps back, a partition's
+-- time goes on from where it was. Returns that time, how far it is ahead of the store's, and `last_stamp`.
+local function partition_time(clock_key, commands_key)
+  local time, stamp = now(), last_stamp(commands_key)
+  local clock = redis.call('HMGET', clock_key, 'ticked', 'ahead')
+  local ticked, ahead = tonumber(clock[1]) or 0, tonumber(clock[2]) or 0
+  local reached = math.max(ticked, stamp or 0)
+  if time >= reached then return time, 0, stamp end
+  ahead = math.max(ahead - math.floor(math.max(time + ahead - ticked, 0) * SLOWING), reached - time)
+  return time + ahead, ahead, stamp
+end
+
+-- KEYS: clock, commands. Returns the partition's time, and how far that is ahead of the store's.
+local function time_of(keys)
+  local time, ahead = partition_time(keys[1], keys[2])
+  return {time, ahead}
+end
+
 -- KEYS: alarms, clock, commands. ARGV: the silence that counts as an outage, how many outages to keep, the
 -- most alarms to ring, and a unique prefix for their ids. Each alarm that is due becomes one `wake` command.
 local function tick(keys, args)
-  local time = now()
+  local time, ahead, stamp = partition_time(keys[2], keys[3])
   local clock = redis.call('HMGET', keys[2], 'ticked', 'outages')
   local ticked, outages = tonumber(clock[1]), clock[2] or ''
   local due = redis.call('ZRANGE', keys[1], '-inf', time, 'BYSCORE', 'LIMIT', 0, args[3], 'WITHSCORES')
@@ -247,8 +284,15 @@ local function tick(keys, args)
     outages = table.concat(kept, ',', math.max(#kept - args[2] + 1, 1))
   end
   -- Each write costs a sync, so an idle clock leaves its mark only a few times within an outage's length.
-  if not ticked or math.abs(time - ticked) >= args[1] / 4 then
-    redis.call('HSET', keys[2], 'ticked', string.format('%.0f', time), 'outages', outages)
+  local mark = string.format('%.0f', time)
+  if not ticked or ahead > 0 or time - ticked >= args[1] / 4 then
+    redis.call('HSET', keys[2], 'ticked', mark, 'ahead', string.format('%.0f', ahead), 'outages', outages)
+  end
+  -- Redis would give every new command the same time until its clock had caught up.
+  if ahead > 0 and not stamp then
+    redis.call('XADD', keys[3], 'MAXLEN', 0, mark .. '-0', 'json', '')
+  elseif ahead > 0 and time > stamp then
+    redis.call('XSETID', keys[3], mark .. '-0')
   end
   for i = 1, #due, 2 do
     local wake = string.format('{"type":"wake","due":%.0f,"outages":[%s]}', due[i + 1], outages)
@@ -259,16 +303,29 @@ local function tick(keys, args)
   return #due / 2
 end
 
+-- The length of a worker's leases, with which its name ends. After the store's clock has stepped back, a dead
+-- worker's heartbeat and leases have longer than that to run, so they are cut down to it.
+local function lease_length(worker)
+  return tonumber(worker:match('%-(%d+)ms$')) or math.huge
+end
+
 -- The worker ('' only looks) counts as alive for so many ms. Returns the living.
 local function heartbeat(key, worker, milliseconds)
-  redis.call('ZREMRANGEBYSCORE', key, '-inf', now())
-  if worker ~= '' then redis.call('ZADD', key, now() + milliseconds, worker) end
+  local time = now()
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', time)
+  if worker ~= '' then redis.call('ZADD', key, time + milliseconds, worker) end
+  local living = redis.call('ZRANGE', key, 0, -1, 'WITHSCORES')
+  for i = 1, #living, 2 do
+    local latest = time + lease_length(living[i])
+    if tonumber(living[i + 1]) > latest then redis.call('ZADD', key, latest, living[i]) end
+  end
   return redis.call('ZRANGE', key, 0, -1)
 end
 
 -- The worker holds the lease for so many ms (0 gives it up). Returns 1 unless another holds it.
 local function lease(key, worker, milliseconds)
   local holder = redis.call('GET', key)
+  if holder and redis.call('PTTL', key) > lease_length(holder) then redis.call('PEXPIRE', key, lease_length(holder)) end
   if holder and holder ~= worker then return 0 end
   if milliseconds == '0' then redis.call('DEL', key) else redis.call('SET', key, worker, 'PX', milliseconds) end
   return 1
@@ -291,6 +348,8 @@ end
 register('commit', commit, {})
 register('advance', advance, {'allow-oom'})
 register('tick', tick, {})
+register('time', time_of, {'no-writes'})
+register('count_start', count_start, {'allow-oom'})
 register('unread', unread, {'no-writes'})
 register('survey', survey, {'no-writes'})
 register('thaw', thaw, {})

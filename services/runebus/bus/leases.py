@@ -36,8 +36,10 @@ class Share:
         self._broker = broker
         self._standby = standby
         # Names sort by age, so a newcomer leaves the first partitions where they are.
-        self._name = f"{time.time_ns() // 10**6}-{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        name = f"{time.time_ns() // 10**6}-{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._lease_ms = int(bus.settings.lease_seconds * 1000)
+        # functions.lua reads the lease's length from the name.
+        self._name = f"{name}-{self._lease_ms}ms"
         self._held: dict[Partition, tuple[Supervised, asyncio.Task[None]]] = {}
         # Noted before the store is asked, since a stop can fall between its granting a lease and our hearing.
         self._claimed: set[Partition] = set()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import structlog
 
+from runebus.bus.budget import GUARD
 from runebus.bus.connection import Entry
 from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import Cursor
@@ -116,11 +117,14 @@ def reacting(bus: Bus, name: str, interest: Interest, reaction: Callable[[Record
     A record on which it crashes goes to the dead letters, with the field `reader`, and holds up no other.
     """
 
+    def react(record: Record) -> list[Addressed]:
+        return address(name, record, reaction(record))
+
     async def on_records(records: list[Record]) -> None:
         outbox: list[Addressed] = []
         for record in records:
             try:
-                outbox += address(name, record, reaction(record))
+                outbox += GUARD.run(record.stream, record.version, name, record.id, react, record)
             except Exception as crash:
                 await _bury(bus, name, record, crash)
         await publish_all(bus.redis, outbox)

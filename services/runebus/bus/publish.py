@@ -11,16 +11,23 @@ MAX_PUBLISH = 1_000
 Addressed: TypeAlias = tuple[Partition, bytes]
 
 # Many times cheaper than a pipeline of XADDs. With the shebang, a full store refuses it whole.
-_ADD_ALL = "#!lua\nfor i = 1, #ARGV do redis.call('XADD', KEYS[1], '*', 'json', ARGV[i]) end"
+_ADD_ALL = """#!lua
+local first = redis.call('XADD', KEYS[1], '*', 'json', ARGV[1])
+for i = 2, #ARGV do redis.call('XADD', KEYS[1], '*', 'json', ARGV[i]) end
+return first
+"""
 
 
-async def publish(redis: Redis, partition: Partition, envelopes: Sequence[bytes]) -> None:
-    """Append commands to a partition, in order."""
+async def publish(redis: Redis, partition: Partition, envelopes: Sequence[bytes]) -> bytes | None:
+    """Append commands to a partition, in order. Returns the first one's entry id."""
     client: Any = redis
+    first = None
     for start in range(0, len(envelopes), MAX_PUBLISH):
-        await client.eval(
+        entry = await client.eval(
             _ADD_ALL, 1, PartitionKeys(partition).commands, *envelopes[start : start + MAX_PUBLISH]
         )
+        first = first or entry
+    return first
 
 
 async def publish_all(redis: Redis, envelopes: Iterable[Addressed]) -> None:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from redis.asyncio import Redis
 
+from runebus.bus.budget import GUARD
 from runebus.bus.content import ContentStore
 from runebus.bus.streams import read_entries, read_record
 from runebus.errors import RunebusError
@@ -29,7 +30,12 @@ class NotLoaded(Exception):
 
 
 async def loading(attempt: Callable[[], T]) -> T:
-    """Run `attempt`, loading whatever it finds missing."""
+    """Run `attempt`, loading whatever it finds missing. Reading content can run a game's code."""
+    return await until_loaded(partial(GUARD.run, "", 0, "content", None, attempt))
+
+
+async def until_loaded(attempt: Callable[[], T]) -> T:
+    """As `loading`, for an attempt that puts its own calls under the guard."""
     while True:
         try:
             return attempt()

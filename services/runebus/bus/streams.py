@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -10,6 +11,7 @@ from redis.exceptions import ResponseError
 
 from runebus.bus.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
 from runebus.bus.backoff import Backoff
+from runebus.bus.budget import GUARD
 from runebus.bus.changes import read_changes
 from runebus.bus.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
 from runebus.bus.partitions import partitions_of
@@ -67,10 +69,14 @@ def read_record(stream: str, version: int, entry: Entry) -> StoredRecord:
 
 def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
     try:
-        change = read_change(decider, state, record)
-        return Step(record, change, decider.evolve(state, change))
+        return GUARD.run(record.stream, record.version, "fold", None, _step, decider, state, record)
     except Exception as error:
         raise DamagedStream(record.stream, record.version, error) from error
+
+
+def _step(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
+    change = read_change(decider, state, record)
+    return Step(record, change, decider.evolve(state, change))
 
 
 async def read_entries(
@@ -167,24 +173,34 @@ async def fold_stream(
         # Only the first record tells which game's events follow. The last is wanted whole.
         first, middle, last = page[:1], page[1:-1], page[1:][-1:]
         for entries in (first, middle, last):
-            if len(entries) > 1 and (
-                changes := read_changes(decider.events_type(state), stream, version, entries)
-            ):
-                state, version = _fold_changes(decider, stream, state, changes), changes[-1].version
-                continue
+            if len(entries) > 1:
+                # If it fails, the records are taken one by one, which finds the one at fault.
+                with suppress(Exception):
+                    state, version = GUARD.run(
+                        stream,
+                        version,
+                        "fold",
+                        len(entries),
+                        _fold_page,
+                        decider,
+                        stream,
+                        state,
+                        version,
+                        entries,
+                    )
+                    continue
             for entry in entries:
                 step = fold_record(decider, state, read_record(stream, version := version + 1, entry))
                 state = step.state
     return step
 
 
-def _fold_changes(decider: Decider[S], stream: str, state: S, changes: list[Change]) -> S:
-    for change in changes:
-        try:
-            state = decider.evolve(state, change)
-        except Exception as error:
-            raise DamagedStream(stream, change.version, error) from error
-    return state
+def _fold_page(decider: Decider[S], stream: str, state: S, version: int, page: list[Entry]) -> tuple[S, int]:
+    if not (changes := read_changes(decider.events_type(state), stream, version, page)):
+        raise ValueError("the page can't be read in one call")
+    for change in GUARD.each(changes):
+        state = decider.evolve(state, change)
+    return state, changes[-1].version
 
 
 def replay(

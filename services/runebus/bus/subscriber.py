@@ -17,16 +17,20 @@ from faststream.redis import StreamSub
 
 from runebus.bus import metrics
 from runebus.bus.backoff import Backoff
+from runebus.bus.budget import GUARD
 from runebus.bus.connection import BLOCK_MS, Entry
 from runebus.bus.duty import Consumer
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology.brokers import broker_for
+from runebus_contracts.envelope import salvage_address
 
 WATCH_SECONDS = 0.2
 # Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
 # error lately, the watchdog looks only this often.
 CALM_SECONDS = 1.0
 UNEASY_SECONDS = 10.0
+# When this many processes have begun at one entry, its batch may be what ended the others.
+STARTS_TO_SUSPECT = 2
 
 log = structlog.get_logger()
 
@@ -66,7 +70,7 @@ class Supervised:
         self._duty = duty
         self._consumer = consumer
         self._backoff = Backoff()
-        self._handling = False
+        self._handling = self._has_begun = False
         self._batches = 0
         self._stalls = 0
 
@@ -110,7 +114,8 @@ class Supervised:
             self._handling = True
             began = time.perf_counter()
             try:
-                await self._consumer.handle(await cursor.confirmed(entries))
+                batch = await cursor.confirmed(entries)
+                await (self._consumer.handle(batch) if self._has_begun else self._handle_first(batch))
             except Exception as error:
                 failure.set_result(error)
                 raise StopConsume from None
@@ -135,6 +140,14 @@ class Supervised:
             # The old handler must have ended before the consumer is reset.
             await cancel_all(tasks)
 
+    async def _handle_first(self, entries: list[Entry]) -> None:
+        """Whoever had the partition before us may have died of this very batch."""
+        self._has_begun = True
+        GUARD.read_notes()
+        is_suspect = await self._consumer.cursor.count_start(entries[0][0]) >= STARTS_TO_SUSPECT
+        with GUARD.doubting({_stream_of(fields) for _, fields in entries} if is_suspect else ()):
+            await self._consumer.handle(entries)
+
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
         last_look: tuple[int, bytes] | None = None
         looks, next_look = 0, 0.0
@@ -156,6 +169,11 @@ class Supervised:
                 self._stalls += 1
                 raise Stalled(f"entry {look[1].decode()} was left unread")
             last_look = look
+
+
+def _stream_of(fields: dict[bytes, bytes]) -> str:
+    """Of a log's entry or a command's."""
+    return fields.get(b"stream", b"").decode() or salvage_address(fields.get(b"json", b"")).stream
 
 
 async def _keep_raw(batch: Any) -> StreamMessage[Any]:

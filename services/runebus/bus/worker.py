@@ -2,11 +2,13 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from runebus.bus.aggregates import Aggregate, Aggregates
+from runebus.bus.budget import GUARD
 from runebus.bus.connection import Entry
 from runebus.bus.content import ContentStore
 from runebus.bus.cursor import Cursor
@@ -14,8 +16,9 @@ from runebus.bus.draft import Draft
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.intake import Incoming, take_in
 from runebus.bus.outcomes import report_commit
-from runebus.bus.sources import NotLoaded, StoreSources, loading
+from runebus.bus.sources import NotLoaded, StoreSources, until_loaded
 from runebus.bus.tasks import cancel_all
+from runebus.bus.topology import unconfirmed
 from runebus.errors import RunebusError
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -27,6 +30,9 @@ S = TypeVar("S")
 OUTAGE_MS = 2_000
 OUTAGES_KEPT = 32
 ALARMS_PER_TICK = 2_000
+CLOCK_CHECK_SECONDS = 1.0
+# After a call that was over budget, the rest of the process gets this long, to renew its leases.
+AFTER_OVERRUN_SECONDS = 0.002
 
 
 class _Flight(NamedTuple, Generic[S]):
@@ -47,6 +53,7 @@ class Worker(Generic[S]):
         # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
         self._overlap_from = max(self.batch_size // 4, 2)
         self._flight: _Flight[S] | None = None
+        self._next_clock_check = 0.0
 
     async def reset(self) -> None:
         if self._flight is not None:
@@ -91,11 +98,15 @@ class Worker(Generic[S]):
         loaded |= {stream: ahead[stream] for stream in streams.intersection(ahead)}
         self._sources.forget()
         draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
+        overruns = GUARD.overruns
         for incoming in batch:
             try:
                 draft.add(incoming)
             except NotLoaded:
                 await self._add_after_loading(draft, incoming)
+            if GUARD.overruns != overruns:
+                overruns = GUARD.overruns
+                await asyncio.sleep(AFTER_OVERRUN_SECONDS)
         draft.add_snapshots(self._bus.settings.snapshot_every)
         draft.commit.mark_loaded(uncached)
         return draft
@@ -115,17 +126,21 @@ class Worker(Generic[S]):
 
     async def _ring_alarms(self) -> None:
         """Turn the alarms that are due into commands, and note any outage that has just ended."""
-        if self._decider.has_alarms:
-            keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
-            limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
-            await self._bus.library.call(
-                self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}"
-            )
+        keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
+        limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
+        if not self._decider.has_alarms:
+            # Its clock needs keeping only after the store's has stepped back, so it is spared the writes.
+            if time.monotonic() < self._next_clock_check:
+                return
+            if not (await self._bus.library.call(unconfirmed(self._bus.redis), "time", keys[1:]))[1]:
+                self._next_clock_check = time.monotonic() + CLOCK_CHECK_SECONDS
+                return
+        await self._bus.library.call(self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}")
 
     @staticmethod
     async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:
         try:
-            await loading(partial(draft.add, incoming))
+            await until_loaded(partial(draft.add, incoming))
         except RunebusError as error:
             draft.bury(incoming, error)
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
-from runebus.bus.present import sources_for, store_time
+from runebus.bus.present import partition_time, sources_for
 from runebus.bus.sources import loading
 from runebus.cli.services import served_client
 from runebus.client import BusClient, Refused
@@ -17,6 +17,7 @@ from runebus.loading.games import installed_games
 from runebus.reading.profiles import profile_stream, read_profile
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ids import partition_of
 from runebus_contracts.match import NO_CONTEST
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.messages import Command
@@ -110,8 +111,9 @@ async def profile_view(bus: Bus, player: str) -> matchmaking.ProfileView:
 
 async def ladder_wait(bus: Bus, view: matchmaking.ProfileView) -> str | None:
     """A sentence, if the player must still wait to join a ladder."""
-    wait, now = view.ladder_wait, await store_time(bus.redis)
-    if wait is None or wait.until <= now:
+    if (wait := view.ladder_wait) is None:
+        return None
+    if wait.until <= (now := await partition_time(bus.redis, partition_of(wait.match))):
         return None
     return f"Left {wait.match} early, and can join a ladder again in {time_left(wait.until, now)}."
 

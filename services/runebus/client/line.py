@@ -13,12 +13,13 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.bus.backoff import Backoff
-from runebus.bus.connection import read_after
+from runebus.bus.connection import order_of, read_after
 from runebus.bus.publish import MAX_PUBLISH, publish
 from runebus.bus.tasks import cancel_all
 from runebus.bus.topology import replica_shortage, unconfirmed
 from runebus.client.errors import OutcomeUnknown
 from runebus_contracts.envelope import Envelope
+from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, StoredRecord, decode_record
@@ -47,6 +48,8 @@ class _Pending(msgspec.Struct, Generic[W], eq=False, gc=False):
     timeout: float
     resend_after: float = FIRST_RESEND_SECONDS
     is_queued: bool = True
+    # No entry before this one is ours. None until the first write has been answered.
+    not_before: tuple[int, int] | None = None
 
 
 class Line(ABC, Generic[R, W]):
@@ -63,6 +66,8 @@ class Line(ABC, Generic[R, W]):
         # By stream, actor and id, with spaces between them.
         self._pending: dict[str, tuple[_Pending[W], ...]] = {}
         self._outbox: list[_Pending[W]] = []
+        # Records that came before the write of their command was answered, with their entry ids.
+        self._early: list[tuple[R, bytes]] = []
         self._has_mail = asyncio.Event()
         # No command is due to be sent again or given up before this.
         self._next_due = math.inf
@@ -85,14 +90,26 @@ class Line(ABC, Generic[R, W]):
         if due < self._next_due:
             self._next_due = due
 
-    def deliver(self, record: R) -> None:
+    def deliver(self, record: R, entry: bytes | None = None) -> None:
+        """Of all who wait for one command, only one is told that it wasn't a retry.
+
+        A record from the log may answer another process's copy of the command, so it comes with its `entry`.
+        """
         address: str = f"{record.stream} {record.actor} {record.id}"
+        is_taken = is_early = False
         for pending in self._pending.pop(address, ()):
             # The same id may be in flight with another body.
-            if pending.body == _encode((record.command, record.expect)):
-                self._answer(pending, record)
-            else:
+            if pending.body != _encode((record.command, record.expect)):
                 self._pending[address] = (*self._pending.get(address, ()), pending)
+            elif is_taken or (entry and pending.not_before and order_of(entry) < pending.not_before):
+                self._answer(pending, _as_retry(record))
+            elif entry and not pending.not_before:
+                self._pending[address], is_early = (*self._pending.get(address, ()), pending), True
+            else:
+                is_taken = self._is_wanted(pending)
+                self._answer(pending, record)
+        if entry and is_early:
+            self._early.append((record, entry))
 
     def resend(self) -> None:
         """For when records may have been missed."""
@@ -111,7 +128,10 @@ class Line(ABC, Generic[R, W]):
         """Called once for each command. It must not raise."""
 
     def _wanted(self, among: Iterable[_Pending[W]]) -> list[_Pending[W]]:
-        return [pending for pending in among if pending.waiter is not None]
+        return [pending for pending in among if self._is_wanted(pending)]
+
+    def _is_wanted(self, pending: _Pending[W]) -> bool:
+        return pending.waiter is not None
 
     def _answer(self, pending: _Pending[W], record: R | OutcomeUnknown) -> None:
         if (waiter := pending.waiter) is not None:
@@ -137,8 +157,9 @@ class Line(ABC, Generic[R, W]):
             mail = self._outbox[:MAX_PUBLISH]
             try:
                 # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
-                await publish(redis, self._partition, [item.raw for item in self._wanted(mail)])
+                first = await publish(redis, self._partition, [item.raw for item in self._wanted(mail)])
             except RedisError as error:
+                self._note_write(mail, None)
                 self._trouble, self.failing_since = error, self.failing_since or monotonic()
                 self._outbox = self._wanted(self._outbox)
                 await backoff.wait()
@@ -150,6 +171,16 @@ class Line(ABC, Generic[R, W]):
             del self._outbox[: len(mail)]
             if not self._outbox:
                 self._has_mail.clear()
+            self._note_write(mail, first)
+
+    def _note_write(self, mail: list[_Pending[W]], first: bytes | None) -> None:
+        """Without the `first` entry's id, the write may have landed anywhere."""
+        not_before = order_of(first or b"0-0")
+        for item in mail:
+            item.not_before = item.not_before or not_before
+        early, self._early = self._early, []
+        for record, entry in early:
+            self.deliver(record, entry)
 
     async def _sweep(self) -> None:
         """One timer for all commands, which is much cheaper than one each."""
@@ -162,7 +193,7 @@ class Line(ABC, Generic[R, W]):
 
     def _look_after(self, address: str, now: float) -> None:
         for pending in self._pending.pop(address):
-            if not self._wanted([pending]) or now >= pending.sent_at + pending.timeout:
+            if not self._is_wanted(pending) or now >= pending.sent_at + pending.timeout:
                 cause = self._trouble or replica_shortage(self._redis) or self.deafness
                 self._give_up(address, pending, str(cause or f"is a worker serving {self._partition}?"))
                 continue
@@ -172,6 +203,16 @@ class Line(ABC, Generic[R, W]):
                 self._queue(pending)
             self._pending[address] = (*self._pending.get(address, ()), pending)
             self._next_due = min(self._next_due, pending.sent_at + min(pending.timeout, pending.resend_after))
+
+
+def _as_retry(record: R) -> R:
+    """As the worker answers a repeat. It takes one for new if it doesn't remember the first outcome."""
+    if record.error is not None and record.error.code in UNREMEMBERED:
+        return record
+    events: object = [] if isinstance(record, Record) else msgspec.Raw(b"[]")
+    return msgspec.structs.replace(
+        record, retry=True, events=events, undoes=None, redoes=None, rules=1, inputs=None
+    )
 
 
 class ReplyLine(Line[Record, asyncio.Future[Record]]):
@@ -197,10 +238,8 @@ class ReplyLine(Line[Record, asyncio.Future[Record]]):
         else:
             waiter.set_result(record)
 
-    def _wanted(
-        self, among: Iterable[_Pending[asyncio.Future[Record]]]
-    ) -> list[_Pending[asyncio.Future[Record]]]:
-        return [each for each in among if each.waiter is not None and not each.waiter.cancelled()]
+    def _is_wanted(self, pending: _Pending[asyncio.Future[Record]]) -> bool:
+        return pending.waiter is not None and not pending.waiter.cancelled()
 
     async def _read(self) -> None:
         key, position, backoff = PartitionKeys(self._partition).reply(self.reply_token), b"0-0", Backoff()

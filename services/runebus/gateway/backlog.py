@@ -8,7 +8,7 @@ from redis.exceptions import RedisError
 
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.gateway.denial import busy
 from runebus.gateway.outcome_line import OutcomeLine
 from runebus.gateway.settings import GatewaySettings
@@ -24,7 +24,8 @@ class Backlog:
     """`lag` is the age of the partition's oldest command that no worker has read, in seconds."""
 
     def __init__(self, bus: Bus, stream: str, line: OutcomeLine, settings: GatewaySettings) -> None:
-        keys = PartitionKeys(partition_of(stream))
+        self._partition = partition_of(stream)
+        keys = PartitionKeys(self._partition)
         self.line = line
         self.lag = 0.0
         self.check: asyncio.Task[None] | None = None
@@ -47,6 +48,8 @@ class Backlog:
         with suppress(RedisError):
             oldest = await self._cursor.first_unread()
             waited_ms = (
-                0 if oldest is None else await store_time(self._redis) - int(oldest.partition(b"-")[0])
+                0
+                if oldest is None
+                else await partition_time(self._redis, self._partition) - int(oldest.partition(b"-")[0])
             )
             self.lag = waited_ms / 1000

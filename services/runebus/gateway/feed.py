@@ -3,13 +3,12 @@
 import asyncio
 from typing import Protocol
 
-from runebus.bus.streams import DamagedStream
+from runebus.bus.streams import DamagedStream, fold_record
 from runebus.gateway.denial import busy
 from runebus.gateway.history import History
 from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.sight import Sight
 from runebus_contracts.record import StoredRecord
-from runebus_domain.kernel.decider import read_change
 
 
 class Watcher(Protocol):
@@ -51,8 +50,8 @@ class Feed:
         if (before := self.present) is None:
             self._newest_heard = record.version
         elif record.version == before.version + 1:
-            change = read_change(decider := self.kind.decider, before.state, record)
-            state = decider.evolve(before.state, change)
+            step = fold_record(self.kind.decider, before.state, record)
+            change, state = step.change, step.state
             self.present = Moment(self.stream, record.version, state, before.content)
             moment = Moment(self.stream, record.version, state, before.content, change)
             texts: dict[Sight, bytes] = {}

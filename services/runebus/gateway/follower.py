@@ -97,13 +97,13 @@ class Follower:
                 return
             on_answer()
             self.line.deafness = None
-            for _, fields in entries:
-                self._take(fields)
+            for entry, fields in entries:
+                self._take(entry, fields)
             if entries:
                 position, passed = entries[-1][0], passed + len(entries)
             is_behind = len(entries) == BATCH or time.monotonic() - began > AWAY_SECONDS
 
-    def _take(self, fields: dict[bytes, bytes]) -> None:
+    def _take(self, entry: bytes, fields: dict[bytes, bytes]) -> None:
         feed = self.feeds.get(name := fields.get(b"stream", b""))
         if feed is None and not self.line.unanswered:
             return
@@ -117,4 +117,4 @@ class Follower:
                 log.warning("a feed is read again", stream=feed.stream, cause=type(error).__name__)
                 self.drop(name)
         if record is not None:
-            self.line.deliver(record)
+            self.line.deliver(record, entry)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 
 from runebus.bus import streams
 from runebus.bus.aggregates import load_aggregate
+from runebus.bus.budget import GUARD
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partition_count
 from runebus.gateway.denial import Denied
@@ -76,7 +77,9 @@ class Walk:
                 self._state = step.state
                 moment = Moment(stream, version, step.state, present.content, step.change)
             else:
-                change = read_change(self._decider, present.state, record)
+                change = GUARD.run(
+                    stream, version, "read", None, read_change, self._decider, present.state, record
+                )
                 moment = Moment(
                     stream, version, present.state, present.content, change, version < present.version
                 )

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from runebus.bus.budget import GUARD
 from runebus.gateway.denial import Denied
 from runebus.gateway.kinds.kind import Kind, Moment
 from runebus.gateway.viewer import Viewer
@@ -23,7 +24,11 @@ class Sight(Struct, frozen=True, cache_hash=True):
     include: frozenset[Part]
 
     def update(self, moment: Moment) -> Update:
-        return self.kind.show(moment, self.audience, frozenset() if moment.is_past else self.include)
+        audience, parts = self.audience, frozenset() if moment.is_past else self.include
+        detail = audience, parts, moment.change is None
+        return GUARD.run(
+            moment.stream, moment.version, "view", detail, self.kind.show, moment, audience, parts
+        )
 
 
 def locate(kinds: Mapping[str, Kind], viewer: Viewer, address: str) -> tuple[Kind, str]:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from runebus.bus.budget import GUARD
 from runebus.errors import RunebusError
 from runebus.loading.faults import describe_fault
 from runebus.loading.games import find_game
@@ -50,7 +51,9 @@ def play_match(game: AnyGame, content: Any, plan: Plan, number: int) -> Played:
         shift = cycle % len(bots) if plan.rotate else 0
         bots = bots[shift:] + bots[:shift]
         finished = table.play_out(bots)
-        traits = [dict(game.traits(table.state, seat)) for seat in table.seats]
+        traits = [
+            dict(GUARD.run("", 0, "traits", None, game.traits, table.state, seat)) for seat in table.seats
+        ]
     except RunebusError as error:
         raise RunebusError(f"{error} (in the match with seed {seed!r})") from None
     except Exception as error:

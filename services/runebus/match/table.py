@@ -1,13 +1,14 @@
 """One match in memory, through the same decider as on the bus, with no Redis."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import msgspec
 
+from runebus.bus.budget import GUARD
 from runebus.errors import RunebusError
 from runebus.loading.content import load_content
 from runebus_contracts import clock
@@ -34,6 +35,8 @@ C = TypeVar("C")
 MAX_STEPS = 100_000
 
 _OPERATOR = "operator.table"
+
+T = TypeVar("T")
 
 
 class Endless(RunebusError):
@@ -112,16 +115,16 @@ class Table:
 
     @property
     def waiting(self) -> tuple[int, ...]:
-        return moves.waiting_seats(self.game, self.match, self.content)
+        return _call("waiting", moves.waiting_seats, self.game, self.match, self.content)
 
     def legal_moves(self, seat: int) -> list[Command]:
-        return moves.legal_moves(self.game, self.match, seat, self.content)
+        return _call("legal_moves", moves.legal_moves, self.game, self.match, seat, self.content)
 
     def view(self, seat: int | None) -> Any:
-        return self.game.view(self.state, seat)
+        return _call("view", self.game.view, self.state, seat)
 
     def templates(self, seat: int) -> list[Template]:
-        return moves.templates(self.game, self.match, seat, self.content)
+        return _call("templates", moves.templates, self.game, self.match, seat, self.content)
 
     def play(self, seat: int, command: Command | Mapping[str, Any]) -> Change | Refusal:
         """A long move takes several `changes`: it is played to its end, and returned as one."""
@@ -132,7 +135,7 @@ class Table:
         """Fold events that no command decided, to arrange a position. They can't be undone."""
         stored = self.decider.read_events(self._match, msgspec.json.encode(events))
         self.changes.append(Change(len(self.changes) + 1, _OPERATOR, self._now, stored))
-        self._match = self.decider.evolve(self._match, self.changes[-1])
+        self._match = _call("evolve", self.decider.evolve, self._match, self.changes[-1])
 
     def time_out(self) -> Change | Refusal:
         """Let the turn's time run out."""
@@ -145,7 +148,9 @@ class Table:
     def bot_move(self, seat: int, bot: str = "random") -> Command:
         """What the named bot would play. The table's seed decides its choices too."""
         dice = Dice(f"{self._bot_seed} {len(self.changes)}")
-        return bot_move(bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice)
+        return _call(
+            "bot", bot_move, bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice
+        )
 
     def play_out(self, bots: Sequence[str]) -> MatchFinished:
         """Let one bot for each seat play to the end."""
@@ -161,10 +166,10 @@ class Table:
         return self.finished
 
     def _to_rest(self, outcome: Change) -> Change:
-        if not self.game.is_busy(self.state):
+        if not _call("is_busy", self.game.is_busy, self.state):
             return outcome
         events = list(outcome.events)
-        while self.decider.alarm(self._match) == AT_ONCE:
+        while _call("is_busy", self.decider.alarm, self._match) == AT_ONCE:
             if len(self.changes) - outcome.version > MAX_STEPS:
                 raise Endless(f"a long move is still busy after {MAX_STEPS:,} pieces")
             self._handle(clock.ACTOR, clock.Wake(AT_ONCE))
@@ -173,12 +178,16 @@ class Table:
 
     def _handle(self, actor: str, command: Command | Mapping[str, Any]) -> Change | Refusal:
         context = Context("match.0.table", len(self.changes), actor, self._now, self._sources)
-        outcome = handle(self.decider, self._match, msgspec.to_builtins(command), context)
+        outcome = _call("decide", handle, self.decider, self._match, msgspec.to_builtins(command), context)
         if isinstance(outcome, Refusal):
             return outcome
         self._match = outcome.state
         self.changes.append(outcome.change)
         return outcome.change
+
+
+def _call(activity: str, function: Callable[..., T], *args: Any) -> T:
+    return GUARD.run("", 0, activity, None, function, *args)
 
 
 def _actor(seat: int) -> str:

@@ -7,6 +7,7 @@ import msgspec
 import structlog
 from redis.exceptions import RedisError
 
+from runebus.bus.budget import GUARD
 from runebus.bus.duty import Bus
 from runebus.bus.observer import Interest, Watch
 from runebus.bus.publish import Addressed, publish_all
@@ -32,6 +33,7 @@ log = structlog.get_logger()
 class Bots:
     def __init__(self, bus: Bus, games: Games) -> None:
         self._redis = bus.redis
+        self._games = games
         self._reader = MatchReader(bus.redis, games)
         self._capacity = bus.settings.cache_size
         # The latest step of each match seen that has bots.
@@ -57,6 +59,7 @@ class Bots:
             except Exception as crash:
                 # One match must not stop the others' bots. Its turn timer will end it.
                 log.error("a bot can't move", stream=stream, version=record.version, cause=repr(crash))
+                await asyncio.sleep(0)
         await publish_all(self._redis, outbox)
 
     async def _step(self, stream: str) -> MatchStep | None:
@@ -91,7 +94,10 @@ class Bots:
 
     async def _move(self, step: MatchStep) -> Addressed | None:
         state, stream, version = step.state, step.record.stream, step.record.version
-        move = next_bot_move(self._reader.game(state), state, version, await self._reader.content(state))
+        game, content = self._games[state.created.game], await self._reader.content(state)
+        move = GUARD.run(
+            stream, version, f"{game.name} bot", None, next_bot_move, game, state, version, content
+        )
         if move is None:
             return None
         seat, command = move

@@ -12,7 +12,7 @@ from redis.asyncio import Redis
 from runebus.archive.status import archive_status
 from runebus.bus.connection import Entry, read_range
 from runebus.bus.partitions import partition_count, partitions_of
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time, store_time
 from runebus.bus.registry import Post, registered_posts
 from runebus.bus.topology import unconfirmed
 from runebus.operations.dead_letters import dead_letters
@@ -62,7 +62,7 @@ async def read_status(
 
     duties, stuck = [], []
     for _, post in sorted(posts.items()):
-        lag, oldest = await _lag(redis, post, now)
+        lag, oldest = await _lag(redis, post)
         duties.append(lag)
         if oldest is not None and lag.seconds >= stuck_seconds:
             cause = f"has waited {lag.seconds:,.0f} s for {lag.duty} on {lag.partition}"
@@ -78,9 +78,8 @@ async def read_status(
                 letters[str(partition)] = count
                 letters_by_service[service] += count
             # An alarm at 0 means "at once", and tells nothing of how long it has waited.
-            late: Any = await redis.zrangebyscore(
-                keys.alarms, 1, now - stuck_seconds * 1000, 0, MAX_STUCK_LISTED
-            )
+            overdue = await partition_time(redis, partition) - stuck_seconds * 1000
+            late: Any = await redis.zrangebyscore(keys.alarms, 1, overdue, 0, MAX_STUCK_LISTED)
             stuck += [Stuck(stream.decode(), "its alarm is overdue", service) for stream in late]
     if letters:
         stuck += await _stuck_in_dead_letters(redis, deciders)
@@ -102,10 +101,11 @@ async def read_status(
     )
 
 
-async def _lag(redis: Redis, post: Post, now: int) -> tuple[Lag, Entry | None]:
+async def _lag(redis: Redis, post: Post) -> tuple[Lag, Entry | None]:
     owner: Any = await redis.get(PartitionKeys(post.partition).lease(post.duty))
     cursor: Any = await redis.hget(post.position, "cursor")
     unread = await read_range(redis, post.source, f"({(cursor or b'0-0').decode()}", "+", MAX_BACKLOG_COUNTED)
+    now = await partition_time(redis, post.partition) if unread else 0
     seconds = max(now - int(unread[0][0].partition(b"-")[0]), 0) / 1000 if unread else 0.0
     lag = Lag(post.duty, str(post.partition), owner and owner.decode(), len(unread), seconds, post.service)
     return lag, unread[0] if unread else None

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, cast
 from redis.asyncio import Redis
 
 from runebus.bus import streams
+from runebus.bus.budget.games import with_budget
 from runebus.bus.content import ContentStore
 from runebus.bus.sources import StoreSources, loading
 from runebus.errors import RunebusError
@@ -32,7 +33,7 @@ class MatchReader:
         self._sources = StoreSources(redis, ContentStore(redis))
 
     def game(self, match: Match) -> AnyGame:
-        return self._decider.games[match.created.game]
+        return with_budget(self._decider.games[match.created.game])
 
     async def content(self, match: Match) -> Any:
         return await loading(partial(pinned_content, self.game(match), match.created.content, self._sources))

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from runebus.bus.budget import GUARD
 from runebus_contracts import gacha, ledger, match, matchmaking, matchmaking_pairing
 from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts.errors import Code
 from runebus_contracts.ids import TOKEN
-from runebus_contracts.messages import Message, type_name
+from runebus_contracts.messages import Event, Message, type_name
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.game import AnyGame
@@ -130,16 +131,19 @@ class Screen:
             return _types_only(record)
         is_fork = created.origin is not None
         try:
-            events = self._codecs[created.game].events.decode(record.events)
-            if is_fork and record.version == 1:
-                events = events[:1]
-            visible = visible_events(self._games[created.game], events, None)
+            visible = GUARD.run(record.stream, record.version, "redact", None, self._visible, record, created)
         except Exception:  # A game's bug must neither show its secrets nor stop the feed.
             return _types_only(record)
         if is_fork:
             # What a fork turns face up is still face down in its origin, which may be running.
             return [{"type": type_name(event)} for event in visible]
         return _EVENTS.decode(_encode(visible))
+
+    def _visible(self, record: StoredRecord, created: match.MatchCreated) -> tuple[Event, ...]:
+        events = self._codecs[created.game].events.decode(record.events)
+        if created.origin is not None and record.version == 1:
+            events = events[:1]
+        return visible_events(self._games[created.game], events, None)
 
 
 def _without_code(text: str) -> str:

@@ -46,10 +46,15 @@ class Channel:
 
     async def send(self, message: wire.Send) -> wire.Outcome:
         raw, id = _checked(message), message.id
-        if id in self._pending:
-            raise InvalidCommand(
-                Refusal(Code.ID_REUSED, f"the command {id} is still waiting for its outcome")
-            )
+        # An outcome names only the id. So the same command goes after its twin, and is answered as a retry.
+        while id in self._pending:
+            twin_raw, twin = self._pending[id]
+            if twin_raw != raw:
+                cause = f"another command with the id {id} is still waiting for its outcome"
+                raise InvalidCommand(Refusal(Code.ID_REUSED, cause))
+            await asyncio.wait([twin])
+            if not twin.cancelled():
+                twin.result()
         outcome: asyncio.Future[wire.Outcome] = asyncio.get_running_loop().create_future()
         self._pending[id] = (raw, outcome)
         self._post(raw)

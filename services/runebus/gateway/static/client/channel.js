@@ -13,10 +13,14 @@ import { backoff, RunebusError, STALE_TOKEN } from "./api.js";
  * @property {Wire.Subscribe["include"]} [include]
  */
 /**
- * @typedef {object} Pending
- * @property {string} text
+ * @typedef {object} Caller
  * @property {(outcome: Wire.Outcome) => void} resolve
  * @property {(error: Error) => void} reject
+ */
+/**
+ * @typedef {object} Pending
+ * @property {string} text
+ * @property {Set<Caller>} callers Each gets an outcome of its own, in turn, so only the first isn't a retry.
  */
 
 const MAX_MESSAGE_BYTES = 32 * 1024;
@@ -57,18 +61,22 @@ export class Channel {
     // The gateway couldn't say which message these refusals were for.
     if (!/^[!-~]{1,200}$/.test(id)) throw failure("bad_request", "an id is 1 to 200 visible ASCII characters");
     if (new TextEncoder().encode(text).length > MAX_MESSAGE_BYTES) throw failure("too_large", "the command is too large");
-    if (this.#pending.has(id)) throw failure("id_reused", `the command ${id} is still waiting for its outcome`);
+    const pending = this.#pending.get(id) ?? { text, callers: new Set() };
+    if (pending.text !== text) throw failure("id_reused", `another command with the id ${id} is still waiting for its outcome`);
     let timer;
+    /** @type {Caller | undefined} */
+    let caller;
     try {
       return await new Promise((resolve, reject) => {
         const unknown = { code: "outcome_unknown", message: "the gateway is away or busy" };
         timer = setTimeout(() => reject(new RunebusError(unknown, { id })), timeout * 1000);
-        this.#pending.set(id, { text, resolve, reject });
-        this.#post(text);
+        this.#pending.set(id, pending);
+        if (pending.callers.add((caller = { resolve, reject })).size === 1) this.#post(text);
       });
     } finally {
       clearTimeout(timer);
-      this.#pending.delete(id);
+      if (caller) pending.callers.delete(caller);
+      if (!pending.callers.size && this.#pending.get(id) === pending) this.#pending.delete(id);
     }
   }
 
@@ -88,7 +96,7 @@ export class Channel {
     this.#subscriptions.clear();
     this.#hangUp("closed");
     const error = cause ?? failure("closed", "the client was closed");
-    for (const { reject } of this.#pending.values()) reject(error);
+    for (const { callers } of this.#pending.values()) for (const { reject } of callers) reject(error);
     this.#pending.clear();
     for (const { onError = console.error } of subscribers) onError(error);
   }
@@ -162,7 +170,7 @@ export class Channel {
     if (message.type === "welcome") {
       this.#welcome(message);
     } else if (message.type === "outcome") {
-      if (message.retry_after == null) this.#pending.get(message.id)?.resolve(message);
+      if (message.retry_after == null) this.#answer(message);
       else this.#later(message.retry_after, () => this.#resend(message.id));
     } else if (message.type === "update" || message.type === "problem") {
       const number = message.subscription ?? 0;
@@ -178,6 +186,16 @@ export class Channel {
         (subscriber.onError ?? console.error)(new RunebusError(message.error));
       }
     }
+  }
+
+  /** @param {Wire.Outcome} outcome */
+  #answer(outcome) {
+    const callers = this.#pending.get(outcome.id)?.callers;
+    const [first] = callers ?? [];
+    if (!callers || !first) return;
+    callers.delete(first);
+    first.resolve(outcome);
+    if (callers.size) this.#resend(outcome.id);
   }
 
   /** @param {Wire.Welcome} welcome */

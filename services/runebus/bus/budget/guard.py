@@ -1,0 +1,310 @@
+"""The one way into a game's code.
+
+A call only notes that it has begun. A timer on processor time looks at it now and then, so a call costs no
+system call, and a process that is paused or starved uses up no budget.
+"""
+
+import atexit
+import faulthandler
+import mmap
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from threading import get_ident
+from types import FrameType
+from typing import Any, TypeVar
+
+import structlog
+
+from runebus.bus.budget import kill_timer, notes
+from runebus.bus.budget.errors import GameFault, Interrupt, OverBudget, ProcessEnded, over_budget
+from runebus.bus.budget.limits import Budgets, configured_seconds
+from runebus.bus.budget.suspects import Call, Suspect
+from runebus.bus.budget.threads import each_traced, run_traced
+from runebus.bus.budget.trial import try_in_a_copy
+
+T = TypeVar("T")
+
+# Each look writes to the event loop's signal pipe, which is small, so they are frequent only when needed.
+LOOK_SECONDS = 0.1
+CLOSE_LOOK_SECONDS = 0.005
+# One long pause for garbage collection falls between two looks, so it can't stop a call by itself.
+LEAST_LOOKS = 3
+# What a call that can't be interrupted gets on top of its budget, in a server and in a trial.
+KILL_AFTER_SECONDS = 4.0
+TRIAL_KILL_AFTER_SECONDS = 0.5
+MAX_INTERRUPTS = 50
+# A call is waiting, as in a sleep, if it uses almost no processor time while another thread wakes on time.
+WAKE_SECONDS = 0.1
+LEAST_WAKES = 5
+WAITING_SHARE = 0.05
+ON_TIME = 1.15
+
+_write_note = notes.NOTE.pack_into
+
+log = structlog.get_logger()
+
+
+@dataclass
+class _Seen:
+    """A call that a look has found under way."""
+
+    number: int
+    sort: str
+    since: float
+    spent: float = 0.0
+    looks: int = 0
+    interrupts: int = 0
+
+
+class Guard:
+    def __init__(self, seconds: float) -> None:
+        self.budgets = Budgets(seconds)
+        self.calls = self.overruns = 0
+        self._suspects: dict[str, Suspect] = {}
+        self._folder: Path | None = None
+        self._start_afresh()
+        os.register_at_fork(after_in_child=self._start_afresh)
+        # Python drops its handlers on the way out, and the timer's signal would then be fatal.
+        atexit.register(self._stop_timers)
+
+    def _start_afresh(self) -> None:
+        """A forked process has none of its parent's timers or threads, and must leave its note alone."""
+        self._call: tuple[str, int, object, object] | None = None
+        self._note: bytearray | mmap.mmap = bytearray(notes.NOTE.size)
+        # The main thread, while the timer runs.
+        self._timed_thread: int | None = None
+        self._has_started = False
+        self._calls_at_last_look = -1
+        self._seen: _Seen | None = None
+        self._waiting: tuple[int, float] | None = None
+        self._overrun: OverBudget | None = None
+        self._kill_timer: kill_timer.KillTimer = kill_timer.no_timer
+        self._kill_after = KILL_AFTER_SECONDS
+        self._is_server = self._is_trial = False
+
+    def run(
+        self,
+        stream: str,
+        version: int,
+        activity: object,
+        detail: object,
+        function: Callable[..., T],
+        *args: Any,
+    ) -> T:
+        """Call a pure function. Raises what it raises, or a `GameFault`.
+
+        `activity` names the sort of call. With `detail`, the first four tell it from any call that could end
+        differently. A `stream` of "" is no stream's, and nothing is remembered of it.
+        """
+        if self._call is not None and self._timed_thread == get_ident():
+            return function(*args)
+        call = stream, version, activity, detail
+        if self._timed_thread != get_ident() or stream in self._suspects:
+            if threading.current_thread() is not threading.main_thread():
+                return run_traced(self.budgets.seconds, partial(function, *args))
+            self._prepare(Call(*call), partial(function, *args))
+        self.calls += 1
+        _write_note(self._note, 0, True, version, stream.encode())
+        self._call = call
+        try:
+            # A look may have stopped the timers just before the call was noted.
+            if self._timed_thread is None:
+                self._set_timers()
+            return function(*args)
+        except Exception:
+            raise
+        except BaseException as escape:
+            self._call = None
+            # A server has its own handler for Ctrl-C.
+            if isinstance(escape, KeyboardInterrupt) and not self._is_server:
+                raise
+            raise ProcessEnded("".join(traceback.format_exception(escape)).rstrip()) from None
+        finally:
+            self._call = None
+            self._note[0] = 0
+            # Even if the game caught the interruption and went on to return something.
+            if self._overrun is not None:
+                raise self._end_overrun(Call(*call), self._overrun) from None
+
+    def each(self, items: Iterable[T]) -> Iterator[T]:
+        """For a loop within a call, such as a fold: each item gets a whole budget."""
+        if self._timed_thread != get_ident():
+            yield from each_traced(items)
+            return
+        for item in items:
+            self.calls += 1
+            yield item
+
+    def protect_server(self) -> None:
+        """From here on a call that ends this process leaves a note, and one that can't be stopped ends it."""
+        self._is_server = True
+        faulthandler.enable()
+        try:
+            self._kill_timer = kill_timer.thread_timer()
+            self._folder = notes.notes_folder()
+            self._note = notes.open_note(self._folder)
+        except OSError as error:
+            log.warning("can't keep a note of calls into games", cause=str(error))
+        self.read_notes()
+
+    def read_notes(self) -> None:
+        """Learn what the servers that have died on this machine were doing."""
+        for stream, version in notes.interrupted_calls(self._folder) if self._folder else ():
+            if stream:
+                self._suspects.setdefault(stream, Suspect()).versions.add(version)
+
+    @contextmanager
+    def doubting(self, streams: Collection[str]) -> Iterator[None]:
+        """Within the block, each call for these streams is first tried in a copy of the process."""
+        suspects = [self._suspects.setdefault(stream, Suspect()) for stream in streams if stream]
+        for suspect in suspects:
+            suspect.doubts += 1
+        try:
+            yield
+        finally:
+            for suspect in suspects:
+                suspect.doubts -= 1
+            self._drop_cleared()
+
+    def _prepare(self, call: Call, function: Callable[[], object]) -> None:
+        if (suspect := self._suspects.get(call.stream)) is not None and not self._is_trial:
+            if fault := suspect.known_failure(call):
+                raise fault
+            if suspect.needs_trial(call) and (fault := try_in_a_copy(partial(self._try, call, function))):
+                suspect.doubts += 1
+                self._note_failure(call, fault)
+                raise fault
+            if suspect.is_cleared:
+                del self._suspects[call.stream]
+        if not self._has_started:
+            self._has_started = True
+            signal.signal(signal.SIGPROF, self._look)
+            threading.Thread(target=self._watch_for_waiting, name="budget", daemon=True).start()
+
+    def _try(self, call: Call, function: Callable[[], object]) -> None:
+        self._is_trial = True
+        self._kill_timer, self._kill_after = kill_timer.process_timer, TRIAL_KILL_AFTER_SECONDS
+        self.run(*call, function)
+
+    def _set_timers(self) -> None:
+        self._timed_thread = get_ident()
+        interval = min(LOOK_SECONDS, self.budgets.seconds / 10)
+        interval = CLOSE_LOOK_SECONDS if self.budgets.any_is_shrunk else interval
+        signal.setitimer(signal.ITIMER_PROF, interval, interval)
+        self._kill_timer(self.budgets.seconds + self._kill_after)
+
+    def _stop_timers(self) -> None:
+        if self._timed_thread is not None:
+            self._timed_thread = None
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            self._kill_timer(0)
+
+    def _look(self, _: int, frame: FrameType | None) -> None:
+        """The timer's handler. It runs on the main thread, between two steps of whatever that is doing."""
+        seen, is_idle = self._seen, self.calls == self._calls_at_last_look
+        self._calls_at_last_look = self.calls
+        if seen is not None and self._overrun is None and (self._call is None or seen.number != self.calls):
+            if seen.spent:
+                self.budgets.note_finished(seen.sort, seen.spent)
+            seen = self._seen = None
+        if self._call is None and is_idle:
+            self._stop_timers()
+            return
+        if self._overrun is None and self._timed_thread is not None:
+            self._set_timers()
+        if self._call is None or frame is None or frame.f_code is _RUN:
+            return
+        if seen is None:
+            seen = self._seen = _Seen(self.calls, Call(*self._call).sort, time.thread_time())
+        seen.spent, seen.looks = time.thread_time() - seen.since, seen.looks + 1
+        budget = self.budgets.of(seen.sort)
+        if self._overrun is not None or (seen.spent >= budget and seen.looks >= LEAST_LOOKS):
+            self._interrupt(seen, frame, f"took more than its {budget:.3g} s of processor time")
+        if self._waiting is not None and self._waiting[0] == self.calls:
+            self._interrupt(seen, frame, f"waited for {self._waiting[1]:.2g} s")
+
+    def _interrupt(self, seen: _Seen, frame: FrameType, cause: str) -> None:
+        stack = (each for each, _ in traceback.walk_stack(frame))
+        frames = list(takewhile(lambda each: each.f_code is not _RUN, stack))
+        # A look may itself be interrupted by the next.
+        if any(each.f_code is _LOOK for each in frames):
+            return
+        seen.interrupts += 1
+        if self._overrun is None:
+            self._overrun = over_budget(f"`{seen.sort}` {cause}", frames)
+        elif seen.interrupts > MAX_INTERRUPTS:
+            self._kill_timer(0.001)
+        else:
+            # The game catches everything. This raises again at its next line, which is outside its `try`.
+            sys.settrace(lambda *_: None)
+            for each in frames:
+                each.f_trace = _raise_interrupt
+        raise Interrupt
+
+    def _end_overrun(self, call: Call, overrun: OverBudget) -> OverBudget:
+        if self._seen is not None and self._seen.interrupts > 1:
+            sys.settrace(None)
+        self._overrun = self._seen = None
+        self._note_failure(call, overrun)
+        self._set_timers()
+        return overrun
+
+    def _note_failure(self, call: Call, fault: GameFault) -> None:
+        self.overruns += 1
+        if call.stream:
+            self.budgets.note_overrun(call.sort)
+            self._drop_cleared()
+            self._suspects.setdefault(call.stream, Suspect()).note_failure(call, fault)
+
+    def _drop_cleared(self) -> None:
+        self._suspects = {stream: each for stream, each in self._suspects.items() if not each.is_cleared}
+
+    def _watch_for_waiting(self) -> None:
+        """A call that sleeps or is deadlocked never runs the timer down, so a thread looks out for those."""
+        wakes: deque[tuple[float, float]] = deque()
+        number = -1
+        while True:
+            time.sleep(WAKE_SECONDS)
+            call, thread = self._call, self._timed_thread
+            if call is None or number != self.calls:
+                number = self.calls
+                wakes.clear()
+            # A debugger waits for a person.
+            if call is None or thread is None or _is_being_debugged(thread):
+                continue
+            wakes.append((time.monotonic(), time.process_time()))
+            needed = max(round(2 * self.budgets.of(Call(*call).sort) / WAKE_SECONDS), LEAST_WAKES)
+            if len(wakes) <= needed:
+                continue
+            (began, used_before), (now, used) = wakes.popleft(), wakes[-1]
+            is_on_time = now - began < len(wakes) * WAKE_SECONDS * ON_TIME
+            if is_on_time and used - used_before < (now - began) * WAITING_SHARE:
+                self._waiting = number, now - began
+                signal.pthread_kill(thread, signal.SIGPROF)
+
+
+def _raise_interrupt(frame: FrameType, event: str, argument: object) -> Any:
+    if event == "line":
+        raise Interrupt
+    return _raise_interrupt
+
+
+def _is_being_debugged(thread: int) -> bool:
+    stack = traceback.walk_stack(sys._current_frames().get(thread))
+    return any(frame.f_globals.get("__name__", "").startswith(("bdb", "pydevd")) for frame, _ in stack)
+
+
+_RUN, _LOOK = Guard.run.__code__, Guard._look.__code__
+
+GUARD = Guard(configured_seconds())

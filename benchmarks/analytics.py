@@ -25,7 +25,8 @@ from runebus.client import BusClient
 from runebus.embedded.server import embedded_server
 from runebus.reading.listing import newest_matches
 from runebus.reading.stats import Filters, read_stats
-from runebus.reading.tables.cover import cover, end_of, list_parts
+from runebus.reading.tables.cover import FOLDER, cover, end_of, list_folder
+from runebus.reading.tables.editions import Tables
 from runebus_contracts.ids import Partition
 from tests.support.processes import RUNEBUS, runebus, until_ready
 from tests.support.waiting import eventually
@@ -72,7 +73,7 @@ async def longest_lag(bus: Bus, source: Iterator[bytes], rate: int, seconds: flo
         if due := int(min(time.monotonic() - began, seconds) * rate) - sent:
             await publish(bus, source, due)
             sent += due
-        written = end_of(cover((await list_parts(storage))[MATCHES]))
+        written = end_of(cover((await list_folder(storage, FOLDER)).parts[MATCHES]))
         if waiting := await bus.redis.xrange(COMMANDS, f"({written}", count=1):
             lag = max(lag, await store_time(bus.redis) - int(waiting[0][0].partition(b"-")[0]))
         elif time.monotonic() - began > seconds:
@@ -93,9 +94,11 @@ async def measure(url: str, data: Path, options: argparse.Namespace) -> dict[str
             await eventually(lambda: redis.xrange(LOG, last, last))
             deciding = time.perf_counter() - began
             building, stall = await build(bus)
-            size = sum(piece.part.size for piece in cover((await list_parts(storage))[MATCHES]))
+            size = sum(
+                piece.part.size for piece in cover((await list_folder(storage, FOLDER)).parts[MATCHES])
+            )
             began = time.perf_counter()
-            await read_stats(storage, Filters(bots=True))
+            await read_stats(Tables(storage), Filters(bots=True))
             reporting = time.perf_counter() - began
             with serving("analytics"):
                 lag = await longest_lag(bus, source, options.rate, options.seconds)

@@ -7,6 +7,8 @@ from runebus_contracts.keys import PartitionKeys
 PREFIX = "rb:"
 # A hash: the archive's `url` and `id`.
 LOCATION = "rb:archive"
+# The branch of the analysts' tables that this store writes, if it isn't the first.
+TABLES_BRANCH = "rb:archive:tables"
 # While this exists, archivers wait.
 HOLD = "rb:archive:hold"
 # Exists from the first write of a restore to its last.
@@ -27,6 +29,8 @@ class ArchiveKeys:
         self.ended = self._prefix + "ended"
         # A hash from each archived stream's token to its place in the archive.
         self.tombstones = self._prefix + "tombstones"
+        # A hash from the fingerprint of each pack and uncommitted file that this store wrote to its state.
+        self.written = self._prefix + "written"
         # A hash from each outside group that was left behind to the entries that it missed.
         self.overtaken = self._prefix + "overtaken"
 

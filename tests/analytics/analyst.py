@@ -3,11 +3,13 @@
 import msgspec
 
 from runebus.analytics.writer import Writer
+from runebus.bus.archived import table_files
 from runebus.bus.partitions import partitions_of
 from runebus.loading.games import installed_games
 from runebus.reading.feed import Feed
 from runebus.reading.safe import KINDS
 from runebus.reading.stats import Filters, read_stats
+from runebus.reading.tables.editions import open_tables
 from runebus.reading.tables.query import MAX_ROWS, ask
 from runebus.reading.tables.views import VIEWS
 from runebus_contracts.ids import Partition
@@ -59,9 +61,22 @@ class Analyst:
             for partition in await partitions_of(self.bus.redis, kind):
                 await self.writer(partition).catch_up()
 
+    async def tables(self):
+        return (await open_tables(self.bus))[0]
+
+    async def parts(self, partition=MATCHES):
+        return (await (await self.tables()).listing()).parts[partition]
+
+    async def clear(self, partition=MATCHES):
+        """Delete one log's files."""
+        storage = await self.bus.storage()
+        for name, _ in await table_files(storage):
+            if f"/{partition}/" in name:
+                await storage.delete(name)
+
     async def stored(self, query):
         """From the files as they are."""
-        return [tuple(row) for row in (await ask(await self.bus.storage(), query, MAX_ROWS)).rows]
+        return [tuple(row) for row in (await ask(await self.tables(), query, MAX_ROWS)).rows]
 
     async def ask(self, query):
         await self.write()
@@ -69,7 +84,7 @@ class Analyst:
 
     async def stats(self, today=None, **filters):
         await self.write()
-        return await read_stats(await self.bus.storage(), Filters(**filters), today=today)
+        return await read_stats(await self.tables(), Filters(**filters), today=today)
 
     async def everything(self):
         """Each row of each table, as text."""
@@ -77,9 +92,10 @@ class Analyst:
         return sorted(await self.stored(rows))
 
     async def rebuilt(self):
+        await self.tables()
         for kind in KINDS:
             for partition in await partitions_of(self.bus.redis, kind):
-                await self.writer(partition).clear()
+                await self.clear(partition)
         assert await self.everything() == []
         await self.write()
         return await self.everything()

@@ -14,12 +14,12 @@ from runebus.bus.partitions import ensure_partitions
 from runebus.bus.tasks import cancel_all
 from runebus.ledger.service import ledger_service
 from runebus.reading.tables import engine
-from runebus.reading.tables.cover import cover, list_parts
+from runebus.reading.tables.cover import cover
 from runebus.reading.tables.engine import QueryError
 from runebus.storage import Storage, StorageError
 from runebus_contracts import gacha, ledger
 from runebus_contracts.players import stream_of
-from tests.analytics.analyst import GAMES, MATCHES, RESIGN, UNDO
+from tests.analytics.analyst import GAMES, RESIGN, UNDO
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, LOG, publish, rewrite
@@ -41,10 +41,6 @@ async def passed_everything(redis):
         return True
 
     await eventually(is_so)
-
-
-async def parts(analyst):
-    return (await list_parts(await analyst.bus.storage()))[MATCHES]
 
 
 async def files_of_one_match_each(analyst, count):
@@ -133,6 +129,7 @@ async def test_rivals_and_compaction_never_show_a_reader_an_entry_twice_or_a_gap
     monkeypatch.setattr(compaction, "GRACE_MS", 1_000)
     monkeypatch.setattr(compaction, "FEWEST_TO_MERGE", 3)
     match, seen = await analyst.play(goal=10**6), []
+    await analyst.write()
 
     async def work(pause):
         rival = analyst.writer()
@@ -162,12 +159,12 @@ async def test_a_file_that_overlaps_another_is_read_from_where_that_one_ends(ana
     storage = await analyst.bus.storage()
     match = await analyst.play()
     await analyst.writer().catch_up()
-    [first] = await parts(analyst)
+    [first] = await analyst.parts()
     await analyst.play(1, 1, stream=match)
     data = await storage.read(first.name)
-    await analyst.writer().clear()
+    await analyst.clear()
     await analyst.writer().catch_up()
-    [longer] = await parts(analyst)
+    [longer] = await analyst.parts()
     longer_data = await storage.read(longer.name)
     await storage.delete(longer.name)
     await storage.write(first.name, data)
@@ -175,12 +172,12 @@ async def test_a_file_that_overlaps_another_is_read_from_where_that_one_ends(ana
     await analyst.writer().catch_up()
     await storage.write(longer.name, longer_data)
 
-    assert [piece.after == piece.part.after for piece in cover(await parts(analyst))] == [True, False]
+    assert [piece.after == piece.part.after for piece in cover(await analyst.parts())] == [True, False]
     assert await analyst.stored(ENTRIES) == await logged(redis)
     before = await analyst.everything()
     monkeypatch.setattr(writer, "worth_merging", lambda pieces: pieces if len(pieces) > 1 else [])
     await analyst.writer().compact()
-    assert len(cover(await parts(analyst))) == 1
+    assert len(cover(await analyst.parts())) == 1
     assert await analyst.everything() == before
 
 
@@ -189,15 +186,15 @@ async def test_a_query_whose_files_are_compacted_away_starts_again(analyst, redi
     await files_of_one_match_each(analyst, compaction.FEWEST_TO_MERGE)
     list_covers = engine._covers
 
-    async def list_then_compact(storage):
-        covers = await list_covers(storage)
+    async def list_then_compact(tables):
+        covers = await list_covers(tables)
         await analyst.writer().compact()
         await analyst.writer().compact()
         return covers
 
     monkeypatch.setattr(engine, "_covers", list_then_compact)
     assert await analyst.stored(ENTRIES) == await logged(redis)
-    assert len(await parts(analyst)) == 1
+    assert len(await analyst.parts()) == 1
 
 
 async def test_the_cursor_stays_put_while_files_cannot_be_written(analyst, bus, redis, monkeypatch):
@@ -221,7 +218,7 @@ async def test_the_cursor_stays_put_while_files_cannot_be_written(analyst, bus, 
 async def test_a_lost_file_is_named_as_a_gap_and_then_written_again(analyst):
     await files_of_one_match_each(analyst, 3)
     before = await analyst.everything()
-    await (await analyst.bus.storage()).delete(cover(await parts(analyst))[1].part.name)
+    await (await analyst.bus.storage()).delete(cover(await analyst.parts())[1].part.name)
     with pytest.raises(QueryError, match=r"the tables lack match\.0's log after entry"):
         await analyst.stored(ENTRIES)
     await analyst.write()
@@ -230,7 +227,7 @@ async def test_a_lost_file_is_named_as_a_gap_and_then_written_again(analyst):
 
 async def test_a_damaged_file_is_named(analyst):
     await files_of_one_match_each(analyst, 2)
-    path = Path((await analyst.bus.storage()).path(cover(await parts(analyst))[1].part.name))
+    path = Path((await analyst.bus.storage()).path(cover(await analyst.parts())[1].part.name))
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(QueryError, match=rf"{path.name}.*runebus tables rebuild"):
         await analyst.stored(ENTRIES)
@@ -255,7 +252,7 @@ async def test_a_long_history_is_cut_into_files_that_give_the_same_tables(analys
     whole = await analyst.rebuilt()
     monkeypatch.setattr(writer, "MAX_NEW_BYTES", 1)
     assert await analyst.rebuilt() == whole
-    assert len(await parts(analyst)) == 5
+    assert len(await analyst.parts()) == 5
 
 
 async def test_a_record_of_a_newer_format_is_named_and_holds_up_only_its_own_log(analyst, bus, client, redis):

@@ -7,20 +7,19 @@ import pytest
 
 from runebus.analytics.export import export, keep_as_text
 from runebus.errors import RunebusError
-from runebus.reading.tables.cover import list_parts
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import Limits, QueryError
 from runebus.reading.tables.query import ask
 from runebus.reading.tables.views import VIEWS
 from runebus.storage import Storage
 from runebus_contracts import ledger
-from tests.analytics.analyst import MATCHES
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000) a WHERE hash(range) = 1"
 
 
 @pytest.fixture
 def empty(tmp_path):
-    return Storage(str(tmp_path / "archive"))
+    return Tables(Storage(str(tmp_path / "archive")))
 
 
 @pytest.mark.parametrize(
@@ -55,12 +54,12 @@ async def test_a_query_that_is_bad_or_reaches_outside_the_tables_is_refused_by_n
 
 async def test_a_query_cannot_write_through_a_table_function(analyst, tmp_path):
     await analyst.play(9)
-    before, storage = await analyst.rebuilt(), await analyst.bus.storage()
-    [part] = (await list_parts(storage))[MATCHES]
+    before, tables = await analyst.rebuilt(), await analyst.tables()
+    [part] = await analyst.parts()
     for target in (tmp_path / "log.csv", f"runebus://{part.name}"):
         with pytest.raises(QueryError):
             await ask(
-                storage,
+                tables,
                 f"FROM enable_logging(storage = 'file', storage_path = '{target}', storage_buffer_size = 0)",
             )
     assert not (tmp_path / "log.csv").exists()
@@ -139,7 +138,7 @@ async def test_each_format_holds_the_same_rows_and_csv_keeps_text_as_text(analys
     query = "SELECT reason, amount, time FROM movements WHERE amount < 0 ORDER BY version; -- a comment"
     for form in ("parquet", "jsonl", "csv"):
         path = tmp_path / f"it's.{form}"
-        assert await export(await analyst.bus.storage(), {path: query}, form, Limits()) == {path: 3}
+        assert await export(await analyst.tables(), {path: query}, form, Limits()) == {path: 3}
 
     parquet = duckdb.execute("FROM read_parquet(?)", [str(tmp_path / "it's.parquet")]).fetchall()
     lines = [json.loads(line) for line in (tmp_path / "it's.jsonl").read_text().splitlines()]

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ from runebus.analytics.service import analytics_service
 from runebus.bus.host import hosting
 from runebus.reading.feed import Feed
 from runebus.reading.tables import files
-from runebus.reading.tables.cover import list_parts
+from runebus.reading.tables.engine import NotBuiltYet
 from runebus_contracts import gacha
 from runebus_contracts.ids import Partition
 from tests.analytics.analyst import GAMES, MATCHES, UNDO
@@ -28,12 +29,13 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
     before, feed = await analyst.rebuilt(), [item async for item in Feed(redis, GAMES).past()]
 
     for partition in (MATCHES, Partition("album", 0)):
-        await analyst.writer(partition).clear()
+        await analyst.clear(partition)
         await sweep_all(bus, partition=partition)
     assert (await redis.hlen(TOMBSTONES), await redis.xlen(LOG)) == (2, 1)
 
     async def is_as_before():
-        return await analyst.everything() == before
+        with suppress(NotBuiltYet):
+            return await analyst.everything() == before
 
     async with hosting(bus, analytics_service(GAMES).duties(bus)):
         await eventually(is_as_before)
@@ -54,6 +56,6 @@ async def test_tables_in_a_bucket_are_written_compacted_and_queried(analyst, s3_
     # As a large file is read: in ranges.
     monkeypatch.setattr(files, "BLOCK_BYTES", 4_096)
     storage = await analyst.bus.storage()
-    assert (storage.is_local, len((await list_parts(storage))[MATCHES])) == (False, 1)
+    assert (storage.is_local, len(await analyst.parts())) == (False, 1)
     assert await analyst.everything() == before
     assert (await analyst.stats()).games[0].matches == compaction.FEWEST_TO_MERGE

@@ -48,3 +48,11 @@ async def history(redis, streams):
 
 async def differences(redis):
     return [f"{each.where}: {each.cause}" for each in (await audit(redis, [MatchDecider(GAMES)])).differences]
+
+
+async def copy_store(source, target):
+    """As a snapshot or a replica has it, but for the leases of its workers."""
+    await target.redis.flushall()
+    for key in await source.redis.keys():
+        if await source.redis.pttl(key) == -1:
+            await target.redis.restore(key, 0, await source.redis.dump(key))

@@ -1,5 +1,6 @@
 import pytest
 
+from runebus.bus.connection import connect
 from runebus.bus.duty import Bus
 from runebus.bus.settings import BusSettings
 
@@ -12,3 +13,10 @@ def folder(tmp_path):
 @pytest.fixture
 def bus(url, redis, folder):
     return Bus(url, redis, BusSettings(), archive=str(folder))
+
+
+@pytest.fixture
+async def older(own_server, tmp_path):
+    """A second store, for `copy_store`."""
+    async with connect(own_server.url) as redis:
+        yield Bus(own_server.url, redis, BusSettings(), data=tmp_path / "older")

@@ -153,7 +153,7 @@ async def backed_up(bus, redis, client, serving, file):
         archived = await finished_match(client)
         await sweep_all(bus)
         streams = [archived, await finished_match(client)]
-    await (await bus.storage()).write("tables/match.0/part.parquet", b"rows")
+    await (await bus.storage()).write("analytics/v1/match.0/part.parquet", b"rows")
     await take_backup(bus, file)
     return streams
 
@@ -171,7 +171,7 @@ async def test_a_restore_that_was_cut_short_can_be_run_again(redis, backed_up, n
             await restore_backup(new, file)
     await restore_backup(new, file)
     assert await history(new.redis, backed_up) == await history(redis, backed_up)
-    assert await (await new.storage()).read("tables/match.0/part.parquet") == b"rows"
+    assert await (await new.storage()).read("analytics/v1/match.0/part.parquet") == b"rows"
 
 
 async def test_a_restore_refuses_a_store_or_an_archive_that_is_in_use(bus, redis, backed_up, file):
@@ -227,3 +227,9 @@ async def test_without_the_pause_a_busy_store_gives_an_error_and_never_a_torn_ba
     with pytest.raises(RunebusError, match="refuses CLIENT PAUSE"):
         await take_backup(new, file)
     assert not file.exists()
+
+
+@pytest.mark.parametrize("place", [".", "backups", "analytics", "analytics/v1/match.0"])
+async def test_a_backup_inside_the_archives_folder_takes_in_no_earlier_one(bus, backed_up, folder, place):
+    summaries = [await take_backup(bus, folder / place / f"{day}.backup") for day in ("monday", "tuesday")]
+    assert [summary.files for summary in summaries] == [3, 3]

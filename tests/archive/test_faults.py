@@ -8,7 +8,8 @@ import shutil
 import pytest
 
 from runebus.archive import logs, packs, turn
-from runebus.archive.inventory import move_archive, verify
+from runebus.archive.inventory import verify
+from runebus.archive.moving import move_archive
 from runebus.archive.service import archive_service, sweep
 from runebus.archive.status import archive_status
 from runebus.bus.connection import connect
@@ -255,9 +256,10 @@ async def test_the_store_follows_a_moved_archive_only_if_the_copy_is_whole(
     stream = await finished_match(client)
     await sweep_all(bus)
     copy = shutil.copytree(folder, folder.with_name("copy"), ignore=shutil.ignore_patterns("streams"))
+    away = (folder / "streams").rename(folder.with_name("away"))
     with pytest.raises(RunebusError, match="isn't whole"):
         await move_archive(redis, str(copy))
-    shutil.copytree(folder, copy, dirs_exist_ok=True)
+    away.rename(copy / "streams")
     await move_archive(redis, str(copy))
     shutil.rmtree(folder)
     assert len(await client.read(stream)) == 4

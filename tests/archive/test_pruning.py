@@ -5,7 +5,8 @@ import json
 import pytest
 
 from runebus.archive import turn
-from runebus.archive.inventory import needed_files, unused_files, verify
+from runebus.archive.inventory import needed_files, verify
+from runebus.archive.pruning import unused_files
 from tests.archive.archives import TOMBSTONES, differences, finished_match, history, sweep_all
 from tests.support.processes import runebus
 from tests.support.wire import ANN, add
@@ -53,7 +54,7 @@ async def test_a_file_that_is_found_unused_as_it_is_written_is_never_committed(
     async def store_then_list(self, name, data):
         await store(self, name, data)
         if name.startswith(sort) and not unused:
-            unused.extend(await unused_files(redis, storage))
+            unused.extend((await unused_files(redis, storage)).files)
 
     monkeypatch.setattr(turn.Turn, "store", store_then_list)
     # The second time, the same history is written again, and before the pruner deletes anything.

@@ -11,7 +11,7 @@ from runebus.archive.backup.take import take_backup
 from runebus.bus.duty import Bus
 from runebus.bus.settings import BusSettings
 from runebus.embedded.binary import Program, find_binary
-from runebus.storage import MissingFile, Storage, StorageError
+from runebus.storage import MissingFile, Storage, StorageError, files
 from tests.archive.archives import (
     TOMBSTONES,
     differences,
@@ -137,7 +137,10 @@ async def test_a_store_archives_to_a_bucket_and_its_backup_restores_to_another(
     assert await differences(redis) == []
 
 
-async def test_an_unreachable_bucket_loses_nothing_and_stops_no_play(url, redis, client, worker, s3_port):
+async def test_an_unreachable_bucket_loses_nothing_and_stops_no_play(
+    url, redis, client, worker, s3_port, monkeypatch
+):
+    monkeypatch.setattr(files, "S3_ATTEMPTS", 1)
     reachable = bucket_url(s3_port, "outage")
     bus = Bus(url, redis, BusSettings(), archive=reachable)
     archived = await finished_match(client)

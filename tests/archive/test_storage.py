@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from runebus.bus.duty import Bus
@@ -58,3 +61,24 @@ async def test_a_host_that_lacks_the_folder_does_not_begin_a_second_archive(url,
     (tmp_path / ID_FILE).unlink()
     with pytest.raises(StorageError, match="is it mounted"):
         await bus.storage()
+
+
+@pytest.mark.parametrize("listed", ["", "a", "a/b"])
+async def test_a_folder_that_cannot_be_read_does_not_list_as_empty(tmp_path, monkeypatch, listed):
+    storage, scandir = Storage(str(tmp_path)), os.scandir
+    await storage.write("a/b/one", b"")
+
+    # Permissions wouldn't stop root.
+    def refuse(path):
+        if path == str(tmp_path / "a/b"):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refuse)
+        with pytest.raises(StorageError, match=r"can't list .*Permission denied.*a/b"):
+            await storage.files(listed)
+
+
+def test_a_scheme_may_be_in_capitals():
+    assert [normal_url(url) for url in ("S3://games/Runebus", "File:///")] == ["s3://games/Runebus", "/"]

@@ -7,7 +7,7 @@ from runebus.analytics.writer import Writer
 from runebus.bus.duty import Bus
 from runebus.bus.settings import BusSettings
 from runebus.gateway.routes import console
-from runebus.reading.tables.cover import list_parts
+from runebus.reading.tables.editions import Tables
 from runebus_contracts.players import stream_of
 from tests.archive.archives import PARTITION, finished_match, sweep_all
 from tests.support.gateway import bearer, code, games, new_login
@@ -105,6 +105,7 @@ async def test_a_crash_shows_as_a_dead_letter_and_a_stuck_saga_that_can_be_trace
 
 async def test_an_analyst_reads_the_figures_one_set_at_a_time(gateway, http, get, bus, client, worker):
     await finished_match(client)
+    assert "still being built" in (await get("/v1/analyst/stats"))["error"]["message"]
     await Writer(bus, games(), PARTITION).catch_up()
     headers = bearer(await new_login(gateway, "analyst"))
 
@@ -115,7 +116,7 @@ async def test_an_analyst_reads_the_figures_one_set_at_a_time(gateway, http, get
     assert [(game["game"], game["matches"]) for game in figures["games"]] == [("tally", 1)]
     assert (await get("/v1/analyst/stats", game="' OR true --"))["games"] == []
     storage = await bus.storage()
-    await storage.write((await list_parts(storage))[PARTITION][0].name, b"damaged")
+    await storage.write((await Tables(storage).listing()).parts[PARTITION][0].name, b"damaged")
     assert "runebus tables rebuild" in (await get("/v1/analyst/stats"))["error"]["message"]
 
 

@@ -12,10 +12,10 @@ from typing import Any, BinaryIO, Literal, TypeAlias
 import msgspec
 
 from runebus.errors import RunebusError
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import Connection, Limits, with_tables
 from runebus.reading.tables.query import as_text, one_select, select
 from runebus.reading.tables.views import quoted
-from runebus.storage import Storage
 from runebus.storage.durable import durable_file
 
 Format: TypeAlias = Literal["parquet", "jsonl", "csv"]
@@ -31,7 +31,7 @@ def keep_as_text(text: str) -> str:
 
 
 async def export(
-    storage: Storage,
+    tables: Tables,
     queries: dict[Path, str],
     form: Format,
     limits: Limits,
@@ -65,7 +65,7 @@ async def export(
                 on_file()
             return counts
 
-        return await with_tables(storage, work, limits, [scratch])
+        return await with_tables(tables, work, limits, [scratch])
 
 
 def _write_lines(columns: list[str], rows: Iterable[Sequence[Any]], file: BinaryIO) -> int:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from runebus.analytics.editions import branch_off, delete_replaced
 from runebus.analytics.service import duty_name
 from runebus.analytics.writer import Writer
-from runebus.bus.connection import read_range
 from runebus.bus.duty import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.present import store_time
@@ -12,10 +12,7 @@ from runebus.bus.rounds import Rounds
 from runebus.errors import RunebusError
 from runebus.loading.games import installed_games
 from runebus.reading.safe import KINDS
-from runebus.reading.tables.cover import Position, cover, end_of, list_parts
-from runebus_contracts import keys
-
-PROMISED_MS = 10_000
+from runebus.reading.tables.editions import Edition, log_ends, open_tables, publish, unknown_part
 
 
 async def stand_in(bus: Bus, on_record: Callable[[], None]) -> list[str]:
@@ -36,26 +33,23 @@ async def stand_in(bus: Bus, on_record: Callable[[], None]) -> list[str]:
 
 
 async def rebuild(bus: Bus, on_record: Callable[[], None]) -> None:
-    """Delete the tables and make them again, a log at a time. Workers may carry on meanwhile."""
+    """Make a new edition of the tables. Workers and queries use the old one until the new one is whole."""
+    tables, old = await open_tables(bus)
+    if await unknown_part(bus.redis, tables):
+        await branch_off(bus, tables.storage, old)
+        tables, old = await open_tables(bus)
+    # By the time, so that it shares no folder with a rival rebuild or with one that was interrupted.
+    new = Edition(old.branch, max(await store_time(bus.redis), old.number + 1))
+    writers = [Writer(bus, installed_games(), log, new) for log in await log_ends(bus.redis)]
+    for writer in writers:
+        await writer.catch_up(on_record)
+        await writer.compact()
+    # Once more, for what was played meanwhile.
+    await publish(tables.storage, new, {each.partition: await each.catch_up(on_record) for each in writers})
     for kind in KINDS:
         for writer in await _writers(bus, kind):
-            await writer.clear()
             await writer.catch_up(on_record)
-            await writer.compact()
-
-
-async def late_logs(bus: Bus) -> list[str]:
-    """The logs with a record that should be in the tables by now, and isn't."""
-    due = await store_time(bus.redis) - PROMISED_MS
-    parts = await list_parts(await bus.storage())
-    late = []
-    for kind in KINDS:
-        for partition in await partitions_of(bus.redis, kind):
-            after = f"({end_of(cover(parts[partition]))}"
-            unwritten = await read_range(bus.redis, keys.PartitionKeys(partition).log, after, "+", 1)
-            if unwritten and Position.of(unwritten[0][0]).ms < due:
-                late.append(str(partition))
-    return late
+    await delete_replaced(tables)
 
 
 async def _writers(bus: Bus, kind: str) -> list[Writer]:

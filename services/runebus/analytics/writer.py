@@ -1,21 +1,34 @@
 """Brings one log's files up to its end. The files alone say how far that has got, so rivals are safe."""
 
-import hashlib
 import secrets
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import structlog
 
 from runebus.analytics import parquet
 from runebus.analytics.compaction import superseded, worth_merging
+from runebus.analytics.editions import branch_off
 from runebus.analytics.rows import RowMaker
-from runebus.bus.connection import Entry, id_before
+from runebus.bus.connection import StoreUnavailable
 from runebus.bus.duty import Bus
 from runebus.bus.log import read_log_pages
 from runebus.bus.present import store_time
+from runebus.errors import RunebusError
 from runebus.reading.feed import log_end
-from runebus.reading.tables.cover import Part, Piece, Position, cover, end_of, list_parts, part_name
-from runebus.storage import Storage
+from runebus.reading.tables.cover import (
+    START,
+    Part,
+    Piece,
+    Position,
+    cover,
+    end_of,
+    goal_name,
+    list_folder,
+    part_name,
+)
+from runebus.reading.tables.editions import Edition, digest, is_in_log, open_tables
+from runebus.storage import Storage, StorageError
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.game import AnyGame
 
@@ -25,11 +38,26 @@ MAX_NEW_BYTES = 32 * 2**20
 log = structlog.get_logger()
 
 
+class _Files(NamedTuple):
+    """One log's files in the edition in `folder`. They have no gap up to the entry `end`."""
+
+    storage: Storage
+    folder: str
+    parts: list[Part]
+    goals: list[Position]
+    end: Position
+
+
 class Writer:
-    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
+    """It writes the store's present edition of the tables, or else the `unpublished` one of a rebuild."""
+
+    def __init__(
+        self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition, unpublished: Edition | None = None
+    ) -> None:
+        self.partition = partition
         self._bus = bus
         self._games = games
-        self._partition = partition
+        self._unpublished = unpublished
         self._maker: RowMaker | None = None
 
     def forget(self) -> None:
@@ -37,76 +65,69 @@ class Writer:
 
     async def catch_up(self, on_record: Callable[[], None] = lambda: None) -> Position:
         """Write all that the log holds now. Returns the entry up to which the files are durable."""
-        storage = await self._bus.storage()
-        target = Position.of(await log_end(self._bus.redis, self._partition))
-        reached = await self._sound_end(storage)
-        while reached < target and await self._write_after(storage, reached, target, on_record):
-            reached = await self._sound_end(storage)
-        return reached
+        target = await self._log_end()
+        files = await self._sound_files()
+        while files.end < target and await self._write_next(files, target, on_record):
+            files = await self._sound_files()
+        return files.end
 
     async def compact(self) -> None:
         """Merge small files, and delete those that a merged one replaced long enough ago."""
-        storage = await self._bus.storage()
-        parts = await self._parts(storage)
-        for part in superseded(parts, await store_time(self._bus.redis)):
-            await storage.delete(part.name)
-        while run := worth_merging(cover(parts)):
+        files = await self._sound_files()
+        for part in superseded(files.parts, await store_time(self._bus.redis)):
+            await files.storage.delete(part.name)
+        while run := worth_merging(cover(files.parts)):
             first, last = run[0].part, run[-1].part
-            data = await parquet.merged(storage, self._partition.kind, [Piece(first, first.after), *run[1:]])
-            await self._store(storage, first.after, last.last, last.digest, data)
-            parts = await self._parts(storage)
+            pieces = [Piece(first, first.after), *run[1:]]
+            data = await parquet.merged(files.storage, self.partition.kind, pieces)
+            await self._store(files, first.after, last.last, last.digest, data)
+            files = await self._sound_files()
 
-    async def clear(self) -> None:
-        storage = await self._bus.storage()
-        # The newest first, so that what is left at any moment has no gap.
-        for part in sorted(await self._parts(storage), key=Part.preference):
-            await storage.delete(part.name)
+    async def _log_end(self) -> Position:
+        return Position.of(await log_end(self._bus.redis, self.partition))
 
-    async def _parts(self, storage: Storage) -> list[Part]:
-        return (await list_parts(storage, self._partition))[self._partition]
-
-    async def _sound_end(self, storage: Storage) -> Position:
-        """Where the files end, once those are gone that hold records which the store has since lost."""
+    async def _sound_files(self) -> _Files:
+        """The log's files, in an edition that holds no record which the store lacks."""
         while True:
-            parts = await self._parts(storage)
+            tables, edition = await open_tables(self._bus)
+            edition = self._unpublished or edition
+            listing = await list_folder(tables.storage, edition.folder, self.partition)
+            parts, goals = listing.parts[self.partition], listing.goals[self.partition]
             pieces = cover(parts)
-            if not pieces or await self._is_in_log(pieces[-1].part):
-                return end_of(pieces)
-            log.warning("the log has lost records; writing its tables again", log=str(self._partition))
+            if max(goals, default=START) <= await self._log_end() and (
+                not pieces or await is_in_log(self._bus.redis, self.partition, pieces[-1].part)
+            ):
+                return _Files(tables.storage, edition.folder, parts, goals, end_of(pieces))
+            if self._unpublished:
+                raise RunebusError(f"{self.partition} lost records during the rebuild; run it again")
+            log.warning("the tables hold records that the log lacks; branching off", log=str(self.partition))
             self.forget()
-            for part in parts:
-                if part.last >= end_of(pieces):
-                    await storage.delete(part.name)
+            await branch_off(self._bus, tables.storage, edition)
 
-    async def _is_in_log(self, part: Part) -> bool:
-        async for page in read_log_pages(self._bus.redis, self._partition, id_before(str(part.last)), 1):
-            return Position.of(page[0][0]) == part.last and _digest(page[0]) == part.digest
-        return False
-
-    async def _write_after(
-        self, storage: Storage, after: Position, target: Position, on_record: Callable[[], None]
-    ) -> bool:
-        maker = self._maker = self._maker or RowMaker(self._bus, self._games, self._partition)
+    async def _write_next(self, files: _Files, target: Position, on_record: Callable[[], None]) -> bool:
+        maker = self._maker = self._maker or RowMaker(self._bus, self._games, self.partition)
         sheets, last = parquet.Sheets(), None
-        async for page in read_log_pages(self._bus.redis, self._partition, str(after)):
+        async for page in read_log_pages(self._bus.redis, self.partition, str(files.end)):
             for last in page:
-                await maker.add(sheets, last)
+                try:
+                    await maker.add(sheets, last)
+                except (StorageError, StoreUnavailable):
+                    raise
+                except RunebusError:
+                    # This log stops here until it is repaired, and queries of the others can't wait for it.
+                    for goal in files.goals:
+                        await files.storage.delete(goal_name(files.folder, self.partition, goal))
+                    raise
                 on_record()
                 if sheets.size >= MAX_NEW_BYTES:
                     break
             if sheets.size >= MAX_NEW_BYTES or Position.of(page[-1][0]) >= target:
                 break
         if last is not None:
-            data = await parquet.from_sheets(storage, self._partition.kind, sheets)
-            await self._store(storage, after, Position.of(last[0]), _digest(last), data)
+            data = await parquet.from_sheets(files.storage, self.partition.kind, sheets)
+            await self._store(files, files.end, Position.of(last[0]), digest(last), data)
         return last is not None
 
-    async def _store(
-        self, storage: Storage, after: Position, last: Position, digest: str, data: bytes
-    ) -> None:
-        now = await store_time(self._bus.redis)
-        await storage.write(part_name(self._partition, after, last, digest, now, secrets.token_hex(3)), data)
-
-
-def _digest(entry: Entry) -> str:
-    return hashlib.blake2b(entry[1].get(b"json", b""), digest_size=6).hexdigest()
+    async def _store(self, files: _Files, after: Position, last: Position, mark: str, data: bytes) -> None:
+        now, tag = await store_time(self._bus.redis), secrets.token_hex(3)
+        await files.storage.write(part_name(files.folder, self.partition, after, last, mark, now, tag), data)

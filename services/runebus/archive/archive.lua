@@ -12,11 +12,18 @@ local function note(keys, args)
   if args[2] == '' then redis.call('HDEL', keys[1], args[1]) else redis.call('HSET', keys[1], args[1], args[2]) end
 end
 
--- KEYS: segments. ARGV: the turn, the entry that the segment follows, its last entry, its file's fingerprint.
+-- KEYS: written. ARGV: a file's fingerprint, and its state.
+local function written(keys, args)
+  redis.call('HSET', keys[2], args[1], args[2])
+end
+
+-- KEYS: written, segments. ARGV: the turn, its file's fingerprint, the entry that it follows, its last entry.
 local function copied(keys, args)
-  if not has_turn(keys, args) or (redis.call('HGET', keys[1], 'copied') or '0-0') ~= args[2] then return 0 end
-  redis.call('XADD', keys[2], args[3], 'mark', args[4])
-  redis.call('HSET', keys[1], 'copied', args[3])
+  if not has_turn(keys, args) or (redis.call('HGET', keys[1], 'copied') or '0-0') ~= args[3] then return 0 end
+  redis.call('XADD', keys[3], args[4], 'mark', args[2])
+  redis.call('HSET', keys[1], 'copied', args[4])
+  -- The segments name it for good.
+  redis.call('HDEL', keys[2], args[2])
   return 1
 end
 
@@ -37,24 +44,26 @@ local function trim(keys, args)
   return 1
 end
 
--- KEYS: ended, tombstones, then stream, seen, snapshot and senders for each aggregate. ARGV: the turn, then for
--- each its name, its time in `ended`, its counts of records and outcomes as copied, and its tombstone.
+-- KEYS: written, ended, tombstones, then stream, seen, snapshot and senders for each aggregate.
+-- ARGV: the turn, its pack's fingerprint, then for each its name, its time in `ended`, its counts of
+-- records and outcomes as copied, and its tombstone.
 local function retire(keys, args)
   if not has_turn(keys, args) then return 0 end
   local retired = 0
-  for number = 0, (#keys - 3) / 4 - 1 do
-    local key, arg = 4 + number * 4, 2 + number * 5
+  for number = 0, (#keys - 4) / 4 - 1 do
+    local key, arg = 5 + number * 4, 3 + number * 5
     local name = args[arg]
     -- A command may have come since the copy was made. Then a later turn copies the stream again.
-    if tonumber(redis.call('ZSCORE', keys[2], name)) == tonumber(args[arg + 1])
+    if tonumber(redis.call('ZSCORE', keys[3], name)) == tonumber(args[arg + 1])
       and redis.pcall('XLEN', keys[key]) == tonumber(args[arg + 2])
       and redis.pcall('HLEN', keys[key + 1]) == tonumber(args[arg + 3]) then
-      redis.call('HSET', keys[3], name:match('[^.]*$'), args[arg + 4])
+      redis.call('HSET', keys[4], name:match('[^.]*$'), args[arg + 4])
       redis.call('UNLINK', keys[key], keys[key + 1], keys[key + 2], keys[key + 3])
-      redis.call('ZREM', keys[2], name)
+      redis.call('ZREM', keys[3], name)
       retired = retired + 1
     end
   end
+  if retired > 0 then redis.call('HSET', keys[2], args[2], 'committed') end
   return retired
 end
 
@@ -64,6 +73,7 @@ local function register(name, callback)
 end
 
 register('note', note)
+register('written', written)
 register('copied', copied)
 register('trim', trim)
 register('retire', retire)

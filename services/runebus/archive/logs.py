@@ -6,6 +6,7 @@ from typing import Any
 import structlog
 from redis.asyncio import Redis
 
+from runebus.archive.groups import TRIM_SHARE, memory_share, needs_of_groups
 from runebus.archive.settings import ArchiveSettings
 from runebus.archive.turn import Turn, call
 from runebus.bus.archived import SEGMENT, Segment, segment_name
@@ -46,22 +47,33 @@ async def copy_segment(bus: Bus, partition: Partition, aged: int) -> bool:
     data = turn.sign(await asyncio.to_thread(seal, SEGMENT, Segment(after, entries)))
     last, mark = entries[-1][0].decode(), fingerprint(data)
     await turn.store(segment_name(partition, last, mark), data)
-    return bool(await turn.commit("copied", [keys.segments], after, last, mark))
+    return bool(await turn.commit("copied", [keys.segments], after, last))
 
 
-async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSettings) -> None:
-    """Cursors only move on, so a floor worked out here stays safe. A reader that joins later catches up."""
+async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSettings) -> bool:
+    """Cursors only move on, so a floor worked out here stays safe. A reader that joins later catches up.
+
+    Returns whether it took entries from a group to free memory, and so may have to take more.
+    """
     keys, archive = PartitionKeys(partition), ArchiveKeys(partition)
     if (copied := await _field(redis, archive.progress, "copied")) is None:
-        return
+        return False
+    await _note_settings(redis, partition, settings)
+    old_floor = await _field(redis, archive.progress, "floor") or START
     bounds = [copied, _end_of(now - settings.retain_seconds * 1000)]
     bounds += (await reader_positions(redis, partition)).values()
-    needs = await _needs_of_groups(redis, keys.log)
-    patience = _end_of(now - settings.group_lag_seconds * 1000)
-    bounds += [max(needed, patience, key=order_of) for needed in needs.values()]
+    needs = await needs_of_groups(redis, keys.log)
+    given_up = START
+    if settings.group_lag_seconds is not None:
+        given_up = _end_of(now - settings.group_lag_seconds * 1000)
+    elif needs and await memory_share(redis, keys.log) >= TRIM_SHARE:
+        # One file's worth at a time, so that a group loses no more than it must.
+        for last, _ in await read_range(redis, archive.segments, f"({old_floor}", "+", 1):
+            given_up = last.decode()
+    bounds += [max(needed, given_up, key=order_of) for needed in needs.values()]
     floor = await _last_until(redis, keys.log, min(bounds, key=order_of))
-    if floor is None or floor == await _field(redis, archive.progress, "floor"):
-        return
+    if floor is None or floor == old_floor:
+        return False
     passed = {group: needed for group, needed in needs.items() if order_of(needed) < order_of(floor)}
     for group, needed in passed.items():
         if not await redis.hexists(archive.overtaken, group):
@@ -69,6 +81,15 @@ async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSe
             log.warning("a consumer group is left behind", group=name, key=keys.log, first_missed=needed)
     missed: list[str | bytes] = [word for pair in passed.items() for word in pair]
     await call(redis, partition, "trim", [keys.log, keys.commands, archive.overtaken], floor, *missed)
+    return floor == given_up
+
+
+async def _note_settings(redis: Redis, partition: Partition, settings: ArchiveSettings) -> None:
+    """For `archive status`, which warns of a group before its entries go."""
+    for name in ("retain_seconds", "group_lag_seconds"):
+        value = "" if (seconds := getattr(settings, name)) is None else str(seconds)
+        if value != (await _field(redis, ArchiveKeys(partition).progress, name) or ""):
+            await call(redis, partition, "note", [], name, value)
 
 
 async def reader_positions(redis: Redis, partition: Partition) -> dict[str, str]:
@@ -89,21 +110,6 @@ async def forget_reader(redis: Redis, duty: str) -> None:
     if any([await redis.exists(PartitionKeys(post.partition).lease(duty)) for post in own]):
         raise RunebusError(f"{duty} is running; stop it first")
     await redis.hdel(DUTIES, *(f"{duty} {post.partition}" for post in own))
-
-
-async def _needs_of_groups(redis: Redis, key: str) -> dict[bytes, str]:
-    """For each outside group that isn't done, the first entry that it has yet to read or to acknowledge."""
-    needs = {}
-    groups: Any = await redis.xinfo_groups(key)
-    for group in groups:
-        after = f"({group['last-delivered-id'].decode()}"
-        waiting = [entry for entry, _ in await read_range(redis, key, after, "+", 1)]
-        if group["pending"]:
-            pending: Any = await redis.xpending(key, group["name"])
-            waiting += filter(None, [pending["min"]])
-        if waiting:
-            needs[group["name"]] = min(waiting, key=order_of).decode()
-    return needs
 
 
 async def _last_until(redis: Redis, key: str, bound: str) -> str | None:

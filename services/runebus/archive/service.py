@@ -5,6 +5,7 @@ import structlog
 
 from runebus.archive.logs import copy_segment, trim
 from runebus.archive.packs import retire_streams
+from runebus.archive.pruning import note_older_packs
 from runebus.archive.settings import ArchiveSettings
 from runebus.archive.turn import call
 from runebus.bus.connection import Entry
@@ -24,10 +25,11 @@ log = structlog.get_logger()
 
 async def sweep(bus: Bus, partition: Partition, settings: ArchiveSettings) -> bool:
     """Write at most one file of each sort. Returns whether it did, and so there may be more to do."""
+    await note_older_packs(bus.redis, partition)
     now = await store_time(bus.redis)
     has_copied = await copy_segment(bus, partition, max(now - int(settings.retain_seconds * 1000), 0))
-    await trim(bus.redis, partition, now, settings)
-    return bool(await retire_streams(bus, partition)) or has_copied
+    is_short_of_memory = await trim(bus.redis, partition, now, settings)
+    return bool(await retire_streams(bus, partition)) or has_copied or is_short_of_memory
 
 
 class Archiver:

@@ -10,12 +10,12 @@ class ArchiveSettings:
     """docs/archive.md explains each."""
 
     retain_seconds: float = 600
-    group_lag_seconds: float = 3_600
+    group_lag_seconds: float | None = None
     sweep_seconds: float = 5
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            if not 0 <= (value := getattr(self, field.name)) <= MAX_SECONDS:
+            if (value := getattr(self, field.name)) is not None and not 0 <= value <= MAX_SECONDS:
                 raise RunebusError(
                     f"{field.name.replace('_', '-')} must be from 0 to {MAX_SECONDS:,}, not {value}"
                 )

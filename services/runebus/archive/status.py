@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from redis.asyncio import Redis
 
+from runebus.archive.groups import group_warnings
 from runebus.archive.inventory import every_partition
 from runebus.archive.logs import reader_positions
 from runebus.bus.location import location_of
@@ -59,6 +60,8 @@ async def archive_status(redis: Redis) -> ArchiveStatus:
             for each in overtaken
         ]
         if entries:
+            behind = await group_warnings(redis, partition, progress)
+            warnings += [warning for group, warning in behind.items() if group not in groups]
             marks = progress.get("copied"), progress.get("floor")
             readers = await reader_positions(redis, partition)
             partitions.append(

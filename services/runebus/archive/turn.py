@@ -10,15 +10,18 @@ from typing import Any, Self
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
+from runebus.bus.archived import mark_of
 from runebus.bus.duty import Bus
 from runebus.bus.functions import Library
 from runebus.bus.tasks import cancel_all
-from runebus.storage import StorageError
+from runebus.storage import MissingFile, Storage, StorageError
 from runebus.storage.sealed import seal
 from runebus_contracts.archive import HOLD, ArchiveKeys
 from runebus_contracts.ids import Partition
 
 HOLD_SECONDS = 20
+# The states of a file in the store's note of what it wrote. archive.lua has them too.
+BEGUN, COMMITTED = "begun", "committed"
 
 _LIBRARY = Library(files("runebus.archive").joinpath("archive.lua").read_text())
 
@@ -36,6 +39,8 @@ class Turn:
         self._bus = bus
         self._partition = partition
         self._token = secrets.token_hex(8)
+        self._written = ArchiveKeys(partition).written
+        self._mark = ""
 
     @classmethod
     async def take(cls, bus: Bus, partition: Partition) -> Self | None:
@@ -49,13 +54,33 @@ class Turn:
         return data + seal("turn", self._token)
 
     async def store(self, name: str, data: bytes) -> None:
-        storage = await self._bus.storage()
+        redis, storage = self._bus.redis, await self._bus.storage()
+        await disown_rivals_commit(redis, storage, self._partition)
+        self._mark = mark_of(name)
+        await call(redis, self._partition, "written", [self._written], self._mark, BEGUN)
         await storage.write(name, data)
         if await storage.read(name) != data:
             raise StorageError(f"{storage.path(name)} doesn't read back as it was written")
 
     async def commit(self, function: str, keys: Sequence[str], *args: str | int) -> int:
-        return int(await call(self._bus.redis, self._partition, function, keys, self._token, *args))
+        redis, declared = self._bus.redis, [self._written, *keys]
+        if count := int(
+            await call(redis, self._partition, function, declared, self._token, self._mark, *args)
+        ):
+            await (await self._bus.storage()).write(_last_commit(self._partition), self._mark.encode())
+        return count
+
+
+async def disown_rivals_commit(redis: Redis, storage: Storage, partition: Partition) -> None:
+    """A copy of the store from the middle of a turn would take that turn's file for a leftover."""
+    with suppress(MissingFile):
+        mark, key = await storage.read(_last_commit(partition)), ArchiveKeys(partition).written
+        if await redis.hget(key, mark) == BEGUN.encode():
+            await redis.hdel(key, mark)
+
+
+def _last_commit(partition: Partition) -> str:
+    return f"last-commit/{partition}"
 
 
 async def end_turn(redis: Redis, partition: Partition) -> None:

@@ -1,6 +1,8 @@
 """The archive's two kinds of file, and reading them. The archive service writes them."""
 
 import asyncio
+import re
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from typing import NamedTuple, Self
@@ -10,7 +12,7 @@ from redis.asyncio import Redis
 
 from runebus.bus.connection import Entry
 from runebus.bus.location import archive_of
-from runebus.storage import MissingFile, Storage
+from runebus.storage import MissingFile, Storage, StoredFile
 from runebus.storage.sealed import UnreadableFile, fingerprint, read_seal
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition, partition_of
@@ -19,6 +21,8 @@ SEGMENT, STREAM = "log", "stream"
 LOG_FOLDER, STREAMS_FOLDER = "log", "streams"
 # A larger stream is unpacked on a thread, so that it holds up nobody else.
 LARGE_BYTES = 32 * 1024
+
+_TABLE_FILE = re.compile(r"analytics/v\d+/([\w-][\w.-]*/){1,2}[\w-]+\.(parquet|goal|edition)", re.ASCII)
 
 
 class Segment(Struct, frozen=True):
@@ -69,10 +73,22 @@ def pack_name(partition: Partition | str, mark: str) -> str:
     return f"{STREAMS_FOLDER}/{partition}/{mark}.seal"
 
 
+def mark_of(name: str) -> str:
+    """The fingerprint in a segment's or a pack's name."""
+    return name.replace("/", ".").split(".")[-2]
+
+
+async def table_files(storage: Storage) -> list[StoredFile]:
+    """The analysts' tables, of every edition and format, and nothing else that has been put among them."""
+    with suppress(MissingFile):
+        return [file for file in await storage.files("analytics") if _TABLE_FILE.fullmatch(file.name)]
+    return []
+
+
 async def read_whole(storage: Storage, name: str) -> bytes:
     """A segment or a pack, checked against the fingerprint in its name."""
     data = await _read(storage, name)
-    if fingerprint(data) != name.replace("/", ".").split(".")[-2]:
+    if fingerprint(data) != mark_of(name):
         raise UnreadableFile(f"{storage.path(name)} is damaged: its checksum is wrong")
     return data
 

@@ -10,13 +10,15 @@ from typing import Annotated, Any, TypeVar
 import uvloop
 from cyclopts import Parameter
 
-from runebus.analytics.standing_in import late_logs, stand_in
+from runebus.analytics.standing_in import stand_in
 from runebus.bus.duty import Bus
 from runebus.cli.output import progress_bar
 from runebus.cli.store import Store, run
 from runebus.errors import RunebusError
-from runebus.reading.tables.cover import FOLDER, list_parts
+from runebus.reading.tables.cover import FOLDER
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import Limits
+from runebus.reading.tables.lateness import tables_to_read
 from runebus.storage import Storage
 
 T = TypeVar("T")
@@ -55,24 +57,26 @@ def counting_records() -> Iterator[Callable[[], None]]:
         yield partial(bar.advance, bar.add_task("Records written to the tables", total=None))
 
 
-def on_tables(store: Store, querying: Querying, work: Callable[[Storage], Coroutine[Any, Any, T]]) -> T:
-    async def offline(storage: Storage) -> T:
-        if not await list_parts(storage):
-            raise RunebusError(f"there are no tables in {storage.path(FOLDER)}; {_WHERE}")
-        return await work(storage)
+def on_tables(store: Store, querying: Querying, work: Callable[[Tables], Coroutine[Any, Any, T]]) -> T:
+    async def offline(tables: Tables) -> T:
+        if not any(await tables.listing()):
+            raise RunebusError(f"there are no tables in {tables.storage.path(FOLDER)}; {_WHERE}")
+        return await work(tables)
 
     async def online(bus: Bus) -> T:
-        storage = await bus.storage()
+        # An archive that can't be reached is one error, and not a fault of each log.
+        await bus.storage()
         with counting_records() as on_record:
             faults = await stand_in(bus, on_record)
         for fault in faults:
             print(f"The tables may be behind: {fault}", file=sys.stderr)
-        if late := await late_logs(bus):
+        tables = await tables_to_read(bus)
+        if late := tables.behind:
             print(f"The tables are behind on {', '.join(late)}; see `runebus status`.", file=sys.stderr)
-        return await work(storage)
+        return await work(tables)
 
     if not querying.offline:
         return run(store, online)
     if store.archive is None:
         raise RunebusError(f"--offline needs --archive; {_WHERE}")
-    return uvloop.run(offline(Storage(store.archive)))
+    return uvloop.run(offline(Tables(Storage(store.archive))))

@@ -9,13 +9,14 @@ from contextlib import (
     nullcontext,
     suppress,
 )
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from runebus.archive import service as archive
+from runebus.archive.moving import settle_on
 from runebus.archive.settings import ArchiveSettings
 from runebus.bus.connection import without_secrets
 from runebus.bus.duty import Bus
@@ -68,6 +69,7 @@ class Serving:
         How long history stays in Redis at the least, before the archive takes it.
     group_lag_seconds
         How old a log's entry may get while it is kept for an outside consumer group.
+        By default it is kept until Redis runs short of memory.
     sweep_seconds
         How long an idle archiver waits between looks.
     log_level
@@ -88,7 +90,7 @@ class Serving:
     retain_seconds: Annotated[float, Parameter(env_var="RUNEBUS_RETAIN_SECONDS")] = (
         ArchiveSettings.retain_seconds
     )
-    group_lag_seconds: Annotated[float, Parameter(env_var="RUNEBUS_GROUP_LAG_SECONDS")] = (
+    group_lag_seconds: Annotated[float | None, Parameter(env_var="RUNEBUS_GROUP_LAG_SECONDS")] = (
         ArchiveSettings.group_lag_seconds
     )
     sweep_seconds: Annotated[float, Parameter(env_var="RUNEBUS_SWEEP_SECONDS")] = (
@@ -124,7 +126,13 @@ def run_services(names: Sequence[str], store: Store, serving: Serving, door: Doo
     apart = [ANALYTICS] if ANALYTICS in names and len(names) > 1 else []
     port = DEFAULT_PORT if serving.port is None and GATEWAY in names else serving.port
 
+    # A service that writes to the archive may point the store at it. Any other must name the store's own.
+    new_archive = store.archive if {archive.NAME, ANALYTICS} & set(names) else None
+    store = replace(store, archive=None) if new_archive else store
+
     async def work(bus: Bus) -> None:
+        if new_archive:
+            await settle_on(bus.redis, new_archive)
         partitions = await ensure_partitions(bus.redis, serving.partitions)
         async with AsyncExitStack() as stack:
             cars = {

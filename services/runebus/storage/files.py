@@ -1,6 +1,7 @@
 import asyncio
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,9 @@ from runebus.storage.durable import PARTIAL_SUFFIX, durable_file
 T = TypeVar("T")
 
 CONNECT_SECONDS = 5
-READ_SECONDS = 30
+READ_SECONDS = 15
+# For a request that is throttled, gets a 5xx or loses its connection. botocore backs off between them.
+S3_ATTEMPTS = 4
 
 _NAME = re.compile(r"[\w=-][\w.=-]*(/[\w=-][\w.=-]*)*", re.ASCII)
 _S3_OPTIONS = ("endpoint_url", "region")
@@ -39,12 +42,12 @@ def is_file_name(name: str) -> bool:
 def normal_url(location: str) -> str:
     """One spelling for each place: an absolute path, or `s3://bucket/prefix?endpoint_url=...`."""
     scheme, has_scheme, rest = location.partition("://")
-    if not has_scheme or scheme == "file":
+    if not has_scheme or scheme.lower() == "file":
         path = rest if has_scheme else location
         if not path or "\0" in path:
             raise RunebusError(f"{location!r} is not a folder's path")
         return str(Path(path).expanduser().resolve())
-    if scheme != "s3":
+    if scheme.lower() != "s3":
         raise RunebusError(f"an archive is a folder or an s3:// URL, not {scheme[:20]}://")
     try:
         parts = urlsplit(location)
@@ -60,6 +63,17 @@ def normal_url(location: str) -> str:
         raise RunebusError("an s3:// URL needs a bucket, as in s3://games/runebus")
     query = f"?{urlencode(options, safe=':/')}" if options else ""
     return f"s3://{parts.netloc}{parts.path.rstrip('/')}{query}"
+
+
+def _walk(folder: str) -> Iterator[tuple[str, int]]:
+    """fsspec takes a folder that can't be read for an empty one. Here only what is gone is passed over."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(FileNotFoundError):
+                if entry.is_dir():
+                    yield from _walk(entry.path)
+                else:
+                    yield entry.path, entry.stat().st_size
 
 
 class Storage:
@@ -86,7 +100,7 @@ class Storage:
                 config_kwargs={
                     "connect_timeout": CONNECT_SECONDS,
                     "read_timeout": READ_SECONDS,
-                    "retries": {"total_max_attempts": 1},
+                    "retries": {"mode": "standard", "total_max_attempts": S3_ATTEMPTS},
                 },
                 # Other processes write here too.
                 use_listings_cache=False,
@@ -127,11 +141,12 @@ class Storage:
 
         def find(path: str) -> list[StoredFile]:
             skip = len(self._root.removeprefix("s3://")) + 1
-            found = self.filesystem.find(path, detail=True)
+            if self.is_local:
+                sizes = dict(_walk(path))
+            else:
+                sizes = {full: each["size"] for full, each in self.filesystem.find(path, detail=True).items()}
             return sorted(
-                StoredFile(full[skip:], details["size"])
-                for full, details in found.items()
-                if not full.endswith(left_out)
+                StoredFile(full[skip:], size) for full, size in sizes.items() if not full.endswith(left_out)
             )
 
         return await self._do("list", folder, find)

@@ -10,7 +10,7 @@ from redis.asyncio import Redis
 from runebus.archive.backup.parts import Copy, File, Keys, Part, Summary, read_parts
 from runebus.archive.inventory import Progress, silently
 from runebus.bus.duty import Bus
-from runebus.bus.location import id_in
+from runebus.bus.location import id_in, try_out
 from runebus.bus.topology import primaries
 from runebus.errors import RunebusError
 from runebus.storage import Storage, is_file_name
@@ -43,6 +43,8 @@ async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) ->
     redis = bus.redis
     await _insist_on_empty(bus)
     backup, summary = await check_backup(path, progress)
+    if bus.archive:
+        await try_out(Storage(bus.archive))
     # Again, since the check may have taken a while.
     await _insist_on_empty(bus)
     if await redis.set(RESTORING, backup, nx=True, get=True) not in (None, backup.encode()):

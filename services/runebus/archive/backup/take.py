@@ -17,13 +17,13 @@ from runebus.archive.backup.parts import Copy, File, Keys, PartWriter, Summary
 from runebus.archive.backup.primary import Primary, copying
 from runebus.archive.inventory import Progress, silently
 from runebus.archive.turn import holding_archivers
-from runebus.bus.archived import LOG_FOLDER, STREAMS_FOLDER, read_whole
+from runebus.bus.archived import read_whole, table_files
 from runebus.bus.duty import Bus
-from runebus.bus.location import ID_FILE, archive_of, location_of
+from runebus.bus.location import archive_of, location_of
 from runebus.bus.present import store_time
 from runebus.bus.topology import primaries, primary_urls
 from runebus.errors import RunebusError
-from runebus.storage import MissingFile, Storage, is_file_name
+from runebus.storage import MissingFile, Storage
 from runebus.storage.durable import durable_file
 
 PAUSE_SECONDS = 1.5
@@ -58,9 +58,9 @@ class _Backup:
 
     async def take(self, pause_seconds: float) -> Summary:
         redis = self._bus.redis
-        # Files made from the logs go first, so that none tells of anything after the cut.
-        if (location := await location_of(redis)) is not None and not location.is_new:
-            await self._copy_derived_files(await self._bus.storage())
+        # The tables go first, so that none tells of anything after the cut.
+        if await location_of(redis) is not None:
+            await self._copy_tables(await self._bus.storage())
         layout = await primary_urls(self._bus.url)
         async with holding_archivers(redis), AsyncExitStack() as stack:
             self._primaries = [await stack.enter_async_context(copying(url, self._keep)) for url in layout]
@@ -80,16 +80,15 @@ class _Backup:
         self._parts.add(summary)
         return summary
 
-    async def _copy_derived_files(self, storage: Storage) -> None:
-        skipped = (f"{LOG_FOLDER}/", f"{STREAMS_FOLDER}/", ID_FILE)
+    async def _copy_tables(self, storage: Storage) -> None:
         has_missed = True
         # A file that has gone was merged into a newer one, which the next listing shows.
         while has_missed:
-            names = [name for name, _ in await storage.files() if not name.startswith(skipped)]
+            names = [name for name, _ in await table_files(storage)]
             has_missed = False
             for done, name in enumerate(names, 1):
                 try:
-                    if name not in self._files and is_file_name(name):
+                    if name not in self._files:
                         await self._add_file(name, await storage.read(name))
                 except MissingFile:
                     has_missed = True

@@ -5,8 +5,10 @@ from pathlib import Path
 import msgspec
 from cyclopts import App
 
-from runebus.archive.inventory import every_partition, move_archive, unused_files, verify
+from runebus.archive.inventory import every_partition, verify
 from runebus.archive.logs import forget_reader
+from runebus.archive.moving import move_archive
+from runebus.archive.pruning import Unused, delete_unused, unused_files
 from runebus.archive.status import archive_status
 from runebus.bus.connection import id_before, order_of
 from runebus.bus.cursor import START
@@ -18,7 +20,7 @@ from runebus.cli.stages import showing_stages
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.errors import RunebusError
 from runebus.reading.match_file import SUFFIX, export_match
-from runebus.storage import StoredFile
+from runebus.reading.tables.editions import Tables, branch_of, other_branches, unknown_part
 from runebus.storage.durable import durable_file
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
@@ -86,36 +88,29 @@ def verify_files(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
 
 
 @archive.command
-def prune(*, delete: bool = False, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def prune(
+    *, delete: bool = False, only_copy: bool = False, json: bool = False, store: Store = DEFAULT_STORE
+) -> None:
     """List the files that the store doesn't use, such as those of an archiver that was killed.
 
     Parameters
     ----------
     delete
-        Delete them. Another copy of this Redis, older or newer, may need them.
+        Delete them. It refuses if the archive shows that another copy of this store may need them.
+    only_copy
+        No other copy of this store uses the archive, so delete even files that this one has no record of.
     json
         Print one object.
     """
 
-    async def work(bus: Bus) -> list[StoredFile]:
-        if await location_of(bus.redis) is None:
-            return []
-        storage = await bus.storage()
-        unused = await unused_files(bus.redis, storage)
-        for file in unused if delete else ():
-            await storage.delete(file.name)
-        return unused
-
-    unused = run(store, work)
-    names, size = [file.name for file in unused], sum(file.size for file in unused)
+    unused = run(store, lambda bus: prune_archive(bus, delete=delete, only_copy=only_copy))
+    names, size = [file.name for file in unused.files], sum(file.size for file in unused.files)
     if json:
-        say_json({"deleted": delete, "files": names, "bytes": size})
-    else:
-        say(
-            "\n".join(
-                [*names, f"{'Deleted' if delete else 'Unused'} files: {len(names):,}. Bytes: {size:,}."]
-            )
-        )
+        say_json({"deleted": delete, "files": names, "bytes": size, "foreign": unused.foreign})
+        return
+    say("\n".join([*names, f"{'Deleted' if delete else 'Unused'} files: {len(names):,}. Bytes: {size:,}."]))
+    if unused.foreign and not only_copy:
+        say(f"Warning: {unused.refusal()}")
 
 
 @archive.command
@@ -218,16 +213,30 @@ def forget(reader: str, /, *, store: Store = DEFAULT_STORE) -> None:
 
 @archive.command
 def move(url: str, /, *, store: Store = DEFAULT_STORE) -> None:
-    """Point the store at a copy of its archive that you have made, once every file there is checked.
+    """Copy the archive to another place, check every file there, and point the store at it.
 
     Parameters
     ----------
     url
-        The copy: a folder, or s3://bucket/prefix.
+        A folder, or s3://bucket/prefix. Files that you have already copied there are only checked.
     """
     with showing_stages() as progress:
         storage = run(replace(store, archive=None), lambda bus: move_archive(bus.redis, url, progress))
     say(f"Archive: {storage.url}")
+
+
+async def prune_archive(bus: Bus, *, delete: bool, only_copy: bool = False) -> Unused:
+    if await location_of(bus.redis) is None:
+        return Unused([], [])
+    tables = Tables(await bus.storage(), await branch_of(bus.redis))
+    history = await unused_files(bus.redis, tables.storage)
+    # The tables show another copy's records long before its archiver does.
+    branches, unknown = await other_branches(tables), await unknown_part(bus.redis, tables)
+    foreign = [file.name for file in (*branches, unknown) if file is not None]
+    unused = Unused(history.files + branches, history.foreign + foreign)
+    if delete:
+        await delete_unused(bus.redis, tables.storage, unused, only_copy=only_copy)
+    return unused
 
 
 async def _partition(bus: Bus, name: str) -> Partition:

@@ -7,8 +7,8 @@ from runebus.cli.output import progress_bar, say_json, say_table
 from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
 from runebus.cli.store import DEFAULT_STORE, Store
 from runebus.errors import RunebusError
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.views import VIEWS
-from runebus.storage import Storage
 
 GROUP = "Analyse"
 
@@ -60,10 +60,10 @@ def export(
         raise RunebusError(f"{taken[0]} exists; --overwrite replaces it")
     limits = querying.limits(SECONDS)
 
-    async def work(storage: Storage) -> dict[Path, int]:
+    async def work(tables: Tables) -> dict[Path, int]:
         with progress_bar() as bar:
             task = bar.add_task("Files", total=len(files))
-            return await exporting.export(storage, files, form, limits, lambda: bar.advance(task))
+            return await exporting.export(tables, files, form, limits, lambda: bar.advance(task))
 
     counts = on_tables(store, querying, work)
     if json:

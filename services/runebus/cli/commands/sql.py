@@ -34,7 +34,7 @@ def sql(
     if query == "-":
         query = sys.stdin.buffer.read(4 * MAX_QUERY_CHARS + 4).decode("utf-8-sig", "surrogateescape")
     limits = querying.limits()
-    answer = on_tables(store, querying, lambda storage: ask(storage, query, limit, limits))
+    answer = on_tables(store, querying, lambda tables: ask(tables, query, limit, limits))
     if json:
         say_json([dict(zip(answer.columns, row, strict=True)) for row in answer.rows])
     else:

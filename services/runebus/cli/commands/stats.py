@@ -45,7 +45,7 @@ def stats(
     note_unknown_game(game)
     filters = Filters(game=game, mode=mode, since=milliseconds(since), bots=bots, forks=forks, top=top)
     limits = querying.limits()
-    figures = on_tables(store, querying, lambda storage: read_stats(storage, filters, limits))
+    figures = on_tables(store, querying, lambda tables: read_stats(tables, filters, limits))
     if json:
         say_json(figures)
     else:

@@ -7,9 +7,9 @@ from runebus.bus.duty import Bus
 from runebus.cli.output import say, say_json
 from runebus.cli.querying import DEFAULT_QUERYING, Querying, counting_records, on_tables
 from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import Connection, with_tables
 from runebus.reading.tables.views import VIEWS
-from runebus.storage import Storage
 from runebus_domain.kernel.text import Span
 
 GROUP = "Analyse"
@@ -28,8 +28,8 @@ def show(*, json: bool = False, querying: Querying = DEFAULT_QUERYING, store: St
     """
     limits = querying.limits()
 
-    async def work(storage: Storage) -> tuple[str, list[dict[str, Any]]]:
-        return storage.url, await with_tables(storage, _describe, limits)
+    async def work(source: Tables) -> tuple[str, list[dict[str, Any]]]:
+        return source.storage.url, await with_tables(source, _describe, limits)
 
     archive, found = on_tables(store, querying, work)
     if json:
@@ -43,7 +43,7 @@ def show(*, json: bool = False, querying: Querying = DEFAULT_QUERYING, store: St
 
 @tables.command
 def rebuild(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
-    """Delete the tables, and make them again from all history.
+    """Make the tables again from all history. Queries read the old ones until the new ones are whole.
 
     Parameters
     ----------

@@ -23,6 +23,7 @@ from runebus.reading.statement import latest_lines
 from runebus.reading.stats import Filters, Stats, read_stats
 from runebus.reading.stats.report import MAX_SINCE
 from runebus.reading.tables.engine import Limits
+from runebus.reading.tables.lateness import tables_to_read
 from runebus_contracts import gacha, ids, ledger
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import MAX_PAGE
@@ -191,7 +192,7 @@ async def read_statistics(
     filters = Filters(game=game, mode=mode, since=since, bots=bots, forks=forks, top=top)
     async with turn:
         try:
-            return await read_stats(await request.gateway.bus.storage(), filters, STATS_LIMITS)
+            return await read_stats(await tables_to_read(request.gateway.bus), filters, STATS_LIMITS)
         except RunebusError as error:
             raise Denied(Code.INTERNAL_ERROR, f"the tables can't be read: {error}") from None
 

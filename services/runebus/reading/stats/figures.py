@@ -142,7 +142,10 @@ class Players(Struct, frozen=True):
 
 
 class Stats(Struct, frozen=True):
-    """`as_of` is the time of the newest record in the tables, or None if they have none."""
+    """`as_of` is the time of the newest record in the tables, or None if they have none.
+
+    `behind` names the logs with a record that is over 10 s old and isn't counted yet.
+    """
 
     filters: Filters
     confidence: float
@@ -153,3 +156,4 @@ class Stats(Struct, frozen=True):
     runes: Runes
     pulls: list[PullRate]
     players: Players
+    behind: list[str]

@@ -6,8 +6,8 @@ from runebus.reading.stats.figures import Filters, Stats
 from runebus.reading.stats.matches import match_figures
 from runebus.reading.stats.players import player_figures
 from runebus.reading.stats.queues import queue_figures
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import DEFAULT_LIMITS, Connection, Limits, with_tables
-from runebus.storage import Storage
 from runebus_domain.kernel.intervals import CONFIDENCE
 
 MAX_TOP = 10_000
@@ -17,7 +17,7 @@ EVERYTHING = Filters()
 
 
 async def read_stats(
-    storage: Storage,
+    tables: Tables,
     filters: Filters = EVERYTHING,
     limits: Limits = DEFAULT_LIMITS,
     today: date | None = None,
@@ -41,6 +41,7 @@ async def read_stats(
             runes=rune_figures(connection, filters),
             pulls=pull_figures(connection, filters),
             players=player_figures(connection, filters, today or datetime.now(UTC).date()),
+            behind=list(tables.behind),
         )
 
-    return await with_tables(storage, work, limits)
+    return await with_tables(tables, work, limits)

@@ -16,7 +16,8 @@ from runebus_contracts.ids import Partition
 
 FOLDER = f"analytics/v{FORMAT}"
 
-_NAME = re.compile(rf"{FOLDER}/([a-z_]+)\.(\d+)/(\d+-\d+)_(\d+-\d+)_([0-9a-f]+)_(\d+)_[0-9a-f]+\.parquet")
+_PART = re.compile(r"([a-z_]+)\.(\d+)/(\d+-\d+)_(\d+-\d+)_([0-9a-f]+)_(\d+)_[0-9a-f]+\.parquet")
+_GOAL = re.compile(r"([a-z_]+)\.(\d+)/(\d+-\d+)\.goal")
 
 
 class Position(NamedTuple):
@@ -58,20 +59,35 @@ class Piece(NamedTuple):
     after: Position
 
 
-def part_name(partition: Partition, after: Position, last: Position, digest: str, now: int, tag: str) -> str:
+class Listing(NamedTuple):
+    """An edition's files. It is whole once each log's parts reach that log's goals."""
+
+    parts: defaultdict[Partition, list[Part]]
+    goals: defaultdict[Partition, list[Position]]
+
+
+def part_name(
+    folder: str, partition: Partition, after: Position, last: Position, digest: str, now: int, tag: str
+) -> str:
     """With `tag` no name is used twice, so a file never changes under a reader."""
-    return f"{FOLDER}/{partition}/{after}_{last}_{digest}_{now}_{tag}.parquet"
+    return f"{folder}/{partition}/{after}_{last}_{digest}_{now}_{tag}.parquet"
 
 
-async def list_parts(storage: Storage, partition: Partition | None = None) -> dict[Partition, list[Part]]:
-    parts: defaultdict[Partition, list[Part]] = defaultdict(list)
+def goal_name(folder: str, partition: Partition, goal: Position) -> str:
+    return f"{folder}/{partition}/{goal}.goal"
+
+
+async def list_folder(storage: Storage, folder: str, partition: Partition | None = None) -> Listing:
+    listing = Listing(defaultdict(list), defaultdict(list))
     with suppress(MissingFile):
-        for name, size in await storage.files(f"{FOLDER}/{partition}" if partition else FOLDER):
-            if found := _NAME.fullmatch(name):
+        for name, size in await storage.files(f"{folder}/{partition}" if partition else folder):
+            if found := _PART.fullmatch(name, len(folder) + 1):
                 kind, number, after, last, digest, written = found.groups()
                 part = Part(name, size, Position.of(after), Position.of(last), digest, int(written))
-                parts[Partition(kind, int(number))].append(part)
-    return parts
+                listing.parts[Partition(kind, int(number))].append(part)
+            elif found := _GOAL.fullmatch(name, len(folder) + 1):
+                listing.goals[Partition(found[1], int(found[2]))].append(Position.of(found[3]))
+    return listing
 
 
 def cover(parts: Iterable[Part]) -> list[Piece]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from runebus.errors import RunebusError
-from runebus.reading.tables.cover import Part, Piece, cover, end_of, list_parts
+from runebus.reading.tables.cover import Part, Piece, cover, end_of
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.views import quoted, statements
 from runebus.storage import Storage
 from runebus_contracts.ids import Partition
@@ -26,6 +27,10 @@ REBUILD_HINT = "`runebus tables rebuild` makes the tables again from history"
 
 class QueryError(RunebusError):
     pass
+
+
+class NotBuiltYet(QueryError):
+    """There is no whole answer to give yet."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +51,7 @@ DEFAULT_LIMITS = Limits()
 
 
 async def with_tables(
-    storage: Storage,
+    tables: Tables,
     work: Callable[[Connection], T],
     limits: Limits = DEFAULT_LIMITS,
     local: Sequence[Path] = (),
@@ -62,25 +67,31 @@ async def with_tables(
 
     attempts = 0
     while True:
-        covers = await _covers(storage)
+        covers = await _covers(tables)
         parts = [piece.part for pieces in covers.values() for piece in pieces]
         try:
-            return await with_files(storage, parts, on_views, limits, local)
+            return await with_files(tables.storage, parts, on_views, limits, local)
         except QueryError:
             attempts += 1
-            listed = {part for found in (await list_parts(storage)).values() for part in found}
+            listed = {part for found in (await tables.listing()).parts.values() for part in found}
             if attempts == ATTEMPTS or listed.issuperset(parts):
                 raise
 
 
-async def _covers(storage: Storage) -> dict[Partition, list[Piece]]:
+async def _covers(tables: Tables) -> dict[Partition, list[Piece]]:
     # A listing isn't atomic: it can miss a file that is written meanwhile, and yet show the next one.
     for _ in range(ATTEMPTS):
-        parts = await list_parts(storage)
+        parts, goals = await tables.listing()
         covers = {log: cover(found) for log, found in parts.items()}
         gaps = [log for log in parts if end_of(covers[log]) < max(part.last for part in parts[log])]
-        if not gaps:
+        short = [str(log) for log in goals if end_of(covers.get(log, [])) < max(goals[log])]
+        if not gaps and not short:
             return covers
+    if not gaps:
+        raise NotBuiltYet(
+            f"the tables are still being built, and lack part of {', '.join(short)}. "
+            "Ask again once the analytics service has caught up; `runebus status` shows how far it is"
+        )
     raise QueryError(
         f"the tables lack {gaps[0]}'s log after entry {end_of(covers[gaps[0]])}. "
         f"The analytics service fills such a gap, and {REBUILD_HINT}"

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from runebus.reading.tables.editions import Tables
 from runebus.reading.tables.engine import DEFAULT_LIMITS, Connection, Limits, QueryError, with_tables
-from runebus.storage import Storage
 
 MAX_QUERY_CHARS = 100_000
 MAX_ROWS = 1_000_000
@@ -59,7 +59,7 @@ def select(connection: Connection, query: str) -> tuple[list[str], Iterator[Sequ
 
 
 async def ask(
-    storage: Storage, query: str, most: int = DEFAULT_ROWS, limits: Limits = DEFAULT_LIMITS
+    tables: Tables, query: str, most: int = DEFAULT_ROWS, limits: Limits = DEFAULT_LIMITS
 ) -> Answer:
     if not 1 <= most <= MAX_ROWS:
         raise QueryError(f"limit must be from 1 to {MAX_ROWS:,} rows, not {most}")
@@ -69,7 +69,7 @@ async def ask(
         first = [row for _, row in zip(range(most), rows, strict=False)]
         return Answer(columns, first, next(rows, None) is not None)
 
-    return await with_tables(storage, work, limits)
+    return await with_tables(tables, work, limits)
 
 
 def as_text(value: Any) -> str:

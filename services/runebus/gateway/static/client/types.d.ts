@@ -661,7 +661,10 @@ export type StatementPage = {
   next: number | null;
 };
 
-/** `as_of` is the time of the newest record in the tables, or None if they have none. */
+/**
+ * `as_of` is the time of the newest record in the tables, or None if they have none. `behind` names the logs
+ * with a record that is over 10 s old and isn't counted yet.
+ */
 export type Stats = {
   filters: Filters;
   confidence: number;
@@ -672,6 +675,7 @@ export type Stats = {
   runes: Runes;
   pulls: Array<PullRate>;
   players: Players;
+  behind: Array<string>;
 };
 
 /** It is `ok` if there are no `problems`. `at` is the store's time, and `server` the fullest primary. */

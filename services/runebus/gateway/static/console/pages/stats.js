@@ -41,6 +41,11 @@ export async function statsPage(root, { client, query }) {
   const filters = { game, mode, since: since && Date.parse(since), bots, forks };
   /** @type {Wire.Stats} */
   const stats = await client.get("/v1/analyst/stats", filters).finally(() => note.replaceChildren());
+  if (stats.behind.length)
+    note.append(
+      h("strong", {}, `These figures are behind on ${stats.behind.join(", ")}. Is the analytics service running?`),
+      " ",
+    );
   if (stats.as_of === null)
     return note.append("The tables are empty. The analytics service fills them as people play.");
   const leftOut = Object.entries(stats.left_out).filter(([, count]) => count > 0);

@@ -53,6 +53,7 @@ bench: .venv/.dev
 
 bench-parts: .venv/.dev
 	$(BIN)/python -m benchmarks.batching
+	$(BIN)/python -m benchmarks.spelling
 	$(BIN)/python -m benchmarks.wallet_history
 	$(BIN)/python -m benchmarks.tcg_balance
 	$(BIN)/python -m benchmarks.play_out

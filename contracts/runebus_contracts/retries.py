@@ -70,7 +70,7 @@ def _spellings(
         if value == default:
             unset.add(field.encode_name)
         if value is not msgspec.UNSET:
-            typed = msgspec.to_builtins(value)
+            typed = msgspec.to_builtins(value, str_keys=True)
             values.setdefault(field.encode_name, []).extend((typed, _respelt(typed)))
     for name in sorted(values):
         written = [_encode({name: value})[1:-1] for value in values[name]]

@@ -53,6 +53,9 @@ def _live(world):
         # Whoever resigns this early must wait to join a ladder again.
         world.now += 24 * 60 * 60 * 1000
         meet(world, game, "ladder", 2)
+    # And one that lasts long enough to have a result, so that its stakes are paid.
+    world.now += 24 * 60 * 60 * 1000
+    meet(world, "tcg", "ladder", 60)
     for player in PLAYERS:
         world.send(stream_of(player, "profile"), player, {"type": "rematch"})
     invitation = world.send("profile.0.ann", ANN, {"type": "invite", "game": "elementar"})

@@ -77,7 +77,7 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         return events
     kernel_rules = _kernel_rules(context)
     is_held = kernel_rules > 1 and command.pairing and game.stakes
-    stake = ((command.setup or {}).get("stake") or 0) if is_held else 0
+    stake = int((command.setup or {}).get("stake") or 0) if is_held else 0
     created = MatchCreated(
         game=game.name,
         seats=command.seats,

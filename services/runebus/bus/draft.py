@@ -1,6 +1,7 @@
 """Decides a batch against loaded state, and drafts its commit. The cache is untouched until that succeeds."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Generic, TypeVar
 
 import msgspec
@@ -17,8 +18,9 @@ from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.messages import type_names
+from runebus_contracts.messages import Command, type_names
 from runebus_contracts.record import FORMAT, StoredRecord
+from runebus_contracts.retries import is_retry
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
 
 S = TypeVar("S")
@@ -173,13 +175,28 @@ class Draft(Generic[S]):
     def _repeat(self, incoming: Incoming, first: str) -> None:
         digest, version, refusal_json = first.split(" ", 2)
         envelope = incoming.envelope
-        if digest == envelope.digest():
+        if is_retry(digest, envelope.command, envelope.expect, partial(self._read, envelope)):
             self._answer(
                 incoming, int(version), _REFUSAL.decode(refusal_json) if refusal_json else None, True
             )
         else:
             cause = f"{envelope.actor} has used the id {envelope.id!r} for another command on this stream"
             self._answer(incoming, self._version(envelope.stream), Refusal(Code.ID_REUSED, cause))
+
+    def _read(self, envelope: Envelope) -> Command | Refusal:
+        """Reading runs a game's `__post_init__`, whose failure must not fail the batch."""
+        stream, command = envelope.stream, envelope.command
+        state = self.aggregates[stream].state if stream in self.aggregates else self._decider.initial
+        about = (
+            stream,
+            self._version(stream),
+            command.get("type"),
+            (envelope.actor, command, envelope.expect),
+        )
+        try:
+            return GUARD.run(*about, self._decider.read_command, state, command)
+        except Exception as crash:
+            return Refusal(Code.INTERNAL_ERROR, type(crash).__name__)
 
     def _answer(self, incoming: Incoming, version: int, error: Refusal | None, retry: bool = False) -> Row:
         """A record without events: a refusal, or the answer to a retry."""

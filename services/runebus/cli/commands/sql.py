@@ -6,7 +6,8 @@ from cyclopts import Parameter
 from runebus.cli.output import say, say_json, say_table
 from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
 from runebus.cli.store import DEFAULT_STORE, Store
-from runebus.reading.tables.query import DEFAULT_ROWS, MAX_QUERY_CHARS, as_text, ask
+from runebus.loading.text import STDIN, read_text
+from runebus.reading.tables.query import DEFAULT_ROWS, as_text, ask
 
 GROUP = "Analyse"
 
@@ -32,7 +33,7 @@ def sql(
         Print an array with an object for each row.
     """
     if query == "-":
-        query = sys.stdin.buffer.read(4 * MAX_QUERY_CHARS + 4).decode("utf-8-sig", "surrogateescape")
+        query = read_text(STDIN)
     limits = querying.limits()
     answer = on_tables(store, querying, lambda tables: ask(tables, query, limit, limits))
     if json:

@@ -21,18 +21,9 @@ STARTER_DECK = "starter"
 
 CardId = Annotated[int, Meta(ge=0, le=10**9)]
 Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
-# No control characters, and no space at either end.
-DeckName = Annotated[
-    str,
-    Meta(
-        min_length=1,
-        max_length=40,
-        pattern=whole(
-            r"(?!\s)[^\x00-\x1f\x7f-\x9f]*(?<!\s)",
-            "a name of 1 to 40 characters, with no control character and no space at either end",
-        ),
-    ),
-]
+MAX_DECK_NAME_CHARS = 40
+# As it was typed. The album tidies it, and then it may have `MAX_DECK_NAME_CHARS`.
+DeckName = Annotated[str, Meta(min_length=1, max_length=200)]
 PlayerSeed = Annotated[str, Meta(pattern=whole(r"[ -~]{1,64}", "1 to 64 printable ASCII characters"))]
 SeedHash = Annotated[str, Meta(pattern=whole(r"[0-9a-f]{64}", "a hash of 64 of 0-9 and a-f"))]
 _Word = Annotated[str, Meta(max_length=64)]

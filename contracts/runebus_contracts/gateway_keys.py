@@ -6,6 +6,15 @@ SECRET = _ACCOUNTS + "secret"
 # From a name's folded form, and from a studio's own id, to the actor.
 NAMES = _ACCOUNTS + "names"
 EXTERNAL_IDS = _ACCOUNTS + "external"
+# A sorted set of `<skeleton>\t<actor>`, for every name.
+SKELETONS = _ACCOUNTS + "skeletons"
+# A stream of every `Announcement`, which is never trimmed.
+ANNOUNCEMENTS = _ACCOUNTS + "announcements"
+# The set of erased actors, and a hash of those that a server's files may still hold, with the erasure's time.
+ERASED = _ACCOUNTS + "erased"
+ERASING = _ACCOUNTS + "erasing"
+# A hash of the steps by which older accounts have been brought up to date.
+UPGRADES = _ACCOUNTS + "upgrades"
 # A short stream of the actors whose tokens every gateway must check again.
 CHANGES = _ACCOUNTS + "changes"
 # The prefix of the counters of login attempts, which expire by themselves.
@@ -14,6 +23,11 @@ ATTEMPTS = "rb:attempts"
 
 def account(actor: str) -> str:
     return f"{_ACCOUNTS}player:{actor}"
+
+
+def listener(name: str, partition: int) -> str:
+    """A service's cursor in the announcements."""
+    return f"{_ACCOUNTS}listener:{name}.{partition}"
 
 
 def logins(actor: str) -> str:

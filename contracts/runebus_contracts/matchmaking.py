@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from runebus_contracts.accounts import Status
 from runebus_contracts.clock import Wake
 from runebus_contracts.gacha import DeckName
-from runebus_contracts.ids import Actor, StreamName, Token, whole
+from runebus_contracts.ids import Actor, StreamName, Token
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Ticket
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
@@ -24,9 +25,8 @@ Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
 TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
 BotName = Annotated[str, Meta(max_length=64)]
-InvitationCode = Annotated[
-    str, Meta(pattern=whole(f"[A-Za-z0-9]{{{CODE_LENGTH}}}", f"a code of {CODE_LENGTH} letters and digits"))
-]
+# As it was typed: case, spaces, hyphens and invisible characters don't count.
+InvitationCode = Annotated[str, Meta(max_length=100)]
 
 
 class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
@@ -90,6 +90,12 @@ class ConfirmAccount(Command, frozen=True):
     """Whoever keeps the accounts says whether the player has a named one."""
 
     named: bool = True
+
+
+class SetAccountStatus(Command, frozen=True):
+    """Whoever keeps the accounts says whether the player may play. `erased` is final."""
+
+    status: Status
 
 
 class ClaimTicket(Command, frozen=True):
@@ -158,6 +164,21 @@ class CountDeeds(Command, frozen=True):
 
 class AccountConfirmed(Event, frozen=True):
     named: bool
+
+
+class AccountStatusSet(Event, frozen=True):
+    status: Status
+
+
+class RankHidden(Event, frozen=True):
+    """The player is off this game's leaderboard."""
+
+    game: str
+
+
+class RankRestored(Event, frozen=True):
+    game: str
+    trophies: int
 
 
 class TicketIssued(Event, frozen=True):
@@ -284,6 +305,7 @@ COMMANDS: tuple[type[Command], ...] = (
     KeepTicket,
     CancelTicket,
     ConfirmAccount,
+    SetAccountStatus,
     ClaimTicket,
     ReturnTicket,
     SeatPlayer,
@@ -295,6 +317,9 @@ COMMANDS: tuple[type[Command], ...] = (
 )
 EVENTS: tuple[type[Event], ...] = (
     AccountConfirmed,
+    AccountStatusSet,
+    RankHidden,
+    RankRestored,
     TicketIssued,
     TicketKept,
     TicketClaimed,

@@ -41,6 +41,7 @@ class MatchmakingCode(StrEnum):
     TOO_MANY_MATCHES = "too_many_matches"
     TOO_MANY_OPPONENTS = "too_many_opponents"
     ACCOUNT_NEEDED = "account_needed"
+    SUSPENDED = "suspended"
     BAD_BID = "bad_bid"
     NO_DECKS = "no_decks"
     UNKNOWN_BOT = "unknown_bot"

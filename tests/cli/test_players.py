@@ -38,3 +38,11 @@ async def test_a_name_takes_a_seat_in_a_fork_and_finds_its_matches(cli, ada, due
 )
 def test_a_player_who_cannot_exist_is_refused(cli, arguments, cause):
     assert cause in cli(*arguments, status=1).stderr
+
+
+def test_a_mistyped_actor_is_given_nothing_and_shown_nothing(cli):
+    cli("shop", "starter", "player.0.x7")
+    for words in (("ledger", "grant", "player.0.x77", 5), ("album", "grant", "player.0.x77", "longsword")):
+        assert "there is no player player.0.x77" in cli(*words, "--why", "a gift", status=1).stderr
+    assert "there is no player" in cli("ledger", "statement", "player.0.x77", status=1).stderr
+    assert "10,005" in cli("ledger", "grant", "player.0.x7", 5, "--why", "a gift").stdout

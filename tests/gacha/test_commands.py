@@ -120,6 +120,7 @@ def test_a_player_builds_up_an_album(run):
 
 def test_an_operator_grants_once_and_the_statement_pages_back(run):
     assert "Balance 10,000" in run("ledger", "statement", ANN)
+    run("shop", "starter", ANN)
     assert "the balance is 10,500" in run("ledger", "grant", ANN, 500, "--why", "an outage", "--id", "g1")
     assert "Nothing changed" in run("ledger", "grant", ANN, 500, "--why", "an outage", "--id", "g1")
     assert "500 runes couldn't" in run(
@@ -133,6 +134,7 @@ def test_an_operator_grants_once_and_the_statement_pages_back(run):
 
 @pytest.mark.parametrize("amount", ["0", "-5", "1.5", "1e3", "1,000", "9" * 13, "9" * 30])
 def test_a_bad_amount_is_refused_and_never_rounded(run, amount):
+    run("shop", "starter", ANN)
     with pytest.raises(RunebusError, match="bad_amount"):
         run("ledger", "grant", ANN, amount, "--why", "a test")
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from runebus_contracts.mismatch import Mismatch, read_as
+from runebus_domain.kernel import names
 
 C = TypeVar("C")
 
@@ -47,6 +48,15 @@ class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
     plugins: tuple[Plugins, ...] = ()
 
     def build(self, files: Mapping[str, Any]) -> C:
+        """Every field called `name` follows the rules for names."""
+        faults: list[ContentError] = []
+        content = self._build({file: _with_tidy_names(data, file, faults) for file, data in files.items()})
+        # Only now, since the content's own checks can say more of where a fault lies.
+        if faults:
+            raise faults[0]
+        return content
+
+    def _build(self, files: Mapping[str, Any]) -> C:
         if self.assemble is not None:
             return self.assemble(files)
         fields = {field.encode_name: field for field in msgspec.structs.fields(self.type)}  # type: ignore[arg-type]
@@ -62,6 +72,18 @@ class ContentFolder(msgspec.Struct, Generic[C], frozen=True):
             if field.required and name not in parts:
                 raise ContentError("", f"{name}.toml or {name}.json is missing")
         return convert(parts, self.type, "")
+
+
+def _with_tidy_names(data: Any, file: str, faults: list[ContentError], key: str = "") -> Any:
+    if isinstance(data, dict):
+        return {key: _with_tidy_names(value, file, faults, key) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_with_tidy_names(value, file, faults) for value in data]
+    if key != "name" or not isinstance(data, str):
+        return data
+    if fault := names.fault(name := names.tidy(data)):
+        faults.append(ContentError(file, f"the name {name[:64]!r} {fault}"))
+    return name
 
 
 def convert(data: Any, shape: type[C], file: str) -> C:

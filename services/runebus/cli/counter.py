@@ -19,13 +19,15 @@ from runebus.cli.store import Store, run
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.loading.games import installed_games
+from runebus.reading.players import require_recipient
 from runebus_contracts import gacha, ledger
 from runebus_contracts.errors import Refusal
-from runebus_contracts.messages import Command
+from runebus_contracts.messages import Command, type_name
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
 from runebus_domain import ledger as wallets
 from runebus_domain.gacha import Album, Stock, Stockroom, album_decider
+from runebus_domain.kernel.names import folded
 from runebus_domain.kernel.reaction import events_in
 
 T = TypeVar("T")
@@ -65,6 +67,8 @@ class Counter:
     async def send(self, command: Command, actor: str | None = None, id: str | None = None) -> Record:
         """Send it to the wallet or the album, by default as the player. Raises `Refused`."""
         stream = self.wallet_stream if isinstance(command, ledger.COMMANDS) else self.album_stream
+        if actor is not None:
+            await require_recipient(self.redis, self.player, type_name(command))
         if self._client is None:
             self._client = await self._stack.enter_async_context(served_client(self._bus, "ledger", "gacha"))
         record = await self._client.send(stream, command, actor=actor or self.player, id=id)
@@ -98,10 +102,14 @@ class Counter:
         raise RunebusError(f"{order} is placed, and will finish when the ledger and the gacha catch up")
 
 
-def at_counter(store: Store, player: str, work: Callable[[Counter], Awaitable[T]]) -> T:
+def at_counter(
+    store: Store, player: str, work: Callable[[Counter], Awaitable[T]], *, may_be_new: bool = False
+) -> T:
     async def with_counter(bus: Bus) -> T:
         async with AsyncExitStack() as stack:
-            return await work(Counter(bus, await find_player(bus.redis, player), stack))
+            return await work(
+                Counter(bus, await find_player(bus.redis, player, may_be_new=may_be_new), stack)
+            )
 
     return run(store, with_counter)
 
@@ -114,12 +122,12 @@ def accepted(outcome: T | Refusal) -> T:
 
 def find_card(stock: Stock, words: str) -> int:
     """By id, by name, or by a part of a name that only one card has."""
-    wanted = words.strip().casefold()
+    wanted = folded(words)
     if re.fullmatch(r"[0-9]{1,10}", wanted):
         return int(wanted)
     cards = stock.cards.values()
-    found = [card for card in cards if card.name.casefold() == wanted] or [
-        card for card in cards if wanted in card.name.casefold()
+    found = [card for card in cards if folded(card.name) == wanted] or [
+        card for card in cards if wanted in folded(card.name)
     ]
     if len(found) == 1:
         return found[0].id

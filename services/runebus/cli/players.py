@@ -1,10 +1,13 @@
 """Wherever a command takes a player, an account's name will do for its actor."""
 
+import sys
+
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.directory import Directory
+from runebus.reading.players import player_exists, require_player
 from runebus_contracts.ids import partition_of
 from runebus_contracts.players import KIND, stream_of
 
@@ -14,8 +17,8 @@ async def actor_for(redis: Redis, name: str) -> str:
     return await Directory(redis).actor_named(name) or name
 
 
-async def find_player(redis: Redis, name: str) -> str:
-    """An actor that can own a wallet, an album and a profile."""
+async def find_player(redis: Redis, name: str, *, may_be_new: bool = False) -> str:
+    """A player who exists. `may_be_new` is for a command with which a player with no account can begin."""
     actor = await actor_for(redis, name)
     try:
         stream_of(actor, KIND)
@@ -23,4 +26,8 @@ async def find_player(redis: Redis, name: str) -> str:
         raise RunebusError(f"{error}, or the name of an account") from None
     if partition_of(actor).number >= (count := await partition_count(redis)):
         raise RunebusError(f"{actor} is in a partition that doesn't exist: the store has {count}, from 0")
+    if not may_be_new:
+        await require_player(redis, actor)
+    elif not await player_exists(redis, actor):
+        print(f"{actor} is a new player, with no account.", file=sys.stderr)
     return actor

@@ -4,6 +4,7 @@ from redis.exceptions import RedisError
 from runebus.bus.connection import StoreUnavailable
 from runebus.client import Refused
 from runebus.errors import RunebusError
+from runebus.reading.players import NoSuchPlayer
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode
 
@@ -27,6 +28,8 @@ def denial_for(error: BaseException) -> Denied:
     """What a client is told of any failure. A fault's own text could hold a secret, so it is only logged."""
     if isinstance(error, Denied):
         return error
+    if isinstance(error, NoSuchPlayer):
+        return Denied(GatewayCode.NOT_FOUND, str(error))
     if isinstance(error, Refused):
         return Denied(error.refusal.code, error.refusal.message)
     if isinstance(error, RedisError | StoreUnavailable):

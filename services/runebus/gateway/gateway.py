@@ -22,7 +22,6 @@ from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.viewer import Viewer
 from runebus.loading.games import installed_games
 from runebus.reading.feed import Feed
-from runebus_contracts.gateway_http import Account, Login
 from runebus_domain.kernel.game import AnyGame
 
 RECORDS_PER_REQUEST = 100
@@ -50,11 +49,6 @@ class Gateway:
     @property
     def is_healthy(self) -> bool:
         return self.presence.has_store and self.feeds.is_healthy and not self.changes.done()
-
-    async def log_in(self, account: Account) -> Login:
-        login = await self.logins.begin(account)
-        await self.inlet.vouch_for(account)
-        return login
 
     def charge_for_reading(self, viewer: Viewer, records: int) -> None:
         self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST, done=True)

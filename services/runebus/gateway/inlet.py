@@ -19,7 +19,8 @@ from runebus.gateway.outcome_line import Answer
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.sight import locate
 from runebus.gateway.viewer import Viewer
-from runebus_contracts import matchmaking
+from runebus.reading.players import require_recipient
+from runebus_contracts import accounts, matchmaking
 from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Send
@@ -28,14 +29,14 @@ from runebus_contracts.ids import partition_of
 from runebus_contracts.limits import MAX_COMMAND_BYTES
 from runebus_contracts.matchmaking_pairing import KIND as PAIRING
 from runebus_contracts.messages import type_name
-from runebus_contracts.players import stream_of
+from runebus_contracts.players import owner_of, stream_of
 
 Request: TypeAlias = Send | CommandRequest
 
-ACTOR = "service.gateway"
 OUTCOME_SECONDS = 10.0
 
 _encode = msgspec.json.Encoder().encode
+_CONFIRM_ACCOUNT = type_name(matchmaking.ConfirmAccount)
 _JOIN_QUEUE = type_name(matchmaking.JoinQueue)
 
 
@@ -54,7 +55,7 @@ class Inlet:
         """Raises `Denied`, or queues the command and later calls `answer`."""
         stream = self._allowed(viewer, request)
         if _joins_ladder(request):
-            await self.vouch_for(await self._accounts.get(viewer.actor))
+            await self._confirm_account(await self._accounts.get(viewer.actor))
         await self._submit(viewer.actor, stream, request, answer)
 
     def at_once(self, viewer: Viewer, request: Request, answer: Answer) -> bool:
@@ -72,15 +73,20 @@ class Inlet:
         stream = request.stream if "." in request.stream else new_stream(request.stream, viewer, request.id)
         if (name := stream.partition(".")[0]) not in (known := (*self._kinds, PAIRING)):
             raise Denied(GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(known)}")
+        kind, command = self._kinds.get(name), str(request.command.get("type"))
+        # A studio's own player may begin with a command of their own, or by being confirmed.
+        if kind and kind.own(viewer) and command not in (*kind.commands, _CONFIRM_ACCOUNT):
+            await self._feeds.follower_of(stream)
+            await require_recipient(self._bus.redis, owner_of(stream), command)
         await self._submit(viewer.operator, stream, request, answer)
 
-    async def vouch_for(self, account: Account) -> None:
-        """Tell matchmaking that this is no guest. It may fail: it is said again with each ladder ticket."""
+    async def _confirm_account(self, account: Account) -> None:
+        """A ladder ticket that closely follows a sign-up must not overtake the announcement of the name."""
         if not account.guest:
             command = msgspec.to_builtins(matchmaking.ConfirmAccount())
-            request = CommandRequest("account-named", stream_of(account.actor, matchmaking.KIND), command)
+            request = CommandRequest(accounts.NAMED_ID, stream_of(account.actor, matchmaking.KIND), command)
             with suppress(Denied):
-                await self._submit(ACTOR, request.stream, request, lambda outcome: None)
+                await self._submit(accounts.SENDER, request.stream, request, lambda outcome: None)
 
     async def close(self) -> None:
         await cancel_all(backlog.check for backlog in self._backlogs.values() if backlog.check)

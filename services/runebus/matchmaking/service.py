@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import cache
 
+from runebus.bus.announcements import follow_accounts
 from runebus.bus.content import ContentStore
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.observer import Watch
@@ -14,6 +15,7 @@ from runebus.matchmaking.leaderboards import keep_leaderboards
 from runebus_contracts import match
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking.achievement_checks import checked_content
+from runebus_domain.matchmaking.profile.status import from_accounts
 from runebus_domain.matchmaking.reactions import REACTIONS
 from runebus_domain.matchmaking.terms import Games
 
@@ -44,6 +46,7 @@ def matchmaking_service(games: Games | None = None) -> Service:
             decide_commands(bus, rules.INVITATION, content),
             decide_commands(bus, pairings, content),
             keep_leaderboards(bus),
+            follow_accounts(bus, rules.NAME, profiles.kind, from_accounts),
         ]
 
     return Service(

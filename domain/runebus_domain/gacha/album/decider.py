@@ -25,6 +25,10 @@ def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
 
 
 def decide(stockroom: Stockroom, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    if isinstance(command, decks.DeckCommand):
+        if isinstance(tidied := decks.with_tidy_name(album, command, context), Refusal):
+            return tidied
+        command = tidied
     if album.opened:
         return _decide(stockroom, album, command, context)
     # A secret that is chosen after the player's seed is known would prove nothing.

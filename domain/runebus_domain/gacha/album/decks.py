@@ -3,14 +3,41 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from msgspec.structs import replace
+
 from runebus_contracts import gacha
 from runebus_contracts.decks import Deck, DeckCard
-from runebus_contracts.errors import Refusal
+from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gacha import DeckEntry, GachaCode
 from runebus_contracts.messages import Event
 from runebus_domain.gacha.album.state import Album, evolve
 from runebus_domain.gacha.shop.stock import Stock
+from runebus_domain.kernel import names
 from runebus_domain.kernel.collection import Card
+from runebus_domain.kernel.decider import Context
+
+DeckCommand = gacha.SaveDeck | gacha.DeleteDeck | gacha.CopyDeck
+
+
+def deck_called(album: Album, typed: str) -> str:
+    """The name under which the album has that deck, or would keep it."""
+    if typed in album.decks:
+        return typed
+    tidied = names.tidy(typed)
+    return min((name for name in album.decks if names.tidy(name) == tidied), default=tidied)
+
+
+def with_tidy_name(album: Album, command: DeckCommand, context: Context) -> DeckCommand | Refusal:
+    # 0.1.0 took a name as it was typed, and `audit` must come to the same events.
+    if any(getattr(event, "name", None) == command.name for event in context.stored):
+        return command
+    name = deck_called(album, command.name)
+    if isinstance(command, gacha.SaveDeck) and name not in album.decks:
+        if fault := names.fault(name):
+            return Refusal(Code.BAD_COMMAND, f"a deck's name {fault}")
+        if not (names.folded(name) and len(name) <= gacha.MAX_DECK_NAME_CHARS):
+            return Refusal(Code.BAD_COMMAND, f"a deck's name has 1 to {gacha.MAX_DECK_NAME_CHARS} characters")
+    return replace(command, name=name)
 
 
 def checked_deck(album: Album, entries: Sequence[DeckEntry], stock: Stock) -> Deck | Refusal:

@@ -12,6 +12,7 @@ from runebus_contracts.ids import TOKEN
 from runebus_contracts.mismatch import shown
 from runebus_domain.gacha.shop.content import DAY_MS, Banner, Settings, Shop
 from runebus_domain.gacha.shop.rates import Rates
+from runebus_domain.kernel import names
 from runebus_domain.kernel.content import ContentError, ContentFolder, convert
 
 _LAST_YEAR = 2242
@@ -42,7 +43,7 @@ def folded(banner: Banner) -> Banner:
 
 
 def fold(name: str) -> str:
-    return name.strip().casefold()
+    return names.folded(name)
 
 
 def assemble(files: Mapping[str, Any]) -> Shop:

@@ -7,12 +7,23 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.owned import OwnedDecider
-from runebus_domain.matchmaking.profile import requests, results, tickets
+from runebus_domain.matchmaking.profile import requests, results, status, tickets
 from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
 from runebus_domain.matchmaking.terms import Games
 
 
 def decide(games: Games, profile: Profile, command: Any, context: Context) -> list[Event] | Refusal:
+    if isinstance(command, messages.SetAccountStatus):
+        return status.set_status(profile, command.status)
+    events = _decide(games, profile, command, context)
+    return (
+        events
+        if profile.status == "active" or isinstance(events, Refusal)
+        else status.kept_out(profile, events)
+    )
+
+
+def _decide(games: Games, profile: Profile, command: Any, context: Context) -> list[Event] | Refusal:
     match command:
         case messages.KeepTicket():
             return tickets.keep(profile, context)
@@ -36,7 +47,7 @@ def decide(games: Games, profile: Profile, command: Any, context: Context) -> li
             return results.count_deeds(profile, command, context)
         case messages.ConfirmAccount():
             return [messages.AccountConfirmed(command.named)]
-    return requests.request(games, profile, command, context)
+    return status.why_barred(profile) or requests.request(games, profile, command, context)
 
 
 def profile_decider(games: Games) -> OwnedDecider[Profile]:

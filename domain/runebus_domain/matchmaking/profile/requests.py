@@ -1,5 +1,6 @@
 """The five ways to ask for a match. Each gives a ticket."""
 
+import re
 from typing import Any, TypeAlias
 
 import msgspec
@@ -13,6 +14,7 @@ from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchmakingCo
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of
 from runebus_contracts.spelling import respell, type_of
+from runebus_domain.kernel import names
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.dice import Dice
@@ -44,7 +46,11 @@ def request(games: Games, profile: Profile, command: Request, context: Context) 
     code: str | None = None
     ticket: Ticket | Refusal
     if isinstance(command, messages.AcceptInvitation):
-        code = command.code.lower()
+        code = re.sub("[ -]", "", names.folded(command.code))
+        if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
+            return Refusal(
+                Code.BAD_COMMAND, f"an invitation's code has {messages.CODE_LENGTH} letters and digits"
+            )
         ticket = replace(blank, lobby=invitation_of(code))
     elif isinstance(command, messages.Rematch):
         ticket = _rematch(profile, command, blank)

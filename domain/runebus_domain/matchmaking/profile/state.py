@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from runebus_contracts import matchmaking as messages
+from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import NO_RESULT
 from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
@@ -51,6 +52,7 @@ class Profile(Struct, frozen=True):
     earned: Mapping[str, str] = {}
     ladder_wait: messages.LadderWaitSet | None = None
     staked_matches: int = 0
+    status: Status = "active"
 
     def standing(self, game: str) -> Standing:
         return self.standings.get(game) or Standing()
@@ -66,8 +68,8 @@ def alarm(profile: Profile) -> int | None:
 
 def evolve(profile: Profile, event: Event) -> Profile:
     match event:
-        case messages.AccountConfirmed():
-            return replace(profile, named=event.named)
+        case messages.AccountConfirmed() | messages.AccountStatusSet():
+            return replace(profile, **asdict(event))
         case messages.TicketIssued():
             return replace(profile, open=OpenTicket(event.ticket, event.expires, event.code), closed=None)
         case messages.TicketKept():

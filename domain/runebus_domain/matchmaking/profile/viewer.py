@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from runebus_contracts import matchmaking as messages
+from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
@@ -67,6 +68,7 @@ class ProfileView(PublicProfile, frozen=True):
     """
 
     named: bool
+    status: Status
     ticket: TicketView | None
     closed: Refusal | None
     playing: tuple[Seating, ...]
@@ -103,6 +105,7 @@ def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
         public.standings,
         public.achievements,
         profile.named,
+        profile.status,
         None if profile.open is None else ticket_view(profile.open),
         profile.closed,
         tuple(profile.playing.values()),

@@ -11,6 +11,7 @@ from runebus.errors import RunebusError
 from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
 from runebus_domain.gacha import Stock, named_deck
+from runebus_domain.gacha.album.decks import deck_called
 
 GROUP = "Economy"
 
@@ -76,11 +77,15 @@ def save(
 
     async def work(counter: Counter) -> None:
         album, stock = await counter.album(), await counter.stock()
-        if like is not None and like not in album.decks:
+        if like is not None and deck_called(album, like) not in album.decks:
             raise RunebusError(f"no deck is called {like!r}")
         listed = [_entry(stock, words) for words in cards]
         replaced = {entry.card for entry in listed}
-        kept = [entry for entry in album.decks.get(like or "", ()) if entry.card not in replaced]
+        kept = [
+            entry
+            for entry in album.decks.get(deck_called(album, like or ""), ())
+            if entry.card not in replaced
+        ]
         await counter.send(gacha.SaveDeck(name, tuple(entry for entry in kept + listed if entry.copies)))
         await _show(counter, name, json)
 
@@ -107,8 +112,8 @@ def _entry(stock: Stock, words: str) -> gacha.DeckEntry:
 
 
 async def _show(counter: Counter, name: str, json: bool) -> None:
-    stock = await counter.stock()
-    cards = accepted(named_deck(await counter.album(), name, stock))
+    album, stock = await counter.album(), await counter.stock()
+    cards = accepted(named_deck(album, name := deck_called(album, name), stock))
     if json:
         say_json(cards)
         return

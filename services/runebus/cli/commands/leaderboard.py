@@ -9,6 +9,7 @@ from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.loading.games import find_game
 from runebus.matchmaking import leaderboards
 from runebus.reading.leaderboards import Placing, read_leaderboard
+from runebus.reading.profiles import read_profile
 from runebus_domain.matchmaking import arenas_of
 from runebus_domain.matchmaking.standing import arena_number
 
@@ -69,6 +70,8 @@ def leaderboard(
             say(f"The {game} ladder has {board.players:,} players.")
         if board.own is not None:
             say(f"{player} is {board.own.rank:,} of {board.players:,}, with {board.own.trophies:,} trophies.")
+        elif actor is not None and (status := (await read_profile(bus.redis, actor)).status) != "active":
+            say(f"{player} is {status}, and has no rank.")
         elif player is not None:
             say(f"{player} hasn't finished a ladder match of {game}.")
 

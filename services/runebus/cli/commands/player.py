@@ -1,19 +1,20 @@
+import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from cyclopts import App
-from redis.exceptions import ResponseError
 
 from runebus.bus.duty import Bus
-from runebus.bus.topology import primaries
 from runebus.cli.door import Secret
-from runebus.cli.output import say, say_json, say_table
+from runebus.cli.listeners import until_heard
+from runebus.cli.output import progress_bar, say, say_json, say_table
 from runebus.cli.passwords import read_password
+from runebus.cli.players import find_player
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.logins import Logins
+from runebus.gateway.accounts.persistence import rewrite_files
 from runebus.gateway.settings import GatewaySettings
 from runebus_contracts.gateway import Role
 from runebus_contracts.gateway_http import Account
@@ -45,14 +46,14 @@ def role(player: str, role: Role, /, *, json: bool = False, store: Store = DEFAU
 
 @player.command
 def suspend(player: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
-    """Close a player's sockets, and refuse their tokens and logins until they are reinstated."""
-    _show(_change(store, player, lambda accounts, actor: accounts.set_suspended(actor, True)), json)
+    """Lock a player out, close their ticket and take them off the leaderboards, until they are reinstated."""
+    _show(_set_suspended(store, player, True), json)
 
 
 @player.command
 def reinstate(player: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
     """End a suspension."""
-    _show(_change(store, player, lambda accounts, actor: accounts.set_suspended(actor, False)), json)
+    _show(_set_suspended(store, player, False), json)
 
 
 @player.command
@@ -75,16 +76,49 @@ def erase(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
 
     async def work(bus: Bus) -> None:
         accounts = Directory(bus.redis)
-        actor = (await accounts.find(player)).actor
-        await accounts.erase(actor)
-        # Until it is rewritten, Redis's own file still holds the commands that made the account.
-        for primary in (await primaries(bus.redis)).values():
-            with suppress(ResponseError):
-                if (await primary.info("persistence"))["aof_enabled"]:
-                    await primary.bgrewriteaof()
-        say(f"{actor} is erased. Backups that were taken before now still hold the account.")
+        if actor := await _to_erase(bus, accounts, player):
+            await accounts.erase(actor)
+        actors = sorted(await accounts.unfinished_erasures())
+        with progress_bar() as bar:
+            task = bar.add_task("", total=None)
+            faults = await rewrite_files(
+                bus.url, lambda server: bar.update(task, description=f"Rewriting {server}")
+            )
+        if faults:
+            raise RunebusError(
+                f"the erasure isn't finished: the account is gone, but Redis's files may still hold it "
+                f"({'; '.join(faults)}). Put that right, and run "
+                f"`runebus player erase {actor or actors[0]}{store.flags()}`"
+            )
+        # An answer waits for every replica, so this fails if one left before its turn.
+        await accounts.unfinished_erasures()
+        if actors:
+            await accounts.finish_erasures(actors)
+        for each in actors:
+            say(f"{each} is erased. Backups that were taken before now still hold the account.")
+        for each in actors:
+            await until_heard(bus, each)
 
     run(store, work)
+
+
+async def _to_erase(bus: Bus, accounts: Directory, player: str) -> str | None:
+    """None to finish only earlier erasures. Their names are gone, and may have been taken again."""
+    unfinished = await accounts.unfinished_erasures()
+    if actor := await accounts.actor_named(player):
+        if unfinished and await accounts.named_at(actor) >= min(unfinished.values()):
+            raise RunebusError(
+                f"{actor} took that name after the unfinished erasure of {', '.join(sorted(unfinished))} "
+                "began; give the actor that you mean"
+            )
+        return actor
+    if unfinished and not player.startswith("player."):
+        print(
+            "No account has that name. An earlier erasure is unfinished, so this finishes it.",
+            file=sys.stderr,
+        )
+        return None
+    return await find_player(bus.redis, player)
 
 
 @player.command
@@ -124,6 +158,17 @@ def token(
             say(login.token)
 
     run(store, work)
+
+
+def _set_suspended(store: Store, player: str, suspended: bool) -> Account:
+    async def work(bus: Bus) -> Account:
+        accounts = Directory(bus.redis)
+        actor = (await accounts.find(player)).actor
+        await accounts.set_suspended(actor, suspended)
+        await until_heard(bus, actor)
+        return await accounts.get(actor)
+
+    return run(store, work)
 
 
 def _change(store: Store, player: str, change: Callable[[Directory, str], Awaitable[None]]) -> Account:

@@ -23,6 +23,8 @@ def profile(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STO
         say_json(view)
         return
     say(f"{actor}: {'a named account' if view.named else 'no named account'}")
+    if view.status != "active":
+        say(f"The player is {view.status}, so they can't ask for a match and have no rank.")
     if wait is not None:
         say(wait)
     if view.named and view.stake_limit is not None:

@@ -201,7 +201,7 @@ def _send(store: Store, player: str, command: Command, sender: str | None = None
     """By default the player sends it. Returns their actor."""
 
     async def work(bus: Bus) -> str:
-        actor = await find_player(bus.redis, player)
+        actor = await find_player(bus.redis, player, may_be_new=isinstance(command, messages.ConfirmAccount))
         async with open_lobby(bus) as lobby:
             await lobby.send(profile_stream(actor), command, sender or actor)
         return actor
@@ -214,7 +214,7 @@ def _find(store: Store, player: str, request: Command, play: bool, json: bool) -
         raise RunebusError("--play doesn't go with --json")
 
     async def work(bus: Bus) -> None:
-        actor = await find_player(bus.redis, player)
+        actor = await find_player(bus.redis, player, may_be_new=not isinstance(request, messages.Rematch))
         async with open_lobby(bus) as lobby:
             issued = await lobby.ask(actor, request)
             if isinstance(request, messages.Invite):

@@ -1,15 +1,17 @@
 import secrets
 from collections import Counter as Tally
+from contextlib import AsyncExitStack
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from runebus.bus.duty import Bus
 from runebus.bus.present import store_time
 from runebus.cli.counter import CardName, Counter, at_counter, find_card
 from runebus.cli.flags import Json, Player
 from runebus.cli.odds_tables import say_cards, say_tiers
 from runebus.cli.output import say, say_json, say_table
-from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.cli.times import moment
 from runebus_contracts import gacha
 from runebus_domain.gacha import Album, ShopView, shop_view
@@ -19,8 +21,6 @@ from runebus_domain.kernel.text import Span
 GROUP = "Economy"
 
 shop = App(help="See what is on sale, and pull, buy and sell as a player.")
-
-_ANYONE = "player.0.anyone"
 
 
 @shop.command
@@ -38,7 +38,10 @@ def show(
         album = await counter.album() if player else Album()
         return shop_view(await counter.stock(), album, await store_time(counter.redis))
 
-    view = at_counter(store, player or _ANYONE, work)
+    async def for_anyone(bus: Bus) -> ShopView:
+        return await work(Counter(bus, "player.0.anyone", AsyncExitStack()))
+
+    view = at_counter(store, player, work, may_be_new=True) if player else run(store, for_anyone)
     if json:
         say_json(view)
         return
@@ -78,7 +81,7 @@ def starter(player: Player, /, *, json: Json = False, store: Store = DEFAULT_STO
             rows = [(str(id), stock.name(id), str(copies)) for id, copies in Tally(pack.cards).items()]
             say_table(("Card", "Name", "Copies"), rows)
 
-    at_counter(store, player, work)
+    at_counter(store, player, work, may_be_new=True)
 
 
 @shop.command
@@ -131,7 +134,7 @@ def pull(
         )
         say(f"The balance is {balance:,}. Order {pulled.order}, under the seed hash {seed_hash}")
 
-    at_counter(store, player, work)
+    at_counter(store, player, work, may_be_new=True)
 
 
 @shop.command
@@ -158,7 +161,7 @@ def buy(
         else:
             say(f"Bought {amount:,} {material}. The balance is {balance:,}.")
 
-    at_counter(store, player, work)
+    at_counter(store, player, work, may_be_new=True)
 
 
 @shop.command

@@ -11,11 +11,11 @@ from limits.aio.strategies import FixedWindowRateLimiter
 from redis.asyncio import Redis
 
 from runebus.bus.topology import unconfirmed
-from runebus.gateway.accounts.names import name_key
 from runebus.gateway.denial import Denied
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode
+from runebus_domain.kernel.names import folded
 
 PER_ADDRESS = RateLimitItemPerMinute(60)
 PER_NAME_AND_ADDRESS = RateLimitItemPerMinute(10, 5)
@@ -42,14 +42,14 @@ class Attempts:
         await self._count(self._signups, "new accounts", _key(network_of(address)))
 
     async def count_login(self, address: str, name: str) -> None:
-        network, name = network_of(address), name_key(name)
+        network, name = network_of(address), folded(name)
         await self._count(PER_ADDRESS, "logins", _key(network))
         await self._count(PER_NAME_AND_ADDRESS, "logins", _key(network, name))
         await self._count(PER_NAME, "logins", _key(name))
 
     async def forgive(self, address: str, name: str) -> None:
         """After the right password."""
-        await self._limiter.clear(PER_NAME_AND_ADDRESS, "logins", _key(network_of(address), name_key(name)))
+        await self._limiter.clear(PER_NAME_AND_ADDRESS, "logins", _key(network_of(address), folded(name)))
 
     async def _count(self, limit: RateLimitItem, what: str, key: str) -> None:
         if not await self._limiter.hit(limit, what, key):

@@ -1,66 +1,110 @@
 """The accounts in the store. Each change is one script, so that no race leaves half an account."""
 
 import secrets
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, cast
 
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
-from runebus.gateway.accounts.names import name_key, tidy_name
+from runebus.gateway.accounts import lookalikes
+from runebus.gateway.accounts.names import account_name
 from runebus.gateway.accounts.passwords import Passwords
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied
 from runebus_contracts import gateway_keys as keys
+from runebus_contracts.accounts import Change
 from runebus_contracts.gateway import GatewayCode, Role
 from runebus_contracts.gateway_http import MAX_EXTERNAL_ID_CHARS, Account
+from runebus_domain.kernel import names
 
 CHANGES_KEPT = 10_000
 
-# KEYS: account, names, external ids. ARGV: actor, mode, name key, external id, then fields and values.
-_WRITE = """#!lua
-local actor, mode, name, external = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-if mode ~= 'create' and redis.call('EXISTS', KEYS[1]) == 0 then return 'not_found' end
-if mode == 'upgrade' and redis.call('HEXISTS', KEYS[1], 'name') == 1 then return 'not_a_guest' end
-if external ~= '' and redis.call('HEXISTS', KEYS[3], external) == 1 then return 'minted' end
+# The scripts take the keys of `_keys`, and the actor first.
+_COMMON = f"""{lookalikes.LUA}
+local account, logins, names, external_ids, index, announcements, changes, erased, erasing = unpack(KEYS)
+local actor = ARGV[1]
+local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
+local function check_sockets()
+  redis.call('XADD', changes, 'MAXLEN', '~', {CHANGES_KEPT}, '*', 'actor', actor)
+end
+local function give_up_name()
+  local old = redis.call('HGET', account, 'name_key')
+  if old then redis.call('HDEL', names, old) end
+  redis.call('HDEL', account, 'name_key')
+end
+"""
+# ARGV: actor, mode, folded name, skeletons, external id, announcement, then fields and values.
+# The modes `role` and `password` close sockets, as does a change of status.
+_WRITE = f"""{_COMMON}
+local mode, name, skeletons, external, change = unpack(ARGV, 2, 6)
+if mode ~= 'create' and redis.call('EXISTS', account) == 0 then return 'not_found' end
+if mode == 'upgrade' and redis.call('HEXISTS', account, 'name') == 1 then return 'not_a_guest' end
+if external ~= '' and redis.call('HEXISTS', external_ids, external) == 1 then return 'minted' end
 if name ~= '' then
-  if (redis.call('HGET', KEYS[2], name) or actor) ~= actor then return 'name_taken' end
-  local old = redis.call('HGET', KEYS[1], 'name_key')
-  if old then redis.call('HDEL', KEYS[2], old) end
-  redis.call('HSET', KEYS[2], name, actor)
-  redis.call('HSET', KEYS[1], 'name_key', name)
+  local is_taken = (redis.call('HGET', names, name) or actor) ~= actor
+  -- A studio's own login needs no name to log in by, so its players may share one.
+  local may_share = external ~= '' or mode == 'rename'
+  if is_taken and not may_share then return 'name_taken' end
+  if not may_share and is_lookalike(index, actor, skeletons) then return 'lookalike' end
+  give_up_name()
+  if not is_taken then
+    redis.call('HSET', names, name, actor)
+    redis.call('HSET', account, 'name_key', name)
+  end
+  set_skeletons(index, account, actor, skeletons)
 end
 if external ~= '' then
-  redis.call('HSET', KEYS[3], external, actor)
-  redis.call('HSET', KEYS[1], 'external_id', external)
+  redis.call('HSET', external_ids, external, actor)
+  redis.call('HSET', account, 'external_id', external)
 end
-redis.call('HSET', KEYS[1], unpack(ARGV, 5))
+redis.call('HSET', account, unpack(ARGV, 7))
+if change ~= '' then announce(change) end
+if mode == 'password' then redis.call('DEL', logins) end
+if mode == 'password' or mode == 'role' or mode == 'status' then check_sockets() end
 return ''
 """
-# KEYS: account, names, external ids, logins.
-_ERASE = """#!lua flags=allow-oom
-local name, external = unpack(redis.call('HMGET', KEYS[1], 'name_key', 'external_id'))
-if name then redis.call('HDEL', KEYS[2], name) end
-if external then redis.call('HDEL', KEYS[3], external) end
-redis.call('DEL', KEYS[1], KEYS[4])
+# ARGV: actor, the time.
+_ERASE = f"""#!lua flags=allow-oom{_COMMON}
+local external = redis.call('HGET', account, 'external_id')
+if external then redis.call('HDEL', external_ids, external) end
+give_up_name()
+set_skeletons(index, account, actor, '')
+redis.call('DEL', account, logins)
+redis.call('HSETNX', erasing, actor, ARGV[2])
+if redis.call('SADD', erased, actor) == 1 then announce('erased') end
+check_sockets()
 """
-_FAULTS: dict[str, str] = {
-    GatewayCode.NOT_FOUND: "there is no such player",
-    GatewayCode.NOT_A_GUEST: "this account has a name already",
-    GatewayCode.NAME_TAKEN: "somebody has that name",
+# ARGV: actor, and a login or none for all.
+_END_LOGINS = f"""#!lua flags=allow-oom{_COMMON}
+if ARGV[2] then redis.call('HDEL', logins, ARGV[2]) else redis.call('DEL', logins) end
+check_sockets()
+"""
+_FAULTS: dict[str, tuple[str, str]] = {
+    "not_found": (GatewayCode.NOT_FOUND, "there is no such player"),
+    "not_a_guest": (GatewayCode.NOT_A_GUEST, "this account has a name already"),
+    "name_taken": (GatewayCode.NAME_TAKEN, "somebody has that name"),
+    "lookalike": (GatewayCode.NAME_TAKEN, "somebody has that name, or one that looks like it"),
 }
+# Locking somebody out must work on a full store too.
+_EVEN_WHEN_FULL = ("status", "role", "password")
 
 
 class Directory:
     def __init__(self, redis: Redis) -> None:
         self._redis: Any = redis
         self._passwords = Passwords()
+        self._lookalikes = lookalikes.Lookalikes(redis)
 
     async def create(
         self, name: str | None = None, password: str | None = None, role: Role = "player"
     ) -> Account:
         """With no name, a guest."""
         actor = await self._new_actor()
-        await self._write(actor, "create", name, password, role=role, created_at=now_ms())
+        await self._write(
+            actor, "create", name, password, change=None if name is None else "named", **_new(role)
+        )
         return await self.get(actor)
 
     async def for_external_id(self, external_id: str, name: str | None = None) -> Account:
@@ -70,16 +114,21 @@ class Directory:
                 GatewayCode.BAD_REQUEST,
                 f"an external id has 1 to {MAX_EXTERNAL_ID_CHARS} printable characters",
             )
-        actor = await self._new_actor()
-        await self._write(actor, "create", name, None, external_id, role="player", created_at=now_ms())
-        account = await self.get((await self._redis.hget(keys.EXTERNAL_IDS, external_id) or b"").decode())
-        if name is None or tidy_name(name) == account.name:
+        if (known := await self._redis.hget(keys.EXTERNAL_IDS, external_id)) is None:
+            await self._write(
+                await self._new_actor(), "create", name, None, external_id, "named", **_new("player")
+            )
+            known = await self._redis.hget(keys.EXTERNAL_IDS, external_id) or b""
+        account = await self.get(known.decode())
+        if name is None or account.name in (name, names.tidy(name)):
             return account
-        await self._write(account.actor, "change", name)
+        # A new name that can't be used doesn't keep them out.
+        with suppress(Denied):
+            await self._write(account.actor, "rename", name)
         return await self.get(account.actor)
 
     async def upgrade(self, actor: str, name: str, password: str) -> Account:
-        await self._write(actor, "upgrade", name, password)
+        await self._write(actor, "upgrade", name, password, change="named")
         return await self.get(actor)
 
     async def get(self, actor: str) -> Account:
@@ -92,15 +141,18 @@ class Directory:
         """By actor or by name."""
         return await self.get(await self.actor_named(player) or player.encode(errors="replace").decode())
 
-    async def names(self, actors: list[str]) -> dict[str, str | None]:
+    async def names(self, actors: list[str], *, suspended: bool = False) -> dict[str, str | None]:
+        """Null for a suspended player, unless they are asked for: the name may be the offence."""
         pipeline = self._redis.pipeline(transaction=False)
         for actor in actors:
-            pipeline.hget(keys.account(actor), "name")
-        found = await pipeline.execute()
-        return {actor: name and name.decode() for actor, name in zip(actors, found, strict=True)}
+            pipeline.hmget(keys.account(actor), "name", "suspended")
+        return {
+            actor: name.decode() if name and (suspended or flag != b"1") else None
+            for actor, (name, flag) in zip(actors, await pipeline.execute(), strict=True)
+        }
 
     async def check_password(self, name: str, password: str) -> Account:
-        actor = await self.actor_named(name)
+        actor = await self._owner_of(name)
         stored = actor and await self._redis.hget(keys.account(actor), "password")
         if not await self._passwords.matches(stored.decode() if stored else None, password) or not actor:
             raise Denied(GatewayCode.BAD_LOGIN, "the name or the password is wrong")
@@ -108,38 +160,53 @@ class Directory:
 
     async def set_password(self, actor: str, password: str) -> None:
         """Whoever knew the old one is logged out."""
-        await self._write(actor, "change", None, password)
-        await self.end_logins(actor)
+        await self._write(actor, "password", None, password)
 
-    async def end_logins(self, actor: str) -> None:
-        await self._redis.delete(keys.logins(actor))
-        await self.announce(actor)
+    async def end_logins(self, actor: str, *login: str) -> None:
+        """All of them, or the one that is given. Every gateway checks the player's sockets again."""
+        await self._run(_END_LOGINS, actor, *login)
 
     async def set_role(self, actor: str, role: Role) -> None:
-        await self._write(actor, "change", role=role)
-        await self.announce(actor)
+        await self._write(actor, "role", role=role)
 
     async def set_suspended(self, actor: str, suspended: bool) -> None:
-        await self._write(actor, "change", suspended=int(suspended))
-        await self.announce(actor)
+        change: Change = "suspended" if suspended else "reinstated"
+        await self._write(actor, "status", change=change, suspended=int(suspended))
 
     async def erase(self, actor: str) -> None:
-        """The log knows only the actor, which is random, so replays and the books stay whole."""
-        await self._redis.eval(
-            _ERASE, 4, keys.account(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.logins(actor)
-        )
-        await self.announce(actor)
+        """The log knows only the actor, which is random, so replays and the books stay whole.
 
-    async def announce(self, actor: str) -> None:
-        """Have every gateway check this player's open sockets again."""
-        await self._redis.xadd(keys.CHANGES, {"actor": actor}, maxlen=CHANGES_KEPT)
+        The servers' files still hold the account, so the erasure counts as unfinished.
+        """
+        await self._run(_ERASE, actor, now_ms())
+
+    async def unfinished_erasures(self) -> dict[str, int]:
+        """When each actor's began."""
+        return {actor.decode(): int(at) for actor, at in (await self._redis.hgetall(keys.ERASING)).items()}
+
+    async def finish_erasures(self, actors: Iterable[str]) -> None:
+        await self._redis.hdel(keys.ERASING, *actors)
+
+    async def named_at(self, actor: str) -> int:
+        return int(await self._redis.hget(keys.account(actor), "named_at") or 0)
 
     async def _new_actor(self) -> str:
         return f"player.{secrets.randbelow(await partition_count(self._redis))}.{secrets.token_hex(8)}"
 
     async def actor_named(self, name: str) -> str | None:
-        actor: bytes | None = await self._redis.hget(keys.NAMES, name_key(name))
-        return None if actor is None else actor.decode()
+        """For an operator, who must not get one of several players that show the same name."""
+        alike = await self.names(await self._lookalikes.actors_like(name), suspended=True)
+        key = names.folded_with_invisibles(name)
+        same = [actor for actor, shown in alike.items() if names.folded_with_invisibles(shown or "") == key]
+        if len(same) > 1:
+            cause = f"{len(same)} players have that name; give an actor: {', '.join(same[:10])}"
+            raise Denied(GatewayCode.BAD_REQUEST, cause)
+        return same[0] if same else await self._owner_of(name)
+
+    async def _owner_of(self, name: str) -> str | None:
+        """Who logs in by that name."""
+        found = await self._redis.hmget(keys.NAMES, names.folded_with_invisibles(name), names.folded(name))
+        return next((actor.decode() for actor in found if actor), None)
 
     async def _write(
         self,
@@ -148,18 +215,37 @@ class Directory:
         name: str | None = None,
         password: str | None = None,
         external_id: str = "",
+        change: Change | None = None,
         **fields: str | int,
     ) -> None:
         if name is not None:
-            fields["name"] = name = tidy_name(name)
+            name = account_name(name)
+            await self._lookalikes.complete()
+            fields |= {"name": name, "named_at": now_ms()}
         if password is not None:
             fields["password"] = await self._passwords.hash(password)
-        arguments = [actor, mode, name_key(name or ""), external_id, *sum(fields.items(), ())]
-        answer = await self._redis.eval(
-            _WRITE, 3, keys.account(actor), keys.NAMES, keys.EXTERNAL_IDS, *arguments
+        script = ("#!lua flags=allow-oom" if mode in _EVEN_WHEN_FULL else "#!lua") + _WRITE
+        forms = (names.folded(name), lookalikes.skeletons_of(name)) if name else ("", "")
+        answer = await self._run(
+            script, actor, mode, *forms, external_id, change or "", *sum(fields.items(), ())
         )
-        if (code := answer.decode()) in _FAULTS:
-            raise Denied(code, _FAULTS[code])
+        if fault := _FAULTS.get(answer.decode()):
+            raise Denied(*fault)
+
+    async def _run(self, script: str, actor: str, *arguments: str | int) -> Any:
+        return await self._redis.eval(script, len(used := _keys(actor)), *used, actor, *arguments)
+
+
+def _keys(actor: str) -> tuple[str, ...]:
+    return (
+        *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
+        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING),
+    )
+
+
+def _new(role: Role) -> dict[str, Any]:
+    """`announced` tells it from an account of 0.1.0, whose past has yet to be announced."""
+    return {"role": role, "created_at": now_ms(), "announced": 1}
 
 
 def read_account(actor: str, fields: dict[bytes, bytes]) -> Account | None:

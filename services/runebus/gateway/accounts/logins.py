@@ -91,8 +91,7 @@ class Logins:
         return Viewer(actor, (await self._account(actor, login)).role, login, expires)
 
     async def end(self, actor: str, login: str) -> None:
-        await self._redis.hdel(keys.logins(actor), login)
-        await self.directory.announce(actor)
+        await self.directory.end_logins(actor, login)
 
     async def _account(self, actor: str, login: str, digest: str | None = None) -> Account:
         pipeline = self._redis.pipeline(transaction=False)

@@ -22,13 +22,13 @@ async def register(request: Call, data: JSONBody[Credentials]) -> Login:
     """Make an account with a name and a password, and log in to it."""
     gateway = request.gateway
     await gateway.attempts.count_signup(request.address)
-    return await gateway.log_in(await gateway.logins.directory.create(data.name, data.password))
+    return await gateway.logins.begin(await gateway.logins.directory.create(data.name, data.password))
 
 
 @post("/v1/logins", access="anyone")
 async def log_in(request: Call, data: JSONBody[Credentials]) -> Login:
     """Log in with a name and a password."""
-    return await request.gateway.log_in(await _check_password(request, data.name, data.password))
+    return await request.gateway.logins.begin(await _check_password(request, data.name, data.password))
 
 
 @post("/v1/tokens", access="anyone")
@@ -59,9 +59,7 @@ async def upgrade_guest(request: Call, data: JSONBody[Credentials]) -> Account:
     if not (await gateway.logins.directory.get(request.user.actor)).guest:
         raise Denied(GatewayCode.NOT_A_GUEST, "only a guest can upgrade")
     await gateway.attempts.count_login(request.address, request.user.actor)
-    account = await gateway.logins.directory.upgrade(request.user.actor, data.name, data.password)
-    await gateway.inlet.vouch_for(account)
-    return account
+    return await gateway.logins.directory.upgrade(request.user.actor, data.name, data.password)
 
 
 @put("/v1/account/password", access="player")
@@ -78,8 +76,8 @@ async def change_password(request: Call, data: JSONBody[PasswordChange]) -> Logi
 async def read_names(
     request: Call, actor: Annotated[list[str], QueryParameter(max_items=MAX_PAGE)]
 ) -> dict[str, str | None]:
-    """Each actor's name: null for a guest, a bot or an erased player."""
-    return await request.gateway.logins.directory.names(actor)
+    """Each name: null for a guest, a bot, an erased player and, except to operators, a suspended one."""
+    return await request.gateway.logins.directory.names(actor, suspended=request.user.role == "operator")
 
 
 async def _check_password(request: Call, name: str, password: str) -> Account:

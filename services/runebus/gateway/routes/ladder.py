@@ -13,6 +13,7 @@ from runebus.gateway.denial import Denied
 from runebus.gateway.http import Call
 from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Before, Limit, game_called
 from runebus.reading.leaderboards import MAX_OFFSET, Leaderboard, read_leaderboard
+from runebus.reading.players import require_player
 from runebus.reading.profiles import History, read_history, read_profile
 from runebus_contracts import ids
 from runebus_contracts.gateway import GatewayCode
@@ -49,9 +50,13 @@ async def read_standings(
 async def read_public_profile(
     request: Call, player: Annotated[str, PathParameter(pattern=ids.whole(rf"(?=player\.){ids.STREAM}"))]
 ) -> matchmaking.PublicProfile:
-    """Any player's standings and achievements."""
+    """Any player's standings and achievements. Only operators see a suspended or an erased player's."""
     gateway = request.gateway
     profile = await read_profile(gateway.bus.redis, player)
+    if request.user.role == "operator":
+        await require_player(gateway.bus.redis, player)
+    elif profile.status != "active":
+        raise Denied(GatewayCode.NOT_FOUND, f"there is no player {player}")
     return await gateway.published.now(
         lambda sources: matchmaking.public_view(profile, gateway.games, sources)
     )

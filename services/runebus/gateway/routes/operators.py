@@ -99,7 +99,9 @@ async def find_account(
 async def mint_login(request: Call, data: JSONBody[MintRequest]) -> Login:
     """Log in a player whom your own login has vouched for, and hand them the answer."""
     gateway = request.gateway
-    return await gateway.log_in(await gateway.logins.directory.for_external_id(data.external_id, data.name))
+    return await gateway.logins.begin(
+        await gateway.logins.directory.for_external_id(data.external_id, data.name)
+    )
 
 
 ROUTES = [send_operator_command, fork_match, read_records, read_updates_as, find_account, mint_login]

@@ -16,8 +16,10 @@ from runebus.gateway.outcome_line import Answer
 from runebus.gateway.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
 from runebus.gateway.sight import Sight, grant_sight, locate
 from runebus.gateway.viewer import Viewer
+from runebus.reading.players import require_player
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Part, Update
 from runebus_contracts.gateway_http import CommandRequest, UpdatePage
+from runebus_contracts.players import owner_of
 
 
 @post("/v1/commands", access="player", status_code=200)
@@ -53,7 +55,10 @@ async def look_at(
     gateway = request.gateway
     viewer = request.user if actor is None else replace(request.user, actor=actor, role="player")
     kind, stream = locate(gateway.kinds, viewer, address)
-    return await grant_sight(kind, viewer, stream, include, gateway.history.present)
+    sight, present = await grant_sight(kind, viewer, stream, include, gateway.history.present)
+    if not present.version and kind.own(request.user) not in (None, stream):
+        await require_player(gateway.bus.redis, owner_of(stream))
+    return sight, present
 
 
 async def page_of(request: Call, sight: Sight, present: Moment, after: int, limit: int) -> UpdatePage:

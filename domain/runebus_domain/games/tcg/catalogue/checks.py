@@ -16,6 +16,7 @@ from runebus_domain.games.tcg.model.cards import (
     Effect,
     Move,
 )
+from runebus_domain.kernel import names
 
 MAX_NUMBER = 100_000
 
@@ -98,8 +99,8 @@ def _out_of_bounds(value: Any, path: str) -> Iterator[Fault]:
         least = -MAX_NUMBER if path.startswith("stats.") or path.endswith(".amount") else 0
         if not least <= value <= MAX_NUMBER:
             yield path, f"must be from {least:,} to {MAX_NUMBER:,}"
-    elif isinstance(value, str) and not value.isprintable():
-        yield path, "holds a character that can't be printed"
+    elif isinstance(value, str) and (fault := names.fault(value)):
+        yield path, fault
 
 
 def _card_faults(card: Card) -> Iterator[Fault]:

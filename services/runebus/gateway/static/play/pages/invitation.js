@@ -10,7 +10,8 @@ import { namesOf, titleOf } from "../names.js";
 await useStylesheet(new URL("../lobby/lobby.css", import.meta.url));
 
 /** @type {import("../main.js").Page["mount"]} */
-export async function mount(root, { client, actor, profile, params: [code = ""] }) {
+export async function mount(root, { client, actor, profile, params: [typed = ""] }) {
+  const code = typed.normalize("NFKC").replace(/[\s\p{DI}-]/gu, "");
   const unknown = new Error("There is no such invitation. Check the link.");
   if (!/^[a-z0-9]{10}$/i.test(code)) throw unknown;
   const stream = `invitation.0.${code.toLowerCase()}`;

@@ -39,7 +39,10 @@ export function build(root, holdings, savedAs, like = "") {
   /** @param {Event} event */
   async function save(event) {
     event.preventDefault();
-    const refuse = (/** @type {string} */ message) => void (verdict.textContent = `Not saved. ${message}.`), title = name.value.trim();
+    const refuse = (/** @type {string} */ message) => void (verdict.textContent = `Not saved. ${message}.`);
+    // The album tidies a name, so one that only seems new would replace the deck that has it.
+    const bare = (/** @type {string} */ text) => text.normalize().replace(/\p{DI}/gu, "").replace(/[\s\u2800]+/g, " ").trim();
+    const title = [savedAs, ...Object.keys(holdings.album.decks)].find((each) => each && bare(each) === bare(name.value)) ?? name.value.trim();
     if (title !== savedAs && isSaved(title)) return refuse(`You already have a deck called “${title}”`);
     if (!(await holdings.send("album", { type: "save_deck", name: title, cards: [...deck.values()] }, refuse))) return;
     if (title !== savedAs && isSaved(savedAs)) await holdings.send("album", { type: "delete_deck", name: savedAs });

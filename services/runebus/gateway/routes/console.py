@@ -18,6 +18,7 @@ from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
 from runebus.operations.trace import trace
 from runebus.reading.listing import Summary, newest_matches
+from runebus.reading.players import require_player
 from runebus.reading.receipts import receipts
 from runebus.reading.statement import latest_lines
 from runebus.reading.stats import Filters, Stats, read_stats
@@ -130,6 +131,7 @@ async def read_pulls(
 ) -> PullPage:
     """A player's pulls, newest first. Each whose seed has been revealed is drawn again, as a check."""
     gateway, newest, number = request.gateway, deque[tuple[int, Receipt]](maxlen=limit), 0
+    await require_player(gateway.bus.redis, player)
     album = stream_of(player, gacha.KIND)
     async for receipt in receipts(gateway.bus.redis, gateway.published.stockroom, album):
         if (number := number + 1) == before:

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
-from urllib.parse import urlsplit
 
 import redis.exceptions
 from redis.asyncio import Redis
 
 from runebus.bus.backoff import Backoff
-from runebus.bus.topology import open_client
+from runebus.bus.functions import NEEDS_FUNCTIONS
+from runebus.bus.topology import open_client, unconfirmed
 from runebus.bus.topology.address import Address
+from runebus.bus.topology.replicas import RECALL, is_unknown
+from runebus.bus.topology.url import split_url
 from runebus.errors import RunebusError
 
 T = TypeVar("T")
@@ -39,9 +41,26 @@ async def connect(url: str) -> AsyncIterator[Redis]:
     async with open_client(address) as client:
         try:
             await client.ping()
+            await _check_functions(client)
         except redis.exceptions.RedisError as error:
-            raise StoreUnavailable(f"can't reach Redis at {without_secrets(url)}: {error}") from None
+            raise StoreUnavailable(_why_not(url, error)) from None
         yield client
+
+
+async def _check_functions(client: Redis) -> None:
+    # A user who only sends commands may be refused them.
+    with suppress(redis.exceptions.NoPermissionError):
+        plain: Any = unconfirmed(client)
+        await plain.execute_command(*RECALL)
+
+
+def _why_not(url: str, error: redis.exceptions.RedisError) -> str:
+    place = without_secrets(url)
+    if is_unknown(error):
+        return f"Redis at {place} won't do: {NEEDS_FUNCTIONS} ({error})"
+    is_login = isinstance(error, redis.exceptions.AuthenticationError)
+    hint = " In a URL's password, % is written %25, and among its options + is %2B." if is_login else ""
+    return f"can't reach Redis at {place}: {error}{hint}"
 
 
 async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
@@ -57,8 +76,12 @@ async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
 
 
 def without_secrets(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    """Nothing of a URL that can't be read is shown, since any part of it may be the password."""
+    try:
+        Address.parse(url)
+    except ValueError:
+        return "URL"
+    return repr(split_url(url))
 
 
 def order_of(entry_id: str | bytes) -> tuple[int, int]:

@@ -6,7 +6,18 @@ from importlib.resources import files
 from typing import Any
 
 from redis.asyncio import Redis
-from redis.exceptions import ResponseError
+from redis.exceptions import OutOfMemoryError, ResponseError
+
+from runebus.bus.topology.replicas import is_refusal
+
+NEEDS_FUNCTIONS = "Runebus needs Redis 7.0 or later, or Valkey, with FUNCTION and FCALL allowed"
+
+# Goes before a library's source to make a script of it, with its functions in `registered`.
+_AS_SCRIPT = """
+local registered = {}
+local function keep(spec) registered[spec.function_name] = spec end
+local redis = setmetatable({register_function = keep}, {__index = redis})
+"""
 
 
 class Library:
@@ -15,6 +26,7 @@ class Library:
     def __init__(self, source: str) -> None:
         self.source = source
         self._suffix = "_" + hashlib.sha256(source.encode()).hexdigest()[:12]
+        self._code = f"local SUFFIX = '{self._suffix}'\n{source}"
 
     async def call(self, redis: Redis, name: str, keys: Sequence[str], *args: str | bytes | int) -> Any:
         command = ("FCALL", f"rb_{name}{self._suffix}", len(keys), *keys, *args)
@@ -22,11 +34,26 @@ class Library:
         try:
             return await client.execute_command(*command)
         except ResponseError as error:
+            if is_refusal(error):
+                raise ResponseError(f"{NEEDS_FUNCTIONS} ({error})") from None
             if "Function not found" not in str(error):
                 raise
-        heading = f"#!lua name=runebus{self._suffix}\nlocal SUFFIX = '{self._suffix}'\n"
-        await client.function_load(heading + self.source, replace=True)
+        try:
+            await client.function_load(f"#!lua name=runebus{self._suffix}\n{self._code}", replace=True)
+        except OutOfMemoryError:
+            return await self._call_as_script(client, *command[1:])
+        except ResponseError as error:
+            if is_refusal(error):
+                raise ResponseError(f"{NEEDS_FUNCTIONS} ({error})") from None
+            raise
         return await client.execute_command(*command)
+
+    async def _call_as_script(self, client: Any, name: str, count: int, *words: str | bytes | int) -> Any:
+        """A full store loads no library, but runs a script with the function's own flags, so it can be emptied."""
+        script = f"{_AS_SCRIPT}{self._code}\nreturn registered['{name}']"
+        flags = await client.eval(f"#!lua flags=no-writes{script}.flags", count, *words[:count])
+        heading = f"#!lua flags={b','.join(flags).decode()}" if flags else "#!lua"
+        return await client.eval(f"{heading}{script}.callback(KEYS, ARGV)", count, *words)
 
 
 LIBRARY = Library(files("runebus.bus").joinpath("functions.lua").read_text())

@@ -11,6 +11,8 @@ from runebus.bus.duty import Duty
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import DUTIES
 
+_REGISTER = "#!lua flags=allow-oom\nredis.call('HSET', KEYS[1], ARGV[1], ARGV[2])"
+
 
 class Post(msgspec.Struct, frozen=True):
     """One duty on one partition. The hash `position` holds its cursor in the stream `source`."""
@@ -32,7 +34,9 @@ def post_of(duty: Duty, partition: Partition, cursor: Cursor) -> Post:
 
 
 async def register(redis: Redis, post: Post) -> None:
-    await redis.hset(DUTIES, f"{post.duty} {post.partition}", msgspec.json.encode(post))
+    """Even in a full store, since this is how the archiver learns what there is to empty."""
+    client: Any = redis
+    await client.eval(_REGISTER, 1, DUTIES, f"{post.duty} {post.partition}", msgspec.json.encode(post))
 
 
 async def registered_posts(redis: Redis) -> Sequence[Post]:

@@ -7,13 +7,13 @@ import signal
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import uvloop
 from cyclopts import Parameter
-from redis.exceptions import MovedError, RedisError
+from redis.exceptions import MovedError, OutOfMemoryError, RedisError
 
 from runebus.bus.connection import connect, without_secrets
 from runebus.bus.duty import Bus
@@ -49,7 +49,7 @@ class Store:
         By default, a folder in the data directory.
     """
 
-    redis: Annotated[str | None, Parameter(env_var="RUNEBUS_REDIS")] = None
+    redis: Annotated[str | None, Parameter(env_var="RUNEBUS_REDIS")] = field(default=None, repr=False)
     replicas: Annotated[int | None, Parameter(env_var="RUNEBUS_REPLICAS")] = None
     data: Annotated[Path | None, Parameter(env_var="RUNEBUS_DATA")] = None
     archive: Annotated[str | None, Parameter(env_var="RUNEBUS_ARCHIVE")] = None
@@ -105,6 +105,10 @@ def run(
         except MovedError:
             raise RunebusError(
                 f"a key isn't at {without_secrets(url)}: a cluster's URL begins with redis+cluster://"
+            ) from None
+        except OutOfMemoryError:
+            raise RunebusError(
+                f"Redis at {without_secrets(url)} is full: run `runebus serve archive`, or raise its maxmemory"
             ) from None
         except RedisError as error:
             raise RunebusError(f"Redis at {without_secrets(url)} failed: {error}") from None

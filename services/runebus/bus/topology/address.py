@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 from redis.asyncio.connection import parse_url
 
 from runebus.bus.topology.quick import quickened
+from runebus.bus.topology.url import UNCLEAR, split_url
 
 # Each subscriber and each follower blocks on a connection of its own, so redis-py's 100 is too few.
 MAX_CONNECTIONS = 10_000
@@ -28,7 +29,7 @@ _SCHEMES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Address:
     """`hosts` are a cluster's seeds or the sentinels, and `group` is the sentinels' name for the primary."""
 
@@ -45,22 +46,25 @@ class Address:
     @classmethod
     def parse(cls, url: str) -> Self:
         """Raises `ValueError`, whose text holds no password."""
-        scheme, _, rest = url.partition("://")
-        if (layout := _SCHEMES.get(scheme := scheme.lower())) is None:
+        if (layout := _SCHEMES.get(url.strip().partition("://")[0].lower())) is None or "://" not in url:
             raise ValueError(f"it must begin with one of {', '.join(f'{name}://' for name in _SCHEMES)}")
-        place, _, query = rest.partition("?")
+        scheme, user, place, query = split_url(url)
         options = dict(parse_qsl(query, keep_blank_values=True))
+        # What looks like an option may then be the rest of a password.
+        may_be_secret = "@" in query or "password=" in query
         replicas = options.pop("replicas", None)
         if replicas is not None and replicas not in map(str, range(MAX_REPLICAS + 1)):
             raise ValueError(f"replicas must be from 0 to {MAX_REPLICAS}")
         if repeating := [name for name in options if name.startswith("retry")]:
-            raise ValueError(f"with {repeating[0][:30]}, a client could write twice")
+            named = "a retry option" if may_be_secret else repeating[0][:30]
+            raise ValueError(f"with {named}, a client could write twice")
         hosts, group, login = [], "", {}
+        names, _, path = place.partition("/")
+        if layout is Layout.SERVER and "," in names:
+            raise ValueError("several hosts need redis+cluster:// or redis+sentinel://")
         if layout is not Layout.SERVER:
-            authority, _, path = place.partition("/")
-            user, at, names = authority.rpartition("@")
             port = 26379 if layout is Layout.SENTINEL else 6379
-            hosts, place = [_host(name, port) for name in names.split(",")], user + at
+            hosts, place = [_host(name, port) for name in names.split(",")], ""
         if layout is Layout.CLUSTER and (path not in ("", "0") or options.pop("db", "0") != "0"):
             raise ValueError("a cluster has only database 0")
         if layout is Layout.SENTINEL:
@@ -70,11 +74,16 @@ class Address:
             options |= {"db": database} if database else {}
             fields = [name for name in ("username", "password") if f"sentinel_{name}" in options]
             login = {name: options.pop(f"sentinel_{name}") for name in fields}
-        before, after = f"{scheme.removesuffix(layout.value)}://{place}", f"?{urlencode(options)}".rstrip("?")
+        before = f"{scheme.removesuffix(layout.value)}://{user}{place}"
+        after = f"?{urlencode(options)}".rstrip("?")
         address = cls(layout, hosts, group, None if replicas is None else int(replicas), login, before, after)
         try:
             address.client().connection_pool.make_connection()  # type: ignore[no-untyped-call]
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
+            if may_be_secret:
+                raise ValueError(f"it has an unknown option, or a bad value or port; {UNCLEAR}") from None
+            if isinstance(error, ValueError):
+                raise
             raise ValueError(f"it has an unknown option: {str(error).rpartition(' ')[2]}") from None
         return address
 
@@ -106,7 +115,12 @@ def name_of(host: str, port: int) -> str:
 
 
 def with_replicas(url: str, replicas: int) -> str:
-    return f"{url}{'&' if '?' in url else '?'}replicas={replicas}"
+    try:
+        scheme, login, place, query = split_url(url)
+    except ValueError:
+        # Whoever connects to it says what is wrong.
+        return url
+    return f"{scheme}://{login}{place}?{query}{'&' if query else ''}replicas={replicas}"
 
 
 def _host(name: str, default_port: int) -> tuple[str, int]:
@@ -116,4 +130,4 @@ def _host(name: str, default_port: int) -> tuple[str, int]:
             return parts.hostname, parts.port or default_port
     except ValueError:
         pass
-    raise ValueError("its hosts must be as in a:6379,b:6379, and any / ? or # in a password percent-encoded")
+    raise ValueError("its hosts must be as in a:6379,b:6379")

@@ -57,6 +57,8 @@ def following_failovers(plain: type[AbstractConnection]) -> type[AbstractConnect
             try:
                 return await super().read_response(*args, **options)
             except ResponseError as error:
+                # A server repeats the arguments of a command that it lacks, even those of a login.
+                error.args = (str(error).partition(", with args beginning with")[0],)
                 if not (isinstance(error, ReadOnlyError) or any(sign in str(error) for sign in _SIGNS)):
                     raise
                 self.reconnect_all()

@@ -38,11 +38,14 @@ def attached_in(answer: Any) -> int | None:
     return len(answer[2]) if answer[0] == b"master" else None
 
 
+def is_unknown(answer: object) -> bool:
+    """Whether the server lacks the command."""
+    return isinstance(answer, ResponseError) and bool(re.search("unknown (sub)?command", str(answer), re.I))
+
+
 def is_refusal(answer: object) -> bool:
     """Whether the server lacks the command, or keeps it from this user."""
-    return isinstance(answer, NoPermissionError) or (
-        isinstance(answer, ResponseError) and bool(re.search("unknown (sub)?command", str(answer), re.I))
-    )
+    return isinstance(answer, NoPermissionError) or is_unknown(answer)
 
 
 async def count_replicas(primary: Redis) -> tuple[int, int]:

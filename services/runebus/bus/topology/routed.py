@@ -95,7 +95,7 @@ class Routed(Redis):
     async def execute_command(self, *args: Any, **options: Any) -> Any:
         if _key_in(args):
             return (await self.run([(args, options)]))[0]
-        if args[0] in ("PING", "TIME"):
+        if args[0] in ("FUNCTION", "PING", "TIME"):
             return (await self.run([(args, options)]))[0]
         clients: list[Any] = list((await self.servers.primaries()).values())
         if len(clients) > 1 and args[0] not in ("FUNCTION LOAD", "SCRIPT LOAD"):

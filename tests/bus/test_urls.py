@@ -55,8 +55,9 @@ async def test_a_worker_and_a_client_log_in_with_a_password_as_typed(tmp_path):
         server("ACL", "SETUSER", "runebus", ">a/b#c@d?e%f [g]")
         async with served(f"redis://runebus:a/b#c@d?e%f [g]@{server.name}") as (_, client):
             assert (await client.send(MATCH, CREATE)).ok
-        for words in (["status", "--redis"], ["status"], ["status", "--rediss"]):
-            said = runebus(*words, f"redis://runebus:left/x #right@{server.name}", status=1)
+        wrong = f"redis://runebus:left/x #right@{server.name}"
+        for status, *words in ([1, "--redis", wrong], [2, wrong], [2, "--redis", *wrong.split()]):
+            said = runebus("status", *words, status=status)
             assert "left" not in said.stdout + said.stderr
             assert "right" not in said.stdout + said.stderr
 
@@ -81,6 +82,7 @@ def test_a_server_without_functions_is_told_what_it_needs(tmp_path, command):
 
 async def test_a_server_that_lacks_the_login_command_does_not_repeat_the_password(tmp_path):
     with Node(tmp_path, 'rename-command HELLO ""') as server:
+        server("CONFIG", "SET", "requirepass", "")
         with pytest.raises(StoreUnavailable, match=r"needs Redis 7\.0") as refusal:
             async with connect(f"redis://:{ADMIN}@{server.name}?protocol=3"):
                 pass

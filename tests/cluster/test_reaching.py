@@ -55,7 +55,7 @@ async def test_each_layout_works_over_tls_and_refuses_a_stranger(tmp_path, layou
         ("redis://:secret@127.0.0.1:1,127.0.0.1:2", "several hosts"),
         ("redis://:secret@127.0.0.1:99999", "out of range"),
         ("redis://:x@secret?secret=secret@127.0.0.1:1", "%40 %3F"),
-        ("redis://127.0.0.1:1?password=x&secret", "%26"),
+        ("redis://127.0.0.1:1?password=x&secret=1", "%26"),
         ("redis://127.0.0.1:1?password=x&retry_secret", "could write twice"),
         ("unix://:secret/x", "unix:///path"),
         (":secret@127.0.0.1", "must begin with"),

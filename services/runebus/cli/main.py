@@ -37,6 +37,7 @@ def build_app(wanted: str = "") -> "App":
     from cyclopts import App, Parameter
 
     from runebus.cli.output import console
+    from runebus.cli.usage_errors import usage_panel
 
     app = App(
         name="runebus",
@@ -44,6 +45,7 @@ def build_app(wanted: str = "") -> "App":
         version=lambda: version("runebus"),
         default_parameter=Parameter(negative=()),
         console=console,
+        error_formatter=usage_panel,
         config=_insist_on_whole_numbers,
         result_action="return_value",
     )

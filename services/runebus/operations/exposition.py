@@ -35,7 +35,7 @@ class _Moment(Collector):
             "duty",
             {(duty,): is_up for duty, is_up in self._health.items()},
         )
-        yield _gauge("store_up", "1 if the store answered", "", {(): status is not None})
+        yield _gauge("store_up", "1 if the store answered as a primary", "", {(): status is not None})
         if status is None:
             return
         yield _gauge(
@@ -70,6 +70,8 @@ class _Moment(Collector):
         yield _gauge(
             "store_warnings", "Ways in which the store could lose data", "", {(): len(status.warnings)}
         )
+        if not status.server.has_info:
+            return
         yield _gauge("store_memory_bytes", "Memory that Redis uses", "", {(): status.server.used_memory})
         yield _gauge("store_max_memory_bytes", "Its limit, or 0", "", {(): status.server.max_memory})
 

@@ -64,7 +64,8 @@ def _say_status(found: Status) -> None:
         limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"
         place = f" at {server.name}" if server.name else ""
         replicas = f" Replicas: {server.replicas}" if server.name or server.replicas else ""
-        say(f"{server.version}{place}: {decimal(server.used_memory)} used, {limit}.{replicas}")
+        memory = f"{decimal(server.used_memory)} used, {limit}" if server.has_info else "memory unknown"
+        say(f"{server.version}{place}: {memory}.{replicas}")
     say(f"Partitions: {found.partitions}\n")
     say_table(
         ("Service", "Processes"),

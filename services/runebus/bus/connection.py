@@ -6,12 +6,14 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
 
 import redis.exceptions
+import structlog
 from redis.asyncio import Redis
 
 from runebus.bus.backoff import Backoff
 from runebus.bus.functions import NEEDS_FUNCTIONS
 from runebus.bus.topology import open_client, unconfirmed
 from runebus.bus.topology.address import Address
+from runebus.bus.topology.fence import Unconfirmed
 from runebus.bus.topology.replicas import RECALL, is_unknown
 from runebus.bus.topology.url import split_url
 from runebus.errors import RunebusError
@@ -72,6 +74,18 @@ async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
         except CONNECTION_ERRORS as error:
             if time.monotonic() >= deadline:
                 raise StoreUnavailable(f"can't reach Redis: {error}") from None
+        await backoff.wait()
+
+
+async def once_replicated(repeatable: Callable[[], Awaitable[T]]) -> T:
+    """For a service that starts while a replica is missing: it waits, as those that are running do."""
+    backoff = Backoff()
+    while True:
+        try:
+            return await repeatable()
+        except Unconfirmed as error:
+            if not backoff.failures:
+                structlog.get_logger().warning("waiting for replicas", cause=str(error))
         await backoff.wait()
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from runebus.bus.topology import unconfirmed
 from runebus.errors import RunebusError
 from runebus_contracts import keys
 from runebus_contracts.ids import Partition
 from runebus_contracts.limits import MAX_PARTITIONS
 
+# A service must be able to start on a full store, to empty it.
 _RAISE_COUNT = """#!lua flags=allow-oom
 local count = math.max(tonumber(redis.call('GET', KEYS[1]) or 1), tonumber(ARGV[1]))
 redis.call('SET', KEYS[1], count)
@@ -29,8 +29,7 @@ async def ensure_partitions(redis: Redis, wanted: int) -> int:
     """Raise the count to `wanted`. It never falls, because streams live in every partition."""
     if not 1 <= wanted <= MAX_PARTITIONS:
         raise RunebusError(f"partitions must be from 1 to {MAX_PARTITIONS}, not {wanted}")
-    # A service must be able to start while replicas are missing, and on a full store, to empty it.
-    if (stored := int(await unconfirmed(redis).get(keys.PARTITION_COUNT) or 0)) >= wanted:
+    if (stored := int(await redis.get(keys.PARTITION_COUNT) or 0)) >= wanted:
         return stored
     client: Any = redis
     return int(await client.eval(_RAISE_COUNT, 1, keys.PARTITION_COUNT, wanted))

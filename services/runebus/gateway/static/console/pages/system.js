@@ -73,13 +73,14 @@ function overview({ server, partitions, dead_letters, stuck, problems }) {
     h("a", { href: traceHash(trace), dataset: { key: trace } }, trace),
     h("div", { class: "console-wrap" }, cause),
   ]);
+  const limit = server.max_memory ? ` of ${megabytes(server.max_memory)}` : "";
   const sentences = problems.map(({ message }) => h("li", { class: "console-failure" }, message));
   return [
     problems.length > 0 && panel("Problems", h("ul", null, sentences)),
     panel(
       server.version,
       figures([
-        ["Memory", megabytes(server.used_memory) + (server.max_memory ? ` of ${megabytes(server.max_memory)}` : "")],
+        ["Memory", server.has_info ? megabytes(server.used_memory) + limit : "unknown"],
         ["Partitions", partitions],
         ["Dead letters", number(Object.values(dead_letters).reduce((sum, count) => sum + count, 0))],
         ["Stuck", stuck.length],

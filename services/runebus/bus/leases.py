@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 
 import structlog
-from redis.exceptions import OutOfMemoryError, RedisError
+from redis.exceptions import RedisError
 
 from runebus.bus.duty import Bus, Duty
 from runebus.bus.metrics import PARTITIONS_HELD
@@ -87,9 +87,7 @@ class Share:
             self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
             log.debug("took a partition", duty=self.duty.name, partition=str(partition))
             PARTITIONS_HELD.labels(self.duty.name).inc()
-            # The registry is only for inspection, so a full store must not keep us from serving.
-            with suppress(OutOfMemoryError):
-                await register(self._redis, post_of(self.duty, partition, consumer.cursor))
+            await register(self._redis, post_of(self.duty, partition, consumer.cursor))
 
     async def _give_up(self, partition: Partition) -> None:
         await cancel_all([self._held[partition][1]])

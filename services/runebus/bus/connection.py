@@ -61,7 +61,11 @@ def _why_not(url: str, error: redis.exceptions.RedisError) -> str:
     if is_unknown(error):
         return f"Redis at {place} won't do: {NEEDS_FUNCTIONS} ({error})"
     is_login = isinstance(error, redis.exceptions.AuthenticationError)
-    hint = " In a URL's password, % is written %25, and among the options + is %2B and & is %26." if is_login else ""
+    hint = (
+        " In a URL's password, % is written %25, and among the options + is %2B and & is %26."
+        if is_login
+        else ""
+    )
     return f"can't reach Redis at {place}: {error}{hint}"
 
 

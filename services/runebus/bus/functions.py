@@ -29,7 +29,7 @@ class Library:
         self._code = f"local SUFFIX = '{self._suffix}'\n{source}"
 
     async def call(self, redis: Redis, name: str, keys: Sequence[str], *args: str | bytes | int) -> Any:
-        command = ("FCALL", f"rb_{name}{self._suffix}", len(keys), *keys, *args)
+        command: tuple[Any, ...] = ("FCALL", f"rb_{name}{self._suffix}", len(keys), *keys, *args)
         client: Any = redis
         try:
             return await client.execute_command(*command)
@@ -49,7 +49,7 @@ class Library:
         return await client.execute_command(*command)
 
     async def _call_as_script(self, client: Any, name: str, count: int, *words: str | bytes | int) -> Any:
-        """A full store loads no library, but runs a script with the function's own flags, so it can be emptied."""
+        """A full store loads no library, but it runs a script that has the function's own flags."""
         script = f"{_AS_SCRIPT}{self._code}\nreturn registered['{name}']"
         flags = await client.eval(f"#!lua flags=no-writes{script}.flags", count, *words[:count])
         heading = f"#!lua flags={b','.join(flags).decode()}" if flags else "#!lua"

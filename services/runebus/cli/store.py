@@ -108,7 +108,7 @@ def run(
             ) from None
         except OutOfMemoryError:
             raise RunebusError(
-                f"Redis at {without_secrets(url)} is full: run `runebus serve archive`, or raise its maxmemory"
+                f"Redis at {without_secrets(url)} is full: run `runebus serve archive`, or raise maxmemory"
             ) from None
         except RedisError as error:
             raise RunebusError(f"Redis at {without_secrets(url)} failed: {error}") from None

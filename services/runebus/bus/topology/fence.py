@@ -154,6 +154,8 @@ async def _ask(connection: Any, *commands: tuple[Any, ...]) -> list[Any]:
 def _checked(answers: list[Any]) -> list[Any]:
     for answer in answers:
         if isinstance(answer, ResponseError):
-            cure = "; allow ROLE, WAIT and FUNCTION, or give --replicas 0" if replicas.is_refusal(answer) else ""
+            cure = (
+                "; allow ROLE, WAIT and FUNCTION, or give --replicas 0" if replicas.is_refusal(answer) else ""
+            )
             raise Unconfirmed(f"can't wait for the replicas: {type(answer).__name__}: {answer}{cure}")
     return answers

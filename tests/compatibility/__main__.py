@@ -7,8 +7,10 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from runebus.embedded.server import embedded_server
 from tests.compatibility import surface
-from tests.compatibility.driving import STORES
+from tests.compatibility.driving import MID_SAGA_STORES, STORES
+from tests.compatibility.mid_saga import write_mid_saga_store
 from tests.compatibility.store import write_store
 from tests.support.processes import ROOT
 
@@ -32,8 +34,12 @@ def main():
         scratch = Path(name).resolve()
         (written := scratch / version).mkdir()
         write_store(written, scratch)
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(written, folder)
+        (stopped := scratch / "mid-saga").mkdir()
+        with embedded_server(scratch / "mid-saga-data") as url:
+            write_mid_saga_store(stopped, url, scratch)
+        for source, target in ((written, folder), (stopped, MID_SAGA_STORES / version)):
+            shutil.rmtree(target, ignore_errors=True)
+            shutil.copytree(source, target)
     surface.write_record(now)
     size = sum(file.stat().st_size for file in folder.iterdir())
     print(f"Wrote {folder.relative_to(ROOT)} ({size:,} bytes) and {surface.RECORD.relative_to(ROOT)}")

@@ -16,6 +16,7 @@ from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import eventually
 
 STORES = Path(__file__).parent / "stores"
+MID_SAGA_STORES = Path(__file__).parent / "mid_saga_stores"
 PASSWORD = "only-a-test-password"
 
 

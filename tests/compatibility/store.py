@@ -37,7 +37,7 @@ def write_store(folder, scratch):
         receipts = cli("album", "receipts", facts["players"]["test-ann"], "--json", "--redis", url)
         (folder / "receipts.json").write_text(receipts)
         cli("archive", "export", facts["archived"][1], "--output", folder / "match.runebus", "--redis", url)
-        _let_expire(redis)
+        let_expire(redis)
         cli("backup", folder / "store.backup", "--redis", url)
         # As if the data directory had been moved here from /data.
         redis.hset(LOCATION, "url", f"/data/archive/{redis.hget(LOCATION, 'id').decode()}")
@@ -45,10 +45,10 @@ def write_store(folder, scratch):
     # The tables are in the backup, and the rest of the directory is the running server's.
     files = [*data.glob("redis/appendonlydir/*"), *data.glob("archive/*/*.id"), *data.rglob("*.seal")]
     _pack(folder / "data.tar.xz", data, sorted(files))
-    _insist_on_anonymous([*files, *folder.glob("*.json*")], scratch)
+    insist_on_anonymous([*files, *folder.glob("*.json*")], scratch)
 
 
-def _let_expire(redis):
+def let_expire(redis):
     """Replies, leases and lists of workers soon run out. They copy every record, and name the host."""
     for key in redis.scan_iter():
         if redis.pttl(key) >= 0 or (key.startswith(keys.workers("").encode()) and redis.type(key) == b"zset"):
@@ -76,7 +76,7 @@ def _pack(path, root, files):
             tar.addfile(entry, BytesIO(file.read_bytes()))
 
 
-def _insist_on_anonymous(files, scratch):
+def insist_on_anonymous(files, scratch):
     """The backup and its tables hold nothing but what these files do."""
     names = [socket.gethostname(), getpass.getuser(), str(scratch), str(ROOT), str(Path.home())]
     private = re.compile(rf"(?<![\w+])({'|'.join(map(re.escape, names))})(?![\w+])".encode())
@@ -88,7 +88,7 @@ def _insist_on_anonymous(files, scratch):
 
 def _unpacked(file):
     data = file.read_bytes()
-    if file.suffix != ".seal":
+    if file.suffix not in (".seal", ".backup"):
         return lzma.decompress(data) if file.suffix == ".xz" else data
     seals, values = BytesIO(data), []
     while seals.tell() < len(data):

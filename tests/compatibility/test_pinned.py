@@ -1,0 +1,108 @@
+"""Names that stores, dashboards and bookmarks depend on, though no program imports them."""
+
+import json
+from pathlib import Path
+
+import duckdb
+import httpx
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+from redis import Redis
+
+from tests.compatibility.answers import losses
+from tests.compatibility.driving import STORES, ask, cli
+from tests.support.processes import RUNEBUS, until_ready
+from tests.support.waiting import PATIENCE_SECONDS, wait_until
+
+LOGS = ("album", "invitation", "match", "pairing", "profile", "queue", "wallet")
+# An observer's cursor is stored under its name, so a new name would follow the log again from its start.
+OBSERVERS = {
+    "analytics": LOGS,
+    "matchmaking": LOGS,
+    "gacha": ("album", "wallet"),
+    "leaderboards": ("profile",),
+}
+# A hash changes with its content, and must not with the code that reads it.
+CONTENT = {
+    "army": "5a1d3fd9b3aa0dc8e439c6d0ff2184d2092efd88bdcf50ae58bf277b3a85b984",
+    "elementar": "b92455b00edee2d25bf9353e7dbb110a32eb10eb96126dc418760d4594b2c24e",
+    "ledger": "e8c7f51b5977800be472403cce138af3acbcde23bb05a7eb57a9076ed95fe336",
+    "matchmaking": "bef6f9cd65b9198707e63c58df880132808d8481424ed86891881b276778a7ce",
+    "shop": "68417414e40e85aa3661b32f4c8eacd0129ee4d1a88fd6324e416d73f11fbd52",
+    "tcg": "4b2bac75357cb196befa129b6109dec3a5f51b52278d744075206fc0379d3adf",
+}
+METRICS = {
+    "commands_total": "kind outcome",
+    **dict.fromkeys(
+        ("batch_entries_count", "batch_seconds_count", "partitions_held", "duty_healthy"), "duty"
+    ),
+    **dict.fromkeys(("lag_seconds", "backlog_entries", "served"), "duty partition"),
+    **dict.fromkeys(("store_up", "dead_letters", "stuck_sagas", "store_warnings"), ""),
+    **dict.fromkeys(("store_memory_bytes", "store_max_memory_bytes"), ""),
+}
+URLS = (
+    "/",
+    "/console",
+    "/client/runebus.js",
+    "/client/types.d.ts",
+    "/ui/dom.js",
+    "/ui/theme.css",
+    "/healthz",
+    "/readyz",
+)
+# By table, the columns that 0.1.0's `runebus tables --json` gave.
+TABLES = json.loads((Path(__file__).parent / "tables.json").read_text())
+
+
+@pytest.fixture
+def restored(url, tmp_path):
+    cli("restore", STORES / "0.1.0" / "store.backup", "--redis", url, "--archive", tmp_path)
+    return url
+
+
+def test_the_bundled_content_keeps_its_names_and_hashes():
+    assert {each["name"]: each["content"] for each in ask("content", "check")}.items() >= CONTENT.items()
+
+
+def test_a_running_system_keeps_its_duties_metrics_and_urls(restored):
+    wanted = {f"{name}.{kind}" for name, kinds in OBSERVERS.items() for kind in kinds} | {*LOGS, "archive"}
+    with Redis.from_url(restored) as redis:
+        cursors = {key for key in redis.scan_iter() if b":reader:" in key}
+        with until_ready(*RUNEBUS, "up", "--port", 0, "--redis", restored) as up:
+            addresses = dict(word.split("=", 1) for word in up.ready.split()[1:])
+            web = httpx.Client(base_url=addresses["http"], timeout=PATIENCE_SECONDS, follow_redirects=True)
+
+            def served():
+                (status,) = ask("status", "--redis", restored)
+                return {duty["duty"] for duty in status["duties"] if duty["owner"] and not duty["backlog"]}
+
+            wait_until(lambda: served() >= wanted)
+            wait_until(lambda: all(web.get(url).status_code == 200 for url in URLS))
+            families = text_string_to_metric_families(web.get(addresses.get("metrics", "") + "/metrics").text)
+        # The store has a command waiting on wallet.0, so each cursor on its log has had to move.
+        (newest,) = redis.xrevrange("rb:{wallet.0}:log", count=1)
+        on_wallets = {redis.hget(key, "cursor") for key in cursors if key.startswith(b"rb:{wallet.0}")}
+        assert on_wallets == {newest[0]}
+
+    exposed = {each.name: " ".join(sorted(each.labels)) for family in families for each in family.samples}
+    assert exposed.items() >= {f"runebus_{name}": labels for name, labels in METRICS.items()}.items()
+
+
+def test_the_tables_and_their_files_keep_their_columns(restored, tmp_path):
+    def file_columns():
+        schema = "SELECT name, type FROM parquet_schema(?)"
+        return {
+            (file.parent.name, column)
+            for file in tmp_path.rglob("*.parquet")
+            for column in duckdb.execute(schema, [str(file)]).fetchall()
+        }
+
+    then = file_columns()
+    for file in list(tmp_path.rglob("*.parquet")):
+        file.unlink()
+    cli("tables", "rebuild", "--redis", restored)
+    (now,) = ask("tables", "--redis", restored)
+
+    assert list(losses(TABLES, {table["name"]: table["columns"] for table in now["tables"]})) == []
+    assert then
+    assert file_columns() >= then

@@ -13,11 +13,16 @@ MAX_OFFSET = 10**9
 
 # One script, so that the page, the ranks and the count are all of one moment.
 _READ = """#!lua flags=no-writes
+if redis.call('HEXISTS', KEYS[2], 'first') == 1 then return false end
 local function rank(score) return redis.call('ZCOUNT', KEYS[1], '(' .. score, '+inf') + 1 end
 local page = redis.call('ZREVRANGE', KEYS[1], ARGV[1], ARGV[2], 'WITHSCORES')
 local own = ARGV[3] and redis.call('ZSCORE', KEYS[1], ARGV[3])
 return {redis.call('ZCARD', KEYS[1]), page, page[2] and rank(page[2]) or 0, own and {rank(own), own} or {}}
 """
+
+
+class BoardNotBuilt(RunebusError):
+    """There is no whole board to read yet."""
 
 
 class Placing(Struct, frozen=True):
@@ -42,9 +47,10 @@ async def read_leaderboard(
         raise RunebusError(f"a page has 1 to {MAX_PAGE:,} players, from an offset of 0 to {MAX_OFFSET:,}")
     client: Any = redis
     asking = () if player is None else (player,)
-    players, page, rank, own = await client.eval(
-        _READ, 1, matchmaking_keys.leaderboard(game), offset, offset + limit - 1, *asking
-    )
+    keys = matchmaking_keys.leaderboard(game), matchmaking_keys.leaderboard_rebuild(game)
+    if not (found := await client.eval(_READ, 2, *keys, offset, offset + limit - 1, *asking)):
+        raise BoardNotBuilt(f"the {game} leaderboard is being built")
+    players, page, rank, own = found
     placings: list[Placing] = []
     for place, (name, score) in enumerate(zip(page[::2], page[1::2], strict=True), offset + 1):
         if placings and placings[-1].trophies != int(score):

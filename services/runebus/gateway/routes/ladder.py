@@ -9,10 +9,10 @@ from litestar.params import FromPath, PathParameter, QueryParameter
 from runebus.bus.connection import StoreUnavailable
 from runebus.bus.streams import DamagedStream
 from runebus.errors import RunebusError
-from runebus.gateway.denial import Denied
+from runebus.gateway.denial import Denied, busy
 from runebus.gateway.http import Call
 from runebus.gateway.routes.parameters import DEFAULT_LIMIT, Before, Limit, game_called
-from runebus.reading.leaderboards import MAX_OFFSET, Leaderboard, read_leaderboard
+from runebus.reading.leaderboards import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
 from runebus.reading.players import require_player
 from runebus.reading.profiles import History, read_history, read_profile
 from runebus_contracts import ids
@@ -38,9 +38,12 @@ async def read_standings(
 ) -> Standings:
     """A game's players by trophies, with your own rank and the game's arenas."""
     gateway, rules = request.gateway, game_called(request, game)
-    board = await read_leaderboard(
-        gateway.bus.redis, game, offset=offset, limit=limit, player=request.user.actor
-    )
+    try:
+        board = await read_leaderboard(
+            gateway.bus.redis, game, offset=offset, limit=limit, player=request.user.actor
+        )
+    except BoardNotBuilt as error:
+        raise busy(str(error)) from None
     names = await gateway.logins.directory.names([placing.player for placing in board.placings])
     arenas = await gateway.published.now(lambda sources: matchmaking.arenas_of(rules, sources))
     return Standings(board, names, list(arenas))

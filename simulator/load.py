@@ -13,6 +13,7 @@ from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.opening import pinned_content
+from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.reaction import events_in
 from simulator.clients import Ask, Clients, Script
 from simulator.world import World
@@ -158,6 +159,8 @@ class Load:
                 if self._happens(0.15):
                     yield Ask(move.actor, stream, match.Undo())
             yield self._between(0, 200)
+        if self._happens(0.6):
+            yield from self._make_it_a_contest(stream)
         ending = self._chance.choices(["resign", "abort", "abandon", "race"], [14, 3, 1, 1])[0]
         if ending == "race" and (state := self._state(stream)) and state.deadline:
             yield max(state.deadline.due - self._world.timeline.now, 0) + self._between(0, 200)
@@ -165,6 +168,18 @@ class Load:
             yield Ask(OPERATOR, stream, match.AbortMatch("a test"))
         elif ending != "abandon":
             yield Ask(self._chance.choice(players), stream, match.Resign())
+
+    def _make_it_a_contest(self, stream: str) -> Script:
+        """End turns until leaving gives a result, or few stakes would ever change hands."""
+        for _ in range(EARNEST_MOVES):
+            state = self._state(stream)
+            if state is None or not any(turns_owed(state, seat) for seat in range(len(state.created.seats))):
+                return
+            game = self._world.system.games[state.created.game]
+            content = pinned_content(game, state.created.content, self._world.sources)
+            if game.timeout is None or not (waiting := waiting_seats(game, state, content)):
+                return
+            yield Ask(state.created.seats[waiting[0]], stream, game.timeout(state.state, waiting[0], content))
 
     def _move(self, stream: str, players: tuple[str, ...], is_earnest: bool) -> Ask | None:
         if (state := self._state(stream)) is None:

@@ -2,7 +2,7 @@ import asyncio
 
 from playwright.async_api import expect
 
-from tests.browser.duelling import attack_with_all, seal_button
+from tests.browser.duelling import attack_with_all, commit, seal_button
 
 STAKE = 600
 # Each has spent 5,000 of the 10,000 starting runes on a pack.
@@ -35,14 +35,20 @@ async def play_a_turn(page):
     await attack_with_all(page)
 
 
+async def pass_a_turn(page):
+    await expect(seal_button(page)).to_be_visible()
+    await commit(page, seal_button(page))
+
+
 async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_page, new_player, bus):
     pages = [await open_page("/#/shop", login=await new_player(name)) for name in ("Aldric", "Brenna")]
     winner, loser = pages
     await asyncio.gather(*map(from_pack_to_queue, pages))
 
     await expect(winner.locator(".duel-meter.life")).to_have_text([f"{STAKE} runes"] * 2)
-    for round in (2, 3):
-        await asyncio.gather(*map(play_a_turn, pages))
+    # A second turn makes the resignation a loss. Nobody attacks in it, so there is no loot.
+    for round, play in ((2, play_a_turn), (3, pass_a_turn)):
+        await asyncio.gather(*map(play, pages))
         for page in pages:
             await expect(page.locator(".duel-middle")).to_contain_text(f"Round {round}")
     await loser.get_by_role("button", name="Resign").click()

@@ -86,6 +86,12 @@ def test_a_data_directory_opens_in_another_place(release, tmp_path):
         assert lost_answers(answers, "--data", tmp_path) == ""
 
 
+@pytest.mark.usefixtures("archive")
+def test_the_audit_decides_every_record_of_the_release_again(url):
+    (report,) = ask("audit", "--redis", url)
+    assert (report["ok"], report["folded_only"], report["redecided"] > 300) == (True, 0, True)
+
+
 def test_saved_receipts_and_an_exported_match_need_no_store(release):
     (verdicts,) = ask("verify-pull", release / "receipts.json")
     assert {verdict["ok"] for verdict in verdicts} == {True}

@@ -13,8 +13,8 @@ from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.opening import pinned_content
-from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel.results import turns_owed
 from simulator.clients import Ask, Clients, Script
 from simulator.world import World
 

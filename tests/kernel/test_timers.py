@@ -177,3 +177,14 @@ def test_a_seat_forfeits_even_if_the_game_would_refuse_its_resignation():
     table = Table(game, turn_seconds=5)
     table.time_out()
     assert (table.finished.ranks, table.finished.reason) == ((2, 1), "timeout")
+
+
+def test_a_match_of_the_first_kernel_rules_is_still_decided_by_them():
+    army, elementar = battle(), timed()
+    for table in (army, elementar):
+        table._match = replace(table.match, created=replace(table.match.created, kernel_rules=1))
+    due = play_later(army, 0, STEP)
+    assert [play_later(army, 0, command) for command in (Undo(), STEP)] == [due, due + 2_000]
+    for _ in range(4):
+        elementar.play(0, MOVE), elementar.play(0, Undo()), elementar.time_out(), elementar.play(1, END)
+    assert elementar.finished is None

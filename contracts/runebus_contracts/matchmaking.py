@@ -25,8 +25,9 @@ Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
 TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
 BotName = Annotated[str, Meta(max_length=64)]
-# As it was typed: case, spaces, hyphens and invisible characters don't count.
-InvitationCode = Annotated[str, Meta(max_length=100)]
+InvitationCode = Annotated[
+    str, Meta(description="Case, spaces, hyphens and invisible characters don't count.")
+]
 
 
 class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 from asyncio import to_thread
 
 import pytest
@@ -19,8 +20,8 @@ from tests.cluster.playing import Play, served
 from tests.cluster.servers import HOST, LOGIN, Node, primary_and_replica
 from tests.cluster.test_replicas import second_update
 from tests.support.gateway import gateway_on, new_login, talking
-from tests.support.processes import runebus
-from tests.support.waiting import eventually
+from tests.support.processes import RUNEBUS, runebus
+from tests.support.waiting import eventually, wait_until
 from tests.support.wire import BOB, CREATE, MATCH, add, stored
 
 
@@ -168,3 +169,18 @@ async def test_connections_leave_a_primary_that_was_replaced_and_never_told(pair
         with Node(new.folder, f"replicaof {HOST} {new.port}"):
             await play.goes_on()
             assert await play.lost(bus.redis) == []
+
+
+def test_a_service_that_starts_waits_for_a_missing_replica_and_says_so(pair, tmp_path):
+    primary, replica = pair
+    runebus("partitions", "add", "--redis", url_of(primary))
+    wait_until(lambda: remembers(primary, 1))
+    primary.hold_back(replica)
+    command = [*RUNEBUS, "serve", "gateway", "--redis", url_of(primary), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as gateway:
+        try:
+            assert "runebus replicas forget" in gateway.stdout.readline()
+            replica.catch_up()
+            assert any(line.startswith("ready") for line in gateway.stdout)
+        finally:
+            gateway.kill()

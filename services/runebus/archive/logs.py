@@ -50,7 +50,9 @@ async def copy_segment(bus: Bus, partition: Partition, aged: int) -> bool:
     return bool(await turn.commit("copied", [keys.segments], after, last))
 
 
-async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSettings) -> bool:
+async def trim(
+    redis: Redis, partition: Partition, now: int, settings: ArchiveSettings, *, is_full: bool = False
+) -> bool:
     """Cursors only move on, so a floor worked out here stays safe. A reader that joins later catches up.
 
     Returns whether it took entries from a group to free memory, and so may have to take more.
@@ -61,7 +63,9 @@ async def trim(redis: Redis, partition: Partition, now: int, settings: ArchiveSe
     await _note_settings(redis, partition, settings)
     old_floor = await _field(redis, archive.progress, "floor") or START
     bounds = [copied, _end_of(now - settings.retain_seconds * 1000)]
-    bounds += (await reader_positions(redis, partition)).values()
+    # In a full store a reactor can't publish, and so would never pass the entries that fill it.
+    if not is_full:
+        bounds += (await reader_positions(redis, partition)).values()
     needs = await needs_of_groups(redis, keys.log)
     given_up = START
     if settings.group_lag_seconds is not None:

@@ -1,8 +1,10 @@
 import time
+from dataclasses import replace
 from functools import partial
 
 import structlog
 
+from runebus.archive.groups import memory_share
 from runebus.archive.logs import copy_segment, trim
 from runebus.archive.packs import retire_streams
 from runebus.archive.pruning import note_older_packs
@@ -19,6 +21,9 @@ from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 
 NAME = "archive"
+# From this share of the server's memory on, play matters more than keeping history at hand.
+FULL_SHARE = 0.95
+FULL_RETAIN_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -27,8 +32,10 @@ async def sweep(bus: Bus, partition: Partition, settings: ArchiveSettings) -> bo
     """Write at most one file of each sort. Returns whether it did, and so there may be more to do."""
     await note_older_packs(bus.redis, partition)
     now = await store_time(bus.redis)
+    if is_full := await memory_share(bus.redis, PartitionKeys(partition).log) >= FULL_SHARE:
+        settings = replace(settings, retain_seconds=min(settings.retain_seconds, FULL_RETAIN_SECONDS))
     has_copied = await copy_segment(bus, partition, max(now - int(settings.retain_seconds * 1000), 0))
-    is_short_of_memory = await trim(bus.redis, partition, now, settings)
+    is_short_of_memory = await trim(bus.redis, partition, now, settings, is_full=is_full)
     return bool(await retire_streams(bus, partition)) or has_copied or is_short_of_memory
 
 

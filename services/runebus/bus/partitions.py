@@ -4,6 +4,7 @@ from typing import Any
 
 from redis.asyncio import Redis
 
+from runebus.bus.connection import once_replicated
 from runebus.errors import RunebusError
 from runebus_contracts import keys
 from runebus_contracts.ids import Partition
@@ -29,7 +30,7 @@ async def ensure_partitions(redis: Redis, wanted: int) -> int:
     """Raise the count to `wanted`. It never falls, because streams live in every partition."""
     if not 1 <= wanted <= MAX_PARTITIONS:
         raise RunebusError(f"partitions must be from 1 to {MAX_PARTITIONS}, not {wanted}")
-    if (stored := int(await redis.get(keys.PARTITION_COUNT) or 0)) >= wanted:
-        return stored
     client: Any = redis
-    return int(await client.eval(_RAISE_COUNT, 1, keys.PARTITION_COUNT, wanted))
+    if (stored := int(await once_replicated(lambda: client.get(keys.PARTITION_COUNT)) or 0)) >= wanted:
+        return stored
+    return int(await once_replicated(lambda: client.eval(_RAISE_COUNT, 1, keys.PARTITION_COUNT, wanted)))

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from runebus.bus.connection import once_replicated
 from runebus.bus.duty import Bus
 from runebus.bus.tasks import cancel_all
 from runebus.gateway.accounts.attempts import Attempts
@@ -67,7 +68,7 @@ async def open_gateway(
         stack.push_async_callback(feeds.close)
         inlet = Inlet(bus, feeds, kinds, settings)
         stack.push_async_callback(inlet.close)
-        changes = await presence.start()
+        changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
         yield Gateway(
             bus=bus,

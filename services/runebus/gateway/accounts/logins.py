@@ -40,6 +40,11 @@ end
 redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
 return 1
 """
+# Even in a full store, or `up` couldn't start the archiver that would empty it.
+_SECRET = """#!lua flags=allow-oom
+redis.call('SET', KEYS[1], ARGV[1], 'NX')
+return redis.call('GET', KEYS[1])
+"""
 
 
 class Logins:
@@ -54,9 +59,8 @@ class Logins:
         """Without a secret in the settings, the first to come makes one, and the store keeps it for all."""
         if settings.secret is not None:
             return cls(redis, settings.secret.encode(errors="surrogateescape"), settings)
-        await redis.set(keys.SECRET, secrets.token_hex(32), nx=True)
-        stored: Any = await redis.get(keys.SECRET)
-        return cls(redis, stored, settings)
+        client: Any = redis
+        return cls(redis, await client.eval(_SECRET, 1, keys.SECRET, secrets.token_hex(32)), settings)
 
     async def begin(self, account: Account, token_seconds: int | None = None) -> Login:
         login = secrets.token_hex(8)

@@ -59,7 +59,7 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
             for name, count in (await read_status(redis)).dead_letters.items()
         ]
         checks = [each() for service in services for each in service.checks]
-        report = await audit(redis, deciders, checks=checks, grace_seconds=0)
+        report = await audit(redis, deciders, checks=checks, grace_seconds=0, whole_store=True)
     found += [f"the audit: {each.where}: {each.cause}" for each in report.differences]
     found += [
         f"{name} is {report.figures[name]:,} after the last match" for name in AT_REST if report.figures[name]

@@ -103,10 +103,11 @@ class Load:
 
 
 async def _let_anyone_meet(redis: Redis) -> None:
-    """The ladder's own terms would soon keep so few players apart."""
+    """The ladder's own terms would soon keep so few players apart, and void most of their short matches."""
     content = load_content(matchmaking.CONTENT)
     queue = replace(content.terms.queue, window=10**6, arena_gap=0)
-    terms = replace(content.terms, queue=queue, ladder=replace(content.terms.ladder, daily_meetings=10**6))
+    ladder = replace(content.terms.ladder, daily_meetings=10**6, min_turns=1, leaver_wait_seconds=0)
+    terms = replace(content.terms, queue=queue, ladder=ladder)
     digest = await ContentStore(redis).put(msgspec.json.encode(replace(content, terms=terms)))
     await redis.hset(keys.CURRENT_CONTENT, matchmaking.NAME, digest)
 

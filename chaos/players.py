@@ -44,7 +44,9 @@ class Player:
             await asyncio.wait([leaving])
         if event["type"] == "ticket_matched":
             await self._play(event["match"])
-            await self._await_event(ticket, "result_recorded")
+            result = await self._await_event(ticket, "result_recorded")
+            self._told.counts["no_contests"] += result["outcome"] == "no_contest"
+            self._told.counts["stakes_won"] += result["runes"] > 0
             self._told.counts[f"{game}_ladder_results"] += 1
 
     async def _leave_at_the_end(self) -> None:
@@ -52,7 +54,7 @@ class Player:
         await self.send("profile", "cancel_ticket")
 
     async def _play(self, match: str) -> None:
-        moves_left, own_version = self._random.randint(1, 5), 0
+        moves_left, own_version = self._random.randint(0, 8), 0
         async with aclosing(self._follow(match, 0, "view", "moves")) as updates:
             async for update in updates:
                 assert update.match is not None

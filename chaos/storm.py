@@ -43,7 +43,7 @@ async def storm(
 
             await recover()
             await inflict(system, plan(seed, count), recover, done)
-            await patient(system.all_ready(), "the services to start again")
+            await system.all_ready()
             # A run in which some sort of play never ended would prove nothing about it.
             await load.until(**{name: 1 for name in EVERY_SORT_OF_PLAY if not load.told.counts[name]})
         say("checking the store")

@@ -153,7 +153,7 @@ class System:
 
     async def all_ready(self) -> None:
         for replica in self.replicas:
-            await replica.ready.wait()
+            await patient(replica.ready.wait(), f"{replica.service} to start; see {replica.log.name}")
 
     def surprises(self) -> list[str]:
         return [each for replica in (*self.replicas, *self.retired) for each in replica.surprises]
@@ -183,7 +183,7 @@ async def running(
         stack.push_async_callback(system.close)
         for service in services:
             system.add(service)
-        await patient(system.all_ready(), "the services to start")
+        await system.all_ready()
         yield system
 
 

@@ -38,7 +38,8 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
     """Every violation, and the audit's figures."""
     services = [service() for service in SERVICES.values()]
     deciders = [decider for service in services for decider in service.deciders]
-    async with connect(system.store.primary.url) as redis:
+    # No failover is to come, so its many reads need wait for no replica.
+    async with connect(f"{system.store.primary.url}?replicas=0") as redis:
         await patient(_quiet(redis), "every service to catch up")
         streams = {
             stream: await _records(redis, stream)

@@ -143,6 +143,12 @@ def test_content_check_names_an_edit_that_notepad_saved_beside_the_file(copy):
     assert "achievements.toml.txt: this looks like content" in said
 
 
+def test_a_suffix_may_be_in_capitals(copy):
+    folder = copy("tcg")
+    (folder / "decks.json").rename(folder / "decks.JSON")
+    assert load_content(FOLDERS["tcg"], folder) == bundled()["tcg"]
+
+
 def test_a_scenarios_syntax_error_has_its_line_and_column():
     with pytest.raises(FileError, match=r"line 2: expected a colon after the key \(column 9"):
         parse_scenario('{"game": "army"}\n{"seat" 0}')

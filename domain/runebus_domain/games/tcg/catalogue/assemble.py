@@ -35,6 +35,7 @@ _NAMES = ("name", "moveset", "light", "heavy")
 
 
 def assemble(files: Mapping[str, Any]) -> Content:
+    files = {name.lower() if name.lower() in _TOP.keys() - files else name: files[name] for name in files}
     for name in _TOP:
         if name not in files:
             raise ContentError("", f"{name} is missing")

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
-from runebus.bus.present import sources_for, store_time
+from runebus.bus.present import partition_time, sources_for
 from runebus.bus.sources import loading
 from runebus.cli.players import find_player
 from runebus.cli.services import served_client
@@ -22,6 +22,7 @@ from runebus.loading.games import installed_games
 from runebus.reading.players import require_recipient
 from runebus_contracts import gacha, ledger
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Command, type_name
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
@@ -62,7 +63,9 @@ class Counter:
         sources = sources_for(self.redis, {wallets.NAME: wallets.CONTENT})
         terms = await loading(partial(wallets.current_terms, sources))
         wallet = await load_aggregate(self.redis, wallets.WALLET, self.wallet_stream)
-        return wallets.view(wallet.state, terms, await store_time(self.redis)), wallet.version
+        return wallets.view(
+            wallet.state, terms, await partition_time(self.redis, partition_of(self.wallet_stream))
+        ), wallet.version
 
     async def send(self, command: Command, actor: str | None = None, id: str | None = None) -> Record:
         """Send it to the wallet or the album, by default as the player. Raises `Refused`."""

@@ -18,6 +18,7 @@ from cyclopts import Parameter
 from runebus.archive import service as archive
 from runebus.archive.moving import settle_on
 from runebus.archive.settings import ArchiveSettings
+from runebus.bus.budget import GUARD
 from runebus.bus.connection import without_secrets
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
@@ -105,6 +106,7 @@ DEFAULT_SERVING = Serving()
 
 def run_services(names: Sequence[str], store: Store, serving: Serving, door: Door) -> None:
     configure_logs(serving.log_level)
+    GUARD.protect_server()
     if unknown := [name for name in (*names, *serving.without) if name not in EVERY_SERVICE]:
         raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(EVERY_SERVICE)}")
     if both := [name for name in names if name in serving.without]:
@@ -182,6 +184,7 @@ def _variables(bus: Bus, serving: Serving) -> dict[str, object]:
         "RUNEBUS_ARCHIVE": bus.archive,
         "RUNEBUS_BATCH_SIZE": serving.batch_size,
         "RUNEBUS_LEASE_SECONDS": serving.lease_seconds,
+        "RUNEBUS_BUDGET_SECONDS": GUARD.budgets.seconds,
         "RUNEBUS_LOG_LEVEL": serving.log_level,
         "RUNEBUS_WITHOUT": " ".join(serving.without) or None,
     }

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from runebus.bus.aggregates import load_aggregate
 from runebus.bus.duty import Bus
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.bus.streams import newest_streams
 from runebus.cli.console_match import HUMAN, ConsoleMatch
 from runebus.cli.flags import By, Json, Player, operator
@@ -21,6 +21,7 @@ from runebus.match.live import LiveMatch
 from runebus.reading.matches import MatchReader
 from runebus.reading.profiles import profile_stream, read_history
 from runebus_contracts import matchmaking as messages
+from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Command
 from runebus_contracts.record import Record
 from runebus_domain.kernel.reaction import events_in
@@ -182,7 +183,7 @@ def list_queues(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
         found = []
         for stream in sorted([stream async for stream in newest_streams(bus.redis, QUEUE.kind)]):
             waiting = (await load_aggregate(bus.redis, QUEUE, stream)).state.waiting
-            now = await store_time(bus.redis)
+            now = await partition_time(bus.redis, partition_of(stream))
             since = next((ticket.since for ticket in waiting.oldest_first()), now)
             found.append(_Length(stream, len(waiting.tickets), (now - since) // 1000))
         return found

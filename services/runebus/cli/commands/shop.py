@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from runebus.bus.duty import Bus
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.cli.counter import CardName, Counter, at_counter, find_card
 from runebus.cli.flags import Json, Player
 from runebus.cli.odds_tables import say_cards, say_tiers
@@ -14,6 +14,7 @@ from runebus.cli.output import say, say_json, say_table
 from runebus.cli.store import DEFAULT_STORE, Store, run
 from runebus.cli.times import moment
 from runebus_contracts import gacha
+from runebus_contracts.ids import partition_of
 from runebus_domain.gacha import Album, ShopView, shop_view
 from runebus_domain.kernel.reaction import events_in
 from runebus_domain.kernel.text import Span
@@ -36,7 +37,11 @@ def show(
 
     async def work(counter: Counter) -> ShopView:
         album = await counter.album() if player else Album()
-        return shop_view(await counter.stock(), album, await store_time(counter.redis))
+        return shop_view(
+            await counter.stock(),
+            album,
+            await partition_time(counter.redis, partition_of(counter.album_stream)),
+        )
 
     async def for_anyone(bus: Bus) -> ShopView:
         return await work(Counter(bus, "player.0.anyone", AsyncExitStack()))

@@ -1,0 +1,83 @@
+"""What the time budget costs a worker's deciding and a fold, and what a batch of loops costs.
+
+Run it as `python -m benchmarks.budget`. Times are processor time, the least of several rounds.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from unittest.mock import patch
+
+from runebus.bus import streams
+from runebus.bus.aggregates import Aggregate
+from runebus.bus.budget import GUARD
+from runebus.bus.draft import Draft
+from runebus.bus.intake import take_in
+from runebus.bus.sources import StoreSources
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+from runebus_domain.kernel.match_decider import MatchDecider
+from tests.support import tally, unruly
+from tests.support.wire import CREATE, MATCH, add, envelope
+
+PARTITION = Partition("match", 0)
+DECIDER = MatchDecider({"tally": tally.GAME, "unruly": unruly.GAME})
+BATCH = 256
+ROUNDS = 150
+
+
+def decide(payloads: list[bytes], loaded: dict[str, Any]) -> Draft[Any]:
+    nothing: Any = None
+    draft = Draft(DECIDER, PartitionKeys(PARTITION), StoreSources(nothing, nothing), loaded, {})
+    for incoming in take_in([(b"1-%d" % n, {b"json": raw}) for n, raw in enumerate(payloads)], PARTITION):
+        draft.add(incoming)
+    return draft
+
+
+def begin(game: str, names: list[str]) -> dict[str, Any]:
+    creations = [envelope("c", {**CREATE, "game": game}, stream=name) for name in names]
+    return decide(creations, dict.fromkeys(names, Aggregate(None))).decided()
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.thread_time()
+    work()
+    return time.thread_time() - began
+
+
+def compare(name: str, work: Callable[[], object]) -> None:
+    rounds = []
+    for _ in range(ROUNDS):
+        with patch.multiple(GUARD, run=lambda s, v, a, d, function, *args: function(*args), each=iter):
+            without = seconds(work)
+        rounds.append((without, seconds(work)))
+    without, with_budget = (min(column) / BATCH * 1e6 for column in zip(*rounds, strict=True))
+    print(f"{name}: {without:.2f} µs without, {with_budget:.2f} µs with: {with_budget / without:.2f} times")
+
+
+def main() -> None:
+    loaded, moves = begin("tally", [MATCH]), [envelope(f"m{number}", add()) for number in range(BATCH)]
+
+    def draft() -> Draft[Any]:
+        return decide(moves, loaded)
+
+    page = [(b"", {b"json": row.record.encode()}) for row in draft().commit.rows]
+
+    def fold() -> object:
+        return GUARD.run(
+            MATCH, 1, "fold", None, streams._fold_page, DECIDER, MATCH, loaded[MATCH].state, 1, page
+        )
+
+    compare("deciding a command", draft)
+    compare("folding a record", fold)
+    for count in (1, BATCH):
+        names = [f"match.0.{count}x{number}" for number in range(count)]
+        loops = [envelope("loop", unruly.misbehave("loop"), stream=name) for name in names]
+        with patch.object(GUARD, "budgets", type(GUARD.budgets)(GUARD.budgets.seconds)):
+            spent = seconds(partial(decide, loops, begin("unruly", names)))
+        print(f"a batch with a loop in each of {count} matches: {spent:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

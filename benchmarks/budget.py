@@ -1,4 +1,4 @@
-"""What the time budget costs a worker's deciding and a fold, and what a batch of loops costs.
+"""What the time budget costs a worker's deciding, and what a batch of loops costs.
 
 Run it as `python -m benchmarks.budget`. Times are processor time, the least of several rounds.
 """
@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 from unittest.mock import patch
 
-from runebus.bus import streams
 from runebus.bus.aggregates import Aggregate
 from runebus.bus.budget import GUARD
 from runebus.bus.draft import Draft
@@ -46,31 +45,21 @@ def seconds(work: Callable[[], object]) -> float:
     return time.thread_time() - began
 
 
-def compare(name: str, work: Callable[[], object]) -> None:
-    rounds = []
-    for _ in range(ROUNDS):
-        with patch.multiple(GUARD, run=lambda s, v, a, d, function, *args: function(*args), each=iter):
-            without = seconds(work)
-        rounds.append((without, seconds(work)))
-    without, with_budget = (min(column) / BATCH * 1e6 for column in zip(*rounds, strict=True))
-    print(f"{name}: {without:.2f} µs without, {with_budget:.2f} µs with: {with_budget / without:.2f} times")
+def least(work: Callable[[], object]) -> float:
+    """In µs for each item of a batch."""
+    return min(seconds(work) for _ in range(ROUNDS)) / BATCH * 1e6
+
+
+def call_nothing() -> None:
+    for _ in range(BATCH):
+        GUARD.run(MATCH, 1, "add", (MATCH, None, None), max, 1, 2, 3)
 
 
 def main() -> None:
     loaded, moves = begin("tally", [MATCH]), [envelope(f"m{number}", add()) for number in range(BATCH)]
 
-    def draft() -> Draft[Any]:
-        return decide(moves, loaded)
-
-    page = [(b"", {b"json": row.record.encode()}) for row in draft().commit.rows]
-
-    def fold() -> object:
-        return GUARD.run(
-            MATCH, 1, "fold", None, streams._fold_page, DECIDER, MATCH, loaded[MATCH].state, 1, page
-        )
-
-    compare("deciding a command", draft)
-    compare("folding a record", fold)
+    guard, deciding = least(call_nothing), least(partial(decide, moves, loaded))
+    print(f"a guarded call: {guard:.2f} µs, {guard / deciding:.1%} of the simplest move ({deciding:.1f} µs)")
     for count in (1, BATCH):
         names = [f"match.0.{count}x{number}" for number in range(count)]
         loops = [envelope("loop", unruly.misbehave("loop"), stream=name) for name in names]

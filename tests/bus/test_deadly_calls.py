@@ -38,7 +38,7 @@ def server(url, environment):
 
 
 def create(stream, **more):
-    return envelope("create", {**CREATE, "game": "unruly", **more}, stream=stream)
+    return envelope("create", {**CREATE, "game": "unruly", **more}, "operator.admin", stream)
 
 
 async def causes(redis):
@@ -59,9 +59,11 @@ async def test_with_a_loop_in_one_match_another_is_answered_and_the_server_resta
         process.terminate()
         await until_ended(process)
         assert process.returncode == 0
-    with server("up"):
+    with server("up") as process:
         assert (await client.send(other, add(), actor=ANN, timeout=10)).version == 3
         assert (await client.send(looping, add(), actor=ANN)).version == 2
+        process.terminate()
+        await until_ended(process)
     # On a slow machine the client repeats the command, and each repeat has a letter too.
     assert set(await causes(redis)) == {
         "OverBudget: `match misbehave` took more than its 1 s of processor time"

@@ -8,7 +8,7 @@ from redis.asyncio import Redis
 from redis.exceptions import OutOfMemoryError, ResponseError
 
 from runebus.bus.connection import order_of, read_range
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.bus.topology import unconfirmed
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -68,7 +68,7 @@ async def group_warnings(redis: Redis, partition: Partition, progress: dict[str,
     key = PartitionKeys(partition).log
     if "retain_seconds" not in progress or not (needs := await needs_of_groups(redis, key)):
         return {}
-    now, share = await store_time(redis), await memory_share(redis, key)
+    now, share = await partition_time(redis, partition), await memory_share(redis, key)
     if "group_lag_seconds" in progress:
         lag = float(progress["group_lag_seconds"])
         patience, end = min(WARN_SECONDS, lag / 2), f"they are trimmed at {lag:,.0f} s"

@@ -14,15 +14,16 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
+from operator import length_hint
 from pathlib import Path
 from threading import get_ident
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import structlog
 
@@ -34,6 +35,8 @@ from runebus.bus.budget.threads import each_traced, run_traced
 from runebus.bus.budget.trial import try_in_a_copy
 
 T = TypeVar("T")
+# How many calls have begun, and how many items of the latest loop are left. Each place has a whole budget.
+_Place: TypeAlias = tuple[int, int]
 
 # Each look writes to the event loop's signal pipe, which is small, so they are frequent only when needed.
 LOOK_SECONDS = 0.1
@@ -59,7 +62,7 @@ log = structlog.get_logger()
 class _Seen:
     """A call that a look has found under way."""
 
-    number: int
+    place: _Place
     sort: str
     since: float
     spent: float = 0.0
@@ -70,7 +73,8 @@ class _Seen:
 class Guard:
     def __init__(self, seconds: float) -> None:
         self.budgets = Budgets(seconds)
-        self.calls = self.overruns = 0
+        self.overruns = self._calls = 0
+        self._items: Iterator[object] = iter(())
         self._suspects: dict[str, Suspect] = {}
         self._folder: Path | None = None
         self._start_afresh()
@@ -87,7 +91,7 @@ class Guard:
         self._has_started = False
         self._calls_at_last_look = -1
         self._seen: _Seen | None = None
-        self._waiting: tuple[int, float] | None = None
+        self._waiting: tuple[_Place, float] | None = None
         self._overrun: OverBudget | None = None
         self._kill_timer: kill_timer.KillTimer = kill_timer.no_timer
         self._kill_after = KILL_AFTER_SECONDS
@@ -114,7 +118,7 @@ class Guard:
             if threading.current_thread() is not threading.main_thread():
                 return run_traced(self.budgets.seconds, partial(function, *args))
             self._prepare(Call(*call), partial(function, *args))
-        self.calls += 1
+        self._calls += 1
         _write_note(self._note, 0, True, version, stream.encode())
         self._call = call
         try:
@@ -137,14 +141,16 @@ class Guard:
             if self._overrun is not None:
                 raise self._end_overrun(Call(*call), self._overrun) from None
 
-    def each(self, items: Iterable[T]) -> Iterator[T]:
+    def each(self, items: list[T]) -> Iterator[T]:
         """For a loop within a call, such as a fold: each item gets a whole budget."""
         if self._timed_thread != get_ident():
-            yield from each_traced(items)
-            return
-        for item in items:
-            self.calls += 1
-            yield item
+            return each_traced(items)
+        self._items = remaining = iter(items)
+        return remaining
+
+    @property
+    def _place(self) -> _Place:
+        return self._calls, length_hint(self._items)
 
     def protect_server(self) -> None:
         """From here on a call that ends this process leaves a note, and one that can't be stopped ends it."""
@@ -212,9 +218,9 @@ class Guard:
 
     def _look(self, _: int, frame: FrameType | None) -> None:
         """The timer's handler. It runs on the main thread, between two steps of whatever that is doing."""
-        seen, is_idle = self._seen, self.calls == self._calls_at_last_look
-        self._calls_at_last_look = self.calls
-        if seen is not None and self._overrun is None and (self._call is None or seen.number != self.calls):
+        seen, is_idle = self._seen, self._calls == self._calls_at_last_look
+        self._calls_at_last_look = self._calls
+        if seen is not None and self._overrun is None and (self._call is None or seen.place != self._place):
             if seen.spent:
                 self.budgets.note_finished(seen.sort, seen.spent)
             seen = self._seen = None
@@ -226,12 +232,12 @@ class Guard:
         if self._call is None or frame is None or frame.f_code is _RUN:
             return
         if seen is None:
-            seen = self._seen = _Seen(self.calls, Call(*self._call).sort, time.thread_time())
+            seen = self._seen = _Seen(self._place, Call(*self._call).sort, time.thread_time())
         seen.spent, seen.looks = time.thread_time() - seen.since, seen.looks + 1
         budget = self.budgets.of(seen.sort)
         if self._overrun is not None or (seen.spent >= budget and seen.looks >= LEAST_LOOKS):
             self._interrupt(seen, frame, f"took more than its {budget:.3g} s of processor time")
-        if self._waiting is not None and self._waiting[0] == self.calls:
+        if self._waiting is not None and self._waiting[0] == self._place:
             self._interrupt(seen, frame, f"waited for {self._waiting[1]:.2g} s")
 
     def _interrupt(self, seen: _Seen, frame: FrameType, cause: str) -> None:
@@ -273,12 +279,12 @@ class Guard:
     def _watch_for_waiting(self) -> None:
         """A call that sleeps or is deadlocked never runs the timer down, so a thread looks out for those."""
         wakes: deque[tuple[float, float]] = deque()
-        number = -1
+        place = self._place
         while True:
             time.sleep(WAKE_SECONDS)
             call, thread = self._call, self._timed_thread
-            if call is None or number != self.calls:
-                number = self.calls
+            if call is None or place != self._place:
+                place = self._place
                 wakes.clear()
             # A debugger waits for a person.
             if call is None or thread is None or _is_being_debugged(thread):
@@ -290,7 +296,7 @@ class Guard:
             (began, used_before), (now, used) = wakes.popleft(), wakes[-1]
             is_on_time = now - began < len(wakes) * WAKE_SECONDS * ON_TIME
             if is_on_time and used - used_before < (now - began) * WAITING_SHARE:
-                self._waiting = number, now - began
+                self._waiting = place, now - began
                 signal.pthread_kill(thread, signal.SIGPROF)
 
 

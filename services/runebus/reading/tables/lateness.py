@@ -2,7 +2,7 @@
 
 from runebus.bus.connection import read_range
 from runebus.bus.duty import Bus
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.reading.tables.cover import Position, cover, end_of
 from runebus.reading.tables.editions import Tables, log_ends, open_tables
 from runebus_contracts.keys import PartitionKeys
@@ -13,12 +13,11 @@ PROMISED_MS = 10_000
 async def tables_to_read(bus: Bus) -> Tables:
     """The store's tables, with the logs that have a record which should be in them by now, and isn't."""
     tables, _ = await open_tables(bus)
-    due = await store_time(bus.redis) - PROMISED_MS
     parts = (await tables.listing()).parts
     behind = []
     for partition in await log_ends(bus.redis):
         after = f"({end_of(cover(parts[partition]))}"
         unwritten = await read_range(bus.redis, PartitionKeys(partition).log, after, "+", 1)
-        if unwritten and Position.of(unwritten[0][0]).ms < due:
+        if unwritten and Position.of(unwritten[0][0]).ms < await partition_time(bus.redis, partition) - PROMISED_MS:
             behind.append(str(partition))
     return tables._replace(behind=tuple(behind))

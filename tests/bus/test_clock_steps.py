@@ -3,8 +3,10 @@
 import asyncio
 
 from runebus.bus.present import partition_time, store_time
+from runebus.gateway.clock import now_ms
 from runebus.operations.status import read_status
 from runebus_contracts.ids import Partition
+from tests.support.gateway import gateway_on
 from tests.support.processes import worker_process
 from tests.support.waiting import eventually
 from tests.support.wire import COMMANDS, CREATE, add, codes, envelope, publish, stored
@@ -66,3 +68,11 @@ async def test_a_dead_workers_partition_is_taken_over_and_its_backlog_is_seen(ur
     assert 0 < (await read_status(redis)).duties[0].seconds < 60
     async with serving():
         assert codes(await publish(redis, envelope("c3", add()))) == ["ok"]
+
+
+async def test_a_gateway_counts_down_by_the_partitions_time(url, redis, worker):
+    await publish(redis, envelope("c1", CREATE))
+    before = await step_back(redis)
+    async with gateway_on(url, redis):
+        await eventually(lambda: now_ms() >= before)
+    assert now_ms() < before

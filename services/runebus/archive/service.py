@@ -13,7 +13,7 @@ from runebus.archive.turn import call
 from runebus.bus.connection import Entry
 from runebus.bus.cursor import Cursor
 from runebus.bus.duty import Bus, Duty
-from runebus.bus.present import store_time
+from runebus.bus.present import partition_time
 from runebus.bus.registry import registered_kinds
 from runebus.bus.service import Service
 from runebus.storage import StorageError
@@ -31,7 +31,7 @@ log = structlog.get_logger()
 async def sweep(bus: Bus, partition: Partition, settings: ArchiveSettings) -> bool:
     """Write at most one file of each sort. Returns whether it did, and so there may be more to do."""
     await note_older_packs(bus.redis, partition)
-    now = await store_time(bus.redis)
+    now = await partition_time(bus.redis, partition)
     if is_full := await memory_share(bus.redis, PartitionKeys(partition).log) >= FULL_SHARE:
         settings = replace(settings, retain_seconds=min(settings.retain_seconds, FULL_RETAIN_SECONDS))
     has_copied = await copy_segment(bus, partition, max(now - int(settings.retain_seconds * 1000), 0))

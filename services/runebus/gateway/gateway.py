@@ -10,6 +10,7 @@ from runebus.bus.duty import Bus
 from runebus.bus.tasks import cancel_all
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
+from runebus.gateway.clock import following_the_store
 from runebus.gateway.feeds import Feeds
 from runebus.gateway.flushes import Flushes
 from runebus.gateway.history import History
@@ -64,6 +65,7 @@ async def open_gateway(
     published = Published(bus.redis, games)
     kinds, history, presence = open_kinds(bus.redis, games, published), History(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
+        await stack.enter_async_context(following_the_store(bus.redis))
         feeds = Feeds(bus.redis, history, settings.max_streams)
         stack.push_async_callback(feeds.close)
         inlet = Inlet(bus, feeds, kinds, settings)

@@ -18,6 +18,9 @@ async def tables_to_read(bus: Bus) -> Tables:
     for partition in await log_ends(bus.redis):
         after = f"({end_of(cover(parts[partition]))}"
         unwritten = await read_range(bus.redis, PartitionKeys(partition).log, after, "+", 1)
-        if unwritten and Position.of(unwritten[0][0]).ms < await partition_time(bus.redis, partition) - PROMISED_MS:
+        if (
+            unwritten
+            and Position.of(unwritten[0][0]).ms < await partition_time(bus.redis, partition) - PROMISED_MS
+        ):
             behind.append(str(partition))
     return tables._replace(behind=tuple(behind))

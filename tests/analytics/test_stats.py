@@ -68,6 +68,7 @@ async def test_win_rates_leave_out_bots_forks_and_running_matches_unless_asked(a
     assert msgspec.to_builtins(stats.left_out) == {
         "running": 1,
         "aborted": 1,
+        "no_contest": 0,
         "voided": 0,
         "forks": 1,
         "bots": 1,

@@ -68,3 +68,10 @@ def test_a_match_against_the_servers_bot_is_played_in_the_terminal(cli):
     assert "bot.general.1 wins (resignation)" in cli(
         "queue", "bot", ANN, "army", "--play", stdin="resign\ny\n"
     )
+
+
+def test_the_terminal_tells_a_leaver_of_no_contest_and_of_their_wait(cli, waiting):
+    waiting("join", BOB, "army", "--ladder")
+    said = cli("queue", "join", ANN, "army", "--ladder", "--play", stdin="resign\ny\n")
+    for words in ("No contest", "nothing gained or lost", "can join a ladder again in"):
+        assert words in said

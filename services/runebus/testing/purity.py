@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+from runebus.bus import budget
 from runebus.testing.faults import Fault, Law
 
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
@@ -74,6 +75,9 @@ def _caller(frame: FrameType | None) -> str | None:
         if frame.f_code.co_name == "<module>" or package == "logging":
             return None
         if where is None and package not in sys.stdlib_module_names:
+            # The time budget reads the clock, at any point in the game's code.
+            if frame.f_globals.get("__package__") == budget.__name__:
+                return None
             where = f"{frame.f_code.co_name} ({frame.f_code.co_filename}, line {frame.f_lineno})"
         frame = frame.f_back
     return where

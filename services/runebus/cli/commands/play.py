@@ -85,7 +85,7 @@ def play(
                 stream = await client.create_match(game, _actors([HUMAN, *others]), setup=options, seed=dice)
             while True:
                 live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
-                if live.game is not rules:
+                if live.game.name != rules.name:
                     raise RunebusError(f"{stream} is a match of {live.game.name}, not {game}")
                 check_seat(live.match, seat)
                 players = _players(rules, live.match.created.seats, opponents, seat)

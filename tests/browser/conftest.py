@@ -14,7 +14,7 @@ from playwright.async_api import async_playwright, expect
 from runebus.client import BusClient
 from runebus.client.gateway import GatewayClient
 from runebus.embedded.server import embedded_server
-from tests.support.browser import FLAGS, INSTALL_SECONDS, PASSWORD, NoBrowser, find_chromium
+from tests.support.browser import FLAGS, INSTALL_SECONDS, PASSWORD, find_chromium, needing_browser
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT
 from tests.support.waiting import PATIENCE_SECONDS
@@ -35,10 +35,8 @@ def pytest_pycollect_makeitem(obj):
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
     async with async_playwright() as playwright:
-        try:
+        with needing_browser():
             path = find_chromium(playwright)
-        except NoBrowser as error:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
         async with await playwright.chromium.launch(executable_path=path, args=FLAGS) as chromium:
             yield chromium
 
@@ -78,6 +76,7 @@ async def open_page(browser, site):
         kept = [{"name": "runebus.login", "value": encode(login).decode()}]
         context = await browser.new_context(
             base_url=site.url,
+            ignore_https_errors=True,
             viewport={"width": width, "height": height},
             reduced_motion=motion,
             storage_state=login and {"origins": [{"origin": site.url, "localStorage": kept}]},

@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+import pytest
 
 SETTING = "CHROMIUM"
 COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -28,20 +30,27 @@ def find_chromium(playwright):
         if path := shutil.which(named):
             return path
         raise NoBrowser(f"{SETTING} is {named!r}, which is not a program")
+    by_playwright = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+    failures = install(lambda: _installed(playwright), [*apt_installers("chromium"), by_playwright])
+    if path := _installed(playwright):
+        return path
+    raise NoBrowser(f"no Chromium: put one on PATH, or name it in {SETTING}. {failures}")
+
+
+def install(is_installed, commands):
+    """Runs each command until one has worked, and gives what went wrong."""
     failures = []
     cache = platformdirs.user_cache_path("runebus", ensure_exists=True)
-    with (cache / "chromium.lock").open("w") as lock:
+    with (cache / "browsers.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for command in _installers():
-            if _installed(playwright):
+        for command in commands:
+            if is_installed():
                 break
             try:
                 subprocess.run(command, capture_output=True, check=True, timeout=INSTALL_SECONDS)
             except subprocess.SubprocessError as error:
                 failures.append(f"{error} {(error.stderr or b'').decode(errors='replace')[-300:]}")
-    if path := _installed(playwright):
-        return path
-    raise NoBrowser(f"no Chromium: put one on PATH, or name it in {SETTING}. " + " ".join(failures))
+    return " ".join(failures)
 
 
 def _installed(playwright):
@@ -49,11 +58,18 @@ def _installed(playwright):
     return next((path for path in candidates if path and Path(path).exists()), None)
 
 
-def _installers():
-    # The system's package comes first, because it brings the libraries that Chromium needs.
+def apt_installers(package):
+    """The system's package comes first, because it brings the libraries that a browser needs."""
     if os.geteuid() == 0 and shutil.which("apt-get"):
-        yield ["sh", "-c", "apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y chromium"]
-    yield [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+        yield ["sh", "-c", f"apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y {package}"]
+
+
+@contextmanager
+def needing_browser():
+    try:
+        yield
+    except NoBrowser as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 def button(scope, name):

@@ -49,11 +49,11 @@ def http_client(gateway, more_routes=()):
 
 
 @contextmanager
-def gateway_process(url, *flags, port=0, command=("serve", "gateway"), **options):
+def gateway_process(url, *flags, port=0, command=("serve", "gateway"), unhurried=UNHURRIED, **options):
     """Its address is `.url`."""
-    unhurried = [word for name, value in UNHURRIED.items() for word in (f"--{name.replace('_', '-')}", value)]
+    limits = [word for name, value in unhurried.items() for word in (f"--{name.replace('_', '-')}", value)]
     with until_ready(
-        *RUNEBUS, *command, "--redis", url, "--port", port, *unhurried, *flags, **options
+        *RUNEBUS, *command, "--redis", url, "--port", port, *limits, *flags, **options
     ) as process:
         process.url = re.search(r"http=(\S+)", process.ready)[1]
         yield process

@@ -5,12 +5,13 @@ x-runebus: &runebus
   image: runebus:0.1.0
   # The gateway's entry builds it.
   pull_policy: never
-  environment:
+  environment: &settings
     RUNEBUS_REDIS: redis://:${REDIS_PASSWORD:?choose a password of letters and digits}@redis:6379
     RUNEBUS_ARCHIVE: /archive
     RUNEBUS_PARTITIONS: ${RUNEBUS_PARTITIONS:-4}
     RUNEBUS_HOST: 0.0.0.0
     RUNEBUS_PORT: "8470"
+    RUNEBUS_METRICS_PORT: "9470"
   # Any service may have to read archived history.
   volumes: [archive:/archive]
   depends_on:
@@ -35,6 +36,20 @@ services:
     <<: *runebus
     build: {context: .., dockerfile: deploy/Dockerfile}
     command: [serve, gateway]
+    environment:
+      <<: *settings
+      # Each is passed on if your shell or deploy/.env sets it.
+      RUNEBUS_TRUSTED_PROXY:
+      RUNEBUS_ORIGIN:
+      RUNEBUS_SECRET:
+      RUNEBUS_TOKEN_SECONDS:
+      RUNEBUS_LOGIN_DAYS:
+      RUNEBUS_RATE:
+      RUNEBUS_SIGNUPS_PER_MINUTE:
+      RUNEBUS_MAX_SOCKETS:
+      RUNEBUS_MAX_STREAMS:
+      RUNEBUS_MAX_PENDING:
+      RUNEBUS_MAX_LAG_SECONDS:
     # It speaks plain HTTP, so only a proxy on this host may reach it.
     ports: ["127.0.0.1:8470:8470"]
     ulimits: {nofile: 65536}

@@ -20,3 +20,4 @@ configMapGenerator:
       - RUNEBUS_PARTITIONS=4
       - RUNEBUS_HOST=0.0.0.0
       - RUNEBUS_PORT=8470
+      - RUNEBUS_METRICS_PORT=9470

@@ -13,7 +13,7 @@ spec:
         app.kubernetes.io/name: runebus
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "8470"
+        prometheus.io/port: "9470"
     spec:
       # A Service called runebus would otherwise set RUNEBUS_PORT.
       enableServiceLinks: false
@@ -41,6 +41,7 @@ spec:
               value: redis://:$(REDIS_PASSWORD)@redis:6379
           ports:
             - {name: http, containerPort: 8470}
+            - {name: metrics, containerPort: 9470}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -5,7 +5,13 @@ metadata: {name: gateway}
 spec:
   replicas: 2
   selector: {matchLabels: {app.kubernetes.io/component: gateway}}
-  template: {metadata: {labels: {app.kubernetes.io/component: gateway}}}
+  template:
+    metadata: {labels: {app.kubernetes.io/component: gateway}}
+    spec:
+      containers:
+        - name: runebus
+          # An ingress takes some seconds to learn that a pod is going, and sends it requests until then.
+          lifecycle: {preStop: {sleep: {seconds: 15}}}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -11,6 +11,6 @@ scrape_configs:
     dns_sd_configs:
       - names: [gateway, match, matchmaking, ledger, gacha, archive, analytics]
         type: A
-        port: 8470
+        port: 9470
     relabel_configs:
       - {source_labels: [__meta_dns_name], target_label: service}

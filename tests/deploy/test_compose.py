@@ -53,13 +53,14 @@ def stack(tmp_path_factory):
                 assert service["environment"]["RUNEBUS_ARCHIVE"] in [
                     each["target"] for each in service["volumes"]
                 ]
-                settings = os.environ | service["environment"]
+                settings = os.environ | {key: value for key, value in service["environment"].items() if value}
                 settings |= {
                     "PATH": path,
                     "RUNEBUS_REDIS": given.replace("@redis:6379", f"@127.0.0.1:{port}"),
                     "RUNEBUS_ARCHIVE": str(folder / "archive"),
                     "RUNEBUS_HOST": "127.0.0.1",
                     "RUNEBUS_PORT": "0",
+                    "RUNEBUS_METRICS_PORT": "0",
                 }
                 process = start(["runebus", *service["command"]], env=settings, stdout=subprocess.PIPE)
                 started[name] = process, settings
@@ -67,6 +68,7 @@ def stack(tmp_path_factory):
             ready = process.stdout.readline()
             assert ready.startswith("ready"), f"{name} didn't start"
             settings["RUNEBUS_PORT"] = re.search(r"http=\S+:(\d+)", ready)[1]
+            settings["RUNEBUS_METRICS_PORT"] = re.search(r"metrics=\S+:(\d+)", ready)[1]
             check = services[name]["healthcheck"]["test"][1:]
             wait_until(lambda check=check, env=settings: not subprocess.run(check, env=env).returncode)
         yield {name: settings for name, (_, settings) in started.items()}
@@ -113,3 +115,11 @@ def test_every_service_answers_the_probes_of_kubernetes(stack):
     for settings in stack.values():
         for url in [url_of(settings) + path for path in paths]:
             wait_until(lambda url=url: get(url).status_code == 200)
+
+
+def test_every_service_can_be_scraped_but_not_on_the_port_that_players_reach(stack):
+    for settings in stack.values():
+        assert (
+            "runebus_store_up 1.0" in get(f"http://127.0.0.1:{settings['RUNEBUS_METRICS_PORT']}/metrics").text
+        )
+    assert get(url_of(stack["gateway"]) + "/metrics").status_code == 403

@@ -3,13 +3,16 @@
 import re
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import kubernetes_validate
 import pytest
 import yaml
 
+from runebus.cli.door import Door
 from runebus.cli.services import EVERY_SERVICE
+from runebus.health.server import LINGER_SECONDS
 from tests.deploy.tools import DEPLOY, KUSTOMIZE, compose_services, run
 
 KUBERNETES = "1.34"
@@ -52,3 +55,32 @@ def test_kubernetes_gives_the_settings_that_compose_does(manifests):
     (settings,) = [each["data"] for each in manifests if "RUNEBUS_PORT" in each.get("data", ())]
     composed = compose_services()["match"]["environment"]
     assert settings == {name: value for name, value in composed.items() if name != "RUNEBUS_REDIS"}
+
+
+def test_compose_passes_on_every_setting_of_the_gateway():
+    names = [field.name.replace("origins", "origin") for field in fields(Door)]
+    given = {f"RUNEBUS_{name.upper()}": f"a {name}" for name in (*names, "trusted_proxy")}
+    assert given.items() <= compose_services(**given)["gateway"]["environment"].items()
+
+
+def test_prometheus_scrapes_the_metrics_port_which_is_not_published(manifests):
+    gateway = compose_services()["gateway"]
+    port = gateway["environment"]["RUNEBUS_METRICS_PORT"]
+    (job,) = yaml.safe_load((DEPLOY / "prometheus/prometheus.yml").read_text())["scrape_configs"]
+    assert job["dns_sd_configs"][0]["port"] == int(port)
+    assert int(port) not in [each["target"] for each in gateway["ports"]]
+    pods = [each["spec"]["template"] for each in manifests if each["kind"] == "Deployment"]
+    assert {pod["metadata"]["annotations"]["prometheus.io/port"] for pod in pods} == {port}
+    services = [each["spec"] for each in manifests if each["kind"] == "Service"]
+    assert {port["targetPort"] for service in services for port in service["ports"]} == {"http", "redis"}
+
+
+def test_a_gateway_pod_serves_on_until_the_ingress_has_let_go_of_it(manifests):
+    (pod,) = [
+        each["spec"]["template"]["spec"]
+        for each in manifests
+        if (each["kind"], each["metadata"]["name"]) == ("Deployment", "gateway")
+    ]
+    (container,) = pod["containers"]
+    seconds = container["lifecycle"]["preStop"]["sleep"]["seconds"]
+    assert 10 <= seconds < pod.get("terminationGracePeriodSeconds", 30) - LINGER_SECONDS

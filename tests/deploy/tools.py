@@ -34,9 +34,10 @@ def run(program, *arguments, **options):
     return result.stdout
 
 
-def compose_services():
+def compose_services(**variables):
     """As Compose itself resolves them."""
     environment = {**os.environ, "REDIS_PASSWORD": "forthetest", "GRAFANA_PASSWORD": "forthetest"}
+    environment |= variables
     resolved = run(COMPOSE, "--file", DEPLOY / "compose.yaml", "config", "--format", "json", env=environment)
     return json.loads(resolved)["services"]
 

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 from contextlib import asynccontextmanager, suppress
@@ -103,7 +104,7 @@ async def open_firefox(path, profile):
                     json.loads((profile / "WebDriverBiDiServer.json").read_text())
                 )
 
-        with subprocess.Popen(command, env=environment) as process:
+        with subprocess.Popen(command, env=environment, process_group=0) as process:
             try:
                 async with connect(await eventually(address), max_size=None, proxy=None) as remote:
                     firefox = Firefox(remote)
@@ -115,7 +116,9 @@ async def open_firefox(path, profile):
                     )
                     yield firefox
             finally:
-                process.kill()
+                # The program may be a script that starts the real one.
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
 
 
 class Firefox:

@@ -1,5 +1,6 @@
 """A real nginx in front of a gateway, set up by deploy/nginx.conf."""
 
+import os
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
@@ -41,8 +42,10 @@ def nginx(gateway, folder, changes=None):
     scratch = [
         f"{use}_temp_path {folder}/{use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     ]
+    # As root it would become a user whom the system may not have.
+    user = "user root root;" if os.geteuid() == 0 else ""
     (config := folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}\n"
+        f"{user} daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}\n"
         f"http {{ access_log off; {' '.join(scratch)}\n{site}}}"
     )
 

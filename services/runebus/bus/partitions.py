@@ -26,10 +26,14 @@ async def partitions_of(redis: Redis, kind: str) -> list[Partition]:
     return [Partition(kind, number) for number in range(await partition_count(redis))]
 
 
-async def ensure_partitions(redis: Redis, wanted: int) -> int:
-    """Raise the count to `wanted`. It never falls, because streams live in every partition."""
+def check_partition_count(wanted: int) -> None:
     if not 1 <= wanted <= MAX_PARTITIONS:
         raise RunebusError(f"partitions must be from 1 to {MAX_PARTITIONS}, not {wanted}")
+
+
+async def ensure_partitions(redis: Redis, wanted: int) -> int:
+    """Raise the count to `wanted`. It never falls, because streams live in every partition."""
+    check_partition_count(wanted)
     client: Any = redis
     if (stored := int(await once_replicated(lambda: client.get(keys.PARTITION_COUNT)) or 0)) >= wanted:
         return stored

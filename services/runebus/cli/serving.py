@@ -1,7 +1,7 @@
 """What `up` and `serve` share."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -22,15 +22,18 @@ from runebus.bus.budget import GUARD
 from runebus.bus.connection import without_secrets
 from runebus.bus.duty import Bus
 from runebus.bus.host import hosting
-from runebus.bus.partitions import ensure_partitions
+from runebus.bus.partitions import check_partition_count, ensure_partitions
 from runebus.bus.settings import BusSettings
 from runebus.cli.door import Door
 from runebus.cli.logs import Level, configure_logs
 from runebus.cli.services import EVERY_SERVICE, GATEWAY, SERVICES
 from runebus.cli.sidecar import sidecar
 from runebus.cli.store import Store, run
+from runebus.cli.variables import point_out_misspelt_variables
+from runebus.client.urls import split_http_url
 from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
+from runebus.health.settings import HttpSettings, listed, proxy_network
 from runebus.heap import settle_heap
 from runebus.operations.roster import announcing
 
@@ -49,7 +52,9 @@ class Serving:
     Parameters
     ----------
     port
-        The port of the gateway, probes and metrics; 0 takes any free one. The gateway's default is 8470.
+        The port of the gateway and the probes; 0 takes any free one. The gateway's default is 8470.
+    metrics_port
+        A port for Prometheus, to be kept from the public. The gateway's own port never has /metrics.
     host
         The address to listen on.
     trusted_proxy
@@ -80,6 +85,7 @@ class Serving:
     """
 
     port: Annotated[int | None, Parameter(env_var="RUNEBUS_PORT")] = None
+    metrics_port: Annotated[int | None, Parameter(env_var="RUNEBUS_METRICS_PORT")] = None
     host: Annotated[str, Parameter(env_var="RUNEBUS_HOST")] = "127.0.0.1"
     trusted_proxy: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_TRUSTED_PROXY")] = ()
     without: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_WITHOUT")] = ()
@@ -100,12 +106,18 @@ class Serving:
     log_level: Annotated[Level, Parameter(env_var="RUNEBUS_LOG_LEVEL")] = "info"
     otlp: Annotated[str | None, Parameter(env_var="RUNEBUS_OTLP")] = None
 
+    def __post_init__(self) -> None:
+        for name in ("trusted_proxy", "without"):
+            object.__setattr__(self, name, tuple(listed(getattr(self, name))))
+
 
 DEFAULT_SERVING = Serving()
 
 
 def run_services(names: Sequence[str], store: Store, serving: Serving, door: Door) -> None:
     configure_logs(serving.log_level)
+    point_out_misspelt_variables(Store, Serving, Door)
+    check_partition_count(serving.partitions)
     GUARD.protect_server()
     if unknown := [name for name in (*names, *serving.without) if name not in EVERY_SERVICE]:
         raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(EVERY_SERVICE)}")
@@ -126,7 +138,12 @@ def run_services(names: Sequence[str], store: Store, serving: Serving, door: Doo
     services = SERVICES | {archive.NAME: partial(archive.archive_service, retention)}
     gateway_settings = door.settings()
     apart = [ANALYTICS] if ANALYTICS in names and len(names) > 1 else []
-    port = DEFAULT_PORT if serving.port is None and GATEWAY in names else serving.port
+    http = HttpSettings(
+        host=serving.host.strip().strip("[]"),
+        port=DEFAULT_PORT if serving.port is None and GATEWAY in names else serving.port,
+        metrics_port=serving.metrics_port,
+        proxies=tuple(map(proxy_network, serving.trusted_proxy)),
+    )
 
     # A service that writes to the archive may point the store at it. Any other must name the store's own.
     new_archive = store.archive if {archive.NAME, ANALYTICS} & set(names) else None
@@ -158,9 +175,8 @@ def run_services(names: Sequence[str], store: Store, serving: Serving, door: Doo
             line = (
                 f"ready services={','.join(names)} partitions={partitions} redis={without_secrets(bus.url)}"
             )
-            if port is not None:
-                http = _http(bus, health, gateway, serving, port)
-                line += f" http={await stack.enter_async_context(http)}"
+            for name, listener in _listeners(bus, health, gateway, http):
+                line += f" {name}={await stack.enter_async_context(listener)}"
             await stack.enter_async_context(
                 announcing(bus.redis, lambda: host.health_of_services() | gateway_health(), expected)
             )
@@ -193,13 +209,16 @@ def _variables(bus: Bus, serving: Serving) -> dict[str, object]:
 def _tracing(endpoint: str | None, names: Sequence[str]) -> AbstractContextManager[None]:
     if endpoint is None:
         return nullcontext()
-    if not endpoint.startswith(("http://", "https://")):
+    if (collector := split_http_url(endpoint)) is None:
         raise RunebusError(f"--otlp takes an http or https URL, not {endpoint!r}")
     try:
         from runebus.operations.spans import tracing
     except ImportError:
         raise RunebusError("--otlp needs the otel extra: in a clone, pip install '.[otel]'") from None
-    return tracing(endpoint, f"runebus-{names[0]}" if len(names) == 1 else "runebus")
+    return tracing(
+        collector.geturl().rstrip("/").removesuffix("/v1/traces"),
+        f"runebus-{names[0]}" if len(names) == 1 else "runebus",
+    )
 
 
 def _gateway(bus: Bus, settings: GatewaySettings) -> AbstractAsyncContextManager["Gateway"]:
@@ -208,18 +227,26 @@ def _gateway(bus: Bus, settings: GatewaySettings) -> AbstractAsyncContextManager
     return open_gateway(bus, settings)
 
 
-def _http(
-    bus: Bus, health: Callable[[], dict[str, bool]], gateway: "Gateway | None", serving: Serving, port: int
-) -> AbstractAsyncContextManager[str]:
-    """Serves the probes, and the gateway if there is one. Litestar is slow to import."""
+def _listeners(
+    bus: Bus, health: Callable[[], dict[str, bool]], gateway: "Gateway | None", http: HttpSettings
+) -> Iterator[tuple[str, AbstractAsyncContextManager[str]]]:
+    """A server for each port, under its name in the `ready` line. Litestar is slow to import."""
+    if http.port is None and http.metrics_port is None:
+        return
     from runebus.gateway.app import gateway_app
     from runebus.gateway.upgrade import Upgrade
     from runebus.health import server
-    from runebus.health.probes import probe_routes
+    from runebus.health.probes import metrics_route, no_metrics_route, probe_routes
 
-    probes = probe_routes(bus.redis, health)
+    private = server.health_app([*probe_routes(bus.redis, health), metrics_route(bus.redis, health)])
+    if http.metrics_port is not None:
+        yield "metrics", server.serving(private, http.host, http.metrics_port, flag="--metrics-port")
+    if http.port is None:
+        return
     if gateway is None:
-        return server.serving(server.health_app(probes), serving.host, port, serving.trusted_proxy)
-    server.allow_open_files(gateway.settings.max_sockets)
-    app, sockets = gateway_app(gateway, serving.host, probes), partial(Upgrade, gateway, serving.host)
-    return server.serving(app, serving.host, port, serving.trusted_proxy, sockets)
+        yield "http", server.serving(private, http.host, http.port)
+    else:
+        server.allow_open_files(gateway.settings.max_sockets)
+        app = gateway_app(gateway, http.host, [*probe_routes(bus.redis, health), no_metrics_route()])
+        sockets = partial(Upgrade, gateway, http.host)
+        yield "http", server.serving(app, http.host, http.port, http.proxies, sockets)

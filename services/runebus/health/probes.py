@@ -1,4 +1,4 @@
-"""/healthz, /readyz and /metrics, on every service's port."""
+"""/healthz and /readyz, which are on every port, and /metrics, which is on all but the gateway's."""
 
 import asyncio
 import ipaddress
@@ -13,6 +13,7 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.operations.exposition import exposition
+from runebus.operations.server import check_writable
 
 T = TypeVar("T")
 
@@ -27,11 +28,12 @@ def probe_routes(redis: Redis, health: Callable[[], Mapping[str, bool]]) -> list
     async def ping() -> bool:
         try:
             async with asyncio.timeout(STORE_SECONDS):
-                return bool(await redis.ping())
+                await check_writable(redis)
         except (RedisError, TimeoutError):
             return False
+        return True
 
-    store_answers, scrape = _shared(ping), _shared(lambda: exposition(redis, health()))
+    store_answers = _shared(ping)
 
     @get("/healthz", access="static", include_in_schema=False)
     async def healthz() -> Response[dict[str, bool]]:
@@ -41,17 +43,33 @@ def probe_routes(redis: Redis, health: Callable[[], Mapping[str, bool]]) -> list
     async def readyz() -> Response[dict[str, bool]]:
         return _verdict({**health(), "store": await store_answers()})
 
-    @get("/metrics", access="static", include_in_schema=False)
+    return [healthz, readyz]
+
+
+def metrics_route(redis: Redis, health: Callable[[], Mapping[str, bool]]) -> HTTPRouteHandler:
+    scrape = _shared(lambda: exposition(redis, health()))
+
+    @get("/metrics")
     async def metrics(request: Request[Any, Any, Any]) -> Response[bytes]:
         if not _is_from_inside(request):
-            return Response(
-                b"/metrics answers only direct requests from private addresses\n",
-                status_code=403,
-                media_type="text/plain",
-            )
+            return _forbidden(b"/metrics answers only direct requests from private addresses\n")
         return Response(await scrape(), media_type=CONTENT_TYPE_LATEST)
 
-    return [healthz, readyz, metrics]
+    return metrics
+
+
+def no_metrics_route() -> HTTPRouteHandler:
+    """For the gateway's port, where nothing tells Prometheus from a stranger whom a proxy has passed on."""
+
+    @get("/metrics", access="static", include_in_schema=False)
+    async def no_metrics() -> Response[bytes]:
+        return _forbidden(b"the gateway's port has no metrics; see --metrics-port\n")
+
+    return no_metrics
+
+
+def _forbidden(cause: bytes) -> Response[bytes]:
+    return Response(cause, status_code=403, media_type="text/plain")
 
 
 def _verdict(parts: dict[str, bool]) -> Response[dict[str, bool]]:
@@ -59,7 +77,7 @@ def _verdict(parts: dict[str, bool]) -> Response[dict[str, bool]]:
 
 
 def _is_from_inside(request: Request[Any, Any, Any]) -> bool:
-    """The gateway's port is public. What a proxy passes on comes from outside, whatever its address."""
+    """A second guard, for a port that was opened to the world or given a proxy by mistake."""
     if request.client is None or any(name in request.headers for name in ("x-forwarded-for", "forwarded")):
         return False
     return not ipaddress.ip_address(request.client.host).is_global

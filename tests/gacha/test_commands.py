@@ -119,8 +119,8 @@ def test_a_player_builds_up_an_album(run):
 
 
 def test_an_operator_grants_once_and_the_statement_pages_back(run):
-    assert "Balance 10,000" in run("ledger", "statement", ANN)
     run("shop", "starter", ANN)
+    assert "Balance 10,000" in run("ledger", "statement", ANN)
     assert "the balance is 10,500" in run("ledger", "grant", ANN, 500, "--why", "an outage", "--id", "g1")
     assert "Nothing changed" in run("ledger", "grant", ANN, 500, "--why", "an outage", "--id", "g1")
     assert "500 runes couldn't" in run(

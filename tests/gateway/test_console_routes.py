@@ -84,6 +84,7 @@ async def test_a_statement_and_pulls_are_paged_from_the_newest(get, bus, client,
         [(3, "the secret seed has not been revealed"), (2, None)],
         [(1, None)],
     ]
+    await client.send(stream_of(BOB, "album"), {"type": "open_album"}, actor=BOB)
     assert await get(f"/v1/operator/players/{BOB}/statement") == {"lines": [], "next": None}
     assert await get(f"/v1/operator/players/{BOB}/pulls") == {"pulls": [], "next": None}
 

@@ -72,7 +72,7 @@ class Serving:
     lease_seconds
         How long a silent worker keeps its partitions.
     retain_seconds
-        How long history stays in Redis at the least, before the archive takes it.
+        How long history stays in Redis before the archive takes it, unless Redis is full.
     group_lag_seconds
         How old a log's entry may get while it is kept for an outside consumer group.
         By default it is kept until Redis runs short of memory.

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from litestar import Request, Response
 from litestar.connection import ASGIConnection
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, InternalServerException
 from litestar.handlers import BaseRouteHandler
 
 from runebus.gateway.accounts.attempts import network_of
@@ -48,6 +48,13 @@ _CODES: dict[int, str] = {404: GatewayCode.NOT_FOUND, 413: Code.TOO_LARGE}
 
 class Call(Request[Viewer, None, Any]):
     """A request. On a route that needs a token, `user` is whom it stands for."""
+
+    async def body(self) -> bytes:
+        try:
+            return await super().body()
+        except InternalServerException:
+            # This is Litestar's word for a client that hung up, which is no fault of ours to log.
+            raise Denied(GatewayCode.BAD_REQUEST, "the request ended before its body did") from None
 
     async def json(self) -> Any:
         """The body as the route's `data`, read as a socket's message is. Litestar would take "5" for 5."""

@@ -54,6 +54,33 @@ async def test_a_replica_that_was_cut_off_is_promoted_with_every_acknowledged_mo
         replica("REPLICAOF", "NO", "ONE")
         endpoint.node = replica
 
+        await play.goes_on()
+        assert await play.lost(bus.redis) == []
+
+
+@pytest.mark.usefixtures("short_waits")
+async def test_a_promoted_replica_is_taken_off_the_count_once(pair, tmp_path):
+    primary, successor = pair
+    with Node(tmp_path, f"replicaof {HOST} {primary.port}"):
+        async with connect(url_of(primary)) as redis:
+            await patiently(lambda: redis.set("rb:x", 1), 60)
+            await eventually(lambda: remembers(successor, 2))
+        successor("REPLICAOF", "NO", "ONE")
+        for _ in range(2):
+            async with connect(url_of(successor)) as redis:
+                with pytest.raises(ConnectionError):
+                    await redis.set("rb:x", 2)
+                await eventually(lambda: remembers(successor, 1) and not remembers(successor, 2))
+                with pytest.raises(ConnectionError, match="0 of the 1 replicas"):
+                    await redis.set("rb:x", 2)
+
+
+async def test_a_replica_that_is_gone_for_good_can_be_forgotten(pair):
+    primary, replica = pair
+    async with endpoint_for(primary) as endpoint, served(endpoint.url) as (bus, client):
+        play = await Play.begin(client, [0])
+        replica.kill()
+
         with pytest.raises(OutcomeUnknown, match=r"0 of the 1 replicas.*`runebus replicas forget`"):
             await client.send("match.0.late", CREATE, timeout=2)
         shown = await to_thread(runebus, "replicas", "--redis", endpoint.url)

@@ -72,7 +72,6 @@ async def test_matches_play_on_while_the_old_primary_hangs(cluster):
         play = await Play.begin(client, range(3))
         try:
             await to_thread(cluster.freeze, primary)
-            await to_thread(runebus, "replicas", "forget", "--redis", cluster.url)
             await play.goes_on()
         finally:
             await to_thread(cluster.thaw, primary)

@@ -80,6 +80,8 @@ class Fence:
                 try:
                     await connection.connect()
                     await self._look(connection)
+                    if self._asked is None and self._wanted:
+                        await self._count_promotion(connection)
                     is_primary = True
                 except ResponseError:
                     is_primary = was_primary
@@ -118,6 +120,17 @@ class Fence:
         if most > stored:
             await self._remember(connection, stored, most)
         return wanted, waited[-1] if waited else 0
+
+    async def _count_promotion(self, connection: Any) -> None:
+        """A failover uses up a replica. Where INFO is refused, play waits for another to take its place."""
+        info, counted, recalled = await _ask(
+            connection, replicas.REPLICATION, self._counting, replicas.RECALL
+        )
+        _checked([counted, recalled])
+        attached = replicas.attached_in(counted)
+        if attached is not None and (commands := replicas.after_promotion(info, recalled, attached)):
+            await _ask(connection, *commands)
+            self._unstored = 0
 
     async def _remember(self, connection: Any, stored: int, most: int) -> None:
         """Beyond the first, only replicas that answer count: a dead link is listed beside its replacement."""

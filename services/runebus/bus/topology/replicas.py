@@ -15,13 +15,31 @@ _LIBRARY = "runebus_replicas_"
 
 RECALL = ("FUNCTION", "LIST", "LIBRARYNAME", f"{_LIBRARY}*")
 ROLE = ("ROLE",)
+REPLICATION = ("INFO", "replication")
 # For a user who is refused ROLE. It returns at once, and leaves out any replica that lags.
 COUNT_BY_WAITING = ("WAIT", 0, 1)
 
 
 def remembering(count: int) -> tuple[str, ...]:
     """Each count has its own library and the highest holds, so no process can lower it by being late."""
-    name = f"{_LIBRARY}{count}"
+    return _keeping(f"{_LIBRARY}{count}")
+
+
+def after_promotion(info: Any, recalled: Any, attached: int) -> list[tuple[str, ...]]:
+    """What takes a promoted replica off the count that it has inherited, if nothing has done so yet.
+
+    `info` answers `REPLICATION`. Processes that race to do this all ask for the same.
+    """
+    promoted = re.search(r"master_replid:(\w+).*second_repl_offset:\d", repr(info))
+    if promoted is None or (mark := f"{_LIBRARY}promoted_{promoted[1]}") in repr(recalled):
+        return []
+    count = max(max(counts_in(recalled), default=0) - 1, attached)
+    outdated = set(re.findall(rf"{_LIBRARY}\w+", repr(recalled))) - {f"{_LIBRARY}{count}"}
+    deletions = [("FUNCTION", "DELETE", name) for name in sorted(outdated)]
+    return [("MULTI",), _keeping(mark), remembering(count), *deletions, ("EXEC",)]
+
+
+def _keeping(name: str) -> tuple[str, ...]:
     source = f"#!lua name={name}\nredis.register_function('{name}', function() end)"
     return "FUNCTION", "LOAD", "REPLACE", source
 

@@ -21,7 +21,8 @@ from redis.exceptions import ConnectionError
 from runebus.embedded.repair import cut_torn_write
 from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
-from runebus.loading.content_files import read_files, write_files
+from runebus.loading.content_files import write_files
+from runebus.loading.folder import read_files
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.waiting import wait_until
 

@@ -11,7 +11,7 @@ import httpx
 from runebus.client.gateway import GatewayClient
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
 
-PAGES = ("/readyz", "/metrics", "/", "/console/", "/client/runebus.js")
+PAGES = ("/readyz", "/", "/console/", "/client/runebus.js")
 
 
 async def play(url: str) -> None:

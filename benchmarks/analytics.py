@@ -16,17 +16,17 @@ from pathlib import Path
 
 import uvloop
 
-from runebus.analytics.standing_in import stand_in
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.present import store_time
+from runebus.analytics.stats import Filters, read_stats
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.file_names import FOLDER, cover, end_of, list_folder
+from runebus.analytics.writing.catching_up import catch_up_tables
+from runebus.bus.clock import store_time
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
-from runebus.reading.listing import newest_matches
-from runebus.reading.stats import Filters, read_stats
-from runebus.reading.tables.cover import FOLDER, cover, end_of, list_folder
-from runebus.reading.tables.editions import Tables
+from runebus.matches.listing import newest_matches
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts.ids import Partition
 from tests.support.processes import RUNEBUS, runebus, until_ready
 from tests.support.waiting import eventually
@@ -57,7 +57,7 @@ async def publish(bus: Bus, source: Iterator[bytes], count: int) -> bytes:
 async def build(bus: Bus) -> tuple[float, float]:
     """The seconds that it takes, and the longest for which it keeps the event loop."""
     began, stall = time.perf_counter(), 0.0
-    building = asyncio.create_task(stand_in(bus, lambda: None))
+    building = asyncio.create_task(catch_up_tables(bus, lambda: None))
     while not building.done():
         before = time.perf_counter()
         await asyncio.sleep(0.001)

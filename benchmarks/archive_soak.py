@@ -21,10 +21,10 @@ from pathlib import Path
 import uvloop
 from redis.asyncio import Redis
 
-from runebus.bus.connection import connect
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
-from runebus.reading.matches import MatchReader
+from runebus.matches.reader import MatchReader
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 from tests.support import tally
 from tests.support.processes import RUNEBUS, until_ready, worker_process
 

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import uvloop
 
-from runebus.bus.connection import connect
 from runebus.bus.settings import BusSettings
-from runebus.bus.topology import primaries
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
+from runebus.store.topology import primaries
 from tests.support.processes import worker_process
 
 TARGET_RATIO = 10

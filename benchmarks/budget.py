@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 from unittest.mock import patch
 
-from runebus.bus.aggregates import Aggregate
 from runebus.bus.budget import GUARD
-from runebus.bus.draft import Draft
-from runebus.bus.intake import take_in
-from runebus.bus.sources import StoreSources
+from runebus.bus.content.sources import StoreSources
+from runebus.bus.worker.cache import LoadedAggregate
+from runebus.bus.worker.draft import Draft
+from runebus.bus.worker.intake import take_in
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.match_decider import MatchDecider
@@ -36,7 +36,7 @@ def decide(payloads: list[bytes], loaded: dict[str, Any]) -> Draft[Any]:
 
 def begin(game: str, names: list[str]) -> dict[str, Any]:
     creations = [envelope("c", {**CREATE, "game": game}, stream=name) for name in names]
-    return decide(creations, dict.fromkeys(names, Aggregate(None))).decided()
+    return decide(creations, dict.fromkeys(names, LoadedAggregate(None))).decided()
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -22,12 +22,12 @@ from redis.asyncio import Redis
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from runebus.bus.connection import connect as connect_to_store
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.settings import GatewaySettings
-from runebus.health.server import allow_open_files
+from runebus.operations.http.server import allow_open_files
+from runebus.store.connection import connect as connect_to_store
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts.gateway import MAX_SUBSCRIPTIONS, SOCKET_PATH
 from runebus_contracts.gateway_http import Login
 from tests.support.gateway import gateway_process

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus_contracts.clock import Wake
 from runebus_contracts.matchmaking_lobbies import EnterTicket, TicketsPaired, queue_of
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill, Ticket

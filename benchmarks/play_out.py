@@ -18,10 +18,10 @@ from typing import Any
 
 import uvloop
 
-from runebus.cli.output import progress_bar, say_table
+from runebus.cli.output.printing import progress_bar, say_table
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
+from runebus.store.embedded.server import embedded_server
 from runebus_domain.games.army import GAME
 from runebus_domain.games.army.model.content import MAX_BUDGET
 from runebus_domain.games.army.rules.formations import WIDTH

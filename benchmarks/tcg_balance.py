@@ -13,7 +13,7 @@ from itertools import permutations
 from rich.console import Console
 from rich.progress import track
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus.testing import Table
 from runebus_domain.games.tcg import GAME
 from runebus_domain.games.tcg.model import events

@@ -15,16 +15,17 @@ from pathlib import Path
 
 import uvloop
 
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.cli.logs import configure_logs
-from runebus.cli.output import progress_bar
+from runebus.cli.output.logs import configure_logs
+from runebus.cli.output.printing import progress_bar
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
-from runebus.ledger.service import ledger_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.running import hosting
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts.ledger import MINT, SHOP, Credit, Debit
+from tests.support.jobs import jobs_of
 
 TARGET_RATIO = 2
 SHORT = 100
@@ -52,7 +53,7 @@ async def measure(url: str, entries: int, rounds: int) -> tuple[float, float]:
     """The median milliseconds for the short history, and for the long one."""
     async with connect(url) as redis, BusClient(url, timeout=60) as client:
         bus = Bus(url, redis, BusSettings(cache_size=1))
-        async with hosting(bus, ledger_service().duties(bus)):
+        async with hosting(bus, jobs_of(LEDGER_SERVICE, bus)):
             await fill(client, "wallet.0.long", entries)
             short, long = [], []
             for number in range(rounds):

@@ -19,8 +19,8 @@ from chaos.drills import drills
 from chaos.report import Report, Violated
 from chaos.storm import storm
 from chaos.traps import spring_every_trap
-from runebus.cli.logs import configure_logs
-from runebus.cli.output import say, say_json, say_table
+from runebus.cli.output.logs import configure_logs
+from runebus.cli.output.printing import say, say_json, say_table
 
 MAX_VIOLATIONS_SHOWN = 30
 

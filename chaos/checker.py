@@ -12,14 +12,14 @@ from redis.asyncio import Redis
 from chaos.store import admin
 from chaos.system import System, patient
 from chaos.told import Heard, Told
-from runebus.bus.audit import audit
-from runebus.bus.connection import connect
-from runebus.bus.log import read_log
 from runebus.bus.partitions import partitions_of
-from runebus.bus.streams import newest_streams, read_entries
-from runebus.cli.services import SERVICES
-from runebus.loading.content import load_content
+from runebus.bus.streams.log import read_log
+from runebus.bus.streams.reading import newest_streams, read_entries
+from runebus.host.content.loading import load_content
+from runebus.host.deployment import find_deployment
+from runebus.operations.audit import audit
 from runebus.operations.status import read_status
+from runebus.store.connection import connect
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import owner_of
@@ -36,7 +36,7 @@ _RECORD = msgspec.json.Decoder(Record)
 
 async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
     """Every violation, and the audit's figures."""
-    services = [service() for service in SERVICES.values()]
+    services = list(find_deployment().services.values())
     deciders = [decider for service in services for decider in service.deciders]
     # No failover is to come, so its many reads need wait for no replica.
     async with connect(f"{system.store.primary.url}?replicas=0") as redis:
@@ -84,7 +84,7 @@ async def _quiet(redis: Redis) -> None:
     calm = 0
     while calm < 3:
         await asyncio.sleep(QUIET_SECONDS / 2)
-        calm = 0 if any(lag.backlog for lag in (await read_status(redis)).duties) else calm + 1
+        calm = 0 if any(lag.backlog for lag in (await read_status(redis)).jobs) else calm + 1
 
 
 async def _unpaired(redis: Redis, partition: Partition) -> AsyncIterator[str]:

@@ -18,10 +18,10 @@ from chaos.load import OPERATOR, Load, mixed_load
 from chaos.report import Report
 from chaos.storm import REPLICAS
 from chaos.system import System, patient, running
-from runebus.bus.audit import audit
-from runebus.bus.connection import connect
-from runebus.cli.services import SERVICES
 from runebus.client import BusClient, OutcomeUnknown
+from runebus.host.deployment import find_deployment
+from runebus.operations.audit import audit
+from runebus.store.connection import connect
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from tests.support.waiting import eventually
@@ -111,7 +111,7 @@ async def _full(system: System, report: Report) -> AsyncIterator[None]:
         await redis.config_set("maxmemory", 1)
         yield
         # The store is still as the first refused write left it.
-        deciders = [decider for service in SERVICES.values() for decider in service().deciders]
+        deciders = find_deployment().deciders
         differences = (await audit(redis, deciders)).differences
         report.violations.extend(f"half written: {each.where}: {each.cause}" for each in differences)
         await redis.config_set("maxmemory", 0)

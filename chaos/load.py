@@ -14,14 +14,14 @@ from redis.asyncio import Redis
 from chaos.players import Player
 from chaos.system import PARTITIONS, System, patient
 from chaos.told import Told
-from runebus.bus.connection import connect
-from runebus.bus.content import ContentStore
-from runebus.bus.tasks import cancel_all
+from runebus.bus.content.store import ContentStore
 from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
-from runebus.loading.content import load_content
-from runebus.loading.games import installed_games
-from runebus.match.table import Table
+from runebus.host.content.loading import load_content
+from runebus.host.games import installed_games
+from runebus.matches.table import Table
+from runebus.store.connection import connect
+from runebus.tasks import cancel_all
 from runebus_contracts import keys
 from runebus_contracts.players import stream_of
 from runebus_domain import matchmaking

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from runebus.bus.tasks import cancel_all
+from runebus.tasks import cancel_all
 
 
 class Relay:

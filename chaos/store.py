@@ -8,7 +8,7 @@ from pathlib import Path
 from redis.asyncio import Redis
 
 from chaos.relay import Relay
-from runebus.bus.connection import CONNECTION_ERRORS
+from runebus.store.connection import CONNECTION_ERRORS
 from tests.support.server import OwnServer
 
 # By default a primary waits 5 s for more replicas before it sends its data to one.

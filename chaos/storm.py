@@ -9,11 +9,11 @@ from chaos.faults import Fault, inflict, plan
 from chaos.load import GAMES, mixed_load
 from chaos.report import Report, Violated
 from chaos.system import patient, running
-from runebus.cli.serving import EVERY_SERVICE
+from runebus.host.deployment import find_deployment
 
 # These run twice, so that a rival takes over from one that is paused or killed.
 DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway")
-REPLICAS = (*EVERY_SERVICE, *DOUBLED)
+REPLICAS = (*find_deployment().names, *DOUBLED)
 EVERY_SORT_OF_PLAY = {
     "pull_delivered": 1,
     **{f"{game}_{what}": 1 for game in GAMES for what in ("matches", "ladder_results")},

@@ -13,8 +13,8 @@ from typing import TypeVar
 from chaos.relay import Relay
 from chaos.report import Violated
 from chaos.store import Store, running_store
-from runebus.bus.tasks import cancel_all
 from runebus.environment import environment_with
+from runebus.tasks import cancel_all
 from tests.support.processes import ROOT, RUNEBUS
 
 T = TypeVar("T")

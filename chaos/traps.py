@@ -17,9 +17,9 @@ from chaos.load import OPERATOR, SEATS
 from chaos.report import Report
 from chaos.system import PARTITIONS, System, running
 from chaos.told import Told
-from runebus.bus.connection import connect
 from runebus.bus.publish import publish
 from runebus.client import BusClient
+from runebus.store.connection import connect
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys

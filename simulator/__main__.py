@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from typing import get_args
 
-from runebus.cli.output import progress_bar, say, say_json, say_table
+from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from simulator.campaign import Tally, run_all
 from simulator.run import simulate
 from simulator.store import CommitCheck

@@ -8,10 +8,10 @@ import msgspec
 
 from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.observer import Interest, address
+from runebus.bus.observers.observer import RecordFilter, address
 from runebus.bus.publish import Addressed
-from runebus.bus.service import Reactor
-from runebus.matchmaking import achievements, bots
+from runebus.extension.service import Reactor
+from runebus.features.matchmaking import achievements, bots
 from runebus_contracts import match, matchmaking
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition, partition_of
@@ -20,7 +20,7 @@ from runebus_contracts.players import KIND as PLAYER
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel.opening import pinned_content
-from runebus_domain.kernel.reaction import Send, events_in
+from runebus_domain.kernel.reaction import SendCommand, events_in
 from runebus_domain.matchmaking.achievements import Deeds
 from runebus_domain.matchmaking.bot_seats import next_bot_move
 from runebus_domain.matchmaking.terms import current_content
@@ -33,17 +33,17 @@ _RECORD = msgspec.json.Decoder(Record)
 
 class Job(NamedTuple):
     name: str
-    interest: Interest
+    interest: RecordFilter
     answer: Callable[[Record], list[Addressed]]
 
 
 def jobs_for(world: World, kind: str) -> Iterator[Job]:
     for reactor in world.system.reactors:
         if reactor.kind == kind:
-            yield Job(reactor.name, reactor.interest, partial(_react, reactor))
+            yield Job(reactor.name, RecordFilter(reactor.events, reactor.refusals), partial(_react, reactor))
     if kind == match.KIND:
-        yield Job(bots.NAME, Interest(), partial(_bot_move, world))
-        yield Job(achievements.NAME, Interest([match.MatchFinished]), partial(_deeds, world))
+        yield Job(bots.NAME, RecordFilter(), partial(_bot_move, world))
+        yield Job(achievements.NAME, RecordFilter([match.MatchFinished]), partial(_deeds, world))
 
 
 class Reader(Process):
@@ -120,7 +120,9 @@ def _deeds(world: World, record: Record) -> list[Addressed]:
     for entry in world.store.streams[stream]:
         deeds.see(_RECORD.decode(entry.fields[b"json"]))
     sends = [
-        Send(stream_of(actor, matchmaking.KIND), matchmaking.CountDeeds(stream, done), f"{name}:{stream}")
+        SendCommand(
+            stream_of(actor, matchmaking.KIND), matchmaking.CountDeeds(stream, done), f"{name}:{stream}"
+        )
         for actor, done in deeds.by_actor().items()
         if actor.startswith(f"{PLAYER}.")
     ]

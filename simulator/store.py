@@ -11,10 +11,10 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from runebus.bus.commit import NEVER, Commit, Row, Touched
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.streams import Step, fold_record, read_record
-from runebus.bus.worker import OUTAGE_MS, OUTAGES_KEPT
+from runebus.bus.streams.reading import Step, fold_record, read_record
+from runebus.bus.worker.commit import NEVER, Commit, CommitRow, Touched
+from runebus.bus.worker.worker import OUTAGE_MS, OUTAGES_KEPT
 from runebus_contracts import clock
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition
@@ -197,7 +197,7 @@ class Store:
             )
         shard.commands.wake()
 
-    def _write_row(self, shard: Shard, command: Entry, row: Row) -> None:
+    def _write_row(self, shard: Shard, command: Entry, row: CommitRow) -> None:
         fields = {b"types": row.types.encode(), b"json": row.record.encode()}
         entry = Entry(command.id, command.number, fields, len(self._journal))
         self._append(shard.log.entries, entry)

@@ -1,18 +1,18 @@
 """What is simulated: the services' own deciders, reactors, checks and content."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from random import Random
 from typing import Any, TypeVar, cast
 
 import msgspec
 
-from runebus.bus.service import Reactor
-from runebus.bus.sources import StoreSources
-from runebus.cli.services import SERVICES
-from runebus.loading.content import bundled_blobs
-from runebus.loading.games import installed_games
+from runebus.bus.content.sources import StoreSources
+from runebus.extension.service import Reactor
+from runebus.host.content.loading import bundled_blobs
+from runebus.host.deployment import find_deployment
+from runebus.host.games import installed_games
 from runebus_contracts.record import Inputs
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.content import content_hash
@@ -38,11 +38,11 @@ class System:
 
 @cache
 def installed_system() -> System:
-    services = [SERVICES[name]() for name in SIMULATED]
+    services = [find_deployment().services[name] for name in SIMULATED]
     blobs = bundled_blobs({name: folder for each in services for name, folder in each.content.items()})
     return System(
         {decider.kind: decider for each in services for decider in each.deciders},
-        [reactor for each in services for reactor in each.reactors],
+        [replace(reactor, name=each.name) for each in services for reactor in each.reactors],
         [check for each in services for check in each.checks],
         installed_games(),
         {name: content_hash(blob) for name, blob in blobs.items()},

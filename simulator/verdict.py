@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from runebus.bus.aggregates import read_snapshot
+from runebus.bus.worker.cache import read_snapshot
 from runebus_contracts import match, matchmaking
 from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.matchmaking_lobbies import QUEUE

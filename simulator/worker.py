@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from runebus.bus.aggregates import Aggregate, read_snapshot
-from runebus.bus.commit import Commit
-from runebus.bus.draft import Draft
-from runebus.bus.intake import take_in
-from runebus.bus.streams import fold_record
+from runebus.bus.streams.reading import fold_record
+from runebus.bus.worker.cache import LoadedAggregate, read_snapshot
+from runebus.bus.worker.commit import Commit
+from runebus.bus.worker.draft import Draft
+from runebus.bus.worker.intake import take_in
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record
 from simulator.process import Process, Steps
@@ -25,7 +25,7 @@ class Worker(Process):
         self._shard = shard
         self._decider = world.system.deciders[shard.partition.kind]
         self._keys = PartitionKeys(shard.partition)
-        self._cache: dict[str, Aggregate[Any]] = {}
+        self._cache: dict[str, LoadedAggregate[Any]] = {}
 
     def reset(self) -> None:
         self._cache.clear()
@@ -63,15 +63,15 @@ class Worker(Process):
         world.maybe_roll_back()
         yield "after its commit"
 
-    def _load(self, stream: str) -> Aggregate[Any]:
+    def _load(self, stream: str) -> LoadedAggregate[Any]:
         store = self.world.store
         snapshot = store.snapshots.get(stream)
         if snapshot is None or (start := read_snapshot(self._decider, snapshot.encode())) is None:
-            return Aggregate(store.state(stream), len(store.streams[stream]))
+            return LoadedAggregate(store.state(stream), len(store.streams[stream]))
         state, steps = start.state, store.steps(stream)
         for step in steps[start.version :]:
             state = fold_record(self._decider, state, step.record).state
-        return Aggregate(state, len(steps), start.version)
+        return LoadedAggregate(state, len(steps), start.version)
 
     def _trace(self, commit: Commit) -> None:
         for row in commit.rows:

@@ -7,15 +7,16 @@ from docker.errors import DockerException
 from redis import Redis
 from testcontainers.community.redis import RedisContainer
 
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
 from runebus.heap import collect_seldom
-from runebus.match.service import match_service
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 from tests.support import tally
+from tests.support.jobs import jobs_of
 from tests.support.server import OwnServer
 
 collect_seldom()
@@ -72,7 +73,7 @@ def serving(url, redis):
 
     def start(games=(tally.GAME,), *, standby=False, **settings):
         bus = Bus(url, redis, BusSettings(**settings))
-        return hosting(bus, match_service({game.name: game for game in games}).duties(bus), standby=standby)
+        return hosting(bus, jobs_of(match_service({game.name: game for game in games}), bus), standby=standby)
 
     return start
 

@@ -13,8 +13,8 @@ from benchmarks.comparison.runs import Run, install_peers, run_peer, run_runebus
 from benchmarks.comparison.targets import FLOOR, Round, ratios
 from benchmarks.peers import eventsourcing_replay
 from runebus.bench.driver import Pacing
-from runebus.cli.logs import configure_logs
-from runebus.cli.output import say_json
+from runebus.cli.output.logs import configure_logs
+from runebus.cli.output.printing import say_json
 
 REPLAYED = {"matches": 40, "moves": 500}
 REPLAYS = 5

@@ -8,11 +8,11 @@ import uvloop
 
 from runebus.bench.log_lines import log_lines
 from runebus.bench.scripts import scripts_for
-from runebus.bench.stage import BOT_SEATS, Stage, for_each
-from runebus.bench.trial import runebus_process
-from runebus.bus.connection import connect
+from runebus.bench.system import runebus_process
+from runebus.bench.target import BOT_SEATS, Target, for_each
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 
 
 def kilobytes_per_match(few: int, many: int) -> float:
@@ -20,7 +20,7 @@ def kilobytes_per_match(few: int, many: int) -> float:
 
     async def measure() -> float:
         async with connect(url) as redis, BusClient(url) as client, log_lines(redis, "match") as lines:
-            stage, scripts = Stage(redis, client, 1), await scripts_for(redis, "elementar")
+            stage, scripts = Target(redis, client, 1), await scripts_for(redis, "elementar")
 
             async def play_half(number: int) -> None:
                 creation, moves = scripts[number % len(scripts)]

@@ -11,13 +11,13 @@ from pathlib import Path
 import uvloop
 
 from runebus.bench.scripts import RACE, RACE_SETUP, EndlessRace
-from runebus.bench.stage import BOT_SEATS
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
+from runebus.bench.target import BOT_SEATS
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.cli.services import served_client
-from runebus.embedded.server import embedded_server
-from runebus.reading.matches import MatchReader
+from runebus.cli.serving.services import client_with_services
+from runebus.matches.reader import MatchReader
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 
 
 @contextmanager
@@ -27,7 +27,10 @@ def stored(matches: int, moves: int) -> Iterator[Callable[[], float]]:
     total = sum(command["amount"] for _, command, _ in script)
 
     async def store() -> list[str]:
-        async with connect(url) as redis, served_client(Bus(url, redis, BusSettings()), "match") as client:
+        async with (
+            connect(url) as redis,
+            client_with_services(Bus(url, redis, BusSettings()), "match") as client,
+        ):
             streams = [await client.create_match(RACE, BOT_SEATS, setup=RACE_SETUP) for _ in range(matches)]
             for stream in streams:
                 sent = [await client.submit(stream, move, actor=BOT_SEATS[seat]) for seat, move, _ in script]

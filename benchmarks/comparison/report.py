@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.comparison.runs import Run
 from benchmarks.comparison.targets import Ratio, Round
-from runebus.cli.output import say, say_table
+from runebus.cli.output.printing import say, say_table
 
 PROCESSES = ("server", "gateway", "analytics", "redis", "load")
 

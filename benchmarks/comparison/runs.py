@@ -14,10 +14,10 @@ import uvloop
 from msgspec import Struct
 
 from runebus.bench.driver import Pacing
-from runebus.bench.trial import trial_deployment
+from runebus.bench.system import trial_deployment
 from runebus.bench.workloads import measure
-from runebus.cli.services import SERVICES
-from runebus.health.server import allow_open_files
+from runebus.host.deployment import GATEWAY, find_deployment
+from runebus.operations.http.server import allow_open_files
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from tests.support.processes import until_ready
@@ -59,7 +59,9 @@ class Usage:
 
 def run_runebus(workload: str, lanes: int, pacing: Pacing, *, under_up: bool = False) -> Run:
     with (
-        trial_deployment([] if under_up else list(SERVICES)) as trial,
+        trial_deployment(
+            [] if under_up else [name for name in find_deployment().names if name != GATEWAY]
+        ) as trial,
         redis.Redis.from_url(trial.deployment.redis) as store,
     ):
         assert store.config_get("appendfsync") == {"appendfsync": "always"}

@@ -2,16 +2,16 @@
 
 import msgspec
 
-from runebus.analytics.writer import Writer
-from runebus.bus.archived import table_files
+from runebus.analytics.feed import AnalystFeed
+from runebus.analytics.screening import KINDS
+from runebus.analytics.stats import Filters, read_stats
+from runebus.analytics.tables.editions import open_tables
+from runebus.analytics.tables.query import MAX_ROWS, ask
+from runebus.analytics.tables.views import VIEWS
+from runebus.analytics.writing.writer import Writer
 from runebus.bus.partitions import partitions_of
-from runebus.loading.games import installed_games
-from runebus.reading.feed import Feed
-from runebus.reading.safe import KINDS
-from runebus.reading.stats import Filters, read_stats
-from runebus.reading.tables.editions import open_tables
-from runebus.reading.tables.query import MAX_ROWS, ask
-from runebus.reading.tables.views import VIEWS
+from runebus.bus.streams.archived import table_files
+from runebus.host.games import installed_games
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel import Result
 from tests.support import tally
@@ -103,5 +103,5 @@ class Analyst:
     async def all_that_is_shown(self):
         """The tables and the feed, as one text."""
         await self.write()
-        feed = [item.record async for item in Feed(self.bus.redis, self.games).past()]
+        feed = [item.record async for item in AnalystFeed(self.bus.redis, self.games).past()]
         return "\n".join(row for _, row in await self.everything()) + msgspec.json.encode(feed).decode()

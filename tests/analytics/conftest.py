@@ -1,13 +1,15 @@
 import pytest
 
 from runebus.analytics import service
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gacha.service import gacha_service
-from runebus.ledger.service import ledger_service
-from runebus.match.service import match_service
+from runebus.features.gacha.service import gacha_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.games import installed_games
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
 from tests.analytics.analyst import GAMES, Analyst
+from tests.support.jobs import jobs_of
 
 
 @pytest.fixture
@@ -20,6 +22,6 @@ def bus(url, redis, tmp_path, monkeypatch):
 @pytest.fixture
 async def analyst(bus, client):
     """With the services that decide, but no analytics service."""
-    services = (match_service(GAMES), ledger_service(), gacha_service())
-    async with hosting(bus, [duty for each in services for duty in each.duties(bus)]):
+    services = (match_service(GAMES), LEDGER_SERVICE, gacha_service(installed_games()))
+    async with hosting(bus, [job for each in services for job in jobs_of(each, bus)]):
         yield Analyst(bus, client)

@@ -4,11 +4,11 @@ import subprocess
 import sys
 from contextlib import aclosing
 
-from runebus.reading.feed import Feed
-from runebus.reading.tables.editions import Tables
-from runebus.reading.tables.query import ask
-from runebus.reading.tables.views import VIEWS
-from runebus.storage import Storage
+from runebus.analytics.feed import AnalystFeed
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.query import ask
+from runebus.analytics.tables.views import VIEWS
+from runebus.archive.storage import Storage
 from tests.analytics.analyst import GAMES
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, json_lines, runebus
@@ -50,13 +50,15 @@ def test_no_command_loads_duckdb_before_it_queries():
 async def test_the_feed_follows_new_records_and_partitions_and_resumes_without_a_gap(analyst, client, redis):
     await analyst.play()
     await publish(redis, b"junk")
-    async with aclosing(Feed(redis, GAMES).follow(["match"], since=0)) as feed:
+    async with aclosing(AnalystFeed(redis, GAMES).follow(["match"], since=0)) as feed:
         first, junk = await anext(feed), await anext(feed)
         assert (first.record.command, junk.record.error) == ("create_match", "bad_json")
         await redis.set("rb:partitions", 2)
         await client.send("match.1.new", {"type": "create_match", "game": "tally", "seats": [ANN, BOB]})
         assert (await anext(feed)).record.stream == "match.1.new"
-    async with aclosing(Feed(redis, GAMES).follow(["match"], after={first.partition: first.entry})) as feed:
+    async with aclosing(
+        AnalystFeed(redis, GAMES).follow(["match"], after={first.partition: first.entry})
+    ) as feed:
         assert await anext(feed) == junk
 
 

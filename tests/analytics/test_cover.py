@@ -1,12 +1,18 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runebus.analytics.compaction import FEWEST_TO_MERGE, FULL_BYTES, GRACE_MS, superseded, worth_merging
-from runebus.reading.tables.cover import Part, Position, cover, end_of
+from runebus.analytics.tables.file_names import Position, TableFile, cover, end_of
+from runebus.analytics.writing.compaction import (
+    FEWEST_TO_MERGE,
+    FULL_BYTES,
+    GRACE_MS,
+    superseded,
+    worth_merging,
+)
 
 
 def part(after, last, written=0, size=1, tag=0):
-    return Part(f"{after}_{last}_{tag}", size, Position(after, 0), Position(last, 0), "", written)
+    return TableFile(f"{after}_{last}_{tag}", size, Position(after, 0), Position(last, 0), "", written)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -4,15 +4,15 @@ import asyncio
 
 import pytest
 
-from runebus.analytics import writer
-from runebus.analytics.standing_in import rebuild, stand_in
-from runebus.bus.archived import table_files
-from runebus.reading.stats import read_stats
-from runebus.reading.tables import lateness
-from runebus.reading.tables.editions import Tables, edition_of
-from runebus.reading.tables.engine import NotBuiltYet
-from runebus.reading.tables.query import ask
-from runebus.storage import Storage, StorageError
+from runebus.analytics.stats import read_stats
+from runebus.analytics.tables import lateness
+from runebus.analytics.tables.editions import Tables, edition_of
+from runebus.analytics.tables.engine import NotBuiltYet
+from runebus.analytics.tables.query import ask
+from runebus.analytics.writing import writer
+from runebus.analytics.writing.catching_up import catch_up_tables, rebuild
+from runebus.archive.storage import Storage, StorageError
+from runebus.bus.streams.archived import table_files
 from runebus_contracts import ledger
 from tests.analytics.analyst import Analyst
 from tests.archive.archives import copy_store
@@ -110,7 +110,7 @@ async def test_the_figures_name_the_logs_that_they_are_behind_on(played, monkeyp
     assert (await read_stats(await lateness.tables_to_read(played.bus))).behind == ["match.0"]
 
 
-@pytest.mark.parametrize("work", [stand_in, rebuild])
+@pytest.mark.parametrize("work", [catch_up_tables, rebuild])
 async def test_an_older_copy_of_the_store_leaves_the_live_ones_tables_alone(played, older, work):  # noqa: F811
     then = await played.ask(LOGS)
     await copy_store(played.bus, older)

@@ -5,18 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from runebus.analytics import compaction, writer
-from runebus.analytics.service import analytics_service
-from runebus.analytics.standing_in import stand_in
-from runebus.bus.audit import audit
-from runebus.bus.host import hosting
+from runebus.analytics.service import analytics_jobs
+from runebus.analytics.tables import engine
+from runebus.analytics.tables.engine import QueryError
+from runebus.analytics.tables.file_names import cover
+from runebus.analytics.writing import compaction, writer
+from runebus.analytics.writing.catching_up import catch_up_tables
+from runebus.archive.storage import Storage, StorageError
 from runebus.bus.partitions import ensure_partitions
-from runebus.bus.tasks import cancel_all
-from runebus.ledger.service import ledger_service
-from runebus.reading.tables import engine
-from runebus.reading.tables.cover import cover
-from runebus.reading.tables.engine import QueryError
-from runebus.storage import Storage, StorageError
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.games import installed_games
+from runebus.host.running import hosting
+from runebus.operations.audit import audit
+from runebus.tasks import cancel_all
 from runebus_contracts import gacha, ledger
 from runebus_contracts.players import stream_of
 from tests.analytics.analyst import GAMES, RESIGN, UNDO
@@ -105,7 +106,7 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
         await passed_everything(redis)
         return True
 
-    async with hosting(bus, analytics_service().duties(bus)):
+    async with hosting(bus, analytics_jobs(bus, installed_games())):
         await passed_everything(redis)
         await eventually(is_settled)
     live = await analyst.everything()
@@ -115,7 +116,7 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
         table for table, _ in live
     }
     assert live == await analyst.rebuilt()
-    service = ledger_service()
+    service = LEDGER_SERVICE
     books = (await audit(redis, service.deciders, checks=[check() for check in service.checks])).figures
     assert books["runes_in_escrow"] > 0
     assert await analyst.stored(
@@ -207,7 +208,7 @@ async def test_the_cursor_stays_put_while_files_cannot_be_written(analyst, bus, 
         raise StorageError("no space left on device")
 
     monkeypatch.setattr(Storage, "write", full_disk)
-    async with hosting(bus, analytics_service(GAMES).duties(bus)):
+    async with hosting(bus, analytics_jobs(bus, GAMES)):
         await eventually(lambda: len(refused) >= 2)
         assert await redis.hget(READER, "cursor") is None
         monkeypatch.setattr(Storage, "write", write)
@@ -260,7 +261,7 @@ async def test_a_record_of_a_newer_format_is_named_and_holds_up_only_its_own_log
     await client.send("wallet.0.ann", ledger.OpenWallet())
     await rewrite(redis, LOG, lambda raw: raw.replace(b'"format":1', b'"format":99'))
 
-    [fault] = await stand_in(bus, lambda: None)
+    [fault] = await catch_up_tables(bus, lambda: None)
     assert "format 99" in fault
     assert await analyst.stored("SELECT DISTINCT log FROM records") == [("wallet.0",)]
     assert await redis.keys("*reader:analytics") == []

@@ -1,6 +1,6 @@
 import re
 
-from runebus.reading.leaderboards import read_leaderboard
+from runebus.features.matchmaking.standings import read_leaderboard
 from runebus_contracts.matchmaking import ConfirmAccount, JoinQueue
 from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
 from tests.analytics.analyst import RESIGN, Analyst

@@ -1,7 +1,7 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
 
-from runebus.reading.tables.files import SharedFile
+from runebus.analytics.tables.files import SharedFile
 
 
 def test_another_threads_read_between_a_seek_and_its_read_changes_nothing():

@@ -6,12 +6,12 @@ import duckdb
 import pytest
 
 from runebus.analytics.export import export, keep_as_text
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.engine import Limits, QueryError
+from runebus.analytics.tables.query import ask
+from runebus.analytics.tables.views import VIEWS
+from runebus.archive.storage import Storage
 from runebus.errors import RunebusError
-from runebus.reading.tables.editions import Tables
-from runebus.reading.tables.engine import Limits, QueryError
-from runebus.reading.tables.query import ask
-from runebus.reading.tables.views import VIEWS
-from runebus.storage import Storage
 from runebus_contracts import ledger
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000) a WHERE hash(range) = 1"

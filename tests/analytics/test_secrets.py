@@ -3,16 +3,17 @@ import json
 import msgspec
 import pytest
 
-from runebus.analytics.match_rows import NotYetKnown
-from runebus.bus.host import hosting
-from runebus.match.live import LiveMatch
-from runebus.match.service import match_service
-from runebus.reading.matches import MatchReader
-from runebus.reading.safe import Screen
+from runebus.analytics.screening import Screen
+from runebus.analytics.writing.match_rows import NotYetKnown
+from runebus.host.running import hosting
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
+from runebus.matches.service import match_service
 from runebus_contracts import gacha
 from runebus_contracts.record import StoredRecord
 from tests.analytics.analyst import GAMES, RESIGN, Analyst
 from tests.army.armies import recruit
+from tests.support.jobs import jobs_of
 from tests.support.wire import ANN, BOB, envelope
 
 ALBUM = "album.0.ann"
@@ -94,20 +95,20 @@ async def test_a_duels_hands_decks_and_plans_are_hidden_even_through_a_finished_
 
 
 async def test_a_forks_rows_wait_for_an_origin_that_may_have_ended_first(bus, client, redis):
-    analyst, duties = Analyst(bus, client), match_service(GAMES).duties(bus)
+    analyst, jobs = Analyst(bus, client), jobs_of(match_service(GAMES), bus)
     await redis.set("rb:partitions", 2)
-    async with hosting(bus, duties):
+    async with hosting(bus, jobs):
         await client.send("match.1.origin", {"type": "create_match", "game": "parity", "seats": [ANN, BOB]})
     # Partition 1 has no worker when the origin's last command arrives.
     await redis.set("rb:partitions", 1)
     await redis.xadd("rb:{match.1}:commands", {"json": envelope("r", RESIGN, stream="match.1.origin")})
-    async with hosting(bus, duties):
+    async with hosting(bus, jobs):
         await analyst.play(3, RESIGN, stream=await client.fork_match("match.1.origin", 1))
     with pytest.raises(NotYetKnown):
         await analyst.write()
 
     await redis.set("rb:partitions", 2)
-    async with hosting(bus, duties):
+    async with hosting(bus, jobs):
         await client.send("match.1.origin", RESIGN, actor=ANN, id="r")
     assert await analyst.ask("SELECT data FROM moves") == [({"type": "add", "amount": 3},)]
 

@@ -3,8 +3,8 @@ from datetime import date
 import msgspec
 import pytest
 
-from runebus.bus.content import ContentStore
-from runebus.loading.content import load_content
+from runebus.bus.content.store import ContentStore
+from runebus.host.content.loading import load_content
 from runebus_contracts import gacha, ledger
 from runebus_domain.gacha import CONTENT
 from runebus_domain.gacha.shop.rates import Tier

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.analytics import compaction
-from runebus.analytics.service import analytics_service
-from runebus.bus.host import hosting
-from runebus.reading.feed import Feed
-from runebus.reading.tables import files
-from runebus.reading.tables.engine import NotBuiltYet
+from runebus.analytics.feed import AnalystFeed
+from runebus.analytics.service import analytics_jobs
+from runebus.analytics.tables import files
+from runebus.analytics.tables.engine import NotBuiltYet
+from runebus.analytics.writing import compaction
+from runebus.host.running import hosting
 from runebus_contracts import gacha
 from runebus_contracts.ids import Partition
 from tests.analytics.analyst import GAMES, MATCHES, UNDO
@@ -26,7 +26,7 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
     await client.send("album.0.ann", gacha.OpenAlbum(), actor=ANN)
     order = await client.send("album.0.ann", gacha.Pull("standard", "s"), actor=ANN)
     await eventually(lambda: client.read("album.0.ann", after=order.version))
-    before, feed = await analyst.rebuilt(), [item async for item in Feed(redis, GAMES).past()]
+    before, feed = await analyst.rebuilt(), [item async for item in AnalystFeed(redis, GAMES).past()]
 
     for partition in (MATCHES, Partition("album", 0)):
         await analyst.clear(partition)
@@ -37,9 +37,9 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
         with suppress(NotBuiltYet):
             return await analyst.everything() == before
 
-    async with hosting(bus, analytics_service(GAMES).duties(bus)):
+    async with hosting(bus, analytics_jobs(bus, GAMES)):
         await eventually(is_as_before)
-    assert [item async for item in Feed(redis, GAMES).past()] == feed
+    assert [item async for item in AnalystFeed(redis, GAMES).past()] == feed
 
 
 @pytest.mark.long

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from runebus.archive.service import sweep
-from runebus.archive.settings import ArchiveSettings
-from runebus.bus.audit import audit
-from runebus.bus.log import read_log
-from runebus.reading.matches import MatchReader
+from runebus.archive.archiver.service import sweep
+from runebus.archive.archiver.settings import ArchiveSettings
+from runebus.bus.streams.log import read_log
+from runebus.matches.reader import MatchReader
+from runebus.operations.audit import audit
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally

@@ -1,8 +1,8 @@
 import pytest
 
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
+from runebus.store.connection import connect
 
 
 @pytest.fixture

@@ -3,21 +3,22 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from runebus.archive.archiver.service import archive_jobs
 from runebus.archive.backup import copier, restore
-from runebus.archive.backup.parts import WHAT, Part
+from runebus.archive.backup.parts import WHAT, BackupPart
 from runebus.archive.backup.restore import check_backup, restore_backup
 from runebus.archive.backup.take import take_backup
-from runebus.archive.service import archive_service
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.archive.storage.sealed import UnreadableFile, read_seal
+from runebus.bus.job import Bus
 from runebus.bus.partitions import ensure_partitions
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
 from runebus.errors import RunebusError
-from runebus.match.service import match_service
-from runebus.storage.sealed import UnreadableFile, read_seal
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.store.connection import connect
 from tests.archive.archives import AT_ONCE, GAMES, TOMBSTONES, differences, finished_match, history, sweep_all
+from tests.support.jobs import jobs_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, LOG, add
 
@@ -63,7 +64,7 @@ async def test_a_backup_under_load_is_one_cut_that_passes_the_audit_and_plays_on
         sent += 1
         await redis.hset("rb:{accounts}:ann", "sent", sent)
 
-    async with serving(snapshot_every=5), hosting(bus, archive_service(AT_ONCE).duties(bus)):
+    async with serving(snapshot_every=5), hosting(bus, archive_jobs(bus, AT_ONCE)):
         for stream in ring:
             await client.send(stream, {"type": "create_match", "game": "tally", "seats": [ANN, BOB]})
         async with looping(pass_it_on, *[lambda: finished_match(client)] * 8):
@@ -83,7 +84,7 @@ async def test_a_backup_under_load_is_one_cut_that_passes_the_audit_and_plays_on
         assert moves == [len(range(number, cut, 3)) for number in range(3)]
         assert int(await new.redis.hget("rb:{accounts}:ann", "sent")) in (cut - 1, cut)
 
-        async with hosting(new, match_service(GAMES).duties(new)):
+        async with hosting(new, jobs_of(match_service(GAMES), new)):
             assert (await again.send(ring[0], add(), actor=ANN, id="r0")).retry
             for number in range(cut, cut + 6):
                 record = await again.send(ring[number % 3], add(), actor=ANN, id=f"r{number}")
@@ -187,7 +188,7 @@ async def test_a_damaged_backup_is_refused_before_anything_is_written(url, redis
     data, ends = file.read_bytes(), []
     with file.open("rb") as opened:
         while opened.tell() < len(data):
-            read_seal(opened, "", WHAT, Part)
+            read_seal(opened, "", WHAT, BackupPart)
             ends.append(opened.tell())
     await redis.flushall()
     for damaged, cause in [

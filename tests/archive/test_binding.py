@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.analytics.writer import Writer
+from runebus.analytics.writing.writer import Writer
 from runebus.archive.moving import move_archive, settle_on
-from runebus.bus.archived import table_files
-from runebus.bus.location import location_of
+from runebus.archive.storage import Storage, StorageError
+from runebus.archive.storage.location import location_of
+from runebus.bus.streams.archived import table_files
 from runebus.errors import RunebusError
-from runebus.storage import Storage, StorageError
 from tests.archive.archives import GAMES, PARTITION, finished_match, history, sweep_all
 from tests.support.processes import RUNEBUS, runebus, until_ready
 

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import replace
 
 from runebus.archive.status import archive_status
-from runebus.loading.games import find_game
+from runebus.host.games import find_game
 from tests.archive.archives import AT_ONCE, sweep_all
 from tests.support.processes import json_lines, runebus
 from tests.support.wire import ANN, BOB, LOG

@@ -7,21 +7,22 @@ import shutil
 
 import pytest
 
-from runebus.archive import logs, packs, turn
+from runebus.archive.archiver import claims as turn
+from runebus.archive.archiver import logs, packs
+from runebus.archive.archiver.service import archive_jobs, sweep
 from runebus.archive.inventory import verify
 from runebus.archive.moving import move_archive
-from runebus.archive.service import archive_service, sweep
 from runebus.archive.status import archive_status
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.archive.storage import Storage, StorageError
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.streams import DamagedStream, stream_version
-from runebus.bus.tasks import cancel_all
+from runebus.bus.streams.reading import DamagedStream, stream_version
 from runebus.client import BusClient
 from runebus.errors import RunebusError
-from runebus.match.service import match_service
-from runebus.storage import Storage, StorageError
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.store.connection import connect
+from runebus.tasks import cancel_all
 from tests.archive.archives import (
     AT_ONCE,
     GAMES,
@@ -33,6 +34,7 @@ from tests.archive.archives import (
     history,
     sweep_all,
 )
+from tests.support.jobs import jobs_of
 from tests.support.load import Load
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import eventually
@@ -129,7 +131,7 @@ async def test_a_full_disk_is_reported_and_loses_nothing(bus, redis, client, wor
         return await redis.hlen(TOMBSTONES) == 2 and not await warnings()
 
     monkeypatch.setattr(os, "fsync", full)
-    async with hosting(bus, archive_service(AT_ONCE).duties(bus)) as host:
+    async with hosting(bus, archive_jobs(bus, AT_ONCE)) as host:
         assert "No space left on device" in (await eventually(warnings))[0]
         assert (await redis.xlen(LOG), await redis.hlen(TOMBSTONES)) == (10, 0)
         assert host.health() == {"archive": True}
@@ -152,7 +154,7 @@ async def test_a_file_that_reads_back_wrong_frees_nothing(bus, redis, client, wo
 async def test_a_full_redis_is_emptied_by_the_archiver(own_server, folder):
     async with connect(own_server.url) as redis, BusClient(own_server.url) as client:
         bus = Bus(own_server.url, redis, BusSettings(), archive=str(folder))
-        async with hosting(bus, match_service(GAMES).duties(bus)):
+        async with hosting(bus, jobs_of(match_service(GAMES), bus)):
             await finished_match(client)
             await sweep_all(bus)
             stream = await finished_match(client)
@@ -169,7 +171,7 @@ async def test_an_archiver_that_a_rival_has_overtaken_commits_nothing(
     bus, redis, client, worker, monkeypatch
 ):
     streams = [await finished_match(client)]
-    store = turn.Turn.store
+    store = turn.FileClaim.store
 
     async def slow_store(self, name, data):
         monkeypatch.undo()
@@ -177,7 +179,7 @@ async def test_an_archiver_that_a_rival_has_overtaken_commits_nothing(
         await sweep_all(bus)
         await store(self, name, data)
 
-    monkeypatch.setattr(turn.Turn, "store", slow_store)
+    monkeypatch.setattr(turn.FileClaim, "store", slow_store)
     await sweep_all(bus)
     assert await redis.xlen("rb:{match.0}:segments") == 1
     assert len((await history(redis, streams))[1]) == 10
@@ -188,13 +190,13 @@ async def test_a_copy_of_what_a_rolled_back_store_has_lost_is_not_committed(
 ):
     async with serving():
         await finished_match(client)
-    store = turn.Turn.store
+    store = turn.FileClaim.store
 
     async def store_then_roll_back(self, name, data):
         await store(self, name, data)
         await redis.delete("rb:{match.0}:archive")
 
-    monkeypatch.setattr(turn.Turn, "store", store_then_roll_back)
+    monkeypatch.setattr(turn.FileClaim, "store", store_then_roll_back)
     await sweep_all(bus)
     assert (await redis.xlen(LOG), await redis.exists("rb:{match.0}:segments")) == (5, 0)
 

@@ -3,8 +3,8 @@ from io import BytesIO
 
 import pytest
 
-from runebus.storage import sealed
-from runebus.storage.sealed import UnreadableFile, read_seal, seal
+from runebus.archive.storage import sealed
+from runebus.archive.storage.sealed import UnreadableFile, read_seal, seal
 from runebus_contracts import record
 from tests.archive.archives import differences, finished_match, history, sweep_all
 from tests.support.wire import LOG, rewrite, stream_key

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.archive import groups, logs, service
+from runebus.archive.archiver import groups, logs, service
 from runebus.archive.status import archive_status
-from runebus.bus.connection import connect
-from runebus.bus.host import hosting
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
-from runebus.match.service import match_service
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.store.connection import connect
+from runebus.store.embedded.server import embedded_server
 from tests.archive.archives import AT_ONCE, GAMES, PARTITION, finished_match, sweep_all
+from tests.support.jobs import jobs_of
 from tests.support.processes import runebus
 from tests.support.wire import LOG
 
@@ -20,7 +21,7 @@ from tests.support.wire import LOG
 async def away(older, monkeypatch):
     """A store of its own, with a group that has read none of its 10 entries."""
     monkeypatch.setattr(logs, "SEGMENT_ENTRIES", 3)
-    async with hosting(older, match_service(GAMES).duties(older)), BusClient(older.url) as client:
+    async with hosting(older, jobs_of(match_service(GAMES), older)), BusClient(older.url) as client:
         for _ in range(2):
             await finished_match(client)
     await older.redis.xgroup_create(LOG, "theirs", "0")

@@ -2,8 +2,8 @@
 
 import json
 
-from runebus.bus.content import ContentStore
-from runebus.bus.worker import Worker
+from runebus.bus.content.store import ContentStore
+from runebus.bus.worker.worker import Worker
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.aggregate import AggregateDecider
 from tests.archive.archives import sweep_all

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.archive import logs
-from runebus.archive.logs import forget_reader
+from runebus.archive.archiver import logs
+from runebus.archive.archiver.logs import forget_reader
 from runebus.archive.status import archive_status
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.host import hosting
-from runebus.bus.log import LogCursor, read_log
-from runebus.bus.observer import Interest, Watch, observe
+from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe
+from runebus.bus.streams.log import LogCursor, read_log
 from runebus.errors import RunebusError
+from runebus.host.running import hosting
 from tests.archive.archives import AT_ONCE, PARTITION, finished_match, sweep_all, whole_log
 from tests.support.waiting import eventually
 from tests.support.wire import LOG, stream_key
@@ -30,7 +30,7 @@ async def observe_to_the_end(bus):
     async def on_records(records):
         seen.extend((record.stream, record.version) for record in records)
 
-    async with hosting(bus, [observe(bus, "counter", "match", Watch(Interest(), on_records))]):
+    async with hosting(bus, [observe(bus, "counter", "match", RecordHandler(RecordFilter(), on_records))]):
         last = (await bus.redis.xrevrange(LOG, count=1))[0][0]
 
         async def is_at_the_end():

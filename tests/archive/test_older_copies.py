@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.analytics.writer import Writer
-from runebus.archive import turn
+from runebus.analytics.writing.writer import Writer
+from runebus.archive.archiver import claims as turn
 from runebus.archive.inventory import verify
-from runebus.bus.host import hosting
 from runebus.cli.commands.archive import prune_archive
 from runebus.client import BusClient
 from runebus.errors import RunebusError
-from runebus.match.service import match_service
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
 from tests.archive.archives import GAMES, PARTITION, copy_store, finished_match, sweep_all
+from tests.support.jobs import jobs_of
 from tests.support.processes import runebus
 from tests.support.wire import ANN, add
 
@@ -35,7 +36,7 @@ async def prune(bus):
 
 async def bring_back(bus, stream):
     """A late command takes the match out of its pack."""
-    async with hosting(bus, match_service(GAMES).duties(bus)), BusClient(bus.url) as client:
+    async with hosting(bus, jobs_of(match_service(GAMES), bus)), BusClient(bus.url) as client:
         await client.send(stream, add(), actor=ANN)
 
 
@@ -64,14 +65,14 @@ async def test_so_does_one_made_between_a_files_write_and_its_commit(
     bus, older, client, worker, monkeypatch, copy_archives_too
 ):
     await finished_match(client)
-    store = turn.Turn.store
+    store = turn.FileClaim.store
 
     async def store_then_copy(self, name, data):
         await store(self, name, data)
         await copy_store(bus, older)
 
     with monkeypatch.context() as patch:
-        patch.setattr(turn.Turn, "store", store_then_copy)
+        patch.setattr(turn.FileClaim, "store", store_then_copy)
         await sweep_all(bus)
     if copy_archives_too:
         await sweep_all(older)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from runebus.archive import turn
+from runebus.archive.archiver import claims as turn
 from runebus.archive.inventory import needed_files, verify
 from runebus.archive.pruning import unused_files
 from tests.archive.archives import TOMBSTONES, differences, finished_match, history, sweep_all
@@ -21,7 +21,7 @@ async def test_prune_deletes_only_what_archivers_left_and_only_when_told(
 ):
     streams = [await finished_match(client)]
     with monkeypatch.context() as patch:
-        patch.setattr(turn.Turn, "commit", None)
+        patch.setattr(turn.FileClaim, "commit", None)
         with pytest.raises(TypeError):
             await sweep_all(bus)
     (uncommitted,) = names_in(folder)
@@ -49,14 +49,14 @@ async def test_a_file_that_is_found_unused_as_it_is_written_is_never_committed(
     bus, redis, client, worker, monkeypatch, sort
 ):
     await finished_match(client)
-    storage, store, unused = await bus.storage(), turn.Turn.store, []
+    storage, store, unused = await bus.storage(), turn.FileClaim.store, []
 
     async def store_then_list(self, name, data):
         await store(self, name, data)
         if name.startswith(sort) and not unused:
             unused.extend((await unused_files(redis, storage)).files)
 
-    monkeypatch.setattr(turn.Turn, "store", store_then_list)
+    monkeypatch.setattr(turn.FileClaim, "store", store_then_list)
     # The second time, the same history is written again, and before the pruner deletes anything.
     for _ in range(2):
         await sweep_all(bus)

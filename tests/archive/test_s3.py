@@ -8,10 +8,10 @@ import pytest
 
 from runebus.archive.backup.restore import restore_backup
 from runebus.archive.backup.take import take_backup
-from runebus.bus.duty import Bus
+from runebus.archive.storage import MissingFile, Storage, StorageError, files
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.embedded.binary import Program, find_binary
-from runebus.storage import MissingFile, Storage, StorageError, files
+from runebus.store.embedded.binary import Program, find_binary
 from tests.archive.archives import (
     TOMBSTONES,
     differences,

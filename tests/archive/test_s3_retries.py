@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from botocore.retries.standard import ExponentialBackoff
 
-from runebus.storage import Storage, StorageError, files
+from runebus.archive.storage import Storage, StorageError, files
 from tests.archive.test_s3 import bucket_url, dummy_credentials  # noqa: F401
 
 LISTING = b"<ListBucketResult><Contents><Key>runebus/a</Key><Size>4</Size></Contents></ListBucketResult>"

@@ -3,11 +3,11 @@ import os
 
 import pytest
 
-from runebus.bus.duty import Bus
-from runebus.bus.location import ID_FILE, insist_on
+from runebus.archive.storage import MissingFile, Storage, StorageError, normal_url
+from runebus.archive.storage.location import ID_FILE, insist_on
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
-from runebus.storage import MissingFile, Storage, StorageError, normal_url
 
 
 async def test_a_folder_stores_lists_and_deletes_files(tmp_path):

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from runebus.archive.settings import ArchiveSettings
-from runebus.bus import streams
-from runebus.bus.aggregates import load_aggregate
-from runebus.bus.content import ContentStore
+from runebus.archive.archiver.settings import ArchiveSettings
+from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.worker import Worker
-from runebus.reading.listing import newest_matches
+from runebus.bus.streams import reading as streams
+from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.worker import Worker
+from runebus.matches.listing import newest_matches
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.archive.archives import (
     GAMES,

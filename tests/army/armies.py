@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus.testing import Table
 from runebus_domain.games.army import GAME
 from runebus_domain.games.army.model.events import TurnPlayed

@@ -2,7 +2,7 @@ import asyncio
 import json
 import re
 
-from runebus.reading.matches import MatchReader
+from runebus.matches.reader import MatchReader
 from runebus_domain.games.army import GAME
 from tests.army.armies import PLAY_OUT, STEP, battle, played_out, recruit
 from tests.support.processes import json_lines, runebus

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import structlog
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus_domain.games.army import GAME
 from tests.army.armies import CONTENT, UNITS
 from tests.support.processes import ROOT, json_lines

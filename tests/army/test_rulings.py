@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from runebus.match.table import SetupRefused
+from runebus.matches.table import SetupRefused
 from runebus.testing import Table
 from runebus_domain.games.army import GAME
 from runebus_domain.games.army.model.events import Cloned, Shot

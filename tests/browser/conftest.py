@@ -13,7 +13,7 @@ from playwright.async_api import async_playwright, expect
 
 from runebus.client import BusClient
 from runebus.client.gateway import GatewayClient
-from runebus.embedded.server import embedded_server
+from runebus.store.embedded.server import embedded_server
 from tests.support.browser import FLAGS, INSTALL_SECONDS, PASSWORD, find_chromium, needing_browser
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT

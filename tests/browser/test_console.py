@@ -6,9 +6,9 @@ import pytest
 import redis
 from playwright.async_api import expect
 
-from runebus.bus.connection import connect
-from runebus.gateway.routes.files import STATIC
+from runebus.gateway.http.routes.files import STATIC
 from runebus.operations.roster import announcing
+from runebus.store.connection import connect
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import stream_of

@@ -4,7 +4,7 @@ import httpx
 import pytest
 from playwright.async_api import Error, expect
 
-from runebus.gateway.routes.files import STATIC
+from runebus.gateway.http.routes.files import STATIC
 from tests.support.node import npm_modules, run_node
 from tests.support.waiting import eventually
 

@@ -3,8 +3,8 @@ import json
 
 from msgspec.structs import replace
 
-from runebus.bus import worker as worker_module
-from runebus.bus.audit import audit
+from runebus.bus.worker import worker as worker_module
+from runebus.operations.audit import audit
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally
 from tests.support.processes import worker_process

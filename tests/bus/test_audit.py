@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
-from runebus.bus.audit import audit
+from runebus.operations.audit import audit
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally
 from tests.support.wire import ANN, BOB, CREATE, LOG, MATCH, add, envelope, publish, rewrite, stream_key

@@ -6,15 +6,15 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from runebus.bus.audit import audit
 from runebus.bus.budget import GUARD, OverBudget
 from runebus.bus.budget.limits import LEAST_SECONDS, VARIABLE, Budgets, configured_seconds
 from runebus.bus.budget.suspects import MAX_FAILURES
-from runebus.bus.streams import DamagedStream, fold_stream
+from runebus.bus.streams.reading import DamagedStream, fold_stream
 from runebus.errors import RunebusError
-from runebus.match.table import Table
+from runebus.matches.reader import MatchReader
+from runebus.matches.table import Table
+from runebus.operations.audit import audit
 from runebus.operations.dead_letters import dead_letters
-from runebus.reading.matches import MatchReader
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import unruly
 from tests.support.unruly import misbehave

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from runebus.bus.present import partition_time, store_time
+from runebus.bus.clock import partition_time, store_time
 from runebus.gateway.clock import now_ms
 from runebus.operations.status import read_status
 from runebus_contracts.ids import Partition
@@ -65,7 +65,7 @@ async def test_a_dead_workers_partition_is_taken_over_and_its_backlog_is_seen(ur
     await redis.xadd(COMMANDS, {"json": envelope("c2", add())})
     await asyncio.sleep(0.1)
 
-    assert 0 < (await read_status(redis)).duties[0].seconds < 60
+    assert 0 < (await read_status(redis)).jobs[0].seconds < 60
     async with serving():
         assert codes(await publish(redis, envelope("c3", add()))) == ["ok"]
 

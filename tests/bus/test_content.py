@@ -5,8 +5,8 @@ import hashlib
 import msgspec
 import pytest
 
-from runebus.bus.audit import audit
-from runebus.bus.content import ContentStore
+from runebus.bus.content.store import ContentStore
+from runebus.operations.audit import audit
 from runebus_contracts import keys
 from runebus_domain.kernel import ContentFolder
 from runebus_domain.kernel.match_decider import MatchDecider

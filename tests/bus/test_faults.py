@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 from redis.exceptions import OutOfMemoryError
 
-from runebus.bus.connection import connect
 from runebus.client import BusClient
+from runebus.store.connection import connect
 from tests.support.load import Violation, checked_load, require
 from tests.support.processes import RUNEBUS, until_ready, worker_process
 from tests.support.waiting import eventually

@@ -2,8 +2,8 @@
 
 import pytest
 
-from runebus.bus import streams
-from runebus.bus.streams import DamagedStream, fold_stream, replay
+from runebus.bus.streams import reading as streams
+from runebus.bus.streams.reading import DamagedStream, fold_stream, replay
 from runebus_contracts import record
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally

@@ -1,7 +1,7 @@
 import pytest
 
 from runebus.bus.partitions import ensure_partitions
-from runebus.reading.matches import MatchReader
+from runebus.matches.reader import MatchReader
 from tests.support import tally
 from tests.support.wire import ANN, BOB, CREATE, MATCH, add, stream_key
 

@@ -8,9 +8,9 @@ import pytest
 from redis import Redis
 from redis.exceptions import OutOfMemoryError
 
-from runebus.bus.connection import connect
 from runebus.bus.functions import Library
 from runebus.client import BusClient
+from runebus.store.connection import connect
 from tests.support.processes import RUNEBUS, runebus, until_ready
 
 SOURCE = """

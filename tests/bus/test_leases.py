@@ -3,15 +3,16 @@ from collections import Counter
 
 import pytest
 
-from runebus.bus.duty import Bus
 from runebus.bus.functions import LIBRARY, Library
-from runebus.bus.host import hosting
-from runebus.bus.observer import observe
+from runebus.bus.job import Bus
+from runebus.bus.leases.registry import registered_assignments
+from runebus.bus.observers.observer import observe
 from runebus.bus.partitions import ensure_partitions
-from runebus.bus.registry import registered_posts
 from runebus.bus.settings import BusSettings
-from runebus.match.service import match_service
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
 from runebus_contracts import keys
+from tests.support.jobs import jobs_of
 from tests.support.waiting import eventually
 from tests.support.wire import CREATE
 
@@ -55,7 +56,7 @@ async def test_a_worker_that_stops_in_the_middle_of_a_handover_leaves_no_lease(u
             return await super().call(redis, name, keys, *args)
 
     bus = Bus(url, redis, BusSettings(lease_seconds=600), Sticking(LIBRARY.source))
-    async with hosting(bus, match_service({}).duties(bus)):
+    async with hosting(bus, jobs_of(match_service({}), bus)):
         await ensure_partitions(redis, 2)
         if moment.startswith("before"):
             await shared_as(redis, 2)
@@ -90,12 +91,12 @@ async def test_a_standby_serves_only_while_no_regular_worker_is_alive(redis, ser
         assert await eventually(holder) == standby
 
 
-def many_duties(bus):
-    (match,) = match_service({}).duties(bus)
+def many_jobs(bus):
+    (match,) = jobs_of(match_service({}), bus)
     return [match, *(observe(bus, name, kind) for name in ("a", "b") for kind in ("match", "wallet"))]
 
 
-async def test_a_process_renews_its_leases_on_a_partition_in_one_call_and_each_duty_gets_its_own_answer(
+async def test_a_process_renews_its_leases_on_a_partition_in_one_call_and_each_job_gets_its_own_answer(
     url, redis
 ):
     calls = []
@@ -110,9 +111,9 @@ async def test_a_process_renews_its_leases_on_a_partition_in_one_call_and_each_d
 
     await redis.set("rb:{match.0}:lease:a.match", "a rival")
     bus = Bus(url, redis, BusSettings(lease_seconds=1), Noting(LIBRARY.source))
-    async with hosting(bus, many_duties(bus)):
+    async with hosting(bus, many_jobs(bus)):
         await eventually(all_were_joined)
-        assert {post.duty for post in await registered_posts(redis)} == {
+        assert {assignment.job for assignment in await registered_assignments(redis)} == {
             "match",
             "b.match",
             "a.wallet",
@@ -136,7 +137,7 @@ async def test_a_partition_whose_server_is_silent_holds_up_no_other_kinds_leases
         return len(renewals) >= 5
 
     bus = Bus(url, redis, BusSettings(lease_seconds=0.5), Silent(LIBRARY.source))
-    async with hosting(bus, many_duties(bus)):
+    async with hosting(bus, many_jobs(bus)):
         is_silent = True
         await eventually(was_renewed_often)
     assert await redis.keys("*lease*") == []

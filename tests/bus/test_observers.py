@@ -1,13 +1,14 @@
 import pytest
 
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
-from runebus.bus.observer import DULL_BATCHES, Interest, Watch, observe
-from runebus.bus.service import Reactor, Service
+from runebus.bus.job import Bus
+from runebus.bus.observers.observer import DULL_BATCHES, RecordFilter, RecordHandler, observe
 from runebus.bus.settings import BusSettings
-from runebus_domain.kernel.reaction import Send, events_in
+from runebus.extension import Watch, Watcher
+from runebus.extension.service import Reactor, Service
+from runebus.host.running import hosting
+from runebus_domain.kernel.reaction import SendCommand, events_in
 from tests.support import tally
-from tests.support.reactors import duty_of
+from tests.support.jobs import job_of, jobs_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, LOG, MATCH, add, envelope, publish, stored
 from tests.support.worker import raising_on
@@ -24,7 +25,7 @@ def collecting(bus, seen, **options):
     async def on_records(records):
         seen.extend(record.id for record in records)
 
-    return observe(bus, "test", "match", Watch(Interest(**options), on_records))
+    return observe(bus, "test", "match", RecordHandler(RecordFilter(**options), on_records))
 
 
 async def caught_up(redis, name="test"):
@@ -71,7 +72,7 @@ async def test_only_final_refusals_are_passed_on_and_only_once(bus, redis):
 
 def mirror(record):
     for added in events_in(record, tally.Added) if record.stream == MATCH else ():
-        yield Send(MIRROR, tally.Add(9 // (added.amount - 1)), actor=ANN)
+        yield SendCommand(MIRROR, tally.Add(9 // (added.amount - 1)), actor=ANN)
 
 
 async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_over_a_crash(bus, redis):
@@ -79,7 +80,7 @@ async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_ov
     await publish(redis, envelope("c", CREATE), envelope("c", CREATE, stream=MIRROR), *commands)
     for _ in range(2):
         await redis.delete("rb:{match.0}:reader:mirror")
-        async with hosting(bus, [duty_of(bus, Reactor("mirror", "match", mirror, [tally.Added]))]):
+        async with hosting(bus, [job_of(bus, Reactor("match", mirror, events=[tally.Added], name="mirror"))]):
             await caught_up(redis, "mirror")
         await publish(redis, b"a marker, answered after all before it")
 
@@ -92,12 +93,6 @@ async def test_a_reactor_that_repeats_itself_applies_nothing_twice_and_passes_ov
 
 
 def test_a_service_reads_each_log_once_whether_or_not_it_has_a_reactor_there(bus):
-    watch = Watch(Interest(), None)
-    service = Service(
-        "mirror",
-        [],
-        lambda bus: [],
-        reactors=[Reactor("mirror", "match", mirror)],
-        watches=lambda bus: {"match": [watch], "wallet": [watch]},
-    )
-    assert [duty.name for duty in service.duties(bus)] == ["mirror.match", "mirror.wallet"]
+    watches = [Watch("match", Watcher), Watch("wallet", Watcher)]
+    service = Service("mirror", reactors=[Reactor("match", mirror)], watches=watches)
+    assert [job.name for job in jobs_of(service, bus)] == ["mirror.match", "mirror.wallet"]

@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from runebus.bus.content import ContentStore
+from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.duty import Bus
 from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.worker import Worker
+from runebus.bus.worker.worker import Worker
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally

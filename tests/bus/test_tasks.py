@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import suppress
 
-from runebus.bus.tasks import cancel_all
+from runebus.tasks import cancel_all
 from tests.support.waiting import eventually
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runebus.bus.connection import StoreUnavailable, connect, without_secrets
-from runebus.bus.topology.address import Address, with_replicas
 from runebus.operations.exposition import exposition
+from runebus.store.connection import StoreUnavailable, connect, without_secrets
+from runebus.store.topology.address import Address, with_replicas
 from tests.cluster.playing import served
 from tests.cluster.servers import ADMIN, LOGIN, Node
 from tests.support.processes import runebus

@@ -8,8 +8,8 @@ from chaos.checker import lost
 from chaos.faults import FAILOVERS
 from chaos.load import Load
 from chaos.system import patient, running
-from runebus.bus.tasks import cancel_all
 from runebus.client import BusClient
+from runebus.tasks import cancel_all
 
 GRANT = {"type": "grant_runes", "amount": 1, "reason": "chaos"}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from runebus.loading.games import find_game
+from runebus.host.games import find_game
 from tests.support.processes import runebus
 from tests.support.wire import ANN, BOB
 

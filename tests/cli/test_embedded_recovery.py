@@ -18,11 +18,11 @@ import pytest
 from redis import Redis
 from redis.exceptions import ConnectionError
 
-from runebus.embedded.repair import cut_torn_write
-from runebus.embedded.server import embedded_server
 from runebus.errors import RunebusError
+from runebus.host.content.folder import read_files
 from runebus.loading.content_files import write_files
-from runebus.loading.folder import read_files
+from runebus.store.embedded.repair import cut_torn_write
+from runebus.store.embedded.server import embedded_server
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.waiting import wait_until
 
@@ -142,7 +142,7 @@ def test_a_start_with_no_room_says_so_and_goes_on_when_there_is_room(data):
 def test_a_log_with_no_room_loses_lines_but_tears_none_and_raises_nothing(tmp_path):
     program = """if True:
         import resource, structlog
-        from runebus.cli.logs import configure_logs
+        from runebus.cli.output.logs import configure_logs
         configure_logs("info")
         for room, event in [(100, "first"), (100, "torn"), (0, "lost"), (resource.RLIM_INFINITY, "later")]:
             resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from runebus.bus.connection import connect
 from runebus.gateway.accounts.directory import Directory
+from runebus.store.connection import connect
 from tests.cluster.servers import ADMIN, HOST, LOGIN, Node
 from tests.support.gateway import code, gateway_on, talking
 from tests.support.processes import runebus

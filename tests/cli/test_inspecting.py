@@ -7,8 +7,8 @@ import pytest
 from structlog.testing import capture_logs
 
 from runebus.bus.partitions import ensure_partitions
-from runebus.loading.games import find_game
-from runebus.reading.listing import newest_matches
+from runebus.host.games import find_game
+from runebus.matches.listing import newest_matches
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.server import free_port
 from tests.support.wire import ANN, BOB, CREATE, rewrite, stream_key

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from runebus.loading.games import find_game
+from runebus.host.games import find_game
 from tests.support.processes import json_lines, runebus
 
 AIR_AND_WATER = ("--setup", "factions=air,water", "--seed", 7)

@@ -15,7 +15,7 @@ import pytest
 from redis import Redis
 
 from runebus.client import BusClient
-from runebus.embedded.server import embedded_server
+from runebus.store.embedded.server import embedded_server
 from tests.support.processes import RUNEBUS, json_lines, runebus, until_ready
 from tests.support.waiting import wait_until
 from tests.support.wire import ANN, BOB, COMMANDS, envelope, publish

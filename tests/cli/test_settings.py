@@ -8,9 +8,9 @@ from dataclasses import fields
 import httpx
 import pytest
 
-from runebus.cli.door import Door
+from runebus.cli.flags.gateway import GatewayFlags
 from runebus.cli.main import build_app
-from runebus.cli.serving import Serving
+from runebus.cli.serving.serve import ServingFlags
 from runebus.errors import RunebusError
 from tests.support.gateway import gateway_process
 from tests.support.proxy import NO_FORWARDED_FOR, nginx
@@ -18,7 +18,7 @@ from tests.support.proxy import NO_FORWARDED_FOR, nginx
 PEM = "-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE\n-----END PUBLIC KEY-----\n"
 NUMBERS = [
     field.name
-    for field in (*fields(Serving), *fields(Door))
+    for field in (*fields(ServingFlags), *fields(GatewayFlags))
     if field.name.endswith("port") or isinstance(field.default, int | float)
 ]
 BAD = [
@@ -39,8 +39,10 @@ BAD = [
 
 
 def test_a_bad_setting_is_named_before_a_store_is_made(tmp_path, monkeypatch):
-    monkeypatch.setattr("runebus.cli.serving.configure_logs", lambda level: None)
-    monkeypatch.setattr("runebus.cli.serving.run", lambda *_: pytest.fail(f"it started with {name}={value}"))
+    monkeypatch.setattr("runebus.cli.serving.serve.configure_logs", lambda level: None)
+    monkeypatch.setattr(
+        "runebus.cli.serving.serve.run", lambda *_: pytest.fail(f"it started with {name}={value}")
+    )
     app = build_app("up")
     for name, value in BAD:
         with monkeypatch.context() as patch:

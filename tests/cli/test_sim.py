@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from runebus.loading.text import FileError
-from runebus.match.scenario import read_scenario
+from runebus.host.content.text import FileError
+from runebus.matches.scenario import read_scenario
 from tests.support.processes import ROOT, json_lines, runebus
 
 START = '{"game": "elementar", "seed": 7, "setup": {"factions": ["air", "water"]}}'

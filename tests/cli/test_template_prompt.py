@@ -2,8 +2,8 @@ import pytest
 from msgspec import Struct
 from msgspec.structs import replace
 
-from runebus.cli.output import say
-from runebus.cli.prompt import ActionPrompt
+from runebus.cli.output.printing import say
+from runebus.cli.play.prompt import ActionPrompt
 from runebus_domain.kernel import Command, Option, Template
 from tests.support import tally
 

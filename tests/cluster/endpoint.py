@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, suppress
 from types import SimpleNamespace
 
-from runebus.bus.tasks import cancel_all
+from runebus.tasks import cancel_all
 from tests.cluster.servers import HOST, LOGIN
 
 

@@ -3,15 +3,16 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from runebus.bus.audit import audit
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
-from runebus.match.service import match_service
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.operations.audit import audit
+from runebus.store.connection import connect
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally
+from tests.support.jobs import jobs_of
 from tests.support.load import Load
 from tests.support.wire import CREATE, stored
 
@@ -22,7 +23,7 @@ GAMES = {"tally": tally.GAME}
 async def served(url):
     async with connect(url) as redis:
         bus = Bus(url, redis, BusSettings())
-        async with hosting(bus, match_service(GAMES).duties(bus)), BusClient(url, timeout=120) as client:
+        async with hosting(bus, jobs_of(match_service(GAMES), bus)), BusClient(url, timeout=120) as client:
             yield bus, client
 
 

@@ -9,8 +9,8 @@ from redis import Redis
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import ConnectionError, ResponseError, TimeoutError
 
-from runebus.embedded.binary import server_binary
-from runebus.embedded.keeper import server_arguments
+from runebus.store.embedded.binary import server_binary
+from runebus.store.embedded.keeper import server_arguments
 from tests.support.processes import ROOT
 from tests.support.server import free_port
 from tests.support.waiting import wait_until

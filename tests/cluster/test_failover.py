@@ -10,11 +10,11 @@ from redis.exceptions import ConnectionError
 
 from runebus.archive.backup.restore import restore_backup
 from runebus.archive.backup.take import take_backup
-from runebus.bus.connection import connect, patiently
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import OutcomeUnknown
 from runebus.operations.exposition import exposition
+from runebus.store.connection import connect, patiently
 from tests.cluster.endpoint import endpoint_for
 from tests.cluster.playing import Play, served
 from tests.cluster.servers import HOST, LOGIN, Node, primary_and_replica
@@ -33,7 +33,7 @@ def pair(tmp_path):
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr("runebus.bus.topology.fence.WAIT_MS", 200)
+    monkeypatch.setattr("runebus.store.topology.fence.WAIT_MS", 200)
 
 
 def url_of(node):

@@ -6,11 +6,11 @@ from asyncio import to_thread
 
 import pytest
 
-from runebus.bus.commit import Commit, Row
-from runebus.bus.connection import CONNECTION_ERRORS, connect
 from runebus.bus.functions import LIBRARY
 from runebus.bus.partitions import ensure_partitions
-from runebus.bus.topology.fence import WAIT_MS
+from runebus.bus.worker.commit import Commit, CommitRow
+from runebus.store.connection import CONNECTION_ERRORS, connect
+from runebus.store.topology.fence import WAIT_MS
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -83,7 +83,7 @@ async def test_no_commit_begins_in_a_slot_that_is_moving_key_by_key(cluster):
     """Even if all its keys are still there: one that it emptied could not be written to again."""
     keys = PartitionKeys(Partition("match", 0))
     commit = Commit(keys, ArchiveKeys(keys))
-    commit.rows.append(Row("1-0", "match.0.a", "", "{}"))
+    commit.rows.append(CommitRow("1-0", "match.0.a", "", "{}"))
     async with connect(cluster.url) as redis:
         await LIBRARY.call(redis, "lease", [keys.lease("x")], "x", 0)
         for key in (keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams, keys.alarms):

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from runebus.archive.backup.take import take_backup
-from runebus.bus.connection import StoreUnavailable, connect
 from runebus.client import BusClient
+from runebus.store.connection import StoreUnavailable, connect
 from tests.cluster.playing import served
 from tests.cluster.servers import ADMIN, LOGIN, Node, cluster_node, make_certificates
 from tests.support.processes import RUNEBUS, until_ready

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 
 import pytest
 
-from runebus.bus.connection import connect
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
-from runebus.bus.log import LogCursor
-from runebus.bus.observer import Interest, Watch, observe
+from runebus.bus.job import Bus
+from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe
 from runebus.bus.settings import BusSettings
-from runebus.bus.topology.fence import WAIT_MS
+from runebus.bus.streams.log import LogCursor
 from runebus.client import BusClient
+from runebus.host.running import hosting
 from runebus.operations.status import read_status
+from runebus.store.connection import connect
+from runebus.store.topology.fence import WAIT_MS
 from runebus_contracts.ids import Partition
 from tests.cluster.playing import Play, served
 from tests.cluster.servers import ADMIN, HASTY_MS, HOST, LOGIN, Node, primary_and_replica
@@ -51,7 +51,7 @@ async def test_nobody_passes_on_a_record_that_the_replica_lacks(pair):
         bus = Bus(url, redis, BusSettings())
         async with (
             gateway_on(url, redis) as gateway,
-            hosting(bus, [observe(bus, "notes", "match", Watch(Interest(), note))]),
+            hosting(bus, [observe(bus, "notes", "match", RecordHandler(RecordFilter(), note))]),
         ):
             login = await new_login(gateway)
             stream = await client.create_match("tally", [login.account.actor, BOB])

@@ -7,7 +7,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from runebus.embedded.server import embedded_server
+from runebus.store.embedded.server import embedded_server
 from tests.compatibility import surface
 from tests.compatibility.driving import MID_SAGA_STORES, STORES
 from tests.compatibility.mid_saga import write_mid_saga_store

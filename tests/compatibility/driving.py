@@ -8,8 +8,8 @@ from pathlib import Path
 from structlog.testing import capture_logs
 
 from runebus.cli.main import build_app
-from runebus.match.live import LiveMatch
-from runebus.reading.matches import MatchReader
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
 from runebus_contracts.players import stream_of
 from runebus_domain.kernel.bots import bots_of
 from tests.support.processes import RUNEBUS, until_ready

@@ -7,7 +7,7 @@ import re
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.archived import tombstone_place
+from runebus.bus.streams.archived import tombstone_place
 from runebus.client import BusClient
 from runebus.client.gateway import GatewayClient
 from runebus_contracts.ids import partition_of

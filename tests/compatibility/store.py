@@ -12,8 +12,8 @@ from typing import Any
 
 from redis import Redis
 
-from runebus.embedded.server import embedded_server
-from runebus.storage.sealed import read_seal
+from runebus.archive.storage.sealed import read_seal
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts import gateway_keys, keys
 from runebus_contracts.archive import LOCATION
 from tests.compatibility.answers import questions, record_answers

@@ -11,7 +11,7 @@ from redis.asyncio import Redis
 
 from runebus.client import BusClient, Refused
 from runebus.client.gateway import GatewayClient
-from runebus.embedded.server import embedded_server
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
 from tests.compatibility.answers import losses, read_answers

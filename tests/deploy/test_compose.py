@@ -11,10 +11,10 @@ import httpx
 import pytest
 import yaml
 
-from runebus.bus.connection import connect
 from runebus.client.gateway import GatewayClient
-from runebus.embedded.binary import server_binary
 from runebus.operations.status import read_status
+from runebus.store.connection import connect
+from runebus.store.embedded.binary import server_binary
 from tests.deploy.tools import DEPLOY, compose_services
 from tests.support.server import free_port
 from tests.support.waiting import PATIENCE_SECONDS, eventually, wait_until
@@ -103,7 +103,7 @@ async def test_a_player_pulls_and_plays_and_the_store_is_set_up_to_lose_nothing(
 
         async def all_are_served():
             status = await read_status(redis)
-            return status if all(lag.owner for lag in status.duties) else None
+            return status if all(lag.owner for lag in status.jobs) else None
 
         status = await eventually(all_are_served)
     assert (status.warnings, status.partitions, status.dead_letters) == ([], 4, {})

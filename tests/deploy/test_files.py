@@ -10,12 +10,14 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from runebus.cli.door import Door
-from runebus.cli.services import EVERY_SERVICE
-from runebus.health.server import LINGER_SECONDS
+from runebus.cli.flags.gateway import GatewayFlags
+from runebus.host.deployment import find_deployment
+from runebus.operations.http.server import LINGER_SECONDS
 from tests.deploy.tools import DEPLOY, KUSTOMIZE, compose_services, run
 
 KUBERNETES = "1.34"
+
+EVERY_SERVICE = find_deployment().names
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +60,7 @@ def test_kubernetes_gives_the_settings_that_compose_does(manifests):
 
 
 def test_compose_passes_on_every_setting_of_the_gateway():
-    names = [field.name.replace("origins", "origin") for field in fields(Door)]
+    names = [field.name.replace("origins", "origin") for field in fields(GatewayFlags)]
     given = {f"RUNEBUS_{name.upper()}": f"a {name}" for name in (*names, "trusted_proxy")}
     assert given.items() <= compose_services(**given)["gateway"]["environment"].items()
 

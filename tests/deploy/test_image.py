@@ -12,8 +12,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from runebus.embedded.binary import SERVER, server_binary
 from runebus.errors import RunebusError
+from runebus.store.embedded.binary import SERVER, server_binary
 from tests.deploy.tools import DEPLOY
 from tests.support.processes import runebus, until_ready
 
@@ -103,7 +103,7 @@ def test_the_server_is_installed_into_the_data_directory_if_the_users_cache_cann
         (prefix / "bin").mkdir(parents=True)
         shutil.copy(sys.executable, prefix / "bin" / SERVER.commands[-1])
 
-    monkeypatch.setattr("runebus.embedded.binary._install", install)
+    monkeypatch.setattr("runebus.store.embedded.binary._install", install)
     monkeypatch.setattr(os, "environ", {"HOME": NO_HOME, "PATH": ""})
     assert server_binary(tmp_path) == tmp_path / "valkey/bin/valkey-server"
     with pytest.raises(RunebusError, match=f"can't install Valkey into {NO_HOME}.*on PATH"):

@@ -10,8 +10,8 @@ import httpx
 import pytest
 import yaml
 
-from runebus.embedded.binary import find_binary
 from runebus.operations.verdict import Cause
+from runebus.store.embedded.binary import find_binary
 from tests.deploy.tools import DEPLOY, PROMETHEUS, alerts, dashboard_queries
 from tests.support.server import free_port
 from tests.support.waiting import wait_until

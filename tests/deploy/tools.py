@@ -6,7 +6,7 @@ import subprocess
 
 import yaml
 
-from runebus.embedded.binary import Program, find_binary
+from runebus.store.embedded.binary import Program, find_binary
 from tests.support.processes import ROOT
 
 DEPLOY = ROOT / "deploy"

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from runebus.cli.main import build_app
-from runebus.embedded.binary import server_binary
+from runebus.store.embedded.binary import server_binary
 from runebus_contracts.errors import Code
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready

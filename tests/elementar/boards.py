@@ -2,7 +2,7 @@
 
 import copy
 
-from runebus.loading.data import read_data
+from runebus.host.content.data import read_data
 from runebus.testing import Table
 from runebus_contracts.messages import type_name
 from runebus_domain.games.elementar import GAME

@@ -4,8 +4,8 @@ import shutil
 import msgspec
 import pytest
 
-from runebus.loading.content import load_content
-from runebus.loading.text import FileError
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
 from runebus.testing import Table
 from runebus_domain.games.elementar import GAME
 from runebus_domain.games.elementar.model import abilities

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import note
 
 from runebus.errors import RunebusError
-from runebus.loading.data import read_data
-from runebus.loading.folder import read_files
-from runebus.loading.text import FileError
-from runebus.match.scenario import read_scenario, run_scenario
+from runebus.host.content.data import read_data
+from runebus.host.content.folder import read_files
+from runebus.host.content.text import FileError
+from runebus.matches.scenario import read_scenario, run_scenario
 from runebus_domain.gacha import tier_odds
 from runebus_domain.gacha.shop.files import read_banner
 from runebus_domain.kernel.content import ContentError

@@ -5,13 +5,13 @@ from functools import cache
 
 import msgspec
 
-from runebus.bus.aggregates import Aggregate
-from runebus.bus.draft import Draft
-from runebus.bus.intake import take_in
-from runebus.bus.observer import address
-from runebus.cli.services import SERVICES
-from runebus.loading.content import load_content
-from runebus.loading.games import installed_games
+from runebus.bus.observers.observer import address
+from runebus.bus.worker.cache import LoadedAggregate
+from runebus.bus.worker.draft import Draft
+from runebus.bus.worker.intake import take_in
+from runebus.host.content.loading import load_content
+from runebus.host.deployment import find_deployment
+from runebus.host.games import installed_games
 from runebus_contracts import clock, gacha, ledger
 from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.ids import Partition
@@ -24,7 +24,7 @@ from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.matchmaking.reactions import REACTIONS
 
-EVERY_SERVICE = [service() for service in SERVICES.values()]
+EVERY_SERVICE = list(find_deployment().services.values())
 DECIDERS = {decider.kind: decider for service in EVERY_SERVICE for decider in service.deciders}
 FOLDERS = {name: folder for service in EVERY_SERVICE for name, folder in service.content.items()}
 GAMES = {name: game for name, game in installed_games().items() if game.listed}
@@ -90,7 +90,7 @@ class World:
         decider = DECIDERS[partition.kind]
         (incoming,) = take_in([(f"{self.now}-0".encode(), {b"json": raw})], partition)
         stream = incoming.envelope.stream
-        loaded = {stream: self.aggregates.get(stream) or Aggregate(decider.initial)}
+        loaded = {stream: self.aggregates.get(stream) or LoadedAggregate(decider.initial)}
         draft = _Strict(decider, PartitionKeys(partition), self, loaded, {})
         draft.add(incoming)
         (row,) = draft.commit.rows

@@ -7,11 +7,11 @@ from contextlib import ExitStack
 import pytest
 from structlog.testing import capture_logs
 
-from runebus.bus.aggregates import load_aggregate
+from runebus.bus.worker.cache import load_aggregate
 from runebus.cli.main import build_app
 from runebus.errors import RunebusError
-from runebus.loading.content import load_content
-from runebus.loading.games import installed_games
+from runebus.host.content.loading import load_content
+from runebus.host.games import installed_games
 from runebus_contracts import gacha as m
 from runebus_contracts import ledger as wallet_messages
 from runebus_contracts.messages import type_name

@@ -10,7 +10,7 @@ from runebus_domain.gacha import Album, card_odds, shop_view, tier_odds
 from runebus_domain.gacha.shop.files import read_banner
 from runebus_domain.gacha.shop.odds import long_run_rates
 from runebus_domain.gacha.shop.rates import SCALE, Rates, Tier
-from runebus_domain.gacha.shop.table import Table, Ticket, draw
+from runebus_domain.gacha.shop.table import PullInputs, Table, draw
 from runebus_domain.kernel.content import ContentError
 from tests.gacha.trinkets import CROWN, RAT, SHOP, SWORD, stock_of
 
@@ -77,7 +77,7 @@ def test_seeded_draws_agree_with_the_odds_and_never_pass_hard_pity(tiers, draws)
     table = Table(tiers, tuple((2 * n, 2 * n + 1) for n in range(len(tiers))), (), 20)
     seen, pity, waits, longest = Counter(), {}, [0, 0], [0, 0]
     for nonce in range(draws // 200):
-        cards, pity = draw(table, Ticket("secret", "mine", nonce, 10, pity))
+        cards, pity = draw(table, PullInputs("secret", "mine", nonce, 10, pity))
         for drawn in cards:
             seen[drawn.card] += 1
             for tier in (0, 1):
@@ -93,7 +93,7 @@ def test_seeded_draws_agree_with_the_odds_and_never_pass_hard_pity(tiers, draws)
 
 
 def test_a_pull_is_pinned_by_a_test_vector():
-    cards, pity = draw(stock_of().table("standard"), Ticket("secret", "mine", 0, 1, {"epic": 19}))
+    cards, pity = draw(stock_of().table("standard"), PullInputs("secret", "mine", 0, 1, {"epic": 19}))
     assert ([drawn.card for drawn in cards], pity) == ([3, 5, 1, 3, 3], {"legendary": 5, "epic": 3})
 
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from runebus_domain.gacha import Receipt, check_runs, why_unproven
-from runebus_domain.gacha.shop.table import Ticket, draw
+from runebus_domain.gacha.shop.table import PullInputs, draw
 from tests.compatibility.driving import STORES
 from tests.gacha.test_commands import run  # noqa: F401
 from tests.ledger.wallets import ANN
@@ -16,7 +16,7 @@ SAMPLE = msgspec.json.decode((STORES / "0.1.0" / "receipts.json").read_bytes(), 
 
 
 def redrawn(receipt):
-    ticket = Ticket(
+    ticket = PullInputs(
         receipt.seed, receipt.player_seed, receipt.nonce, receipt.packs, receipt.pity, receipt.excluded
     )
     cards, pity = draw(receipt.table, ticket)

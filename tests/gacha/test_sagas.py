@@ -7,34 +7,37 @@ from contextlib import asynccontextmanager
 import msgspec
 import pytest
 
-from runebus.bus.aggregates import load_aggregate
-from runebus.bus.audit import audit
-from runebus.bus.content import ContentStore
+from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import Cursor
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gacha.service import gacha_service
-from runebus.ledger.service import ledger_service
-from runebus.reading.receipts import receipts
+from runebus.bus.worker.cache import load_aggregate
+from runebus.features.gacha.receipts import receipts
+from runebus.features.gacha.service import gacha_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.running import hosting
+from runebus.operations.audit import audit
 from runebus_contracts import gacha as m
 from runebus_contracts import ledger
 from runebus_domain.gacha import Stockroom, why_unproven
 from tests.gacha.trinkets import ALBUM, GAMES, KNIGHT, RAT, SHOP, WALLET, WOLF
 from tests.ledger.wallets import ANN
+from tests.support.jobs import jobs_of
 from tests.support.waiting import eventually
 
-GACHA, LEDGER = gacha_service(GAMES), ledger_service()
+GACHA, LEDGER = gacha_service(GAMES), LEDGER_SERVICE
 
 
 class Economy:
     def __init__(self, url, redis, client):
         self.redis, self.client = redis, client
         self.bus = Bus(url, redis, BusSettings(snapshot_every=3))
-        self.duties = {duty.name: duty for service in (GACHA, LEDGER) for duty in service.duties(self.bus)}
+        self.jobs = {
+            job.name: job for service in (GACHA, LEDGER) for job in jobs_of(service, self.bus, GAMES)
+        }
 
     def running(self, *names):
-        return hosting(self.bus, [self.duties[name] for name in names or self.duties])
+        return hosting(self.bus, [self.jobs[name] for name in names or self.jobs])
 
     async def album(self):
         return (await load_aggregate(self.redis, GACHA.deciders[0], ALBUM)).state

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.gacha.service import gacha_service
-from runebus.loading.content import load_content
+from runebus.features.gacha.service import gacha_service
+from runebus.host.content.loading import load_content
 from runebus_domain.gacha import CONTENT
 from tests.gacha.trinkets import CARDS, CROWN, DRAGON, FOLDER, GAMES, SHOP, card, game, stock_of
 from tests.ledger.wallets import DAY

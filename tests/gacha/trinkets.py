@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus_contracts import gacha as m
 from runebus_contracts.decks import DeckCard
 from runebus_domain.gacha import CONTENT, Stockroom, album_decider

@@ -1,11 +1,12 @@
 import pytest
 
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.cli.services import SERVICES
-from runebus.match.service import match_service
+from runebus.host.deployment import find_deployment
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
 from tests.support.gateway import games, gateway_on, http_client, listening, new_login
+from tests.support.jobs import jobs_of
 
 
 @pytest.fixture
@@ -37,8 +38,11 @@ async def matches(serving):
 async def services(url, redis):
     """Every service."""
     bus = Bus(url, redis, BusSettings())
-    running = [match_service(games()), *(make() for name, make in SERVICES.items() if name != "match")]
-    async with hosting(bus, [duty for service in running for duty in service.duties(bus)]):
+    running = [
+        match_service(games()),
+        *(each for each in find_deployment().services.values() if each.name != "match"),
+    ]
+    async with hosting(bus, [job for service in running for job in jobs_of(service, bus)]):
         yield
 
 

@@ -11,7 +11,7 @@ import pytest
 from runebus.client import RunebusError
 from runebus.client.gateway import GatewayClient, GatewayUnavailable, Refused
 from runebus.gateway.denial import Denied
-from runebus.gateway.routes.files import STATIC
+from runebus.gateway.http.routes.files import STATIC
 from tests.support.gateway import listening
 from tests.support.node import run_node
 from tests.support.processes import ROOT, runebus

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from runebus.cli.remote import SavedLogin
+from runebus.cli.play.remote import SavedLogin
 from runebus.client import InvalidCommand, RunebusError
 from runebus.client.gateway import GatewayClient, GatewayUnavailable, OutcomeUnknown, Refused, channel
 from tests.support.gateway import gateway_on, listening

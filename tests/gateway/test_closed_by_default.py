@@ -4,9 +4,9 @@ import re
 
 from litestar import get
 
-from runebus.cli.services import SERVICES
-from runebus.gateway.app import http_app
-from runebus.gateway.http import access_of
+from runebus.gateway.http.app import http_app
+from runebus.gateway.http.request import access_of
+from runebus.host.deployment import find_deployment
 from runebus_contracts import match
 from runebus_contracts.messages import type_name
 from runebus_contracts.players import stream_of
@@ -39,7 +39,7 @@ FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/a
 
 
 def commands_by_kind():
-    deciders = [decider for service in SERVICES.values() for decider in service().deciders]
+    deciders = find_deployment().deciders
     kinds = {decider.kind: set(decider.commands) for decider in deciders if decider.kind != match.KIND}
     return kinds | {match.KIND: set(map(type_name, match.COMMANDS))}
 
@@ -126,7 +126,7 @@ def test_only_files_are_served_without_any_check():
         for handler in handlers
         if access_of(handler) == "static" and "GET" in handler.http_methods
     }
-    assert unchecked == {"runebus.gateway.routes.files"}
+    assert unchecked == {"runebus.gateway.http.routes.files"}
 
 
 async def test_a_route_that_says_nothing_is_for_operators(gateway, ann, operator):

@@ -3,11 +3,11 @@ from functools import partial
 
 import pytest
 
-from runebus.analytics.writer import Writer
-from runebus.bus.duty import Bus
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.writing.writer import Writer
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gateway.routes import console
-from runebus.reading.tables.editions import Tables
+from runebus.gateway.http.routes import console
 from runebus_contracts.players import stream_of
 from tests.archive.archives import PARTITION, finished_match, sweep_all
 from tests.support.gateway import bearer, code, games, new_login

@@ -8,7 +8,7 @@ import msgspec
 import openapi_spec_validator
 
 from runebus.cli.commands.contracts import contracts
-from runebus.gateway.routes.files import STATIC
+from runebus.gateway.http.routes.files import STATIC
 from runebus_contracts.gateway import MoveOption, MoveTemplate
 from runebus_domain.kernel.template import Option, Template
 from tests.support.gateway import talking

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from runebus.gateway.routes.files import STATIC
+from runebus.gateway.http.routes.files import STATIC
 from runebus_contracts.gateway import Closing, GatewayCode
 from tests.support.docs import code_blocks
 from tests.support.node import run_node

@@ -10,9 +10,9 @@ import pytest
 from litestar import get
 from structlog.testing import capture_logs
 
-from runebus.health import connection
-from runebus.health.probes import probe_routes
-from runebus.health.server import health_app, serving
+from runebus.operations.http import connection
+from runebus.operations.http.probes import probe_routes
+from runebus.operations.http.server import health_app, serving
 from tests.support.gateway import LOOPBACK, listening
 from tests.support.waiting import PATIENCE_SECONDS, eventually
 

@@ -5,11 +5,12 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from runebus.bus.connection import connect as connect_store
 from runebus.client import BusClient
-from runebus.gateway import backlog, session
 from runebus.gateway.denial import Denied
-from runebus.gateway.origins import is_allowed
+from runebus.gateway.http.origins import is_allowed
+from runebus.gateway.socket import session
+from runebus.gateway.submit import backlog
+from runebus.store.connection import connect as connect_store
 from runebus_contracts import gateway as wire
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, MAX_SOCKETS_PER_PLAYER, Closing
 from tests.support.gateway import bearer, code, gateway_on, http_client, listening, new_login, talking
@@ -88,7 +89,7 @@ async def test_a_player_has_only_so_many_sockets(gateway, ann):
 
 
 def backlog_of(gateway):
-    (only,) = gateway.inlet._backlogs.values()
+    (only,) = gateway.submitter._backlogs.values()
     return only
 
 

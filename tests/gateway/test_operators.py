@@ -1,6 +1,6 @@
 import asyncio
 
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from tests.archive.archives import sweep_all
 from tests.support.gateway import bearer, code, new_login, talking

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from runebus.client.gateway import GatewayClient
-from runebus.loading.games import installed_games
+from runebus.host.games import installed_games
 from runebus_domain.kernel.opening import seats_wanted
 from tests.support.gateway import gateway_process, new_login
 from tests.support.node import node

@@ -1,12 +1,12 @@
 import pytest
 
-from runebus.gateway import rates
+from runebus.gateway import rate_limits as rates
 from runebus.gateway.denial import Denied
-from runebus.gateway.rates import Rates
+from runebus.gateway.rate_limits import RateLimiter
 
 
 def test_work_that_is_done_is_never_refused_but_holds_up_the_next_request():
-    limit = Rates(1)
+    limit = RateLimiter(1)
     for _ in range(2):
         limit.charge("ann", 1_000, done=True)
     with pytest.raises(Denied) as denied:
@@ -17,7 +17,7 @@ def test_work_that_is_done_is_never_refused_but_holds_up_the_next_request():
 
 def test_a_crowd_is_forgotten_before_whoever_is_furthest_over_the_rate(monkeypatch):
     monkeypatch.setattr(rates, "MAX_TRACKED", 10)
-    limit = Rates(1)
+    limit = RateLimiter(1)
     limit.charge("ann", 1_000, done=True)
     for number in range(100):
         limit.charge(f"player {number}")

@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 import msgspec
 from websockets.asyncio.client import connect
 
-from runebus.match.live import LiveMatch
-from runebus.reading.matches import MatchReader
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
 from tests.support.gateway import bearer, new_login
 
 EVERYTHING = ["view", "moves", "text", "previews"]

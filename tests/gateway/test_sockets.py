@@ -9,7 +9,8 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
-from runebus.gateway import outbox, sockets
+from runebus.gateway.socket import connection as sockets
+from runebus.gateway.socket import outbox
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Closing
 from tests.support.gateway import code, listening, talking
 from tests.support.waiting import eventually

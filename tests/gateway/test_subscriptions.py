@@ -1,9 +1,10 @@
 import asyncio
 
-from runebus.bus.connection import connect
 from runebus.bus.partitions import ensure_partitions
 from runebus.client import BusClient
-from runebus.gateway import follower, outbox
+from runebus.gateway.socket import outbox
+from runebus.gateway.subscriptions import log_follower as follower
+from runebus.store.connection import connect
 from runebus_contracts.gateway import MAX_SUBSCRIPTIONS, Closing
 from tests.support.gateway import bearer, code, gateway_on, new_login, talking
 from tests.support.processes import worker_process

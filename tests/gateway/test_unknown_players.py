@@ -2,7 +2,7 @@
 
 import secrets
 
-from runebus.bus.streams import stream_version
+from runebus.bus.streams.reading import stream_version
 from runebus_contracts.players import stream_of
 from tests.support.gateway import bearer, code
 

@@ -8,9 +8,9 @@ import msgspec
 import pytest
 from msgspec import inspect
 
-from runebus.bus.aggregates import Aggregate
-from runebus.bus.draft import Draft
-from runebus.bus.intake import take_in
+from runebus.bus.worker.cache import LoadedAggregate
+from runebus.bus.worker.draft import Draft
+from runebus.bus.worker.intake import take_in
 from runebus_contracts.bounded_json import out_of_bounds
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
@@ -65,7 +65,7 @@ def decide(world, envelope, first=None):
     stream, sender = envelope["stream"], f"{envelope['actor']} {envelope['id']}"
     partition = partition_of(stream)
     decider = DECIDERS[partition.kind]
-    loaded = {stream: world.aggregates.get(stream) or Aggregate(decider.initial)}
+    loaded = {stream: world.aggregates.get(stream) or LoadedAggregate(decider.initial)}
     remembered = {} if first is None else {(stream, sender): first}
     draft = Draft(decider, PartitionKeys(partition), world.copy(), loaded, remembered)
     entry = (f"{world.now + 1}-0".encode(), {b"json": json.dumps(envelope).encode()})

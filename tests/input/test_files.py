@@ -10,9 +10,9 @@ import msgspec
 import pytest
 from msgspec import inspect
 
-from runebus.loading.content import load_content
-from runebus.loading.text import FileError
-from runebus.match.scenario import parse_scenario, run_scenario
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
+from runebus.matches.scenario import parse_scenario, run_scenario
 from tests.fuzz.world import FOLDERS, GAMES, bundled
 from tests.input.engines import ENGINES, gamemaker
 from tests.support.processes import runebus
@@ -209,8 +209,8 @@ def test_dots_and_brackets_in_text_and_comments_count_for_nothing(copy):
 def test_standard_input_is_read_by_the_line_however_it_is_encoded(encoding):
     program = """if True:
         import asyncio
-        from runebus.cli.keyboard import Keyboard
-        from runebus.cli.passwords import read_password
+        from runebus.cli.play.keyboard import Keyboard
+        from runebus.cli.flags.passwords import read_password
         async def ask():
             return await Keyboard().ask("")
         print(ascii([read_password(is_new=False), asyncio.run(ask())]))
@@ -221,7 +221,7 @@ def test_standard_input_is_read_by_the_line_however_it_is_encoded(encoding):
 
 
 def test_a_first_line_shorter_than_a_byte_order_mark_is_not_held_back():
-    program = "from runebus.loading.text import read_line; print(read_line(9))"
+    program = "from runebus.host.content.text import read_line; print(read_line(9))"
     with subprocess.Popen([sys.executable, "-c", program], stdin=-1, stdout=-1) as process:
         process.stdin.write(b"1\n")
         process.stdin.flush()

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from runebus.loading.games import find_game
+from runebus.host.games import find_game
 from runebus.testing import Table
 from runebus_contracts.clock import Wake
 from runebus_contracts.match import MatchDeadlineSet, MatchTimedOut, Redo, Resign, Undo

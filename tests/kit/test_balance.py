@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.match.balance import Plan, play_matches
-from runebus.match.figures import Played, Tally
+from runebus.matches.balance import Plan, play_matches
+from runebus.matches.balance_figures import Played, Tally
 from runebus_domain.games.elementar import GAME
 from runebus_domain.kernel.intervals import wilson_interval
 from tests.elementar.playouts import FRAIL

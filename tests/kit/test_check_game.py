@@ -8,7 +8,7 @@ from time import monotonic, time
 import pytest
 from msgspec.structs import force_setattr, replace
 
-from runebus.match.scenario import parse_scenario, run_scenario
+from runebus.matches.scenario import parse_scenario, run_scenario
 from runebus.testing import Law, LawBroken, SetupRefused, check_game, check_scenario
 from runebus_domain.games.elementar import GAME as ELEMENTAR
 from runebus_domain.kernel import Refusal, UndoPolicy, show_event
@@ -220,7 +220,7 @@ def test_a_match_that_never_ends_is_caught():
 
 
 def test_a_long_move_that_never_ends_is_caught(monkeypatch):
-    monkeypatch.setattr("runebus.match.table.MAX_STEPS", 20)
+    monkeypatch.setattr("runebus.matches.table.MAX_STEPS", 20)
     caught(replace(CARDS, carry_on=lambda *_: [cards.Burned(1)]), Law.TERMINATION, 2, **DECLARED)
 
 

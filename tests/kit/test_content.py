@@ -7,15 +7,15 @@ import sys
 import msgspec
 import pytest
 
-from runebus.bus.audit import audit
-from runebus.bus.catalogue import Catalogue
-from runebus.bus.content import ContentStore
-from runebus.bus.service import Service
+from runebus.bus.content.store import ContentStore
 from runebus.errors import RunebusError
+from runebus.extension.service import Service
+from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.folder import read_files
 from runebus.loading.content_files import write_files
-from runebus.loading.folder import read_files
-from runebus.match.service import match_service
-from runebus.match.table import content_at
+from runebus.matches.service import match_service
+from runebus.matches.table import content_at
+from runebus.operations.audit import audit
 from runebus.testing import Table, check_game
 from runebus_contracts import keys
 from runebus_domain.games.elementar import GAME
@@ -118,8 +118,8 @@ def catalogue(number):
 
     return Catalogue(
         [
-            Service("one", [], list, {"low": ContentFolder(Number, number(0))}, check),
-            Service("two", [], list, {"high": ContentFolder(Number, number(10))}),
+            Service("one", content={"low": ContentFolder(Number, number(0))}, check_content=check),
+            Service("two", content={"high": ContentFolder(Number, number(10))}),
         ]
     )
 
@@ -136,7 +136,7 @@ async def low(store):
 
 async def test_one_broken_folder_does_not_block_anothers_publish(store, number, tmp_path):
     folders = {"low": ContentFolder(Number, number(0)), "lost": ContentFolder(Number, tmp_path / "missing")}
-    await Catalogue([Service("one", [], list, folders)]).publish(store, "low", number(2), by="ann")
+    await Catalogue([Service("one", content=folders)]).publish(store, "low", number(2), by="ann")
     assert await low(store) == 2
 
 

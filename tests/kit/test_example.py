@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.match.balance import Plan, play_matches
+from runebus.matches.balance import Plan, play_matches
 from runebus.testing import LawBroken, check_game
 from tests.kit.example import FOLDER, lowball
 from tests.support.docs import code_blocks

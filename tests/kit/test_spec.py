@@ -1,7 +1,7 @@
 import pytest
 
-from runebus.loading.text import FileError
-from runebus.match.scenario import parse_scenario, run_scenario, write_scenario
+from runebus.host.content.text import FileError
+from runebus.matches.scenario import parse_scenario, run_scenario, write_scenario
 from runebus.testing import given
 from runebus_contracts.match import Resign, Reversed, Undo
 from tests.kit.example import lowball

@@ -1,19 +1,20 @@
 import pytest
 from msgspec.structs import replace
 
-from runebus.bus.aggregates import load_aggregate
-from runebus.bus.audit import audit
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
+from runebus.bus.worker.cache import load_aggregate
 from runebus.errors import RunebusError
-from runebus.ledger.service import ledger_service
-from runebus.match.service import match_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.operations.audit import audit
 from runebus_contracts import ledger as m
 from runebus_contracts.match import Resign
 from runebus_domain.ledger import WALLET, Books
 from tests.ledger.wallets import ANN, BOB, new_wallet
 from tests.support import tally
+from tests.support.jobs import jobs_of
 
 WALLETS = ("wallet.0.ann", "wallet.0.bob")
 
@@ -21,7 +22,7 @@ WALLETS = ("wallet.0.ann", "wallet.0.bob")
 @pytest.fixture
 async def differences(url, redis):
     """Runs the match service and the ledger. Call it to audit them."""
-    services = [match_service({"tally": tally.GAME}), ledger_service()]
+    services = [match_service({"tally": tally.GAME}), LEDGER_SERVICE]
     bus = Bus(url, redis, BusSettings(snapshot_every=3))
 
     async def audited(grace_seconds=-1):
@@ -29,7 +30,7 @@ async def differences(url, redis):
         report = await audit(redis, deciders, checks=[Books()], grace_seconds=grace_seconds)
         return [difference.cause for difference in report.differences]
 
-    async with hosting(bus, [duty for service in services for duty in service.duties(bus)]):
+    async with hosting(bus, [job for service in services for job in jobs_of(service, bus)]):
         yield audited
 
 

@@ -4,7 +4,7 @@ import itertools
 
 import msgspec
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus_contracts.errors import Refusal
 from runebus_domain import ledger
 from runebus_domain.kernel.content import content_hash

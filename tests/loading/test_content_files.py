@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from runebus.loading.content import load_content
-from runebus.loading.text import FileError
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
 from runebus_domain.kernel import ContentError, ContentFolder
 
 

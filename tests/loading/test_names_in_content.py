@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from runebus.loading.content import load_content
-from runebus.loading.games import find_game
-from runebus.loading.text import FileError
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
+from runebus.host.games import find_game
 from runebus_domain import matchmaking
 
 

@@ -5,23 +5,24 @@ from contextlib import asynccontextmanager
 import msgspec
 from msgspec.structs import replace
 
-from runebus.bus.aggregates import load_aggregate
-from runebus.bus.audit import audit
-from runebus.bus.content import ContentStore
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
+from runebus.bus.content.store import ContentStore
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gacha.service import gacha_service
-from runebus.ledger.service import ledger_service
-from runebus.loading.content import load_content
-from runebus.loading.games import installed_games
-from runebus.match.service import match_service
-from runebus.matchmaking.service import matchmaking_service
-from runebus.reading.profiles import read_profile
+from runebus.bus.worker.cache import load_aggregate
+from runebus.features.gacha.service import gacha_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.features.matchmaking.profiles import read_profile
+from runebus.features.matchmaking.service import matchmaking_service
+from runebus.host.content.loading import load_content
+from runebus.host.games import installed_games
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.operations.audit import audit
 from runebus_contracts import keys
 from runebus_contracts.players import stream_of
 from runebus_domain import ledger, matchmaking
 from tests.matchmaking import wager
+from tests.support.jobs import jobs_of
 from tests.support.waiting import eventually
 
 ANN, BOB, CAT, DAN = (f"player.0.{name}" for name in ("ann", "bob", "cat", "dan"))
@@ -33,8 +34,8 @@ def services(games=GAMES):
     return {
         "match": match_service(games),
         "matchmaking": matchmaking_service(games),
-        "ledger": ledger_service(),
-        "gacha": gacha_service(),
+        "ledger": LEDGER_SERVICE,
+        "gacha": gacha_service(installed_games()),
     }
 
 
@@ -57,7 +58,9 @@ class Live:
     @asynccontextmanager
     async def running(self, *names, games=GAMES):
         chosen = [each for name, each in services(games).items() if name in names or not names]
-        async with hosting(self.bus, [duty for service in chosen for duty in service.duties(self.bus)]):
+        async with hosting(
+            self.bus, [job for service in chosen for job in jobs_of(service, self.bus, games)]
+        ):
             yield self
 
     async def set_terms(self, **changes):

@@ -4,13 +4,14 @@ import sys
 
 import uvloop
 
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
 from runebus.bus.functions import LIBRARY
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.cli.logs import configure_logs
-from tests.matchmaking.live import services
+from runebus.cli.output.logs import configure_logs
+from runebus.host.running import hosting
+from runebus.store.connection import connect
+from tests.matchmaking.live import GAMES, services
+from tests.support.jobs import jobs_of
 from tests.support.worker import without_leases
 
 
@@ -18,7 +19,7 @@ async def main(url, name, *flags):
     async with connect(url) as redis:
         library = without_leases(LIBRARY) if "rival" in flags else LIBRARY
         bus = Bus(url, redis, BusSettings(lease_seconds=0.5, batch_size=4, snapshot_every=5), library)
-        async with hosting(bus, services()[name].duties(bus)) as host:
+        async with hosting(bus, jobs_of(services()[name], bus, GAMES)) as host:
             print("ready", flush=True)
             await host.until_failure()
 

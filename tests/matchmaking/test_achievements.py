@@ -1,7 +1,7 @@
 import pytest
 
-from runebus.loading.content import load_content
-from runebus.loading.text import FileError
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
 from runebus_contracts.match import EVENTS, CreateMatch, Redo, Resign, Undo
 from runebus_contracts.matchmaking import AchievementEarned, CountDeeds
 from runebus_contracts.messages import type_name

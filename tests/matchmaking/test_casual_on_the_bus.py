@@ -1,7 +1,7 @@
 import asyncio
 
-from runebus.reading.matches import MatchReader
-from runebus.reading.profiles import read_history
+from runebus.features.matchmaking.profiles import read_history
+from runebus.matches.reader import MatchReader
 from runebus_contracts.match import Resign
 from runebus_contracts.matchmaking import AcceptInvitation, Invite, JoinQueue, PlayBot, Rematch
 from tests.matchmaking.live import ANN, BOB, CAT, GAMES

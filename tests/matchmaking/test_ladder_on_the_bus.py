@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, ExitStack
 import pytest
 
 from runebus.bus.partitions import ensure_partitions
-from runebus.bus.streams import newest_streams, stream_key
-from runebus.matchmaking.leaderboards import rebuild
-from runebus.reading.leaderboards import Placing, read_leaderboard
-from runebus.reading.profiles import profile_stream, read_history
+from runebus.bus.streams.reading import newest_streams, stream_key
+from runebus.features.matchmaking.leaderboards import rebuild
+from runebus.features.matchmaking.profiles import profile_stream, read_history
+from runebus.features.matchmaking.standings import Placing, read_leaderboard
 from runebus_contracts import matchmaking as m
 from runebus_contracts.ids import partition_of
 from runebus_contracts.matchmaking_keys import leaderboard

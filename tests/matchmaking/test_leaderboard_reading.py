@@ -1,6 +1,6 @@
 import pytest
 
-from runebus.reading.leaderboards import Leaderboard, Placing, read_leaderboard
+from runebus.features.matchmaking.standings import Leaderboard, Placing, read_leaderboard
 from runebus_contracts.matchmaking_keys import leaderboard
 
 KEY = leaderboard("wager")

@@ -3,9 +3,9 @@
 import pytest
 
 from runebus.errors import RunebusError
-from runebus.matchmaking import leaderboards
-from runebus.matchmaking.leaderboards import rebuild
-from runebus.reading.leaderboards import BoardNotBuilt, read_leaderboard
+from runebus.features.matchmaking import leaderboards
+from runebus.features.matchmaking.leaderboards import rebuild
+from runebus.features.matchmaking.standings import BoardNotBuilt, read_leaderboard
 from runebus_contracts.matchmaking_keys import leaderboard, leaderboard_versions
 from tests.matchmaking.live import ANN, BOB, CAT, DAN
 from tests.matchmaking.test_ladder_on_the_bus import board_is, duel

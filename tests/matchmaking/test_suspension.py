@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from runebus.bus.partitions import ensure_partitions
+from runebus.features.matchmaking.leaderboards import rebuild
+from runebus.features.matchmaking.standings import read_leaderboard
 from runebus.gateway.accounts.directory import Directory
-from runebus.matchmaking.leaderboards import rebuild
-from runebus.reading.leaderboards import read_leaderboard
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts import matchmaking as m
 from runebus_contracts.match import Resign

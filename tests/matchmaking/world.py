@@ -6,8 +6,8 @@ from collections import Counter, defaultdict, deque
 import msgspec
 from msgspec.structs import replace
 
-from runebus.bus.observer import address
-from runebus.loading.content import load_content
+from runebus.bus.observers.observer import address
+from runebus.host.content.loading import load_content
 from runebus_contracts import clock
 from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Refusal

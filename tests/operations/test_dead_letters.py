@@ -4,18 +4,19 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
-from runebus.bus.service import Reactor
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
-from runebus.gacha.service import gacha_service
-from runebus.ledger.service import ledger_service
+from runebus.extension.service import Reactor
+from runebus.features.gacha.service import gacha_service
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.games import installed_games
+from runebus.host.running import hosting
 from runebus.operations.dead_letters import dead_letters, find_dead_letter, send_again
 from runebus_contracts import gacha
 from tests.support import tally
+from tests.support.jobs import job_of, jobs_of
 from tests.support.processes import json_lines, runebus
-from tests.support.reactors import duty_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, envelope, publish, stored
 
@@ -71,9 +72,9 @@ async def test_a_saga_whose_reactor_crashed_goes_on_when_its_record_is_retried(u
         raise KeyError("a bug")
 
     bus = Bus(url, redis, BusSettings())
-    duties = [duty for duty in gacha_service().duties(bus) if duty.name != "gacha.album"]
-    crashing = duty_of(bus, Reactor("gacha", "album", broken, [gacha.PullRequested]))
-    async with hosting(bus, [*duties, *ledger_service().duties(bus), crashing]):
+    jobs = [job for job in jobs_of(gacha_service(installed_games()), bus) if job.name != "gacha.album"]
+    crashing = job_of(bus, Reactor("album", broken, events=[gacha.PullRequested], name="gacha"))
+    async with hosting(bus, [*jobs, *jobs_of(LEDGER_SERVICE, bus), crashing]):
         await client.send("album.0.ann", {"type": "open_album"}, actor=ANN)
         assert (
             await client.send("album.0.ann", {"type": "pull", "banner": "standard", "seed": "s"}, actor=ANN)

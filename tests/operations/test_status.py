@@ -2,9 +2,9 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from runebus.bus.connection import connect
 from runebus.operations.exposition import exposition
 from runebus.operations.status import read_status
+from runebus.store.connection import connect
 from tests.support.processes import runebus
 from tests.support.wire import ANN, BOB, COMMANDS, CREATE, MATCH, add, envelope, publish
 
@@ -13,8 +13,8 @@ async def test_a_served_partition_shows_its_owner_and_no_lag(redis, worker):
     await publish(redis, envelope("c1", CREATE))
     status = await read_status(redis, stuck_seconds=0)
 
-    (lag,) = status.duties
-    assert (lag.duty, lag.partition, lag.backlog, lag.seconds) == ("match", "match.0", 0, 0)
+    (lag,) = status.jobs
+    assert (lag.job, lag.partition, lag.backlog, lag.seconds) == ("match", "match.0", 0, 0)
     assert lag.owner == (await redis.get("rb:{match.0}:lease:match")).decode()
     assert (status.stuck, status.dead_letters) == ([], {})
 
@@ -28,7 +28,7 @@ async def test_a_step_that_nobody_serves_is_stuck_once_it_has_waited(redis, serv
 
     status = await read_status(redis)
 
-    assert (status.duties[0].backlog, status.duties[0].owner) == (2, None)
+    assert (status.jobs[0].backlog, status.jobs[0].owner) == (2, None)
     assert [stuck.trace for stuck in status.stuck] == ["album.0.x@7", MATCH]
     assert "which nobody serves" in status.stuck[0].cause
     assert (await read_status(redis, stuck_seconds=10**10)).stuck == []

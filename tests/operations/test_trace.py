@@ -5,18 +5,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from runebus.bus.duty import Bus
-from runebus.bus.host import hosting
-from runebus.bus.service import Reactor
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.ledger.service import ledger_service
+from runebus.extension.service import Reactor
+from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
+from runebus.host.running import hosting
 from runebus.operations.spans import tracing
 from runebus.operations.trace import trace
 from runebus_contracts.ledger import Credit
-from runebus_domain.kernel.reaction import Send
+from runebus_domain.kernel.reaction import SendCommand
 from tests.support import tally
+from tests.support.jobs import job_of, jobs_of
 from tests.support.processes import json_lines, runebus
-from tests.support.reactors import duty_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, MATCH, add
 
@@ -29,9 +29,9 @@ def saga(url, redis, client, worker):
 
     async def play():
         bus = Bus(url, redis, BusSettings())
-        prize = [Send(WALLET, Credit(5, "mint", "prize", "move"))]
-        reward = duty_of(bus, Reactor("prize", "match", lambda record: prize, [tally.Added]))
-        async with hosting(bus, [reward, *ledger_service().duties(bus)]):
+        prize = [SendCommand(WALLET, Credit(5, "mint", "prize", "move"))]
+        reward = job_of(bus, Reactor("match", lambda record: prize, events=[tally.Added], name="prize"))
+        async with hosting(bus, [reward, *jobs_of(LEDGER_SERVICE, bus)]):
             await client.send(MATCH, CREATE)
             await client.send(MATCH, add(), actor=ANN, id="first")
             await client.send(MATCH, add(), actor=ANN, id="second")

@@ -13,8 +13,8 @@ from contextlib import asynccontextmanager, suppress
 
 from websockets.asyncio.client import connect
 
-from runebus.embedded.binary import Program, find_binary
 from runebus.errors import RunebusError
+from runebus.store.embedded.binary import Program, find_binary
 from tests.support.browser import NoBrowser, apt_installers, install
 from tests.support.waiting import eventually
 

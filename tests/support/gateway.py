@@ -9,15 +9,15 @@ from functools import partial
 
 import httpx
 
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gateway.app import gateway_app
 from runebus.gateway.gateway import open_gateway
-from runebus.gateway.session import Session
+from runebus.gateway.http.app import gateway_app
 from runebus.gateway.settings import GatewaySettings
-from runebus.gateway.upgrade import Upgrade
-from runebus.health.server import serving
-from runebus.loading.games import installed_games
+from runebus.gateway.socket.session import Session
+from runebus.gateway.socket.upgrade import Upgrade
+from runebus.host.games import installed_games
+from runebus.operations.http.server import serving
 from tests.support import tally
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import PATIENCE_SECONDS

@@ -4,9 +4,9 @@ import asyncio
 import json
 from contextlib import asynccontextmanager
 
-from runebus.bus.audit import audit
-from runebus.bus.connection import connect
 from runebus.client import BusClient
+from runebus.operations.audit import audit
+from runebus.store.connection import connect
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally
 from tests.support.waiting import eventually

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from runebus.embedded.binary import Program, find_binary
+from runebus.store.embedded.binary import Program, find_binary
 
 NODE = Program(
     name="Node",

@@ -5,7 +5,7 @@ import socket
 import subprocess
 from contextlib import contextmanager, suppress
 
-from runebus.embedded.binary import Program, find_binary
+from runebus.store.embedded.binary import Program, find_binary
 from tests.support.processes import ROOT
 from tests.support.server import free_port
 from tests.support.waiting import wait_until

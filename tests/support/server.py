@@ -6,9 +6,9 @@ import subprocess
 from redis import Redis
 from redis.exceptions import ConnectionError
 
-from runebus.embedded.binary import server_binary
-from runebus.embedded.keeper import server_arguments
-from runebus.embedded.repair import cut_torn_write
+from runebus.store.embedded.binary import server_binary
+from runebus.store.embedded.keeper import server_arguments
+from runebus.store.embedded.repair import cut_torn_write
 from tests.support.waiting import wait_until
 
 

@@ -8,14 +8,15 @@ import sys
 import uvloop
 from faststream import BaseMiddleware
 
-from runebus.bus.connection import connect
-from runebus.bus.duty import Bus
 from runebus.bus.functions import LIBRARY, Library
-from runebus.bus.host import hosting
+from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.cli.logs import configure_logs
-from runebus.match.service import match_service
+from runebus.cli.output.logs import configure_logs
+from runebus.host.running import hosting
+from runebus.matches.service import match_service
+from runebus.store.connection import connect
 from tests.support import tally
+from tests.support.jobs import jobs_of
 
 # Each check of the commit, as it stands in functions.lua.
 CHECKS = {
@@ -67,8 +68,8 @@ async def main(url, without=(), leases=True, raise_on=(), **settings):
     library = library_without(*without)
     async with connect(url) as redis:
         bus = Bus(url, redis, BusSettings(**settings), library if leases else without_leases(library))
-        duties = match_service({"tally": tally.GAME}).duties(bus)
-        async with hosting(bus, duties, middlewares=[raising_on(raise_on)] if raise_on else []):
+        jobs = jobs_of(match_service({"tally": tally.GAME}), bus)
+        async with hosting(bus, jobs, middlewares=[raising_on(raise_on)] if raise_on else []):
             print("ready", flush=True)
             await stop.wait()
 

@@ -4,7 +4,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from runebus.loading.content import load_content
+from runebus.host.content.loading import load_content
 from runebus_domain.games.tcg import GAME
 from runebus_domain.games.tcg.model import commands
 from runebus_domain.games.tcg.model.cards import GEAR

@@ -8,8 +8,8 @@ from collections import Counter
 import msgspec
 import pytest
 
-from runebus.loading.content import load_content
-from runebus.loading.text import FileError
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
 from runebus_domain.games.tcg import GAME
 from runebus_domain.games.tcg.model.cards import CATEGORIES
 from tests.tcg.duels import CONTENT

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from runebus_contracts import gacha
-from runebus_domain.gacha.shop.table import Table, Ticket, draw
+from runebus_domain.gacha.shop.table import PullInputs, Table, draw
 from runebus_domain.kernel.dice import seed_hash
 
 
@@ -57,7 +57,7 @@ def why_unproven(receipt: Receipt) -> str | None:
         return "the secret seed has not been revealed"
     if (found := seed_hash(receipt.seed)) != receipt.seed_hash:
         return f"the seed's hash is {found}, and {receipt.seed_hash} was published"
-    ticket = Ticket(
+    ticket = PullInputs(
         receipt.seed, receipt.player_seed, receipt.nonce, receipt.packs, receipt.pity, receipt.excluded
     )
     cards, _ = draw(receipt.table, ticket)

@@ -35,7 +35,7 @@ KERNEL_EVENTS = frozenset(EVENTS)
 class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
     created: MatchCreated
     state: S
-    history: undo.History[E]
+    history: undo.UndoHistory[E]
     finished: MatchFinished | None = None
     deadline: MatchDeadlineSet | None = None
     attendance: Attendance = ()

@@ -11,7 +11,7 @@ from runebus_contracts.record import Record
 E = TypeVar("E", bound=Event)
 
 
-class Send(msgspec.Struct, frozen=True):
+class SendCommand(msgspec.Struct, frozen=True):
     """By default the id derives from the record that caused it, and the actor is the reacting service."""
 
     stream: str

@@ -23,7 +23,7 @@ class Move(Struct, Generic[E], frozen=True):
     began_turn: bool = False
 
 
-class History(Struct, Generic[E], frozen=True):
+class UndoHistory(Struct, Generic[E], frozen=True):
     """`turns_back` counts the timed turns that were undone, and that play hasn't reached again."""
 
     done: tuple[Move[E], ...] = ()
@@ -31,10 +31,10 @@ class History(Struct, Generic[E], frozen=True):
     turns_back: int = 0
 
 
-EMPTY: History[Event] = History()
+EMPTY: UndoHistory[Event] = UndoHistory()
 
 
-def decide_undo(history: History[Event], seat: int, policy: UndoPolicy) -> Decision | Refusal:
+def decide_undo(history: UndoHistory[Event], seat: int, policy: UndoPolicy) -> Decision | Refusal:
     if not history.done:
         return Refusal(Code.NOTHING_TO_UNDO, "there is no move that can be undone")
     move = history.done[-1]
@@ -43,7 +43,7 @@ def decide_undo(history: History[Event], seat: int, policy: UndoPolicy) -> Decis
     return Decision([Reversed(event) for event in reversed(move.events)], undoes=move.version)
 
 
-def decide_redo(history: History[Event], seat: int, policy: UndoPolicy) -> Decision | Refusal:
+def decide_redo(history: UndoHistory[Event], seat: int, policy: UndoPolicy) -> Decision | Refusal:
     if not history.undone:
         return Refusal(Code.NOTHING_TO_REDO, "there is no undone move to redo")
     move = history.undone[-1]
@@ -53,18 +53,18 @@ def decide_redo(history: History[Event], seat: int, policy: UndoPolicy) -> Decis
 
 
 def remember(
-    history: History[Event], change: Change, events: tuple[Event, ...], seat: int, policy: UndoPolicy
-) -> History[Event]:
+    history: UndoHistory[Event], change: Change, events: tuple[Event, ...], seat: int, policy: UndoPolicy
+) -> UndoHistory[Event]:
     """`events` are those of the change that make up the move."""
     # Slices, not indexes: a record from a time when the policy was more generous must still fold.
     if change.undoes is not None:
         last = history.done[-1:]
         turns_back = history.turns_back + sum(move.began_turn for move in last)
-        return History(history.done[:-1], history.undone + last, turns_back)
+        return UndoHistory(history.done[:-1], history.undone + last, turns_back)
     if change.redoes is not None:
         last = history.undone[-1:]
         turns_back = max(history.turns_back - sum(move.began_turn for move in last), 0)
-        return History(history.done + last, history.undone[:-1], turns_back)
+        return UndoHistory(history.done + last, history.undone[:-1], turns_back)
     if not is_reversible(events, policy):
         return EMPTY
     done = history.done
@@ -72,7 +72,7 @@ def remember(
         done = ()
     # Only a deadline is left out of a move's events.
     move = Move(change.version, seat, events, began_turn=len(events) < len(change.events))
-    return History((*done, move)[-policy.depth :], (), max(history.turns_back - move.began_turn, 0))
+    return UndoHistory((*done, move)[-policy.depth :], (), max(history.turns_back - move.began_turn, 0))
 
 
 def is_reversible(events: Iterable[Event], policy: UndoPolicy) -> bool:

@@ -2,7 +2,7 @@
 
 from runebus_domain.ledger.books import Books
 from runebus_domain.ledger.decider import WALLET
-from runebus_domain.ledger.terms import CONTENT, NAME, Terms, current_terms
+from runebus_domain.ledger.terms import CONTENT, NAME, LedgerTerms, current_terms
 from runebus_domain.ledger.viewer import WalletView, redact, view
 from runebus_domain.ledger.wallet import Wallet
 
@@ -11,7 +11,7 @@ __all__ = [
     "NAME",
     "WALLET",
     "Books",
-    "Terms",
+    "LedgerTerms",
     "Wallet",
     "WalletView",
     "current_terms",

@@ -6,7 +6,7 @@ from runebus_contracts.ledger import MINT, LedgerCode, Purpose
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Context
 from runebus_domain.kernel.owned import acting_operator
-from runebus_domain.ledger.terms import DAY_MS, Terms, current_terms
+from runebus_domain.ledger.terms import DAY_MS, LedgerTerms, current_terms
 from runebus_domain.ledger.wallet import Wallet
 
 
@@ -15,7 +15,7 @@ def opening(context: Context) -> list[Event]:
     return [ledger.WalletOpened(), *_minted(Wallet(), runes, Purpose.START, context.stream)]
 
 
-def why_no_claim(wallet: Wallet, terms: Terms, at: int) -> Refusal | None:
+def why_no_claim(wallet: Wallet, terms: LedgerTerms, at: int) -> Refusal | None:
     if at // DAY_MS <= wallet.claim_day:
         return Refusal(
             LedgerCode.ALREADY_CLAIMED, "today's runes are claimed; the next day starts at 00:00 UTC"

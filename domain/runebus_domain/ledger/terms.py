@@ -15,7 +15,7 @@ DAY_MS = 24 * 60 * 60 * 1000
 _Runes = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 
 
-class Terms(Struct, frozen=True, forbid_unknown_fields=True):
+class LedgerTerms(Struct, frozen=True, forbid_unknown_fields=True):
     starting_runes: _Runes
     claim_below: _Runes
     claim_runes: Amount
@@ -23,11 +23,11 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class LedgerContent(Struct, frozen=True, forbid_unknown_fields=True):
-    terms: Terms
+    terms: LedgerTerms
 
 
 CONTENT = ContentFolder(LedgerContent, Path(__file__).parent / "content")
 
 
-def current_terms(sources: Sources) -> Terms:
+def current_terms(sources: Sources) -> LedgerTerms:
     return sources.content(sources.current_content(NAME), LedgerContent).terms

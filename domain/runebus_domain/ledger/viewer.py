@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from runebus_contracts import ledger
 from runebus_contracts.messages import Event
 from runebus_domain.ledger.minting import why_no_claim
-from runebus_domain.ledger.terms import DAY_MS, Terms
+from runebus_domain.ledger.terms import DAY_MS, LedgerTerms
 from runebus_domain.ledger.wallet import Wallet
 
 
@@ -21,7 +21,7 @@ class WalletView(Struct, frozen=True):
     loot_left: int
 
 
-def view(wallet: Wallet, terms: Terms, at: int) -> WalletView:
+def view(wallet: Wallet, terms: LedgerTerms, at: int) -> WalletView:
     """A wallet that hasn't been used shows the runes that it will open with."""
     if not wallet.opened:
         wallet = replace(wallet, balance=terms.starting_runes)

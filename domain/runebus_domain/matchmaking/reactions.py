@@ -13,7 +13,7 @@ from runebus_contracts.matchmaking_tickets import SERVICE, MatchmakingCode, Tick
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import Send, events_in
+from runebus_domain.kernel.reaction import SendCommand, events_in
 from runebus_domain.matchmaking.pairing.orders import orders
 
 C = TypeVar("C", bound=Command)
@@ -40,52 +40,52 @@ _WALLET_EVENTS = (
 _MATCH_EVENTS = (match.MatchCreated, match.MatchAborted, match.MatchAbandoned, match.MatchFinished)
 
 
-def from_profile(record: Record) -> Iterator[Send]:
+def from_profile(record: Record) -> Iterator[SendCommand]:
     player = owner_of(record.stream)
     for event in events_in(record, *_PROFILE_EVENTS):
         match event:
             case matchmaking.TicketIssued(ticket) | matchmaking.TicketReturned(ticket):
-                yield Send(ticket.lobby, lobbies.EnterTicket(ticket))
+                yield SendCommand(ticket.lobby, lobbies.EnterTicket(ticket))
                 yield from _tell_party(ticket, wanted=True)
             case matchmaking.TicketClosed(ticket):
-                yield Send(ticket.lobby, lobbies.WithdrawTicket(player, ticket.entry))
+                yield SendCommand(ticket.lobby, lobbies.WithdrawTicket(player, ticket.entry))
                 yield from _tell_party(ticket, wanted=False)
             case matchmaking.TicketClaimed():
-                yield Send(event.pairing, pairings.ReportStep("claiming", player))
+                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player))
             case matchmaking.ClaimDeclined():
                 fault = Refusal(MatchmakingCode.STALE_TICKET, "the ticket is no longer waiting")
-                yield Send(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
+                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
             case matchmaking.ResultRecorded():
                 yield from _report(
                     event.match, pairings.ReportStep("recording", player, event.trophies_change)
                 )
 
 
-def _tell_party(ticket: Ticket, *, wanted: bool) -> Iterator[Send]:
+def _tell_party(ticket: Ticket, *, wanted: bool) -> Iterator[SendCommand]:
     for other in ticket.party:
         if other != ticket.player and ticket.rematch_of is not None:
             note = matchmaking.NoteRematch(ticket.rematch_of, ticket.player, wanted)
-            yield Send(stream_of(other, matchmaking.KIND), note)
+            yield SendCommand(stream_of(other, matchmaking.KIND), note)
 
 
-def from_lobby(record: Record) -> Iterator[Send]:
+def from_lobby(record: Record) -> Iterator[SendCommand]:
     for enter, error in _refused(record, lobbies.EnterTicket):
         if error.code != MatchmakingCode.STALE_TICKET:
             yield _turn_away(enter.ticket, error)
     for event in events_in(record, *_LOBBY_EVENTS):
         if isinstance(event, lobbies.TicketsPaired):
-            yield Send(event.pairing, pairings.StartPairing(event.terms, event.tickets))
+            yield SendCommand(event.pairing, pairings.StartPairing(event.terms, event.tickets))
         elif isinstance(event, lobbies.InvitationClosed):
             cause = Refusal(MatchmakingCode.INVITATION_CLOSED, "the host has left")
             yield from (_turn_away(ticket, cause) for ticket in event.tickets)
 
 
-def _turn_away(ticket: Ticket, cause: Refusal) -> Send:
+def _turn_away(ticket: Ticket, cause: Refusal) -> SendCommand:
     command = matchmaking.ReturnTicket(ticket.entry, None, "close", cause.code, cause.message)
-    return Send(stream_of(ticket.player, matchmaking.KIND), command)
+    return SendCommand(stream_of(ticket.player, matchmaking.KIND), command)
 
 
-def from_album(record: Record) -> Iterator[Send]:
+def from_album(record: Record) -> Iterator[SendCommand]:
     player = owner_of(record.stream)
     for copy, error in _refused(record, gacha.CopyDeck):
         yield from _report(copy.cause, pairings.ReportStep("copying", player, fault=error))
@@ -97,7 +97,7 @@ def from_album(record: Record) -> Iterator[Send]:
             yield from _report(event.cause, pairings.ReportStep("copying", player, fault=fault))
 
 
-def from_wallet(record: Record) -> Iterator[Send]:
+def from_wallet(record: Record) -> Iterator[SendCommand]:
     player = owner_of(record.stream)
     for capture, error in _refused(record, ledger.Capture):
         yield from _report(capture.hold, pairings.ReportStep("capturing", player, fault=error))
@@ -117,7 +117,7 @@ def from_wallet(record: Record) -> Iterator[Send]:
                 yield from _report(event.cause, pairings.ReportStep("paying", player, event.amount))
 
 
-def from_match(record: Record) -> Iterator[Send]:
+def from_match(record: Record) -> Iterator[SendCommand]:
     if pairings.pairing_of(record.stream) is None:
         return
     if (error := _refusal_of(record, match.CreateMatch)) and error.code != Code.MATCH_EXISTS:
@@ -153,13 +153,13 @@ def _refused(record: Record, command: type[C]) -> Iterator[tuple[C, Refusal]]:
             return
 
 
-def _report(cause: str, report: Command) -> Iterator[Send]:
+def _report(cause: str, report: Command) -> Iterator[SendCommand]:
     if (pairing := pairings.pairing_of(cause)) is not None:
-        yield Send(pairing, report)
+        yield SendCommand(pairing, report)
 
 
 class Reaction(NamedTuple):
-    react: Callable[[Record], Iterator[Send]]
+    react: Callable[[Record], Iterator[SendCommand]]
     events: Collection[type[Event]]
     refusals: bool
 

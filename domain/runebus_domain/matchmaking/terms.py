@@ -64,7 +64,7 @@ class LadderTerms(_Data, frozen=True):
     newcomer_stake: Bid = 1_000
 
 
-class Terms(_Data, frozen=True):
+class MatchmakingTerms(_Data, frozen=True):
     ticket_seconds: _Seconds
     pairing_seconds: _Seconds
     turn_seconds: TurnSeconds
@@ -93,7 +93,7 @@ class Achievement(_Data, frozen=True):
 
 
 class MatchmakingContent(_Data, frozen=True):
-    terms: Terms
+    terms: MatchmakingTerms
     achievements: Annotated[dict[Token, Achievement], Meta(max_length=MAX_ACHIEVEMENTS)] = {}
 
 
@@ -114,7 +114,7 @@ def current_content(sources: Sources) -> MatchmakingContent:
     return sources.content(sources.current_content(NAME), MatchmakingContent)
 
 
-def current_terms(sources: Sources) -> Terms:
+def current_terms(sources: Sources) -> MatchmakingTerms:
     return current_content(sources).terms
 
 

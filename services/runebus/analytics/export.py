@@ -11,12 +11,12 @@ from typing import Any, BinaryIO, Literal, TypeAlias
 
 import msgspec
 
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.engine import Connection, Limits, with_tables
+from runebus.analytics.tables.query import as_text, one_select, select
+from runebus.analytics.tables.views import quoted
+from runebus.archive.storage.durable import durable_file
 from runebus.errors import RunebusError
-from runebus.reading.tables.editions import Tables
-from runebus.reading.tables.engine import Connection, Limits, with_tables
-from runebus.reading.tables.query import as_text, one_select, select
-from runebus.reading.tables.views import quoted
-from runebus.storage.durable import durable_file
 
 Format: TypeAlias = Literal["parquet", "jsonl", "csv"]
 

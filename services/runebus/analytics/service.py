@@ -5,16 +5,14 @@ from functools import partial
 
 import structlog
 
-from runebus.analytics.writer import Writer
-from runebus.bus.connection import Entry
+from runebus.analytics.screening import KINDS
+from runebus.analytics.tables.file_names import START, Position
+from runebus.analytics.writing.writer import Writer
 from runebus.bus.cursor import Cursor
-from runebus.bus.duty import Bus, Duty
-from runebus.bus.log import LogCursor
-from runebus.bus.service import Service
+from runebus.bus.job import Bus, Job
+from runebus.bus.streams.log import LogCursor
 from runebus.errors import RunebusError
-from runebus.loading.games import installed_games
-from runebus.reading.safe import KINDS
-from runebus.reading.tables.cover import START, Position
+from runebus.store.connection import Entry
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.game import AnyGame
 
@@ -27,7 +25,7 @@ UPKEEP_SECONDS = 30.0
 log = structlog.get_logger()
 
 
-class Follower:
+class TableConsumer:
     """A batch only says that there is something to write. The cursor passes it once that is durable."""
 
     def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
@@ -68,13 +66,9 @@ class Follower:
                 self._next_write = began + WRITE_SECONDS
 
 
-def duty_name(kind: str) -> str:
+def job_name(kind: str) -> str:
     return f"{NAME}.{kind}"
 
 
-def analytics_service(games: Mapping[str, AnyGame] | None = None) -> Service:
-    def duties(bus: Bus) -> list[Duty]:
-        follower = partial(Follower, bus, installed_games() if games is None else games)
-        return [Duty(duty_name(kind), kind, follower) for kind in KINDS]
-
-    return Service(NAME, [], duties)
+def analytics_jobs(bus: Bus, games: Mapping[str, AnyGame]) -> list[Job]:
+    return [Job(job_name(kind), kind, partial(TableConsumer, bus, games), NAME) for kind in KINDS]

@@ -5,12 +5,12 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from runebus.bus.archived import Tombstone, pack_name, read_whole, segment_name
-from runebus.bus.connection import scan_entries
+from runebus.archive.storage import Storage
+from runebus.archive.storage.sealed import UnreadableFile
+from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.partitions import partitions_of
-from runebus.bus.registry import registered_kinds
-from runebus.storage import Storage
-from runebus.storage.sealed import UnreadableFile
+from runebus.bus.streams.archived import Tombstone, pack_name, read_whole, segment_name
+from runebus.store.connection import scan_entries
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 

@@ -4,13 +4,21 @@ from contextlib import suppress
 
 from redis.asyncio import Redis
 
+from runebus.archive.archiver.claims import end_turn, holding_archivers
 from runebus.archive.inventory import Progress, every_partition, needed_files, silently
-from runebus.archive.turn import end_turn, holding_archivers
-from runebus.bus.archived import read_whole, table_files
-from runebus.bus.location import id_in, insist_on, location_of, open_archive, point_at, try_out, write_id
+from runebus.archive.storage import MissingFile, Storage, StorageError
+from runebus.archive.storage.location import (
+    id_in,
+    insist_on,
+    location_of,
+    open_archive,
+    point_at,
+    try_out,
+    write_id,
+)
+from runebus.archive.storage.sealed import UnreadableFile
+from runebus.bus.streams.archived import read_whole, table_files
 from runebus.errors import RunebusError
-from runebus.storage import MissingFile, Storage, StorageError
-from runebus.storage.sealed import UnreadableFile
 
 
 async def settle_on(redis: Redis, url: str) -> None:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from redis.asyncio import Redis
 
+from runebus.archive.archiver.claims import COMMITTED, call, disown_rivals_commit, end_turn
 from runebus.archive.inventory import every_partition, needed_files
-from runebus.archive.turn import COMMITTED, call, disown_rivals_commit, end_turn
-from runebus.bus.archived import LOG_FOLDER, STREAMS_FOLDER, Tombstone, mark_of
+from runebus.archive.storage import Storage, StoredFile
+from runebus.archive.storage.durable import PARTIAL_SUFFIX
+from runebus.bus.streams.archived import LOG_FOLDER, STREAMS_FOLDER, Tombstone, mark_of
 from runebus.errors import RunebusError
-from runebus.storage import Storage, StoredFile
-from runebus.storage.durable import PARTIAL_SUFFIX
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 

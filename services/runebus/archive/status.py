@@ -5,10 +5,10 @@ from typing import Any
 from msgspec import Struct
 from redis.asyncio import Redis
 
-from runebus.archive.groups import group_warnings
+from runebus.archive.archiver.groups import group_warnings
+from runebus.archive.archiver.logs import reader_positions
 from runebus.archive.inventory import every_partition
-from runebus.archive.logs import reader_positions
-from runebus.bus.location import location_of
+from runebus.archive.storage.location import location_of
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.keys import PartitionKeys
 

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from runebus.bus.tasks import cancel_all
 from runebus.errors import RunebusError
+from runebus.tasks import cancel_all
 
 # A match or a player, with one step in flight. It yields when that step has arrived.
 Lane: TypeAlias = AsyncIterator[None]
@@ -26,7 +26,7 @@ class Pacing(Struct, frozen=True, kw_only=True):
     rate: float | None = None
 
 
-class Figures(Struct, frozen=True):
+class LoadFigures(Struct, frozen=True):
     steps: int
     seconds: float
     per_second: float
@@ -37,7 +37,7 @@ class Figures(Struct, frozen=True):
 
 async def drive(
     lanes: Sequence[Lane], pacing: Pacing, window: Callable[[], AbstractContextManager[object]] = nullcontext
-) -> Figures:
+) -> LoadFigures:
     """`window` is entered for the measured time, which follows the warm-up."""
     latencies: list[float] = []
     first_due, is_running = perf_counter(), True
@@ -91,7 +91,7 @@ async def drive(
     if not measured:
         raise RunebusError(f"no step arrived in {seconds:.1f} s; measure for longer")
     p50, p99, most = (1000 * measured[int(share * (len(measured) - 1))] for share in (0.5, 0.99, 1))
-    return Figures(len(measured), seconds, len(measured) / seconds, p50, p99, most)
+    return LoadFigures(len(measured), seconds, len(measured) / seconds, p50, p99, most)
 
 
 async def _unless(

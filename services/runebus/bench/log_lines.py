@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.connection import read_after
+from runebus.analytics.feed import log_end
 from runebus.bus.partitions import partitions_of
 from runebus.bus.publish import publish
-from runebus.bus.tasks import cancel_all
 from runebus.errors import RunebusError
-from runebus.reading.feed import log_end
+from runebus.store.connection import read_after
+from runebus.tasks import cancel_all
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.keys import PartitionKeys

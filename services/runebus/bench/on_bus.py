@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from runebus.bench.driver import Lane
 from runebus.bench.log_lines import log_lines
 from runebus.bench.scripts import scripts_for
-from runebus.bench.stage import BOT_SEATS, Stage, for_each
+from runebus.bench.target import BOT_SEATS, Target, for_each
 from runebus.errors import RunebusError
 from runebus_contracts import gacha, ledger, match, players
 from runebus_contracts.players import stream_of
@@ -20,7 +20,7 @@ PULLING_MONEY = 10**8
 
 
 @asynccontextmanager
-async def matches(game: str, stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
+async def matches(game: str, stage: Target, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a move, and arrives when a reader of the log has it. A match that ends starts another."""
     scripts = await scripts_for(stage.redis, game)
     streams = await for_each(
@@ -45,7 +45,7 @@ async def matches(game: str, stage: Stage, count: int) -> AsyncIterator[list[Lan
 
 
 @asynccontextmanager
-async def ledger_entries(stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
+async def ledger_entries(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a credit or a debit, sent through `BusClient`, and arrives with its outcome."""
 
     async def move_runes(wallet: str) -> Lane:
@@ -58,7 +58,7 @@ async def ledger_entries(stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
 
 
 @asynccontextmanager
-async def pulls(stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
+async def pulls(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a pack: ordered from the album, paid by the wallet, and arriving with its cards."""
 
     async def equip(number: int) -> str:

@@ -9,12 +9,12 @@ from picows import WSError, WSFrame, WSListener, WSMsgType, WSTransport, ws_conn
 
 from runebus.bench.driver import Lane
 from runebus.bench.scripts import RACE, RACE_SETUP, EndlessRace
-from runebus.bench.stage import Stage, for_each
+from runebus.bench.target import Target, for_each
 from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.settings import GatewaySettings
-from runebus.health.server import allow_open_files
+from runebus.operations.http.server import allow_open_files
 from runebus_contracts import gateway as wire
 from runebus_contracts.gateway_http import Login
 from runebus_contracts.match import CreateMatch
@@ -81,7 +81,7 @@ class _Seat(WSListener):
 
 
 @asynccontextmanager
-async def matches(stage: Stage, count: int) -> AsyncIterator[list[Lane]]:
+async def matches(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a move, and arrives when the opponent's socket has it. The guests are erased afterwards."""
     if stage.gateway is None:
         raise RunebusError("to play through WebSockets, give the gateway's URL with --server")

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bench.stage import BOT_SEATS
-from runebus.bus.present import sources_for
-from runebus.bus.sources import loading
-from runebus.loading.games import find_game
-from runebus.match.table import Table
+from runebus.bench.target import BOT_SEATS
+from runebus.bus.clock import sources_for
+from runebus.bus.content.sources import loading
+from runebus.host.games import find_game
+from runebus.matches.table import Table
 from runebus_contracts.match import CreateMatch
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.matchmaking.terms import game_content

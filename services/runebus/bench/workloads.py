@@ -6,20 +6,20 @@ from functools import partial
 from typing import NamedTuple
 
 from runebus.bench import on_bus, on_sockets
-from runebus.bench.driver import Figures, Lane, Pacing, drive
+from runebus.bench.driver import Lane, LoadFigures, Pacing, drive
 from runebus.bench.scripts import RACE
-from runebus.bench.stage import Stage
-from runebus.bus.connection import connect
+from runebus.bench.target import Target
 from runebus.bus.partitions import partition_count
 from runebus.client import BusClient
 from runebus.heap import settle_heap
+from runebus.store.connection import connect
 
 
 class Workload(NamedTuple):
     """`step` is what it counts."""
 
     step: str
-    lanes: Callable[[Stage, int], AbstractAsyncContextManager[list[Lane]]]
+    lanes: Callable[[Target, int], AbstractAsyncContextManager[list[Lane]]]
 
 
 SOCKETS = "sockets"
@@ -33,21 +33,21 @@ WORKLOADS = {
 }
 
 
-class Deployment(NamedTuple):
+class Endpoints(NamedTuple):
     redis: str
     gateway: str | None = None
     secret: str | None = None
 
 
 async def measure(
-    deployment: Deployment,
+    deployment: Endpoints,
     workload: str,
     lanes: int,
     pacing: Pacing,
     window: Callable[[], AbstractContextManager[object]] = nullcontext,
-) -> Figures:
+) -> LoadFigures:
     async with connect(deployment.redis) as redis, BusClient(deployment.redis) as client:
-        stage = Stage(redis, client, await partition_count(redis), deployment.gateway, deployment.secret)
+        stage = Target(redis, client, await partition_count(redis), deployment.gateway, deployment.secret)
         async with WORKLOADS[workload].lanes(stage, lanes) as ready:
             settle_heap()
             return await drive(ready, pacing, window)

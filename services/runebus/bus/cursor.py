@@ -3,9 +3,9 @@ import secrets
 import structlog
 from redis.asyncio import Redis
 
-from runebus.bus.connection import Entry
 from runebus.bus.functions import Library
-from runebus.bus.topology import unconfirmed
+from runebus.store.connection import Entry
+from runebus.store.topology import unconfirmed
 
 START = "0-0"
 

@@ -8,9 +8,8 @@ from typing import Any
 from redis.asyncio import Redis
 from redis.exceptions import OutOfMemoryError, ResponseError
 
-from runebus.bus.topology.replicas import is_refusal
-
-NEEDS_FUNCTIONS = "Runebus needs Redis 7.0 or later, or Valkey, with FUNCTION and FCALL allowed"
+from runebus.store.connection import NEEDS_FUNCTIONS
+from runebus.store.topology.replicas import is_refusal
 
 # Goes before a library's source to make a script of it, with its functions in `registered`.
 _AS_SCRIPT = """

@@ -4,8 +4,8 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from runebus.bus.connection import once_replicated
 from runebus.errors import RunebusError
+from runebus.store.connection import once_replicated
 from runebus_contracts import keys
 from runebus_contracts.ids import Partition
 from runebus_contracts.limits import MAX_PARTITIONS

@@ -16,12 +16,12 @@ from faststream.exceptions import StopConsume
 from faststream.redis import StreamSub
 
 from runebus.bus import metrics
-from runebus.bus.backoff import Backoff
 from runebus.bus.budget import GUARD
-from runebus.bus.connection import BLOCK_MS, Entry
-from runebus.bus.duty import Consumer
-from runebus.bus.tasks import cancel_all
-from runebus.bus.topology.brokers import broker_for
+from runebus.bus.job import Consumer
+from runebus.store.backoff import Backoff
+from runebus.store.connection import BLOCK_MS, Entry
+from runebus.store.topology.brokers import broker_for
+from runebus.tasks import cancel_all
 from runebus_contracts.envelope import salvage_address
 
 WATCH_SECONDS = 0.2
@@ -64,10 +64,10 @@ class Broker:
 class Supervised:
     """Feeds a consumer until cancelled."""
 
-    def __init__(self, broker: Broker, duty: str, consumer: Consumer) -> None:
+    def __init__(self, broker: Broker, job: str, consumer: Consumer) -> None:
         self.is_reading = False
         self._broker = broker
-        self._duty = duty
+        self._job = job
         self._consumer = consumer
         self._backoff = Backoff()
         self._handling = self._has_begun = False
@@ -85,7 +85,7 @@ class Supervised:
                 if cause != last_cause or not self._backoff.failures:
                     log.warning("restarting a subscriber", key=self._consumer.cursor.source, cause=cause)
                 last_cause = cause
-                metrics.RESTARTS.labels(self._duty).inc()
+                metrics.RESTARTS.labels(self._job).inc()
             finally:
                 await self._consumer.reset()
             await self._backoff.wait()
@@ -123,8 +123,8 @@ class Supervised:
                 self._handling = False
             if cursor.leapt_to is not None:
                 subscriber.last_id, cursor.leapt_to = cursor.leapt_to, None
-            metrics.BATCH_SECONDS.labels(self._duty).observe(time.perf_counter() - began)
-            metrics.BATCH_ENTRIES.labels(self._duty).observe(len(entries))
+            metrics.BATCH_SECONDS.labels(self._job).observe(time.perf_counter() - began)
+            metrics.BATCH_ENTRIES.labels(self._job).observe(len(entries))
             self._batches += 1
             self._stalls = 0
             self._backoff.reset()

@@ -3,13 +3,10 @@
 import errno
 import gc
 import os
-import pkgutil
 import re
 import sys
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from runebus.cli import commands
 from runebus.errors import RunebusError
 from runebus.heap import collect_seldom
 
@@ -36,7 +33,8 @@ def build_app(wanted: str = "") -> "App":
 
     from cyclopts import App, Parameter
 
-    from runebus.cli.output import console
+    from runebus.cli.command_list import load_commands
+    from runebus.cli.output.printing import console
     from runebus.cli.usage_errors import usage_panel
 
     app = App(
@@ -49,16 +47,12 @@ def build_app(wanted: str = "") -> "App":
         config=_insist_on_whole_numbers,
         result_action="return_value",
     )
-    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [wanted] if wanted in names else names:
-        attribute = name.replace("-", "_")
-        module = import_module(f"{commands.__name__}.{attribute}")
-        command = getattr(module, attribute)
+    for name, command, group in load_commands(wanted):
         if isinstance(command, App):
-            command.group = module.GROUP
+            command.group = group
             app.command(command, name=name)
         else:
-            app.command(command, name=name, group=module.GROUP)
+            app.command(command, name=name, group=group)
     return app
 
 
@@ -69,7 +63,7 @@ def main() -> None:
     if os.path.expanduser("~") == "~":  # noqa: PTH111  # It never raises.
         os.environ["HOME"] = "/nonexistent"
     try:
-        from runebus.cli.logs import configure_logs
+        from runebus.cli.output.logs import configure_logs
 
         configure_logs("warning")
         words = [*sys.argv[2:], "--help"] if sys.argv[1:2] == ["help"] else sys.argv[1:]

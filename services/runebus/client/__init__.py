@@ -1,9 +1,9 @@
 """For programs inside the trust boundary: game servers, bots and tools that publish straight to Redis."""
 
-from runebus.bus.connection import StoreUnavailable
 from runebus.client.bus_client import BusClient
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
 from runebus.errors import RunebusError
+from runebus.store.connection import StoreUnavailable
 from runebus_contracts.record import Record
 
 __all__ = [

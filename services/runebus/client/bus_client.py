@@ -9,12 +9,12 @@ from typing import Any, Self
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.connection import StoreUnavailable, connect, patiently
 from runebus.bus.partitions import partition_count
-from runebus.bus.streams import follow_entries, read_entries
+from runebus.bus.streams.reading import follow_entries, read_entries
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
-from runebus.client.line import ReplyLine
+from runebus.client.sender import BusSender
 from runebus.errors import RunebusError
+from runebus.store.connection import StoreUnavailable, connect, patiently
 from runebus_contracts import match
 from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
@@ -39,7 +39,7 @@ class BusClient:
         self._url = url
         self._exit = AsyncExitStack()
         self._connection: Redis | None = None
-        self._lines: dict[str, ReplyLine] = {}
+        self._lines: dict[str, BusSender] = {}
         self._id_prefix = secrets.token_hex(6)
         self._id_numbers = itertools.count(1)
 
@@ -162,7 +162,7 @@ class BusClient:
             raise Refused(record.error)
         return record.stream
 
-    async def _open_line(self, stream: str) -> ReplyLine:
+    async def _open_line(self, stream: str) -> BusSender:
         try:
             partition = partition_of(stream)
         except ValueError as error:
@@ -174,7 +174,7 @@ class BusClient:
             )
         name = str(partition)
         if name not in self._lines:
-            self._lines[name] = ReplyLine(self._redis, partition)
+            self._lines[name] = BusSender(self._redis, partition)
             self._exit.push_async_callback(self._lines[name].close)
         return self._lines[name]
 

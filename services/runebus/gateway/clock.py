@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from runebus.bus.present import partition_time
-from runebus.bus.tasks import cancel_all
+from runebus.bus.clock import partition_time
+from runebus.tasks import cancel_all
 from runebus_contracts.ids import Partition
 from runebus_contracts.match import KIND
 

@@ -1,10 +1,10 @@
 import structlog
 from redis.exceptions import RedisError
 
-from runebus.bus.connection import StoreUnavailable
 from runebus.client import Refused
 from runebus.errors import RunebusError
-from runebus.reading.players import NoSuchPlayer
+from runebus.gateway.accounts.players import NoSuchPlayer
+from runebus.store.connection import StoreUnavailable
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode
 

@@ -5,25 +5,25 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from runebus.bus.connection import once_replicated
-from runebus.bus.duty import Bus
-from runebus.bus.tasks import cancel_all
+from runebus.analytics.feed import AnalystFeed
+from runebus.bus.job import Bus
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.clock import following_the_store
-from runebus.gateway.feeds import Feeds
-from runebus.gateway.flushes import Flushes
-from runebus.gateway.history import History
-from runebus.gateway.inlet import Inlet
 from runebus.gateway.kinds import open_kinds
 from runebus.gateway.kinds.kind import Kind
-from runebus.gateway.presence import Presence
 from runebus.gateway.published import Published
-from runebus.gateway.rates import Rates
+from runebus.gateway.rate_limits import RateLimiter
 from runebus.gateway.settings import GatewaySettings
+from runebus.gateway.socket.presence import Presence
+from runebus.gateway.socket.write_batching import WriteBatcher
+from runebus.gateway.submit.submitter import Submitter
+from runebus.gateway.subscriptions.live_streams import LiveStreams
+from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.viewer import Viewer
-from runebus.loading.games import installed_games
-from runebus.reading.feed import Feed
+from runebus.host.games import installed_games
+from runebus.store.connection import once_replicated
+from runebus.tasks import cancel_all
 from runebus_domain.kernel.game import AnyGame
 
 RECORDS_PER_REQUEST = 100
@@ -38,14 +38,14 @@ class Gateway:
     kinds: Mapping[str, Kind]
     logins: Logins
     attempts: Attempts
-    rates: Rates
-    history: History
-    feeds: Feeds
+    rates: RateLimiter
+    history: StreamLoader
+    feeds: LiveStreams
     # The logs as analysts get them.
-    screened: Feed
-    inlet: Inlet
+    screened: AnalystFeed
+    submitter: Submitter
     presence: Presence
-    flushes: Flushes
+    flushes: WriteBatcher
     changes: asyncio.Task[None]
 
     @property
@@ -63,13 +63,13 @@ async def open_gateway(
     """For `games`, or every installed game."""
     games = installed_games() if games is None else games
     published = Published(bus.redis, games)
-    kinds, history, presence = open_kinds(bus.redis, games, published), History(bus), Presence(bus.redis)
+    kinds, history, presence = open_kinds(bus.redis, games, published), StreamLoader(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(following_the_store(bus.redis))
-        feeds = Feeds(bus.redis, history, settings.max_streams)
+        feeds = LiveStreams(bus.redis, history, settings.max_streams)
         stack.push_async_callback(feeds.close)
-        inlet = Inlet(bus, feeds, kinds, settings)
-        stack.push_async_callback(inlet.close)
+        submitter = Submitter(bus, feeds, kinds, settings)
+        stack.push_async_callback(submitter.close)
         changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
         yield Gateway(
@@ -80,12 +80,12 @@ async def open_gateway(
             kinds=kinds,
             logins=await Logins.open(bus.redis, settings),
             attempts=Attempts(bus.redis, settings.signups_per_minute),
-            rates=Rates(settings.rate),
+            rates=RateLimiter(settings.rate),
             history=history,
             feeds=feeds,
-            screened=Feed(bus.redis, games),
-            inlet=inlet,
+            screened=AnalystFeed(bus.redis, games),
+            submitter=submitter,
             presence=presence,
-            flushes=Flushes(),
+            flushes=WriteBatcher(),
             changes=changes,
         )

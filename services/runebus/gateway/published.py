@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 
 from redis.asyncio import Redis
 
-from runebus.bus.content import ContentStore
-from runebus.bus.sources import StoreSources, loading
-from runebus.loading.content import bundled_blobs
+from runebus.bus.content.sources import StoreSources, loading
+from runebus.bus.content.store import ContentStore
+from runebus.host.content.loading import bundled_blobs
 from runebus_contracts.record import StoredRecord
 from runebus_domain import gacha, ledger, matchmaking
 from runebus_domain.kernel.content import ContentFolder

@@ -1,8 +1,8 @@
 from dataclasses import dataclass, field
 
 from runebus.errors import RunebusError
-from runebus.gateway.origins import normal_origin
-from runebus.health.settings import listed
+from runebus.gateway.http.origins import normal_origin
+from runebus.operations.http.settings import listed
 
 MIN_SECRET_BYTES = 32
 ALGORITHM = "HS256"

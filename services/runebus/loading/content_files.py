@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from runebus.loading.folder import is_content_file
-from runebus.loading.text import FileError
+from runebus.host.content.folder import is_content_file
+from runebus.host.content.text import FileError
 
 
 def write_files(root: Path, files: Mapping[str, str]) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.connection import Entry, read_range, scan_entries
+from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.partitions import partitions_of
-from runebus.bus.registry import registered_kinds
 from runebus.errors import RunebusError
+from runebus.store.connection import Entry, read_range, scan_entries
 from runebus_contracts.ids import Partition, is_service
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, decode_record

@@ -33,7 +33,7 @@ class _Moment(Collector):
             "duty_healthy",
             "1 while its subscribers read here",
             "duty",
-            {(duty,): is_up for duty, is_up in self._health.items()},
+            {(job,): is_up for job, is_up in self._health.items()},
         )
         yield _gauge("store_up", "1 if the store answered as a primary", "", {(): status is not None})
         if status is None:
@@ -45,7 +45,7 @@ class _Moment(Collector):
             {(problem.cause, problem.service): 1 for problem in status.problems},
         )
         yield _gauge("problems", "Problems in that verdict", "", {(): len(status.problems)})
-        posts = {(lag.duty, lag.partition): lag for lag in status.duties}
+        posts = {(lag.job, lag.partition): lag for lag in status.jobs}
         by_post = "duty partition"
         yield _gauge(
             "lag_seconds",

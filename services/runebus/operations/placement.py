@@ -8,7 +8,7 @@ from redis.asyncio import Redis
 from redis.crc import key_slot
 
 from runebus.bus.partitions import partitions_of
-from runebus.bus.topology import primary_of, unconfirmed
+from runebus.store.topology import primary_of, unconfirmed
 from runebus_contracts.keys import PartitionKeys
 
 

@@ -13,8 +13,8 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.bus.functions import LIBRARY
-from runebus.bus.tasks import cancel_all
-from runebus.bus.topology import unconfirmed
+from runebus.store.topology import unconfirmed
+from runebus.tasks import cancel_all
 from runebus_contracts import keys
 
 BEAT_SECONDS = 1.0

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
-from runebus.bus.topology import primaries, replicas_asked, unconfirmed
-from runebus.bus.topology.replicas import count_replicas, is_refusal, shortage
+from runebus.store.topology import primaries, replicas_asked, unconfirmed
+from runebus.store.topology.replicas import count_replicas, is_refusal, shortage
 from runebus_contracts import keys
 
 FULL_PERCENT = 90

@@ -11,7 +11,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 
-from runebus.bus.outcomes import TRACERS, outcome_of
+from runebus.bus.worker.reporting import TRACERS, outcome_of
 from runebus_contracts.record import Record
 
 

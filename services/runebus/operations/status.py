@@ -10,15 +10,15 @@ from msgspec import Struct
 from redis.asyncio import Redis
 
 from runebus.archive.status import archive_status
-from runebus.bus.connection import Entry, read_range
+from runebus.bus.clock import partition_time, store_time
+from runebus.bus.leases.registry import Assignment, registered_assignments
 from runebus.bus.partitions import partition_count, partitions_of
-from runebus.bus.present import partition_time, store_time
-from runebus.bus.registry import Post, registered_posts
-from runebus.bus.topology import unconfirmed
 from runebus.operations.dead_letters import dead_letters
 from runebus.operations.roster import living_processes
 from runebus.operations.server import Server, describe_primaries, fullest
 from runebus.operations.verdict import HealthProblem, Lag, ServiceState, Stuck, problems_of, service_states
+from runebus.store.connection import Entry, read_range
+from runebus.store.topology import unconfirmed
 from runebus_contracts.envelope import salvage_address
 from runebus_contracts.keys import PartitionKeys
 
@@ -37,7 +37,7 @@ class Status(Struct, frozen=True):
     services: list[ServiceState]
     server: Server
     partitions: int
-    duties: list[Lag]
+    jobs: list[Lag] = msgspec.field(name="duties")
     dead_letters: dict[str, int]
     stuck: list[Stuck]
     warnings: list[str]
@@ -45,32 +45,40 @@ class Status(Struct, frozen=True):
 
 
 async def read_status(
-    redis: Redis, stuck_seconds: float = STUCK_SECONDS, installed: Mapping[str, Sequence[Post]] | None = None
+    redis: Redis,
+    stuck_seconds: float = STUCK_SECONDS,
+    installed: Mapping[str, Sequence[Assignment]] | None = None,
 ) -> Status:
-    """`installed` has the caller's services and their posts, for those that have never run on the store."""
+    """`installed` has the caller's services and their assignments, for any that has never run."""
     servers, warnings = await describe_primaries(redis)
     # It must answer most of all when a replica is missing.
     redis, installed = unconfirmed(redis), installed or {}
     warnings += (await archive_status(redis)).warnings
     now = await store_time(redis)
     services = service_states(await living_processes(redis), installed)
-    known = [*await registered_posts(redis), *chain(*installed.values())]
-    deciders = {post.kind: post.service for post in known if post.duty == post.kind}
+    known = [*await registered_assignments(redis), *chain(*installed.values())]
+    deciders = {
+        assignment.kind: assignment.service for assignment in known if assignment.job == assignment.kind
+    }
     names = {service.name for service in services}
     # A service that has been left out is waited for no longer.
-    posts = {(post.duty, post.number): post for post in known if not names or post.service in names}
+    assignments = {
+        (assignment.job, assignment.number): assignment
+        for assignment in known
+        if not names or assignment.service in names
+    }
 
-    duties, stuck = [], []
-    for _, post in sorted(posts.items()):
-        lag, oldest = await _lag(redis, post)
-        duties.append(lag)
+    jobs, stuck = [], []
+    for _, assignment in sorted(assignments.items()):
+        lag, oldest = await _lag(redis, assignment)
+        jobs.append(lag)
         if oldest is not None and lag.seconds >= stuck_seconds:
-            cause = f"has waited {lag.seconds:,.0f} s for {lag.duty} on {lag.partition}"
+            cause = f"has waited {lag.seconds:,.0f} s for {lag.job} on {lag.partition}"
             cause += "" if lag.owner else ", which nobody serves"
-            stuck.append(Stuck(_trace_id(oldest), cause, post.service))
+            stuck.append(Stuck(_trace_id(oldest), cause, assignment.service))
 
     letters, letters_by_service = {}, Counter[str]()
-    for kind in sorted({post.kind for post in posts.values()}):
+    for kind in sorted({assignment.kind for assignment in assignments.values()}):
         service = deciders.get(kind, "")
         for partition in await partitions_of(redis, kind):
             keys = PartitionKeys(partition)
@@ -85,7 +93,7 @@ async def read_status(
         stuck += await _stuck_in_dead_letters(redis, deciders)
 
     server = fullest(servers)
-    problems = problems_of(services, duties, stuck, letters_by_service, warnings, server, stuck_seconds / 2)
+    problems = problems_of(services, jobs, stuck, letters_by_service, warnings, server, stuck_seconds / 2)
     return Status(
         ok=not problems,
         problems=problems,
@@ -93,7 +101,7 @@ async def read_status(
         services=services,
         server=server,
         partitions=await partition_count(redis),
-        duties=duties,
+        jobs=jobs,
         dead_letters=letters,
         stuck=stuck[:MAX_STUCK_LISTED],
         warnings=warnings,
@@ -101,13 +109,22 @@ async def read_status(
     )
 
 
-async def _lag(redis: Redis, post: Post) -> tuple[Lag, Entry | None]:
-    owner: Any = await redis.get(PartitionKeys(post.partition).lease(post.duty))
-    cursor: Any = await redis.hget(post.position, "cursor")
-    unread = await read_range(redis, post.source, f"({(cursor or b'0-0').decode()}", "+", MAX_BACKLOG_COUNTED)
-    now = await partition_time(redis, post.partition) if unread else 0
+async def _lag(redis: Redis, assignment: Assignment) -> tuple[Lag, Entry | None]:
+    owner: Any = await redis.get(PartitionKeys(assignment.partition).lease(assignment.job))
+    cursor: Any = await redis.hget(assignment.position, "cursor")
+    unread = await read_range(
+        redis, assignment.source, f"({(cursor or b'0-0').decode()}", "+", MAX_BACKLOG_COUNTED
+    )
+    now = await partition_time(redis, assignment.partition) if unread else 0
     seconds = max(now - int(unread[0][0].partition(b"-")[0]), 0) / 1000 if unread else 0.0
-    lag = Lag(post.duty, str(post.partition), owner and owner.decode(), len(unread), seconds, post.service)
+    lag = Lag(
+        assignment.job,
+        str(assignment.partition),
+        owner and owner.decode(),
+        len(unread),
+        seconds,
+        assignment.service,
+    )
     return lag, unread[0] if unread else None
 
 

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Callable
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.log import read_log
+from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.partitions import partitions_of
-from runebus.bus.registry import registered_kinds
-from runebus.bus.streams import read_entries, stream_version
+from runebus.bus.streams.log import read_log
+from runebus.bus.streams.reading import read_entries, stream_version
 from runebus_contracts.ids import STREAM
 from runebus_contracts.record import Record, decode_record
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from runebus.operations.roster import Process
 from runebus.operations.server import Server
@@ -33,7 +33,7 @@ class ServiceState(Struct, frozen=True):
 class Lag(Struct, frozen=True):
     """`backlog` is counted up to a limit. `seconds` is the age of the oldest unread entry."""
 
-    duty: str
+    job: str = field(name="duty")
     partition: str
     owner: str | None
     backlog: int
@@ -96,7 +96,7 @@ def _waiting(lags: Sequence[Lag], stuck: Sequence[Stuck], lagging_seconds: float
     late = [lag for lag in lags if lag.backlog and lag.seconds >= lagging_seconds]
     for name in sorted({lag.service for lag in late}):
         worst = max((lag for lag in late if lag.service == name), key=lambda lag: lag.seconds)
-        message = f"{name or worst.duty} is {worst.seconds:,.0f} s behind on {worst.partition}"
+        message = f"{name or worst.job} is {worst.seconds:,.0f} s behind on {worst.partition}"
         yield HealthProblem("lagging", name, message)
     for name in sorted({each.service for each in stuck}):
         count = sum(each.service == name for each in stuck)

@@ -8,15 +8,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.match.scenario import Line, Start, Step, open_table, parse_scenario, write_scenario
-from runebus.match.table import SetupRefused, bundled_content
-from runebus.testing.elsewhere import first_disagreement
+from runebus.matches.scenario import Line, Start, Step, open_table, parse_scenario, write_scenario
+from runebus.matches.table import SetupRefused, bundled_content
+from runebus.testing.checked_match import CheckedMatch, Subject, as_faults
 from runebus.testing.faults import Fault, Law
 from runebus.testing.laws import unchanged
+from runebus.testing.other_processes import first_disagreement
+from runebus.testing.random_play import wander
 from runebus.testing.rigging import Rigging
 from runebus.testing.shrink import Failure, run, shrink
-from runebus.testing.trial import Subject, Trial, as_faults
-from runebus.testing.wander import wander
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.game import AnyGame
 
@@ -79,7 +79,7 @@ def check_game(
         start = replace(
             starts[number % len(starts)], seed=seed + number, turn_seconds=TURN_SECONDS if is_timed else None
         )
-        trial = Trial(subject, start)
+        trial = CheckedMatch(subject, start)
         try:
             with unchanged(subject.content, "content"):
                 trial.open()
@@ -136,7 +136,7 @@ def _check_elsewhere(game: AnyGame, content: Any, lines: Sequence[Line]) -> None
         steps.append(line)
 
 
-def _play_on(trial: Trial, max_steps: int) -> None:
+def _play_on(trial: CheckedMatch, max_steps: int) -> None:
     before = list(trial.steps)
     if not wander(trial, max_steps):
         cause = (

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from runebus.match.scenario import Step
+from runebus.matches.scenario import Step
 
 MAX_SHOWN_CHARS = 200
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from runebus.match.scenario import Play
-from runebus.match.table import Table
+from runebus.matches.scenario import Play
+from runebus.matches.table import Table
 from runebus.testing.faults import Fault, Law, difference, shown
 from runebus_contracts.match import Undo
 from runebus_domain.kernel.decider import Change

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from runebus.match.scenario import Play
-from runebus.match.table import Table
+from runebus.matches.scenario import Play
+from runebus.matches.table import Table
 from runebus.testing.faults import Fault, Law, difference, shown
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from runebus.match.scenario import Play, Step, take_step
-from runebus.match.table import SetupRefused, Table
+from runebus.matches.scenario import Play, Step, take_step
+from runebus.matches.table import SetupRefused, Table
 from runebus.testing.faults import Fault, Law, difference, shown
 from runebus.testing.laws import is_undoable, viewers
 from runebus.testing.legality import listed, offered, refusal_of, some

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from runebus.match.scenario import Start, Step
-from runebus.match.table import SetupRefused
+from runebus.matches.scenario import Start, Step
+from runebus.matches.table import SetupRefused
+from runebus.testing.checked_match import CheckedMatch, Subject
 from runebus.testing.faults import Fault
-from runebus.testing.trial import Subject, Trial
 
 # Counted in steps and not in seconds, so that a failure always shrinks to the same scenario.
 STEP_BUDGET = 6_000
@@ -22,9 +22,9 @@ class Failure:
     fault: Fault
 
 
-def run(subject: Subject, start: Start, steps: Sequence[Step]) -> Trial | Failure:
+def run(subject: Subject, start: Start, steps: Sequence[Step]) -> CheckedMatch | Failure:
     """Steps that are refused are left out."""
-    trial = Trial(subject, start)
+    trial = CheckedMatch(subject, start)
     try:
         trial.open()
         for step in steps:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from runebus.match.table import Table
+from runebus.matches.table import Table
 from runebus.testing.faults import difference, shown
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import MatchFinished

@@ -9,7 +9,7 @@ from runebus_contracts.gacha import GachaCode
 from runebus_contracts.messages import Event
 from runebus_domain.gacha.album.state import Album, Order
 from runebus_domain.gacha.shop.stock import Stock, Stockroom
-from runebus_domain.gacha.shop.table import Ticket, draw
+from runebus_domain.gacha.shop.table import PullInputs, draw
 from runebus_domain.kernel.collection import Card
 from runebus_domain.kernel.content import ContentError
 from runebus_domain.kernel.decider import Context
@@ -95,7 +95,7 @@ def close(
     table = stockroom.pinned(context.sources, order.shop, order.collection).table(order.banner)
     excluded = tuple(card for card in table.singles if album.owned(card).copies)
     cards, pity = draw(
-        table, Ticket(album.secret, order.player_seed, order.nonce, order.packs, album.pity, excluded)
+        table, PullInputs(album.secret, order.player_seed, order.nonce, order.packs, album.pity, excluded)
     )
     return [gacha.PullDelivered(order.order, order.banner, cards, excluded, dict(album.pity), pity)]
 

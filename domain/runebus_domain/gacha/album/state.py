@@ -14,7 +14,7 @@ from runebus_contracts.messages import Event
 Order: TypeAlias = gacha.PullRequested | gacha.MaterialsRequested | gacha.UpgradeRequested
 
 
-class Owned(Struct, frozen=True, array_like=True, gc=False):
+class OwnedCard(Struct, frozen=True, array_like=True, gc=False):
     """Stars and levels belong to the card, not to a copy, and outlast the last copy."""
 
     copies: int = 0
@@ -22,7 +22,7 @@ class Owned(Struct, frozen=True, array_like=True, gc=False):
     level: int = 0
 
 
-_NOT_OWNED = Owned()
+_NOT_OWNED = OwnedCard()
 
 
 class Album(Struct, frozen=True):
@@ -31,7 +31,7 @@ class Album(Struct, frozen=True):
     opened: bool = False
     starter_taken: bool = False
     # A persistent map once it has a card.
-    cards: Mapping[int, Owned] = {}
+    cards: Mapping[int, OwnedCard] = {}
     materials: Mapping[str, int] = {}
     decks: Mapping[str, tuple[DeckEntry, ...]] = {}
     orders: Mapping[str, Order] = {}
@@ -40,7 +40,7 @@ class Album(Struct, frozen=True):
     seed_hash: str = ""
     nonce: int = 0
 
-    def owned(self, card: int) -> Owned:
+    def owned(self, card: int) -> OwnedCard:
         return self.cards.get(card, _NOT_OWNED)
 
     def is_upgrading(self, card: int) -> bool:

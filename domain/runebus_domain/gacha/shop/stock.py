@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from runebus_contracts.errors import Refusal
@@ -124,8 +125,12 @@ class Stockroom:
     """Finds the stock for a pair of content hashes. Their meaning never changes, so it keeps a few."""
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:
-        self.games = {name: game for name, game in games.items() if game.collection is not None}
+        self._all_games = games
         self._stocks: dict[tuple[str, str], Stock] = {}
+
+    @cached_property
+    def games(self) -> Mapping[str, AnyGame]:
+        return {name: game for name, game in self._all_games.items() if game.collection is not None}
 
     @property
     def folders(self) -> dict[str, ContentFolder[Any]]:

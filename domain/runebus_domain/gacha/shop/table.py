@@ -37,7 +37,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
         return [[card for card in pool if card not in gone] for pool in self.pools]
 
 
-class Ticket(Struct, frozen=True):
+class PullInputs(Struct, frozen=True):
     """All that varies from one pull to another. `excluded` are the singles that the player owns."""
 
     secret: str
@@ -48,7 +48,7 @@ class Ticket(Struct, frozen=True):
     excluded: tuple[int, ...] = ()
 
 
-def draw(table: Table, ticket: Ticket) -> tuple[tuple[Drawn, ...], dict[str, int]]:
+def draw(table: Table, ticket: PullInputs) -> tuple[tuple[Drawn, ...], dict[str, int]]:
     """The cards, and the pity after them."""
     rates, dice = Rates(table.tiers), Dice(ticket.secret)
     pools, counts = table.pools_without(ticket.excluded), rates.counts_of(ticket.pity)

@@ -20,7 +20,7 @@ from runebus_domain.matchmaking.trusted import STALE_ALARM, TrustedDecider
 OUTCOME_SECONDS = 60 * 60
 
 
-class Queue(Struct, frozen=True):
+class QueueState(Struct, frozen=True):
     waiting: Waiting
     due: int | None = None
 
@@ -30,7 +30,7 @@ class StoredQueue(Struct, frozen=True):
     due: int | None
 
 
-def decide(queue: Queue, command: Command, context: Context) -> list[Event] | Refusal:
+def decide(queue: QueueState, command: Command, context: Context) -> list[Event] | Refusal:
     if isinstance(command, lobbies.EnterTicket):
         return _enter(queue, command.ticket, context)
     if isinstance(command, lobbies.WithdrawTicket):
@@ -42,7 +42,7 @@ def decide(queue: Queue, command: Command, context: Context) -> list[Event] | Re
     return _round(queue, context) if command.due == queue.due else STALE_ALARM
 
 
-def _enter(queue: Queue, ticket: Ticket, context: Context) -> list[Event] | Refusal:
+def _enter(queue: QueueState, ticket: Ticket, context: Context) -> list[Event] | Refusal:
     terms = ticket.terms
     if terms is None or lobbies.queue_of(terms.game, terms.mode, terms.seats) != context.stream:
         return Refusal(Code.BAD_COMMAND, f"the ticket's terms aren't those of {context.stream}")
@@ -59,7 +59,7 @@ def _enter(queue: Queue, ticket: Ticket, context: Context) -> list[Event] | Refu
     return [lobbies.TicketEntered(ticket), *([lobbies.RoundScheduled(due)] if is_sooner else ())]
 
 
-def _round(queue: Queue, context: Context) -> list[Event]:
+def _round(queue: QueueState, context: Context) -> list[Event]:
     waiting = queue.waiting
     terms = next(waiting.oldest_first()).terms
     assert terms is not None
@@ -72,11 +72,11 @@ def _round(queue: Queue, context: Context) -> list[Event]:
     return [*events, lobbies.RoundScheduled(played.due)]
 
 
-def evolve(queue: Queue, event: Event) -> Queue:
+def evolve(queue: QueueState, event: Event) -> QueueState:
     waiting = queue.waiting
     match event:
         case lobbies.RoundScheduled():
-            return Queue(waiting, event.due)
+            return QueueState(waiting, event.due)
         case lobbies.TicketEntered():
             waiting = waiting.adding(event.ticket)
         case lobbies.TicketWithdrawn():
@@ -84,12 +84,12 @@ def evolve(queue: Queue, event: Event) -> Queue:
         case lobbies.TicketsPaired():
             for ticket in event.tickets:
                 waiting = waiting.without(ticket.player)
-    return Queue(waiting, queue.due if len(waiting.tickets) else None)
+    return QueueState(waiting, queue.due if len(waiting.tickets) else None)
 
 
 QUEUE = TrustedDecider(
     kind=lobbies.QUEUE,
-    initial=Queue(Waiting.of(())),
+    initial=QueueState(Waiting.of(())),
     commands=lobbies.QUEUE_COMMANDS,
     events=lobbies.QUEUE_EVENTS,
     decide=decide,
@@ -99,6 +99,6 @@ QUEUE = TrustedDecider(
     stored=(
         StoredQueue,
         lambda queue: StoredQueue(list(queue.waiting.oldest_first()), queue.due),
-        lambda stored: Queue(Waiting.of(stored.tickets), stored.due),
+        lambda stored: QueueState(Waiting.of(stored.tickets), stored.due),
     ),
 )

@@ -7,20 +7,20 @@ from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import Send, events_in
+from runebus_domain.kernel.reaction import SendCommand, events_in
 
 PROFILE, ALBUM, WALLET = matchmaking.KIND, gacha.KIND, ledger.KIND
 
 Order = tuple[str, str, Command]
 
 
-def orders(record: Record) -> Iterator[Send]:
+def orders(record: Record) -> Iterator[SendCommand]:
     match = messages.match_of(record.stream)
     for event in events_in(record, *messages.EVENTS):
         if isinstance(event, messages.MatchRequested):
-            yield Send(match, event.create)
+            yield SendCommand(match, event.create)
         for player, kind, command in (*_opening(event, record.stream, match), *_settling(event, match)):
-            yield Send(stream_of(player, kind), command)
+            yield SendCommand(stream_of(player, kind), command)
 
 
 def _opening(event: Event, pairing: str, match: str) -> list[Order]:

@@ -8,16 +8,16 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import stream_of
-from runebus_domain.kernel.reaction import Send
+from runebus_domain.kernel.reaction import SendCommand
 from runebus_domain.matchmaking.profile.state import Profile
 
 
-def from_accounts(heard: accounts.Announcement) -> Iterator[Send]:
+def from_accounts(heard: accounts.Announcement) -> Iterator[SendCommand]:
     profile = stream_of(heard.actor, messages.KIND)
     if heard.change == "named":
-        yield Send(profile, messages.ConfirmAccount(), accounts.NAMED_ID, accounts.SENDER)
+        yield SendCommand(profile, messages.ConfirmAccount(), accounts.NAMED_ID, accounts.SENDER)
     else:
-        yield Send(
+        yield SendCommand(
             profile, messages.SetAccountStatus("active" if heard.change == "reinstated" else heard.change)
         )
 

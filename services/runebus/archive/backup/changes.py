@@ -9,8 +9,8 @@ from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import parse_url
 from redis.exceptions import ResponseError
 
-from runebus.bus.tasks import cancel_all
 from runebus.errors import RunebusError
+from runebus.tasks import cancel_all
 from runebus_contracts.archive import PREFIX
 
 ANSWER_SECONDS = 60

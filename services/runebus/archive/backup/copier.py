@@ -7,9 +7,9 @@ from typing import Any, get_args
 from redis.exceptions import ResponseError
 
 from runebus.archive.backup.parts import Copy, KeyType
-from runebus.bus.archived import Tombstone, pack_name, segment_name
-from runebus.bus.connection import id_before
+from runebus.bus.streams.archived import Tombstone, pack_name, segment_name
 from runebus.errors import RunebusError
+from runebus.store.connection import id_before
 
 PAGE = 500
 KEYS_PER_TRIP = 100

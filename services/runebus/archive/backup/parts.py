@@ -6,8 +6,8 @@ from typing import Any, BinaryIO, Literal
 
 from msgspec import Struct
 
+from runebus.archive.storage.sealed import UnreadableFile, read_seal, seal
 from runebus.errors import RunebusError
-from runebus.storage.sealed import UnreadableFile, read_seal, seal
 
 WHAT = "backup"
 
@@ -39,7 +39,7 @@ class File(Struct, tag="file"):
     data: bytes
 
 
-class Summary(Struct, tag="end", tag_field="type"):
+class BackupSummary(Struct, tag="end", tag_field="type"):
     """The last part. `at` is the cut's time in ms since 1970, and writes waited `paused_ms` for it."""
 
     at: int
@@ -48,12 +48,12 @@ class Summary(Struct, tag="end", tag_field="type"):
     paused_ms: int
 
 
-class Part(Struct):
+class BackupPart(Struct):
     """With `backup` and `number`, no part can be lost, repeated or swapped unnoticed."""
 
     backup: str
     number: int
-    holds: Keys | File | Summary
+    holds: Keys | File | BackupSummary
 
 
 class PartWriter:
@@ -62,25 +62,25 @@ class PartWriter:
         self._backup = backup
         self._count = 0
 
-    def add(self, holds: Keys | File | Summary) -> None:
-        self._file.write(seal(WHAT, Part(self._backup, self._count, holds)))
+    def add(self, holds: Keys | File | BackupSummary) -> None:
+        self._file.write(seal(WHAT, BackupPart(self._backup, self._count, holds)))
         self._count += 1
 
 
-def read_parts(path: Path) -> Iterator[tuple[Part, int]]:
+def read_parts(path: Path) -> Iterator[tuple[BackupPart, int]]:
     """Each part, and how many bytes have been read. It raises unless the file is whole to its last byte."""
     try:
         with path.open("rb") as file:
-            part = first = read_seal(file, str(path), WHAT, Part)
+            part = first = read_seal(file, str(path), WHAT, BackupPart)
             number = 0
             while (part.backup, part.number) == (first.backup, number):
-                is_last = isinstance(part.holds, Summary)
+                is_last = isinstance(part.holds, BackupSummary)
                 if is_last and file.read(1):
                     raise UnreadableFile(f"{path} is damaged: it goes on after its end")
                 yield part, file.tell()
                 if is_last:
                     return
-                part, number = read_seal(file, str(path), WHAT, Part), number + 1
+                part, number = read_seal(file, str(path), WHAT, BackupPart), number + 1
             raise UnreadableFile(f"{path} is damaged: its part {number} is missing")
     except OSError as error:
         raise RunebusError(f"can't read {path}: {error.strerror}") from None

@@ -12,7 +12,7 @@ from runebus_contracts.archive import HOLD, LOCATION, PREFIX
 _LEFT_OUT = {HOLD.encode(), LOCATION.encode()}
 
 
-class Primary:
+class PrimaryBackup:
     def __init__(self, copier: Copier, changes: Changes) -> None:
         self.copier = copier
         self.changed: set[bytes] = set()
@@ -35,10 +35,10 @@ class Primary:
 
 
 @asynccontextmanager
-async def copying(url: str, keep: Callable[[list[Copy]], Awaitable[None]]) -> AsyncIterator[Primary]:
+async def copying(url: str, keep: Callable[[list[Copy]], Awaitable[None]]) -> AsyncIterator[PrimaryBackup]:
     connection = plain_pool(url).make_connection()
     try:
         async with watching_changes(url) as changes:
-            yield Primary(Copier(connection, keep), changes)
+            yield PrimaryBackup(Copier(connection, keep), changes)
     finally:
         await connection.disconnect()

@@ -7,14 +7,14 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from runebus.archive.backup.parts import Copy, File, Keys, Part, Summary, read_parts
+from runebus.archive.backup.parts import BackupPart, BackupSummary, Copy, File, Keys, read_parts
 from runebus.archive.inventory import Progress, silently
-from runebus.bus.duty import Bus
-from runebus.bus.location import id_in, try_out
-from runebus.bus.topology import primaries
+from runebus.archive.storage import Storage, is_file_name
+from runebus.archive.storage.location import id_in, try_out
+from runebus.archive.storage.sealed import UnreadableFile
+from runebus.bus.job import Bus
 from runebus.errors import RunebusError
-from runebus.storage import Storage, is_file_name
-from runebus.storage.sealed import UnreadableFile
+from runebus.store.topology import primaries
 from runebus_contracts.archive import PREFIX, RESTORING
 
 _ADD = {"string": "SET", "hash": "HSET", "set": "SADD", "zset": "ZADD", "list": "RPUSH"}
@@ -23,7 +23,7 @@ _SET_GROUP = """redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], ARGV[2], 'MKST
 redis.call('XGROUP', 'SETID', KEYS[1], ARGV[1], ARGV[2])"""
 
 
-async def check_backup(path: Path, progress: Progress = silently) -> tuple[str, Summary]:
+async def check_backup(path: Path, progress: Progress = silently) -> tuple[str, BackupSummary]:
     """Read the whole file. Returns the backup's id and its summary."""
     async for part in _parts(path, "Checking the backup", progress):
         if isinstance(part.holds, File) and not is_file_name(part.holds.name):
@@ -34,11 +34,11 @@ async def check_backup(path: Path, progress: Progress = silently) -> tuple[str, 
             c.key.startswith(PREFIX.encode()) for c in part.holds.copies
         ):
             raise UnreadableFile(f"{path} holds a key that isn't under {PREFIX}")
-    assert isinstance(part.holds, Summary)
+    assert isinstance(part.holds, BackupSummary)
     return part.backup, part.holds
 
 
-async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) -> Summary:
+async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) -> BackupSummary:
     """Nothing is written unless the whole file is sound. If it is cut short, it can be run again."""
     redis = bus.redis
     await _insist_on_empty(bus)
@@ -73,7 +73,7 @@ async def _insist_on_empty(bus: Bus) -> None:
         raise RunebusError(f"{storage.url} holds an archive already; restore needs an empty folder or prefix")
 
 
-async def _parts(path: Path, stage: str, progress: Progress) -> AsyncIterator[Part]:
+async def _parts(path: Path, stage: str, progress: Progress) -> AsyncIterator[BackupPart]:
     parts, size = read_parts(path), None
     while found := await asyncio.to_thread(next, parts, None):
         size = size or (await asyncio.to_thread(path.stat)).st_size

@@ -13,18 +13,18 @@ from pathlib import Path
 
 from redis.exceptions import AskError, RedisError, ResponseError
 
-from runebus.archive.backup.parts import Copy, File, Keys, PartWriter, Summary
-from runebus.archive.backup.primary import Primary, copying
+from runebus.archive.archiver.claims import holding_archivers
+from runebus.archive.backup.parts import BackupSummary, Copy, File, Keys, PartWriter
+from runebus.archive.backup.primary import PrimaryBackup, copying
 from runebus.archive.inventory import Progress, silently
-from runebus.archive.turn import holding_archivers
-from runebus.bus.archived import read_whole, table_files
-from runebus.bus.duty import Bus
-from runebus.bus.location import archive_of, location_of
-from runebus.bus.present import store_time
-from runebus.bus.topology import primaries, primary_urls
+from runebus.archive.storage import MissingFile, Storage
+from runebus.archive.storage.durable import durable_file
+from runebus.archive.storage.location import archive_of, location_of
+from runebus.bus.clock import store_time
+from runebus.bus.job import Bus
+from runebus.bus.streams.archived import read_whole, table_files
 from runebus.errors import RunebusError
-from runebus.storage import MissingFile, Storage
-from runebus.storage.durable import durable_file
+from runebus.store.topology import primaries, primary_urls
 
 PAUSE_SECONDS = 1.5
 ATTEMPTS = 5
@@ -37,7 +37,7 @@ _MOVED = "a slot moved or a primary changed during the backup; take it again whe
 
 async def take_backup(
     bus: Bus, path: Path, progress: Progress = silently, pause_seconds: float = PAUSE_SECONDS
-) -> Summary:
+) -> BackupSummary:
     """`path` appears only once the backup is whole."""
     if await asyncio.to_thread(path.exists):
         raise RunebusError(f"{path} exists already, and a backup replaces no file")
@@ -53,10 +53,10 @@ class _Backup:
         self._bus = bus
         self._parts = parts
         self._progress = progress
-        self._primaries: list[Primary] = []
+        self._primaries: list[PrimaryBackup] = []
         self._files: set[str] = set()
 
-    async def take(self, pause_seconds: float) -> Summary:
+    async def take(self, pause_seconds: float) -> BackupSummary:
         redis = self._bus.redis
         # The tables go first, so that none tells of anything after the cut.
         if await location_of(redis) is not None:
@@ -76,7 +76,7 @@ class _Backup:
         for done, name in enumerate(files, 1):
             await self._add_file(name, await read_whole(await archive_of(redis), name))
             self._progress("Copying the archive", done, len(files))
-        summary = Summary(at, self._keys_copied(), len(self._files), round(paused * 1000))
+        summary = BackupSummary(at, self._keys_copied(), len(self._files), round(paused * 1000))
         self._parts.add(summary)
         return summary
 

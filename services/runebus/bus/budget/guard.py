@@ -30,7 +30,7 @@ import structlog
 from runebus.bus.budget import kill_timer, notes
 from runebus.bus.budget.errors import GameFault, Interrupt, OverBudget, ProcessEnded, over_budget
 from runebus.bus.budget.limits import Budgets, configured_seconds
-from runebus.bus.budget.suspects import Call, Suspect
+from runebus.bus.budget.suspects import GameCall, Suspect
 from runebus.bus.budget.threads import each_traced, run_traced
 from runebus.bus.budget.trial import try_in_a_copy
 
@@ -117,7 +117,7 @@ class Guard:
         if self._timed_thread != get_ident() or stream in self._suspects:
             if threading.current_thread() is not threading.main_thread():
                 return run_traced(self.budgets.seconds, partial(function, *args))
-            self._prepare(Call(*call), partial(function, *args))
+            self._prepare(GameCall(*call), partial(function, *args))
         self._calls += 1
         _write_note(self._note, 0, True, version, stream.encode())
         self._call = call
@@ -139,7 +139,7 @@ class Guard:
             self._note[0] = 0
             # Even if the game caught the interruption and went on to return something.
             if self._overrun is not None:
-                raise self._end_overrun(Call(*call), self._overrun) from None
+                raise self._end_overrun(GameCall(*call), self._overrun) from None
 
     def each(self, items: list[T]) -> Iterator[T]:
         """For a loop within a call, such as a fold: each item gets a whole budget."""
@@ -183,7 +183,7 @@ class Guard:
                 suspect.doubts -= 1
             self._drop_cleared()
 
-    def _prepare(self, call: Call, function: Callable[[], object]) -> None:
+    def _prepare(self, call: GameCall, function: Callable[[], object]) -> None:
         if (suspect := self._suspects.get(call.stream)) is not None and not self._is_trial:
             if fault := suspect.known_failure(call):
                 raise fault
@@ -198,7 +198,7 @@ class Guard:
             signal.signal(signal.SIGPROF, self._look)
             threading.Thread(target=self._watch_for_waiting, name="budget", daemon=True).start()
 
-    def _try(self, call: Call, function: Callable[[], object]) -> None:
+    def _try(self, call: GameCall, function: Callable[[], object]) -> None:
         self._is_trial = True
         self._kill_timer, self._kill_after = kill_timer.process_timer, TRIAL_KILL_AFTER_SECONDS
         self.run(*call, function)
@@ -232,7 +232,7 @@ class Guard:
         if self._call is None or frame is None or frame.f_code is _RUN:
             return
         if seen is None:
-            seen = self._seen = _Seen(self._place, Call(*self._call).sort, time.thread_time())
+            seen = self._seen = _Seen(self._place, GameCall(*self._call).sort, time.thread_time())
         seen.spent, seen.looks = time.thread_time() - seen.since, seen.looks + 1
         budget = self.budgets.of(seen.sort)
         if self._overrun is not None or (seen.spent >= budget and seen.looks >= LEAST_LOOKS):
@@ -258,7 +258,7 @@ class Guard:
                 each.f_trace = _raise_interrupt
         raise Interrupt
 
-    def _end_overrun(self, call: Call, overrun: OverBudget) -> OverBudget:
+    def _end_overrun(self, call: GameCall, overrun: OverBudget) -> OverBudget:
         if self._seen is not None and self._seen.interrupts > 1:
             sys.settrace(None)
         self._overrun = self._seen = None
@@ -266,7 +266,7 @@ class Guard:
         self._set_timers()
         return overrun
 
-    def _note_failure(self, call: Call, fault: GameFault) -> None:
+    def _note_failure(self, call: GameCall, fault: GameFault) -> None:
         self.overruns += 1
         if call.stream:
             self.budgets.note_overrun(call.sort)
@@ -290,7 +290,7 @@ class Guard:
             if call is None or thread is None or _is_being_debugged(thread):
                 continue
             wakes.append((time.monotonic(), time.process_time()))
-            needed = max(round(2 * self.budgets.of(Call(*call).sort) / WAKE_SECONDS), LEAST_WAKES)
+            needed = max(round(2 * self.budgets.of(GameCall(*call).sort) / WAKE_SECONDS), LEAST_WAKES)
             if len(wakes) <= needed:
                 continue
             (began, used_before), (now, used) = wakes.popleft(), wakes[-1]

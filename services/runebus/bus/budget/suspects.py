@@ -11,7 +11,7 @@ from runebus.bus.budget.limits import MEMORY_SECONDS
 MAX_FAILURES = 10
 
 
-class Call(NamedTuple):
+class GameCall(NamedTuple):
     stream: str
     version: int
     activity: Any
@@ -28,21 +28,21 @@ class Suspect:
     versions: set[int] = field(default_factory=set)
     # While above 0, every version is suspect.
     doubts: int = 0
-    failures: list[tuple[Call, GameFault, float]] = field(default_factory=list)
+    failures: list[tuple[GameCall, GameFault, float]] = field(default_factory=list)
 
     @property
     def is_cleared(self) -> bool:
         self._forget()
         return not (self.versions or self.doubts or self.failures)
 
-    def needs_trial(self, call: Call) -> bool:
+    def needs_trial(self, call: GameCall) -> bool:
         return self.doubts > 0 or call.version in self.versions
 
-    def note_failure(self, call: Call, fault: GameFault) -> None:
+    def note_failure(self, call: GameCall, fault: GameFault) -> None:
         # A copy, since the fault's traceback holds the call's state.
         self.failures.append((call, type(fault)(*fault.args), time.monotonic() + MEMORY_SECONDS))
 
-    def known_failure(self, call: Call) -> GameFault | None:
+    def known_failure(self, call: GameCall) -> GameFault | None:
         """Calls are pure, so one that has just failed would fail again."""
         self._forget()
         alike = [(failed, fault) for failed, fault, _ in self.failures if failed.activity == call.activity]

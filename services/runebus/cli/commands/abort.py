@@ -1,9 +1,9 @@
-from runebus.bus.duty import Bus
-from runebus.cli.flags import By, Json, Why, operator
-from runebus.cli.lobby import open_lobby
-from runebus.cli.output import say, say_json
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.matches import MatchReader
+from runebus.bus.job import Bus
+from runebus.cli.flags.common import By, Json, Why, operator
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json
+from runebus.features.matchmaking.commands.lobby import open_lobby
+from runebus.matches.reader import MatchReader
 from runebus_contracts.match import AbortMatch
 from runebus_contracts.matchmaking_pairing import pairing_of
 
@@ -11,7 +11,7 @@ GROUP = "Operate"
 
 
 def abort(
-    match: str, /, *, why: Why, by: By = None, json: Json = False, store: Store = DEFAULT_STORE
+    match: str, /, *, why: Why, by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
 ) -> None:
     """End a live match with no result, on record under your name. Its stakes are released.
 

@@ -5,23 +5,23 @@ from pathlib import Path
 import msgspec
 from cyclopts import App
 
+from runebus.analytics.tables.editions import Tables, branch_of, other_branches, unknown_part
+from runebus.archive.archiver.logs import forget_reader
 from runebus.archive.inventory import every_partition, verify
-from runebus.archive.logs import forget_reader
 from runebus.archive.moving import move_archive
 from runebus.archive.pruning import Unused, delete_unused, unused_files
 from runebus.archive.status import archive_status
-from runebus.bus.connection import id_before, order_of
+from runebus.archive.storage.durable import durable_file
+from runebus.archive.storage.location import archive_of, location_of
 from runebus.bus.cursor import START
-from runebus.bus.duty import Bus
-from runebus.bus.location import archive_of, location_of
-from runebus.bus.log import read_log
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.stages import showing_stages
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.bus.streams.log import read_log
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.output.progress import showing_stages
 from runebus.errors import RunebusError
-from runebus.reading.match_file import SUFFIX, export_match
-from runebus.reading.tables.editions import Tables, branch_of, other_branches, unknown_part
-from runebus.storage.durable import durable_file
+from runebus.matches.match_file import SUFFIX, export_match
+from runebus.store.connection import id_before, order_of
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 
@@ -31,7 +31,7 @@ archive = App(help="See what has left Redis, check it, and take a match or a log
 
 
 @archive.command
-def status(*, check: bool = False, json: bool = False, store: Store = DEFAULT_STORE) -> int:
+def status(*, check: bool = False, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> int:
     """Show what is archived and what is still in Redis.
 
     Parameters
@@ -64,7 +64,7 @@ def status(*, check: bool = False, json: bool = False, store: Store = DEFAULT_ST
 
 
 @archive.command(name="verify")
-def verify_files(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
+def verify_files(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> int:
     """Read every file that the store needs, and name those that are missing or damaged. Exits 1 if any are.
 
     Parameters
@@ -89,7 +89,7 @@ def verify_files(*, json: bool = False, store: Store = DEFAULT_STORE) -> int:
 
 @archive.command
 def prune(
-    *, delete: bool = False, only_copy: bool = False, json: bool = False, store: Store = DEFAULT_STORE
+    *, delete: bool = False, only_copy: bool = False, json: bool = False, store: StoreFlags = DEFAULT_STORE
 ) -> None:
     """List the files that the store doesn't use, such as those of an archiver that was killed.
 
@@ -121,7 +121,7 @@ def export(
     output: Path | None = None,
     overwrite: bool = False,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Write a match to one file, which `runebus replay FILE` replays with no server.
 
@@ -155,7 +155,7 @@ def export(
 
 @archive.command
 def log(
-    partition: str, /, *, first: str = START, last: str | None = None, store: Store = DEFAULT_STORE
+    partition: str, /, *, first: str = START, last: str | None = None, store: StoreFlags = DEFAULT_STORE
 ) -> None:
     """Print a partition's log as JSON Lines, from the archive and on into Redis. It holds live secrets.
 
@@ -181,7 +181,7 @@ def log(
 
 
 @archive.command
-def caught_up(partition: str, group: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def caught_up(partition: str, group: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Clear the warning about a consumer group that was left behind.
 
     Parameters
@@ -200,7 +200,7 @@ def caught_up(partition: str, group: str, /, *, store: Store = DEFAULT_STORE) ->
 
 
 @archive.command
-def forget(reader: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def forget(reader: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Stop keeping logs in Redis for a reader that you no longer run. If it returns, it reads the archive.
 
     Parameters
@@ -212,7 +212,7 @@ def forget(reader: str, /, *, store: Store = DEFAULT_STORE) -> None:
 
 
 @archive.command
-def move(url: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def move(url: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Copy the archive to another place, check every file there, and point the store at it.
 
     Parameters

@@ -3,11 +3,11 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
-from runebus.bus import audit as store_audit
-from runebus.bus.duty import Bus
-from runebus.cli.output import progress_bar, say, say_json
-from runebus.cli.services import SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say, say_json
+from runebus.host.deployment import find_deployment
+from runebus.operations import audit as store_audit
 from runebus_domain.kernel.text import Span
 
 GROUP = "Inspect"
@@ -19,7 +19,7 @@ def audit(
         int, Parameter(env_var="RUNEBUS_GRACE_SECONDS", validator=validators.Number(gte=0))
     ] = store_audit.GRACE_SECONDS,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> int:
     """Decide every stored command again, compare the events, and balance the books. Exits 1 on a difference.
 
@@ -32,7 +32,7 @@ def audit(
     """
 
     async def work(bus: Bus) -> store_audit.Report:
-        services = [service() for service in SERVICES.values()]
+        services = list(find_deployment().services.values())
         with progress_bar() as bar:
             task = bar.add_task("Auditing streams", total=None)
             return await store_audit.audit(

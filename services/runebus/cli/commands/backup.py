@@ -4,13 +4,13 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from runebus.archive.backup.parts import Summary
+from runebus.archive.backup.parts import BackupSummary
 from runebus.archive.backup.restore import check_backup
 from runebus.archive.backup.take import PAUSE_SECONDS, take_backup
-from runebus.bus.duty import Bus
-from runebus.cli.backups import say_summary
-from runebus.cli.stages import showing_stages
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.backups import say_summary
+from runebus.cli.output.progress import showing_stages
 from runebus.errors import RunebusError
 
 GROUP = "Operate"
@@ -24,7 +24,7 @@ def backup(
         float, Parameter(env_var="RUNEBUS_PAUSE_SECONDS", validator=validators.Number(gte=0.01, lte=60))
     ] = PAUSE_SECONDS,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Write the whole store and its archive to one file, as they are at one moment. Play can go on.
 
@@ -38,7 +38,7 @@ def backup(
         Print the summary as JSON.
     """
 
-    async def work(bus: Bus) -> Summary:
+    async def work(bus: Bus) -> BackupSummary:
         with showing_stages() as progress:
             if not (await take_backup(bus, file, progress, pause_seconds)).keys:
                 await asyncio.to_thread(file.unlink)

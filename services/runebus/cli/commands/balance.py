@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import msgspec
 from cyclopts import Parameter
 
-from runebus.cli.output import progress_bar, say, say_json, say_table
-from runebus.cli.setups import read_setup
+from runebus.cli.flags.setups import read_setup
+from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.errors import RunebusError
-from runebus.loading.games import find_game
-from runebus.match.balance import MAX_WORKERS, Plan, cores, play_matches
-from runebus.match.figures import Figures, Length, Row
-from runebus.match.table import content_at
+from runebus.host.games import find_game
+from runebus.matches.balance import MAX_WORKERS, Plan, cores, play_matches
+from runebus.matches.balance_figures import BalanceFigures, Length, TraitFigures
+from runebus.matches.table import content_at
 from runebus_domain.kernel.intervals import Rate
 
 GROUP = "Inspect"
@@ -93,7 +93,7 @@ def _setups(fixed: Sequence[str], varied: Sequence[str]) -> list[dict[str, Any]]
     return [{**setup, **dict(zip(choices, values, strict=True))} for values in product(*choices.values())]
 
 
-def _say_figures(game: str, seed: int, figures: Figures) -> None:
+def _say_figures(game: str, seed: int, figures: BalanceFigures) -> None:
     say(f"Game:     {game}, seed {seed}, played by {', '.join(row.name for row in figures.bots)}")
     say(f"Matches:  {figures.matches:,}")
     say(f"Draws:    {_rate(figures.draws)}")
@@ -106,7 +106,7 @@ def _say_figures(game: str, seed: int, figures: Figures) -> None:
         _say_rows(kind, rows)
 
 
-def _say_rows(kind: str, rows: Sequence[Row]) -> None:
+def _say_rows(kind: str, rows: Sequence[TraitFigures]) -> None:
     headings = [kind.capitalize(), "Played", "Won", "Drawn", "Win rate (95% interval)", "Mean events"]
     lines = [
         [

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import msgspec
 from cyclopts import Parameter
 
-from runebus.bus.duty import Bus
-from runebus.cli.door import Secret
-from runebus.cli.output import progress_bar, say_json, say_table
-from runebus.cli.services import SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.gateway import Secret
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say_json, say_table
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
+from runebus.host.deployment import GATEWAY, find_deployment
 
 if TYPE_CHECKING:
-    from runebus.bench.driver import Figures
+    from runebus.bench.driver import LoadFigures
 
 GROUP = "Develop"
 
@@ -34,7 +34,7 @@ def bench(
     arrivals: float | None = None,
     server: Annotated[str | None, Parameter(env_var="RUNEBUS_SERVER")] = None,
     secret: Secret = None,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
     json: bool = False,
 ) -> None:
     """Measure throughput and latency. Without --redis or --data, on a deployment that it then deletes.
@@ -62,7 +62,7 @@ def bench(
         Print a line of JSON for each workload.
     """
     from runebus.bench.driver import Pacing
-    from runebus.bench.workloads import SOCKETS, WORKLOADS, Deployment, measure
+    from runebus.bench.workloads import SOCKETS, WORKLOADS, Endpoints, measure
 
     _check("matches", matches, 1, MAX_MATCHES)
     _check("seconds", seconds, 0.1, MAX_SECONDS)
@@ -76,18 +76,16 @@ def bench(
     # Unasked, it mints no runes in a deployment that somebody keeps.
     names = workloads or (((SOCKETS, "bus") if server else ("bus",)) if is_named else get_args(Workload))
 
-    async def work(name: str, gateway: str | None, bus: Bus) -> "Figures":
-        return await measure(
-            Deployment(bus.url, gateway, secret if is_named else None), name, matches, pacing
-        )
+    async def work(name: str, gateway: str | None, bus: Bus) -> "LoadFigures":
+        return await measure(Endpoints(bus.url, gateway, secret if is_named else None), name, matches, pacing)
 
     rows = []
     with progress_bar() as bar:
         task = bar.add_task("", total=len(names))
         for name in names:
             bar.update(task, description=f"Measuring {name}")
-            with _deployment(store if is_named else None, server) as (where, door):
-                figures = run(where, partial(work, name, door))
+            with _deployment(store if is_named else None, server) as (where, gateway_flags):
+                figures = run(where, partial(work, name, gateway_flags))
             bar.advance(task)
             step = WORKLOADS[name].step
             if json:
@@ -99,14 +97,14 @@ def bench(
 
 
 @contextmanager
-def _deployment(store: Store | None, gateway: str | None) -> Iterator[tuple[Store, str | None]]:
-    from runebus.bench.trial import trial_deployment
+def _deployment(store: StoreFlags | None, gateway: str | None) -> Iterator[tuple[StoreFlags, str | None]]:
+    from runebus.bench.system import trial_deployment
 
     if store is not None:
         yield store, gateway
     else:
-        with trial_deployment(list(SERVICES)) as trial:
-            yield Store(redis=trial.deployment.redis), trial.deployment.gateway
+        with trial_deployment([name for name in find_deployment().names if name != GATEWAY]) as trial:
+            yield StoreFlags(redis=trial.deployment.redis), trial.deployment.gateway
 
 
 def _check(flag: str, value: float, least: float, most: float) -> None:

@@ -3,17 +3,17 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.bus.catalogue import Catalogue
-from runebus.bus.content import ContentStore, Revision
-from runebus.bus.duty import Bus
-from runebus.cli.flags import By, Json, Why, who
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.services import SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.cli.times import moment
+from runebus.bus.content.store import ContentStore, Revision
+from runebus.bus.job import Bus
+from runebus.cli.flags.common import By, Json, Why, who
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.output.times import moment
 from runebus.errors import RunebusError
+from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.folder import read_files
+from runebus.host.deployment import find_deployment
 from runebus.loading.content_files import write_files
-from runebus.loading.folder import read_files
 from runebus_domain.kernel.content import content_hash
 
 GROUP = "Run"
@@ -54,7 +54,7 @@ def export(
     bundled: bool = False,
     revision: int | None = None,
     json: Json = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Write the current files into a new folder, to edit.
 
@@ -91,7 +91,7 @@ def publish(
     why: Why = "",
     by: By = None,
     json: Json = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Check a folder and make it current. New matches use it at once; running ones keep their own.
 
@@ -117,7 +117,7 @@ def rollback(
     why: Why = "",
     by: By = None,
     json: Json = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Take back the last publish. Each rollback goes one further, down to the bundled content.
 
@@ -138,7 +138,7 @@ def rollback(
 
 
 @content.command
-def history(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+def history(name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Every publish and rollback, oldest first."""
     _catalogue().folder(name)
     revisions = run(store, lambda bus: ContentStore(bus.redis).history(name))
@@ -153,7 +153,7 @@ def history(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) 
 
 
 @content.command
-def status(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+def status(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """What is current under each name, and its last change."""
     names = _catalogue().names
 
@@ -177,7 +177,7 @@ def status(*, json: Json = False, store: Store = DEFAULT_STORE) -> None:
 
 
 def _catalogue() -> Catalogue:
-    return Catalogue([service() for service in SERVICES.values()])
+    return Catalogue(list(find_deployment().services.values()))
 
 
 def _short(digest: str | None) -> str:

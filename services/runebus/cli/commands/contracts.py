@@ -1,11 +1,11 @@
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from runebus.cli.output import say
-from runebus.cli.services import SERVICES
+from runebus.cli.output.printing import say
 from runebus.errors import RunebusError
-from runebus.loading.games import GROUP as GAMES
-from runebus.loading.games import installed_games
+from runebus.host.deployment import find_deployment
+from runebus.host.games import GROUP as GAMES
+from runebus.host.games import installed_games
 from runebus_domain.kernel.aggregate import AggregateDecider
 
 GROUP = "Develop"
@@ -31,7 +31,7 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
     games = [
         game for name, game in installed_games().items() if all_games or (name in bundled and game.listed)
     ]
-    deciders = [decider for service in SERVICES.values() for decider in service().deciders]
+    deciders = find_deployment().deciders
     made = generated_files(games, [each for each in deciders if isinstance(each, AggregateDecider)])
     files = {
         root / name: data for name, data in made.items() if name != TYPES or (root / name).parent.is_dir()

@@ -4,12 +4,14 @@ from typing import Annotated
 import msgspec
 from cyclopts import App, Parameter, validators
 
-from runebus.bus.duty import Bus
-from runebus.cli.flags import Json
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.services import SERVICES, served_client
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.common import Json
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.serving.services import client_with_services
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
+from runebus.host.jobs import handler_of
 from runebus.operations import dead_letters as letters
 from runebus.operations.dead_letters import DeadLetter
 from runebus_contracts.errors import Code
@@ -31,7 +33,7 @@ def list_(
         int, Parameter(help="The most to list.", validator=validators.Number(gte=1, lte=100_000))
     ] = 100,
     json: Json = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """List the dead letters, each partition's oldest first."""
 
@@ -65,7 +67,7 @@ def _row(letter: DeadLetter) -> tuple[str, ...]:
 
 
 @dead_letters.command
-def show(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> None:
+def show(name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show one in full, with its traceback."""
     letter = run(store, lambda bus: letters.find_dead_letter(bus.redis, name))
     if json:
@@ -75,7 +77,7 @@ def show(name: Name, /, *, json: Json = False, store: Store = DEFAULT_STORE) -> 
 
 
 @dead_letters.command
-def drop(name: Name, /, *, store: Store = DEFAULT_STORE) -> None:
+def drop(name: Name, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Forget one. Its record stays on the log."""
 
     async def work(bus: Bus) -> None:
@@ -92,7 +94,7 @@ def retry(
     *,
     all: Annotated[bool, Parameter(help="Retry every dead letter.")] = False,
     json: Json = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> int:
     """Try again, once the fault is mended. Exits 1 if any fails again, and that one is a new dead letter."""
     if all == (name is not None):
@@ -106,9 +108,13 @@ def retry(
         if not chosen and not json:
             say("There are no dead letters.")
         kinds = {partition_of(letter.stream).kind for letter in chosen}
-        owners = [each for each, service in SERVICES.items() if kinds & {d.kind for d in service().deciders}]
+        owners = [
+            each
+            for each, service in find_deployment().services.items()
+            if kinds & {d.kind for d in service.deciders}
+        ]
         failures = 0
-        async with served_client(bus, *owners):
+        async with client_with_services(bus, *owners):
             for letter in chosen:
                 outcome = await (_react_again(bus, letter) if letter.reader else _send_again(bus, letter))
                 failures += outcome == Code.INTERNAL_ERROR
@@ -127,11 +133,18 @@ async def _send_again(bus: Bus, letter: DeadLetter) -> str:
 
 
 async def _react_again(bus: Bus, letter: DeadLetter) -> str:
-    reactors = {(each.name, each.kind): each for service in SERVICES.values() for each in service().reactors}
-    if (reactor := reactors.get((letter.reader or "", partition_of(letter.stream).kind))) is None:
+    deployment, name, kind = find_deployment(), letter.reader or "", partition_of(letter.stream).kind
+    reactors = [
+        reactor
+        for service in deployment.services.values()
+        for reactor in service.reactors
+        if (reactor.name or service.name, reactor.kind) == (name, kind)
+    ]
+    if not reactors:
         raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
     before = await letters.count_beside(bus.redis, letter)
-    await reactor.watch(bus).on_records([msgspec.convert(letter.message, Record)])
+    for reactor in reactors:
+        await handler_of(reactor, name, bus, deployment).on_records([msgspec.convert(letter.message, Record)])
     has_failed = await letters.count_beside(bus.redis, letter) > before
     await letters.drop(bus.redis, letter)
     return Code.INTERNAL_ERROR if has_failed else "accepted"

@@ -1,15 +1,15 @@
 import time
 
-from runebus.bus.duty import Bus
-from runebus.cli.ladder_tour import heading, ladder_tour
-from runebus.cli.output import progress_bar, say
-from runebus.cli.services import served_client
-from runebus.cli.steps import say_board, say_step
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say
+from runebus.cli.output.steps import say_board, say_step
+from runebus.cli.serving.services import client_with_services
 from runebus.client import Refused
-from runebus.loading.games import find_game
-from runebus.match.live import LiveMatch
-from runebus.reading.matches import MatchReader
+from runebus.features.matchmaking.commands.demo import heading, ladder_tour
+from runebus.host.games import find_game
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
 from runebus_contracts.match import Redo, Undo
 from runebus_contracts.messages import Command
 from runebus_domain.kernel.bots import bots_of
@@ -23,7 +23,7 @@ OPENING_STEPS = 10
 CLOSING_STEPS = 4
 
 
-def demo(*, seed: str | None = None, store: Store = DEFAULT_STORE) -> None:
+def demo(*, seed: str | None = None, store: StoreFlags = DEFAULT_STORE) -> None:
     """Let two bots play over the bus and replay their match. Then take two new players up the ladder.
 
     Parameters
@@ -35,7 +35,7 @@ def demo(*, seed: str | None = None, store: Store = DEFAULT_STORE) -> None:
     async def work(bus: Bus) -> None:
         bot = next(iter(bots_of(find_game(GAME))))
         reader = MatchReader(bus.redis)
-        async with served_client(bus, "match") as client:
+        async with client_with_services(bus, "match") as client:
             stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
             heading(f"Two bots play {GAME} over the bus, as {stream}")
             live = await LiveMatch.open(client, reader, stream)

@@ -3,12 +3,12 @@ from typing import cast, get_args
 
 from runebus.analytics import export as exporting
 from runebus.analytics.export import Format
-from runebus.cli.output import progress_bar, say_json, say_table
-from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
-from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.views import VIEWS
+from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.output.printing import progress_bar, say_json, say_table
 from runebus.errors import RunebusError
-from runebus.reading.tables.editions import Tables
-from runebus.reading.tables.views import VIEWS
 
 GROUP = "Analyse"
 
@@ -24,8 +24,8 @@ def export(
     format: Format | None = None,
     overwrite: bool = False,
     json: bool = False,
-    querying: Querying = DEFAULT_QUERYING,
-    store: Store = DEFAULT_STORE,
+    querying: QueryFlags = DEFAULT_QUERYING,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Write tables, or a query's result, as Parquet, JSON Lines or CSV.
 

@@ -1,17 +1,23 @@
 import sys
 
-from runebus.bus.duty import Bus
-from runebus.cli.output import say, say_json
-from runebus.cli.players import actor_for
-from runebus.cli.services import served_client
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.matches import MatchReader
+from runebus.bus.job import Bus
+from runebus.cli.flags.players import actor_for
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json
+from runebus.cli.serving.services import client_with_services
+from runebus.matches.reader import MatchReader
 
 GROUP = "Play"
 
 
 def fork(
-    match: str, /, *, at: int, players: str | None = None, json: bool = False, store: Store = DEFAULT_STORE
+    match: str,
+    /,
+    *,
+    at: int,
+    players: str | None = None,
+    json: bool = False,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Start a new, unrated match from any step of another. It gets a new seed.
 
@@ -32,7 +38,7 @@ def fork(
         actors = None
         if players is not None:
             actors = [await actor_for(bus.redis, name.strip()) for name in players.split(",")]
-        async with served_client(bus, "match") as client:
+        async with client_with_services(bus, "match") as client:
             forked = await client.fork_match(match, at, seats=actors)
         if json:
             say_json({"stream": forked, "game": game, "origin": {"stream": match, "version": at}})

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 
-from runebus.bus.duty import Bus
-from runebus.cli.filters import note_unknown_game
-from runebus.cli.output import progress_bar, say, say_json, say_table
-from runebus.cli.players import actor_for
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.listing import Summary, newest_matches
+from runebus.bus.job import Bus
+from runebus.cli.flags.games import note_unknown_game
+from runebus.cli.flags.players import actor_for
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say, say_json, say_table
+from runebus.matches.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
 
 GROUP = "Inspect"
@@ -24,7 +24,7 @@ def matches(
     forks_of: str | None = None,
     limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))] = 50,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """List matches, the newest first.
 

@@ -2,11 +2,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter, validators
 
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
 from runebus.bus.partitions import ensure_partitions, partition_count
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.services import SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.host.deployment import find_deployment
 from runebus.operations.placement import Placement, placements
 from runebus_contracts.limits import MAX_PARTITIONS
 
@@ -16,7 +16,7 @@ partitions = App(name="partitions", help="Show the partitions, or add some to a 
 
 
 @partitions.default
-def show(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def show(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show each partition's streams, its worker, and on a cluster its slot and its primary.
 
     Parameters
@@ -24,7 +24,7 @@ def show(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
     json
         Print one object.
     """
-    kinds = sorted({decider.kind for service in SERVICES.values() for decider in service().deciders})
+    kinds = sorted(find_deployment().aggregates)
 
     async def work(bus: Bus) -> tuple[int, list[Placement]]:
         return await partition_count(bus.redis), await placements(bus.redis, kinds)
@@ -48,7 +48,7 @@ def add(
     /,
     *,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Add partitions to every kind. No data moves and nothing restarts. They can't be taken away again.
 

@@ -3,21 +3,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from runebus.bus.duty import Bus
-from runebus.cli.console_match import HUMAN, ConsoleMatch
-from runebus.cli.keyboard import Keyboard
-from runebus.cli.online import OFFLINE, Online
-from runebus.cli.output import say
-from runebus.cli.prompt import confirm
-from runebus.cli.services import served_client
-from runebus.cli.setups import read_setup
-from runebus.cli.steps import check_seat
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.server import OFFLINE, ServerFlags
+from runebus.cli.flags.setups import read_setup
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say
+from runebus.cli.output.steps import check_seat
+from runebus.cli.play.console_match import HUMAN, ConsoleMatch
+from runebus.cli.play.keyboard import Keyboard
+from runebus.cli.play.prompt import confirm
+from runebus.cli.serving.services import client_with_services
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
-from runebus.loading.games import find_game
-from runebus.match.live import LiveMatch
-from runebus.reading.matches import MatchReader
+from runebus.host.games import find_game
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
 from runebus_contracts.errors import Code
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.dice import seed_hash
@@ -36,8 +36,8 @@ def play(
     seed: str | None = None,
     match: str | None = None,
     seat: int | None = None,
-    online: Online = OFFLINE,
-    store: Store = DEFAULT_STORE,
+    online: ServerFlags = OFFLINE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Play in the terminal: against bots, with others at this keyboard, or on a server.
 
@@ -78,7 +78,7 @@ def play(
 
     async def work(bus: Bus) -> None:
         keyboard, dice = Keyboard(), seed
-        async with served_client(bus, "match") as client:
+        async with client_with_services(bus, "match") as client:
             stream = match
             if stream is None:
                 others = opponents or [next(iter(bots_of(rules)))] * (seats_wanted(rules, options) - 1)

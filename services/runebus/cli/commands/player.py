@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 
 from cyclopts import App
 
-from runebus.bus.duty import Bus
-from runebus.cli.door import Secret
-from runebus.cli.listeners import until_heard
-from runebus.cli.output import progress_bar, say, say_json, say_table
-from runebus.cli.passwords import read_password
-from runebus.cli.players import find_player
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.gateway import Secret
+from runebus.cli.flags.passwords import read_password
+from runebus.cli.flags.players import find_player
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say, say_json, say_table
+from runebus.cli.serving.listeners import until_heard
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.logins import Logins
@@ -26,38 +26,40 @@ player = App(help="Make, change and erase accounts, and mint their tokens. PLAYE
 
 
 @player.command
-def create(name: str, /, *, role: Role = "player", json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def create(
+    name: str, /, *, role: Role = "player", json: bool = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """Make an account. Its password is asked for, or read from standard input."""
     password = read_password(is_new=True)
     _show(run(store, lambda bus: Directory(bus.redis).create(name, password, role)), json)
 
 
 @player.command
-def show(player: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def show(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show an account."""
     _show(run(store, lambda bus: Directory(bus.redis).find(player)), json)
 
 
 @player.command
-def role(player: str, role: Role, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def role(player: str, role: Role, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Give an account a role. It holds at once."""
     _show(_change(store, player, lambda accounts, actor: accounts.set_role(actor, role)), json)
 
 
 @player.command
-def suspend(player: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def suspend(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Lock a player out, close their ticket and take them off the leaderboards, until they are reinstated."""
     _show(_set_suspended(store, player, True), json)
 
 
 @player.command
-def reinstate(player: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def reinstate(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """End a suspension."""
     _show(_set_suspended(store, player, False), json)
 
 
 @player.command
-def password(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def password(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Set a new password, and end every login. It is asked for, or read from standard input."""
     new = read_password(is_new=True)
     account = _change(store, player, lambda accounts, actor: accounts.set_password(actor, new))
@@ -65,13 +67,13 @@ def password(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
 
 
 @player.command
-def revoke(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def revoke(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Revoke every token of a player's. A guest has no other way back in."""
     say(f"{_change(store, player, Directory.end_logins).actor} is logged out everywhere.")
 
 
 @player.command
-def erase(player: str, /, *, store: Store = DEFAULT_STORE) -> None:
+def erase(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
     """Remove a person's name, credentials and logins for good. Replays and the books keep their random id."""
 
     async def work(bus: Bus) -> None:
@@ -130,7 +132,7 @@ def token(
     hours: float = 1,
     secret: Secret = None,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Mint a token for an account, and print it.
 
@@ -160,7 +162,7 @@ def token(
     run(store, work)
 
 
-def _set_suspended(store: Store, player: str, suspended: bool) -> Account:
+def _set_suspended(store: StoreFlags, player: str, suspended: bool) -> Account:
     async def work(bus: Bus) -> Account:
         accounts = Directory(bus.redis)
         actor = (await accounts.find(player)).actor
@@ -171,7 +173,7 @@ def _set_suspended(store: Store, player: str, suspended: bool) -> Account:
     return run(store, work)
 
 
-def _change(store: Store, player: str, change: Callable[[Directory, str], Awaitable[None]]) -> Account:
+def _change(store: StoreFlags, player: str, change: Callable[[Directory, str], Awaitable[None]]) -> Account:
     async def work(bus: Bus) -> Account:
         accounts = Directory(bus.redis)
         actor = (await accounts.find(player)).actor

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from runebus.bus.duty import Bus
-from runebus.cli.output import say, say_json
-from runebus.cli.steps import check_seat, say_board, say_step, say_step_for
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.match_file import SUFFIX, MatchFile
-from runebus.reading.matches import MatchReader, MatchStep
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json
+from runebus.cli.output.steps import check_seat, say_board, say_step, say_step_for
+from runebus.matches.match_file import SUFFIX, MatchFile
+from runebus.matches.reader import MatchReader, MatchStep
 from runebus_contracts.ids import STREAM
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.viewer import update_for
@@ -28,7 +28,7 @@ def replay(
     seat: int | None = None,
     boards: bool = False,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Show a match step by step, from its events.
 

@@ -1,19 +1,19 @@
 from cyclopts import App
 from msgspec import Struct
 
-from runebus.bus.duty import Bus
-from runebus.bus.topology import primaries, replicas_asked
-from runebus.bus.topology.replicas import forget_missing_replicas
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
 from runebus.operations.server import check_writable, replicas_of
+from runebus.store.topology import primaries, replicas_asked
+from runebus.store.topology.replicas import forget_missing_replicas
 
 GROUP = "Run"
 
 replicas = App(name="replicas", help="Show the replicas that are waited for, or forget those that are gone.")
 
 
-class Primary(Struct):
+class PrimaryReplicas(Struct):
     """Only a cluster's have a `name`."""
 
     name: str
@@ -22,7 +22,7 @@ class Primary(Struct):
 
 
 @replicas.default
-def show(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def show(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show how many replicas each primary has, and how many are waited for.
 
     Parameters
@@ -40,7 +40,7 @@ def show(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
 
 
 @replicas.command
-def forget(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def forget(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Play on with the replicas that are attached. A missing one must never be promoted afterwards.
 
     Parameters
@@ -49,7 +49,7 @@ def forget(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
         Print one object.
     """
 
-    async def work(bus: Bus) -> list[Primary]:
+    async def work(bus: Bus) -> list[PrimaryReplicas]:
         await check_writable(bus.redis)
         for primary in (await primaries(bus.redis)).values():
             await forget_missing_replicas(primary)
@@ -63,15 +63,15 @@ def forget(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
         say("\nOnly attached replicas are waited for. Promote no other until it has attached and caught up.")
 
 
-async def _count(bus: Bus) -> list[Primary]:
+async def _count(bus: Bus) -> list[PrimaryReplicas]:
     await check_writable(bus.redis)
     return [
-        Primary(name, *await replicas_of(primary, replicas_asked(bus.redis)))
+        PrimaryReplicas(name, *await replicas_of(primary, replicas_asked(bus.redis)))
         for name, primary in (await primaries(bus.redis)).items()
     ]
 
 
-def _report(found: list[Primary], *, json: bool) -> None:
+def _report(found: list[PrimaryReplicas], *, json: bool) -> None:
     if json:
         say_json({"primaries": found})
     else:

@@ -2,14 +2,16 @@ import asyncio
 from pathlib import Path
 
 from runebus.archive.backup.restore import check_backup, restore_backup
-from runebus.cli.backups import say_summary
-from runebus.cli.stages import showing_stages
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.backups import say_summary
+from runebus.cli.output.progress import showing_stages
 
 GROUP = "Operate"
 
 
-def restore(file: Path, /, *, check: bool = False, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def restore(
+    file: Path, /, *, check: bool = False, json: bool = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """Put a backup into an empty store, with a new archive. Start no service until it has finished.
 
     Parameters

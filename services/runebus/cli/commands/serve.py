@@ -1,6 +1,6 @@
-from runebus.cli.door import DEFAULT_DOOR, Door
-from runebus.cli.serving import DEFAULT_SERVING, Serving, run_services
-from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.flags.gateway import DEFAULT_GATEWAY, GatewayFlags
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.serving.serve import DEFAULT_SERVING, ServingFlags, run_services
 
 GROUP = "Run"
 
@@ -9,9 +9,9 @@ def serve(
     service: str,
     /,
     *others: str,
-    store: Store = DEFAULT_STORE,
-    serving: Serving = DEFAULT_SERVING,
-    door: Door = DEFAULT_DOOR,
+    store: StoreFlags = DEFAULT_STORE,
+    serving: ServingFlags = DEFAULT_SERVING,
+    gateway_flags: GatewayFlags = DEFAULT_GATEWAY,
 ) -> None:
     """Run one service, or several. Start as many as you like: they share out the partitions.
 
@@ -22,4 +22,4 @@ def serve(
     others
         More services to run with it.
     """
-    run_services(list(dict.fromkeys([service, *others])), store, serving, door)
+    run_services(list(dict.fromkeys([service, *others])), store, serving, gateway_flags)

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from runebus.cli.output import say_json
+from runebus.cli.output.printing import say_json
 from runebus.errors import RunebusError
-from runebus.loading.games import find_game, installed_games
-from runebus.match.scenario import Start, read_scenario, run_scenario
-from runebus.match.table import content_at
+from runebus.host.games import find_game, installed_games
+from runebus.matches.scenario import Start, read_scenario, run_scenario
+from runebus.matches.table import content_at
 
 GROUP = "Play"
 

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
-from runebus.cli.store import DEFAULT_STORE, Store
-from runebus.loading.text import STDIN, read_text
-from runebus.reading.tables.query import DEFAULT_ROWS, as_text, ask
+from runebus.analytics.tables.query import DEFAULT_ROWS, as_text, ask
+from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.host.content.text import STDIN, read_text
 
 GROUP = "Analyse"
 
@@ -18,8 +18,8 @@ def sql(
     *,
     limit: Annotated[int, Parameter(env_var="RUNEBUS_QUERY_LIMIT")] = DEFAULT_ROWS,
     json: bool = False,
-    querying: Querying = DEFAULT_QUERYING,
-    store: Store = DEFAULT_STORE,
+    querying: QueryFlags = DEFAULT_QUERYING,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Run one read-only query on the tables, which `runebus tables` lists.
 

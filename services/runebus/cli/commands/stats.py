@@ -1,12 +1,12 @@
 from datetime import datetime
 
-from runebus.cli.filters import note_unknown_game
-from runebus.cli.output import say_json
-from runebus.cli.querying import DEFAULT_QUERYING, Querying, on_tables
-from runebus.cli.stats_report import say_stats
-from runebus.cli.store import DEFAULT_STORE, Store
-from runebus.cli.times import milliseconds
-from runebus.reading.stats import Filters, read_stats
+from runebus.analytics.stats import Filters, read_stats
+from runebus.cli.flags.games import note_unknown_game
+from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.output.printing import say_json
+from runebus.cli.output.stats_report import say_stats
+from runebus.cli.output.times import milliseconds
 
 GROUP = "Analyse"
 
@@ -20,8 +20,8 @@ def stats(
     forks: bool = False,
     top: int = 20,
     json: bool = False,
-    querying: Querying = DEFAULT_QUERYING,
-    store: Store = DEFAULT_STORE,
+    querying: QueryFlags = DEFAULT_QUERYING,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Report win rates, match length, undo use, queue waits, runes, pull rates and players.
 

@@ -3,15 +3,16 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 from rich.filesize import decimal
 
-from runebus.bus.duty import Bus
+from runebus.bus.job import Bus
+from runebus.bus.leases.registry import Assignment, assignment_of
 from runebus.bus.partitions import partitions_of
-from runebus.bus.registry import Post, post_of
-from runebus.bus.topology import unconfirmed
-from runebus.cli.output import say, say_json, say_table
-from runebus.cli.services import EVERY_SERVICE, SERVICES
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.serving.services import jobs_named
+from runebus.host.deployment import find_deployment
 from runebus.operations.status import MAX_BACKLOG_COUNTED, STUCK_SECONDS, Status, read_status
 from runebus.operations.verdict import Lag
+from runebus.store.topology import unconfirmed
 from runebus_domain.kernel.text import Span
 
 GROUP = "Inspect"
@@ -24,7 +25,7 @@ def status(
     ] = STUCK_SECONDS,
     check: bool = False,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> int:
     """Say whether all is well, and show the services, their lag, dead letters, stuck sagas and memory.
 
@@ -40,7 +41,7 @@ def status(
 
     async def work(bus: Bus) -> Status:
         # A service that has never been started isn't in the store's registry, and matters most.
-        installed = {name: await _posts(bus, name) if name in SERVICES else [] for name in EVERY_SERVICE}
+        installed = {name: await _assignments(bus, name) for name in find_deployment().names}
         return await read_status(bus.redis, stuck_seconds, installed)
 
     found = run(store, work)
@@ -51,11 +52,11 @@ def status(
     return 1 if check and not found.ok else 0
 
 
-async def _posts(bus: Bus, service: str) -> list[Post]:
+async def _assignments(bus: Bus, service: str) -> list[Assignment]:
     return [
-        post_of(duty, partition, duty.consumer(partition).cursor)
-        for duty in SERVICES[service]().duties(bus)
-        for partition in await partitions_of(unconfirmed(bus.redis), duty.kind)
+        assignment_of(job, partition, job.consumer(partition).cursor)
+        for job in jobs_named(service, bus, find_deployment())
+        for partition in await partitions_of(unconfirmed(bus.redis), job.kind)
     ]
 
 
@@ -72,7 +73,7 @@ def _say_status(found: Status) -> None:
         [(each.name, ", ".join(each.processes) or "none") for each in found.services],
     )
     say("")
-    say_table(("Duty", "Partition", "Backlog", "Lag", "Owner"), [_row(lag) for lag in found.duties])
+    say_table(("Duty", "Partition", "Backlog", "Lag", "Owner"), [_row(lag) for lag in found.jobs])
     letters = ", ".join(f"{count:,} on {partition}" for partition, count in found.dead_letters.items())
     say(["\nDead letters: ", Span(f"{letters} (runebus dead-letters list)", "red") if letters else "none"])
     say(["Stuck: ", Span(f"{len(found.stuck)} (runebus trace ID)", "red") if found.stuck else "nothing"])
@@ -87,4 +88,4 @@ def _say_status(found: Status) -> None:
 
 def _row(lag: Lag) -> tuple[str, ...]:
     backlog = f"{lag.backlog:,}{'+' if lag.backlog == MAX_BACKLOG_COUNTED else ''}"
-    return lag.duty, lag.partition, backlog, f"{lag.seconds:,.1f} s", lag.owner or "nobody"
+    return lag.job, lag.partition, backlog, f"{lag.seconds:,.1f} s", lag.owner or "nobody"

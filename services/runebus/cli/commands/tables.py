@@ -2,14 +2,14 @@ from typing import Any
 
 from cyclopts import App
 
-from runebus.analytics import standing_in
-from runebus.bus.duty import Bus
-from runebus.cli.output import say, say_json
-from runebus.cli.querying import DEFAULT_QUERYING, Querying, counting_records, on_tables
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.tables.editions import Tables
-from runebus.reading.tables.engine import Connection, with_tables
-from runebus.reading.tables.views import VIEWS
+from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.engine import Connection, with_tables
+from runebus.analytics.tables.views import VIEWS
+from runebus.analytics.writing import catching_up as standing_in
+from runebus.bus.job import Bus
+from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, counting_records, on_tables
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json
 from runebus_domain.kernel.text import Span
 
 GROUP = "Analyse"
@@ -18,7 +18,9 @@ tables = App(name="tables", help="List the analysts' tables and their columns, o
 
 
 @tables.default
-def show(*, json: bool = False, querying: Querying = DEFAULT_QUERYING, store: Store = DEFAULT_STORE) -> None:
+def show(
+    *, json: bool = False, querying: QueryFlags = DEFAULT_QUERYING, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """List the analysts' tables and their columns.
 
     Parameters
@@ -42,7 +44,7 @@ def show(*, json: bool = False, querying: Querying = DEFAULT_QUERYING, store: St
 
 
 @tables.command
-def rebuild(*, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def rebuild(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Make the tables again from all history. Queries read the old ones until the new ones are whole.
 
     Parameters

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from runebus.bus.duty import Bus
-from runebus.cli.filters import note_unknown_game
-from runebus.cli.output import say, say_json
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.cli.times import milliseconds
+from runebus.analytics.feed import AnalystFeed
+from runebus.analytics.screening import KINDS, SafeRecord
+from runebus.bus.job import Bus
+from runebus.cli.flags.games import note_unknown_game
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json
+from runebus.cli.output.times import milliseconds
 from runebus.errors import RunebusError
-from runebus.reading.feed import Feed
-from runebus.reading.safe import KINDS, SafeRecord
 from runebus_contracts.ids import partition_of
 from runebus_domain.kernel.text import Span, spell_out
 
@@ -32,7 +32,7 @@ def tail(
     follow: Annotated[bool, Parameter(negative="--no-follow")] = True,
     limit: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     json: bool = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Print records as they are written, without their secrets.
 
@@ -77,7 +77,7 @@ def tail(
         )
 
     async def work(bus: Bus) -> None:
-        feed, printed = Feed(bus.redis), 0
+        feed, printed = AnalystFeed(bus.redis), 0
         items = (
             feed.follow(kinds, since=start if since or history else None)
             if follow

@@ -1,9 +1,9 @@
 from itertools import groupby
 
-from runebus.bus.duty import Bus
-from runebus.bus.outcomes import outcome_of
-from runebus.cli.output import progress_bar, say, say_json
-from runebus.cli.store import DEFAULT_STORE, Store, run
+from runebus.bus.job import Bus
+from runebus.bus.worker.reporting import outcome_of
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import progress_bar, say, say_json
 from runebus.errors import RunebusError
 from runebus.operations import trace as tracing
 from runebus_contracts.record import Record
@@ -14,7 +14,7 @@ GROUP = "Inspect"
 MAX_LINE_CHARS = 160
 
 
-def trace(id: str, /, *, json: bool = False, store: Store = DEFAULT_STORE) -> None:
+def trace(id: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show a command and all that followed from it, across the services.
 
     Parameters

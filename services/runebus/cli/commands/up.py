@@ -1,13 +1,16 @@
-from runebus.cli.door import DEFAULT_DOOR, Door
-from runebus.cli.services import EVERY_SERVICE
-from runebus.cli.serving import DEFAULT_SERVING, Serving, run_services
-from runebus.cli.store import DEFAULT_STORE, Store
+from runebus.cli.flags.gateway import DEFAULT_GATEWAY, GatewayFlags
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.serving.serve import DEFAULT_SERVING, ServingFlags, run_services
+from runebus.host.deployment import find_deployment
 
 GROUP = "Run"
 
 
 def up(
-    *, store: Store = DEFAULT_STORE, serving: Serving = DEFAULT_SERVING, door: Door = DEFAULT_DOOR
+    *,
+    store: StoreFlags = DEFAULT_STORE,
+    serving: ServingFlags = DEFAULT_SERVING,
+    gateway_flags: GatewayFlags = DEFAULT_GATEWAY,
 ) -> None:
     """Run every service. Prints a line that starts with `ready` once they are up."""
-    run_services([name for name in EVERY_SERVICE if name not in serving.without], store, serving, door)
+    run_services(find_deployment(serving.without).names, store, serving, gateway_flags)

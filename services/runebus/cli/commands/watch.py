@@ -1,15 +1,15 @@
-from runebus.bus.duty import Bus
-from runebus.cli.output import console, say_json
-from runebus.cli.steps import check_seat, say_board, say_step_for
-from runebus.cli.store import DEFAULT_STORE, Store, run
-from runebus.reading.matches import MatchReader, MatchStep
+from runebus.bus.job import Bus
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import console, say_json
+from runebus.cli.output.steps import check_seat, say_board, say_step_for
+from runebus.matches.reader import MatchReader, MatchStep
 from runebus_domain.kernel.viewer import update_for
 
 GROUP = "Inspect"
 
 
 def watch(
-    match: str, /, *, seat: int | None = None, json: bool = False, store: Store = DEFAULT_STORE
+    match: str, /, *, seat: int | None = None, json: bool = False, store: StoreFlags = DEFAULT_STORE
 ) -> None:
     """Follow a match live, as a spectator, until it ends.
 

@@ -12,10 +12,10 @@ from typing import Any
 import httpx
 import msgspec
 
-from runebus.bus.backoff import Backoff
 from runebus.client.errors import Refused
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
+from runebus.store.backoff import Backoff
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Problem
 from runebus_contracts.gateway_http import Login, RefreshRequest

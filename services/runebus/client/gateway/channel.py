@@ -12,12 +12,12 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from runebus.bus.backoff import Backoff
-from runebus.bus.tasks import cancel_all
 from runebus.client.errors import InvalidCommand, Refused
 from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
 from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
+from runebus.store.backoff import Backoff
+from runebus.tasks import cancel_all
 from runebus_contracts import gateway as wire
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal

@@ -10,8 +10,8 @@ from limits.aio.storage import RedisStorage
 from limits.aio.strategies import FixedWindowRateLimiter
 from redis.asyncio import Redis
 
-from runebus.bus.topology import unconfirmed
 from runebus.gateway.denial import Denied
+from runebus.store.topology import unconfirmed
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode

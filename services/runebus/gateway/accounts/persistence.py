@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from redis.asyncio import Redis
 from redis.exceptions import RedisError, ResponseError
 
-from runebus.bus.topology import primary_urls
-from runebus.bus.topology.address import Address, name_of
+from runebus.store.topology import primary_urls
+from runebus.store.topology.address import Address, name_of
 
 POLL_SECONDS = 0.05
 CATCH_UP_SECONDS = 10

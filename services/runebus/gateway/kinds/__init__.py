@@ -10,7 +10,7 @@ from runebus.gateway.kinds.kind import Kind
 from runebus.gateway.kinds.matches import Matches
 from runebus.gateway.kinds.owned import Owned, Posted
 from runebus.gateway.published import Published
-from runebus.reading.matches import MatchReader
+from runebus.matches.reader import MatchReader
 from runebus_domain import gacha, ledger, matchmaking
 from runebus_domain.kernel.game import AnyGame
 

@@ -11,7 +11,7 @@ from runebus_contracts.messages import Command, PlayerCommand, type_name
 from runebus_domain.kernel.decider import Change, Decider
 
 
-class Moment(Struct, frozen=True, gc=False):
+class StreamVersion(Struct, frozen=True, gc=False):
     """A stream at one version. `change` led to it, and is None where only the state is known.
 
     Where `is_past`, the state is a later one, so only the change may be shown.
@@ -48,12 +48,12 @@ class Kind(Protocol):
 
     def may_read(self, viewer: Viewer, stream: str) -> bool: ...
 
-    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> Hashable:
+    def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> Hashable:
         """Viewers with the same audience see the same. Raises `Denied` if there is nothing to see."""
 
     async def content(self, state: Any) -> Any: ...
 
-    def show(self, moment: Moment, audience: Any, include: frozenset[Part]) -> Update: ...
+    def show(self, moment: StreamVersion, audience: Any, include: frozenset[Part]) -> Update: ...
 
 
 def for_players(commands: Iterable[type[Command]]) -> dict[str, type[Command]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from runebus.gateway.denial import Denied
-from runebus.gateway.kinds.kind import Moment, for_players
+from runebus.gateway.kinds.kind import StreamVersion, for_players
 from runebus.gateway.viewer import Viewer
-from runebus.reading.matches import MatchReader
+from runebus.matches.reader import MatchReader
 from runebus_contracts import match as messages
 from runebus_contracts.gateway import GatewayCode, MatchFacts, MovePreview, Part, Update
 from runebus_contracts.messages import type_name
@@ -41,7 +41,7 @@ class Matches:
     def may_read(self, viewer: Viewer, stream: str) -> bool:
         return True
 
-    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> int | None:
+    def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> int | None:
         match: Match | None = moment.state
         if match is None:
             raise Denied(GatewayCode.NOT_FOUND, f"there is no match {moment.stream}")
@@ -54,7 +54,7 @@ class Matches:
     async def content(self, state: Match | None) -> Any:
         return None if state is None else await self._reader.content(state)
 
-    def show(self, moment: Moment, audience: int | None, include: frozenset[Part]) -> Update:
+    def show(self, moment: StreamVersion, audience: int | None, include: frozenset[Part]) -> Update:
         match, change, content, seat = moment.state, moment.change, moment.content, audience
         created = match.created
         game = self._games[created.game]

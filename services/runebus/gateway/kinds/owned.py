@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from runebus.gateway.kinds.kind import Moment, for_players
+from runebus.gateway.kinds.kind import StreamVersion, for_players
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import Part, Update
 from runebus_contracts.messages import Event
@@ -42,13 +42,13 @@ class Owned:
     def may_read(self, viewer: Viewer, stream: str) -> bool:
         return owner_of(stream) == viewer.actor or viewer.role == "operator"
 
-    def audience(self, viewer: Viewer, moment: Moment, include: frozenset[Part]) -> None:
+    def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> None:
         return None
 
     async def content(self, state: Any) -> Any:
         return None if self._content is None else await self._content()
 
-    def show(self, moment: Moment, audience: None, include: frozenset[Part]) -> Update:
+    def show(self, moment: StreamVersion, audience: None, include: frozenset[Part]) -> Update:
         change = moment.change
         events = tuple(shown for event in (change.events if change else ()) if (shown := self._redact(event)))
         view = self._view(moment.state, moment.content) if "view" in include else None

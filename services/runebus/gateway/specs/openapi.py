@@ -6,8 +6,8 @@ import msgspec
 from litestar.openapi import OpenAPIConfig
 from litestar.routes import HTTPRoute
 
-from runebus.gateway.app import http_app
-from runebus.gateway.http import access_of
+from runebus.gateway.http.app import http_app
+from runebus.gateway.http.request import access_of
 from runebus_contracts.gateway import Problem
 
 _COMPONENT = "#/components/schemas/{name}"

@@ -1,0 +1,1 @@
+"""Turns the logs into Parquet files."""

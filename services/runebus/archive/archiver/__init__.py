@@ -1,0 +1,1 @@
+"""The service that moves history out of Redis."""

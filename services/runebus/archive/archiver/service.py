@@ -1,0 +1,84 @@
+import time
+from dataclasses import replace
+from functools import partial
+
+import structlog
+
+from runebus.archive.archiver.claims import call
+from runebus.archive.archiver.groups import memory_share
+from runebus.archive.archiver.logs import copy_segment, trim
+from runebus.archive.archiver.packs import retire_streams
+from runebus.archive.archiver.settings import ArchiveSettings
+from runebus.archive.pruning import note_older_packs
+from runebus.archive.storage import StorageError
+from runebus.bus.clock import partition_time
+from runebus.bus.cursor import Cursor
+from runebus.bus.job import Bus, Job
+from runebus.bus.leases.registry import registered_kinds
+from runebus.store.connection import Entry
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+
+NAME = "archive"
+# From this share of the server's memory on, play matters more than keeping history at hand.
+FULL_SHARE = 0.95
+FULL_RETAIN_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+async def sweep(bus: Bus, partition: Partition, settings: ArchiveSettings) -> bool:
+    """Write at most one file of each sort. Returns whether it did, and so there may be more to do."""
+    await note_older_packs(bus.redis, partition)
+    now = await partition_time(bus.redis, partition)
+    if is_full := await memory_share(bus.redis, PartitionKeys(partition).log) >= FULL_SHARE:
+        settings = replace(settings, retain_seconds=min(settings.retain_seconds, FULL_RETAIN_SECONDS))
+    has_copied = await copy_segment(bus, partition, max(now - int(settings.retain_seconds * 1000), 0))
+    is_short_of_memory = await trim(bus.redis, partition, now, settings, is_full=is_full)
+    return bool(await retire_streams(bus, partition)) or has_copied or is_short_of_memory
+
+
+class Archiver:
+    """Sweeps the partitions of one number, whatever their kind. It goes by the clock."""
+
+    def __init__(self, bus: Bus, settings: ArchiveSettings, partition: Partition) -> None:
+        keys = PartitionKeys(partition)
+        self.cursor = Cursor(bus.redis, bus.library, keys.position, keys.commands)
+        self.batch_size = bus.settings.batch_size
+        self._bus = bus
+        self._settings = settings
+        self._own = partition
+        self._next_sweep = 0.0
+        # None until the archive has been tried.
+        self._trouble: str | None = None
+
+    async def reset(self) -> None:
+        """An archiver keeps nothing between sweeps."""
+
+    async def handle(self, entries: list[Entry]) -> None:
+        """Any entry on the archiver's own commands asks for a sweep now."""
+        self._next_sweep = 0
+        await self.cursor.advance(entries[0][0], entries[-1][0])
+
+    async def tick(self) -> None:
+        if time.monotonic() < self._next_sweep:
+            return
+        has_more, trouble = False, ""
+        try:
+            if self._trouble != "":
+                await self._bus.storage()
+            for kind in await registered_kinds(self._bus.redis):
+                has_more |= await sweep(self._bus, Partition(kind, self._own.number), self._settings)
+        except StorageError as error:
+            # Play goes on without the archive, so this is reported and doesn't fail the health check.
+            has_more, trouble = False, str(error)
+        if trouble != self._trouble:
+            if trouble:
+                log.error("the archive can't be written; history stays in Redis", cause=trouble)
+            await call(self._bus.redis, self._own, "note", [], "trouble", trouble)
+            self._trouble = trouble
+        self._next_sweep = 0 if has_more else time.monotonic() + self._settings.sweep_seconds
+
+
+def archive_jobs(bus: Bus, settings: ArchiveSettings | None = None) -> list[Job]:
+    return [Job(NAME, NAME, partial(Archiver, bus, settings or ArchiveSettings()), NAME)]

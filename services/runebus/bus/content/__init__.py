@@ -1,0 +1,1 @@
+"""Content in the store, and the other sources that a decision may draw on."""

@@ -1,0 +1,1 @@
+"""Shares each job's partitions among the processes that run it."""

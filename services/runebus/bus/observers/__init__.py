@@ -1,0 +1,1 @@
+"""Follow a log from a stored cursor, and answer with commands."""

@@ -1,0 +1,160 @@
+"""Observers follow a kind's logs from a stored cursor. A reactor is one that answers with commands."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+import structlog
+
+from runebus.bus.budget import GUARD
+from runebus.bus.crashes import describe_crash
+from runebus.bus.cursor import Cursor
+from runebus.bus.job import Bus, Job
+from runebus.bus.publish import Addressed, publish_all
+from runebus.bus.streams.log import LogCursor
+from runebus.store.connection import Entry
+from runebus_contracts.envelope import Envelope
+from runebus_contracts.errors import UNREMEMBERED
+from runebus_contracts.ids import Partition, partition_of
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.messages import Event, type_name
+from runebus_contracts.record import Record, decode_record
+from runebus_domain.kernel.reaction import SendCommand
+
+# Each batch costs a sync that the players wait behind. So an observer that has found nothing for itself in
+# this many batches in a row lets the next ones gather, for so long.
+DULL_BATCHES = 8
+DOZE_SECONDS = 0.05
+# It passes over most entries, so it can take more at once than a worker.
+BATCH_FACTOR = 4
+
+_encode = msgspec.json.Encoder().encode
+_RECORD = msgspec.json.Decoder(Record)
+
+log = structlog.get_logger()
+
+
+class RecordFilter:
+    """In the records that hold any of `events`, or in all that are accepted.
+
+    With `refusals`, final refusals come too: never a retry's, nor one that the same id could yet overcome.
+    `ignores` may rule out a stream by its id, before its record is decoded.
+    """
+
+    def __init__(
+        self,
+        events: Collection[type[Event]] | None = None,
+        refusals: bool = False,
+        ignores: Callable[[bytes], bool] | None = None,
+    ) -> None:
+        self._names = None if events is None else frozenset(type_name(event).encode() for event in events)
+        self._refusals = refusals
+        self._ignores = ignores
+
+    def pick(self, batch: Sequence[dict[bytes, bytes]]) -> list[Record]:
+        if (ignores := self._ignores) is not None:
+            batch = [fields for fields in batch if not ignores(fields[b"stream"])]
+        wanted = set(filter(self._wants, {fields[b"types"] for fields in batch}))
+        found = (fields for fields in batch if fields[b"types"] in wanted) if wanted else ()
+        records = ((decode_record(fields[b"json"], _RECORD), fields[b"types"]) for fields in found)
+        return [record for record, types in records if types or _is_final_refusal(record)]
+
+    def _wants(self, types: bytes) -> bool:
+        if not types:
+            return self._refusals
+        return self._names is None or not self._names.isdisjoint(types.split(b","))
+
+
+def _is_final_refusal(record: Record) -> bool:
+    return record.error is not None and record.error.code not in UNREMEMBERED and not record.retry
+
+
+class RecordHandler(NamedTuple):
+    interest: RecordFilter
+    on_records: Callable[[list[Record]], Awaitable[None]]
+
+
+class Observer:
+    def __init__(self, bus: Bus, name: str, watches: Sequence[RecordHandler], partition: Partition) -> None:
+        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
+        self._watches = watches
+        self.batch_size = bus.settings.batch_size * BATCH_FACTOR
+        self._dull_batches = 0
+
+    async def reset(self) -> None:
+        """An observer keeps nothing between batches."""
+
+    async def tick(self) -> None:
+        """An observer acts only on records."""
+
+    async def handle(self, entries: list[Entry]) -> None:
+        first, last, batch = entries[0][0], entries[-1][0], [fields for _, fields in entries]
+        work = [(watch, records) for watch in self._watches if (records := watch.interest.pick(batch))]
+        if work:
+            # Had an earlier batch been skipped, acting on this one first would act out of order.
+            await self.cursor.check(first, last)
+        for watch, records in work:
+            await watch.on_records(records)
+        await self.cursor.advance(first, last)
+        self._dull_batches = 0 if work else self._dull_batches + 1
+        if self._dull_batches > DULL_BATCHES and len(entries) < self.batch_size:
+            await asyncio.sleep(DOZE_SECONDS)
+
+
+def observe(bus: Bus, name: str, kind: str, *watches: RecordHandler) -> Job:
+    """The job of giving each watch its records, in order and at least once, from one reading of the log.
+
+    If one raises, all get those records again, and nothing later until they have taken them.
+    """
+    return Job(f"{name}.{kind}", kind, partial(Observer, bus, name, watches))
+
+
+def reacting(
+    bus: Bus, name: str, interest: RecordFilter, reaction: Callable[[Record], Iterable[SendCommand]]
+) -> RecordHandler:
+    """Publishes, as `service.<name>`, what the pure `reaction` makes of each record.
+
+    A record on which it crashes goes to the dead letters, with the field `reader`, and holds up no other.
+    """
+
+    def react(record: Record) -> list[Addressed]:
+        return address(name, record, reaction(record))
+
+    async def on_records(records: list[Record]) -> None:
+        outbox: list[Addressed] = []
+        for record in records:
+            try:
+                outbox += GUARD.run(record.stream, record.version, name, record.id, react, record)
+            except Exception as crash:
+                await _bury(bus, name, record, crash)
+        await publish_all(bus.redis, outbox)
+
+    return RecordHandler(interest, on_records)
+
+
+def address(name: str, cause: Record, sends: Iterable[SendCommand]) -> list[Addressed]:
+    """Each command's id derives from the record that caused it, so publishing it again is harmless."""
+    addressed = []
+    for number, send in enumerate(sends):
+        envelope = Envelope(
+            send.id or f"{name}:{cause.cause()}#{number}",
+            send.stream,
+            send.actor or f"service.{name}",
+            msgspec.to_builtins(send.command),
+            correlation=cause.correlation,
+        )
+        addressed.append((partition_of(send.stream), _encode(envelope)))
+    return addressed
+
+
+async def _bury(bus: Bus, name: str, record: Record, crash: Exception) -> None:
+    log.error("dead letter", reader=name, stream=record.stream, version=record.version, cause=repr(crash))
+    fields: Any = {
+        "reader": name,
+        "stream": record.stream,
+        "json": _encode(record),
+        "error": describe_crash(crash),
+    }
+    await bus.redis.xadd(PartitionKeys(partition_of(record.stream)).dead_letters, fields)

@@ -1,0 +1,234 @@
+"""Reads aggregates' streams, and folds them."""
+
+import heapq
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from redis.asyncio import Redis
+from redis.exceptions import ResponseError
+
+from runebus.archive.storage.sealed import UnreadableFile
+from runebus.bus.budget import GUARD
+from runebus.bus.partitions import partitions_of
+from runebus.bus.streams.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
+from runebus.bus.streams.changes import read_changes
+from runebus.errors import RunebusError
+from runebus.store.backoff import Backoff
+from runebus.store.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
+from runebus.store.topology.fast_paths import as_entries
+from runebus_contracts.ids import partition_of
+from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.record import StoredRecord, decode_record
+from runebus_domain.kernel.decider import Change, Decider, read_change
+
+S = TypeVar("S")
+
+PAGE = 1_000
+
+_RECORD = msgspec.json.Decoder(StoredRecord)
+# Not a transaction: when Redis 7.0 is full, it refuses even one that only reads.
+_WITH_TOMBSTONE = """#!lua flags=no-writes
+return {redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3)), redis.call('HGET', KEYS[2], ARGV[1])}
+"""
+
+
+class DamagedStream(RunebusError):
+    """A stream that can't be folded. Guessing past the fault would give a wrong state."""
+
+    def __init__(self, stream: str, version: int, cause: object) -> None:
+        super().__init__(f"{stream} can't be read at version {version}: {cause}")
+
+
+class Step(msgspec.Struct, Generic[S], frozen=True):
+    """A record, and the state after it."""
+
+    record: StoredRecord
+    change: Change
+    state: S
+
+
+def stream_key(stream: str) -> str:
+    try:
+        return PartitionKeys(partition_of(stream)).stream(stream)
+    except ValueError as error:
+        raise RunebusError(str(error)) from None
+
+
+def read_record(stream: str, version: int, entry: Entry) -> StoredRecord:
+    """The record that `entry` holds, which must be the stream's `version`."""
+    try:
+        record = decode_record(entry[1].get(b"json", b""), _RECORD)
+    except (ValueError, RecursionError) as error:
+        raise DamagedStream(stream, version, error) from None
+    if record.version != version or record.stream != stream:
+        raise DamagedStream(stream, version, f"found {record.stream} version {record.version} in its place")
+    return record
+
+
+def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
+    try:
+        return GUARD.run(record.stream, record.version, "fold", None, _step, decider, state, record)
+    except Exception as error:
+        raise DamagedStream(record.stream, record.version, error) from error
+
+
+def _step(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
+    change = read_change(decider, state, record)
+    return Step(record, change, decider.evolve(state, change))
+
+
+async def read_entries(
+    redis: Redis, stream: str, after: int = 0, until: int | None = None
+) -> AsyncIterator[Entry]:
+    """The stream's entries after version `after`, whether it is live, archived, or moved as they are read."""
+    async for page in _read_pages(redis, stream, after, until):
+        for entry in page:
+            yield entry
+
+
+async def _read_pages(redis: Redis, stream: str, after: int, until: int | None) -> AsyncIterator[list[Entry]]:
+    while until is None or after < until:
+        page, tombstone = await _read_page(redis, stream, after, until)
+        if tombstone is not None and after < tombstone.version:
+            page = (await open_archived(redis, stream, tombstone)).entries[max(after, 0) : until]
+        yield page
+        if tombstone is not None or len(page) < PAGE:
+            return
+        after = order_of(page[-1][0])[0]
+
+
+async def _read_page(
+    redis: Redis, stream: str, after: int, until: int | None
+) -> tuple[list[Entry], Tombstone | None]:
+    first, last = f"{after + 1}-0", "+" if until is None else f"{until}-0"
+    try:
+        if page := await read_range(redis, stream_key(stream), first, last, PAGE):
+            return page, None
+        entries, stored = await _with_tombstone(redis, stream, "XRANGE", first, last, "COUNT", PAGE)
+    except ResponseError as error:
+        if "WRONGTYPE" not in str(error):
+            raise
+        raise DamagedStream(stream, after + 1, "its key holds another type") from None
+    page = as_entries(entries)
+    return page, Tombstone.parse(stored) if stored and not page else None
+
+
+async def _with_tombstone(redis: Redis, stream: str, *command: str | int) -> Any:
+    """A read of the stream and its tombstone, at one moment: on its way back from the archive, it could be
+    missed in both places."""
+    client: Any = redis
+    return await client.eval(_WITH_TOMBSTONE, 2, stream_key(stream), *tombstone_place(stream), *command)
+
+
+async def open_archived(redis: Redis, stream: str, tombstone: Tombstone) -> ArchivedStream:
+    try:
+        return await read_archived(redis, stream, tombstone)
+    except UnreadableFile as error:
+        raise DamagedStream(stream, 1, error) from None
+
+
+async def stream_version(redis: Redis, stream: str) -> int:
+    """The last version of a live or archived stream, or 0 if there is none."""
+    length, stored = await _with_tombstone(redis, stream, "XLEN")
+    return int(length) or (Tombstone.parse(stored).version if stored else 0)
+
+
+async def follow_entries(redis: Redis, stream: str, after: int = 0) -> AsyncIterator[Entry]:
+    """The stream's entries after version `after`, then each new one. It waits out a lost connection."""
+    key, backoff = stream_key(stream), Backoff()
+    while True:
+        try:
+            # At first, and after each silence: the rest may be in the archive.
+            async for entry in read_entries(redis, stream, after):
+                after = order_of(entry[0])[0]
+                yield entry
+            backoff.reset()
+            while entries := await read_after(redis, key, f"{after}-0", PAGE):
+                for entry in entries:
+                    after = order_of(entry[0])[0]
+                    yield entry
+        except CONNECTION_ERRORS:
+            await backoff.wait()
+
+
+async def fold_entries(
+    decider: Decider[S], stream: str, entries: AsyncIterator[Entry], state: S, version: int = 0
+) -> AsyncIterator[Step[S]]:
+    """Each step from `state`, which is the stream's at `version`."""
+    async for entry in entries:
+        version += 1
+        step = fold_record(decider, state, read_record(stream, version, entry))
+        state = step.state
+        yield step
+
+
+async def fold_stream(
+    redis: Redis, decider: Decider[S], stream: str, state: S, version: int = 0, until: int | None = None
+) -> Step[S] | None:
+    """The last of the steps from `state`, or None if there is none. It is quicker than taking each."""
+    step = None
+    async for page in _read_pages(redis, stream, version, until):
+        # Only the first record tells which game's events follow. The last is wanted whole.
+        first, middle, last = page[:1], page[1:-1], page[1:][-1:]
+        for entries in (first, middle, last):
+            if len(entries) > 1:
+                # If it fails, the records are taken one by one, which finds the one at fault.
+                with suppress(Exception):
+                    state, version = GUARD.run(
+                        stream,
+                        version,
+                        "fold",
+                        len(entries),
+                        _fold_page,
+                        decider,
+                        stream,
+                        state,
+                        version,
+                        entries,
+                    )
+                    continue
+            for entry in entries:
+                step = fold_record(decider, state, read_record(stream, version := version + 1, entry))
+                state = step.state
+    return step
+
+
+def _fold_page(decider: Decider[S], stream: str, state: S, version: int, page: list[Entry]) -> tuple[S, int]:
+    if not (changes := read_changes(decider.events_type(state), stream, version, page)):
+        raise ValueError("the page can't be read in one call")
+    for change in GUARD.each(changes):
+        state = decider.evolve(state, change)
+    return state, changes[-1].version
+
+
+def replay(
+    redis: Redis, decider: Decider[S], stream: str, until: int | None = None
+) -> AsyncIterator[Step[S]]:
+    return fold_entries(decider, stream, read_entries(redis, stream, until=until), decider.initial)
+
+
+async def newest_streams(redis: Redis, kind: str) -> AsyncIterator[str]:
+    """Every stream of a kind, the most recently begun first."""
+    sources = [
+        _by_age(redis, PartitionKeys(partition).streams) for partition in await partitions_of(redis, kind)
+    ]
+    heads = [(head, number) for number, source in enumerate(sources) if (head := await anext(source, None))]
+    heapq.heapify(heads)
+    while heads:
+        (_, stream), number = heapq.heappop(heads)
+        yield stream
+        if head := await anext(sources[number], None):
+            heapq.heappush(heads, (head, number))
+
+
+async def _by_age(redis: Redis, index: str) -> AsyncIterator[tuple[float, str]]:
+    # New streams join at the far end, so ranks counted from the oldest hold still while we page.
+    end = await redis.zcard(index)
+    while end > 0:
+        start = max(end - PAGE, 0)
+        page: Any = await redis.zrange(index, start, end - 1, withscores=True)
+        for stream, begun in reversed(page):
+            yield -begun, stream.decode()
+        end = start

@@ -1,0 +1,168 @@
+"""A worker's aggregates: a bounded cache in front of snapshots and streams."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+from redis.asyncio import Redis
+
+from runebus.bus.budget import GUARD
+from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.streams.archived import Tombstone, tombstone_place
+from runebus.bus.streams.reading import DamagedStream, fold_stream, open_archived
+from runebus.errors import RunebusError
+from runebus_contracts.archive import ArchiveKeys
+from runebus_contracts.ids import partition_of
+from runebus_contracts.keys import PartitionKeys
+from runebus_domain.kernel.decider import Decider
+
+S = TypeVar("S")
+
+# The longest that an archive which doesn't answer may hold up a batch.
+THAW_SECONDS = 3
+
+
+class LoadedAggregate(Struct, Generic[S], frozen=True, gc=False):
+    """`snapshot_version` is that of the newest snapshot that can be used, or 0."""
+
+    state: S
+    version: int = 0
+    snapshot_version: int = 0
+
+
+def write_snapshot(decider: Decider[S], aggregate: LoadedAggregate[S], stream: str = "") -> str:
+    state = GUARD.run(stream, aggregate.version, "snapshot", None, decider.write_snapshot, aggregate.state)
+    return f"{aggregate.version} {state.decode()}"
+
+
+def read_snapshot(decider: Decider[S], snapshot: bytes, stream: str = "") -> LoadedAggregate[S] | None:
+    """None for a snapshot that can't be used. They are disposable: the stream is folded instead."""
+    version, _, state = snapshot.partition(b" ")
+    try:
+        loaded = GUARD.run(stream, int(version), "load", None, decider.read_snapshot, state)
+        return LoadedAggregate(loaded, int(version), int(version))
+    except Exception:
+        return None
+
+
+class AggregateCache(Generic[S]):
+    def __init__(
+        self, redis: Redis, library: Library, keys: PartitionKeys, decider: Decider[S], capacity: int
+    ) -> None:
+        self._redis = redis
+        self._library = library
+        self._keys = keys
+        self._archive_keys = ArchiveKeys(keys)
+        self._decider = decider
+        self._has_ended = decider.lifetime.has_ended
+        self._capacity = capacity
+        self._cache: OrderedDict[str, LoadedAggregate[S]] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._cache)
+
+    def uncached(self, streams: Iterable[str]) -> list[str]:
+        return [stream for stream in streams if stream not in self._cache]
+
+    def clear(self) -> None:
+        self._cache.clear()
+
+    def keep(self, committed: Mapping[str, LoadedAggregate[S]]) -> None:
+        cache = self._cache
+        for stream, aggregate in committed.items():
+            # Commands to streams that don't exist must not push out those that do.
+            if not aggregate.version:
+                continue
+            # One that has ended may be archived at any time, and only loading it again would tell.
+            if self._has_ended is not None and self._has_ended(aggregate.state):
+                cache.pop(stream, None)
+            else:
+                cache[stream] = aggregate
+                cache.move_to_end(stream)
+        while len(cache) > self._capacity:
+            cache.popitem(last=False)
+
+    async def load(self, streams: Iterable[str]) -> dict[str, LoadedAggregate[S] | DamagedStream]:
+        """For deciding: an archived stream is brought back first, with the outcomes that its retries need."""
+        found: dict[str, LoadedAggregate[S] | DamagedStream] = {}
+        missing: list[str] = []
+        for stream in streams:
+            if (aggregate := self._cache.get(stream)) is None:
+                missing.append(stream)
+            else:
+                found[stream] = aggregate
+        if not missing:
+            return found
+        surveys = await self._survey(missing)
+        if archived := {stream: tombstone for stream, (_, _, tombstone) in surveys.items() if tombstone}:
+            thaws = await asyncio.gather(*map(self._thaw, archived, archived.values()))
+            found |= {stream: damage for stream, damage in zip(archived, thaws, strict=True) if damage}
+            surveys |= await self._survey(list(archived))
+        for stream, (length, snapshot, tombstone) in surveys.items():
+            if stream in found:
+                continue
+            try:
+                if tombstone:
+                    raise DamagedStream(stream, 1, "it can't be brought back from the archive")
+                found[stream] = await self._restore(stream, length, snapshot)
+            except DamagedStream as damage:
+                found[stream] = damage
+        return found
+
+    async def read(self, stream: str) -> LoadedAggregate[S]:
+        """For readers: an archived stream stays where it is."""
+        length, snapshot, tombstone = (await self._survey([stream]))[stream]
+        return await self._restore(
+            stream, Tombstone.parse(tombstone).version if tombstone else length, snapshot
+        )
+
+    async def _survey(self, streams: Sequence[str]) -> dict[str, Any]:
+        keys = self._keys
+        names = [key(stream) for stream in streams for key in (keys.stream, keys.seen, keys.snapshot)]
+        surveys = await self._library.call(self._redis, "survey", [self._archive_keys.tombstones, *names])
+        return dict(zip(streams, surveys, strict=True))
+
+    async def _thaw(self, stream: str, tombstone: bytes) -> DamagedStream | None:
+        try:
+            async with asyncio.timeout(THAW_SECONDS):
+                archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
+        except DamagedStream as damage:
+            return damage
+        except (RunebusError, TimeoutError) as error:
+            return DamagedStream(stream, 1, str(error) or "the archive doesn't answer")
+        keys, (tombstones, token) = self._keys, tombstone_place(stream)
+        names = [tombstones, self._archive_keys.ended, keys.commands, keys.stream(stream), keys.seen(stream)]
+        records = [fields[b"json"] for _, fields in archived.entries]
+        outcomes = [word for pair in archived.outcomes.items() for word in pair]
+        await self._library.call(
+            self._redis, "thaw", names, stream, token, tombstone, len(records), *records, *outcomes
+        )
+        return None
+
+    async def _restore(self, stream: str, length: int, snapshot: bytes) -> LoadedAggregate[S]:
+        if length < 0:
+            raise DamagedStream(stream, 1, "one of its keys holds another type")
+        start = read_snapshot(self._decider, snapshot, stream) if snapshot else None
+        if start is None or not 0 < start.version <= length:
+            start = LoadedAggregate(self._decider.initial)
+        state, version = start.state, start.version
+        if version < length and (
+            step := await fold_stream(self._redis, self._decider, stream, state, version)
+        ):
+            state, version = step.state, step.record.version
+        if version < length:
+            raise DamagedStream(stream, version + 1, f"it has {length} entries, which are not its versions")
+        return LoadedAggregate(state, version, start.snapshot_version)
+
+
+async def load_aggregate(redis: Redis, decider: Decider[S], stream: str) -> LoadedAggregate[S]:
+    """One aggregate as it is now, from its snapshot and the records after it. Unborn, it has version 0."""
+    try:
+        partition = partition_of(stream)
+    except ValueError as error:
+        raise RunebusError(str(error)) from None
+    if partition.kind != decider.kind:
+        raise RunebusError(f"{stream} is not of the kind {decider.kind}")
+    return await AggregateCache(redis, LIBRARY, PartitionKeys(partition), decider, 0).read(stream)

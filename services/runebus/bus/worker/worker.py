@@ -1,0 +1,150 @@
+"""The worker for one partition: it reads commands, decides them and commits each batch."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from runebus.bus.budget import GUARD
+from runebus.bus.content.sources import NotLoaded, StoreSources, until_loaded
+from runebus.bus.content.store import ContentStore
+from runebus.bus.cursor import Cursor
+from runebus.bus.job import Bus, Job
+from runebus.bus.worker.cache import AggregateCache, LoadedAggregate
+from runebus.bus.worker.draft import Draft
+from runebus.bus.worker.intake import Incoming, take_in
+from runebus.bus.worker.reporting import report_commit
+from runebus.errors import RunebusError
+from runebus.store.connection import Entry
+from runebus.store.topology import unconfirmed
+from runebus.tasks import cancel_all
+from runebus_contracts.ids import Partition
+from runebus_contracts.keys import PartitionKeys
+from runebus_domain.kernel.decider import Decider
+
+S = TypeVar("S")
+
+# A partition that nobody has served for this long has had an outage.
+OUTAGE_MS = 2_000
+OUTAGES_KEPT = 32
+ALARMS_PER_TICK = 2_000
+CLOCK_CHECK_SECONDS = 1.0
+# After a call that was over budget, the rest of the process gets this long, to renew its leases.
+AFTER_OVERRUN_SECONDS = 0.002
+
+
+class _Flight(NamedTuple, Generic[S]):
+    commit: asyncio.Task[bool]
+    decided: Mapping[str, LoadedAggregate[S]]
+
+
+class Worker(Generic[S]):
+    def __init__(self, bus: Bus, decider: Decider[S], content: ContentStore, partition: Partition) -> None:
+        self._bus = bus
+        self._decider = decider
+        self._partition = partition
+        self._keys = PartitionKeys(partition)
+        self._sources = StoreSources(bus.redis, content)
+        self.cursor = Cursor(bus.redis, bus.library, self._keys.position, self._keys.commands)
+        self.batch_size = bus.settings.batch_size
+        self.aggregates = AggregateCache(bus.redis, bus.library, self._keys, decider, bus.settings.cache_size)
+        # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
+        self._overlap_from = max(self.batch_size // 4, 2)
+        self._flight: _Flight[S] | None = None
+        self._next_clock_check = 0.0
+
+    async def reset(self) -> None:
+        if self._flight is not None:
+            await cancel_all([self._flight.commit])
+        self._flight = None
+        self.aggregates.clear()
+
+    async def tick(self) -> None:
+        if self._flight is not None:
+            await asyncio.shield(self._flight.commit)
+        await self._ring_alarms()
+
+    async def handle(self, entries: list[Entry]) -> None:
+        """A large batch's commit is left in flight, and the next batch is decided while the store works.
+
+        That decision stands only if the commit went through as drafted, and is committed only after it.
+        """
+        batch, flight = take_in(entries, self._partition), self._flight
+        drafted = None
+        if flight is not None:
+            if not flight.commit.done():
+                drafted = await self._draft(batch, {}, flight.decided)
+            if not await flight.commit:
+                drafted = None
+            self._flight = None
+        draft = drafted or await self._draft(batch, {}, {})
+        if len(batch) < self._overlap_from:
+            await self._commit(batch, draft)
+        else:
+            self._flight = _Flight(asyncio.create_task(self._commit(batch, draft)), draft.decided())
+
+    async def _draft(
+        self,
+        batch: list[Incoming],
+        first_outcomes: Mapping[tuple[str, str], str],
+        ahead: Mapping[str, LoadedAggregate[S]],
+    ) -> Draft[S]:
+        """`ahead` has the aggregates as the commit in flight will leave them."""
+        streams = {item.envelope.stream for item in batch if item.fault is None}
+        uncached = self.aggregates.uncached(streams)
+        loaded = await self.aggregates.load(streams.difference(ahead))
+        loaded |= {stream: ahead[stream] for stream in streams.intersection(ahead)}
+        self._sources.forget()
+        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
+        overruns = GUARD.overruns
+        for incoming in batch:
+            try:
+                draft.add(incoming)
+            except NotLoaded:
+                await self._add_after_loading(draft, incoming)
+            if GUARD.overruns != overruns:
+                overruns = GUARD.overruns
+                await asyncio.sleep(AFTER_OVERRUN_SECONDS)
+        draft.add_snapshots(self._bus.settings.snapshot_every)
+        draft.commit.mark_loaded(uncached)
+        return draft
+
+    async def _commit(self, batch: list[Incoming], draft: Draft[S]) -> bool:
+        """Returns False if the batch held retries, and so had to be decided again."""
+        first_outcomes: dict[tuple[str, str], str] = {}
+        while retries := await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token):
+            first_outcomes.update(retries)
+            draft = await self._draft(batch, first_outcomes, {})
+        self.cursor.token = draft.commit.next_token
+        self.aggregates.keep(draft.decided())
+        report_commit(self._decider.kind, draft.commit)
+        if draft.has_due_alarm:
+            await self._ring_alarms()
+        return not first_outcomes
+
+    async def _ring_alarms(self) -> None:
+        """Turn the alarms that are due into commands, and note any outage that has just ended."""
+        keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
+        limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
+        if not self._decider.has_alarms:
+            # Its clock needs keeping only after the store's has stepped back, so it is spared the writes.
+            if time.monotonic() < self._next_clock_check:
+                return
+            if not (await self._bus.library.call(unconfirmed(self._bus.redis), "time", keys[1:]))[1]:
+                self._next_clock_check = time.monotonic() + CLOCK_CHECK_SECONDS
+                return
+        await self._bus.library.call(self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}")
+
+    @staticmethod
+    async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:
+        try:
+            await until_loaded(partial(draft.add, incoming))
+        except RunebusError as error:
+            draft.bury(incoming, error)
+
+
+def decide_commands(bus: Bus, decider: Decider[Any], content: ContentStore) -> Job:
+    """The job of deciding every command of the decider's kind."""
+    return Job(decider.kind, decider.kind, partial(Worker, bus, decider, content))

@@ -1,0 +1,101 @@
+"""Runs one service in a child process, for work that would hold up the players' event loop."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+
+from runebus.environment import environment_with
+from runebus.errors import RunebusError
+from runebus.store.backoff import Backoff
+from runebus.tasks import cancel_all
+
+NICENESS = 5
+STOP_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+class ChildProcess:
+    """`variables` replace the `RUNEBUS_*` ones. Unlike arguments, other users can't read them."""
+
+    def __init__(self, service: str, variables: Mapping[str, object]) -> None:
+        self.is_ready = False
+        self.launched: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._service = service
+        self._environment = environment_with(variables)
+        self._first_start: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+
+    async def until_ready(self) -> None:
+        if not await self._first_start:
+            raise RunebusError(f"the {self._service} service didn't start")
+
+    async def keep(self) -> None:
+        backoff = Backoff()
+        while True:
+            status = await self._run()
+            log.error("a service has stopped; starting it again", service=self._service, status=status)
+            await backoff.wait()
+
+    async def _run(self) -> int:
+        command = (sys.executable, "-P", "-m", __name__, self._service)
+        pipe = asyncio.subprocess.PIPE
+        child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=self._environment)
+        assert child.stdin is not None
+        assert child.stdout is not None
+        if not self.launched.done():
+            self.launched.set_result(None)
+        try:
+            self.is_ready = (await child.stdout.readline()).startswith(b"ready")
+            if not self._first_start.done():
+                self._first_start.set_result(self.is_ready)
+            await child.stdout.read()
+            return await child.wait()
+        finally:
+            self.is_ready = False
+            child.stdin.close()
+            try:
+                async with asyncio.timeout(STOP_SECONDS):
+                    await asyncio.shield(child.wait())
+            except TimeoutError:
+                with suppress(ProcessLookupError):
+                    child.kill()
+
+
+@asynccontextmanager
+async def sidecar(service: str, variables: Mapping[str, object]) -> AsyncIterator[ChildProcess]:
+    car = ChildProcess(service, variables)
+    keeper = asyncio.create_task(car.keep())
+    try:
+        # It loads its modules while we load ours.
+        await asyncio.wait([keeper, car.launched], return_when=asyncio.FIRST_COMPLETED)
+        if keeper.done():
+            raise RunebusError(f"can't start the {service} service: {keeper.exception()}")
+        yield car
+    finally:
+        await cancel_all([keeper])
+
+
+def _stop_with_parent() -> None:
+    """Our input ends when the parent closes it, or dies."""
+    while os.read(0, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    threading.Event().wait(STOP_SECONDS)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    from runebus.cli.main import main
+
+    # Ctrl-C is the parent's to act on.
+    os.setpgid(0, 0)
+    os.nice(NICENESS)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    sys.argv[1:] = ["serve", sys.argv[1]]
+    main()

@@ -1,0 +1,104 @@
+"""What a service is made of. docs/services/reference.md explains each part."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from runebus.extension.store import Store
+from runebus_contracts.accounts import Announcement
+from runebus_contracts.messages import Event
+from runebus_contracts.record import Record
+from runebus_domain.kernel.check import Check
+from runebus_domain.kernel.content import ContentFolder
+from runebus_domain.kernel.decider import Decider
+from runebus_domain.kernel.reaction import SendCommand
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """One kind of stream, whose commands the service decides."""
+
+    decider: Decider[Any]
+    _: KW_ONLY
+    # The fewest versions between snapshots, for a state that is costly to write.
+    snapshot_every: int = 1
+
+    @property
+    def kind(self) -> str:
+        return self.decider.kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Following:
+    """What reactors and watches share. Those of one `name` on one `kind` read its log together."""
+
+    # Only records that hold one of these. By default, all that are accepted.
+    events: Collection[type[Event]] | None = None
+    # Final refusals too.
+    refusals: bool = False
+    # Its cursor is stored under this, and a reactor sends as `service.<name>`. By default, the service's.
+    name: str | None = None
+    # The kind is that of a service which a deployment may do without.
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Reactor(Following):
+    """A pure function from each record of a kind to the commands that follow from it."""
+
+    kind: str
+    reaction: Callable[[Record], Iterable[SendCommand]]
+
+
+class Watcher:
+    """Gets a log's records in order and at least once. If it raises, it gets them again."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def ignores(self, stream: bytes) -> bool:
+        """Rules out a stream by its id, before its record is decoded."""
+        return False
+
+    async def on_records(self, records: list[Record]) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Watch(Following):
+    """For work that a reactor can't do because it needs the store, such as keeping a leaderboard."""
+
+    kind: str
+    watcher: Callable[[Store], Watcher]
+
+
+@dataclass(frozen=True)
+class Service:
+    """The value that an entry point of the group `runebus.services` names."""
+
+    name: str
+    _: KW_ONLY
+    requires: Sequence[str] = ()
+    aggregates: Sequence[Aggregate] = ()
+    reactors: Sequence[Reactor] = ()
+    watches: Sequence[Watch] = ()
+    # Answers a player's being named, suspended, reinstated or erased.
+    accounts: Callable[[Announcement], Iterable[SendCommand]] | None = None
+    # The content that it owns, by the name under which it is published.
+    content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
+    # Gets all content by name, and raises `RunebusError` if its own doesn't fit the others'.
+    check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
+    # Each makes one check for `runebus audit`.
+    checks: Sequence[Callable[[], Check]] = ()
+    # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
+    commands: str | Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def deciders(self) -> list[Decider[Any]]:
+        return [aggregate.decider for aggregate in self.aggregates]
+
+    @property
+    def commands_by_name(self) -> Mapping[str, str]:
+        return (
+            {self.name.replace("_", "-"): self.commands} if isinstance(self.commands, str) else self.commands
+        )

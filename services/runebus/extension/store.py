@@ -1,0 +1,84 @@
+"""How a service's watches, routes and commands reach the running system."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from functools import cached_property, partial
+from typing import TypeVar
+
+import msgspec
+
+from runebus.bus.clock import store_time
+from runebus.bus.content.sources import StoreSources, loading
+from runebus.bus.content.store import ContentStore
+from runebus.bus.job import Bus
+from runebus.bus.observers.observer import address
+from runebus.bus.publish import publish_all
+from runebus.bus.streams import reading
+from runebus.bus.streams.reading import Step
+from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
+from runebus.matches.reader import MatchReader
+from runebus_contracts.envelope import Envelope
+from runebus_contracts.ids import partition_of
+from runebus_contracts.record import Record, StoredRecord
+from runebus_domain.kernel.decider import Decider, Sources
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.reaction import SendCommand
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+
+class Store:
+    """Streams read the same whether they are in Redis or in the archive.
+
+    `redis` is for keys of the service's own. Begin them with `rb:`, and backups take them too.
+    """
+
+    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], bundled: Mapping[str, bytes]) -> None:
+        self.redis = bus.redis
+        self.games = games
+        # How many streams' states a process should keep in memory, at the most.
+        self.cache_size = bus.settings.cache_size
+        self._sources = StoreSources(bus.redis, ContentStore(bus.redis, bundled))
+
+    @cached_property
+    def matches(self) -> MatchReader:
+        return MatchReader(self.redis, self.games)
+
+    async def now(self) -> int:
+        """The store's time, in ms since 1970."""
+        return await store_time(self.redis)
+
+    async def load(self, decider: Decider[S], stream: str) -> LoadedAggregate[S]:
+        """A stream's `state` and `version`. One that has no record has the initial state, and version 0."""
+        return await load_aggregate(self.redis, decider, stream)
+
+    async def version(self, stream: str) -> int:
+        return await reading.stream_version(self.redis, stream)
+
+    async def records(
+        self, stream: str, after: int = 0, until: int | None = None
+    ) -> AsyncIterator[StoredRecord]:
+        async for entry in reading.read_entries(self.redis, stream, after, until):
+            yield reading.read_record(stream, after := after + 1, entry)
+
+    def replay(self, decider: Decider[S], stream: str, until: int | None = None) -> AsyncIterator[Step[S]]:
+        """Each record, with its `change` and the `state` after it."""
+        return reading.replay(self.redis, decider, stream, until)
+
+    def streams(self, kind: str) -> AsyncIterator[str]:
+        """Every stream of a kind, the newest first."""
+        return reading.newest_streams(self.redis, kind)
+
+    async def with_content(self, read: Callable[[Sources], T]) -> T:
+        """Call `read` with the content that is in force. It may be called again, so it must be pure."""
+        self._sources.forget()
+        return await loading(partial(read, self._sources))
+
+    async def answer(self, name: str, cause: Record, commands: Iterable[SendCommand]) -> None:
+        """Publish as the reactor `name` would, so that answering the same record again is harmless."""
+        await publish_all(self.redis, address(name, cause, commands))
+
+    async def publish(self, envelopes: Iterable[Envelope]) -> None:
+        """It doesn't wait for the outcomes."""
+        addressed = [(partition_of(each.stream), msgspec.json.encode(each)) for each in envelopes]
+        await publish_all(self.redis, addressed)

@@ -1,0 +1,1 @@
+"""The shop's and the album's commands."""

@@ -1,0 +1,185 @@
+from collections.abc import Callable
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from runebus.cli.flags.common import By, Json, Once, Player, Why, operator
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.errors import RunebusError
+from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
+from runebus.features.gacha.receipts import receipts
+from runebus_contracts import gacha
+from runebus_contracts.messages import Command
+from runebus_domain.gacha import Receipt, Stock, view
+from runebus_domain.gacha.viewer import CardView
+from runebus_domain.kernel.reaction import events_in
+
+GROUP = "Economy"
+
+album = App(help="Look at a player's cards, improve them, and prove their pulls.")
+
+Copies = Annotated[int, Parameter(help="How many.")]
+
+
+@album.command
+def show(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """A player's cards, materials, decks and open orders."""
+
+    async def work(counter: Shopper) -> None:
+        shown = view(await counter.album())
+        if json:
+            say_json(shown)
+            return
+        stock = await counter.stock()
+        if shown.cards:
+            headings = ("Card", "Name", "Category", "Rarity", "Copies", "Stars", "Level", "Sells for")
+            say_table(headings, [_row(stock, card) for card in shown.cards])
+        say(f"Owned: {sum(1 for card in shown.cards if card.copies)} of {len(stock.cards)} cards")
+        say(f"Materials: {', '.join(f'{n:,} {name}' for name, n in shown.materials.items()) or 'none'}")
+        say(f"Decks: {', '.join(shown.decks) or 'none'}")
+        for order in shown.orders:
+            say(f"Waiting for {order.price:,} runes: {order.order}")
+        if shown.seed_hash:
+            say(f"Seed hash: {shown.seed_hash}")
+
+    as_shopper(store, player, work)
+
+
+@album.command
+def star_up(
+    player: Player, card: CardName, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
+    """Give a card its next star. Star n uses up n duplicates."""
+    _change_card(store, player, card, json, gacha.StarUp)
+
+
+@album.command
+def upgrade(
+    player: Player, card: CardName, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
+    """Raise a card one level, for runes or materials."""
+    _change_card(store, player, card, json, gacha.UpgradeCard)
+
+
+@album.command
+def grant(
+    player: Player,
+    card: CardName,
+    copies: Copies = 1,
+    /,
+    *,
+    why: Why,
+    by: By = None,
+    id: Once = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Give a player a card, on record under your name."""
+    _change_card(
+        store, player, card, json, lambda card: gacha.GrantCards(card, why, copies), operator(by), id
+    )
+
+
+@album.command
+def revoke(
+    player: Player,
+    card: CardName,
+    copies: Copies = 1,
+    /,
+    *,
+    why: Why,
+    by: By = None,
+    id: Once = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Take a card back, on record under your name, even if a deck needs it."""
+    _change_card(
+        store, player, card, json, lambda card: gacha.RevokeCards(card, why, copies), operator(by), id
+    )
+
+
+@album.command
+def rotate_seed(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Reveal the secret seed, so that its pulls can be verified, and commit to a new one."""
+    record = as_shopper(store, player, lambda counter: counter.send(gacha.RotateSeed()))
+    (old,), (new,) = events_in(record, gacha.SeedRevealed), events_in(record, gacha.SeedCommitted)
+    if json:
+        say_json({"seed": old.seed, "seed_hash": old.seed_hash, "next_seed_hash": new.seed_hash})
+    else:
+        say(f"Revealed seed: {old.seed}\nIts hash:      {old.seed_hash}\nNext hash:     {new.seed_hash}")
+
+
+@album.command(name="receipts")
+def list_receipts(
+    player: Player, /, *, order: str | None = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
+    """A player's pulls, oldest first. With --json, the receipts that `verify-pull` reads.
+
+    Parameters
+    ----------
+    order
+        Only this pull, as in album.0.x7@3.
+    """
+
+    async def work(counter: Shopper) -> list[Receipt]:
+        every = receipts(counter.redis, counter.stockroom, counter.album_stream)
+        return [receipt async for receipt in every if order in (None, receipt.order)]
+
+    found = as_shopper(store, player, work)
+    if order and not found:
+        raise RunebusError(f"{player} has no delivered pull {order}")
+    if json:
+        say_json(found)
+    elif found:
+        rows = [
+            (
+                each.order,
+                each.banner,
+                f"{each.price:,}",
+                "revealed" if each.seed else "secret",
+                " ".join(str(drawn.card) for drawn in each.cards),
+            )
+            for each in found
+        ]
+        say_table(("Order", "Banner", "Price", "Seed", "Cards"), rows)
+    else:
+        say("No pulls yet.")
+
+
+def _change_card(
+    store: StoreFlags,
+    player: str,
+    words: str,
+    json: bool,
+    command_for: Callable[[int], Command],
+    actor: str | None = None,
+    id: str | None = None,
+) -> None:
+    async def work(counter: Shopper) -> None:
+        stock = await counter.stock()
+        command = command_for(card := find_card(stock, words))
+        await (counter.send(command, actor, id) if actor else counter.order(command))
+        owned = (await counter.album()).owned(card)
+        if json:
+            say_json(CardView(card, owned.copies, owned.stars, owned.level))
+        else:
+            say(f"{stock.name(card)}: copies {owned.copies}, stars {owned.stars}, level {owned.level}")
+
+    as_shopper(store, player, work)
+
+
+def _row(stock: Stock, owned: CardView) -> tuple[str, ...]:
+    card = stock.cards.get(owned.card)
+    kind = (card.category, card.rarity) if card else ("", "")
+    price = "" if card is None or card.sell_price is None else f"{card.sell_price:,}"
+    return (
+        str(owned.card),
+        stock.name(owned.card),
+        *kind,
+        str(owned.copies),
+        str(owned.stars),
+        str(owned.level),
+        price,
+    )

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Any
+
+from runebus.cli.output.printing import say, say_json
+from runebus.features.gacha.commands.odds_tables import say_cards, say_tiers
+from runebus.host.content.data import read_data
+from runebus.host.content.loading import load_content
+from runebus.host.content.text import FileError
+from runebus.host.games import installed_games
+from runebus_domain.gacha import CONTENT, NAME, Stockroom, card_odds, tier_odds
+from runebus_domain.gacha.shop.content import Banner
+from runebus_domain.gacha.shop.files import folded, read_banner
+from runebus_domain.gacha.shop_view import CardOdds
+from runebus_domain.kernel.content import ContentError
+
+GROUP = "Economy"
+
+
+def odds(file: Path, /, *, cards: Path | None = None, json: bool = False) -> None:
+    """A banner's exact odds, for each tier and, if it has a pool, for each card. Needs no Redis.
+
+    Parameters
+    ----------
+    file
+        A banner file. Tiers alone will do.
+    cards
+        The game's content folder, for a banner with a pool. By default, the bundled one.
+    json
+        Print one object.
+    """
+    try:
+        banner = read_banner(read_data(file), "")
+        by_card = () if banner.pool is None else _card_odds(banner, file, cards)
+    except ContentError as error:
+        raise FileError(file, str(error)) from None
+    tiers = tier_odds(banner.tiers)
+    if json:
+        say_json({"tiers": tiers, "cards": by_card} if by_card else {"tiers": tiers})
+        return
+    say_tiers(tiers)
+    if by_card:
+        say()
+        say_cards(by_card)
+
+
+def _card_odds(banner: Banner, file: Path, cards: Path | None) -> tuple[CardOdds, ...]:
+    """Against the shop whose folder the file is in, or else the bundled shop."""
+    root = file.absolute().parent.parent
+    is_in_shop = file.absolute().parent.name.lower() == "banners" and any(root.glob("shop.*"))
+    shop = load_content(CONTENT, root if is_in_shop else None)
+    stockroom, game = Stockroom(installed_games()), shop.settings.game
+    content: dict[str, Any] = {NAME: shop}
+    if game in stockroom.folders:
+        content[game] = load_content(stockroom.folders[game], cards)
+    stock = stockroom.unpublished(content)
+    try:
+        return card_odds(stock, stock.table_for(folded(banner), file.stem.lower() == shop.settings.standard))
+    except ValueError as error:
+        raise FileError(file, str(error)) from None

@@ -1,0 +1,219 @@
+import secrets
+from collections import Counter as Tally
+from contextlib import AsyncExitStack
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from runebus.bus.clock import partition_time
+from runebus.bus.job import Bus
+from runebus.cli.flags.common import Json, Player
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.output.times import moment
+from runebus.features.gacha.commands.odds_tables import say_cards, say_tiers
+from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
+from runebus_contracts import gacha
+from runebus_contracts.ids import partition_of
+from runebus_domain.gacha import Album, ShopView, shop_view
+from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel.text import Span
+
+GROUP = "Economy"
+
+shop = App(help="See what is on sale, and pull, buy and sell as a player.")
+
+
+@shop.command
+def show(
+    player: Annotated[str | None, Parameter(help="Show this player's pity and pools.")] = None,
+    /,
+    *,
+    cards: Annotated[bool, Parameter(help="List the odds of each card too.")] = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """The banners on sale with their odds, and the materials."""
+
+    async def work(counter: Shopper) -> ShopView:
+        album = await counter.album() if player else Album()
+        return shop_view(
+            await counter.stock(),
+            album,
+            await partition_time(counter.redis, partition_of(counter.album_stream)),
+        )
+
+    async def for_anyone(bus: Bus) -> ShopView:
+        return await work(Shopper(bus, "player.0.anyone", AsyncExitStack()))
+
+    view = as_shopper(store, player, work, may_be_new=True) if player else run(store, for_anyone)
+    if json:
+        say_json(view)
+        return
+    for banner in view.banners:
+        until = f", until {moment(banner.closes_at)}" if banner.closes_at else ""
+        say(
+            [
+                Span(f"{banner.id}: {banner.name}", "bold cyan"),
+                f". {banner.price:,} runes for {banner.pack_size} cards{until}",
+            ]
+        )
+        say_tiers(banner.tiers)
+        for pity in banner.pity if player else ():
+            due = f"; pity is due in {pity.due_in}" if pity.due_in else ""
+            say(f"Cards since the last {pity.tier} or better: {pity.count}{due}")
+        if cards:
+            say_cards(banner.cards)
+        say()
+    say_table(
+        ("Material", "Name", "Price"),
+        [(id, each.name, f"{each.price:,}") for id, each in view.materials.items()],
+    )
+    if view.starter_pack:
+        say(f"\nThe starter pack is free: runebus shop starter {player or 'PLAYER'}{store.flags()}")
+
+
+@shop.command
+def starter(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Take the free starter pack, which makes a deck called starter."""
+
+    async def work(counter: Shopper) -> None:
+        (pack,) = events_in(await counter.send(gacha.TakeStarterPack()), gacha.StarterPackTaken)
+        stock = await counter.stock()
+        if json:
+            say_json(pack)
+        else:
+            rows = [(str(id), stock.name(id), str(copies)) for id, copies in Tally(pack.cards).items()]
+            say_table(("Card", "Name", "Copies"), rows)
+
+    as_shopper(store, player, work, may_be_new=True)
+
+
+@shop.command
+def pull(
+    player: Player,
+    banner: str | None = None,
+    /,
+    *,
+    packs: int = 1,
+    seed: str | None = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Buy packs from a banner, and show the cards.
+
+    Parameters
+    ----------
+    banner
+        Its id. By default, the standard banner.
+    packs
+        How many, up to 10.
+    seed
+        The player's own part of the draw. By default, a random one.
+    """
+
+    async def work(counter: Shopper) -> None:
+        stock = await counter.stock()
+        if not (await counter.album()).opened:
+            await counter.send(gacha.OpenAlbum())
+        seed_hash = (await counter.album()).seed_hash
+        own_seed = secrets.token_hex(8) if seed is None else seed
+        command = gacha.Pull(banner or stock.shop.settings.standard, own_seed, packs, seed_hash)
+        (pulled,) = events_in(await counter.order(command), gacha.PullDelivered)
+        balance = (await counter.wallet())[0].balance
+        if json:
+            seeds = {"seed_hash": seed_hash, "player_seed": own_seed}
+            say_json(
+                {
+                    "order": pulled.order,
+                    "cards": pulled.cards,
+                    "pity": pulled.pity,
+                    "balance": balance,
+                    **seeds,
+                }
+            )
+            return
+        say_table(
+            ("Card", "Name", "Rarity"),
+            [(str(each.card), stock.name(each.card), each.rarity) for each in pulled.cards],
+        )
+        say(f"The balance is {balance:,}. Order {pulled.order}, under the seed hash {seed_hash}")
+
+    as_shopper(store, player, work, may_be_new=True)
+
+
+@shop.command
+def buy(
+    player: Player,
+    material: str,
+    amount: int = 1,
+    /,
+    *,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Buy materials for upgrades.
+
+    Parameters
+    ----------
+    material
+        Its id, such as smithing_stone.
+    amount
+        How many.
+    """
+
+    async def work(counter: Shopper) -> None:
+        (bought,) = events_in(
+            await counter.order(gacha.BuyMaterials(material, amount)), gacha.MaterialsDelivered
+        )
+        balance = (await counter.wallet())[0].balance
+        if json:
+            say_json({"order": bought.order, "material": material, "amount": amount, "balance": balance})
+        else:
+            say(f"Bought {amount:,} {material}. The balance is {balance:,}.")
+
+    as_shopper(store, player, work, may_be_new=True)
+
+
+@shop.command
+def sell(
+    player: Player,
+    card: CardName,
+    copies: int = 1,
+    /,
+    *,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Sell copies that no deck needs.
+
+    Parameters
+    ----------
+    copies
+        How many.
+    """
+
+    async def work(counter: Shopper) -> None:
+        stock, (_, version) = await counter.stock(), await counter.wallet()
+        (sale,) = events_in(
+            await counter.send(gacha.SellCards(find_card(stock, card), copies)), gacha.CardsSold
+        )
+        if sale.price:
+            await counter.sequel(counter.wallet_stream, version, "cause", sale.order)
+        balance = (await counter.wallet())[0].balance
+        if json:
+            say_json(
+                {
+                    "order": sale.order,
+                    "card": sale.card,
+                    "copies": copies,
+                    "price": sale.price,
+                    "balance": balance,
+                }
+            )
+        else:
+            say(
+                f"Sold {copies} {stock.name(sale.card)} for {sale.price:,} runes. The balance is {balance:,}."
+            )
+
+    as_shopper(store, player, work)

@@ -1,0 +1,38 @@
+from collections.abc import Mapping
+from typing import Any
+
+from runebus.extension import GAMES, Aggregate, Reactor, RunebusError, Service
+from runebus_contracts import gacha, ledger
+from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_decider, reactions
+from runebus_domain.kernel import ContentError
+from runebus_domain.kernel.game import AnyGame
+
+COMMANDS = ("album", "deck", "odds", "shop", "verify_pull")
+
+
+def gacha_service(games: Mapping[str, AnyGame]) -> Service:
+    """Sells the cards of one of `games`: the shop's content says which."""
+    stockroom = Stockroom(games)
+
+    def check_content(content: Mapping[str, Any]) -> None:
+        try:
+            stockroom.unpublished(content).check()
+        except ContentError as error:
+            raise RunebusError(f"{NAME}: {error}") from None
+
+    return Service(
+        gacha.SERVICE,
+        requires=["ledger"],
+        aggregates=[Aggregate(album_decider(stockroom))],
+        reactors=[
+            Reactor(gacha.KIND, reactions.to_wallet, events=reactions.ALBUM_EVENTS),
+            Reactor(ledger.KIND, reactions.to_album, events=reactions.WALLET_EVENTS),
+        ],
+        content={NAME: CONTENT},
+        check_content=check_content,
+        checks=[Deliveries],
+        commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
+    )
+
+
+SERVICE = gacha_service(GAMES)

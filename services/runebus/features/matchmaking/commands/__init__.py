@@ -1,0 +1,1 @@
+"""Matchmaking's commands."""

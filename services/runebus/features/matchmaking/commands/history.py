@@ -1,0 +1,55 @@
+import sys
+
+from runebus.bus.job import Bus
+from runebus.cli.flags.common import Json, Player
+from runebus.cli.flags.players import find_player
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.output.times import moment
+from runebus.features.matchmaking.commands.lobby import gains
+from runebus.features.matchmaking.profiles import History, PastMatch, read_history
+
+GROUP = "Inspect"
+
+
+def history(
+    player: Player,
+    /,
+    *,
+    limit: int = 20,
+    before: int | None = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """List the matches that matchmaking made for a player, the newest first.
+
+    Parameters
+    ----------
+    limit
+        How many, up to 200.
+    before
+        Where to go on from, as the previous page gives it.
+    """
+
+    async def work(bus: Bus) -> History:
+        return await read_history(bus.redis, await find_player(bus.redis, player), before=before, limit=limit)
+
+    page = run(store, work)
+    if json:
+        say_json(page)
+    elif page.matches:
+        say_table(("Match", "Ended", "Game", "Mode", "Against", "Result", ""), list(map(_row, page.matches)))
+        if page.next is not None:
+            print(f"For earlier matches, add --before {page.next}.", file=sys.stderr)
+    else:
+        say("No finished matches yet.")
+
+
+def _row(past: PastMatch) -> tuple[str, ...]:
+    result = past.result
+    others = ", ".join(actor for seat, actor in enumerate(result.seats) if seat != result.seat)
+    outcome = result.outcome.replace("_", " ") + (
+        "" if result.outcome == result.reason else f" ({result.reason})"
+    )
+    said = (f"void: was {outcome}", "") if past.voided else (outcome, gains(result))
+    return result.match, moment(past.at), result.game, result.mode, others, *said

@@ -1,0 +1,259 @@
+import sys
+from typing import Annotated
+
+from cyclopts import App, Parameter
+from msgspec import Struct
+
+from runebus.bus.clock import partition_time
+from runebus.bus.job import Bus
+from runebus.bus.streams.reading import newest_streams
+from runebus.bus.worker.cache import load_aggregate
+from runebus.cli.flags.common import By, Json, Player, operator
+from runebus.cli.flags.players import find_player
+from runebus.cli.flags.setups import read_setup
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.play.console_match import HUMAN, ConsoleMatch
+from runebus.cli.play.keyboard import Keyboard
+from runebus.errors import RunebusError
+from runebus.features.matchmaking.commands.lobby import Lobby, gains, ladder_wait, open_lobby, profile_view
+from runebus.features.matchmaking.profiles import profile_stream, read_history
+from runebus.matches.live import LiveMatch
+from runebus.matches.reader import MatchReader
+from runebus_contracts import matchmaking as messages
+from runebus_contracts.ids import partition_of
+from runebus_contracts.messages import Command
+from runebus_contracts.record import Record
+from runebus_domain.kernel.reaction import events_in
+from runebus_domain.matchmaking import QUEUE
+
+GROUP = "Play"
+
+queue = App(help="Find a match for a player: by queue, by invitation, against a bot, or as a rematch.")
+
+Game = Annotated[str, Parameter(help="The game's name, such as tcg.")]
+Seats = Annotated[int | None, Parameter(help="From 2 to 4. By default, the fewest that the game takes.")]
+Deck = Annotated[str | None, Parameter(help="One of the player's decks.")]
+Setup = Annotated[list[str] | None, Parameter(help="A setup option, as in budget=500. May be repeated.")]
+Play = Annotated[bool, Parameter(help="Play the match here, once it is found.")]
+
+
+@queue.command
+def join(
+    player: Player,
+    game: Game,
+    /,
+    *,
+    ladder: bool = False,
+    seats: Seats = None,
+    deck: Deck = None,
+    bid: int | None = None,
+    max_stake: int | None = None,
+    no_bots: bool = False,
+    play: Play = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Wait in a queue until there is a match. Ctrl-C cancels the ticket.
+
+    Parameters
+    ----------
+    ladder
+        Play for trophies, and for runes where the game has stakes.
+    bid
+        The runes to bid on a staked ladder. By default, the least.
+    max_stake
+        The most runes that may be staked. By default, the bid.
+    no_bots
+        Wait for people, however long it takes.
+    """
+    request = messages.JoinQueue(
+        game, "ladder" if ladder else "casual", seats, deck, bid, max_stake, bots=not no_bots
+    )
+    _find(store, player, request, play, json)
+
+
+@queue.command
+def invite(
+    player: Player,
+    game: Game,
+    /,
+    *,
+    seats: Seats = None,
+    deck: Deck = None,
+    setup: Setup = None,
+    bot: Annotated[list[str] | None, Parameter(help="A bot for one of the seats. May be repeated.")] = None,
+    turn_seconds: Annotated[int | None, Parameter(help="The time for each turn.")] = None,
+    no_undo: Annotated[bool, Parameter(help="Play without undo.")] = False,
+    play: Play = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Print a code for a private match, and wait for the guests."""
+    options = read_setup(setup or ()) or None
+    request = messages.Invite(game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo)
+    _find(store, player, request, play, json)
+
+
+@queue.command
+def accept(
+    player: Player,
+    code: Annotated[str, Parameter(help="The invitation's code.")],
+    /,
+    *,
+    deck: Deck = None,
+    play: Play = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Take a seat in a private match."""
+    code = code.strip()
+    if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
+        raise RunebusError(f"a code is {messages.CODE_LENGTH} letters and digits, not {code!r}")
+    _find(store, player, messages.AcceptInvitation(code, deck), play, json)
+
+
+@queue.command
+def bot(
+    player: Player,
+    game: Game,
+    /,
+    *,
+    vs: Annotated[str | None, Parameter(help="The bot. By default, the game's best.")] = None,
+    seats: Seats = None,
+    deck: Deck = None,
+    setup: Setup = None,
+    play: Play = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Start a match against the server's bots."""
+    _find(store, player, messages.PlayBot(game, vs, seats, deck, read_setup(setup or ()) or None), play, json)
+
+
+@queue.command
+def rematch(
+    player: Player,
+    match: Annotated[str | None, Parameter(help="By default, the player's last match.")] = None,
+    /,
+    *,
+    deck: Deck = None,
+    play: Play = False,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Ask for a friendly match with the same players, or agree to one."""
+    _find(store, player, messages.Rematch(match, deck), play, json)
+
+
+@queue.command
+def cancel(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Cancel a player's ticket."""
+    actor = _send(store, player, messages.CancelTicket())
+    say_json({"cancelled": actor}) if json else say("The ticket is cancelled.")
+
+
+@queue.command
+def confirm(
+    player: Player,
+    /,
+    *,
+    revoke: Annotated[bool, Parameter(help="Say that the player no longer has one.")] = False,
+    by: By = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Say that a player has a named account, which a staked ladder needs."""
+    _send(store, player, messages.ConfirmAccount(not revoke), operator(by))
+    may = "may no longer" if revoke else "may"
+    say_json({"named": not revoke}) if json else say(f"{player} {may} join a staked ladder.")
+
+
+class _Length(Struct):
+    queue: str
+    waiting: int
+    longest_wait_seconds: int
+
+
+@queue.command(name="list")
+def list_queues(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Each queue that has been used, and how many wait in it."""
+
+    async def work(bus: Bus) -> list[_Length]:
+        found = []
+        for stream in sorted([stream async for stream in newest_streams(bus.redis, QUEUE.kind)]):
+            waiting = (await load_aggregate(bus.redis, QUEUE, stream)).state.waiting
+            now = await partition_time(bus.redis, partition_of(stream))
+            since = next((ticket.since for ticket in waiting.oldest_first()), now)
+            found.append(_Length(stream, len(waiting.tickets), (now - since) // 1000))
+        return found
+
+    found = run(store, work)
+    if json:
+        say_json(found)
+    elif found:
+        rows = [(each.queue, f"{each.waiting:,}", f"{each.longest_wait_seconds:,} s") for each in found]
+        say_table(("Queue", "Waiting", "Longest wait"), rows)
+    else:
+        say("Nobody has queued yet.")
+
+
+def _send(store: StoreFlags, player: str, command: Command, sender: str | None = None) -> str:
+    """By default the player sends it. Returns their actor."""
+
+    async def work(bus: Bus) -> str:
+        actor = await find_player(bus.redis, player, may_be_new=isinstance(command, messages.ConfirmAccount))
+        async with open_lobby(bus) as lobby:
+            await lobby.send(profile_stream(actor), command, sender or actor)
+        return actor
+
+    return run(store, work)
+
+
+def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bool) -> None:
+    if play and json:
+        raise RunebusError("--play doesn't go with --json")
+
+    async def work(bus: Bus) -> None:
+        actor = await find_player(bus.redis, player, may_be_new=not isinstance(request, messages.Rematch))
+        async with open_lobby(bus) as lobby:
+            issued = await lobby.ask(actor, request)
+            if isinstance(request, messages.Invite):
+                code = next(events_in(issued, messages.TicketIssued)).code
+                say_json({"code": code}) if json else say(f"The code is {code}")
+            if not json:
+                _say_stake_limit(request, issued)
+                print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
+            seated = await lobby.seat_for(issued)
+            if json:
+                say_json(seated)
+                return
+            stake = f", for {seated.stake:,} runes each" if seated.stake else ""
+            say(f"{seated.match}: {' v '.join(seated.seats)}{stake}")
+            if not (play and await _play(bus, lobby, seated)):
+                command = f"runebus play {seated.terms.game} --match {seated.match} --seat {seated.seat}"
+                print(f"While `runebus up` runs, play it with: {command}{store.flags()}", file=sys.stderr)
+
+    run(store, work)
+
+
+def _say_stake_limit(request: Command, issued: Record) -> None:
+    most = next(events_in(issued, messages.TicketIssued)).ticket.max_stake
+    if isinstance(request, messages.JoinQueue) and most < (request.max_stake or request.bid or 0):
+        print(f"A newcomer stakes at most {most:,} runes in a match.", file=sys.stderr)
+
+
+async def _play(bus: Bus, lobby: Lobby, seated: messages.TicketMatched) -> bool:
+    """False if the player leaves before the end."""
+    live = await LiveMatch.open(lobby.client, MatchReader(lobby.redis), seated.match)
+    players = [HUMAN if seat == seated.seat else None for seat in range(len(seated.seats))]
+    await ConsoleMatch(live, players, None, Keyboard()).run()
+    if live.match.finished is None:
+        return False
+    await lobby.settled(seated.match)
+    for past in (await read_history(lobby.redis, seated.seats[seated.seat])).matches:
+        if past.result.match == seated.match and gains(past.result):
+            say(gains(past.result))
+    if wait := await ladder_wait(bus, await profile_view(bus, seated.seats[seated.seat])):
+        say(wait)
+    return True

@@ -1,0 +1,65 @@
+"""The gateway's HTTP side, as an ASGI application. Sockets bypass it: see upgrade.py."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from litestar import Litestar
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import ResponseHeader, State
+from litestar.openapi import OpenAPIConfig
+from litestar.types import ASGIApp, ControllerRouterHandler
+
+from runebus.gateway.gateway import Gateway
+from runebus.gateway.http.origins import is_allowed
+from runebus.gateway.http.request import GatewayRequest, answer_failure, guard
+from runebus.gateway.http.routes import ROUTES
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
+
+_HEADERS = {"x-content-type-options": "nosniff", "referrer-policy": "no-referrer"}
+_BAD_ORIGIN = msgspec.json.encode(
+    Problem(Refusal(Code.FORBIDDEN, "pages from this origin may not use the gateway; see --origin"))
+)
+
+
+def http_app(
+    gateway: Gateway | None,
+    more_routes: Sequence[ControllerRouterHandler] = (),
+    openapi: OpenAPIConfig | None = None,
+) -> Litestar:
+    """With no gateway it can only be described."""
+    origins = [] if gateway is None else list(gateway.settings.origins)
+    cors = CORSConfig(origins, allow_headers=["authorization", "content-type"]) if origins else None
+    return Litestar(
+        [*ROUTES, *more_routes],
+        state=State({"gateway": gateway}),
+        request_class=GatewayRequest,
+        guards=[guard],
+        exception_handlers={Exception: answer_failure},
+        request_max_body_size=MAX_MESSAGE_BYTES,
+        response_headers=[ResponseHeader(name=name, value=value) for name, value in _HEADERS.items()],
+        cors_config=cors,
+        openapi_config=openapi,
+        logging_config=None,
+    )
+
+
+def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRouterHandler] = ()) -> ASGIApp:
+    """`host` is the address that it listens on."""
+    http = http_app(gateway, more_routes)
+
+    async def app(scope: Any, receive: Any, send: Any) -> None:
+        headers = dict(scope["headers"])
+        origin = headers[b"origin"].decode("latin-1") if b"origin" in headers else None
+        allowed = is_allowed(
+            origin, headers.get(b"host", b"").decode("latin-1"), host, gateway.settings.origins
+        )
+        if allowed:
+            await http(scope, receive, send)
+        else:
+            json = [(b"content-type", b"application/json")]
+            await send({"type": "http.response.start", "status": 403, "headers": json})
+            await send({"type": "http.response.body", "body": _BAD_ORIGIN})
+
+    return app

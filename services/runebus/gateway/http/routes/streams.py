@@ -1,0 +1,89 @@
+"""Commands and updates over HTTP, for any kind of stream."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+
+from litestar import get, post
+from litestar.params import JSONBody
+from msgspec.structs import replace
+
+from runebus.gateway.accounts.players import require_player
+from runebus.gateway.denial import Denied
+from runebus.gateway.http.request import GatewayRequest
+from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
+from runebus.gateway.kinds.kind import StreamVersion
+from runebus.gateway.socket.outbox import as_text
+from runebus.gateway.submit.sender import Answer
+from runebus.gateway.submit.submitter import Request
+from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility, locate
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Part, Update
+from runebus_contracts.gateway_http import CommandRequest, UpdatePage
+from runebus_contracts.players import owner_of
+
+
+@post("/v1/commands", access="player", status_code=200)
+async def send_command(request: GatewayRequest, data: JSONBody[CommandRequest]) -> Outcome:
+    """Send a command and wait for its outcome, which has an `error` if the rules refused it."""
+    return await outcome_of(request.gateway.submitter.as_player, request.user, data)
+
+
+@get("/v1/streams/{stream:str}", access="player")
+async def read_stream(request: GatewayRequest, stream: AddressInPath, include: Include = None) -> Update:
+    """A stream's present, as you may see it: by default, its view."""
+    visibility, present = await look_at(request, stream, include or ["view"])
+    return visibility.update(present)
+
+
+@get("/v1/streams/{stream:str}/updates", access="player")
+async def read_updates(
+    request: GatewayRequest,
+    stream: AddressInPath,
+    after: After = 0,
+    limit: Limit = DEFAULT_LIMIT,
+    include: Include = None,
+) -> UpdatePage:
+    """A stream's past, as you may see it: a match's replay, or a wallet's history."""
+    visibility, present = await look_at(request, stream, include or ())
+    return await page_of(request, visibility, present, after, limit)
+
+
+async def look_at(
+    request: GatewayRequest, address: str, include: Iterable[Part], actor: str | None = None
+) -> tuple[Visibility, StreamVersion]:
+    """As the caller sees it, or as the player `actor` does."""
+    gateway = request.gateway
+    viewer = request.user if actor is None else replace(request.user, actor=actor, role="player")
+    kind, stream = locate(gateway.kinds, viewer, address)
+    visibility, present = await grant_visibility(kind, viewer, stream, include, gateway.history.present)
+    if not present.version and kind.own(request.user) not in (None, stream):
+        await require_player(gateway.bus.redis, owner_of(stream))
+    return visibility, present
+
+
+async def page_of(
+    request: GatewayRequest, visibility: Visibility, present: StreamVersion, after: int, limit: int
+) -> UpdatePage:
+    walk = request.gateway.history.walk(visibility, present, after)
+    updates, size = [], 0
+    async for moment in walk.moments(present, after + limit):
+        updates.append(update := visibility.update(moment))
+        if (size := size + len(as_text(update))) > MAX_UNREAD_BYTES:
+            break
+    request.gateway.charge_for_reading(request.user, walk.steps_read)
+    last = after + len(updates)
+    return UpdatePage(updates, present.version, last if last < present.version else None)
+
+
+async def outcome_of(
+    submit: Callable[[Viewer, Request, Answer], Awaitable[None]], viewer: Viewer, request: Request
+) -> Outcome:
+    outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
+    await submit(viewer, request, outcomes.put_nowait)
+    outcome = await outcomes.get()
+    if outcome.error is not None and outcome.retry_after is not None:
+        raise Denied(outcome.error.code, outcome.error.message, outcome.retry_after)
+    return outcome
+
+
+ROUTES = [send_command, read_stream, read_updates]

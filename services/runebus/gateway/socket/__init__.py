@@ -1,0 +1,1 @@
+"""A player's WebSocket, from the handshake to the last message."""

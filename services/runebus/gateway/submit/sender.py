@@ -1,0 +1,26 @@
+"""A gateway's line to a partition. A client gets an outcome from it, and never the record."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from runebus.client import OutcomeUnknown
+from runebus.client.sender import CommandSender
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.gateway import GatewayCode, Outcome
+from runebus_contracts.record import StoredRecord
+
+Answer: TypeAlias = Callable[[Outcome], None]
+
+_UNKNOWN = Refusal(GatewayCode.OUTCOME_UNKNOWN, "no outcome yet; send the command again under the same id")
+_FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
+
+
+class GatewaySender(CommandSender[StoredRecord, Answer]):
+    def _settle(self, waiter: Answer, record: StoredRecord | OutcomeUnknown) -> None:
+        if isinstance(record, OutcomeUnknown):
+            waiter(Outcome(record.id, record.stream, error=_UNKNOWN, retry_after=1.0))
+            return
+        # A crash's own text could quote a hidden card.
+        if (error := record.error) is not None and error.code == Code.INTERNAL_ERROR:
+            error = _FAILED
+        waiter(Outcome(record.id, record.stream, record.version, error, record.retry))

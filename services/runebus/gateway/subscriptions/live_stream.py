@@ -1,0 +1,61 @@
+"""One live stream, folded once for all who watch it."""
+
+import asyncio
+from typing import Protocol
+
+from runebus.bus.streams.reading import DamagedStream, fold_record
+from runebus.gateway.denial import busy
+from runebus.gateway.kinds.kind import Kind, StreamVersion
+from runebus.gateway.subscriptions.loader import StreamLoader
+from runebus.gateway.subscriptions.visibility import Visibility
+from runebus_contracts.record import StoredRecord
+
+
+class StreamListener(Protocol):
+    def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
+        """`texts` has the updates that were already made of this moment."""
+
+    def on_reset(self) -> None:
+        """The feed may have missed something and is gone. Join again, and read on from the store."""
+
+
+class LiveStream:
+    """`present` is None while it loads. It has no `change`, which would only take up memory."""
+
+    __slots__ = ("_loading", "_newest_heard", "kind", "present", "stream", "watchers")
+
+    def __init__(self, kind: Kind, stream: str) -> None:
+        self.kind = kind
+        self.stream = stream
+        self.watchers: set[StreamListener] = set()
+        self.present: StreamVersion | None = None
+        self._loading = asyncio.Lock()
+        self._newest_heard = 0
+
+    async def load(self, history: StreamLoader) -> StreamVersion:
+        async with self._loading:
+            if self.present is None:
+                present = await history.present(self.kind, self.stream)
+                while present.version < (heard := self._newest_heard):
+                    present = await history.onward(self.kind, present)
+                    if present.version < heard:
+                        raise busy("the store has gone back in time")
+                self.present = present
+            return self.present
+
+    def take(self, record: StoredRecord) -> None:
+        """Fold a record of the log, unless it changed nothing or was read from the stream already."""
+        if record.error is not None or record.retry:
+            return
+        if (before := self.present) is None:
+            self._newest_heard = record.version
+        elif record.version == before.version + 1:
+            step = fold_record(self.kind.decider, before.state, record)
+            change, state = step.change, step.state
+            self.present = StreamVersion(self.stream, record.version, state, before.content)
+            moment = StreamVersion(self.stream, record.version, state, before.content, change)
+            texts: dict[Visibility, bytes] = {}
+            for watcher in tuple(self.watchers):
+                watcher.on_moment(moment, texts)
+        elif record.version > before.version:
+            raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

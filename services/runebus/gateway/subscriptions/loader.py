@@ -1,0 +1,97 @@
+"""Reads a stream's present and its past from the store."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from runebus.bus.budget import GUARD
+from runebus.bus.job import Bus
+from runebus.bus.partitions import partition_count
+from runebus.bus.streams import reading as streams
+from runebus.bus.worker.cache import load_aggregate
+from runebus.gateway.denial import Denied
+from runebus.gateway.kinds.kind import Kind, StreamVersion
+from runebus.gateway.subscriptions.visibility import Visibility
+from runebus_contracts.errors import Code
+from runebus_contracts.gateway import GatewayCode
+from runebus_contracts.ids import partition_of
+from runebus_domain.kernel.decider import read_change
+
+# A long fold lets other sockets be served this often.
+STEPS_PER_TURN = 50
+
+
+class StreamLoader:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._partitions = 1
+
+    async def check_partition(self, stream: str) -> None:
+        """Nothing is set up for a partition that doesn't exist, or a client could make 10,000 of them."""
+        number = partition_of(stream).number
+        if number >= self._partitions:
+            self._partitions = await partition_count(self._bus.redis)
+            if number >= self._partitions:
+                raise Denied(GatewayCode.NOT_FOUND, f"there is no {stream}")
+
+    async def present(self, kind: Kind, stream: str) -> StreamVersion:
+        """From the newest snapshot, so that it takes no longer for a long stream."""
+        start = await load_aggregate(self._bus.redis, kind.decider, stream)
+        return await self.onward(kind, StreamVersion(stream, start.version, start.state, None))
+
+    async def onward(self, kind: Kind, start: StreamVersion) -> StreamVersion:
+        """The present, from an earlier moment."""
+        stream, state, version = start.stream, start.state, start.version
+        if step := await streams.fold_stream(self._bus.redis, kind.decider, stream, state, version):
+            state, version = step.state, step.record.version
+        return StreamVersion(stream, version, state, await kind.content(state))
+
+    def walk(self, visibility: Visibility, present: StreamVersion, after: int) -> "PastReader":
+        if after > present.version:
+            raise Denied(
+                Code.UNKNOWN_VERSION, f"{present.stream} is at version {present.version}, not {after}"
+            )
+        return PastReader(
+            self._bus,
+            visibility.kind,
+            after,
+            folds=bool(visibility.include) and visibility.kind.replays_views,
+        )
+
+
+class PastReader:
+    """Goes through a stream's moments after version `after`, and can go on when the stream has grown."""
+
+    def __init__(self, bus: Bus, kind: Kind, after: int, *, folds: bool) -> None:
+        self.steps_read = 0
+        self._redis = bus.redis
+        self._decider = kind.decider
+        self._after = after
+        self._folds = folds
+        self._state = kind.decider.initial
+        self._version = 0 if folds else after
+
+    async def moments(self, present: StreamVersion, until: int | None = None) -> AsyncIterator[StreamVersion]:
+        stream, last = present.stream, present.version if until is None else min(until, present.version)
+        if last <= self._after:
+            return
+        async for entry in streams.read_entries(self._redis, stream, self._version, last):
+            self._version = version = self._version + 1
+            record = streams.read_record(stream, version, entry)
+            if self._folds:
+                step = streams.fold_record(self._decider, self._state, record)
+                self._state = step.state
+                moment = StreamVersion(stream, version, step.state, present.content, step.change)
+            else:
+                change = GUARD.run(
+                    stream, version, "read", None, read_change, self._decider, present.state, record
+                )
+                moment = StreamVersion(
+                    stream, version, present.state, present.content, change, version < present.version
+                )
+            if version > self._after:
+                yield moment
+            self.steps_read += 1
+            if self.steps_read % STEPS_PER_TURN == 0:
+                await asyncio.sleep(0)
+        if self._version < last:
+            raise streams.DamagedStream(stream, self._version + 1, "the record is missing")

@@ -1,0 +1,137 @@
+"""One socket's subscription to one stream: it catches up from the store, and then the feed drives it."""
+
+import asyncio
+from collections.abc import Callable
+from functools import lru_cache
+
+from runebus.gateway.denial import denial_for
+from runebus.gateway.gateway import Gateway
+from runebus.gateway.kinds.kind import Kind, StreamVersion
+from runebus.gateway.socket.outbox import Outbox, as_text
+from runebus.gateway.subscriptions.live_stream import LiveStream
+from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
+from runebus.gateway.viewer import Viewer
+from runebus_contracts.gateway import Problem, Subscribe, Subscribed
+
+
+@lru_cache(maxsize=256)
+def _ending(subscription: int) -> bytes:
+    """Most clients count from the same number, so they can share these."""
+    return b',"subscription":%d}' % subscription
+
+
+class Subscription:
+    """`request` names the stream by its id. `turn` lets a socket catch up on one stream at a time."""
+
+    __slots__ = (
+        "_ending",
+        "_feed",
+        "_gateway",
+        "_id",
+        "_include",
+        "_kind",
+        "_live_visibility",
+        "_on_failure",
+        "_outbox",
+        "_sent",
+        "_stream",
+        "_task",
+        "_turn",
+        "_viewer",
+    )
+
+    def __init__(
+        self,
+        gateway: Gateway,
+        viewer: Viewer,
+        kind: Kind,
+        request: Subscribe,
+        outbox: Outbox,
+        turn: asyncio.Lock,
+        on_failure: Callable[[int], None],
+    ) -> None:
+        self._gateway = gateway
+        self._viewer = viewer
+        self._kind = kind
+        self._id = request.subscription
+        self._ending = _ending(self._id)
+        self._stream = request.stream
+        self._include = request.include
+        self._sent = request.after
+        self._outbox = outbox
+        self._turn = turn
+        self._on_failure = on_failure
+        self._feed: LiveStream | None = None
+        # Set once it has caught up.
+        self._live_visibility: Visibility | None = None
+        self._task: asyncio.Task[None] | None = asyncio.create_task(self._start())
+
+    def end(self) -> None:
+        self._live_visibility = self._feed = None
+        if self._task is not None:
+            self._task.cancel()
+            self._task = None
+        self._gateway.feeds.leave(self._stream, self)
+
+    def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
+        if (visibility := self._live_visibility) is None:
+            return
+        if (text := texts.get(visibility)) is None:
+            try:
+                text = texts[visibility] = as_text(visibility.update(moment))
+            except Exception as error:
+                self._fail(error)
+                return
+        self._put(text, moment)
+
+    def on_reset(self) -> None:
+        self.end()
+        self._task = asyncio.create_task(self._start())
+
+    async def _start(self) -> None:
+        try:
+            async with self._turn:
+                await self._catch_up()
+        except Exception as error:
+            if self._task is asyncio.current_task():
+                self._task = None
+                self._fail(error)
+
+    async def _catch_up(self) -> None:
+        visibility, present = await grant_visibility(
+            self._kind, self._viewer, self._stream, self._include, self._join
+        )
+        walk = self._gateway.history.walk(
+            visibility, present, present.version if self._sent is None else self._sent
+        )
+        self._outbox.send(Subscribed(self._id, self._stream, present.version))
+        if self._sent is None:
+            self._put(as_text(visibility.update(present)), present)
+        try:
+            while self._sent != (present := self._present()).version:
+                async for moment in walk.moments(present):
+                    await self._outbox.room()
+                    self._put(as_text(visibility.update(moment)), moment)
+        finally:
+            self._gateway.charge_for_reading(self._viewer, walk.steps_read)
+        self._live_visibility, self._task = visibility, None
+
+    def _put(self, update: bytes, moment: StreamVersion) -> None:
+        """An update's text is shared between viewers, so our id is spliced into it."""
+        self._sent = moment.version
+        self._outbox.put(update[:-1] + self._ending)
+
+    async def _join(self, kind: Kind, stream: str) -> StreamVersion:
+        self._feed = await self._gateway.feeds.join(kind, stream, self)
+        return self._present()
+
+    def _present(self) -> StreamVersion:
+        if self._feed is None or self._feed.present is None or self._task is not asyncio.current_task():
+            # It has ended, and a read swallowed the cancellation.
+            raise asyncio.CancelledError
+        return self._feed.present
+
+    def _fail(self, error: Exception) -> None:
+        denial = denial_for(error)
+        self._outbox.send(Problem(denial.refusal, self._id, denial.retry_after))
+        self._on_failure(self._id)

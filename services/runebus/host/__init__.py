@@ -1,0 +1,1 @@
+"""Finds the installed games, services and content, and runs them in a process."""

@@ -1,0 +1,66 @@
+"""Refuses, by name, a service that is malformed, clashes with another or lacks what it needs."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from runebus.extension.service import Aggregate, Reactor, Service, Watch
+from runebus.host.services import BrokenService
+from runebus_domain.kernel.content import ContentFolder
+
+_NAME = re.compile(r"[a-z][a-z_]{0,31}")
+_NAME_RULE = "up to 32 of the letters a to z and _, beginning with a letter"
+# Actors and the store's own keys begin with these.
+_RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts")
+
+
+def check_services(services: Sequence[Service], built_in: Collection[str]) -> None:
+    """`built_in` are the core's names. Of two that clash, the later one is refused."""
+    owners = {
+        **{(sort, name): "Runebus" for name in built_in for sort in ("name", "reactor or watch")},
+        **{("kind", kind): "Runebus" for kind in _RESERVED_KINDS},
+    }
+    for service in services:
+        if fault := next(_malformations(service), None):
+            raise BrokenService(service.name, fault)
+        for sort, name in _claims(service):
+            if (sort, name) in owners:
+                raise BrokenService(
+                    service.name, f"clashes with {owners[sort, name]}: both have the {sort} {name}"
+                )
+            owners[sort, name] = service.name
+    for service in services:
+        if missing := [name for name in service.requires if ("name", name) not in owners]:
+            raise BrokenService(service.name, f"requires {missing[0]}, which isn't installed or is left out")
+        for following in (*service.reactors, *service.watches):
+            assert isinstance(following, Reactor | Watch)
+            if not following.optional and owners.get(("kind", following.kind), "Runebus") == "Runebus":
+                raise BrokenService(service.name, f"follows the kind {following.kind}, which no service has")
+
+
+def _malformations(service: Service) -> Iterator[str]:
+    for field, wanted in (
+        ("requires", str),
+        ("aggregates", Aggregate),
+        ("reactors", Reactor),
+        ("watches", Watch),
+    ):
+        parts = getattr(service, field)
+        if not isinstance(parts, list | tuple) or not all(isinstance(part, wanted) for part in parts):
+            yield f"needs a list of {wanted.__name__} in `{field}`"
+    if not all(isinstance(folder, ContentFolder) for folder in service.content.values()):
+        yield "needs a ContentFolder for each name in `content`"
+    if not all(hasattr(aggregate.decider, "kind") for aggregate in service.aggregates):
+        yield "has an Aggregate whose first argument isn't a decider"
+    for sort, name in _claims(service):
+        if sort in ("name", "kind", "reactor or watch") and not _NAME.fullmatch(name):
+            yield f"has the {sort} {name!r}; that takes {_NAME_RULE}"
+
+
+def _claims(service: Service) -> Iterator[tuple[str, str]]:
+    """What only one service may have."""
+    yield "name", service.name
+    yield from (("kind", aggregate.kind) for aggregate in service.aggregates)
+    yield from (("content", name) for name in service.content)
+    yield from (("command", name) for name in service.commands_by_name)
+    followers = {each.name or service.name for each in (*service.reactors, *service.watches)}
+    yield from (("reactor or watch", name) for name in sorted(followers))

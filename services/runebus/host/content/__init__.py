@@ -1,0 +1,1 @@
+"""Reads content folders, checks them and publishes them."""

@@ -1,0 +1,137 @@
+"""Every service's content, and how it is checked, published and rolled back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import structlog
+
+from runebus.bus.content.store import ContentStore, Revision, in_force
+from runebus.errors import RunebusError
+from runebus.extension.service import Service
+from runebus.host.content.folder import read_files
+from runebus.host.content.loading import load_content
+from runebus_domain.kernel.content import ContentFolder
+
+MAX_NOTE_CHARS = 400
+
+log = structlog.get_logger()
+
+
+class _Decoded(dict[str, Any]):
+    """Reads a name's content only if a service asks for it, so that one broken game holds up no other."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, name: str) -> Any:
+        return self.setdefault(name, self._read(name))
+
+
+class Catalogue:
+    def __init__(self, services: Sequence[Service]) -> None:
+        self._services = services
+        self._folders: dict[str, ContentFolder[Any]] = {}
+        for service in services:
+            if shared := self._folders.keys() & service.content.keys():
+                raise RunebusError(f"two services have content called {min(shared)!r}")
+            self._folders.update(service.content)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._folders)
+
+    def folder(self, name: str) -> ContentFolder[Any]:
+        if name not in self._folders:
+            raise RunebusError(f"no content is called {name[:64]!r}; there is: {', '.join(self.names)}")
+        return self._folders[name]
+
+    def blob(self, name: str, path: Path | None = None) -> bytes:
+        """The folder at `path`, or the bundled one, as it would be stored."""
+        return msgspec.json.encode(load_content(self.folder(name), path))
+
+    def check(self, blobs: Mapping[str, bytes]) -> None:
+        """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
+        content = _Decoded(lambda name: self._decode(name, self.blob(name)))
+        content.update({name: self._decode(name, blob) for name, blob in blobs.items()})
+        for service in self._services:
+            service.check_content(content)
+
+    async def publish(
+        self, store: ContentStore, name: str, path: Path, *, by: str, why: str = ""
+    ) -> Revision | None:
+        """None if these very files are current already."""
+        _check_notes(by, why)
+        blob, files = self.blob(name, path), msgspec.json.encode(read_files(path))
+
+        async def propose(history: list[Revision]) -> Revision | None:
+            await self._check_change(store, name, blob)
+            digest, files_digest, stack = await store.put(blob), await store.put(files), in_force(history)
+            if stack and stack[-1].files == files_digest and await store.published(name) == digest:
+                return None
+            return Revision(
+                action="publish", content=digest, files=files_digest, depth=len(stack) + 1, by=by, why=why
+            )
+
+        return await store.revise(name, propose)
+
+    async def roll_back(
+        self, store: ContentStore, name: str, steps: int | None = 1, *, by: str, why: str = ""
+    ) -> Revision:
+        """Take back the last `steps` publishes that are in force, or with None, all of them."""
+        self.folder(name)
+        _check_notes(by, why)
+
+        async def propose(history: list[Revision]) -> Revision:
+            stack = in_force(history)
+            if not stack:
+                raise RunebusError(f"{name} has no publish to roll back")
+            if steps is not None and not 1 <= steps <= len(stack):
+                raise RunebusError(f"{name} can be rolled back by 1 to {len(stack)} steps, not {steps}")
+            depth = 0 if steps is None else len(stack) - steps
+            digest, files = (stack[depth - 1].content, stack[depth - 1].files) if depth else (None, None)
+            await self._check_change(store, name, await store.get(digest) if digest else self.blob(name))
+            return Revision(action="rollback", content=digest, files=files, depth=depth, by=by, why=why)
+
+        revision = await store.revise(name, propose)
+        assert revision is not None
+        return revision
+
+    async def files(self, store: ContentStore, name: str, number: int | None = None) -> dict[str, str]:
+        """The files that are current, or that were after revision `number`."""
+        folder, history = self.folder(name), await store.history(name)
+        if number is not None and not 1 <= number <= len(history):
+            raise RunebusError(f"{name} has no revision {number}; it has {len(history)}")
+        digest = history[(number or 0) - 1].files if history else None
+        if digest is None:
+            return read_files(folder.path)
+        return msgspec.json.decode(await store.get(digest), type=dict[str, str])
+
+    async def _check_change(self, store: ContentStore, name: str, blob: bytes) -> None:
+        blobs = {name: blob}
+        for other in self.names:
+            if other != name and (digest := await store.published(other)):
+                try:
+                    self._decode(other, published := await store.get(digest))
+                except RunebusError as error:
+                    # Or two names that an upgrade has broken would each block the other's repair.
+                    log.warning("checking against the bundled content instead", name=other, cause=str(error))
+                else:
+                    blobs[other] = published
+        self.check(blobs)
+
+    def _decode(self, name: str, blob: bytes) -> Any:
+        """Workers read the blob and not the files, so that is what must be checked."""
+        try:
+            return msgspec.json.decode(blob, type=self._folders[name].type)
+        except msgspec.DecodeError as error:
+            raise RunebusError(f"{name}'s content doesn't fit the installed rules: {error}") from None
+
+
+def _check_notes(by: str, why: str) -> None:
+    if not by.strip():
+        raise RunebusError("`by` must name whoever makes the change")
+    for name, note in (("by", by), ("why", why)):
+        if len(note) > MAX_NOTE_CHARS or not note.isprintable():
+            raise RunebusError(f"`{name}` must be one line of at most {MAX_NOTE_CHARS} printable characters")

@@ -1,0 +1,84 @@
+"""The games and services that a process works with."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from runebus.bus.job import Bus
+from runebus.errors import RunebusError
+from runebus.extension.service import Aggregate, Service
+from runebus.extension.store import Store
+from runebus.host.checks import check_services
+from runebus.host.content.loading import BundledContent
+from runebus.host.games import GAMES
+from runebus.host.services import left_out, load_service, service_entry_points, service_names
+from runebus.matches.service import match_service
+from runebus_contracts.match import KIND as MATCH
+from runebus_domain.kernel.check import Check
+from runebus_domain.kernel.content import ContentFolder
+from runebus_domain.kernel.decider import Decider
+from runebus_domain.kernel.game import AnyGame
+
+ANALYTICS, ARCHIVE, GATEWAY = "analytics", "archive", "gateway"
+# These serve every other service's streams, and have none of their own.
+INFRASTRUCTURE = (ANALYTICS, ARCHIVE, GATEWAY)
+
+
+class Deployment:
+    """`names` are all that `up` runs: the `services` and the infrastructure, less any in `without`."""
+
+    def __init__(
+        self, services: Iterable[Service], games: Mapping[str, AnyGame] = GAMES, without: Collection[str] = ()
+    ) -> None:
+        self.services = {service.name: service for service in services}
+        self.games = games
+        self.without = frozenset(without)
+        self.names = [name for name in (*self.services, *INFRASTRUCTURE) if name not in without]
+
+    @cached_property
+    def aggregates(self) -> Mapping[str, Aggregate]:
+        """By kind."""
+        return {each.kind: each for service in self.services.values() for each in service.aggregates}
+
+    @property
+    def deciders(self) -> list[Decider[Any]]:
+        return [aggregate.decider for aggregate in self.aggregates.values()]
+
+    @property
+    def checks(self) -> list[Callable[[], Check]]:
+        return [check for service in self.services.values() for check in service.checks]
+
+    @cached_property
+    def content(self) -> Mapping[str, ContentFolder[Any]]:
+        games = {name: game.content for name, game in self.games.items() if game.content is not None}
+        return games | {
+            name: folder for each in self.services.values() for name, folder in each.content.items()
+        }
+
+    @cached_property
+    def bundled(self) -> BundledContent:
+        return BundledContent(self.content)
+
+    def store(self, bus: Bus) -> Store:
+        return Store(bus, self.games, self.bundled)
+
+
+def find_deployment(without: Collection[str] | None = None) -> Deployment:
+    """What is installed, less what RUNEBUS_WITHOUT or `without` names. Raises if a service is unsound."""
+    return _deployment(left_out() if without is None else frozenset(without))
+
+
+@cache
+def _deployment(without: frozenset[str]) -> Deployment:
+    known = (MATCH, *service_entry_points(), *INFRASTRUCTURE)
+    if unknown := sorted(without.difference(known)):
+        raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(known)}")
+    # Ours come first, so that in a clash it is the other that is refused.
+    found = sorted(map(load_service, service_names(without)), key=lambda each: not _is_bundled(each.name))
+    services = [match_service(), *found]
+    check_services(services, INFRASTRUCTURE)
+    return Deployment(services, GAMES, without)
+
+
+def _is_bundled(name: str) -> bool:
+    return service_entry_points()[name][0].module.startswith("runebus.")

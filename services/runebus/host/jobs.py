@@ -1,0 +1,42 @@
+"""Turns a service into the jobs that a process runs for it."""
+
+from dataclasses import replace
+
+from runebus.bus.content.store import ContentStore
+from runebus.bus.job import Bus, Job
+from runebus.bus.observers.accounts import follow_accounts
+from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe, reacting
+from runebus.bus.worker.worker import decide_commands
+from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
+from runebus.host.deployment import Deployment
+from runebus_contracts.match import KIND as MATCH
+
+
+def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
+    content = ContentStore(bus.redis, deployment.bundled)
+    jobs = [decide_commands(_bus_for(each, bus), each.decider, content) for each in service.aggregates]
+    # Each reading of a busy log costs as much as a tenth of deciding it, so those of one name share one.
+    readings: dict[tuple[str, str], list[RecordHandler]] = {}
+    followers: list[Reactor | Watch] = [*service.reactors, *service.watches]
+    for each in followers:
+        if each.kind in deployment.aggregates or not each.optional:
+            name = each.name or service.name
+            readings.setdefault((name, each.kind), []).append(handler_of(each, name, bus, deployment))
+    jobs += [observe(bus, name, kind, *handlers) for (name, kind), handlers in readings.items()]
+    if service.accounts is not None:
+        kind = service.aggregates[0].kind if service.aggregates else MATCH
+        jobs.append(follow_accounts(bus, service.name, kind, service.accounts))
+    return [replace(job, service=service.name) for job in jobs]
+
+
+def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deployment) -> RecordHandler:
+    if isinstance(follower, Reactor):
+        return reacting(bus, name, RecordFilter(follower.events, follower.refusals), follower.reaction)
+    watcher = follower.watcher(deployment.store(bus))
+    ignores = None if type(watcher).ignores is Watcher.ignores else watcher.ignores
+    return RecordHandler(RecordFilter(follower.events, follower.refusals, ignores), watcher.on_records)
+
+
+def _bus_for(aggregate: Aggregate, bus: Bus) -> Bus:
+    every = max(bus.settings.snapshot_every, aggregate.snapshot_every)
+    return replace(bus, settings=replace(bus.settings, snapshot_every=every))

@@ -1,0 +1,1 @@
+"""Hosts, reads, lists and balances matches. It names no game."""

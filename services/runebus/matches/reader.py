@@ -1,0 +1,82 @@
+"""Reads matches from the store, step by step. It needs no worker."""
+
+from collections.abc import AsyncIterator, Mapping
+from functools import partial
+from typing import Any, TypeAlias, cast
+
+from redis.asyncio import Redis
+
+from runebus.bus.budget.games import with_budget
+from runebus.bus.content.sources import StoreSources, loading
+from runebus.bus.content.store import ContentStore
+from runebus.bus.streams import reading as streams
+from runebus.errors import RunebusError
+from runebus.host.games import installed_games
+from runebus_contracts.match import KIND
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.opening import pinned_content
+
+MatchStep: TypeAlias = streams.Step[Match]
+
+
+def check_version(stream: str, version: int | None, last: int) -> None:
+    if version is not None and not 1 <= version <= last:
+        raise RunebusError(f"{stream} has versions 1 to {last}, not {version}")
+
+
+class MatchReader:
+    def __init__(self, redis: Redis, games: Mapping[str, AnyGame] | None = None) -> None:
+        self._redis = redis
+        self._decider = MatchDecider(installed_games() if games is None else games)
+        self._sources = StoreSources(redis, ContentStore(redis))
+
+    def game(self, match: Match) -> AnyGame:
+        return with_budget(self._decider.games[match.created.game])
+
+    async def content(self, match: Match) -> Any:
+        return await loading(partial(pinned_content, self.game(match), match.created.content, self._sources))
+
+    async def last_version(self, stream: str) -> int:
+        """Raises if there is no such match."""
+        version = await streams.stream_version(self._redis, stream)
+        if not (version and stream.startswith(f"{KIND}.")):
+            raise RunebusError(f"there is no match {stream}; `runebus matches` lists them")
+        return version
+
+    async def replay(self, stream: str, until: int | None = None) -> AsyncIterator[MatchStep]:
+        check_version(stream, until, await self.last_version(stream))
+        async for step in streams.replay(self._redis, self._decider, stream, until):
+            yield cast(MatchStep, step)
+
+    async def step_at(self, stream: str, version: int | None = None) -> MatchStep:
+        """By default, the latest."""
+        step = None
+        if stream.startswith(f"{KIND}."):
+            step = await streams.fold_stream(self._redis, self._decider, stream, None, until=version)
+        if step is None or version not in (None, step.record.version):
+            check_version(stream, version, await self.last_version(stream))
+            raise streams.DamagedStream(
+                stream, step.record.version + 1 if step else 1, "the record is missing"
+            )
+        return cast(MatchStep, step)
+
+    async def steps_after(self, after: MatchStep) -> list[MatchStep]:
+        """The later steps that are stored by now."""
+        stream, version = after.record.stream, after.record.version
+        entries = streams.read_entries(self._redis, stream, version)
+        steps = streams.fold_entries(self._decider, stream, entries, after.state, version)
+        return [cast(MatchStep, step) async for step in steps]
+
+    async def follow(self, after: MatchStep) -> AsyncIterator[MatchStep]:
+        """Each later step as it comes, to the end of the match."""
+        if after.state.finished is not None:
+            return
+        stream, version = after.record.stream, after.record.version
+        entries = streams.follow_entries(self._redis, stream, version)
+        async for step in streams.fold_entries(self._decider, stream, entries, after.state, version):
+            assert step.state is not None
+            yield cast(MatchStep, step)
+            if step.state.finished is not None:
+                return

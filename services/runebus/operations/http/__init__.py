@@ -1,0 +1,1 @@
+"""The HTTP server of every process, and its probes."""

@@ -1,1 +1,0 @@
-"""Reading the store, for every service and command that needs to."""

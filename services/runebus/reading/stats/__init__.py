@@ -1,6 +1,0 @@
-"""The figures behind `runebus stats` and the console's charts."""
-
-from runebus.reading.stats.figures import Filters, Stats
-from runebus.reading.stats.report import read_stats
-
-__all__ = ["Filters", "Stats", "read_stats"]

@@ -1,0 +1,1 @@
+"""Redis itself: connections, topologies and the embedded server."""

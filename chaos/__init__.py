@@ -1,1 +1,1 @@
-"""Real services under real faults, and a checker of what clients were told. See docs/chaos.md."""
+"""Real services under real faults, and a checker of what clients were told: docs/contributors/chaos.md."""

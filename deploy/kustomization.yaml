@@ -1,4 +1,4 @@
-# kubectl apply -k deploy. docs/deployment.md has the secret and the volume that it needs.
+# kubectl apply -k deploy. docs/operators/deployment.md has the secret and the volume that it needs.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: runebus

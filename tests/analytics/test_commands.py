@@ -82,9 +82,11 @@ async def test_the_example_consumer_prints_results_with_faststream_alone(analyst
 
 
 async def test_the_manual_names_every_column_and_its_queries_run(tmp_path):
-    tables, page = Tables(Storage(str(tmp_path))), (ROOT / "docs/analytics.md").read_text()
+    tables, page = Tables(Storage(str(tmp_path))), (ROOT / "docs/analysts/analytics.md").read_text()
     for table in VIEWS:
         [line] = [line for line in page.splitlines() if line.startswith(f"| `{table}` |")]
         columns = (await ask(tables, f"FROM {table}")).columns
         assert [name for name in columns if f"`{name}`" not in line] == []
-    assert [(await ask(tables, query)).rows for query in code_blocks("docs/analytics.md", "sql")] == [[]] * 3
+    assert [
+        (await ask(tables, query)).rows for query in code_blocks("docs/analysts/analytics.md", "sql")
+    ] == [[]] * 3

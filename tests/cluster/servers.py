@@ -24,7 +24,9 @@ CALM_MS, HASTY_MS = 30_000, 2_000
 
 
 def documented_user():
-    rules = re.search(r"ACL SETUSER (runebus .*?)\n```", (ROOT / "docs/scaling.md").read_text(), re.S)[1]
+    rules = re.search(
+        r"ACL SETUSER (runebus .*?)\n```", (ROOT / "docs/operators/scaling.md").read_text(), re.S
+    )[1]
     return rules.replace("PASSWORD", "p@ss/word").split()
 
 

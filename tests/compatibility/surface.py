@@ -81,7 +81,7 @@ def _implies(old, new):
 
 def public_modules():
     """Those in the docs' table of them, wherever that is."""
-    docs = "".join(page.read_text() for page in sorted((ROOT / "docs").glob("*.md")))
+    docs = "".join(page.read_text() for page in sorted((ROOT / "docs").rglob("*.md")))
     (table,) = re.findall(r"(?m)^\| Module \| For \|\n((?:\|.*\n)+)", docs)
     for row in table.splitlines():
         for name in re.findall(r"`([\w.*]+)`", row.split("|")[1]):

@@ -26,7 +26,7 @@ def test_a_match_is_created_and_played_with_redis_cli_alone(up):
     server = server_binary()
     cli = server.with_name(server.name.replace("server", "cli"))
     publishing, reading = [
-        block for block in code_blocks("docs/wire.md", "sh") if block.startswith("redis-cli")
+        block for block in code_blocks("docs/services/wire.md", "sh") if block.startswith("redis-cli")
     ]
 
     def shell(script):
@@ -51,7 +51,10 @@ def test_a_match_is_created_and_played_with_redis_cli_alone(up):
 
 
 def test_the_clients_example_prints_what_the_page_says(up):
-    (program,), (output,) = code_blocks("docs/client.md", "python"), code_blocks("docs/client.md", "text")
+    (program,), (output,) = (
+        code_blocks("docs/services/bus-client.md", "python"),
+        code_blocks("docs/services/bus-client.md", "text"),
+    )
     environment = {**os.environ, "RUNEBUS_REDIS": up.url}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == output
 
@@ -59,7 +62,7 @@ def test_the_clients_example_prints_what_the_page_says(up):
 def test_every_command_and_refusal_code_is_documented():
     commands = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     assert [name for name in build_app() if name[0] != "-" and f"runebus {name}" not in commands] == []
-    wire = (ROOT / "docs/wire.md").read_text()
+    wire = (ROOT / "docs/services/wire.md").read_text()
     assert [code for code in Code if f"`{code}`" not in wire] == []
 
 

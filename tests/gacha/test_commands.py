@@ -140,7 +140,7 @@ def test_a_bad_amount_is_refused_and_never_rounded(run, amount):
 
 
 def test_every_message_and_code_is_documented():
-    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("economy*.md"))
+    pages = "".join(page.read_text() for page in (ROOT / "docs/features").glob("*.md"))
     messages = (*m.COMMANDS, *m.EVENTS, *wallet_messages.COMMANDS, *wallet_messages.EVENTS)
     names = (*map(type_name, messages), *m.GachaCode, *wallet_messages.LedgerCode)
     assert [name for name in names if f"`{name}`" not in pages] == []

@@ -60,7 +60,7 @@ async def javascript(script, given, **options):
 
 
 def test_the_docs_show_the_proxy_that_is_tested():
-    assert EXAMPLE.read_text() in (ROOT / "docs/proxy.md").read_text()
+    assert EXAMPLE.read_text() in (ROOT / "docs/operators/proxy.md").read_text()
 
 
 @pytest.mark.parametrize("changes", [{}, NO_REDIRECT], ids=["as documented", "with a bare prefix"])

@@ -14,7 +14,7 @@ from tests.support.processes import ROOT
 
 async def test_both_clients_examples_print_what_the_page_says(address, services):
     (script,), (program,), (output,) = (
-        code_blocks("docs/clients.md", each) for each in ("js", "python", "text")
+        code_blocks("docs/clients/libraries.md", each) for each in ("js", "python", "text")
     )
     script = script.replace("/client/", f"{STATIC.as_uri()}/client/").replace(
         "location.origin", repr(address)

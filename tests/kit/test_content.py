@@ -226,7 +226,7 @@ def test_an_export_overwrites_nothing(expansion):
 def test_the_pages_commands_run_as_written(url, tmp_path, monkeypatch):
     monkeypatch.setenv("RUNEBUS_REDIS", url)
     monkeypatch.setenv("RUNEBUS_BY", "ann")
-    (commands,) = code_blocks("docs/content.md", "sh")
+    (commands,) = code_blocks("docs/games/content.md", "sh")
     script = f'runebus() {{ "{sys.executable}" -m runebus "$@"; }}\n{commands}'
     screen = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
     assert "ann  Fire wins too often" in screen

@@ -16,7 +16,7 @@ from tests.kit.example import FOLDER, lowball
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, RUNEBUS, json_lines, runebus, until_ready
 
-PAGE = "docs/tutorial.md"
+PAGE = "docs/games/tutorial.md"
 *GAME_BLOCKS, TEST_BLOCK = code_blocks(PAGE, "python")
 
 

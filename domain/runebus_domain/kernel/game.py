@@ -99,7 +99,7 @@ def _as_json(view: Any, content: object) -> Text:
 
 
 class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
-    """A game, with state `S` and content `C`. docs/games.md explains each field."""
+    """A game, with state `S` and content `C`. docs/games/reference.md explains each field."""
 
     name: str
     # Raise this whenever `setup` or `decide` would give other events for the same input.

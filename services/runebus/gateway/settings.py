@@ -10,7 +10,7 @@ ALGORITHM = "HS256"
 
 @dataclass(frozen=True, kw_only=True)
 class GatewaySettings:
-    """docs/gateway.md explains each."""
+    """docs/clients/gateway.md explains each."""
 
     secret: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""The army battle: two armies, raised on one budget, fight it out by themselves. See docs/rules/army.md."""
+"""The army battle: two armies, raised on one budget, fight it out by themselves. See docs/players/army.md."""
 
 from pathlib import Path
 from typing import get_args

@@ -1,4 +1,4 @@
-"""ElementarClash: two to four elemental factions fight on a 10 by 10 board. See docs/rules/elementar.md."""
+"""ElementarClash: two to four elemental factions fight on a 10 by 10 board. See docs/players/elementar.md."""
 
 from pathlib import Path
 from typing import get_args

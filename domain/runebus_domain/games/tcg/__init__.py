@@ -1,4 +1,4 @@
-"""The Elden Ring TCG, an unofficial fan game: a duel of secret plans for runes. See docs/rules/tcg.md."""
+"""The Elden Ring TCG, an unofficial fan game: a duel of secret plans for runes. See docs/players/tcg.md."""
 
 from pathlib import Path
 from typing import get_args

@@ -1,4 +1,7 @@
-"""The tables that analysts query, as SQL over the stored rows. docs/analytics.md explains each column."""
+"""The tables that analysts query, as SQL over the stored rows.
+
+docs/analysts/analytics.md explains each column.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple

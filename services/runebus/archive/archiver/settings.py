@@ -7,7 +7,7 @@ MAX_SECONDS = 10 * 365 * 24 * 60 * 60
 
 @dataclass(frozen=True, kw_only=True)
 class ArchiveSettings:
-    """docs/archive.md explains each."""
+    """docs/operators/archive.md explains each."""
 
     retain_seconds: float = 600
     group_lag_seconds: float | None = None

@@ -11,7 +11,7 @@ from runebus.errors import RunebusError
 
 @dataclass(frozen=True, kw_only=True)
 class HttpSettings:
-    """docs/gateway.md explains each. A port that is None isn't opened."""
+    """docs/clients/gateway.md explains each. A port that is None isn't opened."""
 
     host: str
     port: int | None

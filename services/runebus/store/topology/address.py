@@ -1,4 +1,4 @@
-"""Reads a store's URL. docs/scaling.md has the forms."""
+"""Reads a store's URL. docs/operators/scaling.md has the forms."""
 
 from dataclasses import dataclass
 from enum import Enum

@@ -85,7 +85,7 @@ class Tribute(Part, frozen=True):
 
 
 class Card(Part, frozen=True):
-    """docs/rules/tcg-cards.md explains each field."""
+    """docs/players/tcg-cards.md explains each field."""
 
     id: Annotated[int, Meta(ge=101, le=10**9)]
     name: Name

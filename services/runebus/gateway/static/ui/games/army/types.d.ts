@@ -1,4 +1,4 @@
-// The army battle's view, content and turns, as docs/rules/army.md describes them.
+// The army battle's view, content and turns, as docs/players/army.md describes them.
 
 export type Formation = "column" | "three_wide" | "wall";
 

@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 
 from runebus.archive.storage import Storage
 from runebus.archive.storage.location import open_archive
+from runebus.bus.content.sources import new_secret
 from runebus.bus.cursor import Cursor
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.settings import BusSettings
@@ -25,6 +26,8 @@ class Bus:
     # Where to begin an archive, if the store has none yet. By default, in a new folder under `data`.
     archive: str | None = None
     data: Path | None = None
+    # Where decisions get their secrets. The simulator draws them from its seed.
+    entropy: Callable[[], str] = new_secret
 
     async def storage(self) -> Storage:
         """The store's archive. Ask each time that you need it: the store says where it is."""

@@ -70,6 +70,9 @@ class Watch(Following):
 
     kind: str
     watcher: Callable[[Store], Watcher]
+    _: KW_ONLY
+    # False for one that needs more of Redis than the simulated store has, such as scripts of its own.
+    simulated: bool = True
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ class Service:
     checks: Sequence[Callable[[], Check]] = ()
     # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
     commands: str | Mapping[str, str] = field(default_factory=dict)
+    # `module:attribute` of the `runebus.testing.Scenes` that the simulator plays against it.
+    scenes: str | None = None
 
     @property
     def deciders(self) -> list[Decider[Any]]:

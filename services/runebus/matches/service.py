@@ -9,4 +9,9 @@ from runebus_domain.kernel.match_decider import MatchDecider
 
 def match_service(games: Mapping[str, AnyGame] = GAMES) -> Service:
     content = {name: game.content for name, game in games.items() if game.content is not None}
-    return Service(KIND, aggregates=[Aggregate(MatchDecider(games))], content=content)
+    return Service(
+        KIND,
+        aggregates=[Aggregate(MatchDecider(games))],
+        content=content,
+        scenes="runebus.testing.simulation.match_scenes:SCENES",
+    )

@@ -6,7 +6,7 @@ decides again. Most commands ask for nothing new, and so cost no round trip.
 
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -43,8 +43,19 @@ async def until_loaded(attempt: Callable[[], T]) -> T:
             await missing.load()
 
 
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+@lru_cache(maxsize=CONTENT_CACHE_SIZE)
+def decode_content(blob: bytes, shape: type[Any]) -> Any:
+    """Content never changes, so all the workers and readers of a process share one decoded copy."""
+    return msgspec.json.decode(blob, type=shape)
+
+
 class StoreSources:
-    def __init__(self, redis: Redis, content: ContentStore) -> None:
+    def __init__(self, redis: Redis, content: ContentStore, entropy: Callable[[], str] = new_secret) -> None:
+        self._new_entropy = entropy
         self._redis = redis
         self._store = content
         self._content: dict[tuple[str, type[Any]], Any] = {}
@@ -60,7 +71,7 @@ class StoreSources:
 
     def entropy(self) -> str:
         inputs = self.inputs or Inputs()
-        entropy = inputs.entropy or secrets.token_hex(16)
+        entropy = inputs.entropy or self._new_entropy()
         self.inputs = Inputs(entropy, inputs.content)
         return entropy
 
@@ -87,7 +98,7 @@ class StoreSources:
 
     async def _load_content(self, digest: str, shape: type[Any]) -> None:
         try:
-            content = msgspec.json.decode(await self._store.get(digest), type=shape)
+            content = decode_content(await self._store.get(digest), shape)
         except msgspec.DecodeError as error:
             raise RunebusError(f"the content {digest} doesn't fit the installed rules: {error}") from None
         if len(self._content) >= CONTENT_CACHE_SIZE:

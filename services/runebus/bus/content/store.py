@@ -1,6 +1,7 @@
 """Content in the store: each blob once, under its hash, a pointer to what is current, and its history."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 import msgspec
@@ -14,6 +15,9 @@ from runebus_contracts import keys
 from runebus_domain.kernel.content import content_hash
 
 ATTEMPTS = 10
+
+# Each batch that pins bundled content would otherwise hash the same blob again.
+_hash_of = lru_cache(maxsize=16)(content_hash)
 
 
 class Revision(Struct, frozen=True, kw_only=True):
@@ -48,7 +52,7 @@ class ContentStore:
         self._bundled = {} if bundled is None else bundled
 
     async def put(self, blob: bytes) -> str:
-        digest = content_hash(blob)
+        digest = _hash_of(blob)
         if not await self._redis.exists(keys.content(digest)):
             await self._redis.set(keys.content(digest), blob)
         return digest
@@ -59,7 +63,7 @@ class ContentStore:
         blob: bytes | None = found[0]
         if blob is None:
             raise RunebusError(f"the content {digest} is not in the store")
-        if content_hash(blob) != digest:
+        if _hash_of(blob) != digest:
             raise RunebusError(f"the content {digest} has been altered in the store")
         return blob
 

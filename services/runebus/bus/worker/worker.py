@@ -35,8 +35,8 @@ CLOCK_CHECK_SECONDS = 1.0
 AFTER_OVERRUN_SECONDS = 0.002
 
 
-class _Flight(NamedTuple, Generic[S]):
-    commit: asyncio.Task[bool]
+class _PendingCommit(NamedTuple, Generic[S]):
+    task: asyncio.Task[bool]
     decided: Mapping[str, LoadedAggregate[S]]
 
 
@@ -46,44 +46,49 @@ class Worker(Generic[S]):
         self._decider = decider
         self._partition = partition
         self._keys = PartitionKeys(partition)
-        self._sources = StoreSources(bus.redis, content)
+        self._sources = StoreSources(bus.redis, content, bus.entropy)
         self.cursor = Cursor(bus.redis, bus.library, self._keys.position, self._keys.commands)
         self.batch_size = bus.settings.batch_size
         self.aggregates = AggregateCache(bus.redis, bus.library, self._keys, decider, bus.settings.cache_size)
         # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
         self._overlap_from = max(self.batch_size // 4, 2)
-        self._flight: _Flight[S] | None = None
+        self._pending: _PendingCommit[S] | None = None
         self._next_clock_check = 0.0
 
+    @property
+    def is_committing(self) -> bool:
+        """Whether the store has yet to answer the last batch's commit."""
+        return self._pending is not None and not self._pending.task.done()
+
     async def reset(self) -> None:
-        if self._flight is not None:
-            await cancel_all([self._flight.commit])
-        self._flight = None
+        if self._pending is not None:
+            await cancel_all([self._pending.task])
+        self._pending = None
         self.aggregates.clear()
 
     async def tick(self) -> None:
-        if self._flight is not None:
-            await asyncio.shield(self._flight.commit)
+        if self._pending is not None:
+            await asyncio.shield(self._pending.task)
         await self._ring_alarms()
 
     async def handle(self, entries: list[Entry]) -> None:
-        """A large batch's commit is left in flight, and the next batch is decided while the store works.
+        """A large batch's commit is not waited for, and the next batch is decided while the store works.
 
         That decision stands only if the commit went through as drafted, and is committed only after it.
         """
-        batch, flight = take_in(entries, self._partition), self._flight
+        batch, pending = take_in(entries, self._partition), self._pending
         drafted = None
-        if flight is not None:
-            if not flight.commit.done():
-                drafted = await self._draft(batch, {}, flight.decided)
-            if not await flight.commit:
+        if pending is not None:
+            if self.is_committing:
+                drafted = await self._draft(batch, {}, pending.decided)
+            if not await pending.task:
                 drafted = None
-            self._flight = None
+            self._pending = None
         draft = drafted or await self._draft(batch, {}, {})
         if len(batch) < self._overlap_from:
             await self._commit(batch, draft)
         else:
-            self._flight = _Flight(asyncio.create_task(self._commit(batch, draft)), draft.decided())
+            self._pending = _PendingCommit(asyncio.create_task(self._commit(batch, draft)), draft.decided())
 
     async def _draft(
         self,
@@ -91,11 +96,12 @@ class Worker(Generic[S]):
         first_outcomes: Mapping[tuple[str, str], str],
         ahead: Mapping[str, LoadedAggregate[S]],
     ) -> Draft[S]:
-        """`ahead` has the aggregates as the commit in flight will leave them."""
-        streams = {item.envelope.stream for item in batch if item.fault is None}
+        """`ahead` has the aggregates as the pending commit will leave them."""
+        # In the batch's order, so that the same batch always makes the same calls to the store.
+        streams = dict.fromkeys(item.envelope.stream for item in batch if item.fault is None)
         uncached = self.aggregates.uncached(streams)
-        loaded = await self.aggregates.load(streams.difference(ahead))
-        loaded |= {stream: ahead[stream] for stream in streams.intersection(ahead)}
+        loaded = await self.aggregates.load([stream for stream in streams if stream not in ahead])
+        loaded |= {stream: ahead[stream] for stream in streams if stream in ahead}
         self._sources.forget()
         draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
         overruns = GUARD.overruns

@@ -31,6 +31,7 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         content={NAME: CONTENT},
         check_content=check_content,
         checks=[Deliveries],
+        scenes=f"{__package__}.scenes:SCENES",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
     )
 

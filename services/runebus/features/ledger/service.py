@@ -6,5 +6,6 @@ SERVICE = Service(
     aggregates=[Aggregate(WALLET)],
     content={NAME: CONTENT},
     checks=[Books],
+    scenes=f"{__package__}.scenes:SCENES",
     commands=f"{__package__}.commands.ledger:ledger",
 )

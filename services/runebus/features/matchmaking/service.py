@@ -33,11 +33,18 @@ def matchmaking_service(games: Games) -> Service:
         watches=[
             Watch(match.KIND, Bots),
             Watch(match.KIND, Achievements, events=[match.MatchFinished]),
-            Watch(matchmaking.KIND, leaderboards.Scores, events=leaderboards.EVENTS, name=leaderboards.NAME),
+            Watch(
+                matchmaking.KIND,
+                leaderboards.Scores,
+                events=leaderboards.EVENTS,
+                name=leaderboards.NAME,
+                simulated=False,
+            ),
         ],
         accounts=from_accounts,
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
         checks=[rules.Settlements, rules.Payouts],
+        scenes=f"{__package__}.scenes:SCENES",
         commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
     )
 

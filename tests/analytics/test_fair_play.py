@@ -7,6 +7,7 @@ from tests.analytics.analyst import RESIGN, Analyst
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
 from tests.matchmaking.wager import Declare
 from tests.support.processes import ROOT
+from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 EVE, FAY, GUS = (f"player.0.{name}" for name in ("eve", "fay", "gus"))
@@ -65,5 +66,5 @@ async def test_the_tables_show_only_what_was_paid_and_the_documented_query_finds
     assert await seats(left) == [(False, False, 0, 0, 0, 0)] * 2
     assert (await analyst.stats()).left_out.no_contest == 1
     assert ((await live.profile(ANN)).progress != {}, (await live.profile(FAY)).progress) == (True, {})
-    ranked = {each.player for each in (await read_leaderboard(redis, "wager")).placings}
+    ranked = {each.player for each in (await read_leaderboard(store_on(redis), "wager")).placings}
     assert ranked == {ANN, BOB, CAT, DAN, EVE}

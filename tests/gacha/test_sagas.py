@@ -23,6 +23,7 @@ from runebus_domain.gacha import Stockroom, why_unproven
 from tests.gacha.trinkets import ALBUM, GAMES, KNIGHT, RAT, SHOP, WALLET, WOLF
 from tests.ledger.wallets import ANN
 from tests.support.jobs import jobs_of
+from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 GACHA, LEDGER = gacha_service(GAMES), LEDGER_SERVICE
@@ -194,5 +195,5 @@ async def test_receipts_carry_a_seed_only_once_it_is_revealed(economy, client, r
         for command in (m.OpenAlbum(), m.Pull("standard", "a"), m.RotateSeed(), m.Pull("standard", "b")):
             assert (await client.send(ALBUM, command, actor=ANN)).ok
             await economy.settled()
-    found = [receipt async for receipt in receipts(redis, Stockroom(GAMES), ALBUM)]
+    found = [receipt async for receipt in receipts(store_on(redis), Stockroom(GAMES), ALBUM)]
     assert [why_unproven(receipt) for receipt in found] == [None, "the secret seed has not been revealed"]

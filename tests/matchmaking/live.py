@@ -23,6 +23,7 @@ from runebus_contracts.players import stream_of
 from runebus_domain import ledger, matchmaking
 from tests.matchmaking import wager
 from tests.support.jobs import jobs_of
+from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 ANN, BOB, CAT, DAN = (f"player.0.{name}" for name in ("ann", "bob", "cat", "dan"))
@@ -73,7 +74,7 @@ class Live:
         return record
 
     async def profile(self, player):
-        return await read_profile(self.redis, player)
+        return await read_profile(store_on(self.redis), player)
 
     async def wallet(self, player):
         return (await load_aggregate(self.redis, ledger.WALLET, stream_of(player, "wallet"))).state

@@ -5,6 +5,7 @@ from runebus.matches.reader import MatchReader
 from runebus_contracts.match import Resign
 from runebus_contracts.matchmaking import AcceptInvitation, Invite, JoinQueue, PlayBot, Rematch
 from tests.matchmaking.live import ANN, BOB, CAT, GAMES
+from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 
@@ -27,7 +28,7 @@ async def test_two_players_queue_play_and_agree_to_a_rematch_with_the_seats_swap
     second = await live.seated(ANN)
 
     assert (second.seats, second.terms.mode) == (first.seats[::-1], "private")
-    assert (await read_history(live.redis, ANN)).matches[0].result.outcome == "win"
+    assert (await read_history(store_on(live.redis), ANN)).matches[0].result.outcome == "win"
     await live.until(ANN, lambda ann: ann.earned == {"first_win": first.match})
     await live.audit_passes()
 
@@ -72,6 +73,6 @@ async def test_a_lone_player_gets_a_bot_and_a_match_that_they_abandon_ends_by_it
     seating = await live.seated(ANN)
     await live.finished(ANN, seating.match)
 
-    result = (await read_history(live.redis, ANN)).matches[0].result
+    result = (await read_history(store_on(live.redis), ANN)).matches[0].result
     assert (seating.seats, result.outcome, result.reason) == ((ANN, "bot.duellist.1"), "loss", "timeout")
     assert (result.runes, result.trophies, (await live.wallet(ANN)).opened) == (0, 0, False)

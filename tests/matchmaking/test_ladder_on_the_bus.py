@@ -19,6 +19,7 @@ from tests.archive.archives import sweep_all
 from tests.matchmaking.live import ANN, BOB, CAT, DAN
 from tests.matchmaking.wager import Declare
 from tests.support.processes import until_ready
+from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 OPERATOR = "operator.eve"
@@ -45,7 +46,7 @@ async def archived(live, stream):
 
 async def board_is(live, expected):
     async def is_so():
-        board = await read_leaderboard(live.redis, "wager")
+        board = await read_leaderboard(store_on(live.redis), "wager")
         return {each.player: (each.rank, each.trophies) for each in board.placings} == expected
 
     await eventually(is_so)
@@ -55,7 +56,7 @@ async def test_the_leaderboard_and_the_history_follow_results_and_voids_and_the_
     await live.set_terms(queue={"gather_ms": 0, "window": 10**6})
     matches = [await duel(live, ANN, BOB), await duel(live, CAT, DAN), await duel(live, ANN, DAN)]
     await board_is(live, {ANN: (1, 60), CAT: (2, 30), BOB: (3, 0), DAN: (3, 0)})
-    page = await read_leaderboard(live.redis, "wager", offset=3, limit=1, player=CAT)
+    page = await read_leaderboard(store_on(live.redis), "wager", offset=3, limit=1, player=CAT)
     assert (page.players, page.placings[0].rank, page.own) == (4, 3, Placing(2, CAT, 30))
 
     await live.audit_passes()
@@ -63,13 +64,13 @@ async def test_the_leaderboard_and_the_history_follow_results_and_voids_and_the_
     assert (await live.client.send(pairing_of(matches[2]), VoidMatch("collusion"))).ok
     after = {ANN: (1, 30), CAT: (1, 30), BOB: (3, 0), DAN: (3, 0)}
     await board_is(live, after)
-    first = await read_history(live.redis, ANN, limit=1)
-    second = await read_history(live.redis, ANN, before=first.next)
+    first = await read_history(store_on(live.redis), ANN, limit=1)
+    second = await read_history(store_on(live.redis), ANN, before=first.next)
     history = [(each.result.match, each.voided) for each in (*first.matches, *second.matches)]
     assert (history, second.next) == ([(matches[2], True), (matches[0], False)], None)
 
     await live.redis.zadd(leaderboard("wager"), {"player.0.stranger": 99, BOB: 1_000})
-    assert await rebuild(live.redis, ["wager"]) == 4
+    assert await rebuild(store_on(live.redis), ["wager"]) == 4
     await board_is(live, after)
 
 
@@ -122,7 +123,9 @@ class Crowd:
         async for match in newest_streams(live.redis, "match"):
             seats.update((await live.client.read(match, until=1))[0].events[0]["seats"])
         for player in self.players:
-            results = [each.result for each in (await read_history(live.redis, player, limit=200)).matches]
+            results = [
+                each.result for each in (await read_history(store_on(live.redis), player, limit=200)).matches
+            ]
             wallet = await live.wallet(player)
             assert len({each.match for each in results}) == len(results) == seats[player]
             gained = sum(each.runes + each.loot for each in results)

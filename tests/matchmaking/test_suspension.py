@@ -17,6 +17,7 @@ from tests.matchmaking.live import ANN, BOB, CAT
 from tests.matchmaking.test_ladder_on_the_bus import board_is, duel
 from tests.support.gateway import bearer, gateway_on, http_client, new_login
 from tests.support.processes import runebus
+from tests.support.store import store_on
 
 QUICK = {"queue": {"gather_ms": 0, "window": 10**6}}
 
@@ -39,7 +40,7 @@ async def test_a_suspension_takes_the_rank_away_and_reinstating_brings_it_back(l
     await live.until(ada, lambda profile: profile.voided)
     await duel(live, BOB, CAT)
     await board_is(live, others := {BOB: (1, 30), CAT: (2, 0)})
-    await rebuild(redis, ["wager"])
+    await rebuild(store_on(redis), ["wager"])
     await board_is(live, others)
     async with gateway_on(url, redis) as gateway, http_client(gateway) as http:
         for role, status, name in (("player", 404, None), ("operator", 200, "Ada")):
@@ -62,7 +63,7 @@ async def test_with_no_service_running_the_commands_still_reach_the_leaderboard(
         await board_is(idle, {ada: (1, 30), BOB: (2, 0)})
     for command, players in (("suspend", 1), ("reinstate", 2), ("erase", 1)):
         await asyncio.to_thread(runebus, "player", command, "Ada", "--redis", url)
-        assert (await read_leaderboard(redis, "wager")).players == players
+        assert (await read_leaderboard(store_on(redis), "wager")).players == players
 
 
 async def test_what_was_done_to_accounts_under_0_1_0_is_heard_too(idle, redis):

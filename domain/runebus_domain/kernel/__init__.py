@@ -1,11 +1,17 @@
-"""All that a game needs to import."""
+"""All that the rules of a game or a service need to import."""
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.messages import Command, Event
+from runebus_domain.kernel import names
+from runebus_domain.kernel.aggregate import AggregateDecider
+from runebus_domain.kernel.bots import bot_move, bots_of
+from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.collection import Arena, Card, Collection, Stakes
-from runebus_domain.kernel.content import ContentError, ContentFolder, Plugins
-from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.content import ContentError, ContentFolder, Plugins, convert
+from runebus_domain.kernel.decider import Change, Context, Decider, Decision, Sources
+from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import (
+    AnyGame,
     Bot,
     BotTurn,
     Game,
@@ -16,34 +22,64 @@ from runebus_domain.kernel.game import (
     show_event,
     show_state,
 )
+from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.moves import waiting_seats
+from runebus_domain.kernel.narration import verdict
+from runebus_domain.kernel.opening import read_options, seats_wanted
+from runebus_domain.kernel.owned import OwnedDecider, acting_operator
+from runebus_domain.kernel.reaction import SendCommand, events_in
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
 
 __all__ = [
+    "AggregateDecider",
+    "AnyGame",
     "Arena",
     "Bot",
     "BotTurn",
     "Card",
+    "Change",
+    "Check",
     "Code",
     "Collection",
     "Command",
     "ContentError",
     "ContentFolder",
+    "Context",
+    "Decider",
+    "Decision",
     "Dice",
     "Event",
     "Game",
+    "Match",
     "Opening",
     "Option",
+    "OwnedDecider",
     "Plugins",
     "Refusal",
     "Result",
+    "SendCommand",
+    "Sources",
     "Span",
     "Stakes",
     "Template",
     "Text",
     "Turn",
     "UndoPolicy",
+    "acting_operator",
+    "bot_move",
+    "bots_of",
+    "convert",
+    "events_in",
+    "names",
     "plain",
+    "read_options",
+    "seats_wanted",
+    "seed_hash",
     "show_event",
     "show_state",
+    "unknown_game",
+    "verdict",
+    "waiting_seats",
 ]

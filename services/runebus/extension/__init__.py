@@ -1,10 +1,14 @@
 """The public API for writing a service. The bundled ones use it, and nothing else."""
 
+from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
+from runebus.matches.reader import MatchStep
+from runebus.store.connection import StoreUnavailable
 from runebus_contracts.accounts import Announcement
+from runebus_contracts.record import Record
 from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.decider import Change, Context, Sources
@@ -19,13 +23,17 @@ __all__ = [
     "Change",
     "Check",
     "Context",
+    "DamagedStream",
+    "MatchStep",
     "OwnedDecider",
     "Reactor",
+    "Record",
     "RunebusError",
     "SendCommand",
     "Service",
     "Sources",
     "Store",
+    "StoreUnavailable",
     "Watch",
     "Watcher",
     "events_in",

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from runebus.bus.clock import store_time
+from runebus.bus.budget import GUARD
+from runebus.bus.clock import partition_time, store_time
 from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
@@ -18,13 +19,15 @@ from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
 from runebus.matches.reader import MatchReader
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
-from runebus_contracts.record import Record, StoredRecord
+from runebus_contracts.record import Record, StoredRecord, decode_record
 from runebus_domain.kernel.decider import Decider, Sources
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.reaction import SendCommand
 
 S = TypeVar("S")
 T = TypeVar("T")
+
+_RECORD = msgspec.json.Decoder(Record)
 
 
 class Store:
@@ -44,9 +47,11 @@ class Store:
     def matches(self) -> MatchReader:
         return MatchReader(self.redis, self.games)
 
-    async def now(self) -> int:
-        """The store's time, in ms since 1970."""
-        return await store_time(self.redis)
+    async def now(self, stream: str | None = None) -> int:
+        """In ms since 1970. Given a stream, it is by the clock that stamps that stream's records."""
+        if stream is None:
+            return await store_time(self.redis)
+        return await partition_time(self.redis, partition_of(stream))
 
     async def load(self, decider: Decider[S], stream: str) -> LoadedAggregate[S]:
         """A stream's `state` and `version`. One that has no record has the initial state, and version 0."""
@@ -55,11 +60,21 @@ class Store:
     async def version(self, stream: str) -> int:
         return await reading.stream_version(self.redis, stream)
 
-    async def records(
-        self, stream: str, after: int = 0, until: int | None = None
-    ) -> AsyncIterator[StoredRecord]:
-        async for entry in reading.read_entries(self.redis, stream, after, until):
-            yield reading.read_record(stream, after := after + 1, entry)
+    async def records(self, stream: str, after: int = 0, until: int | None = None) -> AsyncIterator[Record]:
+        """The records after version `after`, up to and including `until`. Raises `DamagedStream`."""
+        async for _, fields in reading.read_entries(self.redis, stream, after, until):
+            after += 1
+            try:
+                record = decode_record(fields.get(b"json", b""), _RECORD)
+            except (ValueError, RecursionError) as error:
+                raise reading.DamagedStream(stream, after, error) from None
+            yield record
+
+    async def still_has(self, record: StoredRecord) -> bool:
+        """False if the store has lost a step's record since it was read, as it can in a failover."""
+        stream, version = record.stream, record.version
+        entries = [entry async for entry in reading.read_entries(self.redis, stream, version - 1, version)]
+        return any(reading.read_record(stream, version, entry) == record for entry in entries)
 
     def replay(self, decider: Decider[S], stream: str, until: int | None = None) -> AsyncIterator[Step[S]]:
         """Each record, with its `change` and the `state` after it."""
@@ -73,6 +88,10 @@ class Store:
         """Call `read` with the content that is in force. It may be called again, so it must be pure."""
         self._sources.forget()
         return await loading(partial(read, self._sources))
+
+    def within_budget(self, record: StoredRecord, label: str, work: Callable[[], T]) -> T:
+        """Run a game's code under the limits of a decision. A failure names `record` and `label`."""
+        return GUARD.run(record.stream, record.version, label, None, work)
 
     async def answer(self, name: str, cause: Record, commands: Iterable[SendCommand]) -> None:
         """Publish as the reactor `name` would, so that answering the same record again is harmless."""

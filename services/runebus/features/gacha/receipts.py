@@ -1,37 +1,34 @@
 """Reads what became of an album's orders."""
 
 from collections.abc import AsyncIterator
-from functools import partial
 from itertools import count, takewhile
 
 from msgspec.structs import replace
-from redis.asyncio import Redis
 
-from runebus.bus.clock import sources_for
-from runebus.bus.content.sources import loading
-from runebus.bus.streams.reading import replay
+from runebus.extension import Store
 from runebus_contracts import gacha
 from runebus_domain.gacha import Receipt, Stockroom, album_decider, receipt_for
 
 
-async def receipts(redis: Redis, stockroom: Stockroom, album: str) -> AsyncIterator[Receipt]:
+async def receipts(store: Store, stockroom: Stockroom, album: str) -> AsyncIterator[Receipt]:
     """One for each delivered pull, oldest first. It has its secret seed only if that has been revealed."""
-    sources = sources_for(redis, {})
     requests: dict[str, gacha.PullRequested] = {}
     unrevealed: list[tuple[gacha.PullRequested, gacha.PullDelivered]] = []
     # The current seed's nonces whose orders are open or cancelled.
     unpaid: set[int] = set()
     numbers = count(1)
 
-    async def written(
+    async def receipt_of(
         request: gacha.PullRequested, delivery: gacha.PullDelivered, seed: str | None
     ) -> Receipt:
-        stock = await loading(partial(stockroom.pinned, sources, request.shop, request.collection))
+        stock = await store.with_content(
+            lambda sources: stockroom.pinned(sources, request.shop, request.collection)
+        )
         skipped = takewhile(unpaid.__contains__, reversed(range(request.nonce)))
         receipt = receipt_for(request, delivery, stock.table(request.banner), seed)
         return replace(receipt, number=next(numbers), unpaid_nonces=tuple(sorted(skipped)))
 
-    async for step in replay(redis, album_decider(stockroom), album):
+    async for step in store.replay(album_decider(stockroom), album):
         for event in step.change.events:
             match event:
                 case gacha.PullRequested():
@@ -44,8 +41,8 @@ async def receipts(redis: Redis, stockroom: Stockroom, album: str) -> AsyncItera
                     unrevealed.append((requests.pop(event.order), event))
                 case gacha.SeedRevealed():
                     for request, delivery in unrevealed:
-                        yield await written(request, delivery, event.seed)
+                        yield await receipt_of(request, delivery, event.seed)
                     unrevealed.clear()
                     unpaid.clear()
     for request, delivery in unrevealed:
-        yield await written(request, delivery, None)
+        yield await receipt_of(request, delivery, None)

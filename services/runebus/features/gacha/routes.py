@@ -12,6 +12,7 @@ from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit
 from runebus.gateway.http.routes.streams import look_at
+from runebus.host.deployment import find_deployment
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import KIND as ALBUM
 from runebus_contracts.gacha import DeckEntry
@@ -79,7 +80,9 @@ async def list_receipts(
     gateway, page, seen = request.gateway, list[gacha.Receipt](), 0
     _, album = await look_at(request, ALBUM, ())
     gateway.charge_for_reading(request.user, album.version)
-    async for receipt in receipts(gateway.bus.redis, gateway.published.stockroom, album.stream):
+    async for receipt in receipts(
+        find_deployment().store(request.gateway.bus), gateway.published.stockroom, album.stream
+    ):
         if len(page) == limit:
             return ReceiptPage(page, seen)
         if (seen := seen + 1) > offset:

@@ -1,22 +1,17 @@
-"""An observer that reads each finished match once, and tells its players' profiles what they did."""
+"""A watch that reads each finished match once, and tells its players' profiles what they did."""
 
 import msgspec
 import structlog
-from redis.asyncio import Redis
 
-from runebus.bus.streams.reading import DamagedStream, read_entries
-from runebus.extension import Watcher
+from runebus.extension import DamagedStream, SendCommand, Store, Watcher, events_in
 from runebus_contracts import match, matchmaking
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from runebus_contracts.record import Record, decode_record
-from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_contracts.record import Record
 from runebus_domain.matchmaking.achievements import Deeds
 from runebus_domain.matchmaking.terms import MatchmakingContent, current_content
 
 NAME = "achievements"
-
-_RECORD = msgspec.json.Decoder(Record)
 
 log = structlog.get_logger()
 
@@ -30,17 +25,16 @@ class Achievements(Watcher):
                 continue
             content = await self.store.with_content(current_content)
             try:
-                sends = await _deeds_in(self.store.redis, record.stream, content)
+                sends = await _deeds_in(self.store, record.stream, content)
             except (DamagedStream, ValueError) as error:
                 log.error("a match can't be read for achievements", stream=record.stream, cause=str(error))
             else:
                 await self.store.answer(NAME, record, sends)
 
 
-async def _deeds_in(redis: Redis, stream: str, content: MatchmakingContent) -> list[SendCommand]:
+async def _deeds_in(store: Store, stream: str, content: MatchmakingContent) -> list[SendCommand]:
     deeds = None
-    async for _, fields in read_entries(redis, stream):
-        record = decode_record(fields.get(b"json", b""), _RECORD)
+    async for record in store.records(stream):
         if deeds is None:
             created = msgspec.convert(record.events[0], match.MatchCreated)
             deeds = Deeds(created, content.achievements)

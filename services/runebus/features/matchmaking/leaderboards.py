@@ -4,18 +4,12 @@ import secrets
 from collections.abc import Callable, Collection
 from typing import Any, Literal
 
-from redis.asyncio import Redis
-
-from runebus.bus.streams.reading import newest_streams
-from runebus.bus.worker.cache import load_aggregate
-from runebus.errors import RunebusError
-from runebus.extension import Watcher
+from runebus.extension import RunebusError, Store, Watcher, events_in
 from runebus_contracts import matchmaking, matchmaking_keys
 from runebus_contracts.match import NO_RESULT
 from runebus_contracts.matchmaking import RankHidden, RankRestored, ResultRecorded, ResultVoided
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import events_in
 from runebus_domain.matchmaking import PROFILE
 
 NAME = "leaderboards"
@@ -64,7 +58,7 @@ def _keys(game: str) -> tuple[str, ...]:
 
 
 async def _set_score(
-    redis: Redis,
+    store: Store,
     game: str,
     profile: str,
     trophies: int | None,
@@ -72,39 +66,40 @@ async def _set_score(
     boards: Literal["both", "next"] = "both",
 ) -> None:
     """None takes the player off the board."""
-    client: Any = redis
+    client: Any = store.redis
     score = "" if trophies is None else trophies
     await client.eval(_SET_SCORE, 5, *_keys(game), owner_of(profile), score, version, boards)
 
 
-async def _on_records(redis: Redis, records: list[Record]) -> None:
-    for record in records:
-        scores: dict[str, int | None] = {}
-        for event in events_in(record, *EVENTS):
-            match event:
-                case ResultRecorded() | ResultVoided() if (
-                    event.mode == "ladder" and event.outcome not in NO_RESULT
-                ):
-                    scores[event.game] = event.trophies
-                case RankRestored():
-                    scores[event.game] = event.trophies
-                case RankHidden():
-                    scores[event.game] = None
-        for game, trophies in scores.items():
-            await _set_score(redis, game, record.stream, trophies, record.version)
+def _scores_in(record: Record) -> dict[str, int | None]:
+    """The player's new trophies, by game."""
+    scores: dict[str, int | None] = {}
+    for event in events_in(record, *EVENTS):
+        match event:
+            case ResultRecorded() | ResultVoided() if (
+                event.mode == "ladder" and event.outcome not in NO_RESULT
+            ):
+                scores[event.game] = event.trophies
+            case RankRestored():
+                scores[event.game] = event.trophies
+            case RankHidden():
+                scores[event.game] = None
+    return scores
 
 
 class Scores(Watcher):
     async def on_records(self, records: list[Record]) -> None:
-        await _on_records(self.store.redis, records)
+        for record in records:
+            for game, trophies in _scores_in(record).items():
+                await _set_score(self.store, game, record.stream, trophies, record.version)
 
 
-async def rebuild(redis: Redis, games: Collection[str], progress: Callable[[], None] = lambda: None) -> int:
+async def rebuild(store: Store, games: Collection[str], progress: Callable[[], None] = lambda: None) -> int:
     """Fill new boards beside these, and swap each in once it is whole. Returns the scores written.
 
     Meanwhile a match that ends is scored on both.
     """
-    client: Any = redis
+    client: Any = store.redis
     token, profiles, scores = secrets.token_hex(8), 0, 0
 
     async def step(name: Literal["begin", "renew", "end"]) -> None:
@@ -116,13 +111,13 @@ async def rebuild(redis: Redis, games: Collection[str], progress: Callable[[], N
                 )
 
     await step("begin")
-    async for stream in newest_streams(redis, matchmaking.KIND):
-        profile = await load_aggregate(redis, PROFILE, stream)
+    async for stream in store.streams(matchmaking.KIND):
+        profile = await store.load(PROFILE, stream)
         is_listed = profile.state.status == "active"
         for game, standing in profile.state.standings.items():
             if standing.on_ladder and game in games:
                 trophies = standing.trophies if is_listed else None
-                await _set_score(redis, game, stream, trophies, profile.version, "next")
+                await _set_score(store, game, stream, trophies, profile.version, "next")
                 scores += is_listed
         progress()
         if (profiles := profiles + 1) % PROFILES_PER_RENEWAL == 0:

@@ -1,11 +1,8 @@
 """Reads a player's profile and their match history. Neither needs a worker, nor the matches themselves."""
 
 from msgspec import Struct
-from redis.asyncio import Redis
 
-from runebus.bus.streams.reading import read_entries, read_record
-from runebus.bus.worker.cache import load_aggregate
-from runebus.errors import RunebusError
+from runebus.extension import RunebusError, Store, events_in
 from runebus_contracts import matchmaking
 from runebus_contracts.players import stream_of
 from runebus_domain.matchmaking import PROFILE, Profile
@@ -35,33 +32,28 @@ def profile_stream(player: str) -> str:
         raise RunebusError(str(error)) from None
 
 
-async def read_profile(redis: Redis, player: str) -> Profile:
-    return (await load_aggregate(redis, PROFILE, profile_stream(player))).state
+async def read_profile(store: Store, player: str) -> Profile:
+    return (await store.load(PROFILE, profile_stream(player))).state
 
 
-async def read_history(redis: Redis, player: str, *, before: int | None = None, limit: int = 20) -> History:
+async def read_history(store: Store, player: str, *, before: int | None = None, limit: int = 20) -> History:
     """Each result names the one before, so a page costs the same however long the profile's stream is."""
     if not 1 <= limit <= MAX_PAGE:
         raise RunebusError(f"a page has 1 to {MAX_PAGE} matches, not {limit}")
-    profile = await read_profile(redis, player)
+    profile = await read_profile(store, player)
     version = profile.last_result
     if before is not None:
-        version = (await _past_match(redis, player, profile, before)).result.previous
+        version = (await _past_match(store, player, profile, before)).result.previous
     matches: list[PastMatch] = []
     while version and len(matches) < limit:
-        matches.append(await _past_match(redis, player, profile, version))
+        matches.append(await _past_match(store, player, profile, version))
         before, version = version, matches[-1].result.previous
     return History(tuple(matches), before if version else None)
 
 
-async def _past_match(redis: Redis, player: str, profile: Profile, version: int) -> PastMatch:
-    stream, is_in_range = profile_stream(player), 1 <= version <= profile.last_result
-    entries = (
-        [each async for each in read_entries(redis, stream, version - 1, version)] if is_in_range else []
-    )
-    for entry in entries:
-        record = read_record(stream, version, entry)
-        for event in PROFILE.read_events(profile, record.events):
-            if isinstance(event, matchmaking.ResultRecorded):
-                return PastMatch(record.at, event, event.match in profile.voided)
+async def _past_match(store: Store, player: str, profile: Profile, version: int) -> PastMatch:
+    if 1 <= version <= profile.last_result:
+        async for record in store.records(profile_stream(player), version - 1, version):
+            for result in events_in(record, matchmaking.ResultRecorded):
+                return PastMatch(record.at, result, result.match in profile.voided)
     raise RunebusError(f"no page of {player}'s history ends at {version}")

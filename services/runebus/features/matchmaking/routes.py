@@ -14,6 +14,7 @@ from runebus.gateway.accounts.players import require_player
 from runebus.gateway.denial import Denied, busy
 from runebus.gateway.http.request import GatewayRequest
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Before, Limit, game_called
+from runebus.host.deployment import find_deployment
 from runebus.store.connection import StoreUnavailable
 from runebus_contracts import ids
 from runebus_contracts.gateway import GatewayCode
@@ -40,7 +41,11 @@ async def read_standings(
     gateway, rules = request.gateway, game_called(request, game)
     try:
         board = await read_leaderboard(
-            gateway.bus.redis, game, offset=offset, limit=limit, player=request.user.actor
+            find_deployment().store(request.gateway.bus),
+            game,
+            offset=offset,
+            limit=limit,
+            player=request.user.actor,
         )
     except BoardNotBuilt as error:
         raise busy(str(error)) from None
@@ -56,7 +61,7 @@ async def read_public_profile(
 ) -> matchmaking.PublicProfile:
     """Any player's standings and achievements. Only operators see a suspended or an erased player's."""
     gateway = request.gateway
-    profile = await read_profile(gateway.bus.redis, player)
+    profile = await read_profile(find_deployment().store(request.gateway.bus), player)
     if request.user.role == "operator":
         await require_player(gateway.bus.redis, player)
     elif profile.status != "active":
@@ -75,7 +80,9 @@ async def read_match_history(
     """Your finished matches, newest first."""
     request.gateway.charge_for_reading(request.user, limit)
     try:
-        return await read_history(request.gateway.bus.redis, request.user.actor, before=before, limit=limit)
+        return await read_history(
+            find_deployment().store(request.gateway.bus), request.user.actor, before=before, limit=limit
+        )
     except (DamagedStream, StoreUnavailable):
         raise
     except RunebusError as error:

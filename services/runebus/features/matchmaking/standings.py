@@ -3,9 +3,8 @@
 from typing import Any
 
 from msgspec import Struct
-from redis.asyncio import Redis
 
-from runebus.errors import RunebusError
+from runebus.extension import RunebusError, Store
 from runebus_contracts import matchmaking_keys
 
 MAX_PAGE = 1_000
@@ -41,11 +40,11 @@ class Leaderboard(Struct, frozen=True):
 
 
 async def read_leaderboard(
-    redis: Redis, game: str, *, offset: int = 0, limit: int = 20, player: str | None = None
+    store: Store, game: str, *, offset: int = 0, limit: int = 20, player: str | None = None
 ) -> Leaderboard:
     if not (1 <= limit <= MAX_PAGE and 0 <= offset <= MAX_OFFSET):
         raise RunebusError(f"a page has 1 to {MAX_PAGE:,} players, from an offset of 0 to {MAX_OFFSET:,}")
-    client: Any = redis
+    client: Any = store.redis
     asking = () if player is None else (player,)
     keys = matchmaking_keys.leaderboard(game), matchmaking_keys.leaderboard_rebuild(game)
     if not (found := await client.eval(_READ, 2, *keys, offset, offset + limit - 1, *asking)):

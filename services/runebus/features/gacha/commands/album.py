@@ -9,6 +9,7 @@ from runebus.cli.output.printing import say, say_json, say_table
 from runebus.errors import RunebusError
 from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
 from runebus.features.gacha.receipts import receipts
+from runebus.host.deployment import find_deployment
 from runebus_contracts import gacha
 from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view
@@ -124,7 +125,7 @@ def list_receipts(
     """
 
     async def work(counter: Shopper) -> list[Receipt]:
-        every = receipts(counter.redis, counter.stockroom, counter.album_stream)
+        every = receipts(find_deployment().store(counter._bus), counter.stockroom, counter.album_stream)
         return [receipt async for receipt in every if order in (None, receipt.order)]
 
     found = as_shopper(store, player, work)

@@ -10,6 +10,7 @@ from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.features.gacha.commands.shopper import Shopper, as_shopper
 from runebus.features.ledger.statement import StatementEntry, latest_lines
+from runebus.host.deployment import find_deployment
 from runebus_contracts.ledger import (
     ClaimDaily,
     CorrectionFellShort,
@@ -52,7 +53,7 @@ def statement(
     async def work(counter: Shopper) -> None:
         wallet, version = await counter.wallet()
         until = version if before is None else min(before - 1, version)
-        lines = await latest_lines(counter.redis, counter.wallet_stream, until, limit)
+        lines = await latest_lines(find_deployment().store(counter._bus), counter.wallet_stream, until, limit)
         if json:
             entries = [
                 {"version": each.version, "at": each.at, **msgspec.to_builtins(each.entry)} for each in lines

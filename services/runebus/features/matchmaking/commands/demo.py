@@ -120,7 +120,7 @@ async def _runes(counter: Shopper) -> str:
 
 
 async def _row(bus: Bus, counter: Shopper) -> tuple[str, ...]:
-    result = (await read_history(bus.redis, counter.player)).matches[0].result
+    result = (await read_history(find_deployment().store(bus), counter.player)).matches[0].result
     arena = (await profile_view(bus, counter.player)).standings[GAME].arena
     return counter.player, result.outcome, gains(result), await _runes(counter), arena.name if arena else ""
 

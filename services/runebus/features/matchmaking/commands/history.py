@@ -8,6 +8,7 @@ from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.features.matchmaking.commands.lobby import gains
 from runebus.features.matchmaking.profiles import History, PastMatch, read_history
+from runebus.host.deployment import find_deployment
 
 GROUP = "Inspect"
 
@@ -32,7 +33,9 @@ def history(
     """
 
     async def work(bus: Bus) -> History:
-        return await read_history(bus.redis, await find_player(bus.redis, player), before=before, limit=limit)
+        return await read_history(
+            find_deployment().store(bus), await find_player(bus.redis, player), before=before, limit=limit
+        )
 
     page = run(store, work)
     if json:

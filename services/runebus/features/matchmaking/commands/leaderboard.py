@@ -9,6 +9,7 @@ from runebus.features.matchmaking import leaderboards
 from runebus.features.matchmaking.commands.lobby import with_content
 from runebus.features.matchmaking.profiles import read_profile
 from runebus.features.matchmaking.standings import Placing, read_leaderboard
+from runebus.host.deployment import find_deployment
 from runebus.host.games import find_game
 from runebus_domain.matchmaking import arenas_of
 from runebus_domain.matchmaking.standing import arena_number
@@ -49,9 +50,13 @@ def leaderboard(
         if rebuild:
             with progress_bar() as bar:
                 await leaderboards.rebuild(
-                    bus.redis, [game], partial(bar.advance, bar.add_task("Profiles", total=None))
+                    find_deployment().store(bus),
+                    [game],
+                    partial(bar.advance, bar.add_task("Profiles", total=None)),
                 )
-        board = await read_leaderboard(bus.redis, game, offset=offset, limit=limit, player=actor)
+        board = await read_leaderboard(
+            find_deployment().store(bus), game, offset=offset, limit=limit, player=actor
+        )
         if json:
             say_json(board)
             return
@@ -70,7 +75,10 @@ def leaderboard(
             say(f"The {game} ladder has {board.players:,} players.")
         if board.own is not None:
             say(f"{player} is {board.own.rank:,} of {board.players:,}, with {board.own.trophies:,} trophies.")
-        elif actor is not None and (status := (await read_profile(bus.redis, actor)).status) != "active":
+        elif (
+            actor is not None
+            and (status := (await read_profile(find_deployment().store(bus), actor)).status) != "active"
+        ):
             say(f"{player} is {status}, and has no rank.")
         elif player is not None:
             say(f"{player} hasn't finished a ladder match of {game}.")

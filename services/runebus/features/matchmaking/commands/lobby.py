@@ -14,6 +14,7 @@ from runebus.cli.serving.services import client_with_services
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.features.matchmaking.profiles import profile_stream, read_profile
+from runebus.host.deployment import find_deployment
 from runebus.host.games import installed_games
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Refusal
@@ -105,7 +106,7 @@ async def with_content(bus: Bus, read: Callable[[Any], T]) -> T:
 
 
 async def profile_view(bus: Bus, player: str) -> matchmaking.ProfileView:
-    profile = await read_profile(bus.redis, player)
+    profile = await read_profile(find_deployment().store(bus), player)
     return await with_content(bus, partial(matchmaking.view, profile, installed_games()))
 
 

@@ -18,6 +18,7 @@ from runebus.cli.play.keyboard import Keyboard
 from runebus.errors import RunebusError
 from runebus.features.matchmaking.commands.lobby import Lobby, gains, ladder_wait, open_lobby, profile_view
 from runebus.features.matchmaking.profiles import profile_stream, read_history
+from runebus.host.deployment import find_deployment
 from runebus.matches.live import LiveMatch
 from runebus.matches.reader import MatchReader
 from runebus_contracts import matchmaking as messages
@@ -251,7 +252,7 @@ async def _play(bus: Bus, lobby: Lobby, seated: messages.TicketMatched) -> bool:
     if live.match.finished is None:
         return False
     await lobby.settled(seated.match)
-    for past in (await read_history(lobby.redis, seated.seats[seated.seat])).matches:
+    for past in (await read_history(find_deployment().store(bus), seated.seats[seated.seat])).matches:
         if past.result.match == seated.match and gains(past.result):
             say(gains(past.result))
     if wait := await ladder_wait(bus, await profile_view(bus, seated.seats[seated.seat])):

@@ -21,6 +21,7 @@ from runebus.gateway.http.request import GatewayRequest
 from runebus.gateway.http.routes.games import MAX_MATCHES_SEARCHED, MatchPage
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Before, Limit
 from runebus.gateway.http.routes.streams import look_at
+from runebus.host.deployment import find_deployment
 from runebus.matches.listing import Summary, newest_matches
 from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
@@ -116,11 +117,12 @@ async def read_statement(
     request: GatewayRequest, player: Player, before: Before = None, limit: Limit = DEFAULT_LIMIT
 ) -> StatementPage:
     """A player's credits and debits, newest first. One record's entries stay on one page."""
-    redis = request.gateway.bus.redis
     _, wallet = await look_at(request, stream_of(player, ledger.KIND), ())
     until = wallet.version if before is None else min(before - 1, wallet.version)
-    lines = await latest_lines(redis, wallet.stream, until, limit)
-    has_more = len(lines) >= limit and await latest_lines(redis, wallet.stream, lines[0].version - 1, 1)
+    lines = await latest_lines(find_deployment().store(request.gateway.bus), wallet.stream, until, limit)
+    has_more = len(lines) >= limit and await latest_lines(
+        find_deployment().store(request.gateway.bus), wallet.stream, lines[0].version - 1, 1
+    )
     page = msgspec.convert(lines[::-1], list[StatementLine], from_attributes=True)
     return StatementPage(page, lines[0].version if has_more else None)
 
@@ -133,7 +135,9 @@ async def read_pulls(
     gateway, newest, number = request.gateway, deque[tuple[int, Receipt]](maxlen=limit), 0
     await require_player(gateway.bus.redis, player)
     album = stream_of(player, gacha.KIND)
-    async for receipt in receipts(gateway.bus.redis, gateway.published.stockroom, album):
+    async for receipt in receipts(
+        find_deployment().store(request.gateway.bus), gateway.published.stockroom, album
+    ):
         if (number := number + 1) == before:
             break
         newest.appendleft((number, receipt))

@@ -98,7 +98,7 @@ async def test_a_player_cannot_act_as_another_or_touch_what_is_theirs(gateway, h
 async def test_each_route_is_open_to_just_those_that_it_is_listed_for(gateway, http):
     routes = {
         f"{method} {route.path_format}"
-        for route in http_app(None).routes
+        for route in http_app(find_deployment()).routes
         for handler in route.route_handlers
         for method in handler.http_methods - {"OPTIONS"}
         if access_of(handler) != "static"
@@ -120,7 +120,7 @@ async def test_each_route_is_open_to_just_those_that_it_is_listed_for(gateway, h
 
 
 def test_only_files_are_served_without_any_check():
-    handlers = [handler for route in http_app(None).routes for handler in route.route_handlers]
+    handlers = [handler for route in http_app(find_deployment()).routes for handler in route.route_handlers]
     unchecked = {
         handler.fn.__module__
         for handler in handlers

@@ -16,6 +16,7 @@ from runebus.gateway.http.app import gateway_app
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.socket.session import Session
 from runebus.gateway.socket.upgrade import Upgrade
+from runebus.host.deployment import Deployment, find_deployment
 from runebus.host.games import installed_games
 from runebus.operations.http.server import serving
 from tests.support import tally
@@ -31,8 +32,10 @@ def games():
     return {**installed_games(), "tally": tally.GAME}
 
 
-def gateway_on(url, redis, **settings):
-    return open_gateway(Bus(url, redis, BusSettings()), GatewaySettings(**UNHURRIED | settings), games())
+def gateway_on(url, redis, services=(), **settings):
+    """With `services` besides the installed ones."""
+    deployment = Deployment([*find_deployment().services.values(), *services], games())
+    return open_gateway(Bus(url, redis, BusSettings()), GatewaySettings(**UNHURRIED | settings), deployment)
 
 
 def listening(gateway, port=0):

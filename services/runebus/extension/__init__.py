@@ -2,6 +2,7 @@
 
 from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
+from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
 from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
@@ -16,7 +17,9 @@ from runebus_domain.kernel.owned import OwnedDecider
 from runebus_domain.kernel.reaction import SendCommand, events_in
 
 __all__ = [
+    "ANYONE",
     "GAMES",
+    "OWNER",
     "Aggregate",
     "AggregateDecider",
     "Announcement",
@@ -29,11 +32,13 @@ __all__ = [
     "Reactor",
     "Record",
     "RunebusError",
+    "SeenBy",
     "SendCommand",
     "Service",
     "Sources",
     "Store",
     "StoreUnavailable",
+    "ViewContext",
     "Watch",
     "Watcher",
     "events_in",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.messages import Event
@@ -20,6 +21,8 @@ class Aggregate:
 
     decider: Decider[Any]
     _: KW_ONLY
+    # Without this, players can neither command nor read it.
+    players: SeenBy | None = None
     # The fewest versions between snapshots, for a state that is costly to write.
     snapshot_every: int = 1
 
@@ -93,6 +96,8 @@ class Service:
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
     # Each makes one check for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
+    # `module:attribute` of a list of Litestar route handlers. Only the gateway imports it.
+    routes: str | None = None
     # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
     commands: str | Mapping[str, str] = field(default_factory=dict)
     # `module:attribute` of the `runebus.testing.Scenes` that the simulator plays against it.

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 from runebus.analytics.feed import AnalystFeed
 from runebus.bus.job import Bus
+from runebus.extension.store import Store
+from runebus.gateway.access.kind import OpenKind
+from runebus.gateway.access.matches import MatchKind
+from runebus.gateway.access.services import ServiceKind
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.clock import following_the_store
-from runebus.gateway.kinds import open_kinds
-from runebus.gateway.kinds.kind import Kind
-from runebus.gateway.published import Published
+from runebus.gateway.content import CurrentContent
 from runebus.gateway.rate_limits import RateLimiter
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.socket.presence import Presence
@@ -21,9 +23,12 @@ from runebus.gateway.submit.submitter import Submitter
 from runebus.gateway.subscriptions.live_streams import LiveStreams
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.viewer import Viewer
-from runebus.host.games import installed_games
+from runebus.host.deployment import Deployment, find_deployment
+from runebus.matches.reader import MatchReader
 from runebus.store.connection import once_replicated
 from runebus.tasks import cancel_all
+from runebus_contracts.match import KIND as MATCH
+from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.game import AnyGame
 
 RECORDS_PER_REQUEST = 100
@@ -34,8 +39,10 @@ class Gateway:
     bus: Bus
     settings: GatewaySettings
     games: Mapping[str, AnyGame]
-    published: Published
-    kinds: Mapping[str, Kind]
+    deployment: Deployment
+    store: Store
+    content: CurrentContent
+    kinds: Mapping[str, OpenKind]
     logins: Logins
     attempts: Attempts
     rates: RateLimiter
@@ -58,17 +65,22 @@ class Gateway:
 
 @asynccontextmanager
 async def open_gateway(
-    bus: Bus, settings: GatewaySettings, games: Mapping[str, AnyGame] | None = None
+    bus: Bus, settings: GatewaySettings, deployment: Deployment | None = None
 ) -> AsyncIterator[Gateway]:
-    """For `games`, or every installed game."""
-    games = installed_games() if games is None else games
-    published = Published(bus.redis, games)
-    kinds, history, presence = open_kinds(bus.redis, games, published), StreamLoader(bus), Presence(bus.redis)
+    """For `deployment`, or all that is installed."""
+    deployment = find_deployment() if deployment is None else deployment
+    games, content = dict(deployment.games), CurrentContent(bus.redis, deployment.bundled)
+    kinds: dict[str, OpenKind] = {MATCH: MatchKind(games, MatchReader(bus.redis, games))}
+    for name, aggregate in deployment.aggregates.items():
+        if aggregate.players is not None:
+            assert isinstance(aggregate.decider, AggregateDecider)
+            kinds[name] = ServiceKind(aggregate.decider, aggregate.players, content)
+    history, presence = StreamLoader(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(following_the_store(bus.redis))
         feeds = LiveStreams(bus.redis, history, settings.max_streams)
         stack.push_async_callback(feeds.close)
-        submitter = Submitter(bus, feeds, kinds, settings)
+        submitter = Submitter(bus, deployment, feeds, kinds, settings)
         stack.push_async_callback(submitter.close)
         changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
@@ -76,7 +88,9 @@ async def open_gateway(
             bus=bus,
             settings=settings,
             games=games,
-            published=published,
+            deployment=deployment,
+            store=deployment.store(bus),
+            content=content,
             kinds=kinds,
             logins=await Logins.open(bus.redis, settings),
             attempts=Attempts(bus.redis, settings.signups_per_minute),

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from runebus.extension.players import Readers, SeenBy
 from runebus.extension.service import Aggregate, Reactor, Service, Watch
 from runebus.host.services import BrokenService
+from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.content import ContentFolder
 
 _NAME = re.compile(r"[a-z][a-z_]{0,31}")
@@ -51,9 +53,28 @@ def _malformations(service: Service) -> Iterator[str]:
         yield "needs a ContentFolder for each name in `content`"
     if not all(hasattr(aggregate.decider, "kind") for aggregate in service.aggregates):
         yield "has an Aggregate whose first argument isn't a decider"
+    if not isinstance(service.routes, str | None):
+        yield "needs the name of its routes in `routes`, as in 'clans.routes:ROUTES'"
+    for aggregate in service.aggregates:
+        if aggregate.players is not None and (fault := _fault_in_players(aggregate)):
+            yield f"opens the kind {aggregate.kind} to players, but {fault}"
     for sort, name in _claims(service):
         if sort in ("name", "kind", "reactor or watch") and not _NAME.fullmatch(name):
             yield f"has the {sort} {name!r}; that takes {_NAME_RULE}"
+
+
+def _fault_in_players(aggregate: Aggregate) -> str | None:
+    players = aggregate.players
+    if not isinstance(players, SeenBy):
+        return "`players` isn't a SeenBy"
+    if not isinstance(aggregate.decider, AggregateDecider):
+        return "its decider isn't an AggregateDecider"
+    if not (isinstance(players.members, Readers) or callable(players.members)):
+        return "`members` isn't OWNER, ANYONE or a function"
+    for field in ("view", "redact", "needs_name"):
+        if not (getattr(players, field) is None or callable(getattr(players, field))):
+            return f"`{field}` isn't a function"
+    return None
 
 
 def _claims(service: Service) -> Iterator[tuple[str, str]]:

@@ -1,24 +1,31 @@
-"""Queries that are made from the caller's own wallet and album, by the rules' own views of them."""
+"""The shop, and a player's decks and pulls."""
 
-from typing import Annotated
+from collections import deque
 
 import msgspec
 from litestar import get
-from litestar.params import QueryParameter
 
+from runebus.extension import GAMES
+from runebus.extension.http import (
+    DEFAULT_LIMIT,
+    Before,
+    Denied,
+    GatewayCode,
+    GatewayRequest,
+    Limit,
+    Offset,
+    PlayerInPath,
+)
 from runebus.features.gacha.receipts import receipts
-from runebus.gateway.clock import now_ms
-from runebus.gateway.denial import Denied
-from runebus.gateway.http.request import GatewayRequest
-from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit
-from runebus.gateway.http.routes.streams import look_at
-from runebus.host.deployment import find_deployment
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import KIND as ALBUM
 from runebus_contracts.gacha import DeckEntry
-from runebus_contracts.gateway import GatewayCode
+from runebus_contracts.players import stream_of
 from runebus_domain import gacha
-from runebus_domain.kernel.collection import Card
+from runebus_domain.gacha.receipt import why_unproven
+from runebus_domain.kernel import Card
+
+_STOCKROOM = gacha.Stockroom(GAMES)
 
 
 class SavedDeck(msgspec.Struct, frozen=True):
@@ -36,17 +43,32 @@ class ReceiptPage(msgspec.Struct, frozen=True):
     next: int | None
 
 
+class CheckedPull(msgspec.Struct, frozen=True):
+    """`number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards."""
+
+    number: int
+    receipt: gacha.Receipt
+    unproven: str | None
+
+
+class PullPage(msgspec.Struct, frozen=True):
+    """`next` is the `before` of the next page, or null on the last."""
+
+    pulls: list[CheckedPull]
+    next: int | None
+
+
 @get("/v1/shop", access="player")
 async def read_shop(request: GatewayRequest) -> gacha.ShopView:
     """What is on sale, with the odds and the pity that hold for you."""
-    _, album = await look_at(request, ALBUM, ())
-    return gacha.shop_view(await _stock(request), album.state, now_ms())
+    album = await request.read(ALBUM)
+    return gacha.shop_view(await _stock(request), album.state, request.now)
 
 
 @get("/v1/odds", access="anyone")
 async def read_odds(request: GatewayRequest) -> gacha.ShopView:
     """The shop as a new player sees it: the published odds of each rarity and card."""
-    return gacha.shop_view(await _stock(request), gacha.Album(), now_ms())
+    return gacha.shop_view(await _stock(request), gacha.Album(), request.now)
 
 
 @get("/v1/cards", access="anyone")
@@ -58,31 +80,25 @@ async def list_cards(request: GatewayRequest) -> list[Card]:
 @get("/v1/decks", access="player")
 async def list_decks(request: GatewayRequest) -> list[SavedDeck]:
     """Your decks, each checked against your cards and the rules as they are now."""
-    visibility, album = await look_at(request, ALBUM, ["view"])
+    album = await request.read(ALBUM)
     stock = await _stock(request)
 
     def fault(name: str) -> Refusal | None:
         deck = gacha.named_deck(album.state, name, stock)
         return deck if isinstance(deck, Refusal) else None
 
-    return [
-        SavedDeck(name, cards, fault(name)) for name, cards in visibility.update(album).view.decks.items()
-    ]
+    return [SavedDeck(name, cards, fault(name)) for name, cards in album.view.decks.items()]
 
 
 @get("/v1/receipts", access="player")
 async def list_receipts(
-    request: GatewayRequest,
-    offset: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0,
-    limit: Limit = DEFAULT_LIMIT,
+    request: GatewayRequest, offset: Offset = 0, limit: Limit = DEFAULT_LIMIT
 ) -> ReceiptPage:
     """Your pulls, oldest first, for `runebus verify-pull`. Each has its secret seed once that is revealed."""
-    gateway, page, seen = request.gateway, list[gacha.Receipt](), 0
-    _, album = await look_at(request, ALBUM, ())
-    gateway.charge_for_reading(request.user, album.version)
-    async for receipt in receipts(
-        find_deployment().store(request.gateway.bus), gateway.published.stockroom, album.stream
-    ):
+    page, seen = list[gacha.Receipt](), 0
+    album = await request.read(ALBUM)
+    request.charge_for_reading(album.version)
+    async for receipt in receipts(request.store, _STOCKROOM, album.stream):
         if len(page) == limit:
             return ReceiptPage(page, seen)
         if (seen := seen + 1) > offset:
@@ -90,12 +106,26 @@ async def list_receipts(
     return ReceiptPage(page, None)
 
 
+@get("/v1/operator/players/{player:str}/pulls")
+async def read_pulls(
+    request: GatewayRequest, player: PlayerInPath, before: Before = None, limit: Limit = DEFAULT_LIMIT
+) -> PullPage:
+    """A player's pulls, newest first. Each whose seed has been revealed is drawn again, as a check."""
+    newest, number = deque[tuple[int, gacha.Receipt]](maxlen=limit), 0
+    await request.require_player(player)
+    async for receipt in receipts(request.store, _STOCKROOM, stream_of(player, ALBUM)):
+        if (number := number + 1) == before:
+            break
+        newest.appendleft((number, receipt))
+    pulls = [CheckedPull(number, receipt, why_unproven(receipt)) for number, receipt in newest]
+    return PullPage(pulls, pulls[-1].number if pulls and pulls[-1].number > 1 else None)
+
+
 async def _stock(request: GatewayRequest) -> gacha.Stock:
-    published = request.gateway.published
-    stock = await published.now(published.stockroom.current)
+    stock = await request.with_content(_STOCKROOM.current)
     if isinstance(stock, Refusal):
         raise Denied(GatewayCode.NOT_FOUND, stock.message)
     return stock
 
 
-ROUTES = [read_shop, read_odds, list_cards, list_decks, list_receipts]
+ROUTES = [read_shop, read_odds, list_cards, list_decks, list_receipts, read_pulls]

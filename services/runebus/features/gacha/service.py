@@ -1,9 +1,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from runebus.extension import GAMES, Aggregate, Reactor, RunebusError, Service
+from runebus.extension import GAMES, OWNER, Aggregate, Reactor, RunebusError, SeenBy, Service
 from runebus_contracts import gacha, ledger
-from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_decider, reactions
+from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_decider, reactions, redact, view
 from runebus_domain.kernel import ContentError
 from runebus_domain.kernel.game import AnyGame
 
@@ -23,7 +23,9 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
     return Service(
         gacha.SERVICE,
         requires=["ledger"],
-        aggregates=[Aggregate(album_decider(stockroom))],
+        aggregates=[
+            Aggregate(album_decider(stockroom), players=SeenBy(OWNER, lambda album, _: view(album), redact))
+        ],
         reactors=[
             Reactor(gacha.KIND, reactions.to_wallet, events=reactions.ALBUM_EVENTS),
             Reactor(ledger.KIND, reactions.to_album, events=reactions.WALLET_EVENTS),
@@ -32,6 +34,7 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         check_content=check_content,
         checks=[Deliveries],
         scenes=f"{__package__}.scenes:SCENES",
+        routes=f"{__package__}.routes:ROUTES",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
     )
 

@@ -1,11 +1,27 @@
-from runebus.extension import Aggregate, Service
-from runebus_domain.ledger import CONTENT, NAME, WALLET, Books
+from runebus.extension import OWNER, Aggregate, SeenBy, Service, ViewContext
+from runebus_domain.ledger import (
+    CONTENT,
+    NAME,
+    WALLET,
+    Books,
+    Wallet,
+    WalletView,
+    current_terms,
+    redact,
+    view,
+)
+
+
+def _view(wallet: Wallet, context: ViewContext) -> WalletView:
+    return view(wallet, current_terms(context.sources), context.now)
+
 
 SERVICE = Service(
     "ledger",
-    aggregates=[Aggregate(WALLET)],
+    aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact))],
     content={NAME: CONTENT},
     checks=[Books],
     scenes=f"{__package__}.scenes:SCENES",
+    routes=f"{__package__}.routes:ROUTES",
     commands=f"{__package__}.commands.ledger:ledger",
 )

@@ -4,22 +4,23 @@ from typing import Annotated
 
 import msgspec
 from litestar import get
-from litestar.params import FromPath, PathParameter, QueryParameter
+from litestar.params import FromPath, QueryParameter
 
-from runebus.bus.streams.reading import DamagedStream
-from runebus.errors import RunebusError
+from runebus.extension import DamagedStream, RunebusError, StoreUnavailable
+from runebus.extension.http import (
+    DEFAULT_LIMIT,
+    Before,
+    Denied,
+    GatewayCode,
+    GatewayRequest,
+    Limit,
+    PlayerInPath,
+    busy,
+)
 from runebus.features.matchmaking.profiles import History, read_history, read_profile
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
-from runebus.gateway.accounts.players import require_player
-from runebus.gateway.denial import Denied, busy
-from runebus.gateway.http.request import GatewayRequest
-from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Before, Limit, game_called
-from runebus.host.deployment import find_deployment
-from runebus.store.connection import StoreUnavailable
-from runebus_contracts import ids
-from runebus_contracts.gateway import GatewayCode
 from runebus_domain import matchmaking
-from runebus_domain.kernel.collection import Arena
+from runebus_domain.kernel import Arena
 
 
 class Standings(msgspec.Struct, frozen=True):
@@ -38,36 +39,28 @@ async def read_standings(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Standings:
     """A game's players by trophies, with your own rank and the game's arenas."""
-    gateway, rules = request.gateway, game_called(request, game)
+    rules = request.game(game)
     try:
         board = await read_leaderboard(
-            find_deployment().store(request.gateway.bus),
-            game,
-            offset=offset,
-            limit=limit,
-            player=request.user.actor,
+            request.store, game, offset=offset, limit=limit, player=request.user.actor
         )
     except BoardNotBuilt as error:
         raise busy(str(error)) from None
-    names = await gateway.logins.directory.names([placing.player for placing in board.placings])
-    arenas = await gateway.published.now(lambda sources: matchmaking.arenas_of(rules, sources))
+    names = await request.names(placing.player for placing in board.placings)
+    arenas = await request.with_content(lambda sources: matchmaking.arenas_of(rules, sources))
     return Standings(board, names, list(arenas))
 
 
 @get("/v1/players/{player:str}", access="player")
-async def read_public_profile(
-    request: GatewayRequest,
-    player: Annotated[str, PathParameter(pattern=ids.whole(rf"(?=player\.){ids.STREAM}"))],
-) -> matchmaking.PublicProfile:
+async def read_public_profile(request: GatewayRequest, player: PlayerInPath) -> matchmaking.PublicProfile:
     """Any player's standings and achievements. Only operators see a suspended or an erased player's."""
-    gateway = request.gateway
-    profile = await read_profile(find_deployment().store(request.gateway.bus), player)
+    profile = await read_profile(request.store, player)
     if request.user.role == "operator":
-        await require_player(gateway.bus.redis, player)
+        await request.require_player(player)
     elif profile.status != "active":
         raise Denied(GatewayCode.NOT_FOUND, f"there is no player {player}")
-    return await gateway.published.now(
-        lambda sources: matchmaking.public_view(profile, gateway.games, sources)
+    return await request.with_content(
+        lambda sources: matchmaking.public_view(profile, request.store.games, sources)
     )
 
 
@@ -78,11 +71,9 @@ async def read_match_history(
     limit: Limit = DEFAULT_LIMIT,
 ) -> History:
     """Your finished matches, newest first."""
-    request.gateway.charge_for_reading(request.user, limit)
+    request.charge_for_reading(limit)
     try:
-        return await read_history(
-            find_deployment().store(request.gateway.bus), request.user.actor, before=before, limit=limit
-        )
+        return await read_history(request.store, request.user.actor, before=before, limit=limit)
     except (DamagedStream, StoreUnavailable):
         raise
     except RunebusError as error:

@@ -1,10 +1,11 @@
 from collections import ChainMap
 
-from runebus.extension import GAMES, Aggregate, Reactor, Service, Watch
+from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, Reactor, SeenBy, Service, Watch
 from runebus.features.matchmaking import leaderboards
 from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
 from runebus_contracts import gacha, match, matchmaking
+from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking.achievement_checks import checked_content
 from runebus_domain.matchmaking.profile.status import from_accounts
@@ -16,14 +17,25 @@ QUEUE_SNAPSHOT_EVERY = 5_000
 COMMANDS = ("history", "leaderboard", "profile", "queue", "void")
 
 
+def _joins_ladder(command: Command) -> bool:
+    return isinstance(command, matchmaking.JoinQueue) and command.mode == "ladder"
+
+
 def matchmaking_service(games: Games) -> Service:
+    profile = SeenBy(
+        OWNER,
+        lambda state, context: rules.view(state, games, context.sources),
+        rules.redact,
+        needs_name=_joins_ladder,
+    )
+    invitation = SeenBy(ANYONE, lambda state, _: rules.invitation_view(state), rules.redact_invitation)
     return Service(
         rules.NAME,
         requires=["ledger"],
         aggregates=[
-            Aggregate(rules.profile_decider(games)),
+            Aggregate(rules.profile_decider(games), players=profile),
             Aggregate(rules.QUEUE, snapshot_every=QUEUE_SNAPSHOT_EVERY),
-            Aggregate(rules.INVITATION),
+            Aggregate(rules.INVITATION, players=invitation),
             Aggregate(rules.pairing_decider(games)),
         ],
         reactors=[
@@ -45,6 +57,7 @@ def matchmaking_service(games: Games) -> Service:
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
         checks=[rules.Settlements, rules.Payouts],
         scenes=f"{__package__}.scenes:SCENES",
+        routes=f"{__package__}.routes:ROUTES",
         commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
     )
 

@@ -1,6 +1,7 @@
 """The gateway's HTTP side, as an ASGI application. Sockets bypass it: see upgrade.py."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -13,7 +14,9 @@ from litestar.types import ASGIApp, ControllerRouterHandler
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.http.origins import is_allowed
 from runebus.gateway.http.request import GatewayRequest, answer_failure, guard
-from runebus.gateway.http.routes import ROUTES
+from runebus.gateway.http.routes import built_in_routes
+from runebus.gateway.http.service_routes import refuse_unservable, service_routes
+from runebus.host.deployment import Deployment
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
 
@@ -24,15 +27,28 @@ _BAD_ORIGIN = msgspec.json.encode(
 
 
 def http_app(
-    gateway: Gateway | None,
+    deployment: Deployment,
+    gateway: Gateway | None = None,
     more_routes: Sequence[ControllerRouterHandler] = (),
     openapi: OpenAPIConfig | None = None,
 ) -> Litestar:
     """With no gateway it can only be described."""
+    built_in = built_in_routes(deployment)
+    added = service_routes(deployment.services.values(), built_in)
+    try:
+        return _app([*built_in, *chain(*added.values()), *more_routes], gateway, openapi)
+    except Exception:
+        refuse_unservable(added, built_in)
+        raise
+
+
+def _app(
+    routes: list[ControllerRouterHandler], gateway: Gateway | None, openapi: OpenAPIConfig | None
+) -> Litestar:
     origins = [] if gateway is None else list(gateway.settings.origins)
     cors = CORSConfig(origins, allow_headers=["authorization", "content-type"]) if origins else None
     return Litestar(
-        [*ROUTES, *more_routes],
+        routes,
         state=State({"gateway": gateway}),
         request_class=GatewayRequest,
         guards=[guard],
@@ -47,7 +63,7 @@ def http_app(
 
 def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRouterHandler] = ()) -> ASGIApp:
     """`host` is the address that it listens on."""
-    http = http_app(gateway, more_routes)
+    http = http_app(gateway.deployment, gateway, more_routes)
 
     async def app(scope: Any, receive: Any, send: Any) -> None:
         headers = dict(scope["headers"])

@@ -2,28 +2,44 @@
 
 import math
 import re
-from functools import cache
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 from litestar import Request, Response
 from litestar.connection import ASGIConnection
 from litestar.exceptions import HTTPException, InternalServerException
 from litestar.handlers import BaseRouteHandler
+from msgspec.structs import replace
 
+from runebus.bus.budget import GUARD
+from runebus.extension.store import Store
+from runebus.gateway.access.kind import StreamVersion
+from runebus.gateway.accounts import players
 from runebus.gateway.accounts.attempts import network_of
+from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied, denial_for
 from runebus.gateway.gateway import Gateway
+from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility, locate
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Problem
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Part, Problem
 from runebus_contracts.mismatch import expected
+from runebus_contracts.players import owner_of
 from runebus_contracts.spelling import fields_of, type_of
+from runebus_domain.kernel.decider import Sources
+from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match_decider import unknown_game
+
+T = TypeVar("T")
 
 # A route says `access="player"`. One that says nothing is for operators. Files and probes are `static`:
 # open to anyone, and not counted against the rate.
 Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
+
+ACCESS_LEVELS = ("anyone", "player", "analyst", "operator")
 
 _RANKS = {"player": 0, "analyst": 1, "operator": 2}
 _decoder = cache(msgspec.json.Decoder)
@@ -46,8 +62,62 @@ _STATUSES: dict[str, int] = {
 _CODES: dict[int, str] = {404: GatewayCode.NOT_FOUND, 413: Code.TOO_LARGE}
 
 
+class SeenStream:
+    """A stream that the caller may read. `view` is what they may see of it; `state` has its secrets too."""
+
+    def __init__(self, visibility: Visibility, present: StreamVersion) -> None:
+        self.stream = present.stream
+        self.version = present.version
+        self.state = present.state
+        self._visibility = visibility
+        self._present = present
+
+    @cached_property
+    def view(self) -> Any:
+        return self._visibility.update(self._present).view
+
+
 class GatewayRequest(Request[Viewer, None, Any]):
     """A request. On a route that needs a token, `user` is whom it stands for."""
+
+    @property
+    def store(self) -> Store:
+        """It reads any stream, whoever the caller is."""
+        return self.gateway.store
+
+    @property
+    def now(self) -> int:
+        """The store's time, in ms since 1970."""
+        return now_ms()
+
+    async def with_content(self, read: Callable[[Sources], T]) -> T:
+        """Call `read` with the content that views get, which is in memory and up to a second old."""
+        return GUARD.run("", 0, "content", None, read, await self.gateway.content.snapshot())
+
+    async def read(self, address: str) -> SeenStream:
+        """A stream by its id, or the caller's own by its kind. Refuses a caller who may not read it."""
+        return SeenStream(*await look_at(self, address, ["view"]))
+
+    async def names(self, players: Iterable[str]) -> dict[str, str | None]:
+        """None for a guest, and for a player who is suspended or erased."""
+        return await self.gateway.logins.directory.names(list(players))
+
+    async def player_exists(self, actor: str) -> bool:
+        return await players.player_exists(self.store.redis, actor)
+
+    async def require_player(self, actor: str) -> None:
+        """Answers 404 unless the player exists."""
+        await players.require_player(self.store.redis, actor)
+
+    def game(self, name: str) -> AnyGame:
+        """Answers 404 unless the game is hosted here."""
+        if name not in self.gateway.games:
+            raise Denied(GatewayCode.NOT_FOUND, unknown_game(name, self.gateway.games).message)
+        return self.gateway.games[name]
+
+    def charge_for_reading(self, records: int) -> None:
+        """Counts a long read against the rate of the caller's next requests."""
+        self.gateway.charge_for_reading(self.user, records)
 
     async def body(self) -> bytes:
         try:
@@ -73,6 +143,19 @@ class GatewayRequest(Request[Viewer, None, Any]):
     @property
     def address(self) -> str:
         return self.client.host if self.client else ""
+
+
+async def look_at(
+    request: GatewayRequest, address: str, include: Iterable[Part], actor: str | None = None
+) -> tuple[Visibility, StreamVersion]:
+    """As the caller sees it, or as the player `actor` does."""
+    gateway = request.gateway
+    viewer = request.user if actor is None else replace(request.user, actor=actor, role="player")
+    kind, stream = locate(gateway.kinds, viewer, address)
+    visibility, present = await grant_visibility(kind, viewer, stream, include, gateway.history.present)
+    if not present.version and kind.own(request.user) not in (None, stream):
+        await request.require_player(owner_of(stream))
+    return visibility, present
 
 
 def access_of(handler: BaseRouteHandler) -> Access:

@@ -8,6 +8,7 @@ from litestar.routes import HTTPRoute
 
 from runebus.gateway.http.app import http_app
 from runebus.gateway.http.request import access_of
+from runebus.host.deployment import find_deployment
 from runebus_contracts.gateway import Problem
 
 _COMPONENT = "#/components/schemas/{name}"
@@ -22,7 +23,9 @@ def openapi(version: str) -> tuple[dict[str, Any], list[Any]]:
 
     Litestar gives the paths and parameters. The bodies' schemas are msgspec's own, as in the other contracts.
     """
-    app = http_app(None, openapi=OpenAPIConfig("Runebus gateway", version, use_handler_docstrings=True))
+    app = http_app(
+        find_deployment(), openapi=OpenAPIConfig("Runebus gateway", version, use_handler_docstrings=True)
+    )
     document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(app.openapi_schema.to_schema()))
     bodies: list[tuple[dict[str, Any], Any]] = []
     for route in app.routes:

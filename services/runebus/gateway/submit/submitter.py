@@ -9,45 +9,48 @@ import msgspec
 from msgspec.structs import replace
 
 from runebus.bus.job import Bus
+from runebus.gateway.access.kind import OpenKind
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.players import require_recipient
 from runebus.gateway.denial import Denied
-from runebus.gateway.kinds.kind import Kind
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.submit.backlog import Backlog
+from runebus.gateway.submit.naming import naming_commands
 from runebus.gateway.submit.sender import Answer
 from runebus.gateway.subscriptions.live_streams import LiveStreams
-from runebus.gateway.subscriptions.visibility import locate
+from runebus.gateway.subscriptions.visibility import kind_of, stream_at
 from runebus.gateway.viewer import Viewer
+from runebus.host.deployment import Deployment
 from runebus.tasks import cancel_all
-from runebus_contracts import accounts, matchmaking
 from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Send
-from runebus_contracts.gateway_http import Account, CommandRequest
+from runebus_contracts.gateway_http import CommandRequest
 from runebus_contracts.ids import partition_of
 from runebus_contracts.limits import MAX_COMMAND_BYTES
-from runebus_contracts.matchmaking_pairing import KIND as PAIRING
-from runebus_contracts.messages import type_name
-from runebus_contracts.players import owner_of, stream_of
+from runebus_contracts.players import owner_of
 
 Request: TypeAlias = Send | CommandRequest
 
 OUTCOME_SECONDS = 10.0
 
 _encode = msgspec.json.Encoder().encode
-_CONFIRM_ACCOUNT = type_name(matchmaking.ConfirmAccount)
-_JOIN_QUEUE = type_name(matchmaking.JoinQueue)
 
 
 class Submitter:
     """Outcomes come from the logs, which the gateway reads anyway, so its commands ask for no reply."""
 
     def __init__(
-        self, bus: Bus, feeds: LiveStreams, kinds: Mapping[str, Kind], settings: GatewaySettings
+        self,
+        bus: Bus,
+        deployment: Deployment,
+        live_streams: LiveStreams,
+        kinds: Mapping[str, OpenKind],
+        settings: GatewaySettings,
     ) -> None:
         self._bus = bus
-        self._feeds = feeds
+        self._deployment = deployment
+        self._live_streams = live_streams
         self._kinds = kinds
         self._settings = settings
         self._accounts = Directory(bus.redis)
@@ -55,15 +58,16 @@ class Submitter:
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
         """Raises `Denied`, or queues the command and later calls `answer`."""
-        stream = self._allowed(viewer, request)
-        if _joins_ladder(request):
-            await self._confirm_account(await self._accounts.get(viewer.actor))
+        kind, stream = self._allowed(viewer, request)
+        if kind.needs_name(request.command):
+            await self._announce_name(viewer.actor, stream)
         await self._submit(viewer.actor, stream, request, answer)
 
     def at_once(self, viewer: Viewer, request: Request, answer: Answer) -> bool:
         """As `as_player`, or False, with nothing done, if the store would have to be asked first."""
-        stream = self._allowed(viewer, request)
-        if (backlog := self._backlogs.get(stream.rpartition(".")[0])) is None or _joins_ladder(request):
+        kind, stream = self._allowed(viewer, request)
+        backlog = self._backlogs.get(stream.rpartition(".")[0])
+        if backlog is None or kind.needs_name(request.command):
             return False
         self._queue(backlog, viewer.actor, stream, request, answer)
         return True
@@ -73,29 +77,36 @@ class Submitter:
         if viewer.role != "operator":
             raise Denied(Code.FORBIDDEN, "this is for operators")
         stream = request.stream if "." in request.stream else new_stream(request.stream, viewer, request.id)
-        if (name := stream.partition(".")[0]) not in (known := (*self._kinds, PAIRING)):
+        if (name := stream.partition(".")[0]) not in (known := self._deployment.aggregates):
             raise Denied(GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(known)}")
         kind, command = self._kinds.get(name), str(request.command.get("type"))
-        # A studio's own player may begin with a command of their own, or by being confirmed.
-        if kind and kind.own(viewer) and command not in (*kind.commands, _CONFIRM_ACCOUNT):
-            await self._feeds.follower_of(stream)
+        # A studio's own player may begin with a command of their own, or by being named.
+        if kind and kind.own(viewer) and command not in (*kind.commands, *self._naming_types(stream)):
+            await self._live_streams.follower_of(stream)
             await require_recipient(self._bus.redis, owner_of(stream), command)
         await self._submit(viewer.operator, stream, request, answer)
 
-    async def _confirm_account(self, account: Account) -> None:
-        """A ladder ticket that closely follows a sign-up must not overtake the announcement of the name."""
-        if not account.guest:
-            command = msgspec.to_builtins(matchmaking.ConfirmAccount())
-            request = CommandRequest(accounts.NAMED_ID, stream_of(account.actor, matchmaking.KIND), command)
-            with suppress(Denied):
-                await self._submit(accounts.SENDER, request.stream, request, lambda outcome: None)
+    async def _announce_name(self, player: str, stream: str) -> None:
+        """A command that closely follows a sign-up must not overtake the announcement of the name."""
+        if not (await self._accounts.get(player)).guest:
+            for sender, request in naming_commands(self._deployment, player, stream):
+                with suppress(Denied):
+                    await self._submit(sender, stream, request, lambda outcome: None)
+
+    def _naming_types(self, stream: str) -> list[str]:
+        sent = naming_commands(self._deployment, owner_of(stream), stream)
+        return [request.command["type"] for _, request in sent]
 
     async def close(self) -> None:
         await cancel_all(backlog.check for backlog in self._backlogs.values() if backlog.check)
 
-    def _allowed(self, viewer: Viewer, request: Request) -> str:
-        """The stream that a player's command is for."""
-        kind, stream = locate(self._kinds, viewer, request.stream)
+    def _allowed(self, viewer: Viewer, request: Request) -> tuple[OpenKind, str]:
+        """The kind and the stream that a player's command is for."""
+        kind = kind_of(self._kinds, request.stream)
+        if kind.players_create and "." not in request.stream:
+            stream = new_stream(request.stream, viewer, request.id)
+        else:
+            stream = stream_at(kind, viewer, request.stream)
         name = request.command.get("type")
         if not isinstance(name, str):
             raise Denied(Code.BAD_COMMAND, "the command needs a `type`, as a string")
@@ -103,17 +114,17 @@ class Submitter:
             raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
         if not kind.may_send(viewer, stream):
             raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
-        return stream
+        return kind, stream
 
     async def _submit(self, actor: str, stream: str, request: Request, answer: Answer) -> None:
-        # Not every request came through `decode_bounded`, and the line needs it as its record will have it.
+        # Not every request came through `decode_bounded`, and the sender needs it as its record will have it.
         raw = _encode(_envelope(actor, stream, request))
         if isinstance(envelope := read_envelope(raw), Refusal):
             raise Denied(envelope.code, envelope.message)
         request = replace(request, command=envelope.command)
         partition = stream.rpartition(".")[0]
         if (backlog := self._backlogs.get(partition)) is None:
-            follower = await self._feeds.follower_of(stream)
+            follower = await self._live_streams.follower_of(stream)
             await follower.start()
             backlog = self._backlogs.setdefault(
                 partition, Backlog(self._bus, stream, follower.line, self._settings)
@@ -138,7 +149,3 @@ def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:
 
 def _envelope(actor: str, stream: str, request: Request) -> Envelope:
     return Envelope(request.id, stream, actor, request.command, request.expect)
-
-
-def _joins_ladder(request: Request) -> bool:
-    return request.command["type"] == _JOIN_QUEUE and request.command.get("mode") == "ladder"

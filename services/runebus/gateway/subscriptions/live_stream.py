@@ -4,8 +4,8 @@ import asyncio
 from typing import Protocol
 
 from runebus.bus.streams.reading import DamagedStream, fold_record
+from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import busy
-from runebus.gateway.kinds.kind import Kind, StreamVersion
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.record import StoredRecord
@@ -24,7 +24,7 @@ class LiveStream:
 
     __slots__ = ("_loading", "_newest_heard", "kind", "present", "stream", "watchers")
 
-    def __init__(self, kind: Kind, stream: str) -> None:
+    def __init__(self, kind: OpenKind, stream: str) -> None:
         self.kind = kind
         self.stream = stream
         self.watchers: set[StreamListener] = set()

@@ -4,8 +4,8 @@ import asyncio
 
 from redis.asyncio import Redis
 
+from runebus.gateway.access.kind import OpenKind
 from runebus.gateway.denial import busy
-from runebus.gateway.kinds.kind import Kind
 from runebus.gateway.subscriptions.live_stream import LiveStream, StreamListener
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.subscriptions.log_follower import LogFollower
@@ -34,7 +34,7 @@ class LiveStreams:
             follower = self._followers[partition] = LogFollower(self._redis, partition)
         return follower
 
-    async def join(self, kind: Kind, stream: str, watcher: StreamListener) -> LiveStream:
+    async def join(self, kind: OpenKind, stream: str, watcher: StreamListener) -> LiveStream:
         """The stream's feed, loaded. Call `leave` even if this raises."""
         follower, name = await self.follower_of(stream), stream.encode()
         if (feed := follower.feeds.get(name)) is None:

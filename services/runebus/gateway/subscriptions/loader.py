@@ -8,8 +8,8 @@ from runebus.bus.job import Bus
 from runebus.bus.partitions import partition_count
 from runebus.bus.streams import reading as streams
 from runebus.bus.worker.cache import load_aggregate
+from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied
-from runebus.gateway.kinds.kind import Kind, StreamVersion
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode
@@ -33,12 +33,12 @@ class StreamLoader:
             if number >= self._partitions:
                 raise Denied(GatewayCode.NOT_FOUND, f"there is no {stream}")
 
-    async def present(self, kind: Kind, stream: str) -> StreamVersion:
+    async def present(self, kind: OpenKind, stream: str) -> StreamVersion:
         """From the newest snapshot, so that it takes no longer for a long stream."""
         start = await load_aggregate(self._bus.redis, kind.decider, stream)
         return await self.onward(kind, StreamVersion(stream, start.version, start.state, None))
 
-    async def onward(self, kind: Kind, start: StreamVersion) -> StreamVersion:
+    async def onward(self, kind: OpenKind, start: StreamVersion) -> StreamVersion:
         """The present, from an earlier moment."""
         stream, state, version = start.stream, start.state, start.version
         if step := await streams.fold_stream(self._bus.redis, kind.decider, stream, state, version):
@@ -61,7 +61,7 @@ class StreamLoader:
 class PastReader:
     """Goes through a stream's moments after version `after`, and can go on when the stream has grown."""
 
-    def __init__(self, bus: Bus, kind: Kind, after: int, *, folds: bool) -> None:
+    def __init__(self, bus: Bus, kind: OpenKind, after: int, *, folds: bool) -> None:
         self.steps_read = 0
         self._redis = bus.redis
         self._decider = kind.decider

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from functools import lru_cache
 
+from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import denial_for
 from runebus.gateway.gateway import Gateway
-from runebus.gateway.kinds.kind import Kind, StreamVersion
 from runebus.gateway.socket.outbox import Outbox, as_text
 from runebus.gateway.subscriptions.live_stream import LiveStream
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
@@ -44,7 +44,7 @@ class Subscription:
         self,
         gateway: Gateway,
         viewer: Viewer,
-        kind: Kind,
+        kind: OpenKind,
         request: Subscribe,
         outbox: Outbox,
         turn: asyncio.Lock,
@@ -76,12 +76,13 @@ class Subscription:
     def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
         if (visibility := self._live_visibility) is None:
             return
-        if (text := texts.get(visibility)) is None:
-            try:
+        try:
+            self._check_still_allowed(visibility, moment)
+            if (text := texts.get(visibility)) is None:
                 text = texts[visibility] = as_text(visibility.update(moment))
-            except Exception as error:
-                self._fail(error)
-                return
+        except Exception as error:
+            self._fail(error)
+            return
         self._put(text, moment)
 
     def on_reset(self) -> None:
@@ -109,6 +110,7 @@ class Subscription:
             self._put(as_text(visibility.update(present)), present)
         try:
             while self._sent != (present := self._present()).version:
+                self._check_still_allowed(visibility, present)
                 async for moment in walk.moments(present):
                     await self._outbox.room()
                     self._put(as_text(visibility.update(moment)), moment)
@@ -116,12 +118,16 @@ class Subscription:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_visibility, self._task = visibility, None
 
+    def _check_still_allowed(self, visibility: Visibility, present: StreamVersion) -> None:
+        if self._kind.readers_change:
+            self._kind.audience(self._viewer, present, visibility.include)
+
     def _put(self, update: bytes, moment: StreamVersion) -> None:
         """An update's text is shared between viewers, so our id is spliced into it."""
         self._sent = moment.version
         self._outbox.put(update[:-1] + self._ending)
 
-    async def _join(self, kind: Kind, stream: str) -> StreamVersion:
+    async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
         self._feed = await self._gateway.feeds.join(kind, stream, self)
         return self._present()
 

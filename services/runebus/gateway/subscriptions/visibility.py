@@ -1,25 +1,24 @@
 """What a viewer may see. Every update, on a socket or over HTTP, is made by a `Visibility`."""
 
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
-from functools import lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
 
 from runebus.bus.budget import GUARD
+from runebus.gateway.access.kind import OpenKind, StreamVersion, not_yours_to_see
 from runebus.gateway.denial import Denied
-from runebus.gateway.kinds.kind import Kind, StreamVersion
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode, Part, Update
 
-Load: TypeAlias = Callable[[Kind, str], Awaitable[StreamVersion]]
+Load: TypeAlias = Callable[[OpenKind, str], Awaitable[StreamVersion]]
 
 
 class Visibility(Struct, frozen=True, cache_hash=True):
     """Equal visibilities get equal updates, so each update is made once for all who share one."""
 
-    kind: Kind
+    kind: OpenKind
     audience: Hashable
     include: frozenset[Part]
 
@@ -31,27 +30,30 @@ class Visibility(Struct, frozen=True, cache_hash=True):
         )
 
 
-def locate(kinds: Mapping[str, Kind], viewer: Viewer, address: str) -> tuple[Kind, str]:
-    """The kind and the stream that an address stands for."""
-    name, dot, _ = address.partition(".")
-    if (kind := kinds.get(name)) is None:
+def kind_of(kinds: Mapping[str, OpenKind], address: str) -> OpenKind:
+    name = address.partition(".")[0]
+    if name not in kinds:
         raise Denied(Code.FORBIDDEN, f"no {name} is open to players; there are: {', '.join(kinds)}")
-    if (stream := address if dot else kind.own(viewer)) is None:
-        raise Denied(GatewayCode.BAD_REQUEST, f"say which {name}, by its id")
-    return kind, stream
+    return kinds[name]
+
+
+def stream_at(kind: OpenKind, viewer: Viewer, address: str) -> str:
+    """An address is a stream's id, or a kind's name for the viewer's own stream of it."""
+    if (stream := address if "." in address else kind.own(viewer)) is None:
+        raise Denied(GatewayCode.BAD_REQUEST, f"say which {address}, by its id")
+    return stream
+
+
+def locate(kinds: Mapping[str, OpenKind], viewer: Viewer, address: str) -> tuple[OpenKind, str]:
+    kind = kind_of(kinds, address)
+    return kind, stream_at(kind, viewer, address)
 
 
 async def grant_visibility(
-    kind: Kind, viewer: Viewer, stream: str, include: Iterable[Part], load: Load
+    kind: OpenKind, viewer: Viewer, stream: str, include: Iterable[Part], load: Load
 ) -> tuple[Visibility, StreamVersion]:
     """The viewer's visibility of a stream, and the stream's present. Raises `Denied`."""
     if not kind.may_read(viewer, stream):
-        raise Denied(Code.FORBIDDEN, f"{stream} is not yours to see")
+        raise not_yours_to_see(stream)
     present, parts = await load(kind, stream), frozenset(include)
-    return _shared(Visibility(kind, kind.audience(viewer, present, parts), parts)), present
-
-
-@lru_cache(maxsize=1024)
-def _shared(visibility: Visibility) -> Visibility:
-    """One object for equal visibilities, which then stays in the processor's cache."""
-    return visibility
+    return Visibility(kind, kind.audience(viewer, present, parts), parts), present

@@ -1,13 +1,18 @@
-"""Every HTTP route. A new one is for operators alone until its `access` says otherwise."""
+"""The gateway's own routes. A new one is for operators alone until its `access` says otherwise."""
 
-from litestar.types import ControllerRouterHandler
+from litestar.handlers import HTTPRouteHandler
 
-from runebus.features.gacha import routes as economy
-from runebus.features.matchmaking import routes as ladder
 from runebus.gateway.http.routes import accounts, analysts, console, files, games, operators, streams
+from runebus.host.deployment import Deployment
 
-ROUTES: list[ControllerRouterHandler] = [
-    route
-    for module in (accounts, streams, games, economy, ladder, analysts, operators, console, files)
-    for route in module.ROUTES
-]
+
+def built_in_routes(deployment: Deployment) -> list[HTTPRouteHandler]:
+    return [
+        *accounts.ROUTES,
+        *streams.ROUTES,
+        *games.ROUTES,
+        *analysts.ROUTES,
+        *operators.ROUTES,
+        *console.ROUTES,
+        *files.ROUTES,
+    ]

@@ -1,74 +1,35 @@
 """What the operator's console reads, beyond the streams themselves."""
 
 import asyncio
-from collections import deque
 from typing import Annotated, Literal
 
 import msgspec
 from litestar import get
-from litestar.params import FromQuery, PathParameter, QueryParameter
+from litestar.params import FromQuery, QueryParameter
 
 from runebus.analytics.stats import Filters, Stats, read_stats
 from runebus.analytics.stats.report import MAX_SINCE
 from runebus.analytics.tables.engine import Limits
 from runebus.analytics.tables.lateness import tables_to_read
 from runebus.errors import RunebusError
-from runebus.features.gacha.receipts import receipts
-from runebus.features.ledger.statement import latest_lines
-from runebus.gateway.accounts.players import require_player
 from runebus.gateway.denial import Denied, busy
 from runebus.gateway.http.request import GatewayRequest
 from runebus.gateway.http.routes.games import MAX_MATCHES_SEARCHED, MatchPage
-from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Before, Limit
-from runebus.gateway.http.routes.streams import look_at
-from runebus.host.deployment import find_deployment
+from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, Offset
 from runebus.matches.listing import Summary, newest_matches
 from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
 from runebus.operations.trace import trace
-from runebus_contracts import gacha, ids, ledger
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import MAX_PAGE
-from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
-from runebus_domain.gacha import Receipt
-from runebus_domain.gacha.receipt import why_unproven
 
 # Less than a client waits, or it would ask again while the first query still runs.
 QUERY_SECONDS = 20
 # Players' sockets share this process.
 STATS_LIMITS = Limits(seconds=QUERY_SECONDS, megabytes=512, threads=1)
 
-Player = Annotated[str, PathParameter(pattern=ids.whole(rf"(?=player\.){ids.STREAM}"))]
 Word = Annotated[str | None, QueryParameter(max_length=200)]
-
-
-class StatementLine(msgspec.Struct, frozen=True):
-    version: int
-    at: int
-    entry: ledger.RunesCredited | ledger.RunesDebited
-
-
-class StatementPage(msgspec.Struct, frozen=True):
-    """`next` is the `before` of the next page, or null on the last."""
-
-    lines: list[StatementLine]
-    next: int | None
-
-
-class CheckedPull(msgspec.Struct, frozen=True):
-    """`number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards."""
-
-    number: int
-    receipt: Receipt
-    unproven: str | None
-
-
-class PullPage(msgspec.Struct, frozen=True):
-    """`next` is the `before` of the next page, or null on the last."""
-
-    pulls: list[CheckedPull]
-    next: int | None
 
 
 class DeadLetterPage(msgspec.Struct, frozen=True):
@@ -112,39 +73,6 @@ async def search_matches(
     return MatchPage(found, None)
 
 
-@get("/v1/operator/players/{player:str}/statement")
-async def read_statement(
-    request: GatewayRequest, player: Player, before: Before = None, limit: Limit = DEFAULT_LIMIT
-) -> StatementPage:
-    """A player's credits and debits, newest first. One record's entries stay on one page."""
-    _, wallet = await look_at(request, stream_of(player, ledger.KIND), ())
-    until = wallet.version if before is None else min(before - 1, wallet.version)
-    lines = await latest_lines(find_deployment().store(request.gateway.bus), wallet.stream, until, limit)
-    has_more = len(lines) >= limit and await latest_lines(
-        find_deployment().store(request.gateway.bus), wallet.stream, lines[0].version - 1, 1
-    )
-    page = msgspec.convert(lines[::-1], list[StatementLine], from_attributes=True)
-    return StatementPage(page, lines[0].version if has_more else None)
-
-
-@get("/v1/operator/players/{player:str}/pulls")
-async def read_pulls(
-    request: GatewayRequest, player: Player, before: Before = None, limit: Limit = DEFAULT_LIMIT
-) -> PullPage:
-    """A player's pulls, newest first. Each whose seed has been revealed is drawn again, as a check."""
-    gateway, newest, number = request.gateway, deque[tuple[int, Receipt]](maxlen=limit), 0
-    await require_player(gateway.bus.redis, player)
-    album = stream_of(player, gacha.KIND)
-    async for receipt in receipts(
-        find_deployment().store(request.gateway.bus), gateway.published.stockroom, album
-    ):
-        if (number := number + 1) == before:
-            break
-        newest.appendleft((number, receipt))
-    pulls = [CheckedPull(number, receipt, why_unproven(receipt)) for number, receipt in newest]
-    return PullPage(pulls, pulls[-1].number if pulls and pulls[-1].number > 1 else None)
-
-
 @get("/v1/operator/status")
 async def read_system_status(
     request: GatewayRequest, stuck_seconds: Annotated[int, QueryParameter(ge=0, le=10**9)] = STUCK_SECONDS
@@ -156,7 +84,7 @@ async def read_system_status(
 @get("/v1/operator/dead-letters")
 async def list_dead_letters(
     request: GatewayRequest,
-    offset: Annotated[int, QueryParameter(ge=0, le=2**53)] = 0,
+    offset: Offset = 0,
     limit: Limit = DEFAULT_LIMIT,
 ) -> DeadLetterPage:
     """What a worker or a reactor failed on, each partition's oldest first."""
@@ -207,8 +135,6 @@ async def read_statistics(
 
 ROUTES = [
     search_matches,
-    read_statement,
-    read_pulls,
     read_system_status,
     list_dead_letters,
     read_trace,

@@ -7,9 +7,8 @@ from litestar import get
 from litestar.params import FromPath, FromQuery, QueryParameter
 
 from runebus.gateway.denial import Denied
-from runebus.gateway.http.request import GatewayRequest
-from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath, game_called
-from runebus.gateway.http.routes.streams import look_at
+from runebus.gateway.http.request import GatewayRequest, look_at
+from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath
 from runebus.matches.listing import Summary, newest_matches
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import GameFacts
@@ -36,9 +35,9 @@ async def list_games(request: GatewayRequest) -> list[GameFacts]:
 async def read_game_content(request: GatewayRequest, game: FromPath[str]) -> Any:
     """The content that a new match of this game would pin, such as its cards. Null if it has none."""
     gateway = request.gateway
-    if game_called(request, game).content is None:
+    if request.game(game).content is None:
         return None
-    return msgspec.Raw(await gateway.published.store.get(await gateway.published.store.current(game)))
+    return msgspec.Raw(await gateway.content.store.get(await gateway.content.store.current(game)))
 
 
 @get("/v1/matches/{stream:str}/content", access="player")
@@ -48,9 +47,7 @@ async def read_match_content(request: GatewayRequest, stream: StreamInPath) -> A
     if (facts := visibility.update(present).match) is None:
         raise Denied(GatewayCode.NOT_FOUND, f"{stream} is not a match")
     return (
-        None
-        if facts.content is None
-        else msgspec.Raw(await request.gateway.published.store.get(facts.content))
+        None if facts.content is None else msgspec.Raw(await request.gateway.content.store.get(facts.content))
     )
 
 

@@ -1,25 +1,22 @@
 """Commands and updates over HTTP, for any kind of stream."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 
 from litestar import get, post
 from litestar.params import JSONBody
-from msgspec.structs import replace
 
-from runebus.gateway.accounts.players import require_player
+from runebus.gateway.access.kind import StreamVersion
 from runebus.gateway.denial import Denied
-from runebus.gateway.http.request import GatewayRequest
+from runebus.gateway.http.request import GatewayRequest, look_at
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
-from runebus.gateway.kinds.kind import StreamVersion
 from runebus.gateway.socket.outbox import as_text
 from runebus.gateway.submit.sender import Answer
 from runebus.gateway.submit.submitter import Request
-from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility, locate
+from runebus.gateway.subscriptions.visibility import Visibility
 from runebus.gateway.viewer import Viewer
-from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Part, Update
+from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Update
 from runebus_contracts.gateway_http import CommandRequest, UpdatePage
-from runebus_contracts.players import owner_of
 
 
 @post("/v1/commands", access="player", status_code=200)
@@ -46,19 +43,6 @@ async def read_updates(
     """A stream's past, as you may see it: a match's replay, or a wallet's history."""
     visibility, present = await look_at(request, stream, include or ())
     return await page_of(request, visibility, present, after, limit)
-
-
-async def look_at(
-    request: GatewayRequest, address: str, include: Iterable[Part], actor: str | None = None
-) -> tuple[Visibility, StreamVersion]:
-    """As the caller sees it, or as the player `actor` does."""
-    gateway = request.gateway
-    viewer = request.user if actor is None else replace(request.user, actor=actor, role="player")
-    kind, stream = locate(gateway.kinds, viewer, address)
-    visibility, present = await grant_visibility(kind, viewer, stream, include, gateway.history.present)
-    if not present.version and kind.own(request.user) not in (None, stream):
-        await require_player(gateway.bus.redis, owner_of(stream))
-    return visibility, present
 
 
 async def page_of(

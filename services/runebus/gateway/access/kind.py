@@ -1,11 +1,13 @@
-"""What the gateway must know of a kind of stream. A kind that has no entry is closed to players."""
+"""What the gateway must know of a kind of stream that is open. Any other kind is closed to players."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Protocol
 
 from msgspec import Struct
 
+from runebus.gateway.denial import Denied
 from runebus.gateway.viewer import Viewer
+from runebus_contracts.errors import Code
 from runebus_contracts.gateway import Part, Update
 from runebus_contracts.messages import Command, PlayerCommand, type_name
 from runebus_domain.kernel.decider import Change, Decider
@@ -29,7 +31,7 @@ class StreamVersion(Struct, frozen=True, gc=False):
         return None if self.change is None else self.change.at
 
 
-class Kind(Protocol):
+class OpenKind(Protocol):
     @property
     def decider(self) -> Decider[Any]: ...
 
@@ -41,12 +43,24 @@ class Kind(Protocol):
     def replays_views(self) -> bool:
         """Whether past updates have views, which takes a fold from the start."""
 
+    @property
+    def players_create(self) -> bool:
+        """Whether a player's command to the kind's name alone goes to a new stream."""
+
+    @property
+    def readers_change(self) -> bool:
+        """Whether `audience` must be asked again at each version, because it may come to refuse."""
+
+    def needs_name(self, command: Mapping[str, Any]) -> bool:
+        """Whether the stream must first hear that the sender is no guest."""
+
     def own(self, viewer: Viewer) -> str | None:
         """The stream that the kind's name stands for."""
 
     def may_send(self, viewer: Viewer, stream: str) -> bool: ...
 
-    def may_read(self, viewer: Viewer, stream: str) -> bool: ...
+    def may_read(self, viewer: Viewer, stream: str) -> bool:
+        """As far as the id tells. `audience` may still refuse, once the stream is loaded."""
 
     def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> Hashable:
         """Viewers with the same audience see the same. Raises `Denied` if there is nothing to see."""
@@ -54,6 +68,10 @@ class Kind(Protocol):
     async def content(self, state: Any) -> Any: ...
 
     def show(self, moment: StreamVersion, audience: Any, include: frozenset[Part]) -> Update: ...
+
+
+def not_yours_to_see(stream: str) -> Denied:
+    return Denied(Code.FORBIDDEN, f"{stream} is not yours to see")
 
 
 def for_players(commands: Iterable[type[Command]]) -> dict[str, type[Command]]:

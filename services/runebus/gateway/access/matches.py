@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from runebus.gateway.access.kind import StreamVersion, for_players
 from runebus.gateway.denial import Denied
-from runebus.gateway.kinds.kind import StreamVersion, for_players
 from runebus.gateway.viewer import Viewer
 from runebus.matches.reader import MatchReader
 from runebus_contracts import match as messages
@@ -20,8 +20,10 @@ from runebus_domain.kernel.text import plain, spans
 from runebus_domain.kernel.viewer import visible_events
 
 
-class Matches:
+class MatchKind:
     replays_views = True
+    players_create = False
+    readers_change = False
 
     def __init__(self, games: Mapping[str, AnyGame], reader: MatchReader) -> None:
         self.decider = MatchDecider(games)
@@ -30,6 +32,9 @@ class Matches:
         self.commands |= for_players(messages.COMMANDS)
         self._games = games
         self._reader = reader
+
+    def needs_name(self, command: Mapping[str, Any]) -> bool:
+        return False
 
     def own(self, viewer: Viewer) -> None:
         return None

@@ -50,6 +50,9 @@ services:
       RUNEBUS_MAX_STREAMS:
       RUNEBUS_MAX_PENDING:
       RUNEBUS_MAX_LAG_SECONDS:
+    # A gateway learns from its notes in /tmp which call ended it, so that folder must outlast a restart.
+    tmpfs: []
+    volumes: [archive:/archive, gateway-tmp:/tmp]
     # It speaks plain HTTP, so only a proxy on this host may reach it.
     ports: ["127.0.0.1:8470:8470"]
     ulimits: {nofile: 65536}
@@ -93,5 +96,6 @@ services:
 
 volumes:
   archive:
+  gateway-tmp:
   redis:
   prometheus:

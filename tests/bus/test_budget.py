@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from runebus.bus.budget import GUARD, OverBudget
 from runebus.bus.budget.limits import LEAST_SECONDS, VARIABLE, Budgets, configured_seconds
 from runebus.bus.budget.suspects import MAX_FAILURES
-from runebus.bus.streams.reading import DamagedStream, fold_stream
+from runebus.bus.streams.reading import DamagedStream, Fold
 from runebus.errors import RunebusError
 from runebus.matches.reader import MatchReader
 from runebus.matches.table import Table
@@ -112,7 +112,7 @@ async def test_a_fold_has_a_budget_for_each_record(redis, matches):
         game = replace(
             unruly.GAME, evolve=lambda state, event: before_each(state) or unruly.evolve(state, event)
         )
-        return fold_stream(redis, MatchDecider({"unruly": game}), MATCH, None)
+        return Fold(MatchDecider({"unruly": game}), MATCH, None).catch_up(redis)
 
     assert (await fold(lambda state: unruly.work(0.02))).state.state.total == 20
     with pytest.raises(DamagedStream, match=r"(?s)at version 9.*in loop.*OverBudget"):

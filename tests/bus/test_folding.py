@@ -1,9 +1,9 @@
-"""`fold_stream` takes a shortcut, which must never give what the steps one by one would not."""
+"""`Fold.catch_up` takes a shortcut, which must never give what the steps one by one would not."""
 
 import pytest
 
 from runebus.bus.streams import reading as streams
-from runebus.bus.streams.reading import DamagedStream, fold_stream, replay
+from runebus.bus.streams.reading import DamagedStream, Fold, replay
 from runebus_contracts import record
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally
@@ -37,9 +37,9 @@ async def test_it_gives_the_last_step_between_any_two_versions(redis, monkeypatc
     for page in (1, 4, 1_000):
         monkeypatch.setattr(streams, "PAGE", page)
         for after, state in enumerate([None, *(step.state for step in steps)]):
-            assert await fold_stream(redis, DECIDER, MATCH, state, after, after) is None
+            assert await Fold(DECIDER, MATCH, state, after).catch_up(redis, after) is None
             for until in range(after + 1, len(steps) + 1):
-                assert await fold_stream(redis, DECIDER, MATCH, state, after, until) == steps[until - 1]
+                assert await Fold(DECIDER, MATCH, state, after).catch_up(redis, until) == steps[until - 1]
 
 
 @pytest.mark.parametrize(
@@ -58,11 +58,11 @@ async def test_it_gives_the_last_step_between_any_two_versions(redis, monkeypatc
 async def test_it_names_a_damaged_record_in_the_middle(redis, damage):
     await rewrite(redis, stream_key(), at_version_5(damage))
     with pytest.raises(DamagedStream, match="at version 5"):
-        await fold_stream(redis, DECIDER, MATCH, None)
+        await Fold(DECIDER, MATCH, None).catch_up(redis)
 
 
 async def test_an_older_format_in_the_middle_is_upcast(redis, monkeypatch):
-    expected = await fold_stream(redis, DECIDER, MATCH, None)
+    expected = await Fold(DECIDER, MATCH, None).catch_up(redis)
     older = at_version_5(
         lambda raw: raw.replace(b'"format":1', b'"format":0').replace(b'"amount":3', b'"amount":30')
     )
@@ -75,4 +75,4 @@ async def test_an_older_format_in_the_middle_is_upcast(redis, monkeypatch):
         }
 
     monkeypatch.setitem(record.UPCASTERS, 0, in_whole_points)
-    assert await fold_stream(redis, DECIDER, MATCH, None) == expected
+    assert await Fold(DECIDER, MATCH, None).catch_up(redis) == expected

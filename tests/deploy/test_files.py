@@ -65,6 +65,18 @@ def test_compose_passes_on_every_setting_of_the_gateway():
     assert given.items() <= compose_services(**given)["gateway"]["environment"].items()
 
 
+def test_a_gateways_notes_of_fatal_calls_outlast_its_restart(manifests):
+    gateway = compose_services()["gateway"]
+    assert "/tmp" not in gateway.get("tmpfs", ())
+    assert {each["target"]: each["type"] for each in gateway["volumes"]}["/tmp"] == "volume"
+    # A pod's emptyDir lasts for as long as the pod does, however often its container is restarted.
+    for pod in [each["spec"]["template"]["spec"] for each in manifests if each["kind"] == "Deployment"]:
+        (name,) = [
+            each["name"] for each in pod["containers"][0]["volumeMounts"] if each["mountPath"] == "/tmp"
+        ]
+        assert {"name": name, "emptyDir": {}} in pod["volumes"]
+
+
 def test_prometheus_scrapes_the_metrics_port_which_is_not_published(manifests):
     gateway = compose_services()["gateway"]
     port = gateway["environment"]["RUNEBUS_METRICS_PORT"]

@@ -1,6 +1,7 @@
 import asyncio
 
 from runebus.bus.partitions import ensure_partitions
+from runebus.bus.streams import following
 from runebus.client import BusClient
 from runebus.gateway.socket import outbox
 from runebus.gateway.subscriptions import log_follower as follower
@@ -142,13 +143,15 @@ async def test_a_slow_reader_is_dropped_and_resumes_at_its_own_pace(
 async def test_a_record_that_the_log_has_lost_is_read_from_the_stream(
     gateway, client, tally, ann, monkeypatch
 ):
-    read_after = follower.read_after
+    read_after = following.read_after
 
-    async def losing_version_2(*arguments):
-        entries = await read_after(*arguments)
+    async def losing_version_2(redis, key, *arguments):
+        entries = await read_after(redis, key, *arguments)
+        if key != LOG:
+            return entries
         return [(id, {} if b'"version":2' in fields[b"json"] else fields) for id, fields in entries]
 
-    monkeypatch.setattr(follower, "read_after", losing_version_2)
+    monkeypatch.setattr(following, "read_after", losing_version_2)
     async with talking(gateway, ann) as talk:
         await talk.ask("subscribe", subscription=1, stream=tally, after=1)
         for _ in range(3):
@@ -159,16 +162,16 @@ async def test_a_record_that_the_log_has_lost_is_read_from_the_stream(
 async def test_a_last_move_that_is_trimmed_while_the_gateway_stalls_still_arrives(
     gateway, redis, client, tally, ann, monkeypatch
 ):
-    read_after, may_read, has_stalled = follower.read_after, asyncio.Event(), asyncio.Event()
+    read_after, may_read, has_stalled = following.read_after, asyncio.Event(), asyncio.Event()
 
-    async def stalling(*arguments):
-        entries = await read_after(*arguments)
-        if entries:
+    async def stalling(redis, key, *arguments):
+        entries = await read_after(redis, key, *arguments)
+        if entries and key == LOG:
             has_stalled.set()
             await may_read.wait()
         return entries
 
-    monkeypatch.setattr(follower, "read_after", stalling)
+    monkeypatch.setattr(following, "read_after", stalling)
     monkeypatch.setattr(follower, "AWAY_SECONDS", 0)
     async with talking(gateway, ann) as talk:
         await talk.ask("subscribe", subscription=1, stream=tally, after=1)

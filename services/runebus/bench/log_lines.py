@@ -12,15 +12,13 @@ from redis.asyncio import Redis
 from runebus.analytics.feed import log_end
 from runebus.bus.partitions import partitions_of
 from runebus.bus.publish import publish
+from runebus.bus.streams.following import new_pages
 from runebus.errors import RunebusError
-from runebus.store.connection import read_after
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record
-
-BATCH = 1_000
 
 _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
@@ -56,11 +54,9 @@ class LogLine:
             self._has_mail.clear()
             await publish(self._redis, self._partition, mail)
 
-    async def _read(self, position: str | bytes) -> None:
-        key = PartitionKeys(self._partition).log
-        while True:
-            for entry, fields in await read_after(self._redis, key, position, BATCH):
-                position = entry
+    async def _read(self, after: str) -> None:
+        async for page in new_pages(self._redis, PartitionKeys(self._partition).log, after):
+            for _, fields in page:
                 record = _RECORD.decode(fields[b"json"])
                 version, arrival = self._awaited.get(record.stream, (0, None))
                 if arrival is None or arrival.done():

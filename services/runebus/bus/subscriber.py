@@ -18,8 +18,8 @@ from faststream.redis import StreamSub
 from runebus.bus import metrics
 from runebus.bus.budget import GUARD
 from runebus.bus.job import Consumer
-from runebus.store.backoff import Backoff
 from runebus.store.connection import BLOCK_MS, Entry
+from runebus.store.retries import back_off
 from runebus.store.topology.brokers import broker_for
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import salvage_address
@@ -69,7 +69,7 @@ class Supervised:
         self._broker = broker
         self._job = job
         self._consumer = consumer
-        self._backoff = Backoff()
+        self._failures = 0
         self._handling = self._has_begun = False
         self._batches = 0
         self._stalls = 0
@@ -82,13 +82,14 @@ class Supervised:
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 # An outage is worth one line, not one a second.
-                if cause != last_cause or not self._backoff.failures:
+                if cause != last_cause or not self._failures:
                     log.warning("restarting a subscriber", key=self._consumer.cursor.source, cause=cause)
                 last_cause = cause
                 metrics.RESTARTS.labels(self._job).inc()
             finally:
                 await self._consumer.reset()
-            await self._backoff.wait()
+            self._failures += 1
+            await back_off(self._failures)
 
     async def _subscribe(self) -> None:
         cursor = self._consumer.cursor
@@ -127,7 +128,7 @@ class Supervised:
             metrics.BATCH_ENTRIES.labels(self._job).observe(len(entries))
             self._batches += 1
             self._stalls = 0
-            self._backoff.reset()
+            self._failures = 0
 
         try:
             await subscriber.start()

@@ -10,7 +10,8 @@ import msgspec
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
-from runebus.bus.streams.reading import follow_entries, read_entries
+from runebus.bus.streams.following import follow_stream
+from runebus.bus.streams.reading import read_entries
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
 from runebus.client.sender import BusSender
 from runebus.errors import RunebusError
@@ -144,7 +145,7 @@ class BusClient:
 
     async def follow(self, stream: str, *, after: int = 0) -> AsyncIterator[Record]:
         """Each record after version `after`, then each new one. A lost connection causes no gap or repeat."""
-        async for _, fields in follow_entries(self._redis, stream, after):
+        async for _, fields in follow_stream(self._redis, stream, after):
             yield decode_record(fields[b"json"], _RECORD)
 
     @property

@@ -1,10 +1,11 @@
-"""A client's line to one partition. Commands sent together share one round trip, and so do their outcomes."""
+"""Sends commands to one partition. Commands sent together share one round trip, and so do their outcomes."""
 
 import asyncio
 import math
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import partial
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -13,9 +14,10 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from runebus.bus.publish import MAX_PUBLISH, publish
+from runebus.bus.streams.following import follow, new_pages
 from runebus.client.errors import OutcomeUnknown
-from runebus.store.backoff import Backoff
-from runebus.store.connection import order_of, read_after
+from runebus.store.connection import order_of
+from runebus.store.retries import retry
 from runebus.store.topology import replica_shortage, unconfirmed
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import Envelope
@@ -58,7 +60,7 @@ class CommandSender(ABC, Generic[R, W]):
     def __init__(self, redis: Redis, partition: Partition) -> None:
         self.unanswered = 0
         # Why records aren't coming, if whoever delivers them knows.
-        self.read_error: RedisError | None = None
+        self.read_error: Exception | None = None
         # Since when the store has refused every write, by `time.monotonic`.
         self.failing_since: float | None = None
         self._redis = redis
@@ -68,11 +70,10 @@ class CommandSender(ABC, Generic[R, W]):
         self._outbox: list[_Pending[W]] = []
         # Records that came before the write of their command was answered, with their entry ids.
         self._early: list[tuple[R, bytes]] = []
-        self._has_mail = asyncio.Event()
+        self._has_queued = asyncio.Event()
         # No command is due to be sent again or given up before this.
         self._next_due = math.inf
-        # Why the last write failed.
-        self._trouble: RedisError | None = None
+        self._write_error: Exception | None = None
         self._tasks = [asyncio.create_task(job) for job in (self._write(), self._sweep())]
 
     def send(self, envelope: Envelope, raw: bytes, timeout: float, waiter: W) -> None:
@@ -84,7 +85,7 @@ class CommandSender(ABC, Generic[R, W]):
         )
         self.unanswered += 1
         if not self._outbox:
-            self._has_mail.set()
+            self._has_queued.set()
         self._outbox.append(pending)
         due = now + (timeout if timeout < FIRST_RESEND_SECONDS else FIRST_RESEND_SECONDS)
         if due < self._next_due:
@@ -147,36 +148,37 @@ class CommandSender(ABC, Generic[R, W]):
         if not pending.is_queued:
             pending.is_queued = True
             self._outbox.append(pending)
-            self._has_mail.set()
+            self._has_queued.set()
 
     async def _write(self) -> None:
         # A command that a failover loses is sent again, so only its outcome waits for replicas.
-        redis, backoff = unconfirmed(self._redis), Backoff()
+        write_batch = partial(self._write_batch, unconfirmed(self._redis))
         while True:
-            await self._has_mail.wait()
-            mail = self._outbox[:MAX_PUBLISH]
-            try:
-                # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
-                first = await publish(redis, self._partition, [item.raw for item in self._wanted(mail)])
-            except RedisError as error:
-                self._note_write(mail, None)
-                self._trouble, self.failing_since = error, self.failing_since or monotonic()
-                self._outbox = self._wanted(self._outbox)
-                await backoff.wait()
-                continue
-            backoff.reset()
-            self._trouble = self.failing_since = None
-            for item in mail:
-                item.is_queued = False
-            del self._outbox[: len(mail)]
-            if not self._outbox:
-                self._has_mail.clear()
-            self._note_write(mail, first)
+            await self._has_queued.wait()
+            await retry(write_batch, (RedisError,))
 
-    def _note_write(self, mail: list[_Pending[W]], first: bytes | None) -> None:
+    async def _write_batch(self, redis: Redis) -> None:
+        batch = self._outbox[:MAX_PUBLISH]
+        try:
+            # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
+            first = await publish(redis, self._partition, [item.raw for item in self._wanted(batch)])
+        except RedisError as error:
+            self._note_write(batch, None)
+            self._write_error, self.failing_since = error, self.failing_since or monotonic()
+            self._outbox = self._wanted(self._outbox)
+            raise
+        self._write_error = self.failing_since = None
+        for item in batch:
+            item.is_queued = False
+        del self._outbox[: len(batch)]
+        if not self._outbox:
+            self._has_queued.clear()
+        self._note_write(batch, first)
+
+    def _note_write(self, batch: list[_Pending[W]], first: bytes | None) -> None:
         """Without the `first` entry's id, the write may have landed anywhere."""
         not_before = order_of(first or b"0-0")
-        for item in mail:
+        for item in batch:
             item.not_before = item.not_before or not_before
         early, self._early = self._early, []
         for record, entry in early:
@@ -189,12 +191,12 @@ class CommandSender(ABC, Generic[R, W]):
             if (now := monotonic()) >= self._next_due:
                 self._next_due = math.inf
                 for address in list(self._pending):
-                    self._look_after(address, now)
+                    self._resend_or_give_up(address, now)
 
-    def _look_after(self, address: str, now: float) -> None:
+    def _resend_or_give_up(self, address: str, now: float) -> None:
         for pending in self._pending.pop(address):
             if not self._is_wanted(pending) or now >= pending.sent_at + pending.timeout:
-                cause = self._trouble or replica_shortage(self._redis) or self.read_error
+                cause = self._write_error or replica_shortage(self._redis) or self.read_error
                 self._give_up(address, pending, str(cause or f"is a worker serving {self._partition}?"))
                 continue
             if now >= pending.sent_at + pending.resend_after:
@@ -216,7 +218,7 @@ def _as_retry(record: R) -> R:
 
 
 class BusSender(CommandSender[Record, asyncio.Future[Record]]):
-    """A line that has its records copied to a stream of its own, so that it reads nobody else's."""
+    """A sender that has its records copied to a stream of its own, so that it reads nobody else's."""
 
     def __init__(self, redis: Redis, partition: Partition) -> None:
         super().__init__(redis, partition)
@@ -242,16 +244,11 @@ class BusSender(CommandSender[Record, asyncio.Future[Record]]):
         return pending.waiter is not None and not pending.waiter.cancelled()
 
     async def _read(self) -> None:
-        key, position, backoff = PartitionKeys(self._partition).reply(self.reply_token), b"0-0", Backoff()
-        while True:
-            try:
-                entries = await read_after(self._redis, key, position, MAX_PUBLISH)
-            except RedisError as error:
-                self.read_error = error
-                await backoff.wait()
-                continue
-            backoff.reset()
+        replies = partial(new_pages, self._redis, PartitionKeys(self._partition).reply(self.reply_token))
+        async for page in follow(replies, errors=(RedisError,), on_error=self._note_read_error):
             self.read_error = None
-            for entry_id, fields in entries:
-                position = entry_id
+            for _, fields in page:
                 self.deliver(decode_record(fields[b"json"], _RECORD))
+
+    def _note_read_error(self, error: Exception) -> None:
+        self.read_error = error

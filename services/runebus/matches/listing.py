@@ -1,12 +1,12 @@
 """Lists matches from their first and last records, so it needs neither a fold nor their games."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from typing import Any, Literal
 
 import msgspec
 import structlog
+from cachetools import FIFOCache
 from redis.asyncio import Redis
 
 from runebus.archive.storage.sealed import UnreadableFile
@@ -44,7 +44,7 @@ class Summary(msgspec.Struct, frozen=True):
 
 
 # By stream and tombstone, which names the very bytes that it was made from.
-_archived: OrderedDict[tuple[str, bytes], Summary] = OrderedDict()
+_archived: FIFOCache[tuple[str, bytes], Summary] = FIFOCache(ARCHIVED_KEPT)
 
 
 async def newest_matches(
@@ -105,8 +105,6 @@ async def _summarize(
 async def _summarize_archived(redis: Redis, stream: str, tombstone: bytes) -> Summary:
     entries = (await open_archived(redis, stream, Tombstone.parse(tombstone))).entries
     summary = _archived[stream, tombstone] = _summary(stream, _record(entries[0]), _record(entries[-1]))
-    if len(_archived) > ARCHIVED_KEPT:
-        _archived.popitem(last=False)
     return summary
 
 

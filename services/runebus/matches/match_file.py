@@ -64,7 +64,7 @@ class MatchFile:
 
     async def replay(self, until: int | None = None) -> AsyncIterator[MatchStep]:
         check_version(self.stream, until, len(self._exported.records))
-        async for step in streams.fold_entries(self._decider, self.stream, self._entries(until), None):
+        async for step in streams.Fold(self._decider, self.stream, None).steps(self._entries(until)):
             yield cast(MatchStep, step)
 
     async def _entries(self, until: int | None) -> AsyncIterator[Entry]:

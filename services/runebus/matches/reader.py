@@ -10,6 +10,7 @@ from runebus.bus.budget.games import with_budget
 from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.streams import reading as streams
+from runebus.bus.streams.following import follow_stream
 from runebus.errors import RunebusError
 from runebus.host.games import installed_games
 from runebus_contracts.match import KIND
@@ -54,7 +55,7 @@ class MatchReader:
         """By default, the latest."""
         step = None
         if stream.startswith(f"{KIND}."):
-            step = await streams.fold_stream(self._redis, self._decider, stream, None, until=version)
+            step = await streams.Fold(self._decider, stream, None).catch_up(self._redis, version)
         if step is None or version not in (None, step.record.version):
             check_version(stream, version, await self.last_version(stream))
             raise streams.DamagedStream(
@@ -66,7 +67,7 @@ class MatchReader:
         """The later steps that are stored by now."""
         stream, version = after.record.stream, after.record.version
         entries = streams.read_entries(self._redis, stream, version)
-        steps = streams.fold_entries(self._decider, stream, entries, after.state, version)
+        steps = streams.Fold(self._decider, stream, after.state, version).steps(entries)
         return [cast(MatchStep, step) async for step in steps]
 
     async def follow(self, after: MatchStep) -> AsyncIterator[MatchStep]:
@@ -74,8 +75,8 @@ class MatchReader:
         if after.state.finished is not None:
             return
         stream, version = after.record.stream, after.record.version
-        entries = streams.follow_entries(self._redis, stream, version)
-        async for step in streams.fold_entries(self._decider, stream, entries, after.state, version):
+        entries = follow_stream(self._redis, stream, version)
+        async for step in streams.Fold(self._decider, stream, after.state, version).steps(entries):
             assert step.state is not None
             yield cast(MatchStep, step)
             if step.state.finished is not None:

@@ -10,7 +10,7 @@ import structlog
 from redis.asyncio import Redis
 
 from runebus.errors import RunebusError
-from runebus.store.backoff import Backoff
+from runebus.store.retries import retry
 from runebus.store.topology import open_client, unconfirmed
 from runebus.store.topology.address import Address
 from runebus.store.topology.fence import Unconfirmed
@@ -71,26 +71,22 @@ def _why_not(url: str, error: redis.exceptions.RedisError) -> str:
 
 async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
     """Repeat a read until the store answers. After a restart, each pooled connection fails once."""
-    deadline, backoff = time.monotonic() + seconds, Backoff()
-    while True:
-        try:
-            return await read()
-        except CONNECTION_ERRORS as error:
-            if time.monotonic() >= deadline:
-                raise StoreUnavailable(f"can't reach Redis: {error}") from None
-        await backoff.wait()
+    deadline = time.monotonic() + seconds
+
+    def give_up_if_late(error: Exception) -> None:
+        if time.monotonic() >= deadline:
+            raise StoreUnavailable(f"can't reach Redis: {error}") from None
+
+    return await retry(read, CONNECTION_ERRORS, give_up_if_late)
 
 
 async def once_replicated(repeatable: Callable[[], Awaitable[T]]) -> T:
     """For a service that starts while a replica is missing: it waits, as those that are running do."""
-    backoff = Backoff()
-    while True:
-        try:
-            return await repeatable()
-        except Unconfirmed as error:
-            if not backoff.failures:
-                structlog.get_logger().warning("waiting for replicas", cause=str(error))
-        await backoff.wait()
+    try:
+        return await repeatable()
+    except Unconfirmed as error:
+        structlog.get_logger().warning("waiting for replicas", cause=str(error))
+    return await retry(repeatable, (Unconfirmed,))
 
 
 def without_secrets(url: str) -> str:

@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
 
 import msgspec
+from cachetools import FIFOCache
 from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
@@ -58,7 +59,7 @@ class StoreSources:
         self._new_entropy = entropy
         self._redis = redis
         self._store = content
-        self._content: dict[tuple[str, type[Any]], Any] = {}
+        self._content: FIFOCache[tuple[str, type[Any]], Any] = FIFOCache(CONTENT_CACHE_SIZE)
         self._current: dict[str, str] = {}
         self._history: tuple[str, int, list[StoredRecord]] | None = None
         # What the decision in hand has drawn. Whoever decides sets it to None first.
@@ -101,8 +102,6 @@ class StoreSources:
             content = decode_content(await self._store.get(digest), shape)
         except msgspec.DecodeError as error:
             raise RunebusError(f"the content {digest} doesn't fit the installed rules: {error}") from None
-        if len(self._content) >= CONTENT_CACHE_SIZE:
-            del self._content[next(iter(self._content))]
         self._content[digest, shape] = content
 
     async def _load_history(self, stream: str, version: int) -> None:

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -15,8 +14,7 @@ from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
 from runebus.bus.streams.changes import read_changes
 from runebus.errors import RunebusError
-from runebus.store.backoff import Backoff
-from runebus.store.connection import CONNECTION_ERRORS, Entry, order_of, read_after, read_range
+from runebus.store.connection import Entry, order_of, read_range
 from runebus.store.topology.fast_paths import as_entries
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
@@ -83,12 +81,14 @@ async def read_entries(
     redis: Redis, stream: str, after: int = 0, until: int | None = None
 ) -> AsyncIterator[Entry]:
     """The stream's entries after version `after`, whether it is live, archived, or moved as they are read."""
-    async for page in _read_pages(redis, stream, after, until):
+    async for page in read_pages(redis, stream, after, until):
         for entry in page:
             yield entry
 
 
-async def _read_pages(redis: Redis, stream: str, after: int, until: int | None) -> AsyncIterator[list[Entry]]:
+async def read_pages(
+    redis: Redis, stream: str, after: int = 0, until: int | None = None
+) -> AsyncIterator[list[Entry]]:
     while until is None or after < until:
         page, tombstone = await _read_page(redis, stream, after, until)
         if tombstone is not None and after < tombstone.version:
@@ -135,78 +135,63 @@ async def stream_version(redis: Redis, stream: str) -> int:
     return int(length) or (Tombstone.parse(stored).version if stored else 0)
 
 
-async def follow_entries(redis: Redis, stream: str, after: int = 0) -> AsyncIterator[Entry]:
-    """The stream's entries after version `after`, then each new one. It waits out a lost connection."""
-    key, backoff = stream_key(stream), Backoff()
-    while True:
+class Fold(Generic[S]):
+    """A stream's state at `version`. Each record that it takes moves it on, within the time budget.
+
+    A record that can't be read or applied raises `DamagedStream`, which names its version.
+    """
+
+    def __init__(self, decider: Decider[S], stream: str, state: S, version: int = 0) -> None:
+        self.state = state
+        self.version = version
+        self._decider = decider
+        self._stream = stream
+
+    def take(self, entry: Entry) -> Step[S]:
+        step = fold_record(self._decider, self.state, read_record(self._stream, self.version + 1, entry))
+        self.state, self.version = step.state, step.record.version
+        return step
+
+    async def steps(self, entries: AsyncIterator[Entry]) -> AsyncIterator[Step[S]]:
+        async for entry in entries:
+            yield self.take(entry)
+
+    async def catch_up(self, redis: Redis, until: int | None = None) -> Step[S] | None:
+        """Takes what the store has, more quickly than step by step. Returns the last step, if any."""
+        step = None
+        async for page in read_pages(redis, self._stream, self.version, until):
+            if len(page) > 3:
+                # Only a stream's first record tells which game's events follow.
+                self.take(page[0])
+                self._take_many(page[1:-1])
+                page = page[-1:]
+            for entry in page:
+                step = self.take(entry)
+        return step
+
+    def _take_many(self, entries: list[Entry]) -> None:
         try:
-            # At first, and after each silence: the rest may be in the archive.
-            async for entry in read_entries(redis, stream, after):
-                after = order_of(entry[0])[0]
-                yield entry
-            backoff.reset()
-            while entries := await read_after(redis, key, f"{after}-0", PAGE):
-                for entry in entries:
-                    after = order_of(entry[0])[0]
-                    yield entry
-        except CONNECTION_ERRORS:
-            await backoff.wait()
-
-
-async def fold_entries(
-    decider: Decider[S], stream: str, entries: AsyncIterator[Entry], state: S, version: int = 0
-) -> AsyncIterator[Step[S]]:
-    """Each step from `state`, which is the stream's at `version`."""
-    async for entry in entries:
-        version += 1
-        step = fold_record(decider, state, read_record(stream, version, entry))
-        state = step.state
-        yield step
-
-
-async def fold_stream(
-    redis: Redis, decider: Decider[S], stream: str, state: S, version: int = 0, until: int | None = None
-) -> Step[S] | None:
-    """The last of the steps from `state`, or None if there is none. It is quicker than taking each."""
-    step = None
-    async for page in _read_pages(redis, stream, version, until):
-        # Only the first record tells which game's events follow. The last is wanted whole.
-        first, middle, last = page[:1], page[1:-1], page[1:][-1:]
-        for entries in (first, middle, last):
-            if len(entries) > 1:
-                # If it fails, the records are taken one by one, which finds the one at fault.
-                with suppress(Exception):
-                    state, version = GUARD.run(
-                        stream,
-                        version,
-                        "fold",
-                        len(entries),
-                        _fold_page,
-                        decider,
-                        stream,
-                        state,
-                        version,
-                        entries,
-                    )
-                    continue
+            self.state = GUARD.run(self._stream, self.version, "fold", len(entries), self._after, entries)
+            self.version += len(entries)
+        except Exception:
+            # Taken one by one, old formats are upcast and the record at fault is found.
             for entry in entries:
-                step = fold_record(decider, state, read_record(stream, version := version + 1, entry))
-                state = step.state
-    return step
+                self.take(entry)
 
-
-def _fold_page(decider: Decider[S], stream: str, state: S, version: int, page: list[Entry]) -> tuple[S, int]:
-    if not (changes := read_changes(decider.events_type(state), stream, version, page)):
-        raise ValueError("the page can't be read in one call")
-    for change in GUARD.each(changes):
-        state = decider.evolve(state, change)
-    return state, changes[-1].version
+    def _after(self, entries: list[Entry]) -> S:
+        decider, state = self._decider, self.state
+        if not (changes := read_changes(decider.events_type(state), self._stream, self.version, entries)):
+            raise ValueError("the page can't be read in one call")
+        for change in GUARD.each(changes):
+            state = decider.evolve(state, change)
+        return state
 
 
 def replay(
     redis: Redis, decider: Decider[S], stream: str, until: int | None = None
 ) -> AsyncIterator[Step[S]]:
-    return fold_entries(decider, stream, read_entries(redis, stream, until=until), decider.initial)
+    """Each step of a stream, from its first."""
+    return Fold(decider, stream, decider.initial).steps(read_entries(redis, stream, until=until))
 
 
 async def newest_streams(redis: Redis, kind: str) -> AsyncIterator[str]:

@@ -11,7 +11,7 @@ from redis.asyncio import Redis
 from runebus.bus.budget import GUARD
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams.archived import Tombstone, tombstone_place
-from runebus.bus.streams.reading import DamagedStream, fold_stream, open_archived
+from runebus.bus.streams.reading import DamagedStream, Fold, open_archived
 from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
@@ -58,6 +58,7 @@ class AggregateCache(Generic[S]):
         self._decider = decider
         self._has_ended = decider.lifetime.has_ended
         self._capacity = capacity
+        # Every move reads and writes this, and cachetools's LRUCache takes four times as long to do so.
         self._cache: OrderedDict[str, LoadedAggregate[S]] = OrderedDict()
 
     def __len__(self) -> int:
@@ -147,14 +148,13 @@ class AggregateCache(Generic[S]):
         start = read_snapshot(self._decider, snapshot, stream) if snapshot else None
         if start is None or not 0 < start.version <= length:
             start = LoadedAggregate(self._decider.initial)
-        state, version = start.state, start.version
-        if version < length and (
-            step := await fold_stream(self._redis, self._decider, stream, state, version)
-        ):
-            state, version = step.state, step.record.version
-        if version < length:
-            raise DamagedStream(stream, version + 1, f"it has {length} entries, which are not its versions")
-        return LoadedAggregate(state, version, start.snapshot_version)
+        fold = Fold(self._decider, stream, start.state, start.version)
+        if fold.version < length:
+            await fold.catch_up(self._redis)
+        if fold.version < length:
+            cause = f"it has {length} entries, which are not its versions"
+            raise DamagedStream(stream, fold.version + 1, cause)
+        return LoadedAggregate(fold.state, fold.version, start.snapshot_version)
 
 
 async def load_aggregate(redis: Redis, decider: Decider[S], stream: str) -> LoadedAggregate[S]:

@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -8,6 +7,7 @@ from runebus.bus.job import Bus
 from runebus.cli.flags.common import Json
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
+from runebus.cli.output.times import moment
 from runebus.cli.serving.services import client_with_services
 from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
@@ -56,7 +56,7 @@ def list_(
 
 def _row(letter: DeadLetter) -> tuple[str, ...]:
     what = spell_out(letter.message["command"])[:40]
-    when = datetime.fromtimestamp(letter.at / 1000).strftime("%Y-%m-%d %H:%M:%S")
+    when = moment(letter.at, local=True)
     return (
         letter.name,
         when,

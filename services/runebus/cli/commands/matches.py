@@ -9,6 +9,7 @@ from runebus.cli.flags.games import note_unknown_game
 from runebus.cli.flags.players import actor_for
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
+from runebus.cli.output.times import moment
 from runebus.matches.listing import Summary, newest_matches
 from runebus_domain.kernel.narration import verdict
 
@@ -86,7 +87,7 @@ def _row(match: Summary) -> tuple[str, ...]:
     return (
         match.stream,
         match.game + (" (fork)" if match.origin else ""),
-        datetime.fromtimestamp(match.created_at / 1000).strftime("%Y-%m-%d %H:%M"),
+        moment(match.created_at, local=True),
         str(match.version),
         " v ".join(match.seats),
         result,

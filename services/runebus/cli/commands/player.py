@@ -1,6 +1,5 @@
 import sys
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 
 from cyclopts import App
 
@@ -10,6 +9,7 @@ from runebus.cli.flags.passwords import read_password
 from runebus.cli.flags.players import find_player
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
+from runebus.cli.output.times import moment
 from runebus.cli.serving.listeners import until_heard
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.directory import Directory
@@ -187,10 +187,10 @@ def _show(account: Account, json: bool) -> None:
     if json:
         say_json(account)
         return
-    since = f"{datetime.fromtimestamp(account.created_at / 1000, UTC):%Y-%m-%d %H:%M}"
+    since = moment(account.created_at)
     name = account.name or ("(a guest)" if account.guest else "(none)")
     standing = "suspended" if account.suspended else "active"
     say_table(
-        ["Actor", "Name", "Role", "Standing", "Since (UTC)"],
+        ["Actor", "Name", "Role", "Standing", "Since"],
         [[account.actor, name, account.role, standing, since]],
     )

@@ -1,10 +1,10 @@
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import asdict
 
 from runebus.archive.backup.parts import BackupSummary
 from runebus.cli.output.printing import say, say_json
+from runebus.cli.output.times import moment
 
 
 def say_summary(verb: str, file: Path, summary: BackupSummary, as_json: bool) -> None:
@@ -12,8 +12,7 @@ def say_summary(verb: str, file: Path, summary: BackupSummary, as_json: bool) ->
     if as_json:
         say_json({"file": str(file), "bytes": size, **asdict(summary)})
         return
-    moment = datetime.fromtimestamp(summary.at / 1000).astimezone().isoformat(" ", "seconds")
-    say(f"{verb} {file} ({size:,} bytes): the store as it was at {moment}.")
+    say(f"{verb} {file} ({size:,} bytes): the store as it was at {moment(summary.at)}.")
     say(
         f"Keys: {summary.keys:,}. Archive files: {summary.files:,}. "
         f"The cut held writes up for {summary.paused_ms:,} ms."

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 import rich.text
-from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
 
 from runebus_domain.kernel.text import Span, Text, spans
 
@@ -35,16 +35,19 @@ def say(text: Text = "", end: str = "\n") -> None:
 
 def say_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Plain columns that never wrap, so that an id can be copied and a line can be grepped."""
-    widths = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
-
-    def line(cells: Sequence[str]) -> str:
-        return "  ".join(
-            set_cell_size(cell, width) for cell, width in zip(cells, widths, strict=True)
-        ).rstrip()
-
-    say([Span(line(headings), "bold")])
-    for row in rows:
-        say(line(row))
+    columns = [
+        styled("\n".join(cell.replace("\n", "\ufffd") for cell in column))
+        for column in zip(headings, *rows, strict=True)
+    ]
+    # Each column is one tall cell. With a cell for each value, rich takes several times as long.
+    table = Table.grid(padding=(0, 2))
+    table.add_row(*columns)
+    unbounded = console.options.update(width=sys.maxsize, no_wrap=True)
+    heading, *lines = (
+        "".join(segment.text for segment in line).rstrip()
+        for line in console.render_lines(table, unbounded, pad=False)
+    )
+    say([Span(heading, "bold"), *(f"\n{line}" for line in lines)])
 
 
 def say_json(value: Any) -> None:

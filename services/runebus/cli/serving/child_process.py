@@ -1,6 +1,7 @@
 """Runs one service in a child process, for work that would hold up the players' event loop."""
 
 import asyncio
+import itertools
 import os
 import signal
 import sys
@@ -12,7 +13,7 @@ import structlog
 
 from runebus.environment import environment_with
 from runebus.errors import RunebusError
-from runebus.store.backoff import Backoff
+from runebus.store.retries import back_off
 from runebus.tasks import cancel_all
 
 NICENESS = 5
@@ -36,11 +37,10 @@ class ChildProcess:
             raise RunebusError(f"the {self._service} service didn't start")
 
     async def keep(self) -> None:
-        backoff = Backoff()
-        while True:
+        for stops in itertools.count(1):
             status = await self._run()
             log.error("a service has stopped; starting it again", service=self._service, status=status)
-            await backoff.wait()
+            await back_off(stops)
 
     async def _run(self) -> int:
         command = (sys.executable, "-P", "-m", __name__, self._service)

@@ -6,7 +6,7 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import httpx
@@ -15,7 +15,7 @@ import msgspec
 from runebus.client.errors import Refused
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
-from runebus.store.backoff import Backoff
+from runebus.store.retries import retry
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Problem
 from runebus_contracts.gateway_http import Login, RefreshRequest
@@ -89,16 +89,16 @@ class Api:
     ) -> Any:
         """What is safe to repeat is repeated until the timeout, while the gateway is away or busy."""
         is_safe = method in ("GET", "DELETE") or path == _TOKENS or path.endswith(("/commands", "/forks"))
-        deadline, backoff = time.monotonic() + self._timeout, Backoff()
+        deadline = time.monotonic() + self._timeout
         may_refresh = self.login is not None and path != _TOKENS
+        attempt = partial(self._once, method, path, body, query or {})
+
+        def give_up_unless_safe(error: Exception) -> None:
+            if not is_safe or isinstance(error, _WrongAddress) or time.monotonic() >= deadline:
+                raise error
+
         while True:
-            try:
-                answer = await self._once(method, path, body, query or {})
-            except GatewayUnavailable as error:
-                if not is_safe or isinstance(error, _WrongAddress) or time.monotonic() >= deadline:
-                    raise
-                await backoff.wait()
-                continue
+            answer = await retry(attempt, (GatewayUnavailable,), give_up_unless_safe)
             if not isinstance(answer, Problem):
                 return answer
             if answer.error.code in STALE_TOKEN and may_refresh:

@@ -16,7 +16,7 @@ from runebus.client.errors import InvalidCommand, Refused
 from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
 from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
-from runebus.store.backoff import Backoff
+from runebus.store.retries import back_off
 from runebus.tasks import cancel_all
 from runebus_contracts import gateway as wire
 from runebus_contracts.bounded_json import decode_bounded
@@ -37,6 +37,7 @@ _Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Problem | RunebusError | No
 class Channel:
     def __init__(self, api: Api) -> None:
         self._api = api
+        self._failures = 0
         self._pending: dict[str, tuple[bytes, asyncio.Future[wire.Outcome]]] = {}
         self._subscriptions: dict[int, tuple[bytes, _Inbox]] = {}
         self._numbers = itertools.count(1)
@@ -113,12 +114,12 @@ class Channel:
         self._subscriptions.clear()
 
     async def _stay_connected(self) -> None:
-        backoff, url = Backoff(), socket_url(self._api.url, wire.SOCKET_PATH)
+        url = socket_url(self._api.url, wire.SOCKET_PATH)
         while True:
             try:
                 with suppress(OSError, WebSocketException, GatewayUnavailable):
                     async with await _connect(url) as socket:
-                        problem = await self._converse(socket, backoff)
+                        problem = await self._converse(socket)
                     await self._mend(problem)
             except Exception as error:
                 self._fail(
@@ -127,9 +128,10 @@ class Channel:
                     else RunebusError(f"the socket failed: {error!r}")
                 )
                 return
-            await backoff.wait()
+            self._failures += 1
+            await back_off(self._failures)
             # A gateway's clients all lose it at once, and shouldn't all come back at once.
-            await asyncio.sleep(random.uniform(0, min(0.05 * backoff.failures, 2)))
+            await asyncio.sleep(random.uniform(0, min(0.05 * self._failures, 2)))
 
     async def _mend(self, problem: wire.Problem | None) -> None:
         if problem is None:
@@ -148,13 +150,13 @@ class Channel:
             if refused.refusal.code not in (GatewayCode.BUSY, GatewayCode.RATE_LIMITED):
                 raise
 
-    async def _converse(self, socket: ClientConnection, backoff: Backoff) -> wire.Problem | None:
+    async def _converse(self, socket: ClientConnection) -> wire.Problem | None:
         """Until the socket closes. Returns why, if the gateway said."""
         await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
         welcome = _FROM_SERVER.decode(await socket.recv(decode=False))
         if not isinstance(welcome, wire.Welcome):
             return welcome if isinstance(welcome, wire.Problem) else None
-        backoff.reset()
+        self._failures = 0
         self._outbox = outbox = asyncio.Queue[bytes]()
         for raw, _ in (*self._subscriptions.values(), *self._pending.values()):
             outbox.put_nowait(raw)

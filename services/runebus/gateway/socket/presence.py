@@ -1,14 +1,15 @@
 """Which players have sockets here, so that a revoked token, a suspension or an erasure closes them."""
 
 import asyncio
+from functools import partial
 from typing import Any, Protocol
 
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
+from runebus.bus.streams.following import follow, new_pages
 from runebus.gateway.denial import Denied
-from runebus.store.backoff import Backoff
-from runebus.store.connection import read_after
+from runebus.store.retries import retry
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.gateway import MAX_SOCKETS_PER_PLAYER, GatewayCode
 
@@ -39,19 +40,19 @@ class Presence:
 
     async def start(self) -> asyncio.Task[None]:
         newest: Any = await self._redis.xrevrange(keys.CHANGES, count=1)
-        return asyncio.create_task(self._follow_changes(newest[0][0] if newest else b"0-0"))
+        return asyncio.create_task(self._follow_changes(newest[0][0].decode() if newest else "0-0"))
 
-    async def _follow_changes(self, position: bytes) -> None:
-        backoff = Backoff()
-        while True:
-            try:
-                for entry, fields in await read_after(self._redis, keys.CHANGES, position, 100):
-                    for visit in tuple(self._visits.get(fields[b"actor"].decode(), ())):
-                        await visit.check_again()
-                    position = entry
-            except RedisError:
-                self.has_store = False
-                await backoff.wait()
-            else:
-                self.has_store = True
-                backoff.reset()
+    async def _follow_changes(self, after: str) -> None:
+        changes = partial(new_pages, self._redis, keys.CHANGES)
+        async for page in follow(changes, after, (RedisError,), self._note_outage):
+            for _, fields in page:
+                check = partial(self._check_sockets, fields[b"actor"].decode())
+                await retry(check, (RedisError,), self._note_outage)
+            self.has_store = True
+
+    async def _check_sockets(self, actor: str) -> None:
+        for socket in tuple(self._visits.get(actor, ())):
+            await socket.check_again()
+
+    def _note_outage(self, error: Exception) -> None:
+        self.has_store = False

@@ -40,10 +40,9 @@ class StreamLoader:
 
     async def onward(self, kind: OpenKind, start: StreamVersion) -> StreamVersion:
         """The present, from an earlier moment."""
-        stream, state, version = start.stream, start.state, start.version
-        if step := await streams.fold_stream(self._bus.redis, kind.decider, stream, state, version):
-            state, version = step.state, step.record.version
-        return StreamVersion(stream, version, state, await kind.content(state))
+        fold = streams.Fold(kind.decider, start.stream, start.state, start.version)
+        await fold.catch_up(self._bus.redis)
+        return StreamVersion(start.stream, fold.version, fold.state, await kind.content(fold.state))
 
     def walk(self, visibility: Visibility, present: StreamVersion, after: int) -> "PastReader":
         if after > present.version:
@@ -53,6 +52,7 @@ class StreamLoader:
         return PastReader(
             self._bus,
             visibility.kind,
+            present.stream,
             after,
             folds=bool(visibility.include) and visibility.kind.replays_views,
         )
@@ -61,13 +61,12 @@ class StreamLoader:
 class PastReader:
     """Goes through a stream's moments after version `after`, and can go on when the stream has grown."""
 
-    def __init__(self, bus: Bus, kind: OpenKind, after: int, *, folds: bool) -> None:
+    def __init__(self, bus: Bus, kind: OpenKind, stream: str, after: int, *, folds: bool) -> None:
         self.steps_read = 0
         self._redis = bus.redis
         self._decider = kind.decider
         self._after = after
-        self._folds = folds
-        self._state = kind.decider.initial
+        self._fold = streams.Fold(kind.decider, stream, kind.decider.initial) if folds else None
         self._version = 0 if folds else after
 
     async def moments(self, present: StreamVersion, until: int | None = None) -> AsyncIterator[StreamVersion]:
@@ -76,12 +75,11 @@ class PastReader:
             return
         async for entry in streams.read_entries(self._redis, stream, self._version, last):
             self._version = version = self._version + 1
-            record = streams.read_record(stream, version, entry)
-            if self._folds:
-                step = streams.fold_record(self._decider, self._state, record)
-                self._state = step.state
+            if self._fold is not None:
+                step = self._fold.take(entry)
                 moment = StreamVersion(stream, version, step.state, present.content, step.change)
             else:
+                record = streams.read_record(stream, version, entry)
                 change = GUARD.run(
                     stream, version, "read", None, read_change, self._decider, present.state, record
                 )

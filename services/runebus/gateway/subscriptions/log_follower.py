@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,22 +10,26 @@ import structlog
 from redis.asyncio import Redis
 from redis.exceptions import RedisError, ResponseError
 
+from runebus.bus.streams.following import follow, new_pages
+from runebus.bus.streams.reading import PAGE
 from runebus.gateway.submit.sender import GatewaySender
 from runebus.gateway.subscriptions.live_stream import LiveStream
-from runebus.store.backoff import Backoff
-from runebus.store.connection import read_after
+from runebus.store.connection import Entry
 from runebus.tasks import cancel_all
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import StoredRecord, decode_record
 
-BATCH = 1_000
 # After a round that took this long, a follower checks that nothing was trimmed before it was read.
 AWAY_SECONDS = 0.25
 
 _RECORD = msgspec.json.Decoder(StoredRecord)
 
 log = structlog.get_logger()
+
+
+class _Trimmed(Exception):
+    """The log has been trimmed past what was read."""
 
 
 class _Extent(NamedTuple):
@@ -72,36 +76,32 @@ class LogFollower:
             watcher.on_reset()
 
     async def _follow(self) -> None:
-        backoff = Backoff()
-        while True:
-            try:
-                await self._read_on(backoff.reset)
-            except RedisError as error:
-                self.line.read_error = error
-                log.debug("the gateway lost a log", key=self._key, cause=str(error))
-            self._start = None
-            for name in list(self.feeds):
-                self.drop(name)
-            await backoff.wait()
+        errors = (RedisError, _Trimmed)
+        # Live streams are loaded again after an error, so the log is read on from its end.
+        async for page in follow(lambda _: self._pages_from_end(), errors=errors, on_error=self._start_over):
+            self.line.read_error = None
+            for entry, fields in page:
+                self._take(entry, fields)
 
-    async def _read_on(self, on_answer: Callable[[], None]) -> None:
-        """Returns if the log has been trimmed past what was read."""
-        position, passed, _ = await self.start()
+    async def _pages_from_end(self) -> AsyncIterator[list[Entry]]:
+        end, passed, _ = await self.start()
         # Whatever was decided before that position was missed, and is now answered as a retry.
         self.line.resend()
-        is_behind = False
-        while True:
-            began = time.monotonic()
-            entries = await read_after(self._redis, self._key, position, BATCH)
+        is_behind, began = False, time.monotonic()
+        async for page in new_pages(self._redis, self._key, end.decode()):
             if is_behind and (await _extent(self._redis, self._key)).trimmed > passed:
-                return
-            on_answer()
-            self.line.read_error = None
-            for entry, fields in entries:
-                self._take(entry, fields)
-            if entries:
-                position, passed = entries[-1][0], passed + len(entries)
-            is_behind = len(entries) == BATCH or time.monotonic() - began > AWAY_SECONDS
+                raise _Trimmed
+            yield page
+            passed, now = passed + len(page), time.monotonic()
+            is_behind, began = len(page) == PAGE or now - began > AWAY_SECONDS, now
+
+    def _start_over(self, error: Exception) -> None:
+        if isinstance(error, RedisError):
+            self.line.read_error = error
+            log.debug("the gateway lost a log", key=self._key, cause=str(error))
+        self._start = None
+        for name in list(self.feeds):
+            self.drop(name)
 
     def _take(self, entry: bytes, fields: dict[bytes, bytes]) -> None:
         feed = self.feeds.get(name := fields.get(b"stream", b""))

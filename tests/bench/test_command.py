@@ -1,6 +1,5 @@
 import pytest
 
-from runebus.bench.workloads import WORKLOADS
 from runebus.testing import check_game
 from runebus_contracts import gateway_keys
 from runebus_domain.games.race import GAME
@@ -8,6 +7,7 @@ from tests.support.gateway import gateway_process
 from tests.support.processes import json_lines, runebus
 from tests.support.wire import LOG
 
+WORKLOADS = ("sockets", "bus", "elementar", "tcg", "pulls", "ledger")
 BRIEFLY = ("--matches", 4, "--seconds", 1, "--warm-up", 0, "--arrivals", 40, "--json")
 
 

@@ -19,8 +19,8 @@ from redis import Redis
 from redis.exceptions import ConnectionError
 
 from runebus.errors import RunebusError
+from runebus.host.content.exporting import write_files
 from runebus.host.content.folder import read_files
-from runebus.loading.content_files import write_files
 from runebus.store.embedded.repair import cut_torn_write
 from runebus.store.embedded.server import embedded_server
 from tests.support.processes import RUNEBUS, json_lines, runebus

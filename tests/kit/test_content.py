@@ -11,8 +11,8 @@ from runebus.bus.content.store import ContentStore
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
 from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.exporting import write_files
 from runebus.host.content.folder import read_files
-from runebus.loading.content_files import write_files
 from runebus.matches.service import match_service
 from runebus.matches.table import content_at
 from runebus.operations.audit import audit

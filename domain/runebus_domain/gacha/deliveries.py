@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from runebus_contracts import gacha, ledger
-from runebus_domain.kernel.decider import Change
+from runebus_domain.kernel import Change
 
 
 class _Deal(Struct, gc=False):

@@ -7,7 +7,7 @@ from runebus_contracts.ledger import SHOP, LedgerCode, Purpose
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel import SendCommand, events_in
 
 ACTOR = f"service.{gacha.SERVICE}"
 

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts import gacha
 from runebus_domain.gacha.shop.table import PullInputs, Table, draw
-from runebus_domain.kernel.dice import seed_hash
+from runebus_domain.kernel import seed_hash
 
 
 class Receipt(Struct, frozen=True, forbid_unknown_fields=True):

@@ -11,7 +11,7 @@ from runebus_domain.gacha.shop.odds import TierOdds, tier_odds
 from runebus_domain.gacha.shop.rates import SCALE, Rates
 from runebus_domain.gacha.shop.stock import Stock
 from runebus_domain.gacha.shop.table import Table
-from runebus_domain.kernel.content import ContentError
+from runebus_domain.kernel import ContentError
 
 
 class CardOdds(Struct, frozen=True):

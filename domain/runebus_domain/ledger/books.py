@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from runebus_contracts import ledger, match
 from runebus_contracts.ledger import ESCROW, MINT, SHOP, Purpose
-from runebus_domain.kernel.decider import Change
+from runebus_domain.kernel import Change
 
 
 class Books:

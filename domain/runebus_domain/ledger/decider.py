@@ -3,8 +3,7 @@ from functools import reduce
 from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import OwnedDecider
+from runebus_domain.kernel import Context, OwnedDecider
 from runebus_domain.ledger import holds, minting
 from runebus_domain.ledger.wallet import Wallet, evolve
 

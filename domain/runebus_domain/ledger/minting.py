@@ -4,8 +4,7 @@ from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ledger import MINT, LedgerCode, Purpose
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel import Context, acting_operator
 from runebus_domain.ledger.terms import DAY_MS, LedgerTerms, current_terms
 from runebus_domain.ledger.wallet import Wallet
 

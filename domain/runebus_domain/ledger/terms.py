@@ -6,8 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from runebus_contracts.ledger import MAX_AMOUNT, Amount
-from runebus_domain.kernel.content import ContentFolder
-from runebus_domain.kernel.decider import Sources
+from runebus_domain.kernel import ContentFolder, Sources
 
 NAME = "ledger"
 DAY_MS = 24 * 60 * 60 * 1000

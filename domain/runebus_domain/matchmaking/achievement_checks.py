@@ -13,7 +13,7 @@ from runebus_contracts.match import EVENTS, Reversed
 from runebus_contracts.messages import type_name
 from runebus_contracts.mismatch import expected, is_within, shown
 from runebus_contracts.spelling import fields_of, is_list, item_types, option_for, options_of, type_of
-from runebus_domain.kernel.content import ContentError, ContentFolder
+from runebus_domain.kernel import ContentError, ContentFolder
 from runebus_domain.matchmaking.terms import CONTENT, Achievement, Games, MatchmakingContent
 
 

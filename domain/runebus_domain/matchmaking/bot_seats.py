@@ -3,11 +3,7 @@
 from typing import Any
 
 from runebus_contracts.messages import Command
-from runebus_domain.kernel.bots import bot_move, bots_of
-from runebus_domain.kernel.dice import Dice
-from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match import Match
-from runebus_domain.kernel.moves import waiting_seats
+from runebus_domain.kernel import AnyGame, Dice, Match, bot_move, bots_of, waiting_seats
 
 
 def next_bot_move(game: AnyGame, match: Match, version: int, content: Any) -> tuple[int, Command] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from runebus_contracts import ledger, match
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts.players import owner_of
-from runebus_domain.kernel.decider import Change
+from runebus_domain.kernel import Change
 
 
 class Payouts:

@@ -13,7 +13,7 @@ from runebus_contracts.matchmaking_tickets import SERVICE, MatchmakingCode, Tick
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel import SendCommand, events_in
 from runebus_domain.matchmaking.pairing.orders import orders
 
 C = TypeVar("C", bound=Command)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, Mode, Outcome, Skill
-from runebus_domain.kernel.collection import Arena
+from runebus_domain.kernel import Arena
 
 SCALE = 1_000
 LEAST_SIGMA = 100

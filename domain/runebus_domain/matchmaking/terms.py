@@ -11,10 +11,7 @@ from runebus_contracts.limits import MAX_TURN_SECONDS
 from runebus_contracts.match import MinTurns
 from runebus_contracts.matchmaking import Bid
 from runebus_contracts.matchmaking_tickets import SERVICE, Mode
-from runebus_domain.kernel.collection import Arena
-from runebus_domain.kernel.content import ContentFolder
-from runebus_domain.kernel.decider import Sources
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel import AnyGame, Arena, ContentFolder, Sources
 
 NAME = SERVICE
 DAY_MS = 24 * 60 * 60 * 1000

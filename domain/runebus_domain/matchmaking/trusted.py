@@ -3,8 +3,7 @@ from typing import TypeVar
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, is_service
 from runebus_contracts.messages import Command
-from runebus_domain.kernel.aggregate import AggregateDecider
-from runebus_domain.kernel.decider import Context, Decision
+from runebus_domain.kernel import AggregateDecider, Context, Decision
 
 S = TypeVar("S")
 

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
@@ -15,7 +14,6 @@ from runebus.host.games import find_game
 from runebus.matches.table import Table
 from runebus_contracts.match import CreateMatch
 from runebus_domain.kernel.bots import bots_of
-from runebus_domain.matchmaking.terms import game_content
 
 RACE = "race"
 RACE_SETUP = {"goal": 10**9}
@@ -42,7 +40,8 @@ async def scripts_for(redis: Redis, name: str) -> list[Script]:
         return [Script(CreateMatch(RACE, BOT_SEATS, RACE_SETUP), EndlessRace())]
     game = find_game(name)
     sources = sources_for(redis, {} if game.content is None else {name: game.content})
-    content = await loading(partial(game_content, game, sources))
+    folder = game.content
+    content = folder and await loading(lambda: sources.content(sources.current_content(name), folder.type))
     return [
         _played(Table(game, seed=seed, seats=2, content=content), seed) for seed in range(DIFFERENT_MATCHES)
     ]

@@ -3,11 +3,14 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from redis.asyncio import Redis
 
+from runebus.bench.driver import Lane
+from runebus.bench.log_lines import LogLines, log_lines
 from runebus.client import BusClient, Refused
 from runebus_contracts import match
 from runebus_contracts.messages import Command
@@ -36,19 +39,31 @@ class Target:
         """Numbers in a row go round the partitions."""
         return f"{kind}.{number % self.partitions}.bench-{secrets.token_hex(5)}"
 
-    async def insist(self, stream: str, command: Command | Mapping[str, Any], actor: str = ACTOR) -> Record:
+    async def send(self, stream: str, command: Command | Mapping[str, Any], actor: str = ACTOR) -> Record:
+        """Raises `Refused`."""
         record = await self.client.send(stream, command, actor=actor)
         if record.error is not None:
             raise Refused(record.error)
         return record
 
+    def log_lines(self, kind: str) -> AbstractAsyncContextManager[LogLines]:
+        """For a step that ends with a later record than its command's own."""
+        return log_lines(self.redis, kind)
+
     async def open_match(self, number: int, creation: match.CreateMatch) -> str:
-        return (await self.insist(self.new_stream(match.KIND, number), creation)).stream
+        return (await self.send(self.new_stream(match.KIND, number), creation)).stream
 
     async def abort(self, streams: Iterable[str]) -> None:
         """So that the archive can take them. One that has finished refuses."""
         ending = match.AbortMatch("the benchmark is over")
         await for_each(list(streams), lambda stream: self.client.send(stream, ending, actor=ACTOR))
+
+
+class Workload(NamedTuple):
+    """`step` is what it counts. `lanes` prepares that many lanes, and tidies up after them."""
+
+    step: str
+    lanes: Callable[[Target, int], AbstractAsyncContextManager[list[Lane]]]
 
 
 async def for_each(items: Sequence[T], work: Callable[[T], Awaitable[U]]) -> list[U]:

@@ -1,26 +1,19 @@
 """The workloads by name, and one measured run."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
 from runebus.bench import on_bus, on_sockets
-from runebus.bench.driver import Lane, LoadFigures, Pacing, drive
+from runebus.bench.driver import LoadFigures, Pacing, drive
 from runebus.bench.scripts import RACE
-from runebus.bench.target import Target
+from runebus.bench.target import Target, Workload
 from runebus.bus.partitions import partition_count
 from runebus.client import BusClient
 from runebus.heap import settle_heap
+from runebus.host.services import load_named, loadable_services
 from runebus.store.connection import connect
-
-
-class Workload(NamedTuple):
-    """`step` is what it counts."""
-
-    step: str
-    lanes: Callable[[Target, int], AbstractAsyncContextManager[list[Lane]]]
-
 
 SOCKETS = "sockets"
 WORKLOADS = {
@@ -28,9 +21,16 @@ WORKLOADS = {
     "bus": Workload("move", partial(on_bus.matches, RACE)),
     "elementar": Workload("move", partial(on_bus.matches, "elementar")),
     "tcg": Workload("move", partial(on_bus.matches, "tcg")),
-    "pulls": Workload("pack", on_bus.pulls),
-    "ledger": Workload("entry", on_bus.ledger_entries),
 }
+
+
+def find_workload(name: str) -> Workload:
+    """The core's, or else one that a service has."""
+    if name in WORKLOADS:
+        return WORKLOADS[name]
+    owner = next(service for service in loadable_services()[0] if name in service.hooks.workloads)
+    workload: Workload = load_named(owner.name, "hook", owner.hooks.workloads[name])
+    return workload
 
 
 class Endpoints(NamedTuple):
@@ -47,7 +47,7 @@ async def measure(
     window: Callable[[], AbstractContextManager[object]] = nullcontext,
 ) -> LoadFigures:
     async with connect(deployment.redis) as redis, BusClient(deployment.redis) as client:
-        stage = Target(redis, client, await partition_count(redis), deployment.gateway, deployment.secret)
-        async with WORKLOADS[workload].lanes(stage, lanes) as ready:
+        target = Target(redis, client, await partition_count(redis), deployment.gateway, deployment.secret)
+        async with find_workload(workload).lanes(target, lanes) as ready:
             settle_heap()
             return await drive(ready, pacing, window)

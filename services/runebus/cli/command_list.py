@@ -2,69 +2,79 @@
 
 import pkgutil
 import sys
-from collections.abc import Iterator
-from importlib import import_module
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from runebus.cli import commands
-from runebus.errors import RunebusError
-from runebus.host.faults import describe_fault
+
+if TYPE_CHECKING:
+    from runebus.extension.service import Service
 
 
 class NamedCommand(NamedTuple):
+    """`group` is its section of `--help`."""
+
     name: str
     command: Any
     group: str
 
 
-def core_commands() -> dict[str, str]:
+def load_commands(wanted: str) -> list[NamedCommand]:
+    """Only the command that is `wanted`, if there is one, since loading all of them is slow."""
+    core = _core_targets()
+    if wanted in core:
+        return [_core_command(wanted, core[wanted])]
+    # Imported here, so that a core command starts without the services' API.
+    from runebus.host.services import BrokenService, loadable_services
+
+    services, faults = loadable_services()
+    # Of two services that have the same command, the first keeps it. `up` refuses the other.
+    owners = {name: service for service in reversed(services) for name in service.commands_by_name}
+    if wanted in owners:
+        return [_service_command(owners[wanted], wanted)]
+    found = [_core_command(name, target) for name, target in core.items()]
+    for name, service in sorted(owners.items()):
+        try:
+            found.append(_service_command(service, name))
+        except BrokenService as fault:
+            faults.append(fault)
+    for each in faults:
+        print(f"runebus: {each}", file=sys.stderr)
+    return found
+
+
+def check_commands(services: Iterable["Service"]) -> None:
+    """Load every command and hook of these services. Raises `BrokenService` for the first that fails."""
+    from runebus.host.services import load_named
+
+    for service in services:
+        for name in service.commands_by_name:
+            _service_command(service, name)
+        for target in service.hooks.targets:
+            load_named(service.name, "hook", target)
+
+
+def _core_targets() -> dict[str, str]:
+    """The `module:attribute` of each core command, by its name."""
     modules = (module.name for module in pkgutil.iter_modules(commands.__path__))
     return {name.replace("_", "-"): f"{commands.__name__}.{name}:{name}" for name in modules}
 
 
-def load_commands(wanted: str) -> list[NamedCommand]:
-    """Only the one that is `wanted`, if there is such a command. A broken service hides no other's."""
-    core = core_commands()
-    if wanted in core:
-        return [_load(wanted, core[wanted], "")]
-    found = list(_of_services(wanted))
-    return [each for each in found if each.name == wanted] or [
-        *(_load(name, target, "") for name, target in core.items()),
-        *found,
-    ]
+def _core_command(name: str, target: str) -> NamedCommand:
+    return NamedCommand(name, pkgutil.resolve_name(target), _group(target, ""))
 
 
-def load_service_commands(name: str, only: str | None = None) -> list[NamedCommand]:
-    """Raises `BrokenService`."""
-    from runebus.host.services import BrokenService, load_service
+def _service_command(service: "Service", name: str) -> NamedCommand:
+    from runebus.host.services import BrokenService, load_named
 
-    targets = load_service(name).commands_by_name
-    if clashes := sorted(targets.keys() & core_commands().keys()):
-        raise BrokenService(name, f"clashes with Runebus: both have the command {clashes[0]}")
-    try:
-        return [_load(each, targets[each], name.capitalize()) for each in targets if only in (None, each)]
-    except Exception as error:
-        raise BrokenService(name, f"has a command that fails to load: {describe_fault(error)}") from None
+    if name in _core_targets() or name == "help":
+        raise BrokenService(service.name, f"clashes with Runebus: both have the command {name}")
+    target = service.commands_by_name[name]
+    if not callable(command := load_named(service.name, "command", target)):
+        raise BrokenService(service.name, f"has a command at {target} that is neither a function nor an App")
+    return NamedCommand(name, command, _group(target, service.name.capitalize()))
 
 
-def _of_services(wanted: str) -> Iterator[NamedCommand]:
-    from runebus.host.services import left_out, service_names
-
-    for only in (wanted, None):
-        faults, found = [], []
-        for name in service_names(left_out()):
-            try:
-                found += load_service_commands(name, only)
-            except RunebusError as error:
-                faults.append(error)
-        if found or only is None:
-            for fault in faults:
-                print(f"runebus: {fault}", file=sys.stderr)
-            yield from {each.name: each for each in found}.values()
-            return
-
-
-def _load(name: str, target: str, group: str) -> NamedCommand:
-    """A module may name its section of `--help` in `GROUP`."""
-    module = import_module(target.partition(":")[0])
-    return NamedCommand(name, getattr(module, target.partition(":")[2]), getattr(module, "GROUP", group))
+def _group(target: str, default: str) -> str:
+    """A command's module may name its section of `--help` in `GROUP`."""
+    return getattr(sys.modules.get(target.partition(":")[0]), "GROUP", default)

@@ -3,7 +3,7 @@
 from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
-from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
+from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
 from runebus.matches.reader import MatchStep
@@ -25,6 +25,7 @@ __all__ = [
     "Announcement",
     "Change",
     "Check",
+    "CommandHooks",
     "Context",
     "DamagedStream",
     "MatchStep",

@@ -78,6 +78,24 @@ class Watch(Following):
     simulated: bool = True
 
 
+@dataclass(frozen=True, kw_only=True)
+class CommandHooks:
+    """What a service adds to the core's commands, each as `module:attribute`."""
+
+    # An async function of a `Demo`: the service's part of `runebus demo`.
+    demo: str | None = None
+    # An async function of a `CliContext` and the match that `runebus abort` ended. It returns an `AbortNote`.
+    after_abort: str | None = None
+    # A function from a `MatchRequest` to a `MatchFinder`, for `runebus play --server`.
+    find_match: str | None = None
+    # A `Workload` for `runebus bench`, by name.
+    workloads: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def targets(self) -> list[str]:
+        return list(filter(None, (self.demo, self.after_abort, self.find_match, *self.workloads.values())))
+
+
 @dataclass(frozen=True)
 class Service:
     """The value that an entry point of the group `runebus.services` names."""
@@ -100,6 +118,9 @@ class Service:
     routes: str | None = None
     # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
     commands: str | Mapping[str, str] = field(default_factory=dict)
+    hooks: CommandHooks = field(default_factory=CommandHooks)
+    # For a service that can do without another. Gets the names of all the services, and returns what to run.
+    adapt: Callable[[Collection[str]], "Service"] | None = None
     # `module:attribute` of the `runebus.testing.Scenes` that the simulator plays against it.
     scenes: str | None = None
 

@@ -19,14 +19,17 @@ from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
 from runebus.matches.reader import MatchReader
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
+from runebus_contracts.messages import Event
 from runebus_contracts.record import Record, StoredRecord, decode_record
 from runebus_domain.kernel.decider import Decider, Sources
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.reaction import SendCommand
+from runebus_domain.kernel.reaction import SendCommand, events_in
 
+E = TypeVar("E", bound=Event)
 S = TypeVar("S")
 T = TypeVar("T")
 
+_PAGE = 50
 _RECORD = msgspec.json.Decoder(Record)
 
 
@@ -69,6 +72,17 @@ class Store:
             except (ValueError, RecursionError) as error:
                 raise reading.DamagedStream(stream, after, error) from None
             yield record
+
+    async def latest(self, stream: str, *types: type[E]) -> E | None:
+        """The stream's newest event of one of these types."""
+        until = await self.version(stream)
+        while until > 0:
+            after = max(until - _PAGE, 0)
+            page = [record async for record in self.records(stream, after, until)]
+            if found := [event for record in page for event in events_in(record, *types)]:
+                return found[-1]
+            until = after
+        return None
 
     async def still_has(self, record: StoredRecord) -> bool:
         """False if the store has lost a step's record since it was read, as it can in a failover."""

@@ -13,12 +13,14 @@ _NAME = re.compile(r"[a-z][a-z_]{0,31}")
 _NAME_RULE = "up to 32 of the letters a to z and _, beginning with a letter"
 # Actors and the store's own keys begin with these.
 _RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts")
+CORE_WORKLOADS = ("sockets", "bus", "elementar", "tcg")
 
 
 def check_services(services: Sequence[Service], built_in: Collection[str]) -> None:
     """`built_in` are the core's names. Of two that clash, the later one is refused."""
     owners = {
         **{(sort, name): "Runebus" for name in built_in for sort in ("name", "reactor or watch")},
+        **{("workload", name): "Runebus" for name in CORE_WORKLOADS},
         **{("kind", kind): "Runebus" for kind in _RESERVED_KINDS},
     }
     for service in services:
@@ -83,5 +85,6 @@ def _claims(service: Service) -> Iterator[tuple[str, str]]:
     yield from (("kind", aggregate.kind) for aggregate in service.aggregates)
     yield from (("content", name) for name in service.content)
     yield from (("command", name) for name in service.commands_by_name)
+    yield from (("workload", name) for name in service.hooks.workloads)
     followers = {each.name or service.name for each in (*service.reactors, *service.watches)}
     yield from (("reactor or watch", name) for name in sorted(followers))

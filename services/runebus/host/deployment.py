@@ -11,7 +11,7 @@ from runebus.extension.store import Store
 from runebus.host.checks import check_services
 from runebus.host.content.loading import BundledContent
 from runebus.host.games import GAMES
-from runebus.host.services import left_out, load_service, service_entry_points, service_names
+from runebus.host.services import adapted, left_out, load_service, service_entry_points, service_names
 from runebus.matches.service import match_service
 from runebus_contracts.match import KIND as MATCH
 from runebus_domain.kernel.check import Check
@@ -73,12 +73,7 @@ def _deployment(without: frozenset[str]) -> Deployment:
     known = (MATCH, *service_entry_points(), *INFRASTRUCTURE)
     if unknown := sorted(without.difference(known)):
         raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(known)}")
-    # Ours come first, so that in a clash it is the other that is refused.
-    found = sorted(map(load_service, service_names(without)), key=lambda each: not _is_bundled(each.name))
-    services = [match_service(), *found]
+    found = [match_service(), *map(load_service, service_names(without))]
+    services = [adapted(service, [each.name for each in found]) for service in found]
     check_services(services, INFRASTRUCTURE)
     return Deployment(services, GAMES, without)
-
-
-def _is_bundled(name: str) -> bool:
-    return service_entry_points()[name][0].module.startswith("runebus.")

@@ -4,6 +4,8 @@ import os
 from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
+from typing import Any
 
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
@@ -31,7 +33,10 @@ def service_entry_points() -> Mapping[str, list[EntryPoint]]:
 
 
 def service_names(without: Collection[str]) -> list[str]:
-    return [name for name in service_entry_points() if name not in without]
+    """Runebus's own come first, so that in a clash it is the other service that is refused."""
+    found = service_entry_points()
+    names = (name for name in found if name not in without)
+    return sorted(names, key=lambda name: not found[name][0].module.startswith("runebus."))
 
 
 @cache
@@ -48,3 +53,34 @@ def load_service(name: str) -> Service:
     if service.name != name:
         raise BrokenService(name, f"calls itself {service.name!r}; its entry point must have the same name")
     return service
+
+
+def adapted(service: Service, names: Collection[str]) -> Service:
+    """The service as it runs among the services of these names."""
+    try:
+        result = service if service.adapt is None else service.adapt(names)
+    except Exception as error:
+        raise BrokenService(service.name, f"failed in `adapt`: {describe_fault(error)}") from None
+    if not isinstance(result, Service) or result.name != service.name:
+        raise BrokenService(service.name, "needs `adapt` to return a Service of the same name")
+    return result
+
+
+def load_named(service: str, what: str, target: str) -> Any:
+    """What a service names as `module:attribute`. `what` is for the error, as in "command"."""
+    try:
+        return resolve_name(target)
+    except Exception as error:
+        cause = f"has a {what} that fails to load from {target}: {describe_fault(error)}"
+        raise BrokenService(service, cause) from None
+
+
+def loadable_services() -> tuple[list[Service], list[BrokenService]]:
+    """For `--help`, which a broken service must not stop."""
+    services, faults = [], []
+    for name in service_names(left_out()):
+        try:
+            services.append(load_service(name))
+        except BrokenService as fault:
+            faults.append(fault)
+    return services, faults

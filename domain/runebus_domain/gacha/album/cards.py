@@ -8,9 +8,7 @@ from runebus_contracts.messages import Event
 from runebus_domain.gacha.album.orders import order_id
 from runebus_domain.gacha.album.state import Album
 from runebus_domain.gacha.shop.content import MAX_PRICE
-from runebus_domain.kernel.collection import Card
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel import Card, Context, acting_operator
 
 STAR_COSTS = tuple(range(1, MAX_STARS + 1))
 

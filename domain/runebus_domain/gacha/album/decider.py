@@ -7,9 +7,7 @@ from runebus_contracts.messages import Command, Event
 from runebus_domain.gacha.album import cards, decks, orders
 from runebus_domain.gacha.album.state import Album, evolve, from_stored, to_stored
 from runebus_domain.gacha.shop.stock import Stock, Stockroom
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.dice import seed_hash
-from runebus_domain.kernel.owned import OwnedDecider
+from runebus_domain.kernel import Context, OwnedDecider, seed_hash
 
 
 def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:

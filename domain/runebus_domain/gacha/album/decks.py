@@ -12,9 +12,7 @@ from runebus_contracts.gacha import DeckEntry, GachaCode
 from runebus_contracts.messages import Event
 from runebus_domain.gacha.album.state import Album, evolve
 from runebus_domain.gacha.shop.stock import Stock
-from runebus_domain.kernel import names
-from runebus_domain.kernel.collection import Card
-from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel import Card, Context, names
 
 DeckCommand = gacha.SaveDeck | gacha.DeleteDeck | gacha.CopyDeck
 

@@ -10,9 +10,7 @@ from runebus_contracts.messages import Event
 from runebus_domain.gacha.album.state import Album, Order
 from runebus_domain.gacha.shop.stock import Stock, Stockroom
 from runebus_domain.gacha.shop.table import PullInputs, draw
-from runebus_domain.kernel.collection import Card
-from runebus_domain.kernel.content import ContentError
-from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel import Card, ContentError, Context
 
 
 def order_id(context: Context) -> str:

@@ -12,8 +12,7 @@ from runebus_contracts.ids import TOKEN
 from runebus_contracts.mismatch import shown
 from runebus_domain.gacha.shop.content import DAY_MS, Banner, Settings, Shop
 from runebus_domain.gacha.shop.rates import Rates
-from runebus_domain.kernel import names
-from runebus_domain.kernel.content import ContentError, ContentFolder, convert
+from runebus_domain.kernel import ContentError, ContentFolder, convert, names
 
 _LAST_YEAR = 2242
 # The year comes first, so that the day can't be taken for the month. Spreadsheets add a midnight.

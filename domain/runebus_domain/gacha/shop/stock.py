@@ -11,10 +11,7 @@ from runebus_domain.gacha.shop.content import MAX_PRICE, NAME, Banner, Pool, Sho
 from runebus_domain.gacha.shop.files import CONTENT, fold
 from runebus_domain.gacha.shop.odds import long_run_rates
 from runebus_domain.gacha.shop.table import Table
-from runebus_domain.kernel.collection import Card, Collection
-from runebus_domain.kernel.content import ContentError, ContentFolder
-from runebus_domain.kernel.decider import Sources
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel import AnyGame, Card, Collection, ContentError, ContentFolder, Sources
 
 STOCKS_KEPT = 16
 

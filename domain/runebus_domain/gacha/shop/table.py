@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.gacha import Drawn
 from runebus_domain.gacha.shop.rates import SCALE, Rates, Tiers
-from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel import Dice
 
 MAX_PACK_SIZE = 20
 

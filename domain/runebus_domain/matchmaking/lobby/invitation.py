@@ -11,8 +11,7 @@ from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, MatchTerms, Ticket
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel import Context, Dice
 from runebus_domain.matchmaking.lobby.seating import paired
 from runebus_domain.matchmaking.trusted import TrustedDecider
 

@@ -8,8 +8,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel import Context, Dice
 from runebus_domain.matchmaking.lobby.rounds import play_round
 from runebus_domain.matchmaking.lobby.seating import paired
 from runebus_domain.matchmaking.lobby.waiting import Waiting

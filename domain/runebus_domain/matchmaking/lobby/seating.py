@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from runebus_contracts import matchmaking_pairing
 from runebus_contracts.matchmaking_lobbies import TicketsPaired
 from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
-from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel import Dice
 
 
 def paired(terms: MatchTerms, tickets: Sequence[Ticket], dice: Dice) -> TicketsPaired:

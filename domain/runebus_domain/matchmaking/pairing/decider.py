@@ -6,8 +6,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel import Context, unknown_game
 from runebus_domain.matchmaking.pairing import opening, settling
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
 from runebus_domain.matchmaking.terms import Games

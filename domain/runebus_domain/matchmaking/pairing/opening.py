@@ -12,8 +12,7 @@ from runebus_contracts.match import TOO_LATE, CreateMatch
 from runebus_contracts.matchmaking import ReturnTicket
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel import AnyGame, Context
 from runebus_domain.matchmaking.pairing.state import Pairing
 from runebus_domain.matchmaking.terms import current_terms, game_content
 

@@ -7,7 +7,7 @@ from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel import SendCommand, events_in
 
 PROFILE, ALBUM, WALLET = matchmaking.KIND, gacha.KIND, ledger.KIND
 

@@ -6,8 +6,7 @@ from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.matchmaking import RecordResult, VoidResult
 from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode, Outcome
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel import Context, acting_operator
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
 from runebus_domain.matchmaking.standing import outcome_of, skill_changes
 

@@ -5,17 +5,18 @@ from runebus_contracts import matchmaking as messages
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import OwnedDecider
+from runebus_domain.kernel import Context, OwnedDecider
 from runebus_domain.matchmaking.profile import requests, results, status, tickets
 from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
 from runebus_domain.matchmaking.terms import Games
 
 
-def decide(games: Games, profile: Profile, command: Any, context: Context) -> list[Event] | Refusal:
+def decide(
+    games: Games, has_albums: bool, profile: Profile, command: Any, context: Context
+) -> list[Event] | Refusal:
     if isinstance(command, messages.SetAccountStatus):
         return status.set_status(profile, command.status)
-    events = _decide(games, profile, command, context)
+    events = _decide(games, has_albums, profile, command, context)
     return (
         events
         if profile.status == "active" or isinstance(events, Refusal)
@@ -23,7 +24,9 @@ def decide(games: Games, profile: Profile, command: Any, context: Context) -> li
     )
 
 
-def _decide(games: Games, profile: Profile, command: Any, context: Context) -> list[Event] | Refusal:
+def _decide(
+    games: Games, has_albums: bool, profile: Profile, command: Any, context: Context
+) -> list[Event] | Refusal:
     match command:
         case messages.KeepTicket():
             return tickets.keep(profile, context)
@@ -47,16 +50,16 @@ def _decide(games: Games, profile: Profile, command: Any, context: Context) -> l
             return results.count_deeds(profile, command, context)
         case messages.ConfirmAccount():
             return [messages.AccountConfirmed(command.named)]
-    return status.why_barred(profile) or requests.request(games, profile, command, context)
+    return status.why_barred(profile) or requests.request(games, has_albums, profile, command, context)
 
 
-def profile_decider(games: Games) -> OwnedDecider[Profile]:
+def profile_decider(games: Games, *, has_albums: bool = True) -> OwnedDecider[Profile]:
     return OwnedDecider(
         kind=messages.KIND,
         initial=Profile(),
         commands=messages.COMMANDS,
         events=messages.EVENTS,
-        decide=partial(decide, games),
+        decide=partial(decide, games, has_albums),
         evolve=evolve,
         alarm=alarm,
     )

@@ -14,13 +14,16 @@ from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchmakingCo
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of
 from runebus_contracts.spelling import respell, type_of
-from runebus_domain.kernel import names
-from runebus_domain.kernel.bots import bots_of
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.dice import Dice
-from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match_decider import unknown_game
-from runebus_domain.kernel.opening import read_options, seats_wanted
+from runebus_domain.kernel import (
+    AnyGame,
+    Context,
+    Dice,
+    bots_of,
+    names,
+    read_options,
+    seats_wanted,
+    unknown_game,
+)
 from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_wait
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.standing import arena_number
@@ -36,12 +39,17 @@ CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 CLOSED_OPTIONS = ("decks", "stake")
 
 
-def request(games: Games, profile: Profile, command: Request, context: Context) -> list[Event] | Refusal:
+def request(
+    games: Games, has_albums: bool, profile: Profile, command: Request, context: Context
+) -> list[Event] | Refusal:
     if profile.open is not None:
         return Refusal(MatchmakingCode.TICKET_OPEN, "you are waiting for a match already; cancel that first")
     if len(profile.playing) >= messages.MAX_LIVE_MATCHES:
         cause = f"you are in {len(profile.playing)} matches; finish or resign one first"
         return Refusal(MatchmakingCode.TOO_MANY_MATCHES, cause)
+    has_albums = _had_albums(context) if context.stored else has_albums
+    if command.deck is not None and not has_albums:
+        return Refusal(MatchmakingCode.NO_DECKS, "this server keeps no decks; ask again without one")
     blank = Ticket(owner_of(context.stream), context.version + 1, "", context.at, deck=command.deck)
     code: str | None = None
     ticket: Ticket | Refusal
@@ -53,12 +61,14 @@ def request(games: Games, profile: Profile, command: Request, context: Context) 
             )
         ticket = replace(blank, lobby=invitation_of(code))
     elif isinstance(command, messages.Rematch):
-        ticket = _rematch(profile, command, blank)
+        ticket = _rematch(profile, command, blank, has_albums)
     elif (game := games.get(command.game)) is None:
         return unknown_game(command.game, games)
     elif command.deck is not None and game.collection is None:
         return Refusal(MatchmakingCode.NO_DECKS, f"{game.name} is played without decks")
     elif isinstance(command, messages.JoinQueue):
+        if has_albums and command.mode == "ladder" and game.collection:
+            blank = replace(blank, deck=command.deck or STARTER_DECK)
         ticket = _join(game, profile, command, blank, context)
     elif isinstance(command, messages.Invite):
         dice = Dice(context.sources.entropy())
@@ -71,6 +81,13 @@ def request(games: Games, profile: Profile, command: Request, context: Context) 
     return [
         messages.TicketIssued(ticket, context.at + current_terms(context.sources).ticket_seconds * 1000, code)
     ]
+
+
+def _had_albums(context: Context) -> bool:
+    """For `audit`, which may run with other services than the ticket had. Albums only give it a deck."""
+    return any(
+        event.ticket.deck is not None for event in context.stored if isinstance(event, messages.TicketIssued)
+    )
 
 
 def _terms(
@@ -133,7 +150,6 @@ def _join(
     avoid = tuple(other for other, count in met.items() if count >= limit)
     ticket = replace(
         ticket,
-        deck=ticket.deck or (STARTER_DECK if game.collection else None),
         arena=arena_number(arenas_of(game, context.sources), standing.trophies),
         avoid=avoid,
         avoid_until=(day + 1) * DAY_MS if avoid else 0,
@@ -187,7 +203,9 @@ def _with_bots(game: AnyGame, blank: Ticket, terms: MatchTerms, bots: tuple[str,
     return replace(blank, terms=replace(terms, bots=bots))
 
 
-def _rematch(profile: Profile, command: messages.Rematch, blank: Ticket) -> Ticket | Refusal:
+def _rematch(
+    profile: Profile, command: messages.Rematch, blank: Ticket, has_albums: bool
+) -> Ticket | Refusal:
     match = command.match or next(reversed(list(profile.recent)), "")
     if (last := profile.recent.get(match)) is None:
         cause = f"a rematch is for one of your last {messages.RECENT_MATCHES} finished matches"
@@ -198,7 +216,7 @@ def _rematch(profile: Profile, command: messages.Rematch, blank: Ticket) -> Tick
         # All its players arrive at the same invitation, whoever asks first.
         lobby=f"{INVITATION}.{match.partition('.')[2]}",
         terms=replace(last.terms, mode="private" if len(players) > 1 else "bot", min_turns=None),
-        deck=command.deck or last.deck,
+        deck=(command.deck or last.deck) if has_albums else None,
         rematch_of=match,
         party=(*players[1:], players[0]),
     )

@@ -4,8 +4,7 @@ from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
-from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel import Context, acting_operator
 from runebus_domain.matchmaking.profile.fair_play import penalty
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.standing import checkpoint_at, shifted

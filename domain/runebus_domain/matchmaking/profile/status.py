@@ -8,7 +8,7 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import stream_of
-from runebus_domain.kernel.reaction import SendCommand
+from runebus_domain.kernel import SendCommand
 from runebus_domain.matchmaking.profile.state import Profile
 
 

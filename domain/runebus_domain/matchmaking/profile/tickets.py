@@ -8,7 +8,7 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.decider import Context
+from runebus_domain.kernel import Context
 from runebus_domain.matchmaking.profile.fair_play import why_wait
 from runebus_domain.matchmaking.profile.state import Profile, alarm
 from runebus_domain.matchmaking.terms import DAY_MS, current_terms

@@ -11,8 +11,7 @@ from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.collection import Arena
-from runebus_domain.kernel.decider import Sources
+from runebus_domain.kernel import Arena, Sources
 from runebus_domain.matchmaking.profile.fair_play import stake_limit
 from runebus_domain.matchmaking.profile.state import OpenTicket, Profile, Seating
 from runebus_domain.matchmaking.standing import Standing, arena_number

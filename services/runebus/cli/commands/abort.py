@@ -1,11 +1,10 @@
-from runebus.bus.job import Bus
+from runebus.cli.context import CliContext, run
 from runebus.cli.flags.common import By, Json, Why, operator
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.hooks import AbortNote, hooks_called
 from runebus.cli.output.printing import say, say_json
-from runebus.features.matchmaking.commands.lobby import open_lobby
-from runebus.matches.reader import MatchReader
+from runebus.host.deployment import find_deployment
 from runebus_contracts.match import AbortMatch
-from runebus_contracts.matchmaking_pairing import pairing_of
 
 GROUP = "Operate"
 
@@ -13,7 +12,7 @@ GROUP = "Operate"
 def abort(
     match: str, /, *, why: Why, by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
 ) -> None:
-    """End a live match with no result, on record under your name. Its stakes are released.
+    """End a live match with no result, on record under your name. Any stakes are released.
 
     Parameters
     ----------
@@ -22,14 +21,17 @@ def abort(
     """
     name = operator(by)
 
-    async def work(bus: Bus) -> int:
-        await MatchReader(bus.redis).last_version(match)
-        async with open_lobby(bus) as lobby:
-            await lobby.send(match, AbortMatch(why), name)
-            return (await lobby.settled(match)).stake if pairing_of(match) else 0
+    async def work(context: CliContext) -> list[AbortNote]:
+        await context.store.matches.last_version(match)
+        await context.send(match, AbortMatch(why), actor=name)
+        services = [find_deployment().services[each] for each in context.services]
+        return [await hook(context, match) for hook in hooks_called("after_abort", services)]
 
-    stake = run(store, work)
+    notes = run(store, work)
     if json:
-        say_json({"match": match, "by": name, "stake_released": stake})
+        say_json(
+            {"match": match, "by": name}
+            | {key: value for note in notes for key, value in note.fields.items()}
+        )
     else:
-        say(f"{match} is aborted" + (f", and each stake of {stake:,} runes is released." if stake else "."))
+        say(", and ".join([f"{match} is aborted", *(note.clause for note in notes if note.clause)]) + ".")

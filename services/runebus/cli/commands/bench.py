@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 from cyclopts import Parameter
@@ -12,14 +12,23 @@ from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say_json, say_table
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
+from runebus.host.checks import CORE_WORKLOADS
 from runebus.host.deployment import GATEWAY, find_deployment
+from runebus.host.services import loadable_services
 
 if TYPE_CHECKING:
     from runebus.bench.driver import LoadFigures
 
 GROUP = "Develop"
 
-Workload = Literal["sockets", "bus", "elementar", "tcg", "pulls", "ledger"]
+NAMES = (
+    *CORE_WORKLOADS,
+    *(name for service in loadable_services()[0] for name in service.hooks.workloads),
+)
+if TYPE_CHECKING:
+    WorkloadName = str
+else:
+    WorkloadName = Literal[NAMES]
 
 MAX_MATCHES = 50_000
 MAX_SECONDS = 3_600
@@ -27,7 +36,7 @@ MAX_ARRIVALS = 1_000_000
 
 
 def bench(
-    *workloads: Workload,
+    *workloads: WorkloadName,
     matches: int = 500,
     seconds: float = 10.0,
     warm_up: float = 2.0,
@@ -39,7 +48,7 @@ def bench(
 ) -> None:
     """Measure throughput and latency. Without --redis or --data, on a deployment that it then deletes.
 
-    In a deployment that you name, its matches, wallets and albums stay on record.
+    In a deployment that you name, all that it does stays on record.
 
     Parameters
     ----------
@@ -62,7 +71,7 @@ def bench(
         Print a line of JSON for each workload.
     """
     from runebus.bench.driver import Pacing
-    from runebus.bench.workloads import SOCKETS, WORKLOADS, Endpoints, measure
+    from runebus.bench.workloads import SOCKETS, Endpoints, find_workload, measure
 
     _check("matches", matches, 1, MAX_MATCHES)
     _check("seconds", seconds, 0.1, MAX_SECONDS)
@@ -73,8 +82,8 @@ def bench(
     server = server and gateway_url(server)
     if server and not is_named:
         raise RunebusError("--server needs its store too, as --redis or --data: matches are created there")
-    # Unasked, it mints no runes in a deployment that somebody keeps.
-    names = workloads or (((SOCKETS, "bus") if server else ("bus",)) if is_named else get_args(Workload))
+    # Unasked, it only plays matches in a deployment that somebody keeps.
+    names = workloads or (((SOCKETS, "bus") if server else ("bus",)) if is_named else NAMES)
 
     async def work(name: str, gateway: str | None, bus: Bus) -> "LoadFigures":
         return await measure(Endpoints(bus.url, gateway, secret if is_named else None), name, matches, pacing)
@@ -87,7 +96,7 @@ def bench(
             with _deployment(store if is_named else None, server) as (where, gateway_flags):
                 figures = run(where, partial(work, name, gateway_flags))
             bar.advance(task)
-            step = WORKLOADS[name].step
+            step = find_workload(name).step
             if json:
                 say_json({"workload": name, "step": step, **msgspec.structs.asdict(figures)})
             latencies = (f"{each:,.1f}" for each in (figures.p50_ms, figures.p99_ms, figures.max_ms))

@@ -11,9 +11,9 @@ from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.errors import RunebusError
 from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.exporting import write_files
 from runebus.host.content.folder import read_files
 from runebus.host.deployment import find_deployment
-from runebus.loading.content_files import write_files
 from runebus_domain.kernel.content import content_hash
 
 GROUP = "Run"

@@ -1,15 +1,20 @@
 import time
+from functools import partial
 
-from runebus.bus.job import Bus
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
+from runebus.cli.context import CliContext, run
+from runebus.cli.demo import Demo
+from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
+from runebus.cli.hooks import hooks_called
 from runebus.cli.output.printing import progress_bar, say
 from runebus.cli.output.steps import say_board, say_step
-from runebus.cli.serving.services import client_with_services
 from runebus.client import Refused
-from runebus.features.matchmaking.commands.demo import heading, ladder_tour
+from runebus.errors import RunebusError
+from runebus.extension.store import Store
+from runebus.host.deployment import find_deployment
 from runebus.host.games import find_game
 from runebus.matches.live import LiveMatch
 from runebus.matches.reader import MatchReader
+from runebus.operations.audit import audit
 from runebus_contracts.match import Redo, Undo
 from runebus_contracts.messages import Command
 from runebus_domain.kernel.bots import bots_of
@@ -24,7 +29,7 @@ CLOSING_STEPS = 4
 
 
 def demo(*, seed: str | None = None, store: StoreFlags = DEFAULT_STORE) -> None:
-    """Let two bots play over the bus and replay their match. Then take two new players up the ladder.
+    """Let two bots play over the bus and replay their match. Then show each service at work.
 
     Parameters
     ----------
@@ -32,26 +37,24 @@ def demo(*, seed: str | None = None, store: StoreFlags = DEFAULT_STORE) -> None:
         Fixes the dice, and so the whole of the first match.
     """
 
-    async def work(bus: Bus) -> None:
+    async def work(context: CliContext) -> None:
         bot = next(iter(bots_of(find_game(GAME))))
-        reader = MatchReader(bus.redis)
-        async with client_with_services(bus, "match") as client:
-            stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
-            heading(f"Two bots play {GAME} over the bus, as {stream}")
-            live = await LiveMatch.open(client, reader, stream)
-            await _play(live, bot, seed)
-        heading("The same match, replayed from its stored events")
+        demo, client, reader = Demo(context, seed), await context.client(), context.store.matches
+        stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
+        demo.heading(f"Two bots play {GAME} over the bus, as {stream}")
+        live = await LiveMatch.open(client, reader, stream)
+        await _play(live, bot, seed)
+        demo.heading("The same match, replayed from its stored events")
         await _replay(reader, live)
-        duel, winner = await ladder_tour(bus, seed)
-        heading("Next")
-        flags = store.flags()
-        say(f"  runebus replay {stream}{flags}")
-        say(f"  runebus fork {stream} --at {live.step.record.version // 2}{flags}")
-        say(f"  runebus replay {duel}{flags}")
-        say(f"  runebus profile {winner}{flags}")
-        say(f"  runebus ledger statement {winner}{flags}")
-        say(f"  runebus audit{flags}")
-        say(f"  runebus play {GAME}{flags}")
+        demo.next_commands += [f"replay {stream}", f"fork {stream} --at {live.step.record.version // 2}"]
+        services = [find_deployment().services[name] for name in context.services]
+        for part in hooks_called("demo", services):
+            await part(demo)
+        demo.heading("The audit decides every stored command again")
+        await _audit(context.store)
+        demo.heading("Next")
+        for words in (*demo.next_commands, "audit", f"play {GAME}"):
+            say(f"  runebus {words}{store.flags()}")
 
     run(store, work)
 
@@ -90,3 +93,21 @@ async def _replay(reader: MatchReader, live: LiveMatch) -> None:
             say([Span(f"      ... and so on, to version {version} ...", "dim")])
     say()
     say_board(live.game, step.state, live.content, None)
+
+
+async def _audit(store: Store) -> None:
+    deployment = find_deployment()
+    with progress_bar() as bar:
+        update = partial(bar.update, bar.add_task("Auditing streams", total=None))
+        report = await audit(
+            store.redis,
+            deployment.deciders,
+            lambda done, total: update(completed=done, total=total),
+            checks=[check() for check in deployment.checks],
+            whole_store=True,
+        )
+    if report.difference_count:
+        raise RunebusError(
+            f"the audit finds {report.difference_count:,} differences; `runebus audit` lists them"
+        )
+    say(f"It passes: {report.redecided:,} commands, and no differences.")

@@ -10,10 +10,7 @@ from runebus.errors import RunebusError
 
 Player = Annotated[str, Parameter(help="An account's name, or an actor such as player.0.x7.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
-Why = Annotated[
-    str,
-    Parameter(alias="--reason", help="The reason, for the record. A player whom it concerns can read it."),
-]
+Why = Annotated[str, Parameter(help="The reason, for the record. A player whom it concerns can read it.")]
 By = Annotated[
     str | None, Parameter(env_var="RUNEBUS_BY", help="Who, for the record. By default, your login.")
 ]

@@ -1,5 +1,6 @@
 """The flags with which `runebus play` plays on a server, and what they ask it for."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -10,11 +11,11 @@ from cyclopts import Parameter
 
 from runebus.cli.flags.passwords import read_password
 from runebus.cli.flags.store import StoreFlags
+from runebus.cli.hooks import MatchFinder, MatchRequest, hooks_called
 from runebus.cli.play.console_match import HUMAN
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
-from runebus_contracts import matchmaking
-from runebus_contracts.messages import Command
+from runebus.host.deployment import find_deployment
 from runebus_domain.kernel.game import AnyGame
 
 
@@ -61,7 +62,7 @@ class ServerFlags:
             raise RunebusError(
                 "--invite, --code, --deck and --vs are for a new match, and don't go with --match"
             )
-        wanted = match or self._request(game, opponents or (), setup or None)
+        wanted = match or self._finder(game, server, opponents or (), setup or None)
         credentials = None if self.name is None else (self.name, read_password(is_new=False))
         saved = SavedLogin(store.data or platformdirs.user_data_path("runebus"), server)
         hint = StoreFlags(data=store.data).flags()
@@ -69,24 +70,24 @@ class ServerFlags:
             play_remotely(game, server, wanted, saved, credentials=credentials, token=self.token, hint=hint)
         )
 
-    def _request(self, game: AnyGame, opponents: Sequence[str], setup: dict[str, Any] | None) -> Command:
-        seats, kinds = len(opponents) + 1 if opponents else None, set(opponents)
-        if self.code is not None:
-            if self.invite or opponents or setup:
-                raise RunebusError(
-                    "the host chooses the terms: --code doesn't go with --invite, --vs or --setup"
-                )
-            if len(code := self.code.strip()) != matchmaking.CODE_LENGTH or not code.isalnum():
-                raise RunebusError(f"a code is {matchmaking.CODE_LENGTH} letters and digits, not {code!r}")
-            return matchmaking.AcceptInvitation(code, self.deck)
-        if self.invite:
-            bots = tuple(name for name in opponents if name != HUMAN)
-            return matchmaking.Invite(game.name, seats, self.deck, setup, bots)
-        if len(kinds) > 1 or (HUMAN in kinds and setup):
-            raise RunebusError("to mix opponents, or to choose the setup against a human, add --invite")
-        if HUMAN in kinds:
-            return matchmaking.JoinQueue(game.name, seats=seats, deck=self.deck, bots=False)
-        return matchmaking.PlayBot(game.name, next(iter(kinds), None), seats, self.deck, setup)
+    def _finder(
+        self, game: AnyGame, server: str, opponents: Sequence[str], setup: dict[str, Any] | None
+    ) -> MatchFinder:
+        hooks = hooks_called("find_match", find_deployment().services.values())
+        if not hooks:
+            raise RunebusError("no service that finds matches is installed here; name a match with --match")
+        request = MatchRequest(
+            game.name,
+            tuple(None if name == HUMAN else name for name in opponents),
+            setup,
+            self.invite,
+            self.code,
+            self.deck,
+            f"runebus play {game.name} --server {shlex.quote(server)}",
+        )
+        # Runebus's own services come first, so a studio's takes their place.
+        finder: MatchFinder = hooks[-1](request)
+        return finder
 
 
 OFFLINE = ServerFlags()

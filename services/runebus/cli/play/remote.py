@@ -1,16 +1,15 @@
 """`runebus play --server`: log in, find a match, and play it."""
 
-import asyncio
 import hashlib
 import os
 import shlex
-from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from runebus.archive.storage.durable import durable_file
+from runebus.cli.hooks import MatchFinder
 from runebus.cli.output.printing import say
 from runebus.cli.play.keyboard import Keyboard
 from runebus.cli.play.remote_match import RemoteMatch
@@ -18,15 +17,10 @@ from runebus.client.gateway import GatewayClient, Login, Refused
 from runebus.errors import RunebusError
 from runebus.host.content.data import read_data
 from runebus.host.content.text import FileError
-from runebus.tasks import cancel_all
-from runebus_contracts import matchmaking
 from runebus_contracts.gateway import GatewayCode
-from runebus_contracts.matchmaking_tickets import MatchmakingCode
-from runebus_contracts.messages import Command, type_name
 from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.kernel.game import AnyGame
 
-KEEP_TICKET_SECONDS = 10
 TIMEOUT_SECONDS = 15
 
 
@@ -61,14 +55,14 @@ class SavedLogin:
 async def play_remotely(
     game: AnyGame,
     server: str,
-    wanted: Command | str,
+    wanted: MatchFinder | str,
     saved: SavedLogin,
     *,
     credentials: tuple[str, str] | None,
     token: str | None,
     hint: str,
 ) -> None:
-    """`wanted` is a match, or the command that asks for one. `hint` has the flags for playing on."""
+    """`wanted` is a match, or what finds one. `hint` has the flags for playing on."""
     login = None if token or credentials else saved.read()
     async with GatewayClient(
         server, login=login, token=token, timeout=TIMEOUT_SECONDS, on_login=saved.write
@@ -78,7 +72,7 @@ async def play_remotely(
         account = await _account(client, may_be_guest=not token)
         say(f"Playing on {server} as {account['name'] or 'a guest'} ({account['actor']}).")
         join = f"runebus play {game.name} --server {shlex.quote(server)}"
-        stream = wanted if isinstance(wanted, str) else await _find_match(client, wanted, join)
+        stream = wanted if isinstance(wanted, str) else await wanted(client)
         match = RemoteMatch(client, game, stream, Keyboard())
         await match.run()
         if not match.is_finished:
@@ -95,40 +89,3 @@ async def _account(client: GatewayClient, *, may_be_guest: bool) -> Any:
             raise
     say("The saved login has ended, so you are a new guest. To log in, give --name.")
     return msgspec.to_builtins((await client.join_as_guest()).account)
-
-
-async def _find_match(client: GatewayClient, request: Command, join: str) -> str:
-    outcome = await client.send(matchmaking.KIND, request)
-    if outcome.error is not None:
-        is_twice = outcome.error.code == MatchmakingCode.TICKET_OPEN
-        raise RunebusError(outcome.error.message + ". A second player here needs --data or --name" * is_twice)
-    assert outcome.version is not None
-    keeping = asyncio.create_task(_keep_ticket(client))
-    try:
-        async with aclosing(client.follow(matchmaking.KIND, after=outcome.version - 1)) as updates:
-            while True:
-                for event in (await anext(updates)).events:
-                    if event["type"] == type_name(matchmaking.TicketMatched):
-                        return str(event["match"])
-                    if event["type"] == type_name(matchmaking.TicketClosed):
-                        raise RunebusError(f"no match: {event['message']}")
-                    if event["type"] == type_name(matchmaking.TicketIssued):
-                        is_host = isinstance(request, matchmaking.Invite)
-                        say(
-                            f"Have your guest run: {join} --code {event['code']}"
-                            if is_host
-                            else "Finding a match..."
-                        )
-    except asyncio.CancelledError:
-        with suppress(RunebusError):
-            await client.send(matchmaking.KIND, matchmaking.CancelTicket(), timeout=2)
-        raise
-    finally:
-        await cancel_all([keeping])
-
-
-async def _keep_ticket(client: GatewayClient) -> None:
-    while True:
-        await asyncio.sleep(KEEP_TICKET_SECONDS)
-        with suppress(RunebusError):
-            await client.send(matchmaking.KIND, matchmaking.KeepTicket())

@@ -21,6 +21,7 @@ from runebus.bus.budget import GUARD
 from runebus.bus.job import Bus
 from runebus.bus.partitions import check_partition_count, ensure_partitions
 from runebus.bus.settings import BusSettings
+from runebus.cli.command_list import check_commands
 from runebus.cli.flags.gateway import GatewayFlags
 from runebus.cli.flags.store import StoreFlags, run
 from runebus.cli.flags.variables import point_out_misspelt_variables
@@ -120,6 +121,7 @@ def run_services(
     check_partition_count(serving.partitions)
     GUARD.protect_server()
     deployment = find_deployment(serving.without)
+    check_commands(deployment.services.values())
     if both := [name for name in names if name in serving.without]:
         raise RunebusError(f"--without leaves out {both[0]}, so it can't be served")
     if unknown := [name for name in names if name not in deployment.names]:

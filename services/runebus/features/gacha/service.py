@@ -1,11 +1,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from runebus.extension import GAMES, OWNER, Aggregate, Reactor, RunebusError, SeenBy, Service
+from runebus.extension import GAMES, OWNER, Aggregate, CommandHooks, Reactor, RunebusError, SeenBy, Service
 from runebus_contracts import gacha, ledger
 from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_decider, reactions, redact, view
-from runebus_domain.kernel import ContentError
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel import AnyGame, ContentError
 
 COMMANDS = ("album", "deck", "odds", "shop", "verify_pull")
 
@@ -36,6 +35,10 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
+        hooks=CommandHooks(
+            demo=f"{__package__}.commands.demo:build_decks",
+            workloads={"pulls": f"{__package__}.commands.bench:WORKLOAD"},
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-from runebus.extension import OWNER, Aggregate, SeenBy, Service, ViewContext
+from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
 from runebus_domain.ledger import (
     CONTENT,
     NAME,
@@ -24,4 +24,5 @@ SERVICE = Service(
     scenes=f"{__package__}.scenes:SCENES",
     routes=f"{__package__}.routes:ROUTES",
     commands=f"{__package__}.commands.ledger:ledger",
+    hooks=CommandHooks(workloads={"ledger": f"{__package__}.commands.bench:WORKLOAD"}),
 )

@@ -5,7 +5,7 @@ from msgspec import Struct
 from runebus.extension import RunebusError, Store, events_in
 from runebus_contracts import matchmaking
 from runebus_contracts.players import stream_of
-from runebus_domain.matchmaking import PROFILE, Profile
+from runebus_domain.matchmaking import PROFILE, Profile, ProfileView, view
 
 MAX_PAGE = 200
 
@@ -34,6 +34,11 @@ def profile_stream(player: str) -> str:
 
 async def read_profile(store: Store, player: str) -> Profile:
     return (await store.load(PROFILE, profile_stream(player))).state
+
+
+async def profile_view(store: Store, player: str) -> ProfileView:
+    profile = await read_profile(store, player)
+    return await store.with_content(lambda sources: view(profile, store.games, sources))
 
 
 async def read_history(store: Store, player: str, *, before: int | None = None, limit: int = 20) -> History:

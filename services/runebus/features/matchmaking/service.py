@@ -1,6 +1,6 @@
 from collections import ChainMap
 
-from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, Reactor, SeenBy, Service, Watch
+from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, CommandHooks, Reactor, SeenBy, Service, Watch
 from runebus.features.matchmaking import leaderboards
 from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
@@ -21,7 +21,7 @@ def _joins_ladder(command: Command) -> bool:
     return isinstance(command, matchmaking.JoinQueue) and command.mode == "ladder"
 
 
-def matchmaking_service(games: Games) -> Service:
+def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
     profile = SeenBy(
         OWNER,
         lambda state, context: rules.view(state, games, context.sources),
@@ -33,7 +33,7 @@ def matchmaking_service(games: Games) -> Service:
         rules.NAME,
         requires=["ledger"],
         aggregates=[
-            Aggregate(rules.profile_decider(games), players=profile),
+            Aggregate(rules.profile_decider(games, has_albums=has_albums), players=profile),
             Aggregate(rules.QUEUE, snapshot_every=QUEUE_SNAPSHOT_EVERY),
             Aggregate(rules.INVITATION, players=invitation),
             Aggregate(rules.pairing_decider(games)),
@@ -59,6 +59,12 @@ def matchmaking_service(games: Games) -> Service:
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
+        adapt=lambda names: matchmaking_service(games, has_albums=gacha.SERVICE in names),
+        hooks=CommandHooks(
+            demo=f"{__package__}.commands.demo:duel",
+            after_abort=f"{__package__}.commands.abort:after_abort",
+            find_match=f"{__package__}.commands.remote:find_match",
+        ),
     )
 
 

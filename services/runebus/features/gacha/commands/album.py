@@ -3,18 +3,27 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.cli.flags.common import By, Json, Once, Player, Why, operator
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.errors import RunebusError
+from runebus.extension import RunebusError
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    By,
+    Json,
+    Once,
+    Player,
+    StoreFlags,
+    Why,
+    operator,
+    say,
+    say_json,
+    say_table,
+)
 from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
 from runebus.features.gacha.receipts import receipts
-from runebus.host.deployment import find_deployment
 from runebus_contracts import gacha
 from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view
 from runebus_domain.gacha.viewer import CardView
-from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel import events_in
 
 GROUP = "Economy"
 
@@ -27,12 +36,12 @@ Copies = Annotated[int, Parameter(help="How many.")]
 def show(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """A player's cards, materials, decks and open orders."""
 
-    async def work(counter: Shopper) -> None:
-        shown = view(await counter.album())
+    async def work(shopper: Shopper) -> None:
+        shown = view(await shopper.album())
         if json:
             say_json(shown)
             return
-        stock = await counter.stock()
+        stock = await shopper.stock()
         if shown.cards:
             headings = ("Card", "Name", "Category", "Rarity", "Copies", "Stars", "Level", "Sells for")
             say_table(headings, [_row(stock, card) for card in shown.cards])
@@ -104,7 +113,7 @@ def revoke(
 @album.command
 def rotate_seed(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Reveal the secret seed, so that its pulls can be verified, and commit to a new one."""
-    record = as_shopper(store, player, lambda counter: counter.send(gacha.RotateSeed()))
+    record = as_shopper(store, player, lambda shopper: shopper.send(gacha.RotateSeed()))
     (old,), (new,) = events_in(record, gacha.SeedRevealed), events_in(record, gacha.SeedCommitted)
     if json:
         say_json({"seed": old.seed, "seed_hash": old.seed_hash, "next_seed_hash": new.seed_hash})
@@ -124,8 +133,8 @@ def list_receipts(
         Only this pull, as in album.0.x7@3.
     """
 
-    async def work(counter: Shopper) -> list[Receipt]:
-        every = receipts(find_deployment().store(counter._bus), counter.stockroom, counter.album_stream)
+    async def work(shopper: Shopper) -> list[Receipt]:
+        every = receipts(shopper.store, shopper.stockroom, shopper.album_stream)
         return [receipt async for receipt in every if order in (None, receipt.order)]
 
     found = as_shopper(store, player, work)
@@ -158,11 +167,11 @@ def _change_card(
     actor: str | None = None,
     id: str | None = None,
 ) -> None:
-    async def work(counter: Shopper) -> None:
-        stock = await counter.stock()
+    async def work(shopper: Shopper) -> None:
+        stock = await shopper.stock()
         command = command_for(card := find_card(stock, words))
-        await (counter.send(command, actor, id) if actor else counter.order(command))
-        owned = (await counter.album()).owned(card)
+        await (shopper.send(command, actor, id) if actor else shopper.order(command))
+        owned = (await shopper.album()).owned(card)
         if json:
             say_json(CardView(card, owned.copies, owned.stars, owned.level))
         else:

@@ -3,10 +3,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.cli.flags.common import Json, Player
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.errors import RunebusError
+from runebus.extension import RunebusError
+from runebus.extension.cli import DEFAULT_STORE, Json, Player, StoreFlags, say, say_json, say_table
 from runebus.features.gacha.commands.shopper import Shopper, accepted, as_shopper, find_card
 from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
@@ -26,8 +24,8 @@ _ENTRY = re.compile(r"(?:([0-9]{1,9})x\s*)?(.+?)((?::\w+=[^:]+)*)", re.DOTALL)
 def list_decks(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """A player's decks, and whether each can be played now."""
 
-    async def work(counter: Shopper) -> list[tuple[str, int, Refusal | None]]:
-        album, stock = await counter.album(), await counter.stock()
+    async def work(shopper: Shopper) -> list[tuple[str, int, Refusal | None]]:
+        album, stock = await shopper.album(), await shopper.stock()
         checked = {name: named_deck(album, name, stock) for name in album.decks}
         return [
             (
@@ -51,7 +49,7 @@ def list_decks(player: Player, /, *, json: Json = False, store: StoreFlags = DEF
 @deck.command
 def show(player: Player, name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """A deck as a match would get it, with its stars, levels and choices."""
-    as_shopper(store, player, lambda counter: _show(counter, name, json))
+    as_shopper(store, player, lambda shopper: _show(shopper, name, json))
 
 
 @deck.command
@@ -75,8 +73,8 @@ def save(
         Start from this deck. A card that you list replaces its entry there, and 0x takes it out.
     """
 
-    async def work(counter: Shopper) -> None:
-        album, stock = await counter.album(), await counter.stock()
+    async def work(shopper: Shopper) -> None:
+        album, stock = await shopper.album(), await shopper.stock()
         if like is not None and deck_called(album, like) not in album.decks:
             raise RunebusError(f"no deck is called {like!r}")
         listed = [_entry(stock, words) for words in cards]
@@ -86,8 +84,8 @@ def save(
             for entry in album.decks.get(deck_called(album, like or ""), ())
             if entry.card not in replaced
         ]
-        await counter.send(gacha.SaveDeck(name, tuple(entry for entry in kept + listed if entry.copies)))
-        await _show(counter, name, json)
+        await shopper.send(gacha.SaveDeck(name, tuple(entry for entry in kept + listed if entry.copies)))
+        await _show(shopper, name, json)
 
     as_shopper(store, player, work)
 
@@ -95,7 +93,7 @@ def save(
 @deck.command
 def delete(player: Player, name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Delete a deck. Its cards stay in the album."""
-    as_shopper(store, player, lambda counter: counter.send(gacha.DeleteDeck(name)))
+    as_shopper(store, player, lambda shopper: shopper.send(gacha.DeleteDeck(name)))
     if json:
         say_json({"deleted": name})
     else:
@@ -111,8 +109,8 @@ def _entry(stock: Stock, words: str) -> gacha.DeckEntry:
     )
 
 
-async def _show(counter: Shopper, name: str, json: bool) -> None:
-    album, stock = await counter.album(), await counter.stock()
+async def _show(shopper: Shopper, name: str, json: bool) -> None:
+    album, stock = await shopper.album(), await shopper.stock()
     cards = accepted(named_deck(album, name := deck_called(album, name), stock))
     if json:
         say_json(cards)

@@ -1,17 +1,14 @@
 from pathlib import Path
 from typing import Any
 
-from runebus.cli.output.printing import say, say_json
+from runebus.extension import GAMES
+from runebus.extension.cli import FileError, load_content, read_data, say, say_json
 from runebus.features.gacha.commands.odds_tables import say_cards, say_tiers
-from runebus.host.content.data import read_data
-from runebus.host.content.loading import load_content
-from runebus.host.content.text import FileError
-from runebus.host.games import installed_games
 from runebus_domain.gacha import CONTENT, NAME, Stockroom, card_odds, tier_odds
 from runebus_domain.gacha.shop.content import Banner
 from runebus_domain.gacha.shop.files import folded, read_banner
 from runebus_domain.gacha.shop_view import CardOdds
-from runebus_domain.kernel.content import ContentError
+from runebus_domain.kernel import ContentError
 
 GROUP = "Economy"
 
@@ -48,7 +45,7 @@ def _card_odds(banner: Banner, file: Path, cards: Path | None) -> tuple[CardOdds
     root = file.absolute().parent.parent
     is_in_shop = file.absolute().parent.name.lower() == "banners" and any(root.glob("shop.*"))
     shop = load_content(CONTENT, root if is_in_shop else None)
-    stockroom, game = Stockroom(installed_games()), shop.settings.game
+    stockroom, game = Stockroom(GAMES), shop.settings.game
     content: dict[str, Any] = {NAME: shop}
     if game in stockroom.folders:
         content[game] = load_content(stockroom.folders[game], cards)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from runebus.cli.output.printing import say_table
+from runebus.extension.cli import say_table
 from runebus_domain.gacha.shop.odds import TierOdds
 from runebus_domain.gacha.shop_view import CardOdds
 

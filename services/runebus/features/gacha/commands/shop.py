@@ -1,23 +1,26 @@
 import secrets
-from collections import Counter as Tally
-from contextlib import AsyncExitStack
+from collections import Counter
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from runebus.bus.clock import partition_time
-from runebus.bus.job import Bus
-from runebus.cli.flags.common import Json, Player
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.cli.output.times import moment
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    CliContext,
+    Json,
+    Player,
+    StoreFlags,
+    moment,
+    run,
+    say,
+    say_json,
+    say_table,
+)
 from runebus.features.gacha.commands.odds_tables import say_cards, say_tiers
 from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
 from runebus_contracts import gacha
-from runebus_contracts.ids import partition_of
 from runebus_domain.gacha import Album, ShopView, shop_view
-from runebus_domain.kernel.reaction import events_in
-from runebus_domain.kernel.text import Span
+from runebus_domain.kernel import Span, events_in
 
 GROUP = "Economy"
 
@@ -35,16 +38,12 @@ def show(
 ) -> None:
     """The banners on sale with their odds, and the materials."""
 
-    async def work(counter: Shopper) -> ShopView:
-        album = await counter.album() if player else Album()
-        return shop_view(
-            await counter.stock(),
-            album,
-            await partition_time(counter.redis, partition_of(counter.album_stream)),
-        )
+    async def work(shopper: Shopper) -> ShopView:
+        album = await shopper.album() if player else Album()
+        return shop_view(await shopper.stock(), album, await shopper.store.now(shopper.album_stream))
 
-    async def for_anyone(bus: Bus) -> ShopView:
-        return await work(Shopper(bus, "player.0.anyone", AsyncExitStack()))
+    async def for_anyone(context: CliContext) -> ShopView:
+        return await work(Shopper(context, "player.0.anyone"))
 
     view = as_shopper(store, player, work, may_be_new=True) if player else run(store, for_anyone)
     if json:
@@ -77,13 +76,13 @@ def show(
 def starter(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Take the free starter pack, which makes a deck called starter."""
 
-    async def work(counter: Shopper) -> None:
-        (pack,) = events_in(await counter.send(gacha.TakeStarterPack()), gacha.StarterPackTaken)
-        stock = await counter.stock()
+    async def work(shopper: Shopper) -> None:
+        (pack,) = events_in(await shopper.send(gacha.TakeStarterPack()), gacha.StarterPackTaken)
+        stock = await shopper.stock()
         if json:
             say_json(pack)
         else:
-            rows = [(str(id), stock.name(id), str(copies)) for id, copies in Tally(pack.cards).items()]
+            rows = [(str(id), stock.name(id), str(copies)) for id, copies in Counter(pack.cards).items()]
             say_table(("Card", "Name", "Copies"), rows)
 
     as_shopper(store, player, work, may_be_new=True)
@@ -112,15 +111,15 @@ def pull(
         The player's own part of the draw. By default, a random one.
     """
 
-    async def work(counter: Shopper) -> None:
-        stock = await counter.stock()
-        if not (await counter.album()).opened:
-            await counter.send(gacha.OpenAlbum())
-        seed_hash = (await counter.album()).seed_hash
+    async def work(shopper: Shopper) -> None:
+        stock = await shopper.stock()
+        if not (await shopper.album()).opened:
+            await shopper.send(gacha.OpenAlbum())
+        seed_hash = (await shopper.album()).seed_hash
         own_seed = secrets.token_hex(8) if seed is None else seed
         command = gacha.Pull(banner or stock.shop.settings.standard, own_seed, packs, seed_hash)
-        (pulled,) = events_in(await counter.order(command), gacha.PullDelivered)
-        balance = (await counter.wallet())[0].balance
+        (pulled,) = events_in(await shopper.order(command), gacha.PullDelivered)
+        balance = await shopper.balance()
         if json:
             seeds = {"seed_hash": seed_hash, "player_seed": own_seed}
             say_json(
@@ -162,11 +161,11 @@ def buy(
         How many.
     """
 
-    async def work(counter: Shopper) -> None:
+    async def work(shopper: Shopper) -> None:
         (bought,) = events_in(
-            await counter.order(gacha.BuyMaterials(material, amount)), gacha.MaterialsDelivered
+            await shopper.order(gacha.BuyMaterials(material, amount)), gacha.MaterialsDelivered
         )
-        balance = (await counter.wallet())[0].balance
+        balance = await shopper.balance()
         if json:
             say_json({"order": bought.order, "material": material, "amount": amount, "balance": balance})
         else:
@@ -193,14 +192,14 @@ def sell(
         How many.
     """
 
-    async def work(counter: Shopper) -> None:
-        stock, (_, version) = await counter.stock(), await counter.wallet()
+    async def work(shopper: Shopper) -> None:
+        stock, version = await shopper.stock(), await shopper.store.version(shopper.wallet_stream)
         (sale,) = events_in(
-            await counter.send(gacha.SellCards(find_card(stock, card), copies)), gacha.CardsSold
+            await shopper.send(gacha.SellCards(find_card(stock, card), copies)), gacha.CardsSold
         )
         if sale.price:
-            await counter.sequel(counter.wallet_stream, version, "cause", sale.order)
-        balance = (await counter.wallet())[0].balance
+            await shopper.next_record(shopper.wallet_stream, version, "cause", sale.order)
+        balance = await shopper.balance()
         if json:
             say_json(
                 {

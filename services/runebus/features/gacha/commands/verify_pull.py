@@ -3,13 +3,11 @@ from pathlib import Path
 
 import msgspec
 
-from runebus.cli.output.printing import say, say_json
-from runebus.host.content.data import read_json
-from runebus.host.content.text import FileError
+from runebus.extension.cli import FileError, read_json, say, say_json
 from runebus_contracts.gateway import Problem
 from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.gacha import Receipt, check_runs, why_unproven
-from runebus_domain.kernel.text import Span
+from runebus_domain.kernel import Span
 
 GROUP = "Economy"
 

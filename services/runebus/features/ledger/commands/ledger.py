@@ -4,14 +4,25 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import App, Parameter, validators
 
-from runebus.cli.flags.common import By, Json, Once, Player, Why, operator
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.cli.output.times import moment
-from runebus.features.gacha.commands.shopper import Shopper, as_shopper
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    By,
+    CliContext,
+    Json,
+    Once,
+    Player,
+    StoreFlags,
+    Why,
+    moment,
+    operator,
+    run,
+    say,
+    say_json,
+    say_table,
+)
 from runebus.features.ledger.statement import StatementEntry, latest_lines
-from runebus.host.deployment import find_deployment
 from runebus_contracts.ledger import (
+    KIND,
     ClaimDaily,
     CorrectionFellShort,
     CorrectRunes,
@@ -21,7 +32,10 @@ from runebus_contracts.ledger import (
     RunesDebited,
 )
 from runebus_contracts.messages import Command
-from runebus_domain.kernel.reaction import events_in
+from runebus_contracts.players import stream_of
+from runebus_contracts.record import Record
+from runebus_domain.kernel import events_in
+from runebus_domain.ledger import NAME, WALLET, current_terms, view
 
 GROUP = "Economy"
 
@@ -50,17 +64,23 @@ def statement(
         Only entries before this version, for the previous page.
     """
 
-    async def work(counter: Shopper) -> None:
-        wallet, version = await counter.wallet()
+    async def work(context: CliContext) -> None:
+        actor = await context.find_player(player)
+        stream = stream_of(actor, KIND)
+        loaded, terms = (
+            await context.store.load(WALLET, stream),
+            await context.store.with_content(current_terms),
+        )
+        wallet, version = view(loaded.state, terms, await context.store.now(stream)), loaded.version
         until = version if before is None else min(before - 1, version)
-        lines = await latest_lines(find_deployment().store(counter._bus), counter.wallet_stream, until, limit)
+        lines = await latest_lines(context.store, stream, until, limit)
         if json:
             entries = [
                 {"version": each.version, "at": each.at, **msgspec.to_builtins(each.entry)} for each in lines
             ]
             say_json(
                 {
-                    "player": counter.player,
+                    "player": actor,
                     "version": version,
                     **msgspec.to_builtins(wallet),
                     "entries": entries,
@@ -80,7 +100,7 @@ def statement(
         if len(lines) >= limit and lines[0].version > 1:
             print(f"For earlier entries, add --before {lines[0].version}.", file=sys.stderr)
 
-    as_shopper(store, player, work)
+    run(store, work)
 
 
 @ledger.command
@@ -143,7 +163,10 @@ def _move(
     actor: str | None = None,
     id: str | None = None,
 ) -> None:
-    record = as_shopper(store, player, lambda counter: counter.send(command, actor, id))
+    async def work(context: CliContext) -> Record:
+        return await context.send_to_player(await context.find_player(player), KIND, command, by=actor, id=id)
+
+    record = run(store, work, services=[NAME])
     if json:
         say_json({"version": record.version, "retry": record.retry, "events": record.events})
         return

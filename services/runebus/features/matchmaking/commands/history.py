@@ -1,14 +1,19 @@
 import sys
 
-from runebus.bus.job import Bus
-from runebus.cli.flags.common import Json, Player
-from runebus.cli.flags.players import find_player
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.cli.output.times import moment
-from runebus.features.matchmaking.commands.lobby import gains
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    CliContext,
+    Json,
+    Player,
+    StoreFlags,
+    moment,
+    run,
+    say,
+    say_json,
+    say_table,
+)
+from runebus.features.matchmaking.commands.results import gains
 from runebus.features.matchmaking.profiles import History, PastMatch, read_history
-from runebus.host.deployment import find_deployment
 
 GROUP = "Inspect"
 
@@ -32,9 +37,9 @@ def history(
         Where to go on from, as the previous page gives it.
     """
 
-    async def work(bus: Bus) -> History:
+    async def work(context: CliContext) -> History:
         return await read_history(
-            find_deployment().store(bus), await find_player(bus.redis, player), before=before, limit=limit
+            context.store, await context.find_player(player), before=before, limit=limit
         )
 
     page = run(store, work)

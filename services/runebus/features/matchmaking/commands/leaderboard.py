@@ -1,16 +1,20 @@
 from functools import partial
 
-from runebus.bus.job import Bus
-from runebus.cli.flags.common import Json
-from runebus.cli.flags.players import find_player
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import progress_bar, say, say_json, say_table
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    CliContext,
+    Json,
+    StoreFlags,
+    find_game,
+    progress_bar,
+    run,
+    say,
+    say_json,
+    say_table,
+)
 from runebus.features.matchmaking import leaderboards
-from runebus.features.matchmaking.commands.lobby import with_content
 from runebus.features.matchmaking.profiles import read_profile
 from runebus.features.matchmaking.standings import Placing, read_leaderboard
-from runebus.host.deployment import find_deployment
-from runebus.host.games import find_game
 from runebus_domain.matchmaking import arenas_of
 from runebus_domain.matchmaking.standing import arena_number
 
@@ -45,22 +49,20 @@ def leaderboard(
     """
     rules = find_game(game)
 
-    async def work(bus: Bus) -> None:
-        actor = None if player is None else await find_player(bus.redis, player)
+    async def work(context: CliContext) -> None:
+        actor = None if player is None else await context.find_player(player)
         if rebuild:
             with progress_bar() as bar:
                 await leaderboards.rebuild(
-                    find_deployment().store(bus),
+                    context.store,
                     [game],
                     partial(bar.advance, bar.add_task("Profiles", total=None)),
                 )
-        board = await read_leaderboard(
-            find_deployment().store(bus), game, offset=offset, limit=limit, player=actor
-        )
+        board = await read_leaderboard(context.store, game, offset=offset, limit=limit, player=actor)
         if json:
             say_json(board)
             return
-        arenas = await with_content(bus, partial(arenas_of, rules))
+        arenas = await context.store.with_content(partial(arenas_of, rules))
 
         def row(placing: Placing) -> tuple[str, ...]:
             reached = arena_number(arenas, placing.trophies)
@@ -75,10 +77,7 @@ def leaderboard(
             say(f"The {game} ladder has {board.players:,} players.")
         if board.own is not None:
             say(f"{player} is {board.own.rank:,} of {board.players:,}, with {board.own.trophies:,} trophies.")
-        elif (
-            actor is not None
-            and (status := (await read_profile(find_deployment().store(bus), actor)).status) != "active"
-        ):
+        elif actor is not None and (status := (await read_profile(context.store, actor)).status) != "active":
             say(f"{player} is {status}, and has no rank.")
         elif player is not None:
             say(f"{player} hasn't finished a ladder match of {game}.")

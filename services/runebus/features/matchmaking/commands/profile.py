@@ -1,9 +1,16 @@
-from runebus.bus.job import Bus
-from runebus.cli.flags.common import Json, Player
-from runebus.cli.flags.players import find_player
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.features.matchmaking.commands.lobby import ladder_wait, profile_view
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    CliContext,
+    Json,
+    Player,
+    StoreFlags,
+    run,
+    say,
+    say_json,
+    say_table,
+)
+from runebus.features.matchmaking.commands.results import ladder_wait
+from runebus.features.matchmaking.profiles import profile_view
 from runebus_domain.matchmaking import ProfileView
 from runebus_domain.matchmaking.profile.viewer import StandingView
 
@@ -13,10 +20,10 @@ GROUP = "Inspect"
 def profile(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Show a player's ticket, live matches, trophies, arenas and achievements."""
 
-    async def work(bus: Bus) -> tuple[str, ProfileView, str | None]:
-        actor = await find_player(bus.redis, player)
-        view = await profile_view(bus, actor)
-        return actor, view, await ladder_wait(bus, view)
+    async def work(context: CliContext) -> tuple[str, ProfileView, str | None]:
+        actor = await context.find_player(player)
+        view = await profile_view(context.store, actor)
+        return actor, view, await ladder_wait(context.store, view)
 
     actor, view, wait = run(store, work)
     if json:

@@ -4,28 +4,28 @@ from typing import Annotated
 from cyclopts import App, Parameter
 from msgspec import Struct
 
-from runebus.bus.clock import partition_time
-from runebus.bus.job import Bus
-from runebus.bus.streams.reading import newest_streams
-from runebus.bus.worker.cache import load_aggregate
-from runebus.cli.flags.common import By, Json, Player, operator
-from runebus.cli.flags.players import find_player
-from runebus.cli.flags.setups import read_setup
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.cli.play.console_match import HUMAN, ConsoleMatch
-from runebus.cli.play.keyboard import Keyboard
-from runebus.errors import RunebusError
-from runebus.features.matchmaking.commands.lobby import Lobby, gains, ladder_wait, open_lobby, profile_view
-from runebus.features.matchmaking.profiles import profile_stream, read_history
-from runebus.host.deployment import find_deployment
-from runebus.matches.live import LiveMatch
-from runebus.matches.reader import MatchReader
+from runebus.extension import RunebusError
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    By,
+    CliContext,
+    Json,
+    Player,
+    StoreFlags,
+    operator,
+    read_setup,
+    run,
+    say,
+    say_json,
+    say_table,
+)
+from runebus.features.matchmaking.commands.results import gains, ladder_wait
+from runebus.features.matchmaking.commands.waiting import seat_for, settled
+from runebus.features.matchmaking.profiles import profile_stream, profile_view, read_history
 from runebus_contracts import matchmaking as messages
-from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Command
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel import events_in
 from runebus_domain.matchmaking import QUEUE
 
 GROUP = "Play"
@@ -180,11 +180,11 @@ class _Length(Struct):
 def list_queues(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Each queue that has been used, and how many wait in it."""
 
-    async def work(bus: Bus) -> list[_Length]:
+    async def work(context: CliContext) -> list[_Length]:
         found = []
-        for stream in sorted([stream async for stream in newest_streams(bus.redis, QUEUE.kind)]):
-            waiting = (await load_aggregate(bus.redis, QUEUE, stream)).state.waiting
-            now = await partition_time(bus.redis, partition_of(stream))
+        for stream in sorted([stream async for stream in context.store.streams(QUEUE.kind)]):
+            waiting = (await context.store.load(QUEUE, stream)).state.waiting
+            now = await context.store.now(stream)
             since = next((ticket.since for ticket in waiting.oldest_first()), now)
             found.append(_Length(stream, len(waiting.tickets), (now - since) // 1000))
         return found
@@ -202,10 +202,9 @@ def list_queues(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> Non
 def _send(store: StoreFlags, player: str, command: Command, sender: str | None = None) -> str:
     """By default the player sends it. Returns their actor."""
 
-    async def work(bus: Bus) -> str:
-        actor = await find_player(bus.redis, player, may_be_new=isinstance(command, messages.ConfirmAccount))
-        async with open_lobby(bus) as lobby:
-            await lobby.send(profile_stream(actor), command, sender or actor)
+    async def work(context: CliContext) -> str:
+        actor = await context.find_player(player, may_be_new=isinstance(command, messages.ConfirmAccount))
+        await context.send(profile_stream(actor), command, actor=sender or actor)
         return actor
 
     return run(store, work)
@@ -215,25 +214,24 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
     if play and json:
         raise RunebusError("--play doesn't go with --json")
 
-    async def work(bus: Bus) -> None:
-        actor = await find_player(bus.redis, player, may_be_new=not isinstance(request, messages.Rematch))
-        async with open_lobby(bus) as lobby:
-            issued = await lobby.ask(actor, request)
-            if isinstance(request, messages.Invite):
-                code = next(events_in(issued, messages.TicketIssued)).code
-                say_json({"code": code}) if json else say(f"The code is {code}")
-            if not json:
-                _say_stake_limit(request, issued)
-                print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
-            seated = await lobby.seat_for(issued)
-            if json:
-                say_json(seated)
-                return
-            stake = f", for {seated.stake:,} runes each" if seated.stake else ""
-            say(f"{seated.match}: {' v '.join(seated.seats)}{stake}")
-            if not (play and await _play(bus, lobby, seated)):
-                command = f"runebus play {seated.terms.game} --match {seated.match} --seat {seated.seat}"
-                print(f"While `runebus up` runs, play it with: {command}{store.flags()}", file=sys.stderr)
+    async def work(context: CliContext) -> None:
+        actor = await context.find_player(player, may_be_new=not isinstance(request, messages.Rematch))
+        issued = await context.send_to_player(actor, messages.KIND, request)
+        if isinstance(request, messages.Invite):
+            code = next(events_in(issued, messages.TicketIssued)).code
+            say_json({"code": code}) if json else say(f"The code is {code}")
+        if not json:
+            _say_stake_limit(request, issued)
+            print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
+        seated = await seat_for(context, issued)
+        if json:
+            say_json(seated)
+            return
+        stake = f", for {seated.stake:,} runes each" if seated.stake else ""
+        say(f"{seated.match}: {' v '.join(seated.seats)}{stake}")
+        if not (play and await _play(context, seated)):
+            command = f"runebus play {seated.terms.game} --match {seated.match} --seat {seated.seat}"
+            print(f"While `runebus up` runs, play it with: {command}{store.flags()}", file=sys.stderr)
 
     run(store, work)
 
@@ -244,17 +242,14 @@ def _say_stake_limit(request: Command, issued: Record) -> None:
         print(f"A newcomer stakes at most {most:,} runes in a match.", file=sys.stderr)
 
 
-async def _play(bus: Bus, lobby: Lobby, seated: messages.TicketMatched) -> bool:
+async def _play(context: CliContext, seated: messages.TicketMatched) -> bool:
     """False if the player leaves before the end."""
-    live = await LiveMatch.open(lobby.client, MatchReader(lobby.redis), seated.match)
-    players = [HUMAN if seat == seated.seat else None for seat in range(len(seated.seats))]
-    await ConsoleMatch(live, players, None, Keyboard()).run()
-    if live.match.finished is None:
+    if not await context.play(seated.match, seated.seat):
         return False
-    await lobby.settled(seated.match)
-    for past in (await read_history(find_deployment().store(bus), seated.seats[seated.seat])).matches:
+    await settled(context, seated.match)
+    for past in (await read_history(context.store, seated.seats[seated.seat])).matches:
         if past.result.match == seated.match and gains(past.result):
             say(gains(past.result))
-    if wait := await ladder_wait(bus, await profile_view(bus, seated.seats[seated.seat])):
+    if wait := await ladder_wait(context.store, await profile_view(context.store, seated.seats[seated.seat])):
         say(wait)
     return True

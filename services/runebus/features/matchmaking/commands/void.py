@@ -1,19 +1,24 @@
 from msgspec import Struct
 
-from runebus.bus.job import Bus
-from runebus.bus.streams.reading import stream_version
-from runebus.bus.worker.cache import load_aggregate
-from runebus.cli.flags.common import By, Json, Why, operator
-from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
-from runebus.cli.output.printing import say, say_json, say_table
-from runebus.errors import RunebusError
-from runebus.features.matchmaking.commands.lobby import Lobby, open_lobby
-from runebus.matches.reader import MatchReader
+from runebus.extension import RunebusError
+from runebus.extension.cli import (
+    DEFAULT_STORE,
+    By,
+    CliContext,
+    Json,
+    StoreFlags,
+    Why,
+    operator,
+    run,
+    say,
+    say_json,
+    say_table,
+)
 from runebus_contracts import ledger, matchmaking
 from runebus_contracts.matchmaking_pairing import MatchVoided, VoidMatch, pairing_of
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel.reaction import events_in
+from runebus_domain.kernel import events_in
 from runebus_domain.matchmaking import PAIRING
 
 GROUP = "Operate"
@@ -40,22 +45,21 @@ def void(
     """
     name = operator(by)
 
-    async def work(bus: Bus) -> list[_Reversed]:
-        await MatchReader(bus.redis).last_version(match)
+    async def work(context: CliContext) -> list[_Reversed]:
+        await context.store.matches.last_version(match)
         stream = pairing_of(match)
-        pairing = (await load_aggregate(bus.redis, PAIRING, stream)).state if stream else None
+        pairing = (await context.store.load(PAIRING, stream)).state if stream else None
         if stream is None or pairing is None:
             raise RunebusError(f"matchmaking didn't make {match}, so it paid no runes and no trophies")
         owned = [
             stream_of(each, kind) for each in pairing.players for kind in (ledger.KIND, matchmaking.KIND)
         ]
-        before = {each: await stream_version(bus.redis, each) for each in owned}
-        async with open_lobby(bus) as lobby:
-            voided = next(events_in(await lobby.send(stream, VoidMatch(why), name), MatchVoided))
-            return [
-                await _reversed(lobby, match, player, bool(reversal.runes), before)
-                for player, reversal in voided.reversals.items()
-            ]
+        before = {each: await context.store.version(each) for each in owned}
+        voided = next(events_in(await context.send(stream, VoidMatch(why), actor=name), MatchVoided))
+        return [
+            await _reversed(context, match, player, bool(reversal.runes), before)
+            for player, reversal in voided.reversals.items()
+        ]
 
     changes = run(store, work)
     if json:
@@ -77,17 +81,17 @@ def void(
 
 
 async def _reversed(
-    lobby: Lobby, match: str, player: str, has_runes: bool, before: dict[str, int]
+    context: CliContext, match: str, player: str, has_runes: bool, before: dict[str, int]
 ) -> _Reversed:
     async def answer(kind: str, command: str, field: str) -> Record:
         stream = stream_of(player, kind)
 
         async def look() -> Record | None:
-            records = await lobby.client.read(stream, after=before[stream])
+            records = [each async for each in context.store.records(stream, before[stream])]
             wanted = (each for each in records if each.command["type"] == command)
             return next((each for each in wanted if each.command.get(field) == match), None)
 
-        return await lobby.wait_for(look, f"{match} is void")
+        return await context.wait_for(look, f"{match} is void")
 
     change = _Reversed(player)
     for result in events_in(await answer(matchmaking.KIND, "void_result", "match"), matchmaking.ResultVoided):

@@ -32,7 +32,9 @@ def waiting(url):
 
 @pytest.mark.long
 def test_the_demos_duel_is_paid_shown_voided_and_followed_by_a_rematch_that_is_aborted(cli, waiting):
-    assert "no differences, and 0 runes left in escrow" in cli("demo")
+    shown = cli("demo")
+    assert "and no differences." in shown
+    assert "Runes in escrow: 0\n" in shown
     winner, loser = (each["player"] for each in json.loads(cli("leaderboard", "tcg", "--json"))["placings"])
     result = json.loads(cli("history", winner, "--json"))["matches"][0]["result"]
     assert result["stake"] == 900

@@ -111,3 +111,5 @@ async def _audit(store: Store) -> None:
             f"the audit finds {report.difference_count:,} differences; `runebus audit` lists them"
         )
     say(f"It passes: {report.redecided:,} commands, and no differences.")
+    for name, figure in report.figures.items():
+        say(f"  {name.replace('_', ' ').capitalize()}: {figure:,}")

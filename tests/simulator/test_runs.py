@@ -5,25 +5,28 @@ from dataclasses import replace
 import msgspec
 import pytest
 
+from runebus.bus.worker.worker import Worker
+from runebus.extension import Aggregate
+from runebus.features.matchmaking.bots import Bots
+from runebus.host.deployment import Deployment, find_deployment
+from runebus.testing.simulation.faults import FaultOptions
 from runebus_contracts import ledger
 from runebus_domain.gacha import reactions
-from simulator.campaign import Tally
-from simulator.run import simulate
-from simulator.system import installed_system
-from simulator.world import Options
+from tools.simulator.campaign import Tally
+from tools.simulator.run import simulate
 
 
-def tally_of(runs, options=None):
+def tally_of(runs, options=None, deployment=None):
     tally = Tally()
     for seed in range(runs):
-        tally.add(simulate(seed, options))
+        tally.add(simulate(seed, options, deployment=deployment))
     return tally
 
 
-def caught(words, options=None, system=None):
+def caught(words, options=None, deployment=None):
     """The first run that fails in this way."""
     for seed in range(300):
-        run = simulate(seed, options, system=system)
+        run = simulate(seed, options, deployment=deployment)
         if any(words in failure for failure in run.failures):
             return run
     pytest.fail(f"no run failed with {words!r}")
@@ -32,8 +35,9 @@ def caught(words, options=None, system=None):
 def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
     tally = tally_of(150)
     assert tally.failures == {}
+    assert tally.totals["batches decided during a commit"] > 50
     faults = ["rollback", "command duplicated", "command dropped", "command delayed", "reply dropped"]
-    for role in ("worker", "reactor"):
+    for role in ("worker", "observer"):
         faults += [f"{role} {what}" for what in ("skips", "gets a rival", "crashes", "pauses")]
     paths = [f"match: match_finished {game}" for game in ("army", "elementar", "tcg")]
     paths += ["album: pull_delivered", "album: order_cancelled", "album: cards_sold", "album: card_upgraded"]
@@ -47,32 +51,57 @@ def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
     assert [wanted for wanted in faults + paths if not any(name.startswith(wanted) for name in seen)] == []
 
 
+def test_a_deployment_without_the_shop_is_simulated_without_one():
+    tally = tally_of(15, deployment=find_deployment(["gacha"]))
+    assert tally.failures == {}
+    assert {path.partition(":")[0] for path in tally.paths} & {"album", "pairing"} == {"pairing"}
+
+
 def test_a_store_that_loses_acknowledged_writes_whole_keeps_its_books():
-    tally = tally_of(40, Options(rollbacks="recent"))
+    tally = tally_of(40, FaultOptions(rollbacks="recent"))
     assert tally.failures == {}
     assert tally.totals["acknowledgements rolled back"] > 0
 
 
 def test_a_loss_of_acknowledged_writes_that_a_reactor_does_not_notice_leaves_a_saga_stuck():
-    caught("stuck", Options(rollbacks="unnoticed"))
+    caught("stuck", FaultOptions(rollbacks="unnoticed"))
 
 
 @pytest.mark.parametrize(("check", "words"), [("token", "stale:"), ("order", "lost:"), ("seen", "doubled:")])
 def test_without_any_one_check_of_the_commit_a_run_fails_and_its_seed_repeats_that(check, words):
-    options = Options(without=(check,))
+    options = FaultOptions(without=(check,))
     run = caught(words, options)
     again = simulate(run.seed, options, tracing=True)
     assert (again.failures, again.fingerprint) == (run.failures, run.fingerprint)
     assert simulate(run.seed).failures == []
 
 
+def test_a_worker_that_keeps_what_it_decided_during_a_commit_that_met_retries_is_caught(monkeypatch):
+    commit = Worker._commit
+
+    async def always_as_drafted(*arguments):
+        await commit(*arguments)
+        return True
+
+    monkeypatch.setattr(Worker, "_commit", always_as_drafted)
+    caught("stale:")
+
+
+def test_a_bot_that_crashes_is_caught_though_its_watch_only_logs_that(monkeypatch):
+    monkeypatch.setattr(Bots, "_move", lambda *_: 1 / 0)
+    caught("crashed: a bot can't move")
+
+
+def changed(name, **fields):
+    services = find_deployment().services
+    return Deployment({**services, name: replace(services[name], **fields)}.values())
+
+
 def with_reaction(original, planted):
-    system = installed_system()
-    assert any(each.reaction is original for each in system.reactors)
-    swapped = [
-        replace(each, reaction=planted) if each.reaction is original else each for each in system.reactors
-    ]
-    return replace(system, reactors=swapped)
+    reactors = find_deployment().services["gacha"].reactors
+    assert any(each.reaction is original for each in reactors)
+    swapped = [replace(each, reaction=planted) if each.reaction is original else each for each in reactors]
+    return changed("gacha", reactors=swapped)
 
 
 def test_a_reactor_that_makes_a_new_id_each_time_is_caught_charging_twice():
@@ -81,19 +110,18 @@ def test_a_reactor_that_makes_a_new_id_each_time_is_caught_charging_twice():
     def to_wallet(record):
         return [msgspec.structs.replace(send, id=f"n{next(ids)}") for send in reactions.to_wallet(record)]
 
-    caught("so the wallet should show", system=with_reaction(reactions.to_wallet, to_wallet))
+    caught("so the wallet should show", deployment=with_reaction(reactions.to_wallet, to_wallet))
 
 
 def test_a_reactor_that_ignores_a_declined_debit_is_caught_leaving_the_order_open():
     def to_album(record):
         return reactions.to_album(record) if record.events[-1]["type"] != "debit_declined" else ()
 
-    caught("neither paid nor cancelled", system=with_reaction(reactions.to_album, to_album))
+    caught("neither paid nor cancelled", deployment=with_reaction(reactions.to_album, to_album))
 
 
 def test_a_decider_that_pays_a_rune_too_many_is_caught():
-    system = installed_system()
-    wallet = system.deciders[ledger.KIND]
+    wallet = find_deployment().aggregates[ledger.KIND].decider
 
     class Generous:
         def __getattr__(self, name):
@@ -104,4 +132,4 @@ def test_a_decider_that_pays_a_rune_too_many_is_caught():
                 command = msgspec.structs.replace(command, amount=command.amount + 1)
             return wallet.decide(state, command, context)
 
-    caught("it holds -1 runes", system=replace(system, deciders={**system.deciders, ledger.KIND: Generous()}))
+    caught("it holds -1 runes", deployment=changed("ledger", aggregates=[Aggregate(Generous())]))

@@ -2,7 +2,7 @@
 
 import hashlib
 import operator
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import msgspec
@@ -18,8 +18,7 @@ class SnapshotCodec:
 
     def __init__(self, shape: Any, rules: int) -> None:
         self._decoder = msgspec.json.Decoder(shape)
-        shapes = msgspec.json.encode((rules, msgspec.json.schema(shape)))
-        self._fingerprint = hashlib.blake2b(shapes, digest_size=8).hexdigest().encode()
+        self._fingerprint = _fingerprint(shape, rules)
 
     def write(self, state: Any) -> bytes:
         return self._fingerprint + b" " + msgspec.json.encode(state)
@@ -29,6 +28,13 @@ class SnapshotCodec:
         if fingerprint != self._fingerprint:
             raise ValueError("the snapshot is from other rules")
         return self._decoder.decode(state)
+
+
+@lru_cache(maxsize=256)
+def _fingerprint(shape: Any, rules: int) -> bytes:
+    """Making a schema takes milliseconds, and each reader of matches needs every game's."""
+    shapes = msgspec.json.encode((rules, msgspec.json.schema(shape)))
+    return hashlib.blake2b(shapes, digest_size=8).hexdigest().encode()
 
 
 class GameCodec:

@@ -11,7 +11,7 @@ MAX_PUBLISH = 1_000
 Addressed: TypeAlias = tuple[Partition, bytes]
 
 # Many times cheaper than a pipeline of XADDs. With the shebang, a full store refuses it whole.
-_ADD_ALL = """#!lua
+ADD_ALL = """#!lua
 local first = redis.call('XADD', KEYS[1], '*', 'json', ARGV[1])
 for i = 2, #ARGV do redis.call('XADD', KEYS[1], '*', 'json', ARGV[i]) end
 return first
@@ -24,7 +24,7 @@ async def publish(redis: Redis, partition: Partition, envelopes: Sequence[bytes]
     first = None
     for start in range(0, len(envelopes), MAX_PUBLISH):
         entry = await client.eval(
-            _ADD_ALL, 1, PartitionKeys(partition).commands, *envelopes[start : start + MAX_PUBLISH]
+            ADD_ALL, 1, PartitionKeys(partition).commands, *envelopes[start : start + MAX_PUBLISH]
         )
         first = first or entry
     return first

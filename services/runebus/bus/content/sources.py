@@ -48,10 +48,12 @@ def new_secret() -> str:
     return secrets.token_hex(16)
 
 
-@lru_cache(maxsize=CONTENT_CACHE_SIZE)
-def decode_content(blob: bytes, shape: type[Any]) -> Any:
-    """Content never changes, so all the workers and readers of a process share one decoded copy."""
+def _decode(blob: bytes, shape: type[Any]) -> Any:
     return msgspec.json.decode(blob, type=shape)
+
+
+# Content never changes, so all the workers and readers of a process share one decoded copy.
+decode_content: Callable[[bytes, Any], Any] = lru_cache(maxsize=CONTENT_CACHE_SIZE)(_decode)
 
 
 class StoreSources:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from simulator.run import Run, simulate
-from simulator.system import installed_system
-from simulator.world import Options
+from runebus.host.deployment import find_deployment
+from runebus.testing.simulation.faults import FaultOptions
+from tools.simulator.run import Run, simulate
 
 MOST_FAILURES_LISTED = 20
 
@@ -36,23 +36,30 @@ class Tally:
         self.paths.update(run.paths)
 
 
-def run_all(seeds: range, options: Options, jobs: int) -> Iterator[Run]:
+def run_all(seeds: range, options: FaultOptions, jobs: int) -> Iterator[Run]:
     """In the order of the seeds, so that the report doesn't depend on `jobs`."""
-    one = partial(simulate, options=options)
+    one = partial(_run_one, options=options)
     if jobs == 1:
         _prepare()
         yield from map(one, seeds)
         return
-    installed_system()  # A forked process inherits it.
+    find_deployment().bundled.read_all()  # A forked process inherits it.
     with multiprocessing.Pool(jobs, _prepare_child) as pool:
         yield from pool.imap(one, seeds, chunksize=10)
 
 
+def _run_one(seed: int, options: FaultOptions) -> Run:
+    run = simulate(seed, options)
+    # All that a run leaves is garbage. Collecting it once is cheaper than doing so as it grows.
+    gc.collect()
+    return run
+
+
 def _prepare() -> None:
-    installed_system()
+    find_deployment().bundled.read_all()
     # The collector would walk the modules and the content again in every run.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.disable()
 
 
 def _prepare_child() -> None:

@@ -1,4 +1,4 @@
-"""Run the real deciders and reactors under seeded faults. Exits 1 if any run fails."""
+"""Run the real workers, reactors and watches under seeded faults. Exits 1 if any run fails."""
 
 import argparse
 import os
@@ -8,10 +8,10 @@ from collections import Counter
 from typing import get_args
 
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
-from simulator.campaign import Tally, run_all
-from simulator.run import simulate
-from simulator.store import CommitCheck
-from simulator.world import Options, Rollbacks
+from runebus.testing.simulation.faults import FaultOptions, Rollbacks
+from runebus.testing.simulation.functions import CommitCheck
+from tools.simulator.campaign import Tally, run_all
+from tools.simulator.run import simulate
 
 MOST_RUNS = 10**9
 MOST_JOBS = 256
@@ -19,7 +19,7 @@ INTERRUPTED = 130
 
 
 def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("python -m simulator", description=__doc__)
+    parser = argparse.ArgumentParser("python -m tools.simulator", description=__doc__)
     add, what = parser.add_argument, parser.add_mutually_exclusive_group()
     what.add_argument("--runs", type=int, default=200, help="how many seeds to run (200)")
     what.add_argument("--seed", type=int, help="replay this one run, and print its trace")
@@ -29,7 +29,7 @@ def _arguments() -> argparse.Namespace:
     add(
         "--rollbacks",
         choices=get_args(Rollbacks),
-        default=Options.rollbacks,
+        default=FaultOptions.rollbacks,
         help="which writes a rollback may lose (unacknowledged)",
     )
     add("--json", action="store_true", help="print the result as one JSON object")
@@ -40,7 +40,7 @@ def _arguments() -> argparse.Namespace:
     return arguments
 
 
-def _replay(seed: int, options: Options, json: bool) -> int:
+def _replay(seed: int, options: FaultOptions, json: bool) -> int:
     run = simulate(seed, options, tracing=True)
     if json:
         say_json(run)
@@ -50,7 +50,7 @@ def _replay(seed: int, options: Options, json: bool) -> int:
     return int(bool(run.failures))
 
 
-def _campaign(seeds: range, options: Options, jobs: int, json: bool) -> int:
+def _campaign(seeds: range, options: FaultOptions, jobs: int, json: bool) -> int:
     tally, began = Tally(), time.monotonic()
     try:
         with progress_bar() as bar:
@@ -69,7 +69,7 @@ def _campaign(seeds: range, options: Options, jobs: int, json: bool) -> int:
     return 1 if tally.failed else INTERRUPTED if tally.runs < len(seeds) else 0
 
 
-def _report(tally: Tally, options: Options, seconds: float) -> None:
+def _report(tally: Tally, options: FaultOptions, seconds: float) -> None:
     _table("Fault, or what it caused", tally.faults)
     _table("Path", tally.paths)
     _table("Total", tally.totals)
@@ -78,8 +78,8 @@ def _report(tally: Tally, options: Options, seconds: float) -> None:
     say(f"{tally.failed:,} of {tally.runs:,} runs failed, in {seconds:,.1f} s.")
     if tally.failures:
         flags = [f" --without {check}" for check in options.without]
-        flags += [f" --rollbacks {options.rollbacks}"] * (options.rollbacks != Options.rollbacks)
-        say(f"Replay one with: python -m simulator --seed {next(iter(tally.failures))}{''.join(flags)}")
+        flags += [f" --rollbacks {options.rollbacks}"] * (options.rollbacks != FaultOptions.rollbacks)
+        say(f"Replay one with: python -m tools.simulator --seed {next(iter(tally.failures))}{''.join(flags)}")
 
 
 def _table(heading: str, counts: Counter[str]) -> None:
@@ -89,7 +89,7 @@ def _table(heading: str, counts: Counter[str]) -> None:
 
 def main() -> int:
     arguments = _arguments()
-    options = Options(tuple(arguments.without or ()), arguments.rollbacks)
+    options = FaultOptions(tuple(arguments.without or ()), arguments.rollbacks)
     if arguments.seed is not None:
         return _replay(arguments.seed, options, arguments.json)
     seeds = range(arguments.first, arguments.first + arguments.runs)

@@ -1,0 +1,123 @@
+"""Matchmaking's part in the simulator: each way into a match, and what can follow its end."""
+
+from typing import Any
+
+from runebus.extension import events_in
+from runebus.testing import Scene, Scenes, Script, play_match
+from runebus_contracts import gacha, ledger, matchmaking
+from runebus_contracts import matchmaking_pairing as pairings
+from runebus_contracts.matchmaking_lobbies import QUEUE
+from runebus_contracts.messages import Command, Event
+from runebus_contracts.players import stream_of
+
+
+def _duel_for_stakes(scene: Scene) -> Script:
+    if not (games := [name for name in sorted(scene.games) if scene.games[name].stakes]):
+        return
+    game, players = scene.random.choice(games), scene.pick_players(2)
+    for player in players:
+        profile = stream_of(player, matchmaking.KIND)
+        yield scene.send(profile, matchmaking.ConfirmAccount(), actor=scene.operator)
+        if gacha.KIND in scene.kinds and scene.happens(0.95):
+            yield scene.send(stream_of(player, gacha.KIND), gacha.TakeStarterPack(), actor=player)
+    for player in players:
+        bid = scene.random.randint(500, 6_000)
+        join = matchmaking.JoinQueue(game, "ladder", bid=bid, max_stake=bid + scene.random.randint(0, 2_000))
+        scene.start(_seek(scene, player, join))
+    if scene.happens(0.25):
+        yield scene.wait(0.18, 0.42)
+        yield from _spend(scene, players[0])
+
+
+def _queue(scene: Scene) -> Script:
+    game, is_casual = _any_game(scene), scene.happens(0.6)
+    join = matchmaking.JoinQueue(game, "casual" if is_casual else "ladder", bots=scene.happens(0.3))
+    for player in scene.pick_players(2):
+        scene.start(_seek(scene, player, join))
+        yield scene.wait(0, 0.5)
+
+
+def _invite(scene: Scene) -> Script:
+    host, guest = scene.pick_players(2)
+    yield from _seek(scene, host, matchmaking.Invite(_any_game(scene)), guest)
+
+
+def _play_a_bot(scene: Scene) -> Script:
+    yield from _seek(
+        scene, scene.random.choice(scene.players), matchmaking.PlayBot(_any_game(scene), "random")
+    )
+
+
+def _any_game(scene: Scene) -> str:
+    return scene.random.choice(sorted(scene.games))
+
+
+def _spend(scene: Scene, player: str) -> Script:
+    """Leave the wallet too poor for a stake, or nearly."""
+    wallet = stream_of(player, ledger.KIND)
+    debit = ledger.CorrectRunes("debit", scene.random.randint(8_500, 10_000), "a test", partial=True)
+    yield scene.send(wallet, debit, actor=scene.operator)
+    if scene.happens(0.3):
+        yield scene.send(wallet, ledger.ClaimDaily(), actor=player)
+
+
+def _seek(scene: Scene, player: str, request: Command, guest: str | None = None) -> Script:
+    profile = stream_of(player, matchmaking.KIND)
+    record = yield scene.send(profile, request, actor=player)
+    if (issued := next(events_in(record, matchmaking.TicketIssued), None)) is None:
+        return
+    if guest is not None and issued.code is not None:
+        scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code)))
+    if scene.happens(0.12):
+        yield scene.wait(0, 0.4)
+        command = matchmaking.CancelTicket() if scene.happens(0.8) else matchmaking.KeepTicket()
+        yield scene.send(profile, command, actor=player)
+    yield from scene.until(lambda: scene.state(profile).open is None)
+    for seating in list(scene.state(profile).playing.values())[-1:]:
+        # The first seat's script plays for all the players.
+        if seating.seat == 0:
+            yield from _play(scene, seating.match, [each for each in seating.seats if each in scene.players])
+
+
+def _play(scene: Scene, stream: str, players: list[str]) -> Script:
+    yield from play_match(scene, stream, players)
+    pairing = pairings.pairing_of(stream)
+    assert pairing is not None
+    if scene.happens(0.25):
+        if scene.happens(0.8):
+            yield from scene.until(lambda: getattr(scene.state(pairing), "step", "") == "settled")
+        if scene.happens(0.4):
+            yield from _spend(scene, scene.random.choice(players))
+        yield scene.send(pairing, pairings.VoidMatch("a test"), actor=scene.operator)
+    elif scene.happens(0.08):
+        yield scene.wait(0.1, 1)
+        for player in players:
+            scene.start(_seek(scene, player, matchmaking.Rematch()))
+
+
+def _unfinished(stream: str, state: Any) -> str | None:
+    kind = stream.partition(".")[0]
+    if (kind == matchmaking.KIND and state.open) or (kind == QUEUE and len(state.waiting.tickets)):
+        return "still has a ticket"
+    return "still has a match" if kind == matchmaking.KIND and state.playing else None
+
+
+def _variant(event: Event, state: Any) -> str:
+    match event:
+        case matchmaking.TicketClosed() | matchmaking.TicketReturned():
+            return event.code
+        case pairings.PairingFailed():
+            return event.step
+        case pairings.PairingSettled():
+            return f"{state.terms.mode}{' with stakes' if state.stake else ''}"
+        case pairings.MatchRequested() if event.deadline is None:
+            return "again"
+    return ""
+
+
+SCENES = Scenes(
+    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _play_a_bot: 0.4},
+    unfinished=_unfinished,
+    open_figures=["pairings_open"],
+    variant=_variant,
+)

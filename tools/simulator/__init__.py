@@ -1,0 +1,1 @@
+"""Campaigns of simulated runs. docs/contributors/simulator.md explains them."""

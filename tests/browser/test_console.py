@@ -6,9 +6,9 @@ import pytest
 import redis
 from playwright.async_api import expect
 
-from runebus.gateway.http.routes.files import STATIC
 from runebus.operations.roster import announcing
 from runebus.store.connection import connect
+from runebus.web import WEB
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import stream_of
@@ -230,7 +230,7 @@ def test_a_list_that_loses_one_item_shows_one_change():
         const after = { hand: hand.filter((card) => card !== 3), units: units.slice(1), constructor: null };
         console.log(JSON.stringify([...differences({ hand, units }, after)]));
     """
-    script = (STATIC / "console/replay/diff.js").read_text() + script
+    script = (WEB / "console/replay/diff.js").read_text() + script
     assert json.loads(run_node("--input-type=module", "-e", script)) == [
         {"path": "hand[2]", "before": 3},
         {"path": "units[id 1]", "before": {"id": 1}},

@@ -4,13 +4,13 @@ import httpx
 import pytest
 from playwright.async_api import Error, expect
 
-from runebus.gateway.http.routes.files import STATIC
+from runebus.web import WEB
 from tests.support.node import npm_modules, run_node
 from tests.support.waiting import eventually
 
 
 def test_every_script_passes_the_type_check():
-    assert run_node(npm_modules() / "typescript/bin/tsc", "--project", STATIC) == ""
+    assert run_node(npm_modules() / "typescript/bin/tsc", "--project", WEB) == ""
 
 
 def test_pages_come_with_a_strict_policy(site):

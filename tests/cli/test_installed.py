@@ -31,3 +31,9 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     assert "Undone: " in screen
     assert json.loads(runebus("audit", "--json"))["ok"]
     assert len(list(tmp_path.glob("env/lib/*/site-packages/runebus*/py.typed"))) == 3
+
+    names = "from runebus.web.listing import *; from runebus.host.deployment import *; d = find_deployment()"
+    listing = f"{names}; print(*ui_files(d.games, d.services))"
+    served = run(tmp_path / "env/bin/python", "-c", listing, cwd=tmp_path).split()
+    assert served == run(sys.executable, "-c", listing, cwd=tmp_path).split()
+    assert {"games/tcg/view.js", "games/army/rules.md", "services/gacha/play.js"} <= set(served)

@@ -1,7 +1,7 @@
 // What test_clients.py does with the Python client, done with the JavaScript one. It prints "suspend me", and
 // then what it found.
 
-import { RunebusClient } from "../../services/runebus/gateway/static/client/runebus.js";
+import { RunebusClient } from "../../services/runebus/web/client/runebus.js";
 
 const { url, login, stream } = JSON.parse(process.argv[2]);
 const code = (promise) => promise.then(() => "ok", (error) => error.code);

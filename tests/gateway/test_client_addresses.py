@@ -11,7 +11,7 @@ import pytest
 from runebus.client import RunebusError
 from runebus.client.gateway import GatewayClient, GatewayUnavailable, Refused
 from runebus.gateway.denial import Denied
-from runebus.gateway.http.routes.files import STATIC
+from runebus.web import WEB
 from tests.support.gateway import listening
 from tests.support.node import run_node
 from tests.support.processes import ROOT, runebus
@@ -52,7 +52,7 @@ console.log(JSON.stringify(codes));
 
 
 async def javascript(script, given, **options):
-    head = f'import {{ RunebusClient }} from "{(STATIC / "client/runebus.js").as_uri()}";\n'
+    head = f'import {{ RunebusClient }} from "{(WEB / "client/runebus.js").as_uri()}";\n'
     head += f"const given = {msgspec.json.encode(given).decode()};\n"
     return json.loads(
         await asyncio.to_thread(run_node, "--input-type=module", "-e", head + script, **options)

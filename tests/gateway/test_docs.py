@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from runebus.gateway.http.routes.files import STATIC
+from runebus.web import WEB
 from runebus_contracts.gateway import Closing, GatewayCode
 from tests.support.docs import code_blocks
 from tests.support.node import run_node
@@ -16,9 +16,7 @@ async def test_both_clients_examples_print_what_the_page_says(address, services)
     (script,), (program,), (output,) = (
         code_blocks("docs/clients/libraries.md", each) for each in ("js", "python", "text")
     )
-    script = script.replace("/client/", f"{STATIC.as_uri()}/client/").replace(
-        "location.origin", repr(address)
-    )
+    script = script.replace("/client/", f"{WEB.as_uri()}/client/").replace("location.origin", repr(address))
     environment = {**os.environ, "RUNEBUS_SERVER": address}
     assert await asyncio.gather(
         asyncio.to_thread(run_node, "--input-type=module", "-e", script),

@@ -1,6 +1,6 @@
 // Sends one command three times at once, and another under its id, and prints what each caller gets.
 
-import { RunebusClient } from "../../services/runebus/gateway/static/client/runebus.js";
+import { RunebusClient } from "../../services/runebus/web/client/runebus.js";
 
 const { url, login, stream } = JSON.parse(process.argv[2]);
 const client = new RunebusClient(url, { login });

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
@@ -147,6 +148,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
 
     render: Callable[[Any, C], Text] = _as_json
     describe: Callable[[Any], Text] = spell_out
+    # A folder in the game's package with view.js, and optionally a cover and rules.md.
+    web: Path | None = None
     # What a seat's legal move would do, or None. It gets the seat's view and no dice, so it knows no secret.
     preview: Callable[[Any, int, Any, C], Any] = lambda view, seat, move, content: None
     # The first is the default opponent. Every game also has "random".

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from runebus.extension.players import SeenBy
@@ -116,6 +117,8 @@ class Service:
     checks: Sequence[Callable[[], Check]] = ()
     # `module:attribute` of a list of Litestar route handlers. Only the gateway imports it.
     routes: str | None = None
+    # A folder in the service's package, with play.js for the players' pages or console.js for the console.
+    web: Path | None = None
     # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
     commands: str | Mapping[str, str] = field(default_factory=dict)
     hooks: CommandHooks = field(default_factory=CommandHooks)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
 from runebus.extension.players import Readers, SeenBy
 from runebus.extension.service import Aggregate, Reactor, Service, Watch
@@ -57,6 +58,10 @@ def _malformations(service: Service) -> Iterator[str]:
         yield "has an Aggregate whose first argument isn't a decider"
     if not isinstance(service.routes, str | None):
         yield "needs the name of its routes in `routes`, as in 'clans.routes:ROUTES'"
+    if service.web is not None and not isinstance(service.web, Path):
+        yield "needs a Path in `web`"
+    if service.web and not any((service.web / script).is_file() for script in ("play.js", "console.js")):
+        yield f"has neither play.js nor console.js in its `web` folder, {service.web}"
     for aggregate in service.aggregates:
         if aggregate.players is not None and (fault := _fault_in_players(aggregate)):
             yield f"opens the kind {aggregate.kind} to players, but {fault}"

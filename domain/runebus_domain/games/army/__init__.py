@@ -48,6 +48,7 @@ GAME: Game[State, Content] = Game(
     redact=redact,
     render=render,
     describe=describe,
+    web=Path(__file__).parent / "web",
     bots={"general": general},
     traits=traits,
 )

@@ -49,6 +49,7 @@ GAME: Game[State, Content] = Game(
     redact=show_event,
     render=render,
     describe=describe,
+    web=Path(__file__).parent / "web",
     preview=preview,
     bots={"tactician": tactician},
     traits=traits,

@@ -44,6 +44,7 @@ GAME: Game[State, Content] = Game(
     redact=redact,
     render=render,
     describe=describe,
+    web=Path(__file__).parent / "web",
     bots={"duellist": duellist},
     traits=traits,
     collection=COLLECTION,

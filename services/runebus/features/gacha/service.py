@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from runebus.extension import GAMES, OWNER, Aggregate, CommandHooks, Reactor, RunebusError, SeenBy, Service
@@ -34,6 +35,7 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         checks=[Deliveries],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
+        web=Path(__file__).parent / "web",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
         hooks=CommandHooks(
             demo=f"{__package__}.commands.demo:build_decks",

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
 from runebus_domain.ledger import (
     CONTENT,
@@ -23,6 +25,7 @@ SERVICE = Service(
     checks=[Books],
     scenes=f"{__package__}.scenes:SCENES",
     routes=f"{__package__}.routes:ROUTES",
+    web=Path(__file__).parent / "web",
     commands=f"{__package__}.commands.ledger:ledger",
     hooks=CommandHooks(workloads={"ledger": f"{__package__}.commands.bench:WORKLOAD"}),
 )

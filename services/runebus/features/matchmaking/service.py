@@ -1,4 +1,5 @@
 from collections import ChainMap
+from pathlib import Path
 
 from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, CommandHooks, Reactor, SeenBy, Service, Watch
 from runebus.features.matchmaking import leaderboards
@@ -58,6 +59,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         checks=[rules.Settlements, rules.Payouts],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
+        web=Path(__file__).parent / "web",
         commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
         adapt=lambda names: matchmaking_service(games, has_albums=gacha.SERVICE in names),
         hooks=CommandHooks(

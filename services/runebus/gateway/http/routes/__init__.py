@@ -14,5 +14,5 @@ def built_in_routes(deployment: Deployment) -> list[HTTPRouteHandler]:
         *analysts.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,
-        *files.ROUTES,
+        *files.page_routes(deployment),
     ]

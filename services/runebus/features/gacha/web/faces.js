@@ -1,0 +1,25 @@
+// How cards look. A game draws them in its cards.js, which `useFacesOf` must load before any of these is used.
+
+/** @import { Faces } from "./types.js" */
+
+import { folderOf, gamesWith } from "../../helpers.js";
+
+/** @type {Faces["RARITIES"]} */ export let RARITIES;
+/** @type {Faces["cardArt"]} */ export let cardArt;
+/** @type {Faces["cardBack"]} */ export let cardBack;
+/** @type {Faces["cardFace"]} */ export let cardFace;
+/** @type {Faces["cardLabel"]} */ export let cardLabel;
+/** @type {Faces["cardText"]} */ export let cardText;
+/** @type {Faces["emblem"]} */ export let emblem;
+/** @type {Faces["kindName"]} */ export let kindName;
+/** @type {Faces["pips"]} */ export let pips;
+
+/** A game that draws no cards borrows another's faces. Resolves to whether they are its own. @param {string} game */
+export async function useFacesOf(game) {
+  const drawing = gamesWith("cards.js");
+  const chosen = drawing.includes(game) ? game : drawing[0];
+  if (!chosen) throw new Error(`The game ${game} has no cards.js to draw its cards.`);
+  const faces = await import(`${folderOf(chosen)}cards.js`);
+  ({ RARITIES, cardArt, cardBack, cardFace, cardLabel, cardText, emblem, kindName, pips } = faces);
+  return chosen === game;
+}

@@ -1,0 +1,45 @@
+// The server's promise, the player's own seed, and the receipts with which to check both.
+
+/** @import { ReceiptPage } from "../../wire.js" */
+/** @import { Holdings } from "./holdings.js" */
+
+import { button, h } from "../../helpers.js";
+
+/** @param {Holdings} holdings */
+export function fairness(holdings) {
+  const { client, toast } = holdings.app;
+  const value = Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join("");
+  const seed = h("input", { value, required: true, maxlength: 64, pattern: "[ -~]+", title: "1 to 64 printable ASCII characters", spellcheck: "false" });
+
+  async function download() {
+    const receipts = [];
+    for (let offset = /** @type {number | null} */ (0); offset !== null; ) {
+      /** @type {ReceiptPage} */
+      const page = await client.get("/v1/receipts", { offset, limit: 200 });
+      receipts.push(...page.receipts);
+      offset = page.next;
+    }
+    const href = URL.createObjectURL(new Blob([JSON.stringify(receipts)], { type: "application/json" }));
+    h("a", { href, download: "receipts.json" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const sealed = receipts.filter((receipt) => receipt.seed === null).length;
+    if (sealed) toast(`${sealed} of these receipts can't be checked until you reveal the secret.`);
+  }
+
+  async function reveal() {
+    if (await holdings.send("album", { type: "rotate_seed" })) toast("The old secret is now in your receipts, and a new one is sealed.");
+  }
+
+  return {
+    /** Null if what was typed is no seed. */
+    seed: () => (seed.reportValidity() ? seed.value : null),
+    panel: () => h("section", { class: "panel fairness" },
+      h("h2", null, "Check your luck"),
+      h("p", { class: "muted" }, "Your cards come from the server's secret and a seed of yours. The secret's hash is shown before you pull, so neither side can steer them. Reveal the secret, download your receipts, and run ",
+        h("code", null, "runebus verify-pull receipts.json"), " to draw each pack again."),
+      h("div", { class: "shop-pair" },
+        h("div", { class: "field" }, "The secret's hash (SHA-256)", h("code", { class: "seed-hash" }, holdings.album.seed_hash ?? "Sealing…")),
+        h("label", { class: "field" }, "Your seed", seed)),
+      h("div", { class: "row" }, button("reveal", "Reveal the secret", reveal, { disabled: !holdings.album.seed_hash }), button("receipts", "Download receipts", download))),
+  };
+}

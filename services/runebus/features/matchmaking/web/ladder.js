@@ -1,0 +1,152 @@
+// A game's leaderboard and arenas, with the player's own standing and achievements.
+
+/** @import * as Wire from "../../wire.js" */
+
+import { h, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { profileOf } from "./profile.js";
+
+await useStylesheet(new URL("ladder.css", import.meta.url));
+
+const PAGE = 20;
+const TROPHY = "M7 3h10v6a5 5 0 0 1-10 0zM7 5H3c0 4 2 6 4 6m10-6h4c0 4-2 6-4 6m-5 3v4m-4 3h8l-1-3H9z";
+const LOCK = "M6 11h12v9H6zm3 0V8a3 3 0 0 1 6 0v3m-3 4v2";
+
+const icon = (/** @type {string} */ d) =>
+  s("svg", { class: "ladder-icon", viewBox: "0 0 24 24", "aria-hidden": true }, s("path", { d }));
+
+/** @type {import("../../helpers.js").Mount} */
+export async function mount(root, app) {
+  const { client, actor, params } = app;
+  const profile = await profileOf(app);
+  /** @type {Wire.GameFacts[]} */
+  const games = await client.get("/v1/games");
+  const game = params[0] ?? (games.find(({ stakes }) => stakes) ?? games[0]).name;
+  const board = h("div");
+
+  /** @param {number} offset */
+  async function turnTo(offset) {
+    /** @type {Wire.Standings} */
+    const page = await client.get(`/v1/leaderboards/${encodeURIComponent(game)}`, { offset, limit: PAGE });
+    /** @param {string} label @param {number} to */
+    const turn = (label, to) => {
+      const disabled = to < 0 || to >= page.leaderboard.players;
+      return h("button", { class: "button", disabled, dataset: { key: label }, onclick: () => turnTo(to) }, label);
+    };
+    const pager = h("div", { class: "row ladder-pager" }, turn("Higher", offset - PAGE), turn("Lower", offset + PAGE));
+    render(board, table(page, actor), page.leaderboard.players > PAGE && pager);
+    return page;
+  }
+
+  const { leaderboard, arenas } = await turnTo(0);
+  const { standings } = profile.view;
+  const achievements = h("ul", { class: "deeds" });
+  const drawAchievements = () =>
+    render(achievements, profile.view.achievements.filter((each) => [null, game].includes(each.game)).map(achievementItem));
+  const tabs = games.map(({ name }) =>
+    h("a", { class: "button", href: `#/ladder/${name}`, "aria-current": name === game && "page" }, titleOf(name)),
+  );
+  render(
+    root,
+    h(
+      "header",
+      { class: "ladder-head" },
+      h("h1", null, "The ladder"),
+      h("nav", { class: "row", "aria-label": "Games" }, tabs),
+    ),
+    standing(standings[game], leaderboard),
+    h(
+      "div",
+      { class: "columns" },
+      panel("Leaderboard", board),
+      arenas.length > 0 && panel("Arenas", road(arenas, standings[game]?.trophies ?? 0)),
+      panel("Achievements", achievements),
+    ),
+  );
+  drawAchievements();
+  return profile.listen(drawAchievements);
+}
+
+/** @param {Wire.StandingView | undefined} own @param {Wire.Leaderboard} leaderboard */
+function standing(own, { own: placing, players }) {
+  const figures = {
+    Rank: placing ? `${number(placing.rank)} of ${number(players)}` : "Unranked",
+    Trophies: number(own?.trophies ?? 0),
+    Wins: number(own?.wins ?? 0),
+    Losses: number(own?.losses ?? 0),
+    Draws: number(own?.draws ?? 0),
+  };
+  const items = Object.entries(figures).map(([name, value]) =>
+    h("div", null, h("dt", null, name), h("dd", null, value)),
+  );
+  return h(
+    "section",
+    { class: "panel ladder-standing", "aria-label": "Your standing" },
+    icon(TROPHY),
+    h("dl", null, items),
+  );
+}
+
+/** @param {Wire.Standings} standings @param {string} actor */
+function table({ leaderboard: { placings }, names }, actor) {
+  if (!placings.length)
+    return h(
+      "p",
+      { class: "muted" },
+      "Nobody has a place yet. ",
+      h("a", { href: "#/lobby" }, "Play a ladder match"),
+      " to be the first.",
+    );
+  const rows = placings.map(({ rank, player, trophies }) =>
+    h(
+      "tr",
+      { class: player === actor && "own" },
+      h("td", null, h("span", { class: "ladder-rank", dataset: { rank } }, rank)),
+      h(
+        "td",
+        null,
+        h("bdi", null, nameFrom(names, player)),
+        " ",
+        player === actor && h("span", { class: "badge gold" }, "You"),
+      ),
+      h("td", { class: "number" }, number(trophies)),
+    ),
+  );
+  const head = h("tr", null, h("th", null, "Rank"), h("th", null, "Player"), h("th", { class: "number" }, "Trophies"));
+  return h("table", { class: "table ladder-table" }, h("thead", null, head), h("tbody", null, rows));
+}
+
+/** @param {Wire.Arena[]} arenas @param {number} trophies */
+function road(arenas, trophies) {
+  const here = arenas.findLast((arena) => arena.trophies <= trophies);
+  const stops = arenas.map((arena) =>
+    h(
+      "li",
+      { class: arena.trophies <= trophies && "reached" },
+      h("strong", null, arena.name, " ", arena === here && h("span", { class: "badge gold" }, "You are here")),
+      h("small", { class: "muted" }, `${number(arena.trophies)} trophies`, arena.checkpoint && " · checkpoint"),
+    ),
+  );
+  return [
+    h("ol", { class: "arenas" }, stops),
+    h("small", { class: "muted" }, "You never fall below a checkpoint that you have reached."),
+  ];
+}
+
+/** @param {Wire.AchievementView} achievement */
+function achievementItem({ name, text, goal, progress, match }) {
+  return h(
+    "li",
+    { class: match && "earned" },
+    icon(match ? TROPHY : LOCK),
+    h(
+      "div",
+      null,
+      h("strong", null, name),
+      h("small", { class: "muted" }, text),
+      !match && h("progress", { max: goal, value: progress, "aria-label": name }),
+    ),
+    match
+      ? h("a", { class: "badge gold", href: `#/match/${match}`, dataset: { key: name } }, "Earned")
+      : h("span", { class: "badge" }, `${progress} / ${goal}`),
+  );
+}

@@ -1,0 +1,62 @@
+// The lobby's lists of the player's running and past matches.
+
+/** @import * as Wire from "../../wire.js" */
+/** @import { App } from "../../helpers.js" */
+
+import { h, matchEntry, namesOf, panel, render, showMatches, signed, words } from "../../helpers.js";
+import { profileOf } from "./profile.js";
+
+const PAGE = 8;
+const TONES = { win: "good", loss: "bad", draw: "", aborted: "", no_contest: "" };
+
+/** @type {import("../../helpers.js").Mount} */
+export async function showOwnMatches(root, app) {
+  const [running, past] = [h("div"), h("div")];
+  render(root, panel("In progress", running), panel("Past matches", past));
+  const profile = await profileOf(app);
+  const show = () => Promise.all([showRunning(running, app), showPast(past, app)]);
+  show();
+  return profile.listen((events) => events.some(({ type }) => type.startsWith("result_")) && show());
+}
+
+/** @param {HTMLElement} root @param {App} app */
+async function showRunning(root, app) {
+  const { client, actor } = app;
+  const playing = (await profileOf(app)).view.playing.toReversed();
+  const nameOf = await namesOf(
+    client,
+    playing.flatMap((each) => each.seats),
+  );
+  const entries = playing.map(({ match, terms, seats }) => {
+    const others = seats.filter((seat) => seat !== actor).map(nameOf);
+    return matchEntry(match, terms.game, `against ${others.join(", ")}`, "Resume", "gold");
+  });
+  showMatches(root, entries, "You have no match in progress.");
+}
+
+/** @param {HTMLElement} root @param {App} app @param {HTMLElement[]} [shown] @param {number} [before] */
+async function showPast(root, app, shown = [], before) {
+  /** @type {Wire.History} */
+  const { matches, next } = await app.client.get("/v1/history", { limit: PAGE, before });
+  const nameOf = await namesOf(
+    app.client,
+    matches.flatMap(({ result }) => result.seats),
+  );
+  const entries = matches.map(({ at, voided, result }) => {
+    const facts = [
+      `against ${result.seats
+        .filter((seat) => seat !== app.actor)
+        .map(nameOf)
+        .join(", ")}`,
+      new Date(at).toLocaleDateString(undefined, { day: "numeric", month: "short" }),
+      !voided && result.trophies_change && `${signed(result.trophies_change)} trophies`,
+      !voided && result.runes && `${signed(result.runes)} runes`,
+    ];
+    const [badge, tone] = voided ? ["Voided", ""] : [words(result.outcome), TONES[result.outcome]];
+    return matchEntry(result.match, result.game, facts.filter(Boolean).join(" · "), badge, tone);
+  });
+  const all = [...shown, ...entries];
+  const onclick = () => showPast(root, app, all, next ?? undefined);
+  const more = next !== null && h("button", { class: "button", dataset: { key: "more" }, onclick }, "Show more");
+  showMatches(root, all, "Your finished matches will be here.", more);
+}

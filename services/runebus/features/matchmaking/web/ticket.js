@@ -1,0 +1,106 @@
+// What the player is waiting for, shown above every page. It keeps the ticket alive, and opens the match.
+
+import { clock, GATEWAY, h, render, titleOf, words } from "../../helpers.js";
+import { profileOf } from "./profile.js";
+
+// A hidden tab's timers may run only once a minute, so a ticket is renewed long before it expires.
+const KEEP_EVERY_MS = 20_000;
+
+/** @type {import("../../helpers.js").Mount} */
+export async function showTickets(root, app) {
+  const { client, navigate, toast } = app;
+  const profile = await profileOf(app);
+  const waited = h("span", { role: "timer" });
+  let keptAt = 0;
+  let shown = "";
+
+  function tick() {
+    const { ticket } = profile.view;
+    if (!ticket) return;
+    waited.textContent = clock(client.now() - ticket.since);
+    if (Date.now() - keptAt < KEEP_EVERY_MS) return;
+    keptAt = Date.now();
+    // If this fails, the ticket's own end says so.
+    client.send("profile", { type: "keep_ticket" }).catch(() => {});
+  }
+
+  /** @param {string} code */
+  function invitationLink(code) {
+    const link = `${GATEWAY}#/invitation/${code}`;
+    const field = h("input", {
+      readonly: true,
+      value: link,
+      "aria-label": "Invitation link",
+      dataset: { key: "link" },
+    });
+    async function copy() {
+      field.select();
+      // There is no clipboard over plain HTTP.
+      if (!navigator.clipboard) return toast("The link is selected: copy it from there.");
+      await navigator.clipboard.writeText(link);
+      toast("The link is copied.");
+    }
+    const button = h("button", { class: "button primary", dataset: { key: "copy" }, onclick: copy }, "Copy link");
+    return h("div", { class: "row" }, field, button);
+  }
+
+  function draw() {
+    const { ticket } = profile.view;
+    const before = shown;
+    shown = JSON.stringify([ticket?.since, ticket?.status]);
+    if (shown === before) return;
+    if (!ticket || ticket.terms?.mode === "bot") return render(root);
+    const { terms, code, bid, status } = ticket;
+    const about = terms ? [titleOf(terms.game), words(terms.mode), `${terms.seats} seats`] : [];
+    if (bid) about.push(`bid ${bid.toLocaleString("en")} runes`);
+    const cancel = () => profile.ask({ type: "cancel_ticket" });
+    render(
+      root,
+      h(
+        "aside",
+        { class: "panel ticket", "aria-label": "Waiting for a match" },
+        h("img", { src: `${GATEWAY}ui/rune.svg`, alt: "", width: 44, height: 44 }),
+        h(
+          "div",
+          null,
+          h("h2", { "aria-live": "polite" }, headline(ticket)),
+          h(
+            "p",
+            { class: "muted" },
+            about.map((fact) => `${fact} · `),
+            waited,
+          ),
+        ),
+        h(
+          "button",
+          { class: "button", disabled: status === "pairing", dataset: { key: "cancel" }, onclick: cancel },
+          "Cancel",
+        ),
+        code && terms && invitationLink(code),
+      ),
+    );
+    tick();
+    root.firstElementChild?.scrollIntoView({ block: "nearest" });
+  }
+
+  const stop = profile.listen((events) => {
+    for (const event of events) {
+      if (event.type === "ticket_issued") keptAt = Date.now();
+      else if (event.type === "ticket_matched") navigate(`#/match/${event.match}`);
+      else if (event.type === "ticket_closed" && event.code !== "cancelled") toast(`No match: ${event.message}.`);
+      else if (event.type === "ticket_returned") toast(`Still waiting: ${event.message}.`);
+      else if (event.type === "achievement_earned") toast(`Achievement earned: ${event.name}`);
+    }
+    draw();
+  });
+  const timer = setInterval(tick, 1000);
+  draw();
+  return () => (stop(), clearInterval(timer));
+}
+
+/** @param {import("./profile.js").Ticket} ticket */
+function headline({ status, rematch_of, code }) {
+  if (status === "pairing") return "Setting up the match";
+  if (rematch_of) return "Waiting for a rematch";
+  return code ? "Waiting for the other players" : "Looking for an opponent";
+}

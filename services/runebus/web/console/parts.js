@@ -1,0 +1,187 @@
+// The pieces that the console's pages share.
+
+/** @import { RunebusClient } from "../client/runebus.js" */
+/** @import { Child } from "../ui/dom.js" */
+/**
+ * @typedef {object} Visit
+ * @property {RunebusClient} client
+ * @property {string} subject What follows the page's name in the hash.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborts when the page is left.
+ */
+/** @typedef {(root: HTMLElement, visit: Visit) => Promise<void | (() => void)>} Page */
+
+import { h, render } from "../ui/dom.js";
+
+export const number = (/** @type {number} */ value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+export const when = (/** @type {number} */ ms) => new Date(ms).toLocaleString("sv");
+
+/** @param {unknown} error */
+export const failure = (error) =>
+  h("p", { class: "console-failure", role: "alert" }, error instanceof Error ? error.message : String(error));
+
+/** @param {string} text @param {string} [tone] */
+export const badge = (text, tone) => h("span", { class: ["badge", tone] }, text);
+
+/** @param {string} label @param {HTMLElement} control */
+export const field = (label, control) => h("label", { class: "field" }, label, control);
+
+/** @param {string} title @param {Child[]} children */
+export const panel = (title, ...children) => h("section", { class: "panel" }, h("h2", null, title), children);
+
+/** @param {[label: string, value: Child][]} entries */
+export const figures = (entries) =>
+  h(
+    "dl",
+    { class: "console-figures" },
+    entries.map(([label, value]) => h("div", null, h("dt", null, label), h("dd", null, value))),
+  );
+
+/** @param {string} name @param {[value: string, label: string][]} options @param {string | null} chosen */
+export const select = (name, options, chosen) =>
+  h(
+    "select",
+    { name, dataset: { key: name } },
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
+
+/** @param {string} page @param {string} [subject] @param {Record<string, string>} [query] */
+export function hashFor(page, subject = "", query = {}) {
+  const search = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value)));
+  return `#/${page}${subject && `/${encodeURIComponent(subject)}`}${search && `?${search}`}`;
+}
+
+/** A form whose fields go into the address, so that what it finds can be linked to.
+ * @param {string} page @param {string} action @param {Child[]} fields */
+export function searchForm(page, action, ...fields) {
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+    const hash = hashFor(page, "", Object.fromEntries(values));
+    if (hash === location.hash) dispatchEvent(new Event("hashchange"));
+    else location.hash = hash;
+  }
+  const submit = h("button", { class: "button primary", dataset: { key: "submit" } }, action);
+  const form = h("form", { class: "panel console-search", role: "search", onsubmit }, fields, submit);
+  return form;
+}
+
+/** @param {string} name @param {URLSearchParams} query @param {string} [placeholder] */
+export const textInput = (name, query, placeholder) =>
+  h("input", {
+    name,
+    value: query.get(name),
+    placeholder,
+    maxlength: 200,
+    spellcheck: "false",
+    dataset: { key: name },
+  });
+
+/** A heading that starts with "#" is a column of numbers. @param {string[]} headings @param {Child[][]} rows */
+export function table(headings, rows) {
+  const style = (/** @type {number} */ column) => ({ class: headings[column].startsWith("#") && "number" });
+  const labels = headings.map((text) => text.replace("#", ""));
+  const head = h(
+    "tr",
+    null,
+    labels.map((text, column) => h("th", { scope: "col", ...style(column) }, text)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      null,
+      row.map((cell, column) =>
+        h("td", { ...style(column), dataset: { label: labels[column] } }, h("div", null, cell)),
+      ),
+    ),
+  );
+  return h(
+    "div",
+    { class: "console-scroll" },
+    h("table", { class: "table" }, h("thead", null, head), h("tbody", null, body)),
+  );
+}
+
+/**
+ * A table with a button for more, once its first page has come.
+ * @param {string[]} headings @param {string} empty
+ * @param {(next: any) => Promise<{rows: Child[][], next: unknown}>} load
+ */
+export async function pagedTable(headings, empty, load) {
+  const root = h("div", { class: "console-paged" });
+  /** @type {Child[][]} */
+  const rows = [];
+  /** @param {unknown} from */
+  async function extend(from) {
+    const page = await load(from);
+    rows.push(...page.rows);
+    const onclick = () => {
+      if (more.ariaDisabled) return;
+      more.ariaDisabled = "true";
+      extend(page.next).catch((error) => ((more.ariaDisabled = null), root.append(failure(error))));
+    };
+    const more = h(
+      "button",
+      { class: "button", dataset: { key: "more" }, onclick },
+      rows.length ? "More" : "Search on",
+    );
+    const nothing = h("p", { class: "muted" }, page.next === null ? empty : "Nothing so far.");
+    render(root, rows.length ? table(headings, rows) : nothing, page.next !== null && more);
+  }
+  await extend(null);
+  return root;
+}
+
+/** JSON that is laid out only once it is opened. @param {Child} summary @param {unknown} value */
+export function foldedJson(summary, value) {
+  const text = h("pre", { tabindex: 0 });
+  const ontoggle = () => (text.textContent ||= JSON.stringify(value, null, 2));
+  return h("details", { ontoggle }, h("summary", null, summary), text);
+}
+
+/** @param {unknown} value @param {number} most */
+export function brief(value, most) {
+  const text = JSON.stringify(value) ?? "";
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
+/** A command or an event on one line, which opens to all of it. @param {Record<string, any>} whole */
+export function message(whole) {
+  const { type, ...fields } = whole;
+  const rest = Object.keys(fields).length > 0 && h("code", { class: "muted" }, ` ${brief(fields, 90)}`);
+  return foldedJson([h("b", null, String(type)), rest], whole);
+}
+
+/** @param {RunebusClient} client @param {readonly string[]} actors @returns {Promise<(actor: string) => string>} */
+export async function namesOf(client, actors) {
+  const players = [...new Set(actors)].filter((actor) => actor.startsWith("player."));
+  /** @type {Record<string, string | null>} */
+  const names = {};
+  while (players.length) Object.assign(names, await client.get("/v1/names", { actor: players.splice(0, 100) }));
+  return (actor) => names[actor] ?? actor;
+}
+
+/** An actor as it is, or the actor of a name. @param {RunebusClient} client @param {string} who */
+export async function actorOf(client, who) {
+  if (/^(player|bot|service|operator)\./.test(who)) return who;
+  return /** @type {string} */ ((await client.get("/v1/operator/account", { player: who })).actor);
+}
+
+/** @param {string} actor @param {string} name */
+export const actorLink = (actor, name) =>
+  actor.startsWith("player.") ? h("a", { href: hashFor("player", "", { who: actor }), title: actor }, name) : name;
+
+/** A link to a match's step, or to what followed from any other record. @param {string} stream @param {number} version */
+export const stepLink = (stream, version) =>
+  h(
+    "a",
+    {
+      href: stream.startsWith("match.")
+        ? hashFor("match", stream, { at: String(version) })
+        : traceHash(`${stream}@${version}`),
+    },
+    `${stream}@${version}`,
+  );
+
+export const traceHash = (/** @type {string} */ name) => hashFor("trace", "", { name });

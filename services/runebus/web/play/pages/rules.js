@@ -1,0 +1,29 @@
+// A game's rules.md. The gateway has parsed it, since no script here may turn a string into markup.
+
+/** @typedef {string | [tag: keyof HTMLElementTagNameMap, attributes: Record<string, string>, children: any[]]} Part */
+
+import { h, render, useStylesheet } from "../../ui/dom.js";
+import { cover, filesOf, folderOf, titleOf } from "../../ui/games.js";
+import { GATEWAY } from "../../ui/site.js";
+
+await useStylesheet(new URL("rules.css", import.meta.url));
+
+/** @type {import("../../ui/extensions.js").Mount} */
+export async function mount(root, { params: [game = ""] }) {
+  if (!filesOf(game)?.rules) throw new Error("There are no rules for such a game here.");
+  /** @type {Part[]} */
+  const parts = await (await fetch(`${GATEWAY}ui/rules/${game}.json`)).json();
+  /** Links and pictures are relative to the game's folder. @param {string | undefined} link */
+  const address = (link) => (!link || link.startsWith("#") ? link : new URL(link, folderOf(game)).href);
+
+  /** @param {Part} part @returns {Node | string} */
+  function build(part) {
+    if (typeof part === "string") return part;
+    const [tag, { href, src, ...attributes }, children] = part;
+    const link = { href: address(href), src: address(src) };
+    return h(tag, { ...attributes, ...link, class: tag === "table" && "table" }, children.map(build));
+  }
+
+  const title = h("h1", null, titleOf(game));
+  render(root, h("article", { class: "panel rules" }, cover(game), title, parts.map(build)));
+}

@@ -1,0 +1,57 @@
+// What a game brings in its `web` folder: a view, a cover and rules. See docs/games/view.md.
+
+/** @import * as Wire from "../client/types.js" */
+
+import { h } from "./dom.js";
+import installed from "./installed.js";
+import { GATEWAY } from "./site.js";
+import { words } from "./text.js";
+
+/**
+ * @typedef {object} Table
+ * @property {string} stream
+ * @property {any} content The content that the match has pinned.
+ * @property {(command: Wire.Send["command"]) => Promise<Wire.Outcome>} send The page shows any refusal.
+ * @property {boolean} readOnly
+ */
+/** @typedef {{show(update: Wire.Update): void | Promise<void>, destroy(): void}} GameView */
+/** @typedef {{mount(root: HTMLElement, table: Table): GameView}} GameModule */
+
+/** @param {string} game */
+export const filesOf = (game) => (Object.hasOwn(installed.games, game) ? installed.games[game] : null);
+
+/** The URL of a game's folder, with a slash at the end. @param {string} game */
+export const folderOf = (game) => `${GATEWAY}ui/games/${game}/`;
+
+/** The games that have this script at the top of their folder. @param {string} script */
+export const gamesWith = (script) =>
+  Object.keys(installed.games).filter((game) => installed.games[game].scripts.includes(script));
+
+/** @param {string} game */
+export const titleOf = (game) => filesOf(game)?.title ?? words(game);
+
+/** @param {string} game */
+export function cover(game) {
+  const own = filesOf(game)?.cover;
+  return h("div", { class: "cover", vars: { picture: `url("${own ? folderOf(game) + own : `${GATEWAY}ui/cover.svg`}")` } });
+}
+
+/** @param {string} game */
+export const rulesLink = (game) => !!filesOf(game)?.rules && h("a", { href: `#/rules/${game}` }, "Rules");
+
+/**
+ * The generic view stands in for one that is missing or can't be loaded, so the match can still be played.
+ * @param {string} game @returns {Promise<GameModule>}
+ */
+export async function loadGameView(game) {
+  if (gamesWith("view.js").includes(game)) {
+    try {
+      const view = await import(`${folderOf(game)}view.js`);
+      if (typeof view.mount !== "function") throw new TypeError("it exports no function `mount`");
+      return view;
+    } catch (error) {
+      console.error(`The view.js of the game ${game} is left out:`, error);
+    }
+  }
+  return import("./generic.js");
+}

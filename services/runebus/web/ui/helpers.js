@@ -1,0 +1,18 @@
+// What a game's view and a service's pages may use. They import it as "../../helpers.js".
+
+/** @typedef {import("../client/runebus.js").RunebusClient} RunebusClient */
+/** @typedef {import("./extensions.js").App} App */
+/** @typedef {import("./extensions.js").Mount} Mount */
+/** @typedef {import("./extensions.js").Play} Play */
+/** @typedef {import("./extensions.js").MatchEnd} MatchEnd */
+
+export * from "./dom.js";
+export * from "./follow.js";
+export * from "./forms.js";
+export * from "./games.js";
+export * from "./lists.js";
+export * from "./memory.js";
+export * from "./names.js";
+export * from "./text.js";
+export { fillSlot, hasSlot, lazy } from "./extensions.js";
+export { GATEWAY } from "./site.js";

@@ -1,0 +1,17 @@
+// The gateway writes installed.js, from the games and services that it runs.
+
+export type GameFiles = {
+  title: string | null;
+  summary: string | null;
+  cover: string | null;
+  /** The scripts at the top of its folder, such as "view.js". */
+  scripts: string[];
+  rules: boolean;
+};
+
+declare const installed: {
+  games: Record<string, GameFiles>;
+  /** By service, the scripts at the top of its folder. */
+  services: Record<string, string[]>;
+};
+export default installed;

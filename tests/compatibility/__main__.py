@@ -7,9 +7,8 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from runebus.store.embedded.server import embedded_server
 from tests.compatibility import surface
-from tests.compatibility.driving import MID_SAGA_STORES, STORES
+from tests.compatibility.driving import MID_SAGA_STORES, STORES, embedded_store
 from tests.compatibility.mid_saga import write_mid_saga_store
 from tests.compatibility.store import write_store
 from tests.support.processes import ROOT
@@ -35,7 +34,7 @@ def main():
         (written := scratch / version).mkdir()
         write_store(written, scratch)
         (stopped := scratch / "mid-saga").mkdir()
-        with embedded_server(scratch / "mid-saga-data") as url:
+        with embedded_store(scratch / "mid-saga-data") as url:
             write_mid_saga_store(stopped, url, scratch)
         for source, target in ((written, folder), (stopped, MID_SAGA_STORES / version)):
             shutil.rmtree(target, ignore_errors=True)
@@ -45,4 +44,5 @@ def main():
     print(f"Wrote {folder.relative_to(ROOT)} ({size:,} bytes) and {surface.RECORD.relative_to(ROOT)}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import pytest
 
-from tests.compatibility.driving import ask
+from tests.compatibility.command_line import ask
 
 # These follow the calendar, or the installed formats, rules and content, and not only what is stored.
 UNSETTLED = {

@@ -1,38 +1,18 @@
 """How a release's store is driven, both when it is written and when a later version opens it."""
 
-import json
-from contextlib import contextmanager, redirect_stdout
-from io import BytesIO, TextIOWrapper
+import signal
+import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
-from structlog.testing import capture_logs
-
-from runebus.cli.main import build_app
-from runebus.matches.live import LiveMatch
-from runebus.matches.reader import MatchReader
 from runebus_contracts.players import stream_of
-from runebus_domain.kernel.bots import bots_of
+from tests.compatibility.command_line import cli
 from tests.support.processes import RUNEBUS, until_ready
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, wait_until
 
 STORES = Path(__file__).parent / "stores"
 MID_SAGA_STORES = Path(__file__).parent / "mid_saga_stores"
 PASSWORD = "only-a-test-password"
-
-
-def cli(*arguments):
-    """A command's output. It runs in this process, since starting one for each would take a minute."""
-    words, output = [*map(str, arguments)], TextIOWrapper(BytesIO(), "utf-8", write_through=True)
-    # Unless they are set up, logs go to standard output too.
-    with redirect_stdout(output), capture_logs():
-        status = build_app(words[0])(words)
-    printed = output.buffer.getvalue().decode()
-    assert not status, f"runebus {' '.join(words)} failed: {printed}"
-    return printed
-
-
-def ask(*arguments):
-    return [json.loads(line) for line in cli(*arguments, "--json").splitlines()]
 
 
 @contextmanager
@@ -42,6 +22,19 @@ def every_service(*flags, **options):
         yield process.ready.split("http=")[1].split()[0]
         process.terminate()
         process.wait()
+
+
+@contextmanager
+def embedded_store(data):
+    """Keeps the server of a data directory up, with no service, and gives its URL."""
+    socket = data / "redis" / "redis.sock"
+    with subprocess.Popen([*RUNEBUS, "tail", "--data", data], stdout=subprocess.DEVNULL) as holder:
+        try:
+            wait_until(socket.exists)
+            cli("matches", "--data", data)
+            yield f"unix://{socket}"
+        finally:
+            holder.send_signal(signal.SIGINT)
 
 
 async def accepted(client, stream, command, **options):
@@ -64,24 +57,3 @@ async def order(client, player, command, delivery):
     """Send a command to the player's album, and wait until the saga has delivered."""
     placed = await accepted(client, stream_of(player, "album"), command, actor=player)
     return await event_in(client, placed.stream, delivery, placed.version - 1)
-
-
-async def open_match(client, redis, stream):
-    return await LiveMatch.open(client, MatchReader(redis), stream)
-
-
-async def move(client, live, seat, command):
-    actor, version = live.match.created.seats[seat], live.step.record.version
-    record = await accepted(client, live.stream, command, actor=actor, id=f"after-{version}")
-    await live.catch_up()
-    return record
-
-
-async def play(client, live, until=lambda: False):
-    """The game's best bot plays every seat, to the end of the match or until told."""
-    bot = next(iter(bots_of(live.game)))
-    while live.match.finished is None and not until():
-        if live.waiting:
-            await move(client, live, live.waiting[0], live.bot_move(live.waiting[0], bot, seed=1))
-        else:
-            await live.next_step()

@@ -7,7 +7,6 @@ import re
 import msgspec
 from redis.asyncio import Redis
 
-from runebus.bus.streams.archived import tombstone_place
 from runebus.client import BusClient
 from runebus.client.gateway import GatewayClient
 from runebus_contracts.ids import partition_of
@@ -15,17 +14,9 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.match import Redo, Undo
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from tests.compatibility.driving import (
-    PASSWORD,
-    accepted,
-    cli,
-    event_in,
-    every_service,
-    move,
-    open_match,
-    order,
-    play,
-)
+from tests.compatibility.command_line import cli
+from tests.compatibility.driving import PASSWORD, accepted, event_in, every_service, order
+from tests.compatibility.playing import PlayedMatch
 from tests.support.processes import runebus
 from tests.support.waiting import eventually
 
@@ -73,6 +64,7 @@ class History:
     def __init__(self, url):
         self.url = url
         self.players = {}
+        self._undone_by = {}
         self.facts = {"players": self.players, "archived": [], "finished": [], "live": [], "retries": []}
 
     async def connected(self, part):
@@ -99,19 +91,19 @@ class History:
         for player in (*self.duellists, self.players["test-erased"]):
             await self._collect(player)
         duel = await self._ladder_duel()
-        await play(self.client, duel)
+        await duel.play()
         await self._settled(duel)
         streams = [duel.stream]
         for game in ("elementar", "army"):
             live = await self._match(game, "archived")
             await self._take_back(live)
             await self._send_twice(live.stream, {"type": "undo"}, self.players["guest"])
-            await self._send_twice(live.stream, {"type": "redo"}, self._undone_by(live))
+            await self._send_twice(live.stream, {"type": "redo"}, self._undone_by[live.stream])
             await live.catch_up()
-            await play(self.client, live)
+            await live.play()
             streams.append(live.stream)
         for stream in (*streams, pairing_of(duel.stream)):
-            await eventually(lambda stream=stream: self.redis.hexists(*tombstone_place(stream)))
+            await eventually(lambda stream=stream: self._has_left_redis(stream))
         self.facts["archived"] = streams
 
     async def lately(self):
@@ -119,8 +111,8 @@ class History:
         client, facts = self.client, self.facts
         voided = await self._ladder_duel()
         for _ in range(4):
-            await move(client, voided, voided.waiting[0], {"type": "plan"})
-        await move(client, voided, 1, {"type": "resign"})
+            await voided.move(voided.waiting[0], {"type": "plan"})
+        await voided.move(1, {"type": "resign"})
         await self._settled(voided)
         await accepted(client, pairing_of(voided.stream), {"type": "void_match", "reason": "a test"})
         for player in self.duellists:
@@ -134,10 +126,10 @@ class History:
         duel = await self._ladder_duel()
         facts["staked"] = duel.stream
         timed = await self._match("elementar", "timed", turn_seconds=WEEK)
-        await play(client, timed, lambda: timed.step.record.version >= 30)
+        await timed.play(lambda: timed.version >= 30)
         for live in (duel, timed, await self._match("army", "live")):
             await self._take_back(live)
-            facts["live"].append({"match": live.stream, "may_redo": self._undone_by(live)})
+            facts["live"].append({"match": live.stream, "may_redo": self._undone_by[live.stream]})
         assert await self.redis.exists(PartitionKeys(partition_of(timed.stream)).snapshot(timed.stream))
         origin = facts["archived"][1]
         fork = await client.fork_match(origin, len(await client.read(origin)) - 10)
@@ -145,7 +137,7 @@ class History:
 
         wallet = stream_of(self.duellists[0], "wallet")
         await self._send_twice(wallet, {"type": "grant_runes", "amount": 7, "reason": "ünïcode 🎲"})
-        await self._send_twice(timed.stream, {"type": "end_turn"}, self._undone_by(timed), expect=1)
+        await self._send_twice(timed.stream, {"type": "end_turn"}, self._undone_by[timed.stream], expect=1)
         await order(client, self.duellists[1], _pull("unrevealed"), "pull_delivered")
 
     async def while_stopped(self):
@@ -185,7 +177,7 @@ class History:
         ]
         for ticket in tickets:
             matched = await event_in(self.client, ticket.stream, "ticket_matched", ticket.version)
-        return await open_match(self.client, self.redis, matched["match"])
+        return await PlayedMatch.open(self.client, self.redis, matched["match"])
 
     async def _settled(self, duel):
         await event_in(self.client, pairing_of(duel.stream), "pairing_settled")
@@ -195,22 +187,23 @@ class History:
         seats = [self.players["test-ann"], self.players["test-erased"]]
         command = {"type": "create_match", "game": game, "seats": seats, "setup": SETUPS[game], "seed": 7}
         await accepted(self.client, stream, command | terms)
-        return await open_match(self.client, self.redis, stream)
+        return await PlayedMatch.open(self.client, self.redis, stream)
 
     async def _take_back(self, live):
         """Undo a move, redo it and undo it again, so that there is one to redo."""
         if live.game.name == "army":
             # Its bot would play the whole battle out in one move.
-            await play(self.client, live, lambda: not live.match.state.is_recruiting)
+            await live.play(lambda: not live.state.is_recruiting)
             for _ in range(3):
-                await move(self.client, live, 0, {"type": "step"})
-        await play(self.client, live, lambda: live.match.history.done)
-        seat = live.match.history.done[-1].seat
+                await live.move(0, {"type": "step"})
+        await live.play(lambda: live.may_undo is not None)
+        seat = live.may_undo
         for command in (Undo(), Redo(), Undo()):
-            await move(self.client, live, seat, command)
+            await live.move(seat, command)
+        self._undone_by[live.stream] = live.seats[seat]
 
-    def _undone_by(self, live):
-        return live.match.created.seats[live.match.history.undone[-1].seat]
+    async def _has_left_redis(self, stream):
+        return not await self.redis.exists(PartitionKeys(partition_of(stream)).stream(stream))
 
     async def _send_twice(self, stream, command, actor="operator.tester", **options):
         sent = {"stream": stream, "command": command, "actor": actor, "id": "sent-twice", **options}

@@ -17,7 +17,8 @@ from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from tests.compatibility.driving import accepted, ask, cli, event_in, order
+from tests.compatibility.command_line import ask, cli
+from tests.compatibility.driving import accepted, event_in, order
 from tests.compatibility.store import insist_on_anonymous, let_expire
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import eventually

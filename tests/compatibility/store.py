@@ -8,16 +8,16 @@ import socket
 import tarfile
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
+import msgspec
+import zstandard
 from redis import Redis
 
-from runebus.archive.storage.sealed import read_seal
-from runebus.store.embedded.server import embedded_server
 from runebus_contracts import gateway_keys, keys
 from runebus_contracts.archive import LOCATION
 from tests.compatibility.answers import questions, record_answers
-from tests.compatibility.driving import cli
+from tests.compatibility.command_line import cli
+from tests.compatibility.driving import embedded_store
 from tests.compatibility.history import CHANGES, live_through
 from tests.support.processes import ROOT
 from tests.support.waiting import wait_until
@@ -27,7 +27,7 @@ SECRET = "only-a-test-secret-that-signs-nothing-real"
 
 def write_store(folder, scratch):
     data = scratch / "data"
-    with embedded_server(data) as url, Redis.from_url(url) as redis:
+    with embedded_store(data) as url, Redis.from_url(url) as redis:
         redis.set(gateway_keys.SECRET, SECRET)
         facts = live_through(url, data, scratch / "drafts")
         (folder / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
@@ -91,6 +91,7 @@ def _unpacked(file):
     if file.suffix not in (".seal", ".backup"):
         return lzma.decompress(data) if file.suffix == ".xz" else data
     seals, values = BytesIO(data), []
-    while seals.tell() < len(data):
-        values.append(read_seal(seals, file.name, data[seals.tell() :].split()[1].decode(), Any))
+    # Each seal's heading is `runebus <what> <format> <size> <sha256>`.
+    while heading := seals.readline():
+        values.append(msgspec.msgpack.decode(zstandard.decompress(seals.read(int(heading.split()[3])))))
     return repr(values).encode()

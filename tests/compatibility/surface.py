@@ -12,11 +12,12 @@ import re
 from dataclasses import is_dataclass
 from enum import Enum, StrEnum
 from importlib import import_module
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec import Struct
 
-from runebus.cli.main import build_app
+from tests.compatibility.command_line import cli
 from tests.support.processes import ROOT
 
 RECORD = Path(__file__).parent / "surface.json"
@@ -159,22 +160,24 @@ def arguments_of(function):
     return members
 
 
-def _commands(app=None, words="runebus"):
-    if app is None:
-        app = build_app()
-    if app.default_command is not None:
-        members = {}
-        for argument in app.assemble_argument_collection():
-            if argument.parse and not argument.children:
-                terms = [*(argument.parameter.env_var or ()), *(argument.get_choices() or ())]
-                terms += [REQUIRED] if argument.required else []
-                flags = [name for name in argument.parameter.name if name.startswith("-")]
-                for name in flags + ([] if argument.index is None else [f"#{argument.index}"]):
-                    members[name] = terms
-        yield f"command {words}", members
-    for name in app:
-        if not name.startswith("-"):
-            yield from _commands(app[name], f"{words} {name}")
+def _commands(*words):
+    """As `--help` describes them."""
+    text = re.sub(r" *│\n│ {8,}", " ", cli(*words, "--help"))
+    members, places, subcommands = {}, count(), []
+    for is_required, row in re.findall(r"(?m)^│ +(\* +)?(\S.*?) *│$", text):
+        first = row.split()[0]
+        if first.islower() and not first.startswith("-"):
+            subcommands.append(first)
+        elif first not in ("--help", "--version"):
+            listed = re.findall(r"\[(?:env var|choices): (.*?)\]", row)
+            terms = [term for each in listed for term in each.split(", ")] + [REQUIRED] * bool(is_required)
+            names = takewhile(lambda word: word.startswith("-") or word.isupper(), row.split())
+            flags = [name for name in names if name.startswith("-")]
+            members |= dict.fromkeys(flags if first.startswith("-") else [*flags, f"#{next(places)}"], terms)
+    if members or not subcommands:
+        yield " ".join(["command runebus", *words]), members
+    for name in subcommands:
+        yield from _commands(*words, name)
 
 
 def _routes():

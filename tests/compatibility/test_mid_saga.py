@@ -10,16 +10,20 @@ from redis import Redis
 from runebus.client import BusClient
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from tests.compatibility.driving import MID_SAGA_STORES, ask, cli, event_in, every_service
+from tests.compatibility.command_line import ask, cli
+from tests.compatibility.driving import MID_SAGA_STORES, event_in, every_service
+from tests.support.processes import json_lines
 from tests.support.waiting import wait_until
 
 DELIVERIES = ("pull_delivered", "card_upgraded", "cards_sold")
 
 
-def logged(redis):
-    """By log, its records."""
-    logs = (key for key in redis.scan_iter() if key.endswith(b"}:log"))
-    return {log: [json.loads(fields[b"json"]) for _, fields in redis.xrange(log)] for log in logs}
+def logged(url):
+    """By partition, its log's records, with those that have gone to the archive."""
+    with Redis.from_url(url, decode_responses=True) as redis:
+        partitions = [key.removeprefix("rb:{").removesuffix("}:log") for key in redis.scan_iter("rb:{*}:log")]
+    logs = {each: cli("archive", "log", each, "--redis", url) for each in partitions}
+    return {each: [entry["record"] for entry in json_lines(text)] for each, text in logs.items()}
 
 
 def steps_by_cause(logs):
@@ -41,12 +45,11 @@ def have_settled(url):
 def test_every_saga_ends_and_no_step_is_taken_twice(release, url, tmp_path):
     facts = json.loads((release / "facts.json").read_text())
     cli("restore", release / "store.backup", "--redis", url, "--archive", tmp_path / "archive")
-    with Redis.from_url(url) as redis:
-        before = logged(redis)
-        with every_service("--redis", url):
-            asyncio.run(sagas_end(url, facts))
-            wait_until(lambda: end_all_matches(url))
-        after = logged(redis)
+    before = logged(url)
+    with every_service("--redis", url):
+        asyncio.run(sagas_end(url, facts))
+        wait_until(lambda: end_all_matches(url))
+    after = logged(url)
 
     (report,) = ask("audit", "--grace-seconds", 0, "--redis", url)
     assert (report["figures"]["runes_held"], report["figures"]["runes_in_escrow"]) == (0, 0)

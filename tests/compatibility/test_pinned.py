@@ -10,7 +10,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from redis import Redis
 
 from tests.compatibility.answers import losses
-from tests.compatibility.driving import STORES, ask, cli
+from tests.compatibility.command_line import ask, cli
+from tests.compatibility.driving import STORES
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import PATIENCE_SECONDS, wait_until
 
@@ -68,7 +69,7 @@ def test_a_running_system_keeps_its_duties_metrics_and_urls(restored):
     wanted = {f"{name}.{kind}" for name, kinds in OBSERVERS.items() for kind in kinds} | {*LOGS, "archive"}
     with Redis.from_url(restored) as redis:
         cursors = {key for key in redis.scan_iter() if b":reader:" in key}
-        with until_ready(*RUNEBUS, "up", "--port", 0, "--redis", restored) as up:
+        with until_ready(*RUNEBUS, "up", "--port", 0, "--metrics-port", 0, "--redis", restored) as up:
             addresses = dict(word.split("=", 1) for word in up.ready.split()[1:])
             web = httpx.Client(base_url=addresses["http"], timeout=PATIENCE_SECONDS, follow_redirects=True)
 
@@ -78,7 +79,7 @@ def test_a_running_system_keeps_its_duties_metrics_and_urls(restored):
 
             wait_until(lambda: served() >= wanted)
             wait_until(lambda: all(web.get(url).status_code == 200 for url in URLS))
-            families = text_string_to_metric_families(web.get(addresses.get("metrics", "") + "/metrics").text)
+            families = text_string_to_metric_families(web.get(addresses["metrics"] + "/metrics").text)
         # The store has a command waiting on wallet.0, so each cursor on its log has had to move.
         (newest,) = redis.xrevrange("rb:{wallet.0}:log", count=1)
         on_wallets = {redis.hget(key, "cursor") for key in cursors if key.startswith(b"rb:{wallet.0}")}

@@ -11,22 +11,12 @@ from redis.asyncio import Redis
 
 from runebus.client import BusClient, Refused
 from runebus.client.gateway import GatewayClient
-from runebus.store.embedded.server import embedded_server
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
 from tests.compatibility.answers import losses, read_answers
-from tests.compatibility.driving import (
-    PASSWORD,
-    STORES,
-    accepted,
-    ask,
-    cli,
-    event_in,
-    every_service,
-    open_match,
-    order,
-    play,
-)
+from tests.compatibility.command_line import ask, cli
+from tests.compatibility.driving import PASSWORD, STORES, accepted, event_in, every_service, order
+from tests.compatibility.playing import PlayedMatch
 
 # In the data directory, the audit reads every stream and every file of the archive.
 ASKED_OF_THE_DIRECTORY = ("audit", "matches", "player")
@@ -82,8 +72,7 @@ def test_a_data_directory_opens_in_another_place(release, tmp_path):
         words: then for words, then in read_answers(release).items() if words[0] in ASKED_OF_THE_DIRECTORY
     }
 
-    with embedded_server(tmp_path):
-        assert lost_answers(answers, "--data", tmp_path) == ""
+    assert lost_answers(answers, "--data", tmp_path) == ""
 
 
 @pytest.mark.usefixtures("archive")
@@ -161,8 +150,8 @@ async def a_pull_is_paid_for_and_delivered(client, player):
 async def a_match_plays_to_its_end(client, redis, match, may_redo):
     if may_redo is not None:
         await accepted(client, match, {"type": "redo"}, actor=may_redo)
-    live = await open_match(client, redis, match)
-    await play(client, live)
+    live = await PlayedMatch.open(client, redis, match)
+    await live.play()
     # The years for which the store lay unused are an outage, and cost nobody a turn.
     events = [event["type"] for record in await client.read(match) for event in record.events]
     assert events[-1] == "match_finished"

@@ -70,8 +70,9 @@ simulate: .venv/.dev
 	$(BIN)/python -m simulator --runs $(RUNS)
 
 # After any change to a message or a route.
-contracts: install
+contracts: .venv/.dev
 	$(BIN)/runebus contracts
+	$(BIN)/python -m tools.client_types
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Runebus needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

@@ -8,12 +8,13 @@ import msgspec
 import openapi_spec_validator
 
 from runebus.cli.commands.contracts import contracts
-from runebus.gateway.http.routes.files import STATIC
+from runebus.web import WEB
 from runebus_contracts.gateway import MoveOption, MoveTemplate
 from runebus_domain.kernel.template import Option, Template
 from tests.support.gateway import talking
 from tests.support.node import npm_modules, run_node
 from tests.support.processes import ROOT, runebus
+from tools import client_types
 
 CONTRACTS = ROOT / "contracts"
 
@@ -33,8 +34,13 @@ def test_the_committed_contracts_are_fresh():
     assert "up to date" in runebus("contracts", "--check", ROOT).stdout
 
 
+def test_the_javascript_clients_types_are_fresh():
+    assert client_types.TYPES.read_text() == client_types.declarations(), "run `make contracts`"
+
+
 def test_a_stale_contract_is_named(tmp_path, capsys):
     shutil.copytree(CONTRACTS, tmp_path / "contracts", ignore=shutil.ignore_patterns("runebus_contracts"))
+    (tmp_path / "contracts/runebus_contracts").mkdir()
     (tmp_path / "contracts/schemas/gone.json").write_text("{}")
     (tmp_path / "contracts/openapi.json").write_text("{}")
     assert contracts(tmp_path, check=True) == 1
@@ -60,7 +66,7 @@ def test_the_asyncapi_document_is_valid():
 
 def test_the_javascript_client_fits_the_generated_types():
     flags = "--noEmit --strict --allowJs --checkJs --skipDefaultLibCheck --target es2022 --module nodenext"
-    client = STATIC / "client/runebus.js"
+    client = WEB / "client/runebus.js"
     assert run_node(npm_modules() / "typescript/bin/tsc", *flags.split(), client) == ""
 
 

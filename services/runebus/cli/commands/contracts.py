@@ -6,7 +6,7 @@ from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
 from runebus.host.games import GROUP as GAMES
 from runebus.host.games import installed_games
-from runebus_domain.kernel.aggregate import AggregateDecider
+from runebus.host.services import service_entry_points
 
 GROUP = "Develop"
 
@@ -14,16 +14,18 @@ GROUP = "Develop"
 def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = False) -> int:
     """Write the OpenAPI and AsyncAPI documents and the JSON Schemas into ROOT/contracts.
 
+    They describe every installed service.
+
     Parameters
     ----------
     root
-        In a checkout of Runebus, the JavaScript client's types are written too.
+        In a checkout of Runebus itself, only the bundled services are described.
     check
         Write nothing, and exit 1 if a file is stale.
     all_games
         Describe every installed game, and not only the bundled ones.
     """
-    from runebus.gateway.specs.files import SCHEMAS, TYPES, generated_files  # Litestar is slow to import.
+    from runebus.contract_files.files import SCHEMAS, generated_files  # Litestar is slow to import.
 
     bundled = {
         entry.name for entry in entry_points(group=GAMES) if entry.module.startswith("runebus_domain.")
@@ -31,11 +33,14 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
     games = [
         game for name, game in installed_games().items() if all_games or (name in bundled and game.listed)
     ]
-    deciders = find_deployment().deciders
-    made = generated_files(games, [each for each in deciders if isinstance(each, AggregateDecider)])
-    files = {
-        root / name: data for name, data in made.items() if name != TYPES or (root / name).parent.is_dir()
-    }
+    if (root / "contracts/runebus_contracts").is_dir():
+        installed = service_entry_points().items()
+        deployment = find_deployment(
+            [name for name, (entry, *_) in installed if not entry.module.startswith("runebus.")]
+        )
+    else:
+        deployment = find_deployment()
+    files = {root / name: data for name, data in generated_files(deployment, games).items()}
     try:
         stale = [path for path, data in files.items() if not path.is_file() or path.read_bytes() != data]
         for path in () if check else stale:

@@ -94,8 +94,13 @@ class GatewayRequest(Request[Viewer, None, Any]):
         """Call `read` with the content that views get, which is in memory and up to a second old."""
         return GUARD.run("", 0, "content", None, read, await self.gateway.content.snapshot())
 
-    async def read(self, address: str) -> SeenStream:
-        """A stream by its id, or the caller's own by its kind. Refuses a caller who may not read it."""
+    async def read(self, address: str, *, kind: str | None = None) -> SeenStream:
+        """A stream by its id, or the caller's own by its kind. Refuses a caller who may not read it.
+
+        Give `kind` if the caller chose the address, which could be that of any stream.
+        """
+        if kind not in (None, address.partition(".")[0]):
+            raise Denied(GatewayCode.NOT_FOUND, f"there is no {kind} {address}")
         return SeenStream(*await look_at(self, address, ["view"]))
 
     async def names(self, players: Iterable[str]) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
 
 from runebus.extension.service import Service
-from runebus.gateway.http.request import ACCESS_LEVELS, access_of
+from runebus.gateway.http.request import ACCESS_LEVELS, GatewayRequest, access_of
 from runebus.host.faults import describe_fault
 from runebus.host.services import BrokenService
 from runebus_contracts.gateway import SOCKET_PATH
@@ -38,7 +38,7 @@ def refuse_unservable(routes: dict[str, list[HTTPRouteHandler]], built_in: list[
     for name, handlers in routes.items():
         served += handlers
         try:
-            Litestar(served, openapi_config=None, logging_config=None)
+            Litestar(served, request_class=GatewayRequest, openapi_config=None, logging_config=None)
         except Exception as error:
             raise BrokenService(name, f"has a route that can't be served: {error}") from None
 

@@ -1,4 +1,4 @@
-"""Every generated file, by its path in the repository."""
+"""Every generated file, by its path."""
 
 import operator
 from collections.abc import Iterable, Mapping
@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import msgspec
 
-from runebus.gateway.specs.asyncapi import asyncapi
-from runebus.gateway.specs.openapi import openapi
-from runebus.gateway.specs.typescript import declarations
+from runebus.contract_files.asyncapi import asyncapi
+from runebus.contract_files.openapi import openapi
+from runebus.host.deployment import Deployment
 from runebus_contracts import gateway as wire
 from runebus_contracts import match
 from runebus_contracts.envelope import Envelope
@@ -22,12 +22,10 @@ from runebus_domain.kernel.game import AnyGame
 API_VERSION = "1"
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 SCHEMAS = "contracts/schemas"
-TYPES = "services/runebus/gateway/static/client/types.d.ts"
 
 
-def generated_files(games: Iterable[AnyGame], deciders: Iterable[AggregateDecider[Any]]) -> dict[str, bytes]:
-    http, bodies = openapi(API_VERSION)
-    unions: dict[str, Any] = {"ClientMessage": wire.ClientMessage, "ServerMessage": wire.ServerMessage}
+def generated_files(deployment: Deployment, games: Iterable[AnyGame]) -> dict[str, bytes]:
+    deciders = [each for each in deployment.deciders if isinstance(each, AggregateDecider)]
     shapes: dict[str, Any] = {
         "envelope": Envelope,
         "record": Record,
@@ -42,14 +40,13 @@ def generated_files(games: Iterable[AnyGame], deciders: Iterable[AggregateDecide
         shapes[f"games/{game.name}.setup"] = game.options
         shapes[f"games/{game.name}.commands"] = _any_of((*game.commands, *match.SEAT_COMMANDS))
         shapes[f"games/{game.name}.events"] = get_args(GameCodec(game).events.type)[0]
-    documents = {"contracts/openapi.json": http, "contracts/asyncapi.json": asyncapi(API_VERSION)}
+    documents = {
+        "contracts/openapi.json": openapi(deployment, API_VERSION),
+        "contracts/asyncapi.json": asyncapi(deciders, API_VERSION),
+    }
     for name, shape in shapes.items():
         documents[f"{SCHEMAS}/{name}.json"] = {"$schema": DIALECT, **msgspec.json.schema(shape)}
-    _, schemas = msgspec.json.schema_components([*bodies, *unions.values()])
-    members = {name: [each.__name__ for each in get_args(union)] for name, union in unions.items()}
-    return {path: _formatted(document) for path, document in documents.items()} | {
-        TYPES: declarations(schemas, members).encode()
-    }
+    return {path: _formatted(document) for path, document in documents.items()}
 
 
 def _any_of(types: Iterable[Any]) -> Any:

@@ -1,5 +1,6 @@
 """The socket and the bus, as AsyncAPI 3."""
 
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from runebus_contracts import gateway as wire
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.record import Record
+from runebus_domain.kernel.aggregate import AggregateDecider
 
 _TAG = {
     "description": "A kind and a partition, as a Redis hash tag.",
@@ -31,7 +33,7 @@ _OPERATIONS: dict[str, tuple[str, str, tuple[Any, ...]]] = {
 }
 
 
-def asyncapi(version: str) -> dict[str, Any]:
+def asyncapi(deciders: Iterable[AggregateDecider[Any]], version: str) -> dict[str, Any]:
     types = [message for _, _, messages in _OPERATIONS.values() for message in messages]
     _, schemas = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     channels: dict[str, Any] = {}
@@ -55,28 +57,60 @@ def asyncapi(version: str) -> dict[str, Any]:
             "channel": {"$ref": f"#/channels/{channel}"},
             "messages": [{"$ref": f"#/channels/{channel}/messages/{each}"} for each in names],
         }
+    for decider in deciders:
+        payloads, components = _payloads_of(decider)
+        schemas |= components
+        for general, payload in payloads.items():
+            name, (action, channel, _) = f"{general}.{decider.kind}", _OPERATIONS[general]
+            channels[channel]["messages"][name] = {"payload": payload}
+            operations[name] = {
+                "action": action,
+                "channel": {"$ref": f"#/channels/{channel}"},
+                "messages": [{"$ref": f"#/channels/{channel}/messages/{name}"}],
+            }
     return {
         "asyncapi": "3.0.0",
         "info": {
             "title": "Runebus",
             "version": version,
-            "description": "Each game's and service's commands and events are in schemas/, beside this file.",
+            "description": "Each game's commands and events are in schemas/, beside this file.",
         },
         "defaultContentType": "application/json",
         "servers": _SERVERS,
         "channels": channels,
         "operations": operations,
-        "components": {"schemas": _as_draft_7(schemas)},
+        "components": {"schemas": as_draft_7(schemas)},
     }
 
 
-def _as_draft_7(schema: Any) -> Any:
+def _payloads_of(decider: AggregateDecider[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A kind's envelopes and records by operation, and the schemas that they refer to.
+
+    Those are named `<kind>.<type>`, because two services may each have a type of one name.
+    """
+    kind, count = decider.kind, len(decider.commands)
+    references, components = msgspec.json.schema_components(
+        [*decider.commands.values(), *decider.events], ref_template=f"#/components/schemas/{kind}.{{name}}"
+    )
+
+    def narrowed(general: str, **fields: Any) -> dict[str, Any]:
+        own = {"type": "object", "properties": {"stream": {"pattern": f"^{kind}[.]"}, **fields}}
+        return {"allOf": [{"$ref": f"#/components/schemas/{general}"}, own]}
+
+    payloads = {
+        "receiveCommand": narrowed("Envelope", command={"anyOf": references[:count]}),
+        "sendRecord": narrowed("Record", events={"items": {"anyOf": references[count:]}}),
+    }
+    return payloads, {f"{kind}.{name}": schema for name, schema in components.items()}
+
+
+def as_draft_7(schema: Any) -> Any:
     """AsyncAPI's schemas write a tuple the older way, and a discriminator as a name alone."""
     if isinstance(schema, list):
-        return [_as_draft_7(item) for item in schema]
+        return [as_draft_7(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    older = {name: _as_draft_7(value) for name, value in schema.items() if name != "discriminator"}
+    older = {name: as_draft_7(value) for name, value in schema.items() if name != "discriminator"}
     if "prefixItems" in older:
         older["items"] = older.pop("prefixItems")
     return older

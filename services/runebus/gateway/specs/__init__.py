@@ -1,1 +1,0 @@
-"""The published contracts, made from the structs and the routes."""

@@ -18,12 +18,13 @@ import uvloop
 
 from runebus.analytics.stats import Filters, read_stats
 from runebus.analytics.tables.editions import Tables
-from runebus.analytics.tables.file_names import FOLDER, cover, end_of, list_folder
+from runebus.analytics.tables.file_names import FOLDER, Series, cover, end_of, list_folder
 from runebus.analytics.writing.catching_up import catch_up_tables
 from runebus.bus.clock import store_time
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import BusClient
+from runebus.host.deployment import find_deployment
 from runebus.matches.listing import newest_matches
 from runebus.store.connection import connect
 from runebus.store.embedded.server import embedded_server
@@ -57,7 +58,7 @@ async def publish(bus: Bus, source: Iterator[bytes], count: int) -> bytes:
 async def build(bus: Bus) -> tuple[float, float]:
     """The seconds that it takes, and the longest for which it keeps the event loop."""
     began, stall = time.perf_counter(), 0.0
-    building = asyncio.create_task(catch_up_tables(bus, lambda: None))
+    building = asyncio.create_task(catch_up_tables(bus, find_deployment(), lambda: None))
     while not building.done():
         before = time.perf_counter()
         await asyncio.sleep(0.001)
@@ -73,7 +74,7 @@ async def longest_lag(bus: Bus, source: Iterator[bytes], rate: int, seconds: flo
         if due := int(min(time.monotonic() - began, seconds) * rate) - sent:
             await publish(bus, source, due)
             sent += due
-        written = end_of(cover((await list_folder(storage, FOLDER)).parts[MATCHES]))
+        written = end_of(cover((await list_folder(storage, FOLDER)).parts[Series(MATCHES)]))
         if waiting := await bus.redis.xrange(COMMANDS, f"({written}", count=1):
             lag = max(lag, await store_time(bus.redis) - int(waiting[0][0].partition(b"-")[0]))
         elif time.monotonic() - began > seconds:
@@ -95,10 +96,11 @@ async def measure(url: str, data: Path, options: argparse.Namespace) -> dict[str
             deciding = time.perf_counter() - began
             building, stall = await build(bus)
             size = sum(
-                piece.part.size for piece in cover((await list_folder(storage, FOLDER)).parts[MATCHES])
+                piece.part.size
+                for piece in cover((await list_folder(storage, FOLDER)).parts[Series(MATCHES)])
             )
             began = time.perf_counter()
-            await read_stats(Tables(storage), Filters(bots=True))
+            await read_stats(Tables(find_deployment(), storage), Filters(bots=True))
             reporting = time.perf_counter() - began
             with serving("analytics"):
                 lag = await longest_lag(bus, source, options.rate, options.seconds)

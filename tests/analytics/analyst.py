@@ -2,12 +2,12 @@
 
 import msgspec
 
+from runebus.analytics.catalog import catalog_of
 from runebus.analytics.feed import AnalystFeed
-from runebus.analytics.screening import KINDS
 from runebus.analytics.stats import Filters, read_stats
-from runebus.analytics.tables.editions import open_tables
+from runebus.analytics.tables.editions import every_series, open_tables
+from runebus.analytics.tables.file_names import Series
 from runebus.analytics.tables.query import MAX_ROWS, ask
-from runebus.analytics.tables.views import VIEWS
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.archived import table_files
@@ -15,6 +15,7 @@ from runebus.host.games import installed_games
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel import Result
 from tests.support import tally
+from tests.support.jobs import deployment_with
 from tests.support.wire import ANN, BOB, add
 
 MATCHES = Partition("match", 0)
@@ -37,11 +38,13 @@ BROKEN = msgspec.structs.replace(
     redact=lambda event, seat: 1 / 0,
 )
 GAMES = {**installed_games(), **{game.name: game for game in (tally.GAME, PARITY, BROKEN)}}
+DEPLOYMENT = deployment_with(GAMES)
+VIEWS = catalog_of(DEPLOYMENT).views
 
 
 class Analyst:
     def __init__(self, bus, client):
-        self.bus, self.client, self.games = bus, client, GAMES
+        self.bus, self.client, self.deployment = bus, client, DEPLOYMENT
 
     async def play(self, *commands, game="parity", seats=(ANN, BOB), goal=9, stream=None):
         """The first seat sends them all."""
@@ -54,18 +57,17 @@ class Analyst:
         return stream
 
     def writer(self, partition=MATCHES):
-        return Writer(self.bus, self.games, partition)
+        return Writer(self.bus, self.deployment, partition)
 
     async def write(self):
-        for kind in KINDS:
-            for partition in await partitions_of(self.bus.redis, kind):
-                await self.writer(partition).catch_up()
+        for series, group in (await every_series(self.bus.redis, self.deployment)).items():
+            await Writer(self.bus, self.deployment, series.log, group).catch_up()
 
     async def tables(self):
-        return (await open_tables(self.bus))[0]
+        return (await open_tables(self.bus, self.deployment))[0]
 
     async def parts(self, partition=MATCHES):
-        return (await (await self.tables()).listing()).parts[partition]
+        return (await (await self.tables()).listing()).parts[Series(partition)]
 
     async def clear(self, partition=MATCHES):
         """Delete one log's files."""
@@ -93,7 +95,7 @@ class Analyst:
 
     async def rebuilt(self):
         await self.tables()
-        for kind in KINDS:
+        for kind in self.deployment.aggregates:
             for partition in await partitions_of(self.bus.redis, kind):
                 await self.clear(partition)
         assert await self.everything() == []
@@ -103,5 +105,5 @@ class Analyst:
     async def all_that_is_shown(self):
         """The tables and the feed, as one text."""
         await self.write()
-        feed = [item.record async for item in AnalystFeed(self.bus.redis, self.games).past()]
+        feed = [item.record async for item in AnalystFeed(self.bus.redis, self.deployment).past()]
         return "\n".join(row for _, row in await self.everything()) + msgspec.json.encode(feed).decode()

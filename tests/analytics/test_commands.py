@@ -7,9 +7,8 @@ from contextlib import aclosing
 from runebus.analytics.feed import AnalystFeed
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.query import ask
-from runebus.analytics.tables.views import VIEWS
 from runebus.archive.storage import Storage
-from tests.analytics.analyst import GAMES
+from tests.analytics.analyst import DEPLOYMENT, VIEWS
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, json_lines, runebus
 from tests.support.waiting import eventually
@@ -50,14 +49,14 @@ def test_no_command_loads_duckdb_before_it_queries():
 async def test_the_feed_follows_new_records_and_partitions_and_resumes_without_a_gap(analyst, client, redis):
     await analyst.play()
     await publish(redis, b"junk")
-    async with aclosing(AnalystFeed(redis, GAMES).follow(["match"], since=0)) as feed:
+    async with aclosing(AnalystFeed(redis, DEPLOYMENT).follow(["match"], since=0)) as feed:
         first, junk = await anext(feed), await anext(feed)
         assert (first.record.command, junk.record.error) == ("create_match", "bad_json")
         await redis.set("rb:partitions", 2)
         await client.send("match.1.new", {"type": "create_match", "game": "tally", "seats": [ANN, BOB]})
         assert (await anext(feed)).record.stream == "match.1.new"
     async with aclosing(
-        AnalystFeed(redis, GAMES).follow(["match"], after={first.partition: first.entry})
+        AnalystFeed(redis, DEPLOYMENT).follow(["match"], after={first.partition: first.entry})
     ) as feed:
         assert await anext(feed) == junk
 
@@ -82,7 +81,10 @@ async def test_the_example_consumer_prints_results_with_faststream_alone(analyst
 
 
 async def test_the_manual_names_every_column_and_its_queries_run(tmp_path):
-    tables, page = Tables(Storage(str(tmp_path))), (ROOT / "docs/analysts/analytics.md").read_text()
+    tables, page = (
+        Tables(DEPLOYMENT, Storage(str(tmp_path))),
+        (ROOT / "docs/analysts/analytics.md").read_text(),
+    )
     for table in VIEWS:
         [line] = [line for line in page.splitlines() if line.startswith(f"| `{table}` |")]
         columns = (await ask(tables, f"FROM {table}")).columns

@@ -14,7 +14,7 @@ from runebus.analytics.writing.catching_up import catch_up_tables, rebuild
 from runebus.archive.storage import Storage, StorageError
 from runebus.bus.streams.archived import table_files
 from runebus_contracts import ledger
-from tests.analytics.analyst import Analyst
+from tests.analytics.analyst import DEPLOYMENT, Analyst
 from tests.archive.archives import copy_store
 from tests.archive.conftest import older  # noqa: F401
 
@@ -30,7 +30,7 @@ async def played(analyst, client, monkeypatch):
 
 
 async def offline(analyst):
-    return [tuple(row) for row in (await ask(Tables(await analyst.bus.storage()), LOGS)).rows]
+    return [tuple(row) for row in (await ask(Tables(DEPLOYMENT, await analyst.bus.storage()), LOGS)).rows]
 
 
 def after_each_change(monkeypatch, look):
@@ -51,17 +51,17 @@ async def test_at_each_step_of_a_rebuild_a_query_gets_the_whole_old_answer_or_th
     old, seen = await played.ask(LOGS), []
     rows = writer.RowMaker.add
 
-    async def add_twice(self, sheets, entry):
+    async def add_twice(self, pending, entry):
         """So that the new tables differ from the old."""
         for _ in range(2):
-            await rows(self, sheets, entry)
+            await rows(self, pending, entry)
 
     async def look():
         seen.append(await played.stored(LOGS))
 
     monkeypatch.setattr(writer.RowMaker, "add", add_twice)
     after_each_change(monkeypatch, look)
-    await rebuild(played.bus, lambda: None)
+    await rebuild(played.bus, DEPLOYMENT, lambda: None)
 
     new = [("match.0", 4), ("wallet.0", 2)]
     assert old == [("match.0", 2), ("wallet.0", 1)]
@@ -80,14 +80,14 @@ async def test_a_rebuild_that_fails_leaves_the_old_tables(played, monkeypatch):
     with monkeypatch.context() as patch:
         after_each_change(patch, fail)
         with pytest.raises(StorageError):
-            await rebuild(played.bus, lambda: None)
+            await rebuild(played.bus, DEPLOYMENT, lambda: None)
     assert await played.stored(LOGS) == await offline(played) == before
 
 
 async def test_rival_rebuilds_leave_whole_tables_that_a_running_writer_goes_on_with(played):
     running = played.writer()
     await running.catch_up()
-    await asyncio.gather(*(rebuild(played.bus, lambda: None) for _ in range(2)))
+    await asyncio.gather(*(rebuild(played.bus, DEPLOYMENT, lambda: None) for _ in range(2)))
     await played.play(9)
     await running.catch_up()
     assert await played.stored(LOGS) == [("match.0", 4), ("wallet.0", 1)]
@@ -107,7 +107,7 @@ async def test_the_figures_name_the_logs_that_they_are_behind_on(played, monkeyp
     monkeypatch.setattr(lateness, "PROMISED_MS", -1)
     await played.write()
     await played.play(9)
-    assert (await read_stats(await lateness.tables_to_read(played.bus))).behind == ["match.0"]
+    assert (await read_stats(await lateness.tables_to_read(played.bus, DEPLOYMENT))).behind == ["match.0"]
 
 
 @pytest.mark.parametrize("work", [catch_up_tables, rebuild])
@@ -118,7 +118,7 @@ async def test_an_older_copy_of_the_store_leaves_the_live_ones_tables_alone(play
     now, storage = await played.ask(LOGS), await played.bus.storage()
     files = await table_files(storage)
 
-    await work(older, lambda: None)
+    await work(older, DEPLOYMENT, lambda: None)
 
     assert set(files) < set(await table_files(storage))
     assert await played.stored(LOGS) == await offline(played) == now

@@ -14,13 +14,12 @@ from runebus.analytics.writing.catching_up import catch_up_tables
 from runebus.archive.storage import Storage, StorageError
 from runebus.bus.partitions import ensure_partitions
 from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
-from runebus.host.games import installed_games
 from runebus.host.running import hosting
 from runebus.operations.audit import audit
 from runebus.tasks import cancel_all
 from runebus_contracts import gacha, ledger
 from runebus_contracts.players import stream_of
-from tests.analytics.analyst import GAMES, RESIGN, UNDO
+from tests.analytics.analyst import DEPLOYMENT, RESIGN, UNDO
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, LOG, publish, rewrite
@@ -106,7 +105,7 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
         await passed_everything(redis)
         return True
 
-    async with hosting(bus, analytics_jobs(bus, installed_games())):
+    async with hosting(bus, analytics_jobs(bus, DEPLOYMENT)):
         await passed_everything(redis)
         await eventually(is_settled)
     live = await analyst.everything()
@@ -208,7 +207,7 @@ async def test_the_cursor_stays_put_while_files_cannot_be_written(analyst, bus, 
         raise StorageError("no space left on device")
 
     monkeypatch.setattr(Storage, "write", full_disk)
-    async with hosting(bus, analytics_jobs(bus, GAMES)):
+    async with hosting(bus, analytics_jobs(bus, DEPLOYMENT)):
         await eventually(lambda: len(refused) >= 2)
         assert await redis.hget(READER, "cursor") is None
         monkeypatch.setattr(Storage, "write", write)
@@ -261,7 +260,7 @@ async def test_a_record_of_a_newer_format_is_named_and_holds_up_only_its_own_log
     await client.send("wallet.0.ann", ledger.OpenWallet())
     await rewrite(redis, LOG, lambda raw: raw.replace(b'"format":1', b'"format":99'))
 
-    [fault] = await catch_up_tables(bus, lambda: None)
+    [fault] = await catch_up_tables(bus, DEPLOYMENT, lambda: None)
     assert "format 99" in fault
     assert await analyst.stored("SELECT DISTINCT log FROM records") == [("wallet.0",)]
     assert await redis.keys("*reader:analytics") == []

@@ -6,6 +6,7 @@ from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
 from tests.analytics.analyst import RESIGN, Analyst
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
 from tests.matchmaking.wager import Declare
+from tests.support.jobs import deployment_with
 from tests.support.processes import ROOT
 from tests.support.store import store_on
 from tests.support.waiting import eventually
@@ -33,7 +34,7 @@ async def test_the_tables_show_only_what_was_paid_and_the_documented_query_finds
 ):
     live = Live(url, redis, client, tmp_path / "archive")
     analyst = Analyst(live.bus, client)
-    analyst.games = GAMES
+    analyst.deployment = deployment_with(GAMES)
     await live.set_terms(queue={"gather_ms": 0, "window": 10**6})
     async with live.running():
         for winner, loser in [(ANN, BOB), (ANN, BOB), (ANN, CAT), (DAN, EVE), (DAN, EVE)]:

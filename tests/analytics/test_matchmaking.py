@@ -2,6 +2,7 @@ from runebus_contracts.matchmaking import AcceptInvitation, CancelTicket, Confir
 from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
 from tests.analytics.analyst import Analyst
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
+from tests.support.jobs import deployment_with
 from tests.support.waiting import eventually
 
 
@@ -9,7 +10,7 @@ async def test_queue_waits_modes_and_voids_are_counted_and_no_code_or_bid_is_sho
     bus, url, redis, client, tmp_path
 ):
     analyst = Analyst(bus, client)
-    analyst.games = GAMES
+    analyst.deployment = deployment_with(GAMES)
     async with Live(url, redis, client, tmp_path / "archive").running() as live:
         await live.set_terms(queue={"bot_after_seconds": 0})
         await live.ask(CAT, JoinQueue("army", bots=False))

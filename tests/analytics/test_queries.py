@@ -9,17 +9,17 @@ from runebus.analytics.export import export, keep_as_text
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.engine import Limits, QueryError
 from runebus.analytics.tables.query import ask
-from runebus.analytics.tables.views import VIEWS
 from runebus.archive.storage import Storage
 from runebus.errors import RunebusError
 from runebus_contracts import ledger
+from tests.analytics.analyst import DEPLOYMENT, VIEWS
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000) a WHERE hash(range) = 1"
 
 
 @pytest.fixture
 def empty(tmp_path):
-    return Tables(Storage(str(tmp_path / "archive")))
+    return Tables(DEPLOYMENT, Storage(str(tmp_path / "archive")))
 
 
 @pytest.mark.parametrize(

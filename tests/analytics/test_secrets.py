@@ -11,9 +11,9 @@ from runebus.matches.reader import MatchReader
 from runebus.matches.service import match_service
 from runebus_contracts import gacha
 from runebus_contracts.record import StoredRecord
-from tests.analytics.analyst import GAMES, RESIGN, Analyst
+from tests.analytics.analyst import DEPLOYMENT, GAMES, RESIGN, Analyst
 from tests.army.armies import recruit
-from tests.support.jobs import jobs_of
+from tests.support.jobs import deployment_with, jobs_of
 from tests.support.wire import ANN, BOB, envelope
 
 ALBUM = "album.0.ann"
@@ -126,7 +126,7 @@ async def test_an_albums_seed_and_deck_lists_are_hidden(analyst, client):
 
 async def test_a_game_that_is_not_installed_shows_only_its_types(analyst):
     await analyst.play(4, 5)
-    analyst.games = {}
+    analyst.deployment = deployment_with({})
     await analyst.write()
     assert {tuple(data) for (data,) in await analyst.stored("SELECT data FROM events")} == {("type",)}
     assert await analyst.stored("SELECT game, reason, moves FROM matches") == [("parity", "goal", 2)]
@@ -145,5 +145,5 @@ async def test_a_game_that_is_not_installed_shows_only_its_types(analyst):
 def test_what_is_not_known_to_be_safe_is_hidden(kind, event, shown):
     events = msgspec.Raw(json.dumps([event]).encode())
     record = StoredRecord(1, "c", f"{kind}.0.a", ANN, 1, 0, "", {"type": ["secret"]}, events)
-    safe = Screen(GAMES).safe(kind, record)
+    safe = Screen(DEPLOYMENT).safe(kind, record)
     assert (safe.events, safe.command) == ([shown], None)

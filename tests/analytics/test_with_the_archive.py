@@ -12,7 +12,7 @@ from runebus.analytics.writing import compaction
 from runebus.host.running import hosting
 from runebus_contracts import gacha
 from runebus_contracts.ids import Partition
-from tests.analytics.analyst import GAMES, MATCHES, UNDO
+from tests.analytics.analyst import DEPLOYMENT, MATCHES, UNDO
 from tests.archive.archives import TOMBSTONES, sweep_all
 from tests.archive.test_s3 import bucket_url, dummy_credentials, s3_port  # noqa: F401
 from tests.support.waiting import eventually
@@ -26,7 +26,7 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
     await client.send("album.0.ann", gacha.OpenAlbum(), actor=ANN)
     order = await client.send("album.0.ann", gacha.Pull("standard", "s"), actor=ANN)
     await eventually(lambda: client.read("album.0.ann", after=order.version))
-    before, feed = await analyst.rebuilt(), [item async for item in AnalystFeed(redis, GAMES).past()]
+    before, feed = await analyst.rebuilt(), [item async for item in AnalystFeed(redis, DEPLOYMENT).past()]
 
     for partition in (MATCHES, Partition("album", 0)):
         await analyst.clear(partition)
@@ -37,9 +37,9 @@ async def test_a_service_that_starts_late_sees_what_redis_no_longer_holds(analys
         with suppress(NotBuiltYet):
             return await analyst.everything() == before
 
-    async with hosting(bus, analytics_jobs(bus, GAMES)):
+    async with hosting(bus, analytics_jobs(bus, DEPLOYMENT)):
         await eventually(is_as_before)
-    assert [item async for item in AnalystFeed(redis, GAMES).past()] == feed
+    assert [item async for item in AnalystFeed(redis, DEPLOYMENT).past()] == feed
 
 
 @pytest.mark.long

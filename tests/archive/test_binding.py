@@ -13,6 +13,7 @@ from runebus.archive.storage.location import location_of
 from runebus.bus.streams.archived import table_files
 from runebus.errors import RunebusError
 from tests.archive.archives import GAMES, PARTITION, finished_match, history, sweep_all
+from tests.support.jobs import deployment_with
 from tests.support.processes import RUNEBUS, runebus, until_ready
 
 
@@ -70,7 +71,7 @@ async def test_a_store_with_only_tables_there_is_pointed_elsewhere(
     bus, redis, client, worker, folder, unwritable, is_gone
 ):
     await finished_match(client)
-    await Writer(bus, GAMES, PARTITION).catch_up()
+    await Writer(bus, deployment_with(GAMES), PARTITION).catch_up()
     tables = await table_files(await bus.storage())
     if is_gone:
         shutil.rmtree(folder)

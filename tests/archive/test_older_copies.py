@@ -14,7 +14,7 @@ from runebus.errors import RunebusError
 from runebus.host.running import hosting
 from runebus.matches.service import match_service
 from tests.archive.archives import GAMES, PARTITION, copy_store, finished_match, sweep_all
-from tests.support.jobs import jobs_of
+from tests.support.jobs import deployment_with, jobs_of
 from tests.support.processes import runebus
 from tests.support.wire import ANN, add
 
@@ -87,12 +87,12 @@ async def test_the_tables_give_it_away_before_the_live_archiver_has_written_anyt
     await sweep_all(bus)
     await copy_store(bus, older)
     await finished_match(client)
-    await Writer(bus, GAMES, PARTITION).catch_up()
+    await Writer(bus, deployment_with(GAMES), PARTITION).catch_up()
     await bring_back(older, stream)
     for _ in ("on the live one's tables", "on a branch of its own"):
         with pytest.raises(RunebusError, match="no record of analytics/"):
             await prune(older)
-        await Writer(older, GAMES, PARTITION).catch_up()
+        await Writer(older, deployment_with(GAMES), PARTITION).catch_up()
     assert len(await client.read(stream)) == 4
 
 

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from runebus.analytics.tables.editions import Tables
+from runebus.analytics.tables.file_names import Series
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
@@ -11,6 +12,7 @@ from runebus.gateway.http.routes import console
 from runebus_contracts.players import stream_of
 from tests.archive.archives import PARTITION, finished_match, sweep_all
 from tests.support.gateway import bearer, code, games, new_login
+from tests.support.jobs import deployment_with
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, CREATE, envelope, publish
 
@@ -107,7 +109,7 @@ async def test_a_crash_shows_as_a_dead_letter_and_a_stuck_saga_that_can_be_trace
 async def test_an_analyst_reads_the_figures_one_set_at_a_time(gateway, http, get, bus, client, worker):
     await finished_match(client)
     assert "still being built" in (await get("/v1/analyst/stats"))["error"]["message"]
-    await Writer(bus, games(), PARTITION).catch_up()
+    await Writer(bus, deployment_with(games()), PARTITION).catch_up()
     headers = bearer(await new_login(gateway, "analyst"))
 
     answers = await asyncio.gather(*(http.get("/v1/analyst/stats", headers=headers) for _ in range(2)))
@@ -117,7 +119,9 @@ async def test_an_analyst_reads_the_figures_one_set_at_a_time(gateway, http, get
     assert [(game["game"], game["matches"]) for game in figures["games"]] == [("tally", 1)]
     assert (await get("/v1/analyst/stats", game="' OR true --"))["games"] == []
     storage = await bus.storage()
-    await storage.write((await Tables(storage).listing()).parts[PARTITION][0].name, b"damaged")
+    await storage.write(
+        (await Tables(deployment_with(), storage).listing()).parts[Series(PARTITION)][0].name, b"damaged"
+    )
     assert "runebus tables rebuild" in (await get("/v1/analyst/stats"))["error"]["message"]
 
 

@@ -4,6 +4,11 @@ from runebus.host.deployment import Deployment, find_deployment
 from runebus.host.games import GAMES
 
 
+def deployment_with(games=GAMES):
+    """The installed services, and just these games."""
+    return Deployment(find_deployment().services.values(), games)
+
+
 def jobs_of(service, bus, games=GAMES):
     """A service's jobs, beside the installed services and with these games."""
     services = {**find_deployment().services, service.name: service}

@@ -65,7 +65,7 @@ async def export(
                 on_file()
             return counts
 
-        return await with_tables(tables, work, limits, [scratch])
+        return await with_tables(tables, work, limits, [scratch], needs_all=len(queries) > 1)
 
 
 def _write_lines(columns: list[str], rows: Iterable[Sequence[Any]], file: BinaryIO) -> int:

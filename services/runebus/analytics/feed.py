@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 import structlog
+from cachetools import FIFOCache
 from redis.asyncio import Redis
 
-from runebus.analytics.screening import KINDS, SafeRecord, Screen
+from runebus.analytics.screening import SafeRecord, Screen
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.log import read_log
 from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
-from runebus.host.games import installed_games
+from runebus.host.deployment import Deployment
 from runebus.store.backoff import Backoff
 from runebus.store.connection import BLOCK_MS, CONNECTION_ERRORS, Entry, id_before, read_after
 from runebus.tasks import cancel_all
@@ -22,7 +23,6 @@ from runebus_contracts import match
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import StoredRecord, decode_record
-from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import read_created
 
 OPENINGS_KEPT = 50_000
@@ -50,19 +50,15 @@ def read_logged(partition: Partition, entry: Entry) -> StoredRecord:
 
 
 class AnalystFeed:
-    def __init__(self, redis: Redis, games: Mapping[str, AnyGame] | None = None) -> None:
+    def __init__(self, redis: Redis, deployment: Deployment) -> None:
+        self.kinds = tuple(deployment.aggregates)
         self._redis = redis
-        self._screen = Screen(installed_games() if games is None else games)
-        self._openings: dict[str, match.MatchCreated | None] = {}
+        self._screen = Screen(deployment)
+        self._openings: FIFOCache[str, match.MatchCreated | None] = FIFOCache(OPENINGS_KEPT)
 
     async def safe(self, kind: str, record: StoredRecord) -> SafeRecord:
         is_in_match = kind == match.KIND and record.version > 0
         return self._screen.safe(kind, record, await self.opening(record.stream) if is_in_match else None)
-
-    def safe_at_once(self, kind: str, record: StoredRecord) -> SafeRecord | None:
-        """For a record of a match whose opening has been read. It spares a hot loop two coroutines."""
-        created = self._openings.get(record.stream) if kind == match.KIND and record.version > 0 else None
-        return None if created is None else self._screen.safe(kind, record, created)
 
     async def opening(self, stream: str) -> match.MatchCreated | None:
         """None if it can't be read."""
@@ -73,13 +69,11 @@ class AnalystFeed:
                     created = read_created(read_record(stream, 1, entry).events)
             except (DamagedStream, msgspec.DecodeError, IndexError) as error:
                 log.error("a match can't be read", stream=stream, cause=str(error))
-            if len(self._openings) >= OPENINGS_KEPT:
-                self._openings.clear()
             self._openings[stream] = created
         return self._openings[stream]
 
     async def follow(
-        self, kinds: Sequence[str] = KINDS, *, since: int | None = None, after: Mapping[str, str] = {}
+        self, kinds: Sequence[str] = (), *, since: int | None = None, after: Mapping[str, str] = {}
     ) -> AsyncGenerator[FeedItem, None]:
         """Records from `since`, in ms since 1970, or else from now. They are in order within a partition.
 
@@ -95,7 +89,7 @@ class AnalystFeed:
             start = after.get(str(partition)) or starts.get(partition, _before(since or 0))
             try:
                 async for entry in self._entries(partition, start):
-                    await queue.put(await self._patiently(partition, entry))
+                    await queue.put(await self._item_with_retries(partition, entry))
             except Exception as error:
                 await queue.put(error)
 
@@ -119,14 +113,15 @@ class AnalystFeed:
         finally:
             await cancel_all([watcher, *readers.values()])
 
-    async def past(self, kinds: Sequence[str] = KINDS, *, since: int = 0) -> AsyncGenerator[FeedItem, None]:
+    async def past(self, kinds: Sequence[str] = (), *, since: int = 0) -> AsyncGenerator[FeedItem, None]:
         """The records from `since` up to now, a partition at a time."""
         for partition in await self._partitions(kinds):
             async for entry in read_log(self._redis, partition, _before(since)):
                 yield await self._item(partition, entry)
 
     async def _partitions(self, kinds: Sequence[str]) -> list[Partition]:
-        return [each for kind in kinds for each in await partitions_of(self._redis, kind)]
+        """Of every kind, if none is given."""
+        return [each for kind in kinds or self.kinds for each in await partitions_of(self._redis, kind)]
 
     async def _start(self, partition: Partition, since: int | None) -> str:
         return _before(since) if since is not None else await log_end(self._redis, partition)
@@ -148,7 +143,7 @@ class AnalystFeed:
         record = await self.safe(partition.kind, read_logged(partition, entry))
         return FeedItem(str(partition), entry[0].decode(), record)
 
-    async def _patiently(self, partition: Partition, entry: Entry) -> FeedItem:
+    async def _item_with_retries(self, partition: Partition, entry: Entry) -> FeedItem:
         backoff = Backoff()
         while True:
             try:

@@ -1,24 +1,23 @@
-"""What an analyst may see of a record, at the moment that it is written. All is hidden unless named here."""
+"""What an analyst may see of a record, at the moment that it is written. All is hidden unless declared."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from runebus.bus.budget import GUARD
-from runebus_contracts import gacha, ledger, match, matchmaking, matchmaking_pairing
-from runebus_contracts import matchmaking_lobbies as lobbies
+from runebus.extension.service import Aggregate
+from runebus.host.deployment import Deployment
+from runebus_contracts import match
 from runebus_contracts.errors import Code
 from runebus_contracts.ids import TOKEN
-from runebus_contracts.messages import Event, Message, type_name
+from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.codec import GameCodec
-from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.viewer import visible_events
 
-# Stands for any of a game's own refusal codes, which could tell what a seat tried or holds.
+# Stands for a game's own refusal codes, or an undeclared kind's, which could tell what a seat tried or holds.
 GAME_RULE = "game_rule"
 
 
@@ -39,71 +38,43 @@ class SafeRecord(Struct, frozen=True, gc=False):
     events: list[dict[str, Any]]
 
 
-class _Shown(Struct, frozen=True):
+class _Allowed(Struct, frozen=True):
     commands: frozenset[str]
     events: frozenset[str] = frozenset()
     fields: frozenset[str] = frozenset()
 
 
-_Messages: TypeAlias = tuple[type[Message], ...]
+def _allowed_of(aggregate: Aggregate) -> _Allowed:
+    """A command's type is its sender's text, so only those that the decider lists are shown."""
+    if aggregate.kind == match.KIND:
+        return _Allowed(frozenset(map(type_name, match.COMMANDS)))
+    commands = frozenset(getattr(aggregate.decider, "commands", ()))
+    if aggregate.analysts is None:
+        return _Allowed(commands)
+    events = frozenset(map(type_name, getattr(aggregate.decider, "events", ())))
+    return _Allowed(commands, events, frozenset(["type", *aggregate.analysts.fields]))
 
 
-def _names(messages: _Messages) -> frozenset[str]:
-    return frozenset(map(type_name, messages))
-
-
-def _shown(commands: _Messages, events: _Messages, fields: str) -> _Shown:
-    return _Shown(_names(commands), _names(events), frozenset(["type", *fields.split()]))
-
-
-_SHOWN = {
-    match.KIND: _Shown(_names(match.COMMANDS)),
-    ledger.KIND: _shown(
-        ledger.COMMANDS,
-        ledger.EVENTS,
-        "account amount available balance by cause code day hold purpose reason withheld",
-    ),
-    # Not `seed`, and not `cards`: a deck's list is a secret of the match that it is played in.
-    gacha.KIND: _shown(
-        gacha.COMMANDS,
-        gacha.EVENTS,
-        "amount banner by card cause code collection copies level material materials name nonce order packs "
-        "pity pity_before player_seed price reason seed_hash shop stars",
-    ),
-    # Tickets, terms and `code` stay hidden: they hold bids, decks, setups and invitations' codes.
-    matchmaking.KIND: _shown(
-        matchmaking.COMMANDS,
-        matchmaking.EVENTS,
-        "achievement by checkpoint expires game loot match mode name named outcome pairing player ranks "
-        "reason runes seat seats skill stake trophies trophies_change waited_ms wanted",
-    ),
-    matchmaking_pairing.KIND: _shown(
-        matchmaking_pairing.COMMANDS,
-        matchmaking_pairing.EVENTS,
-        "by deadline game held loot payouts player players reason seats stake step",
-    ),
-    lobbies.QUEUE: _shown(lobbies.QUEUE_COMMANDS, lobbies.QUEUE_EVENTS, "due pairing player"),
-    lobbies.INVITATION: _shown(lobbies.INVITATION_COMMANDS, lobbies.INVITATION_EVENTS, "host pairing player"),
-}
-# An invitation's stream is named by the code that lets anyone in.
-_INVITATION = re.compile(rf"({lobbies.INVITATION}\.\d+\.){TOKEN}")
-_NOTHING = _Shown(frozenset())
+# A stream's id, and the sign that follows it where it names an outcome.
+_STREAM = re.compile(rf"((([a-z_]+)\.\d+\.){TOKEN})([@!]?)")
+_NOTHING = _Allowed(frozenset())
 _BUS_CODES = frozenset(Code)
 _encode = msgspec.json.Encoder().encode
 _EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
 
-# The kinds whose logs analysts follow.
-KINDS = tuple(_SHOWN)
-
 
 class Screen:
-    def __init__(self, games: Mapping[str, AnyGame]) -> None:
-        self._games = games
-        self._codecs = {name: GameCodec(game) for name, game in games.items()}
+    def __init__(self, deployment: Deployment) -> None:
+        self._games = deployment.games
+        self._codecs = {name: GameCodec(game) for name, game in deployment.games.items()}
+        self._shown = {kind: _allowed_of(aggregate) for kind, aggregate in deployment.aggregates.items()}
+        self._secret_kinds = {
+            kind for kind, each in deployment.aggregates.items() if each.analysts and each.analysts.secret_ids
+        }
 
     def safe(self, kind: str, record: StoredRecord, created: match.MatchCreated | None = None) -> SafeRecord:
         """`kind` is the log's. A match's events are shown only with its `created`, and as to a spectator."""
-        shown = _SHOWN.get(kind, _NOTHING)
+        shown = self._shown.get(kind, _NOTHING)
         command, error = record.command.get("type"), record.error.code if record.error else None
         if kind == match.KIND:
             events = self._match_events(record, created)
@@ -112,11 +83,11 @@ class Screen:
         if error and error not in _BUS_CODES and not shown.events:
             error = GAME_RULE
         return SafeRecord(
-            _without_code(record.stream),
+            self._without_secret_ids(record.stream),
             record.version,
             record.at,
             record.actor,
-            _without_code(record.correlation),
+            self._without_secret_ids(record.correlation),
             created.game if created else None,
             command if isinstance(command, str) and command in shown.commands else None,
             error,
@@ -125,6 +96,13 @@ class Screen:
             record.redoes,
             events,
         )
+
+    def _without_secret_ids(self, text: str) -> str:
+        """A correlation can name a stream of a service that is left out, whose ids may be secrets too."""
+        for whole, prefix, kind, outcome in _STREAM.findall(text):
+            if kind in self._secret_kinds or (outcome and kind not in self._shown):
+                text = text.replace(whole, f"{prefix}hidden")
+        return text
 
     def _match_events(self, record: StoredRecord, created: match.MatchCreated | None) -> list[dict[str, Any]]:
         if created is None or created.game not in self._games:
@@ -146,11 +124,7 @@ class Screen:
         return visible_events(self._games[created.game], events, None)
 
 
-def _without_code(text: str) -> str:
-    return _INVITATION.sub(r"\1hidden", text) if lobbies.INVITATION in text else text
-
-
-def _fields(event: dict[str, Any], shown: _Shown) -> dict[str, Any]:
+def _fields(event: dict[str, Any], shown: _Allowed) -> dict[str, Any]:
     if event["type"] not in shown.events:
         return {"type": event["type"]}
     return {name: value for name, value in event.items() if name in shown.fields}

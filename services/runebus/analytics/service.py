@@ -1,20 +1,19 @@
 import asyncio
 import time
-from collections.abc import Mapping
 from functools import partial
 
 import structlog
 
-from runebus.analytics.screening import KINDS
+from runebus.analytics.catalog import TableGroup, catalog_of
 from runebus.analytics.tables.file_names import START, Position
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
 from runebus.bus.streams.log import LogCursor
 from runebus.errors import RunebusError
+from runebus.host.deployment import Deployment
 from runebus.store.connection import Entry
 from runebus_contracts.ids import Partition
-from runebus_domain.kernel.game import AnyGame
 
 NAME = "analytics"
 # A log gets at most one new file in this time.
@@ -28,10 +27,10 @@ log = structlog.get_logger()
 class TableConsumer:
     """A batch only says that there is something to write. The cursor passes it once that is durable."""
 
-    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
-        self.cursor: Cursor = LogCursor(bus, NAME, partition, self.handle)
+    def __init__(self, bus: Bus, deployment: Deployment, group: TableGroup, partition: Partition) -> None:
+        self.cursor: Cursor = LogCursor(bus, _reader_name(group), partition, self.handle)
         self.batch_size = bus.settings.batch_size
-        self._writer = Writer(bus, games, partition)
+        self._writer = Writer(bus, deployment, partition, group)
         self._writing = asyncio.Lock()
         self._durable = START
         self._next_write = self._next_upkeep = 0.0
@@ -66,9 +65,17 @@ class TableConsumer:
                 self._next_write = began + WRITE_SECONDS
 
 
-def job_name(kind: str) -> str:
-    return f"{NAME}.{kind}"
+def _reader_name(group: TableGroup) -> str:
+    """A service's tables on another's log have a reader of their own, so they never hold up the others."""
+    return NAME if group.is_main else f"{NAME}.{group.service}"
 
 
-def analytics_jobs(bus: Bus, games: Mapping[str, AnyGame]) -> list[Job]:
-    return [Job(job_name(kind), kind, partial(TableConsumer, bus, games), NAME) for kind in KINDS]
+def job_name(group: TableGroup) -> str:
+    return f"{_reader_name(group)}.{group.kind}"
+
+
+def analytics_jobs(bus: Bus, deployment: Deployment) -> list[Job]:
+    return [
+        Job(job_name(group), group.kind, partial(TableConsumer, bus, deployment, group), NAME, group.service)
+        for group in catalog_of(deployment).groups
+    ]

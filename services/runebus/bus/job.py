@@ -56,3 +56,5 @@ class Job:
     kind: str
     consumer: Callable[[Partition], Consumer]
     service: str = ""
+    # Another service, without which the job isn't run.
+    on_behalf_of: str = ""

@@ -7,6 +7,7 @@ from typing import Any
 
 from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
+from runebus.extension.tables import Columns, Section, Shown, Table, View
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.messages import Event
 from runebus_contracts.record import Record
@@ -24,6 +25,8 @@ class Aggregate:
     _: KW_ONLY
     # Without this, players can neither command nor read it.
     players: SeenBy | None = None
+    # Without this, analysts see only that each record happened, and its types.
+    analysts: Shown | None = None
     # The fewest versions between snapshots, for a state that is costly to write.
     snapshot_every: int = 1
 
@@ -113,6 +116,10 @@ class Service:
     content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
     # Gets all content by name, and raises `RunebusError` if its own doesn't fit the others'.
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
+    # For `runebus sql`, `tables` and `export`.
+    tables: Sequence[Table | View | Columns] = ()
+    # Its sections of `runebus stats`.
+    stats: Sequence[Section[Any]] = ()
     # Each makes one check for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
     # `module:attribute` of a list of Litestar route handlers. Only the gateway imports it.

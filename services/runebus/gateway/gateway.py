@@ -97,7 +97,7 @@ async def open_gateway(
             rates=RateLimiter(settings.rate),
             history=history,
             feeds=feeds,
-            screened=AnalystFeed(bus.redis, games),
+            screened=AnalystFeed(bus.redis, deployment),
             submitter=submitter,
             presence=presence,
             flushes=WriteBatcher(),

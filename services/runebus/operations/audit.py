@@ -1,7 +1,7 @@
 """Proves a store against itself: decides each stored command again, and compares the log with the streams."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -26,7 +26,7 @@ from runebus.bus.streams.reading import (
     stream_version,
 )
 from runebus.bus.worker.cache import read_snapshot
-from runebus.operations.audit_scope import unaudited
+from runebus.operations.audit_scope import switched_off_kinds, unaudited
 from runebus.store.connection import order_of, scan_entries
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ids import Partition
@@ -51,7 +51,8 @@ class Report(msgspec.Struct):
     """Three figures count what isn't decided again.
 
     `folded_only` counts records that older rules decided, `refusals` those that changed nothing, and
-    `undecided` the commands that have no record yet.
+    `undecided` the commands that have no record yet. `left_out` names the services that are switched off,
+    and whose records weren't audited.
     """
 
     streams: int = 0
@@ -63,6 +64,7 @@ class Report(msgspec.Struct):
     difference_count: int = 0
     differences: list[Difference] = []
     figures: dict[str, int] = {}
+    left_out: list[str] = []
 
     def differs(self, where: str, cause: str) -> None:
         self.difference_count += 1
@@ -89,11 +91,13 @@ async def audit(
     checks: Sequence[Check] = (),
     grace_seconds: float = GRACE_SECONDS,
     whole_store: bool = False,
+    without: Collection[str] = (),
 ) -> Report:
     """Safe on a running system. `progress` is told the streams done, and how many there are.
 
     A saga that took a step within `grace_seconds` of the audit's start, or later, counts as in flight.
-    With `whole_store`, records that none of the `deciders` covers are a difference.
+    With `whole_store`, records that none of the `deciders` covers are a difference, unless their service
+    is switched off, as those in `without` are.
     """
     report = Report()
     audits = [
@@ -104,8 +108,13 @@ async def audit(
     times = [await partition_time(redis, part.partition) for part in audits]
     settled_before = min(times, default=0) - round(grace_seconds * 1000)
     if whole_store:
-        async for where, cause in unaudited(redis, [part.partition for part in audits]):
-            report.differs(where, cause)
+        switched_off = await switched_off_kinds(redis, without)
+        decided = {decider.kind for decider in deciders}
+        async for partition, cause in unaudited(redis, [part.partition for part in audits]):
+            if partition.kind in decided or partition.kind not in switched_off:
+                report.differs(str(partition), cause)
+            else:
+                report.left_out = sorted({*report.left_out, switched_off[partition.kind]})
     listings = [await part.list_streams() for part in audits]
     total = sum(map(len, listings))
     for part, streams in zip(audits, listings, strict=True):

@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -40,6 +40,11 @@ async def living_processes(redis: Redis) -> list[Process]:
     seconds, microseconds = await redis.time()
     members: Any = await redis.zrangebyscore(_KEY, seconds * 1000 + microseconds // 1000, "+inf")
     return [msgspec.json.decode(member, type=Process) for member in members]
+
+
+def expected_services(processes: Iterable[Process]) -> set[str]:
+    """A service that is merely down is among them. One that is left out or uninstalled is not."""
+    return {name for process in processes for name in (*process.expects, *process.runs)}
 
 
 class _Announcer:

@@ -11,7 +11,7 @@ from redis.asyncio import Redis
 
 from runebus.archive.status import archive_status
 from runebus.bus.clock import partition_time, store_time
-from runebus.bus.leases.registry import Assignment, registered_assignments
+from runebus.bus.leases.registry import Assignment, registered_assignments, services_of_kinds, still_wanted
 from runebus.bus.partitions import partition_count, partitions_of
 from runebus.operations.dead_letters import dead_letters
 from runebus.operations.roster import living_processes
@@ -57,16 +57,10 @@ async def read_status(
     now = await store_time(redis)
     services = service_states(await living_processes(redis), installed)
     known = [*await registered_assignments(redis), *chain(*installed.values())]
-    deciders = {
-        assignment.kind: assignment.service for assignment in known if assignment.job == assignment.kind
-    }
-    names = {service.name for service in services}
+    deciders = services_of_kinds(known)
     # A service that has been left out is waited for no longer.
-    assignments = {
-        (assignment.job, assignment.number): assignment
-        for assignment in known
-        if not names or assignment.service in names
-    }
+    wanted = still_wanted(known, {service.name for service in services})
+    assignments = {(assignment.job, assignment.number): assignment for assignment in wanted}
 
     jobs, stuck = [], []
     for _, assignment in sorted(assignments.items()):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from runebus.operations.roster import Process
+from runebus.operations.roster import Process, expected_services
 from runebus.operations.server import Server
 
 FILLING_PERCENT = 80
@@ -51,7 +51,7 @@ class Stuck(Struct, frozen=True):
 
 def service_states(processes: Sequence[Process], installed: Collection[str]) -> list[ServiceState]:
     """The living processes say what ought to run, so that the answer doesn't depend on who asks."""
-    expected = {name for process in processes for name in (*process.expects, *process.runs)} or installed
+    expected = expected_services(processes) or installed
     return [
         ServiceState(
             name,

@@ -1,6 +1,6 @@
 """The figures behind `runebus stats` and the console's charts."""
 
-from runebus.analytics.stats.figures import Filters, Stats
-from runebus.analytics.stats.report import read_stats
+from runebus.analytics.stats.figures import CoreStats, Filters
+from runebus.analytics.stats.report import read_stats, stats_type
 
-__all__ = ["Filters", "Stats", "read_stats"]
+__all__ = ["CoreStats", "Filters", "read_stats", "stats_type"]

@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from runebus_domain.kernel.intervals import Rate
+from runebus.extension.tables import Rate, Spread
 
 
 class Filters(Struct, frozen=True, kw_only=True):
@@ -20,13 +20,6 @@ class Filters(Struct, frozen=True, kw_only=True):
     def named(self, *names: str) -> dict[str, object]:
         """As a query's parameters."""
         return {name: getattr(self, name) for name in names}
-
-
-class Spread(Struct, frozen=True):
-    mean: float
-    median: float
-    p90: float
-    most: float
 
 
 class WinRate(Struct, frozen=True):
@@ -74,54 +67,6 @@ class LeftOut(Struct, frozen=True):
     bots: int
 
 
-class Queue(Struct, frozen=True):
-    """`wait` is the seconds until a match, and `patience` those until a ticket ended with none."""
-
-    game: str
-    mode: str
-    seats: int
-    matched: Rate
-    with_bots: int
-    wait: Spread | None
-    patience: Spread | None
-
-
-class Flow(Struct, frozen=True):
-    purpose: str
-    sources: int
-    sinks: int
-
-
-class RuneDay(Struct, frozen=True):
-    day: date
-    sources: int
-    sinks: int
-    supply: int
-    in_wallets: int
-    in_escrow: int
-    flows: list[Flow]
-
-
-class Runes(Struct, frozen=True):
-    """`supply` is what wallets and escrows hold now."""
-
-    supply: int
-    flows: list[Flow]
-    days: list[RuneDay]
-
-
-class PullRate(Struct, frozen=True):
-    """`expected_rate` allows for each player's pity. `deviation` from it is in standard deviations."""
-
-    banner: str
-    rarity: str
-    observed: Rate
-    base_rate: float
-    long_run_rate: float
-    expected_rate: float
-    deviation: float | None
-
-
 class PlayerDay(Struct, frozen=True):
     day: date
     active: int
@@ -141,7 +86,7 @@ class Players(Struct, frozen=True):
     retention: list[Retention]
 
 
-class Stats(Struct, frozen=True):
+class CoreStats(Struct, frozen=True):
     """`as_of` is the time of the newest record in the tables, or None if they have none.
 
     `behind` names the logs with a record that is over 10 s old and isn't counted yet.
@@ -152,8 +97,5 @@ class Stats(Struct, frozen=True):
     as_of: int | None
     games: list[GameStats]
     left_out: LeftOut
-    queues: list[Queue]
-    runes: Runes
-    pulls: list[PullRate]
     players: Players
     behind: list[str]

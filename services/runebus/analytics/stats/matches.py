@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
-from runebus.analytics.stats.figures import Filters, GameStats, LeftOut, Spread, Trait, WinRate
+from runebus.analytics.stats.figures import Filters, GameStats, LeftOut, Trait, WinRate
 from runebus.analytics.tables.engine import Connection
+from runebus.extension.tables import Spread
 from runebus_contracts.match import ABORTED, NO_CONTEST
 from runebus_domain.kernel.intervals import Rate
 
@@ -45,11 +46,6 @@ ORDER BY game, trait, sum(wins) / sum(played) DESC, name
 """
 
 
-def spread_of(column: str) -> str:
-    """SQL for the fields of a `Spread`, as one list."""
-    return f"[avg({column}), median({column}), quantile_cont({column}, 0.9), max({column})]::DOUBLE[]"
-
-
 def match_figures(connection: Connection, filters: Filters) -> tuple[list[GameStats], LeftOut]:
     connection.execute(_CHOOSE, filters.named("game", "mode", "since", "bots", "forks")).execute(_COUNTED)
 
@@ -61,7 +57,7 @@ def match_figures(connection: Connection, filters: Filters) -> tuple[list[GameSt
         traits[game].setdefault(trait, Trait(names, [])).rows.append(_win_rate(*counts))
 
     games = []
-    query = _GAMES.format(moves=spread_of("moves"), seconds=spread_of("seconds"))
+    query = _GAMES.format(moves=Spread.sql("moves"), seconds=Spread.sql("seconds"))
     for game, matches, draws, reasons, modes, moves, seconds, *undo in connection.execute(query).fetchall():
         with_undo, could_undo, undos, redos, undone, played = undo
         games.append(

@@ -6,19 +6,20 @@ tables hold may be an older copy of another, so it leaves them alone and goes on
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from redis.asyncio import Redis
 
+from runebus.analytics.catalog import Catalog, TableGroup, catalog_of
 from runebus.analytics.feed import log_end
-from runebus.analytics.screening import KINDS
 from runebus.analytics.tables.file_names import (
     FOLDER,
     START,
     Listing,
     Position,
+    Series,
     TableFile,
     cover,
     goal_name,
@@ -29,6 +30,7 @@ from runebus.bus.job import Bus
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.archived import table_files
 from runebus.bus.streams.log import read_log_pages
+from runebus.host.deployment import Deployment
 from runebus.store.connection import Entry, id_before
 from runebus_contracts.archive import TABLES_BRANCH
 from runebus_contracts.ids import Partition
@@ -57,10 +59,15 @@ class Edition(NamedTuple):
 class Tables(NamedTuple):
     """A store's tables. With no store to ask, `branch` is None and the files alone decide."""
 
+    deployment: Deployment
     storage: Storage
     branch: str | None = None
     # The logs whose latest records they lack.
     behind: tuple[str, ...] = ()
+
+    @property
+    def catalog(self) -> Catalog:
+        return catalog_of(self.deployment)
 
     async def edition(self) -> Edition:
         newest = await _newest_editions(self.storage)
@@ -84,20 +91,25 @@ class Tables(NamedTuple):
         return max((part.last for found in parts.values() for part in found), default=START)
 
 
-async def open_tables(bus: Bus) -> tuple[Tables, Edition]:
+async def open_tables(bus: Bus, deployment: Deployment) -> tuple[Tables, Edition]:
     """The store's tables and their present edition, which is begun if there is none."""
     storage, branch = await bus.storage(), await branch_of(bus.redis)
     if (edition := (await _newest_editions(storage)).get(branch)) is None:
-        await publish(storage, edition := Edition(branch), await log_ends(bus.redis))
-    return Tables(storage, branch), edition
+        series = await every_series(bus.redis, deployment)
+        await publish(storage, edition := Edition(branch), await log_ends(bus.redis, series))
+    return Tables(deployment, storage, branch), edition
 
 
-async def publish(storage: Storage, edition: Edition, goals: Mapping[Partition, Position]) -> None:
+async def publish(storage: Storage, edition: Edition, goals: Mapping[Series, Position]) -> None:
     """Queries turn to `edition`, and answer from it once its files reach the `goals`."""
-    for partition, goal in goals.items():
-        if goal > START:
-            await storage.write(goal_name(edition.folder, partition, goal), b"")
+    await set_goals(storage, edition.folder, goals)
     await storage.write(edition.marker, b"")
+
+
+async def set_goals(storage: Storage, folder: str, goals: Mapping[Series, Position]) -> None:
+    """A goal at a log's start says that the series began while the log was empty, and so is whole."""
+    for series, goal in goals.items():
+        await storage.write(goal_name(folder, series, goal), b"")
 
 
 async def branch_of(redis: Redis) -> str:
@@ -117,9 +129,13 @@ def edition_of(name: str) -> Edition | None:
     return Edition(MAIN) if name.startswith(f"{FOLDER}/") else None
 
 
-async def log_ends(redis: Redis) -> dict[Partition, Position]:
-    logs = [partition for kind in KINDS for partition in await partitions_of(redis, kind)]
-    return {partition: Position.of(await log_end(redis, partition)) for partition in logs}
+async def every_series(redis: Redis, deployment: Deployment) -> dict[Series, TableGroup]:
+    groups = catalog_of(deployment).groups
+    return {group.series(log): group for group in groups for log in await partitions_of(redis, group.kind)}
+
+
+async def log_ends(redis: Redis, series: Iterable[Series]) -> dict[Series, Position]:
+    return {each: Position.of(await log_end(redis, each.log)) for each in series}
 
 
 async def is_in_log(redis: Redis, partition: Partition, part: TableFile) -> bool:
@@ -131,8 +147,8 @@ async def is_in_log(redis: Redis, partition: Partition, part: TableFile) -> bool
 
 async def unknown_part(redis: Redis, tables: Tables) -> TableFile | None:
     """A file that holds a record which the store doesn't have."""
-    for partition, parts in (await tables.listing()).parts.items():
-        if (pieces := cover(parts)) and not await is_in_log(redis, partition, pieces[-1].part):
+    for series, parts in (await tables.listing()).parts.items():
+        if (pieces := cover(parts)) and not await is_in_log(redis, series.log, pieces[-1].part):
             return pieces[-1].part
     return None
 

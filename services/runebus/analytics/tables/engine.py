@@ -6,14 +6,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from runebus.analytics.tables.editions import Tables
-from runebus.analytics.tables.file_names import FileSlice, TableFile, cover, end_of
-from runebus.analytics.tables.views import quoted, statements
+from runebus.analytics.tables.file_names import FileSlice, Series, TableFile, cover, end_of
+from runebus.analytics.tables.views import UNBUILT, quoted, stored_statements
 from runebus.archive.storage import Storage
 from runebus.errors import RunebusError
-from runebus_contracts.ids import Partition
 
 if TYPE_CHECKING:
     import duckdb
@@ -31,6 +30,18 @@ class QueryError(RunebusError):
 
 class NotBuiltYet(QueryError):
     """There is no whole answer to give yet."""
+
+    def __init__(self, unbuilt: Iterable[Series]) -> None:
+        logs = ", ".join(sorted({str(series.log) for series in unbuilt}))
+        super().__init__(
+            f"the tables are still being built, and lack part of {logs}. "
+            "Ask again once the analytics service has caught up; `runebus status` shows how far it is"
+        )
+
+
+class _Covers(NamedTuple):
+    whole: dict[Series, list[FileSlice]]
+    unbuilt: list[Series]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,47 +66,75 @@ async def with_tables(
     work: Callable[[Connection], T],
     limits: Limits = DEFAULT_LIMITS,
     local: Sequence[Path] = (),
+    *,
+    needs_all: bool = False,
 ) -> T:
-    """Run `work` on the views as they are now. If a file is removed under it, it is run again."""
+    """Run `work` on the views as they are now. If a file is removed under it, it is run again.
+
+    It fails when it reads a table that is still being built, or with `needs_all` at once if there is one.
+    """
 
     def on_views(connection: Connection) -> T:
         from runebus.analytics.tables.files import path_of
 
-        for statement in statements(covers, path_of):
+        for statement in stored_statements(tables.catalog, covers, unbuilt, path_of):
             connection.execute(statement)
+        _create_views(connection, tables)
         return work(connection)
 
     attempts = 0
     while True:
-        covers = await _covers(tables)
+        covers, unbuilt = await _covers(tables)
+        if unbuilt and needs_all:
+            raise NotBuiltYet(unbuilt)
         parts = [piece.part for pieces in covers.values() for piece in pieces]
         try:
             return await with_files(tables.storage, parts, on_views, limits, local)
-        except QueryError:
+        except QueryError as error:
+            if unbuilt and UNBUILT in str(error):
+                raise NotBuiltYet(unbuilt) from None
             attempts += 1
             listed = {part for found in (await tables.listing()).parts.values() for part in found}
             if attempts == ATTEMPTS or listed.issuperset(parts):
                 raise
 
 
-async def _covers(tables: Tables) -> dict[Partition, list[FileSlice]]:
+def _create_views(connection: Connection, tables: Tables) -> None:
+    import duckdb
+
+    for name, (view, services) in tables.catalog.views.items():
+        try:
+            connection.execute(f'CREATE VIEW "{name}" AS {view.query}')
+        except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException) as error:
+            authors = " or ".join(services) or "Runebus"
+            raise QueryError(f"the table {name} has faulty SQL from {authors}: {error}") from None
+
+
+async def _covers(tables: Tables) -> _Covers:
+    """Of the deployment's own series. The files of a service that is left out are passed over."""
     # A listing isn't atomic: it can miss a file that is written meanwhile, and yet show the next one.
     for _ in range(ATTEMPTS):
-        parts, goals = await tables.listing()
-        covers = {log: cover(found) for log, found in parts.items()}
-        gaps = [log for log in parts if end_of(covers[log]) < max(part.last for part in parts[log])]
-        short = [str(log) for log in goals if end_of(covers.get(log, [])) < max(goals[log])]
-        if not gaps and not short:
-            return covers
-    if not gaps:
-        raise NotBuiltYet(
-            f"the tables are still being built, and lack part of {', '.join(short)}. "
-            "Ask again once the analytics service has caught up; `runebus status` shows how far it is"
+        listing = await tables.listing()
+        parts, goals = listing
+        logs = sorted({series.log for series in (*parts, *goals)})
+        wanted = [
+            group.series(log) for group in tables.catalog.groups for log in logs if log.kind == group.kind
+        ]
+        covers = {series: cover(parts[series]) for series in wanted}
+        gaps = [each for each in wanted if any(end_of(covers[each]) < part.last for part in parts[each])]
+        unbuilt = [
+            each
+            for each in wanted
+            if not listing.has_begun(each) or any(end_of(covers[each]) < goal for goal in goals[each])
+        ]
+        if not gaps and not unbuilt:
+            break
+    if gaps:
+        raise QueryError(
+            f"the tables lack {gaps[0].log}'s log after entry {end_of(covers[gaps[0]])}. "
+            f"The analytics service fills such a gap, and {REBUILD_HINT}"
         )
-    raise QueryError(
-        f"the tables lack {gaps[0]}'s log after entry {end_of(covers[gaps[0]])}. "
-        f"The analytics service fills such a gap, and {REBUILD_HINT}"
-    )
+    return _Covers({series: pieces for series, pieces in covers.items() if series not in unbuilt}, unbuilt)
 
 
 async def with_files(

@@ -16,8 +16,9 @@ from runebus_contracts.ids import Partition
 
 FOLDER = f"analytics/v{FORMAT}"
 
-_PART = re.compile(r"([a-z_]+)\.(\d+)/(\d+-\d+)_(\d+-\d+)_([0-9a-f]+)_(\d+)_[0-9a-f]+\.parquet")
-_GOAL = re.compile(r"([a-z_]+)\.(\d+)/(\d+-\d+)\.goal")
+_SERIES = r"([a-z_]+)\.(\d+)(?:\.([0-9a-z_]+))?"
+_PART = re.compile(rf"{_SERIES}/(\d+-\d+)_(\d+-\d+)_([0-9a-f]+)_(\d+)_[0-9a-f]+\.parquet")
+_GOAL = re.compile(rf"{_SERIES}/(\d+-\d+)\.goal")
 
 
 class Position(NamedTuple):
@@ -35,6 +36,16 @@ class Position(NamedTuple):
 
 
 START = Position(0, 0)
+
+
+class Series(NamedTuple):
+    """The files that hold one group of tables' rows from one log. They have a folder of this name."""
+
+    log: Partition
+    tag: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.log}.{self.tag}" if self.tag else str(self.log)
 
 
 class TableFile(NamedTuple):
@@ -60,33 +71,37 @@ class FileSlice(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """An edition's files. It is whole once each log's parts reach that log's goals."""
+    """An edition's files. A series is whole once its parts reach its goals."""
 
-    parts: defaultdict[Partition, list[TableFile]]
-    goals: defaultdict[Partition, list[Position]]
+    parts: defaultdict[Series, list[TableFile]]
+    goals: defaultdict[Series, list[Position]]
+
+    def has_begun(self, series: Series) -> bool:
+        return bool(self.parts.get(series) or self.goals.get(series))
 
 
 def part_name(
-    folder: str, partition: Partition, after: Position, last: Position, digest: str, now: int, tag: str
+    folder: str, series: Series, after: Position, last: Position, digest: str, now: int, unique: str
 ) -> str:
-    """With `tag` no name is used twice, so a file never changes under a reader."""
-    return f"{folder}/{partition}/{after}_{last}_{digest}_{now}_{tag}.parquet"
+    """With `unique` no name is used twice, so a file never changes under a reader."""
+    return f"{folder}/{series}/{after}_{last}_{digest}_{now}_{unique}.parquet"
 
 
-def goal_name(folder: str, partition: Partition, goal: Position) -> str:
-    return f"{folder}/{partition}/{goal}.goal"
+def goal_name(folder: str, series: Series, goal: Position) -> str:
+    return f"{folder}/{series}/{goal}.goal"
 
 
-async def list_folder(storage: Storage, folder: str, partition: Partition | None = None) -> Listing:
+async def list_folder(storage: Storage, folder: str, series: Series | None = None) -> Listing:
     listing = Listing(defaultdict(list), defaultdict(list))
     with suppress(MissingFile):
-        for name, size in await storage.files(f"{folder}/{partition}" if partition else folder):
+        for name, size in await storage.files(f"{folder}/{series}" if series else folder):
             if found := _PART.fullmatch(name, len(folder) + 1):
-                kind, number, after, last, digest, written = found.groups()
+                kind, number, tag, after, last, digest, written = found.groups()
                 part = TableFile(name, size, Position.of(after), Position.of(last), digest, int(written))
-                listing.parts[Partition(kind, int(number))].append(part)
+                listing.parts[Series(Partition(kind, int(number)), tag or "")].append(part)
             elif found := _GOAL.fullmatch(name, len(folder) + 1):
-                listing.goals[Partition(found[1], int(found[2]))].append(Position.of(found[3]))
+                kind, number, tag, goal = found.groups()
+                listing.goals[Series(Partition(kind, int(number)), tag or "")].append(Position.of(goal))
     return listing
 
 

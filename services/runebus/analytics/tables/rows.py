@@ -1,30 +1,17 @@
-"""The rows that are stored. Each is a pure function of one log record and the history before it."""
+"""The core's stored rows, and the SQL types of any row. Each is a pure function of a record and its past."""
 
 from types import NoneType, UnionType
-from typing import Any, ClassVar, NewType, Union, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from runebus.analytics.screening import KINDS
-from runebus_contracts import gacha, ledger, match, matchmaking, matchmaking_pairing
+from runebus.extension.tables import Json, Time
 
-# Raise this with any change to a row or to how it is made. The new format is then built from all history.
+# Raise this with any change to how the core's rows are made. The new format is then built from all history.
 FORMAT = 1
 
-# Ms since 1970, which the views show as a timestamp.
-Time = NewType("Time", int)
-Json = NewType("Json", str)
 
-
-class Row(Struct, frozen=True, gc=False):
-    table: ClassVar[str]
-    # The logs that it comes from.
-    kinds: ClassVar[tuple[str, ...]] = (match.KIND,)
-
-
-class RecordRow(Row, frozen=True):
-    table, kinds = "records", KINDS
-
+class RecordRow(Struct, frozen=True, gc=False):
     log: str
     entry: str
     kind: str
@@ -41,9 +28,7 @@ class RecordRow(Row, frozen=True):
     redoes: int | None
 
 
-class EventRow(Row, frozen=True):
-    table, kinds = "events", KINDS
-
+class EventRow(Struct, frozen=True, gc=False):
     kind: str
     stream: str
     version: int
@@ -54,9 +39,7 @@ class EventRow(Row, frozen=True):
     data: Json
 
 
-class StartRow(Row, frozen=True):
-    table = "starts"
-
+class StartRow(Struct, frozen=True, gc=False):
     match: str
     game: str
     mode: str
@@ -71,9 +54,7 @@ class StartRow(Row, frozen=True):
     started_at: Time
 
 
-class EndRow(Row, frozen=True):
-    table = "ends"
-
+class EndRow(Struct, frozen=True, gc=False):
     match: str
     finished_at: Time
     reason: str
@@ -84,9 +65,7 @@ class EndRow(Row, frozen=True):
     redos: int
 
 
-class SeatRow(Row, frozen=True):
-    table = "seats"
-
+class SeatRow(Struct, frozen=True, gc=False):
     match: str
     game: str
     seat: int
@@ -101,9 +80,7 @@ class SeatRow(Row, frozen=True):
     undos: int
 
 
-class TraitRow(Row, frozen=True):
-    table = "traits"
-
+class TraitRow(Struct, frozen=True, gc=False):
     match: str
     game: str
     seat: int
@@ -111,9 +88,7 @@ class TraitRow(Row, frozen=True):
     name: str
 
 
-class MoveRow(Row, frozen=True):
-    table = "moves"
-
+class MoveRow(Struct, frozen=True, gc=False):
     match: str
     game: str
     version: int
@@ -124,9 +99,7 @@ class MoveRow(Row, frozen=True):
     undone: bool
 
 
-class PlayedEventRow(Row, frozen=True):
-    table = "played_events"
-
+class PlayedEventRow(Struct, frozen=True, gc=False):
     match: str
     game: str
     version: int
@@ -136,73 +109,18 @@ class PlayedEventRow(Row, frozen=True):
     data: Json
 
 
-class MovementRow(Row, frozen=True):
-    table, kinds = "movements", (ledger.KIND,)
+# By the name of their stored table.
+Rows = dict[str, type[Struct]]
 
-    player: str
-    version: int
-    number: int
-    time: Time
-    amount: int
-    account: str
-    purpose: str
-    cause: str
-    balance: int
-    operator: str | None
-    reason: str | None
-
-
-class PullRow(Row, frozen=True):
-    table, kinds = "pulls", (gacha.KIND,)
-
-    player: str
-    order_id: str
-    time: Time
-    banner: str
-    number: int
-    card: int
-    rarity: str
-
-
-class PullOddsRow(Row, frozen=True):
-    table, kinds = "pull_odds", (gacha.KIND,)
-
-    player: str
-    order_id: str
-    time: Time
-    banner: str
-    shop: str
-    tier: int
-    rarity: str
-    cards: int
-    hits: int
-    base_rate: float
-    long_run_rate: float
-    expected: float
-    variance: float
-
-
-class TicketRow(Row, frozen=True):
-    table, kinds = "tickets", (matchmaking.KIND,)
-
-    player: str
-    time: Time
-    game: str | None
-    mode: str
-    seats: int | None
-    seconds: float
-    outcome: str
-    match: str | None
-    with_bots: bool
-
-
-class VoidRow(Row, frozen=True):
-    table, kinds = "voids", (matchmaking_pairing.KIND,)
-
-    match: str
-
-
-ROWS: tuple[type[Row], ...] = tuple(Row.__subclasses__())
+ROWS_OF_EVERY_LOG: Rows = {"records": RecordRow, "events": EventRow}
+ROWS_OF_MATCHES: Rows = {
+    "starts": StartRow,
+    "ends": EndRow,
+    "seats": SeatRow,
+    "traits": TraitRow,
+    "moves": MoveRow,
+    "played_events": PlayedEventRow,
+}
 
 _SQL_TYPES: dict[Any, str] = {
     str: "VARCHAR",
@@ -215,32 +133,33 @@ _SQL_TYPES: dict[Any, str] = {
 _AS_SHOWN: dict[Any, str] = {Time: "epoch_ms({})", Json: "{}::JSON"}
 
 
-def rows_of(kind: str) -> list[type[Row]]:
-    return [row for row in ROWS if kind in row.kinds]
-
-
-def struct_type(row: type[Row]) -> str:
-    columns = ", ".join(f'"{name}" {_sql_type(hint)}' for name, hint in _columns(row))
+def struct_type(row: type[Struct]) -> str:
+    """Raises TypeError if a field's type can't be stored."""
+    columns = ", ".join(f'"{name}" {_sql_type(name, hint)}' for name, hint in _columns(row))
     return f"STRUCT({columns})"
 
 
-def select_list(row: type[Row]) -> str:
+def select_list(table: str, row: type[Struct]) -> str:
     """The columns of the struct that is named after the table, as the views show them."""
     return ", ".join(
-        _AS_SHOWN.get(hint, "{}").format(f'"{row.table}"."{name}"') + f' AS "{name}"'
+        _AS_SHOWN.get(hint, "{}").format(f'"{table}"."{name}"') + f' AS "{name}"'
         for name, hint in _columns(row)
     )
 
 
-def _columns(row: type[Row]) -> list[tuple[str, Any]]:
-    hints = get_type_hints(row)
-    return [(name, _not_null(hints[name])) for name in row.__struct_fields__]
+def _columns(row: type[Struct]) -> list[tuple[str, Any]]:
+    return [(field.encode_name, _not_null(field.type)) for field in structs.fields(row)]
 
 
 def _not_null(hint: Any) -> Any:
     is_union = get_origin(hint) in (Union, UnionType)
-    return next(each for each in get_args(hint) if each is not NoneType) if is_union else hint
+    others = [each for each in get_args(hint) if each is not NoneType]
+    return others[0] if is_union and len(others) == 1 else hint
 
 
-def _sql_type(hint: Any) -> str:
-    return f"{_sql_type(_not_null(get_args(hint)[0]))}[]" if get_origin(hint) is tuple else _SQL_TYPES[hint]
+def _sql_type(name: str, hint: Any) -> str:
+    if get_origin(hint) is list or (get_origin(hint) is tuple and get_args(hint)[1:] == (...,)):
+        return f"{_sql_type(name, _not_null(get_args(hint)[0]))}[]"
+    if hint not in _SQL_TYPES:
+        raise TypeError(f"the column {name} must be a str, int, float, bool, Time or Json, or a list of one")
+    return _SQL_TYPES[hint]

@@ -9,6 +9,7 @@ from runebus.analytics.tables.editions import (
     Edition,
     Tables,
     edition_of,
+    every_series,
     is_in_log,
     log_ends,
     publish,
@@ -26,20 +27,22 @@ return 1
 """
 
 
-async def branch_off(bus: Bus, storage: Storage, old: Edition) -> None:
+async def branch_off(bus: Bus, tables: Tables, old: Edition) -> None:
     """Go on from copies of the files that agree with this store. Another copy of it may be using `old`."""
     redis: Any = bus.redis
-    new = Edition(secrets.token_hex(4))
-    for partition, parts in (await list_folder(storage, old.folder)).parts.items():
+    storage, new = tables.storage, Edition(secrets.token_hex(4))
+    copied = (await list_folder(storage, old.folder)).parts
+    for series, parts in copied.items():
         pieces = cover(parts)
-        while pieces and not await is_in_log(redis, partition, pieces[-1].part):
+        while pieces and not await is_in_log(redis, series.log, pieces[-1].part):
             pieces.pop()
         # If one is compacted away meanwhile, the rest of that log is written from history.
         with suppress(MissingFile):
             for part, _ in pieces:
                 name = new.folder + part.name.removeprefix(old.folder)
                 await storage.write(name, await storage.read(part.name))
-    await publish(storage, new, await log_ends(redis))
+    wanted = {*copied, *await every_series(redis, tables.deployment)}
+    await publish(storage, new, await log_ends(redis, wanted))
     if not await redis.eval(_SWITCH, 1, TABLES_BRANCH, MAIN, old.branch, new.branch):
         # A rival writer of this store has branched off first.
         await _delete_before(storage, Edition(new.branch, new.number + 1))

@@ -12,13 +12,10 @@ from runebus.analytics.feed import AnalystFeed
 from runebus.analytics.tables.file_names import Position
 from runebus.analytics.tables.rows import (
     EndRow,
-    Json,
     MoveRow,
     PlayedEventRow,
-    Row,
     SeatRow,
     StartRow,
-    Time,
     TraitRow,
 )
 from runebus.analytics.writing.pace import Pace
@@ -27,6 +24,7 @@ from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus
 from runebus.bus.streams.reading import DamagedStream, fold_record, read_entries, read_record
 from runebus.errors import RunebusError
+from runebus.extension.tables import Json, Time
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.match import ABORTED, COMMANDS, MatchCreated, MatchFinished
@@ -61,7 +59,7 @@ class MatchRows:
         self._feed = feed
         self._pace = pace
 
-    async def rows(self, record: StoredRecord, types: Sequence[str]) -> AsyncIterator[Row]:
+    async def rows(self, record: StoredRecord, types: Sequence[str]) -> AsyncIterator[msgspec.Struct]:
         if (created := await self._feed.opening(record.stream)) is None:
             return
         if record.version == 1:
@@ -73,13 +71,13 @@ class MatchRows:
             log.error("a match can't be read; `runebus audit` says why", stream=record.stream)
             return
         is_open = created.game in self._decider.games and await self._origins_ended(created, record.at)
-        story = _Story(created, history)
-        for row in story.results():
+        finished = _FinishedMatch(created, history)
+        for row in finished.results():
             yield row
         if is_open:
             for row in await self._traits(created, history):
                 yield row
-            for row in story.details():
+            for row in finished.details():
                 yield row
 
     async def _history(self, stream: str, until: int | None = None) -> list[StoredRecord]:
@@ -88,7 +86,7 @@ class MatchRows:
         try:
             async for entry in read_entries(self._bus.redis, stream, until=until):
                 records.append(read_record(stream, len(records) + 1, entry))
-                await self._pace.breathe()
+                await self._pace.let_others_run()
         except DamagedStream:
             pass
         return records
@@ -118,7 +116,7 @@ class MatchRows:
         try:
             for record in history:
                 match = fold_record(self._decider, match, record).state
-                await self._pace.breathe()
+                await self._pace.let_others_run()
             assert match is not None
             rows = (
                 TraitRow(stream, created.game, seat, str(trait), name)
@@ -132,7 +130,7 @@ class MatchRows:
             return []
 
 
-class _Story:
+class _FinishedMatch:
     """A finished match, with what was undone for good set apart."""
 
     def __init__(self, created: MatchCreated, history: list[StoredRecord]) -> None:
@@ -146,7 +144,7 @@ class _Story:
             elif record.redoes is not None:
                 self._undone.discard(record.redoes)
 
-    def results(self) -> Iterator[Row]:
+    def results(self) -> Iterator[msgspec.Struct]:
         created, history = self._created, self._history
         finish = _finish_of(history[-1])
         assert finish is not None
@@ -181,7 +179,7 @@ class _Story:
                 undos=undos[actor],
             )
 
-    def details(self) -> Iterator[Row]:
+    def details(self) -> Iterator[msgspec.Struct]:
         created, stream = self._created, self._stream
         for record in self._history:
             version, time, is_undone = record.version, Time(record.at), record.version in self._undone

@@ -23,7 +23,7 @@ from runebus.analytics.tables.engine import (
     with_files,
 )
 from runebus.analytics.tables.file_names import FileSlice
-from runebus.analytics.tables.rows import Row, rows_of, struct_type
+from runebus.analytics.tables.rows import Rows, struct_type
 from runebus.analytics.tables.views import quoted, rows_in
 from runebus.archive.storage import Storage, StorageError
 from runebus_contracts.limits import MAX_EVENTS_BYTES
@@ -40,7 +40,7 @@ _encode = msgspec.json.Encoder().encode
 
 class _Line(msgspec.Struct, gc=False):
     entry: str
-    row: Row
+    row: msgspec.Struct
 
 
 class PendingRows:
@@ -50,15 +50,14 @@ class PendingRows:
         self.size = 0
         self.by_table: defaultdict[str, bytearray] = defaultdict(bytearray)
 
-    def add(self, entry: str, row: Row) -> None:
-        sheet = self.by_table[row.table]
-        sheet += (line := _encode(_Line(entry, row)))
-        sheet += b"\n"
+    def add(self, entry: str, table: str, row: msgspec.Struct) -> None:
+        line = _encode(_Line(entry, row)) + b"\n"
+        self.by_table[table] += line
         self.size += len(line)
 
 
-async def from_sheets(storage: Storage, kind: str, sheets: PendingRows) -> bytes:
-    types = {row.table: struct_type(row) for row in rows_of(kind)}
+async def new_file(storage: Storage, rows: Rows, pending: PendingRows) -> bytes:
+    types = {table: struct_type(row) for table, row in rows.items()}
 
     def select(table: str, source: Path) -> str:
         structs = ", ".join(
@@ -72,9 +71,11 @@ async def from_sheets(storage: Storage, kind: str, sheets: PendingRows) -> bytes
                                   maximum_object_size = {MAX_ROW_BYTES}) AS line"""
 
     def write(result: Path, connection: Connection) -> None:
-        sources = {table: result.with_name(f"{table}.jsonl") for table in types if table in sheets.by_table}
+        # A stretch with no rows still gets a file, which says that it has been read.
+        tables = [table for table in types if table in pending.by_table] or list(types)
+        sources = {table: result.with_name(f"{table}.jsonl") for table in tables}
         for table, source in sources.items():
-            source.write_bytes(sheets.by_table[table])
+            source.write_bytes(pending.by_table[table])
         connection.execute("SET enable_progress_bar = false")
         _copy(" UNION ALL ".join(map(select, sources, sources.values())), result, connection)
 
@@ -90,15 +91,15 @@ async def from_sheets(storage: Storage, kind: str, sheets: PendingRows) -> bytes
         return await asyncio.to_thread(result.read_bytes)
 
 
-async def merged(storage: Storage, kind: str, pieces: Sequence[FileSlice]) -> bytes:
+async def merged(storage: Storage, rows: Rows, pieces: Sequence[FileSlice]) -> bytes:
     def write(result: Path, connection: Connection) -> None:
         from runebus.analytics.tables.files import path_of
 
         # Table by table, so that a view can skip the row groups of the others.
         query = " UNION ALL ".join(
-            f"SELECT * FROM ({rows}) WHERE row_of = {quoted(row.table)}"
-            for row in rows_of(kind)
-            for rows in rows_in(pieces, path_of)
+            f"SELECT * FROM ({scan}) WHERE row_of = {quoted(table)}"
+            for table in rows
+            for scan in rows_in(pieces, path_of)
         )
         _copy(query, result, connection)
 

@@ -1,72 +1,101 @@
-"""Every row that one log entry gives."""
+"""Every row that one log entry gives to a group of tables."""
 
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+import msgspec
+from redis.exceptions import RedisError
 
+from runebus.analytics.catalog import TableGroup
 from runebus.analytics.feed import AnalystFeed, read_logged
-from runebus.analytics.tables.rows import EventRow, RecordRow, Row, Time
-from runebus.analytics.writing.economy_rows import AlbumRows, wallet_rows
+from runebus.analytics.tables.rows import ROWS_OF_MATCHES, EventRow, RecordRow
 from runebus.analytics.writing.match_rows import MatchRows, as_json, begins_or_ends
-from runebus.analytics.writing.matchmaking_rows import pairing_rows, profile_rows
 from runebus.analytics.writing.pace import Pace
 from runebus.analytics.writing.parquet import PendingRows
+from runebus.archive.storage import StorageError
 from runebus.bus.job import Bus
-from runebus.store.connection import Entry
-from runebus_contracts import gacha, ledger, match, matchmaking, matchmaking_pairing
+from runebus.errors import RunebusError
+from runebus.extension.tables import Table, Time
+from runebus.host.deployment import Deployment
+from runebus.host.faults import describe_fault
+from runebus.store.connection import Entry, StoreUnavailable
+from runebus_contracts import match
 from runebus_contracts.ids import Partition
-from runebus_contracts.record import StoredRecord
-from runebus_domain.kernel.game import AnyGame
+from runebus_contracts.messages import type_name
+from runebus_contracts.record import Record, StoredRecord
+
+_MATCH_TABLES = {row: table for table, row in ROWS_OF_MATCHES.items()}
+
+
+class FaultyTable(RunebusError):
+    """A service's code fails on a record."""
 
 
 class RowMaker:
     """It remembers how matches began, so make a new one if the store may have been rolled back."""
 
-    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], partition: Partition) -> None:
-        self._partition, self._log = partition, str(partition)
-        self._feed = AnalystFeed(bus.redis, games)
+    def __init__(self, bus: Bus, deployment: Deployment, group: TableGroup, partition: Partition) -> None:
+        self._partition = partition
+        self._group = group
+        self._store = deployment.store(bus)
+        self._feed = AnalystFeed(bus.redis, deployment)
         self._pace = Pace()
-        by_kind: dict[str, Callable[[StoredRecord, Sequence[str]], AsyncIterator[Row]]] = {
-            match.KIND: MatchRows(bus, games, self._feed, self._pace).rows,
-            ledger.KIND: wallet_rows,
-            gacha.KIND: AlbumRows(bus.redis).rows,
-            matchmaking.KIND: profile_rows,
-            matchmaking_pairing.KIND: pairing_rows,
-        }
-        self._own_rows = by_kind.get(partition.kind)
+        self._matches = MatchRows(bus, deployment.games, self._feed, self._pace)
+        self._events = {table.name: set(map(type_name, table.events or ())) for table in group.tables}
 
-    async def add(self, sheets: PendingRows, entry: Entry) -> None:
-        """It runs for every record of every log, so it awaits only what it must."""
-        partition, feed = self._partition, self._feed
-        kind, record, place = partition.kind, read_logged(partition, entry), entry[0].decode()
-        safe, time = feed.safe_at_once(kind, record) or await feed.safe(kind, record), Time(record.at)
-        stream, version, game = safe.stream, safe.version, safe.game
-        sheets.add(
-            place,
-            RecordRow(
-                self._log,
-                place,
-                kind,
-                stream,
-                version,
-                time,
-                safe.actor,
-                safe.correlation,
-                game,
-                safe.command,
-                safe.error,
-                safe.retry,
-                safe.undoes,
-                safe.redoes,
-            ),
+    async def add(self, pending: PendingRows, entry: Entry) -> None:
+        # Only a record that was accepted with events has their types.
+        place, types = entry[0].decode(), entry[1].get(b"types", b"")
+        if self._group.is_main:
+            record = read_logged(self._partition, entry)
+            await self._add_screened(pending, place, record)
+            if types and self._group.kind == match.KIND and begins_or_ends(record, types):
+                async for row in self._matches.rows(record, types.decode().split(",")):
+                    pending.add(place, _MATCH_TABLES[type(row)], row)
+                    await self._pace.let_others_run()
+        for table in self._group.tables if types else ():
+            if table.events is None or not self._events[table.name].isdisjoint(types.decode().split(",")):
+                await self._add_own(pending, place, table, _as_plain(read_logged(self._partition, entry)))
+        await self._pace.let_others_run()
+
+    async def _add_screened(self, pending: PendingRows, place: str, record: StoredRecord) -> None:
+        kind, time = self._partition.kind, Time(record.at)
+        safe = await self._feed.safe(kind, record)
+        row = RecordRow(
+            log=str(self._partition),
+            entry=place,
+            kind=kind,
+            stream=safe.stream,
+            version=safe.version,
+            time=time,
+            actor=safe.actor,
+            correlation=safe.correlation,
+            game=safe.game,
+            command=safe.command,
+            error=safe.error,
+            retry=safe.retry,
+            undoes=safe.undoes,
+            redoes=safe.redoes,
         )
+        pending.add(place, "records", row)
         for number, event in enumerate(safe.events):
-            sheets.add(
-                place, EventRow(kind, stream, version, number, time, game, event["type"], as_json(event))
+            shown = EventRow(
+                kind, safe.stream, safe.version, number, time, safe.game, event["type"], as_json(event)
             )
-        types = entry[1].get(b"types")
-        if types and self._own_rows is not None and (kind != match.KIND or begins_or_ends(record, types)):
-            async for row in self._own_rows(record, types.decode().split(",")):
-                sheets.add(place, row)
-                if self._pace.is_due():
-                    await self._pace.breathe()
-        if self._pace.is_due():
-            await self._pace.breathe()
+            pending.add(place, "events", shown)
+
+    async def _add_own(self, pending: PendingRows, place: str, table: Table, record: Record) -> None:
+        try:
+            async for row in table.rows(record, self._store):
+                if not isinstance(row, table.row):
+                    raise TypeError(f"it gave a {type(row).__name__}, and not a {table.row.__name__}")
+                pending.add(place, table.name, row)
+                await self._pace.let_others_run()
+        except (RedisError, StorageError, StoreUnavailable):
+            raise
+        except Exception as error:
+            raise FaultyTable(
+                f"the table {table.name} of the service {self._group.service} fails on entry {place} "
+                f"of {self._partition}'s log: {describe_fault(error)}"
+            ) from error
+
+
+def _as_plain(record: StoredRecord) -> Record:
+    return Record(**msgspec.structs.asdict(record) | {"events": msgspec.json.decode(record.events)})

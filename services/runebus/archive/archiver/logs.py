@@ -12,9 +12,10 @@ from runebus.archive.archiver.settings import ArchiveSettings
 from runebus.archive.storage.sealed import fingerprint, seal
 from runebus.bus.cursor import START
 from runebus.bus.job import Bus
-from runebus.bus.leases.registry import registered_assignments
+from runebus.bus.leases.registry import registered_assignments, still_wanted
 from runebus.bus.streams.archived import SEGMENT, Segment, segment_name
 from runebus.errors import RunebusError
+from runebus.operations.roster import expected_services, living_processes
 from runebus.store.connection import Entry, id_before, order_of, read_range, scan_entries
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
@@ -97,14 +98,17 @@ async def _note_settings(redis: Redis, partition: Partition, settings: ArchiveSe
 
 
 async def reader_positions(redis: Redis, partition: Partition) -> dict[str, str]:
-    """The cursor of each job that has ever followed the partition's log."""
-    key = PartitionKeys(partition).log
-    assignments = [
-        assignment for assignment in await registered_assignments(redis) if assignment.source == key
-    ]
+    """The cursor of each job for which Redis keeps the partition's log.
+
+    A job of a service that is switched off isn't one. It catches up from the archive if it returns.
+    """
+    keys, registered = PartitionKeys(partition), await registered_assignments(redis)
+    wanted = still_wanted(registered, expected_services(await living_processes(redis)))
     return {
-        assignment.job: await _field(redis, assignment.position, "cursor") or START
-        for assignment in assignments
+        each.job: await _field(redis, each.position, "cursor") or START
+        for each in registered
+        # A program of the user's own may run a job, and not be in the roster.
+        if each.source == keys.log and (each in wanted or await redis.exists(keys.lease(each.job)))
     }
 
 

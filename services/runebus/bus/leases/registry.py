@@ -1,6 +1,6 @@
 """The jobs that have ever run on a store, so that it can be inspected without loading any service."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
@@ -23,6 +23,7 @@ class Assignment(msgspec.Struct, frozen=True):
     position: str
     source: str
     service: str = ""
+    on_behalf_of: str = ""
 
     @property
     def partition(self) -> Partition:
@@ -30,7 +31,9 @@ class Assignment(msgspec.Struct, frozen=True):
 
 
 def assignment_of(job: Job, partition: Partition, cursor: Cursor) -> Assignment:
-    return Assignment(job.name, job.kind, partition.number, cursor.key, cursor.source, job.service)
+    return Assignment(
+        job.name, job.kind, partition.number, cursor.key, cursor.source, job.service, job.on_behalf_of
+    )
 
 
 async def register(redis: Redis, assignment: Assignment) -> None:
@@ -44,6 +47,24 @@ async def register(redis: Redis, assignment: Assignment) -> None:
 async def registered_assignments(redis: Redis) -> Sequence[Assignment]:
     stored: Any = await redis.hvals(DUTIES)
     return [msgspec.json.decode(assignment, type=Assignment) for assignment in stored]
+
+
+def services_of_kinds(assignments: Sequence[Assignment]) -> dict[str, str]:
+    """By kind, the service that decides its commands."""
+    return {each.kind: each.service for each in assignments if each.job == each.kind}
+
+
+def still_wanted(assignments: Sequence[Assignment], expected: Collection[str]) -> list[Assignment]:
+    """Those that need no service but the `expected` ones. While none is expected, nobody can tell."""
+    deciding = services_of_kinds(assignments)
+    return [
+        each
+        for each in assignments
+        if not expected
+        or all(
+            name in expected for name in (each.service, each.on_behalf_of, deciding.get(each.kind)) if name
+        )
+    ]
 
 
 async def registered_kinds(redis: Redis) -> list[str]:

@@ -20,6 +20,7 @@ from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.progress import showing_stages
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
 from runebus.matches.match_file import SUFFIX, export_match
 from runebus.store.connection import id_before, order_of
 from runebus_contracts.archive import ArchiveKeys
@@ -228,7 +229,7 @@ def move(url: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
 async def prune_archive(bus: Bus, *, delete: bool, only_copy: bool = False) -> Unused:
     if await location_of(bus.redis) is None:
         return Unused([], [])
-    tables = Tables(await bus.storage(), await branch_of(bus.redis))
+    tables = Tables(find_deployment(), await bus.storage(), await branch_of(bus.redis))
     history = await unused_files(bus.redis, tables.storage)
     # The tables show another copy's records long before its archiver does.
     branches, unknown = await other_branches(tables), await unknown_part(bus.redis, tables)

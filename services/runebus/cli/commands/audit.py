@@ -32,16 +32,17 @@ def audit(
     """
 
     async def work(bus: Bus) -> store_audit.Report:
-        services = list(find_deployment().services.values())
+        deployment = find_deployment()
         with progress_bar() as bar:
             task = bar.add_task("Auditing streams", total=None)
             return await store_audit.audit(
                 bus.redis,
-                [decider for service in services for decider in service.deciders],
+                deployment.deciders,
                 lambda done, total: bar.update(task, completed=done, total=total),
-                checks=[check() for service in services for check in service.checks],
+                checks=[check() for check in deployment.checks],
                 grace_seconds=grace_seconds,
                 whole_store=True,
+                without=deployment.without,
             )
 
     report = run(store, work)
@@ -63,6 +64,8 @@ def _say_report(report: store_audit.Report) -> None:
     say(f"Commands undecided:      {report.undecided:,}")
     for name, figure in report.figures.items():
         say(f"{name.replace('_', ' ').capitalize() + ':':<24} {figure:,}")
+    if report.left_out:
+        say([Span(f"Not audited (left out):  {', '.join(report.left_out)}", "yellow")])
     say(
         [
             Span(

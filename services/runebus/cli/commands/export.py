@@ -2,13 +2,14 @@ from pathlib import Path
 from typing import cast, get_args
 
 from runebus.analytics import export as exporting
+from runebus.analytics.catalog import catalog_of
 from runebus.analytics.export import Format
 from runebus.analytics.tables.editions import Tables
-from runebus.analytics.tables.views import VIEWS
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
 from runebus.cli.output.printing import progress_bar, say_json, say_table
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
 
 GROUP = "Analyse"
 
@@ -77,7 +78,8 @@ def _queries(tables: tuple[str, ...], query: str | None) -> dict[str, str]:
         if tables:
             raise RunebusError("give --table or --query, not both")
         return {"query": query}
+    views = catalog_of(find_deployment()).views
     for name in tables:
-        if name not in VIEWS:
-            raise RunebusError(f"there is no table {name[:64]!r}; there are: {', '.join(VIEWS)}")
-    return {name: f"FROM {name}" for name in tables or VIEWS}
+        if name not in views:
+            raise RunebusError(f"there is no table {name[:64]!r}; there are: {', '.join(views)}")
+    return {name: f'FROM "{name}"' for name in tables or views}

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from runebus.analytics.catalog import catalog_of
 from runebus.analytics.stats import Filters, read_stats
 from runebus.cli.flags.games import note_unknown_game
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
@@ -7,6 +8,7 @@ from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
 from runebus.cli.output.printing import say_json
 from runebus.cli.output.stats_report import say_stats
 from runebus.cli.output.times import milliseconds
+from runebus.host.deployment import find_deployment
 
 GROUP = "Analyse"
 
@@ -23,14 +25,14 @@ def stats(
     querying: QueryFlags = DEFAULT_QUERYING,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """Report win rates, match length, undo use, queue waits, runes, pull rates and players.
+    """Report win rates, match length, undo use, players, and each service's own figures.
 
     Parameters
     ----------
     game
-        Only this game's matches, queues and players.
+        Only this game's figures.
     mode
-        Only matches and queues of this mode, such as ladder or casual.
+        Only figures of this mode, as in the `mode` of the table `matches`.
     since
         Only from this local time on, as in 2026-12-24 or 2026-12-24T18:00.
     bots
@@ -49,4 +51,4 @@ def stats(
     if json:
         say_json(figures)
     else:
-        say_stats(figures)
+        say_stats(figures, catalog_of(find_deployment()).sections)

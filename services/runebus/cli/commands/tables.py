@@ -1,15 +1,17 @@
+from functools import partial
 from typing import Any
 
 from cyclopts import App
 
+from runebus.analytics.catalog import Catalog
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.engine import Connection, with_tables
-from runebus.analytics.tables.views import VIEWS
-from runebus.analytics.writing import catching_up as standing_in
+from runebus.analytics.writing import catching_up
 from runebus.bus.job import Bus
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, counting_records, on_tables
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json
+from runebus.host.deployment import find_deployment
 from runebus_domain.kernel.text import Span
 
 GROUP = "Analyse"
@@ -31,7 +33,7 @@ def show(
     limits = querying.limits()
 
     async def work(source: Tables) -> tuple[str, list[dict[str, Any]]]:
-        return source.storage.url, await with_tables(source, _describe, limits)
+        return source.storage.url, await with_tables(source, partial(_describe, source.catalog), limits)
 
     archive, found = on_tables(store, querying, work)
     if json:
@@ -62,7 +64,7 @@ def rebuild(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
                 records += 1
                 show_one()
 
-            await standing_in.rebuild(bus, on_record)
+            await catching_up.rebuild(bus, find_deployment(), on_record)
 
     run(store, work)
     if json:
@@ -71,13 +73,13 @@ def rebuild(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
         say(f"Rebuilt the tables from {records:,} records.")
 
 
-def _describe(connection: Connection) -> list[dict[str, Any]]:
+def _describe(catalog: Catalog, connection: Connection) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
             "holds": view.holds,
-            "rows": connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0],
-            "columns": {row[0]: row[1] for row in connection.execute(f"DESCRIBE {name}").fetchall()},
+            "rows": connection.execute(f'SELECT count(*) FROM "{name}"').fetchall()[0][0],
+            "columns": {row[0]: row[1] for row in connection.execute(f'DESCRIBE "{name}"').fetchall()},
         }
-        for name, view in VIEWS.items()
+        for name, (view, _) in catalog.views.items()
     ]

@@ -5,13 +5,14 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from runebus.analytics.feed import AnalystFeed
-from runebus.analytics.screening import KINDS, SafeRecord
+from runebus.analytics.screening import SafeRecord
 from runebus.bus.job import Bus
 from runebus.cli.flags.games import note_unknown_game
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json
 from runebus.cli.output.times import milliseconds
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
 from runebus_contracts.ids import partition_of
 from runebus_domain.kernel.text import Span, spell_out
 
@@ -39,7 +40,7 @@ def tail(
     Parameters
     ----------
     kind
-        Only this kind's logs, such as match or wallet. It may be repeated.
+        Only this kind's logs, such as match. It may be repeated.
     stream
         Only this stream.
     game
@@ -59,12 +60,14 @@ def tail(
     json
         Print an object on each line.
     """
+    deployment = find_deployment()
+    known = deployment.aggregates
     try:
-        kinds = tuple(dict.fromkeys(kind or ([partition_of(stream).kind] if stream else KINDS)))
+        kinds = tuple(dict.fromkeys(kind or ([partition_of(stream).kind] if stream else known)))
     except ValueError as error:
         raise RunebusError(str(error)) from None
-    if unknown := [name for name in kinds if name not in KINDS]:
-        raise RunebusError(f"there is no kind {unknown[0][:64]!r}; there are: {', '.join(KINDS)}")
+    if unknown := [name for name in kinds if name not in known]:
+        raise RunebusError(f"there is no kind {unknown[0][:64]!r}; there are: {', '.join(known)}")
     note_unknown_game(game)
     start = milliseconds(since)
 
@@ -77,7 +80,7 @@ def tail(
         )
 
     async def work(bus: Bus) -> None:
-        feed, printed = AnalystFeed(bus.redis), 0
+        feed, printed = AnalystFeed(bus.redis, deployment), 0
         items = (
             feed.follow(kinds, since=start if since or history else None)
             if follow

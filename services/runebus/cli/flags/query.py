@@ -20,6 +20,7 @@ from runebus.bus.job import Bus
 from runebus.cli.flags.store import StoreFlags, run
 from runebus.cli.output.printing import progress_bar
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
 
 T = TypeVar("T")
 
@@ -58,6 +59,8 @@ def counting_records() -> Iterator[Callable[[], None]]:
 
 
 def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], Coroutine[Any, Any, T]]) -> T:
+    deployment = find_deployment()
+
     async def offline(tables: Tables) -> T:
         if not any(await tables.listing()):
             raise RunebusError(f"there are no tables in {tables.storage.path(FOLDER)}; {_WHERE}")
@@ -67,10 +70,10 @@ def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], 
         # An archive that can't be reached is one error, and not a fault of each log.
         await bus.storage()
         with counting_records() as on_record:
-            faults = await catch_up_tables(bus, on_record)
+            faults = await catch_up_tables(bus, deployment, on_record)
         for fault in faults:
             print(f"The tables may be behind: {fault}", file=sys.stderr)
-        tables = await tables_to_read(bus)
+        tables = await tables_to_read(bus, deployment)
         if late := tables.behind:
             print(f"The tables are behind on {', '.join(late)}; see `runebus status`.", file=sys.stderr)
         return await work(tables)
@@ -79,4 +82,4 @@ def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], 
         return run(store, online)
     if store.archive is None:
         raise RunebusError(f"--offline needs --archive; {_WHERE}")
-    return uvloop.run(offline(Tables(Storage(store.archive))))
+    return uvloop.run(offline(Tables(deployment, Storage(store.archive))))

@@ -1,26 +1,16 @@
 """`runebus stats`, for people."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
-from runebus.analytics.stats.figures import (
-    GameStats,
-    Players,
-    PullRate,
-    Queue,
-    Runes,
-    Spread,
-    Stats,
-    WinRate,
-)
+from runebus.analytics.stats.figures import CoreStats, GameStats, Players, WinRate
 from runebus.cli.output.printing import say, say_table
-from runebus_domain.kernel.intervals import Rate
-from runebus_domain.kernel.text import Span
-
-DAYS_SHOWN = 14
+from runebus.extension.tables import Section, TextTable, day_table, rate_text
+from runebus_domain.kernel.text import Span, Text
 
 
-def say_stats(stats: Stats) -> None:
+def say_stats(stats: CoreStats, sections: Sequence[Section[Any]]) -> None:
     if stats.as_of is None:
         say("No data yet: nothing has been played on this store. `runebus demo` plays a match.")
         return
@@ -46,9 +36,9 @@ def say_stats(stats: Stats) -> None:
     if not stats.games:
         _heading("Matches")
         say("No finished match fits the filters.")
-    _say_queues(stats.queues)
-    _say_runes(stats.runes)
-    _say_pulls(stats.pulls)
+    for section in sections:
+        _heading(section.name.replace("_", " ").capitalize())
+        _say_parts(section.text(getattr(stats, section.name)))
     _say_players(stats.players)
 
 
@@ -56,12 +46,13 @@ def _say_game(game: GameStats) -> None:
     _heading(f"Matches of {game.game}")
     say(f"Finished: {game.matches:,} ({_counts(game.modes)})")
     say(f"Endings:  {_counts(game.reasons)}")
-    say(f"Draws:    {_rate(game.draws)}")
-    say(f"Moves:    {_spread(game.moves)}")
-    say(f"Seconds:  {_spread(game.seconds)}")
+    say(f"Draws:    {rate_text(game.draws)}")
+    say(f"Moves:    {game.moves}")
+    say(f"Seconds:  {game.seconds}")
     if game.undo_matches.of:
-        say(f"Undo:     in {_rate(game.undo_matches)} of the matches that allow it")
-        say(f"          undos {game.undos:,}, redos {game.redos:,}, moves undone {_rate(game.undone_moves)}")
+        say(f"Undo:     in {rate_text(game.undo_matches)} of the matches that allow it")
+        undone = rate_text(game.undone_moves)
+        say(f"          undos {game.undos:,}, redos {game.redos:,}, moves undone {undone}")
     _say_win_rates("seat", game.seats)
     for name, trait in game.traits.items():
         _say_win_rates(name, trait.rows)
@@ -75,67 +66,14 @@ def _say_win_rates(trait: str, rows: Sequence[WinRate]) -> None:
         [
             row.name,
             *_numbers(row.wins.of, row.wins.count, row.draws),
-            _rate(row.wins),
-            f"{_rate(row.contested)} of {row.contested.of:,}" if row.contested.of else "never",
+            rate_text(row.wins),
+            f"{rate_text(row.contested)} of {row.contested.of:,}" if row.contested.of else "never",
         ]
         for row in rows
     ]
     shown = len(headings) - all(row.contested == row.wins for row in rows)
     say()
     say_table(headings[:shown], [line[:shown] for line in lines])
-
-
-def _say_queues(queues: Sequence[Queue]) -> None:
-    _heading("Queues")
-    if not queues:
-        say("Nobody has queued.")
-    for queue in queues:
-        say(f"{queue.game}, {queue.mode}, {queue.seats} seats")
-        matched = f"{_rate(queue.matched)} of {queue.matched.of:,}"
-        say(f"  Matched:            {matched}; with bots {queue.with_bots:,}")
-        for label, spread in (("Seconds to a match:", queue.wait), ("Seconds to leaving:", queue.patience)):
-            if spread is not None:
-                say(f"  {label} {_spread(spread)}")
-
-
-def _say_runes(runes: Runes) -> None:
-    _heading("Runes")
-    say(f"Supply: {runes.supply:,}" + ("" if runes.days else ". No runes moved."))
-    if runes.days:
-        say()
-        say_table(
-            ("Purpose", "Sources", "Sinks"),
-            [(flow.purpose, *_numbers(flow.sources, flow.sinks)) for flow in runes.flows],
-        )
-        _say_days(
-            ("Day", "Sources", "Sinks", "Supply", "In escrow"),
-            [
-                (str(day.day), *_numbers(day.sources, day.sinks, day.supply, day.in_escrow))
-                for day in runes.days
-            ],
-        )
-
-
-def _say_pulls(pulls: Sequence[PullRate]) -> None:
-    _heading("Pulls")
-    if not pulls:
-        say("No cards were pulled.")
-        return
-    say_table(
-        ("Banner", "Rarity", "Cards", "Hits", "Observed", "Base", "Long run", "Expected", "Deviation"),
-        [
-            (
-                pull.banner,
-                pull.rarity,
-                *_numbers(pull.observed.of, pull.observed.count),
-                _rate(pull.observed, 2),
-                *(f"{rate:.2%}" for rate in (pull.base_rate, pull.long_run_rate, pull.expected_rate)),
-                "-" if pull.deviation is None else f"{pull.deviation:+.1f} sd",
-            )
-            for pull in pulls
-        ],
-    )
-    say("Base and long run are the published odds. Expected is what they give with each player's pity.")
 
 
 def _say_players(players: Players) -> None:
@@ -146,18 +84,23 @@ def _say_players(players: Players) -> None:
             rate = each.returned
             say(
                 f"Back on day {each.day}: "
-                + (f"{_rate(rate)} of {rate.of:,}" if rate.of else "too early to say")
+                + (f"{rate_text(rate)} of {rate.of:,}" if rate.of else "too early to say")
             )
-        _say_days(
-            ("Day", "Active", "New"), [(str(day.day), *_numbers(day.active, day.new)) for day in players.days]
+        _say_parts(
+            day_table(("Day", "Active", "New"), [(day.day, day.active, day.new) for day in players.days])
         )
 
 
-def _say_days(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    say()
-    say_table(headings, rows[-DAYS_SHOWN:])
-    if len(rows) > DAYS_SHOWN:
-        say(f"These are the last {DAYS_SHOWN} of {len(rows):,} days; --json has them all.")
+def _say_parts(parts: Iterable[Text | TextTable]) -> None:
+    for part in parts:
+        if isinstance(part, TextTable):
+            say_table(part.headings, [[_cell(value) for value in row] for row in part.rows])
+        else:
+            say(part)
+
+
+def _cell(value: object) -> str:
+    return f"{value:,}" if type(value) is int else str(value)
 
 
 def _heading(text: str) -> None:
@@ -170,14 +113,3 @@ def _numbers(*numbers: int) -> list[str]:
 
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda item: -item[1]))
-
-
-def _rate(rate: Rate, places: int = 1) -> str:
-    if rate.rate is None:
-        return "-"
-    return f"{rate.rate:.{places}%} ({rate.low:.{places}%} to {rate.high:.{places}%})"
-
-
-def _spread(spread: Spread) -> str:
-    middle = f"mean {spread.mean:,.1f}, median {spread.median:,.1f}"
-    return f"{middle}, 90% within {spread.p90:,.1f}, most {spread.most:,.1f}"

@@ -21,7 +21,7 @@ def jobs_named(
     if name == ANALYTICS:
         from runebus.analytics.service import analytics_jobs  # Most commands have no use for it.
 
-        return analytics_jobs(bus, deployment.games)
+        return analytics_jobs(bus, deployment)
     return jobs_of(deployment.services[name], bus, deployment) if name in deployment.services else []
 
 

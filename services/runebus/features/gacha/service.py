@@ -3,6 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from runebus.extension import GAMES, OWNER, Aggregate, CommandHooks, Reactor, RunebusError, SeenBy, Service
+from runebus.features.gacha import tables
+from runebus.features.gacha.stats import PULLS
 from runebus_contracts import gacha, ledger
 from runebus_domain.gacha import CONTENT, NAME, Deliveries, Stockroom, album_decider, reactions, redact, view
 from runebus_domain.kernel import AnyGame, ContentError
@@ -24,7 +26,11 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         gacha.SERVICE,
         requires=["ledger"],
         aggregates=[
-            Aggregate(album_decider(stockroom), players=SeenBy(OWNER, lambda album, _: view(album), redact))
+            Aggregate(
+                album_decider(stockroom),
+                players=SeenBy(OWNER, lambda album, _: view(album), redact),
+                analysts=tables.SHOWN,
+            )
         ],
         reactors=[
             Reactor(gacha.KIND, reactions.to_wallet, events=reactions.ALBUM_EVENTS),
@@ -33,6 +39,8 @@ def gacha_service(games: Mapping[str, AnyGame]) -> Service:
         content={NAME: CONTENT},
         check_content=check_content,
         checks=[Deliveries],
+        tables=tables.TABLES,
+        stats=[PULLS],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
+from runebus.features.ledger import tables
+from runebus.features.ledger.stats import RUNES
 from runebus_domain.ledger import (
     CONTENT,
     NAME,
@@ -20,9 +22,11 @@ def _view(wallet: Wallet, context: ViewContext) -> WalletView:
 
 SERVICE = Service(
     "ledger",
-    aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact))],
+    aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact), analysts=tables.SHOWN)],
     content={NAME: CONTENT},
     checks=[Books],
+    tables=tables.TABLES,
+    stats=[RUNES],
     scenes=f"{__package__}.scenes:SCENES",
     routes=f"{__package__}.routes:ROUTES",
     web=Path(__file__).parent / "web",

@@ -2,9 +2,10 @@ from collections import ChainMap
 from pathlib import Path
 
 from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, CommandHooks, Reactor, SeenBy, Service, Watch
-from runebus.features.matchmaking import leaderboards
+from runebus.features.matchmaking import leaderboards, tables
 from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
+from runebus.features.matchmaking.stats import QUEUES
 from runebus_contracts import gacha, match, matchmaking
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
@@ -34,10 +35,14 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         rules.NAME,
         requires=["ledger"],
         aggregates=[
-            Aggregate(rules.profile_decider(games, has_albums=has_albums), players=profile),
-            Aggregate(rules.QUEUE, snapshot_every=QUEUE_SNAPSHOT_EVERY),
-            Aggregate(rules.INVITATION, players=invitation),
-            Aggregate(rules.pairing_decider(games)),
+            Aggregate(
+                rules.profile_decider(games, has_albums=has_albums),
+                players=profile,
+                analysts=tables.PROFILE_SHOWN,
+            ),
+            Aggregate(rules.QUEUE, analysts=tables.QUEUE_SHOWN, snapshot_every=QUEUE_SNAPSHOT_EVERY),
+            Aggregate(rules.INVITATION, players=invitation, analysts=tables.INVITATION_SHOWN),
+            Aggregate(rules.pairing_decider(games), analysts=tables.PAIRING_SHOWN),
         ],
         reactors=[
             Reactor(kind, react, events=events, refusals=refusals, optional=kind == gacha.KIND)
@@ -57,6 +62,8 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         accounts=from_accounts,
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
         checks=[rules.Settlements, rules.Payouts],
+        tables=tables.TABLES,
+        stats=[QUEUES],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

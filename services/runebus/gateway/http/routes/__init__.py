@@ -3,6 +3,7 @@
 from litestar.handlers import HTTPRouteHandler
 
 from runebus.gateway.http.routes import accounts, analysts, console, files, games, operators, streams
+from runebus.gateway.http.routes.stats import stats_route
 from runebus.host.deployment import Deployment
 
 
@@ -14,5 +15,6 @@ def built_in_routes(deployment: Deployment) -> list[HTTPRouteHandler]:
         *analysts.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,
+        stats_route(deployment),
         *files.page_routes(deployment),
     ]

@@ -7,7 +7,7 @@ from litestar import get
 from litestar.params import FromQuery, PathParameter, QueryParameter
 
 from runebus.analytics.feed import log_end, read_logged
-from runebus.analytics.screening import KINDS, SafeRecord
+from runebus.analytics.screening import SafeRecord
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.log import read_log
 from runebus.gateway.denial import Denied
@@ -56,7 +56,8 @@ async def read_safe_log(
 
 
 async def _logs(request: GatewayRequest) -> list[ids.Partition]:
-    return [log for kind in KINDS for log in await partitions_of(request.gateway.bus.redis, kind)]
+    redis, kinds = request.gateway.bus.redis, request.gateway.deployment.aggregates
+    return [log for kind in kinds for log in await partitions_of(redis, kind)]
 
 
 async def _page(request: GatewayRequest, partition: ids.Partition, after: str, limit: int) -> FeedPage:

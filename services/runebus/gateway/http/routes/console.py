@@ -7,12 +7,7 @@ import msgspec
 from litestar import get
 from litestar.params import FromQuery, QueryParameter
 
-from runebus.analytics.stats import Filters, Stats, read_stats
-from runebus.analytics.stats.report import MAX_SINCE
-from runebus.analytics.tables.engine import Limits
-from runebus.analytics.tables.lateness import tables_to_read
-from runebus.errors import RunebusError
-from runebus.gateway.denial import Denied, busy
+from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
 from runebus.gateway.http.routes.games import MAX_MATCHES_SEARCHED, MatchPage
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, Offset
@@ -26,8 +21,6 @@ from runebus_contracts.record import Record
 
 # Less than a client waits, or it would ask again while the first query still runs.
 QUERY_SECONDS = 20
-# Players' sockets share this process.
-STATS_LIMITS = Limits(seconds=QUERY_SECONDS, megabytes=512, threads=1)
 
 Word = Annotated[str | None, QueryParameter(max_length=200)]
 
@@ -111,32 +104,9 @@ async def read_trace(
     return Trace(records[:MAX_PAGE], len(records))
 
 
-@get("/v1/analyst/stats", access="analyst")
-async def read_statistics(
-    request: GatewayRequest,
-    game: Word = None,
-    mode: Word = None,
-    since: Annotated[int, QueryParameter(ge=0, le=MAX_SINCE, description="In ms since 1970.")] = 0,
-    bots: FromQuery[bool] = False,
-    forks: FromQuery[bool] = False,
-    top: Limit = 20,
-) -> Stats:
-    """The figures of `runebus stats`. A gateway works out one set at a time."""
-    turn: asyncio.Lock = request.app.state.setdefault("stats_turn", asyncio.Lock())
-    if turn.locked():
-        raise busy("other figures are being worked out")
-    filters = Filters(game=game, mode=mode, since=since, bots=bots, forks=forks, top=top)
-    async with turn:
-        try:
-            return await read_stats(await tables_to_read(request.gateway.bus), filters, STATS_LIMITS)
-        except RunebusError as error:
-            raise Denied(Code.INTERNAL_ERROR, f"the tables can't be read: {error}") from None
-
-
 ROUTES = [
     search_matches,
     read_system_status,
     list_dead_letters,
     read_trace,
-    read_statistics,
 ]

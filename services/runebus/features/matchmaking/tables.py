@@ -1,0 +1,94 @@
+"""What analysts get of profiles, queues, invitations and pairings."""
+
+from collections.abc import AsyncIterator
+
+from msgspec import Struct
+
+from runebus.extension import Record, Store, events_in
+from runebus.extension.tables import Columns, Shown, Table, Time
+from runebus_contracts import matchmaking, matchmaking_pairing
+from runebus_contracts.matchmaking import TicketClosed, TicketMatched
+from runebus_contracts.matchmaking_pairing import MatchVoided, match_of
+from runebus_contracts.matchmaking_tickets import MatchTerms
+from runebus_contracts.players import owner_of
+
+MATCHED = "matched"
+
+# Tickets, terms and `code` stay hidden: they hold bids, decks, setups and invitations' codes.
+_PROFILE_FIELDS = (
+    "achievement by checkpoint expires game loot match mode name named outcome pairing player ranks "
+    "reason runes seat seats skill stake trophies trophies_change waited_ms wanted"
+)
+_PAIRING_FIELDS = "by deadline game held loot payouts player players reason seats stake step"
+PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split())
+PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split())
+QUEUE_SHOWN = Shown(["due", "pairing", "player"])
+# An invitation's stream is named by the code that lets anyone in.
+INVITATION_SHOWN = Shown(["host", "pairing", "player"], secret_ids=True)
+
+
+class TicketRow(Struct, frozen=True):
+    player: str
+    time: Time
+    game: str | None
+    mode: str
+    seats: int | None
+    seconds: float
+    outcome: str
+    match: str | None
+    with_bots: bool
+
+
+class VoidRow(Struct, frozen=True):
+    match: str
+
+
+async def ticket_rows(record: Record, store: Store) -> AsyncIterator[TicketRow]:
+    for event in events_in(record, TicketMatched, TicketClosed):
+        if isinstance(event, TicketMatched):
+            yield _ticket(record, event.terms, event.waited_ms, MATCHED, event.match)
+        elif isinstance(event, TicketClosed):
+            yield _ticket(record, event.ticket.terms, record.at - event.ticket.since, event.code, None)
+
+
+def _ticket(
+    record: Record, terms: MatchTerms | None, waited_ms: int, outcome: str, match: str | None
+) -> TicketRow:
+    """An invitation's guest has no terms until the match is made."""
+    return TicketRow(
+        player=owner_of(record.stream),
+        time=Time(record.at),
+        game=terms.game if terms else None,
+        mode=terms.mode if terms else "private",
+        seats=terms.seats if terms else None,
+        seconds=max(waited_ms, 0) / 1000,
+        outcome=outcome,
+        match=match,
+        with_bots=bool(match and terms and terms.bots),
+    )
+
+
+async def void_rows(record: Record, store: Store) -> AsyncIterator[VoidRow]:
+    yield VoidRow(match_of(record.stream))
+
+
+TABLES: list[Table | Columns] = [
+    Table(
+        "tickets",
+        "each wait for a match that has ended",
+        row=TicketRow,
+        kind=matchmaking.KIND,
+        rows=ticket_rows,
+        events=[TicketMatched, TicketClosed],
+    ),
+    Table(
+        "voids",
+        "each match that was voided",
+        row=VoidRow,
+        kind=matchmaking_pairing.KIND,
+        rows=void_rows,
+        events=[MatchVoided],
+        listed=False,
+    ),
+    Columns("matches", {"voided": "match IN (FROM stored.voids)"}),
+]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
+from runebus.bus.worker.cache import AggregateCache
 from runebus.bus.worker.worker import Worker
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel.match_decider import MatchDecider
@@ -135,3 +136,19 @@ async def test_a_worker_goes_on_after_handled_commands_are_trimmed_away(redis, w
     (move,) = await publish(redis, envelope("m", add()))
 
     assert move["version"] == 5
+
+
+async def test_a_stream_that_a_failover_shortens_while_it_is_loaded_is_not_taken_for_damaged(
+    url, redis, serving, monkeypatch
+):
+    async with serving():
+        await publish(redis, envelope("c1", CREATE), envelope("c2", add(2)))
+    survey, surveys = AggregateCache._survey, []
+
+    async def first_with_a_record_that_is_then_lost(cache, streams):
+        surveys.append(found := await survey(cache, streams))
+        return {stream: [length + (len(surveys) == 1), *rest] for stream, (length, *rest) in found.items()}
+
+    monkeypatch.setattr(AggregateCache, "_survey", first_with_a_record_that_is_then_lost)
+    async with serving():
+        assert codes(await publish(redis, envelope("c3", add(3)))) == ["ok"]

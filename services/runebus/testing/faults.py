@@ -50,6 +50,12 @@ def difference(one: Any, other: Any, path: str) -> str:
     return f"{path} is {shown(one)}, not {shown(other)}"
 
 
+def expect_equal(actual: Any, expected: Any, name: str) -> None:
+    __tracebackhide__ = True
+    if actual != expected:
+        raise AssertionError(difference(actual, expected, name))
+
+
 def _parts(value: Any) -> dict[str, Any]:
     if isinstance(value, msgspec.Struct):
         value = msgspec.structs.asdict(value)

@@ -1,20 +1,50 @@
 """One rule a test: `given(game, *events).when(seat, command).then(*events)`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, overload
 
+from runebus.extension.service import Aggregate
 from runebus.matches.table import Table
-from runebus.testing.faults import difference, shown
+from runebus.testing.aggregate_spec import AggregateSpec, given_aggregate
+from runebus.testing.faults import expect_equal, shown
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import MatchFinished
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel.decider import Change
-from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.decider import Change, Decider
+from runebus_domain.kernel.game import AnyGame, Game
 from runebus_domain.kernel.viewer import visible_events
 
 
-def given(game: AnyGame, *events: Event, setup: Mapping[str, Any] | None = None, **options: Any) -> "Spec":
-    """A match that has been set up, and in which `events` have happened since. `options` are `Table`'s."""
+@overload
+def given(
+    game: AnyGame, *events: Event, setup: Mapping[str, Any] | None = None, **options: Any
+) -> "Spec": ...
+
+
+@overload
+def given(
+    aggregate: Aggregate | Decider[Any],
+    /,
+    *events: Event,
+    stream: str | None = None,
+    at: int = ...,
+    content: Mapping[str, Any] | None = None,
+) -> AggregateSpec: ...
+
+
+def given(game: Any, *events: Event, setup: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    """A match that has been set up, or any aggregate or decider, to which `events` have happened.
+
+    A game's `options` are `Table`'s.
+    """
+    __tracebackhide__ = True
+    if not isinstance(game, Game):
+        decider = game.decider if isinstance(game, Aggregate) else game
+        if not hasattr(decider, "read_command"):
+            raise TypeError(f"given takes a Game, an Aggregate or a decider, and not a {type(game).__name__}")
+        if setup is not None:
+            raise TypeError("only a game has a setup")
+        return given_aggregate(decider, events, **options)
     table = Table(game, setup, **options)
     if events:
         table.assume(events)
@@ -46,20 +76,20 @@ class Spec:
     def then(self, *events: Event) -> Self:
         """Exactly these events, apart from `match_finished`, which `then_ranks` checks."""
         __tracebackhide__ = True
-        _expect(self._events(), events, "events")
+        expect_equal(self._events(), events, "events")
         return self
 
     def then_sees(self, seat: int | None, *events: Event) -> Self:
         """What the seat, or a spectator, is sent of those events."""
         __tracebackhide__ = True
-        _expect(visible_events(self.table.game, self._events(), seat), events, "events")
+        expect_equal(visible_events(self.table.game, self._events(), seat), events, "events")
         return self
 
     def then_state(self, **fields: Any) -> Self:
         __tracebackhide__ = True
         self._check_accepted()
         for name, value in fields.items():
-            _expect(getattr(self.state, name), value, f"state.{name}")
+            expect_equal(getattr(self.state, name), value, f"state.{name}")
         return self
 
     def then_ranks(self, *ranks: int) -> Self:
@@ -67,14 +97,14 @@ class Spec:
         self._check_accepted()
         if self.table.finished is None:
             raise AssertionError("the match isn't over")
-        _expect(self.table.finished.ranks, ranks, "ranks")
+        expect_equal(self.table.finished.ranks, ranks, "ranks")
         return self
 
     def then_refused(self, code: str) -> "Spec":
         __tracebackhide__ = True
         if not isinstance(self._outcome, Refusal):
             raise AssertionError(f"expected the refusal {code}, but got {shown(self._outcome.events)}")
-        _expect(str(self._outcome.code), str(code), f"the code of {self._outcome.message!r}")
+        expect_equal(str(self._outcome.code), str(code), f"the code of {self._outcome.message!r}")
         return Spec(self.table, self._outcome, is_checked=True)
 
     def _next_table(self) -> Table:
@@ -92,9 +122,3 @@ class Spec:
         if isinstance(self._outcome, Refusal):
             raise AssertionError(f"the command was refused: {self._outcome.code}: {self._outcome.message}")
         return tuple(event for event in self._outcome.events if not isinstance(event, MatchFinished))
-
-
-def _expect(actual: Any, expected: Any, name: str) -> None:
-    __tracebackhide__ = True
-    if actual != expected:
-        raise AssertionError(difference(actual, expected, name))

@@ -27,7 +27,7 @@ PAGE = 1_000
 
 _RECORD = msgspec.json.Decoder(StoredRecord)
 # Not a transaction: when Redis 7.0 is full, it refuses even one that only reads.
-_WITH_TOMBSTONE = """#!lua flags=no-writes
+WITH_TOMBSTONE = """#!lua flags=no-writes
 return {redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3)), redis.call('HGET', KEYS[2], ARGV[1])}
 """
 
@@ -119,7 +119,7 @@ async def _with_tombstone(redis: Redis, stream: str, *command: str | int) -> Any
     """A read of the stream and its tombstone, at one moment: on its way back from the archive, it could be
     missed in both places."""
     client: Any = redis
-    return await client.eval(_WITH_TOMBSTONE, 2, stream_key(stream), *tombstone_place(stream), *command)
+    return await client.eval(WITH_TOMBSTONE, 2, stream_key(stream), *tombstone_place(stream), *command)
 
 
 async def open_archived(redis: Redis, stream: str, tombstone: Tombstone) -> ArchivedStream:

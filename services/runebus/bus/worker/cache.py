@@ -9,6 +9,7 @@ from msgspec import Struct
 from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
+from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams.archived import Tombstone, tombstone_place
 from runebus.bus.streams.reading import DamagedStream, Fold, open_archived
@@ -109,6 +110,9 @@ class AggregateCache(Generic[S]):
                     raise DamagedStream(stream, 1, "it can't be brought back from the archive")
                 found[stream] = await self._restore(stream, length, snapshot)
             except DamagedStream as damage:
+                # A failover between the survey and the read can take records away, which is no damage.
+                if not tombstone and (await self._survey([stream]))[stream][0] < length:
+                    raise CommitConflict(f"{stream} lost records while it was loaded") from None
                 found[stream] = damage
         return found
 

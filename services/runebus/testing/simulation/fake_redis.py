@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import Any, NoReturn, Protocol
 
 from runebus.bus.publish import ADD_ALL
-from runebus.bus.streams.reading import _WITH_TOMBSTONE
+from runebus.bus.streams.reading import WITH_TOMBSTONE
 from runebus.store.connection import Entry
 from runebus.testing.simulation.functions import FakeFunctions
 from runebus.testing.simulation.keyspace import Keyspace, Write
@@ -76,7 +76,7 @@ class FakeRedis:
             entries = [self._data.append(key, {b"json": envelope}) for envelope in args]
             await caller.after_write("publishing", write)
             return entries[0].id
-        if script != _WITH_TOMBSTONE:
+        if script != WITH_TOMBSTONE:
             raise caller.lacks("a Lua script")
         await caller.before_read(key)
         stream = self._data.streams[key]

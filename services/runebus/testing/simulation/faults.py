@@ -20,7 +20,7 @@ STORM_MS = 400_000
 Rollbacks: TypeAlias = Literal["unacknowledged", "recent", "unnoticed"]
 
 # For each message, for each call to the store, for each batch, and for each commit.
-_RATES = {"network": 0.06, "crash": 0.004, "pause": 0.003, "rival": 0.01, "skip": 0.015, "rollback": 0.03}
+_RATES = {"network": 0.06, "crash": 0.007, "pause": 0.0045, "rival": 0.01, "skip": 0.015, "rollback": 0.03}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Chance:
                 # A worker decides during a commit only after a batch of two or more that is a quarter full.
                 batch_size=random.choice([1, 2, 2, 3, 256]),
                 snapshot_every=random.choice([2, 5, 1_000]),
-                cache_size=random.choice([1, 10_000, 10_000, 10_000]),
+                cache_size=1 if random.random() < 0.1 else 10_000,
             )
             self.partitions = random.choice([1, 1, 2])
             self._rates = {name: rate * random.choice([0, 1, 1, 3]) for name, rate in _RATES.items()}

@@ -137,8 +137,9 @@ class FakeProcess:
     # The fake client calls these around each command.
 
     async def before_read(self, *keys: str) -> None:
-        # Most reads are answered at once, which saves a third of the steps.
-        await self._travel("before a read", 3 if self._chance.happens(0.2) else 0)
+        # Reads are many and cheap, so most are answered at once.
+        if self._chance.happens(0.2) or self._loop.now < self._paused_until:
+            await self._travel("before a read")
         if self._worker is None:
             self._check_connection()
             if self._batch is not None:
@@ -191,7 +192,7 @@ class FakeProcess:
             await loop.create_future()
         if chance.strikes("pause"):
             self._pause(place)
-        if most and (delay := chance.between(0, most)):
+        if delay := chance.between(0, most):
             await loop.sleep(delay)
         while loop.now < self._paused_until:
             await loop.sleep(self._paused_until - loop.now)

@@ -67,7 +67,7 @@ soak: .venv/.dev
 
 RUNS ?= 10000
 simulate: .venv/.dev
-	$(BIN)/python -m simulator --runs $(RUNS)
+	$(BIN)/python -m tools.simulator --runs $(RUNS)
 
 # After any change to a message or a route.
 contracts: .venv/.dev

@@ -30,7 +30,7 @@ CREATE = {"type": "create_match", "game": "elementar", "seats": list(SEATS)}
 END_TURN = {"type": "end_turn"}
 
 
-class Scene:
+class TrapSetup:
     def __init__(self, system: System, redis: Redis, client: BusClient, match: str) -> None:
         self.redis, self.client, self.match = redis, client, match
         self.worker = system.of("match")[0]
@@ -61,40 +61,40 @@ class Scene:
         return bool((await self.redis.info("clients"))["blocked_clients"] == PARTITIONS + 1)
 
 
-async def token(scene: Scene) -> None:
+async def token(setup: TrapSetup) -> None:
     """The store is rolled back under the worker's cache."""
-    names = [KEYS.position, KEYS.commands, KEYS.log, KEYS.stream(scene.match), KEYS.seen(scene.match)]
-    rollback = scene.redis.pipeline(transaction=True)
+    names = [KEYS.position, KEYS.commands, KEYS.log, KEYS.stream(setup.match), KEYS.seen(setup.match)]
+    rollback = setup.redis.pipeline(transaction=True)
     for name in names:
-        rollback.restore(name, 0, await scene.redis.dump(name), replace=True)
-    await scene.client.send(scene.match, END_TURN, actor=SEATS[0])
+        rollback.restore(name, 0, await setup.redis.dump(name), replace=True)
+    await setup.client.send(setup.match, END_TURN, actor=SEATS[0])
     await rollback.execute()
-    await scene.send(SEATS[0], END_TURN)
+    await setup.send(SEATS[0], END_TURN)
 
 
-async def cursor_exists(scene: Scene) -> None:
+async def cursor_exists(setup: TrapSetup) -> None:
     """Somebody trims the commands past the cursor, which may have cost unread ones."""
-    await scene.between_read_and_commit(
-        lambda ids: scene.redis.xtrim(KEYS.commands, minid=ids[0], approximate=False)
+    await setup.between_read_and_commit(
+        lambda ids: setup.redis.xtrim(KEYS.commands, minid=ids[0], approximate=False)
     )
-    if "unread entries may be gone" not in scene.worker.log.read_text():
-        scene.violations.append("the commands were trimmed past the cursor, and nobody was warned")
+    if "unread entries may be gone" not in setup.worker.log.read_text():
+        setup.violations.append("the commands were trimmed past the cursor, and nobody was warned")
 
 
-async def follows(scene: Scene) -> None:
+async def follows(setup: TrapSetup) -> None:
     """The store loses the first command of a batch that was read."""
-    await scene.between_read_and_commit(lambda ids: scene.redis.xdel(KEYS.commands, ids[0]))
+    await setup.between_read_and_commit(lambda ids: setup.redis.xdel(KEYS.commands, ids[0]))
 
 
-async def last_exists(scene: Scene) -> None:
+async def last_exists(setup: TrapSetup) -> None:
     """The store loses the last command of a batch that was read."""
-    await scene.between_read_and_commit(lambda ids: scene.redis.xdel(KEYS.commands, ids[-1]))
+    await setup.between_read_and_commit(lambda ids: setup.redis.xdel(KEYS.commands, ids[-1]))
 
 
-async def seen(scene: Scene) -> None:
+async def seen(setup: TrapSetup) -> None:
     """A command is sent again when it would be legal again."""
     for seat in (0, 1, 0):
-        await scene.send(SEATS[seat], END_TURN, id="once")
+        await setup.send(SEATS[seat], END_TURN, id="once")
 
 
 TRAPS = {trap.__name__: trap for trap in (token, cursor_exists, follows, last_exists, seen)}
@@ -108,10 +108,10 @@ async def spring(folder: Path, name: str, *, guarded: bool) -> list[str]:
         connect(system.store.primary.url) as redis,
         BusClient(system.store.primary.url) as client,
     ):
-        scene = Scene(system, redis, client, f"{PARTITION}.trap")
-        await scene.send(OPERATOR, CREATE)
-        await TRAPS[name](scene)
-        return scene.violations + (await check(system, scene.told))[0]
+        setup = TrapSetup(system, redis, client, f"{PARTITION}.trap")
+        await setup.send(OPERATOR, CREATE)
+        await TRAPS[name](setup)
+        return setup.violations + (await check(system, setup.told))[0]
 
 
 async def spring_every_trap(folder: Path, say: Callable[[str], None]) -> Report:

@@ -42,10 +42,10 @@ async def warnings(bus):
 def let_time_pass(monkeypatch, seconds):
     for module in (groups, service):
 
-        async def later(redis, store_time=module.store_time):
-            return await store_time(redis) + seconds * 1000
+        async def later(redis, partition, partition_time=module.partition_time):
+            return await partition_time(redis, partition) + seconds * 1000
 
-        monkeypatch.setattr(module, "store_time", later)
+        monkeypatch.setattr(module, "partition_time", later)
 
 
 async def test_a_group_that_is_away_for_a_week_misses_nothing_and_is_warned_of(away, monkeypatch):

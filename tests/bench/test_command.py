@@ -41,7 +41,7 @@ async def test_every_workload_runs_on_a_deployment_and_leaves_it_sound(url, redi
     [
         (("--matches", 0), "--matches must be from 1"),
         (("--seconds", "nan"), "--seconds must be from"),
-        (("--server", "nowhere"), "--server takes an http"),
+        (("--server", "nowhere"), "URL is like http://127.0.0.1:8470, not 'nowhere'"),
     ],
 )
 def test_a_mistake_is_named(arguments, cause):

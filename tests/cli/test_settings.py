@@ -55,7 +55,7 @@ def test_lists_take_effect_as_people_write_them_and_metrics_stay_behind_the_prox
     variables = {
         "RUNEBUS_TRUSTED_PROXY": "10.1.2.3, 127.0.0.1/8",
         "RUNEBUS_ORIGIN": "https://a.example,HTTPS://B.example:443/",
-        "RUNEBUS_WITHOUT": "gacha,ledger",
+        "RUNEBUS_WITHOUT": "gacha,archive",
         "RUNEBUS_TRUSTED_PROXIES": "10.9.9.9",
     }
     flags = ("--signups-per-minute", 1, "--metrics-port", 0)

@@ -12,7 +12,8 @@ from runebus.bench.target import Target, Workload
 from runebus.bus.partitions import partition_count
 from runebus.client import BusClient
 from runebus.heap import settle_heap
-from runebus.host.services import load_named, loadable_services
+from runebus.host.checks import loadable_services
+from runebus.host.services import load_named
 from runebus.store.connection import connect
 
 SOCKETS = "sockets"

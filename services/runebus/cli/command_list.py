@@ -25,7 +25,8 @@ def load_commands(wanted: str) -> list[NamedCommand]:
     if wanted in core:
         return [_core_command(wanted, core[wanted])]
     # Imported here, so that a core command starts without the services' API.
-    from runebus.host.services import BrokenService, loadable_services
+    from runebus.host.checks import loadable_services
+    from runebus.host.services import BrokenService
 
     services, faults = loadable_services()
     # Of two services that have the same command, the first keeps it. `up` refuses the other.

@@ -102,8 +102,11 @@ def run(
     """Run `work` against the store. `services` are those that its commands need: by default, all."""
 
     async def connected(bus: Bus) -> T:
+        deployment = await running_deployment(bus)
+        if missing := [name for name in services or () if name not in deployment.services]:
+            raise RunebusError(f"the deployment leaves out {missing[0]}, which this command needs")
         async with AsyncExitStack() as stack:
-            return await work(CliContext(bus, await running_deployment(bus), services, stack))
+            return await work(CliContext(bus, deployment, services, stack))
 
     return store_flags.run(flags, connected)
 

@@ -1,12 +1,12 @@
 """Refuses, by name, a service that is malformed, clashes with another or lacks what it needs."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from runebus.extension.players import Readers, SeenBy
-from runebus.extension.service import Aggregate, Reactor, Service, Watch
-from runebus.host.services import BrokenService
+from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch
+from runebus.host.services import BrokenService, left_out, load_service, service_names
 from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.content import ContentFolder
 
@@ -25,8 +25,7 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
         **{("kind", kind): "Runebus" for kind in _RESERVED_KINDS},
     }
     for service in services:
-        if fault := next(_malformations(service), None):
-            raise BrokenService(service.name, fault)
+        _well_formed(service)
         for sort, name in _claims(service):
             if (sort, name) in owners:
                 raise BrokenService(
@@ -42,6 +41,29 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
                 raise BrokenService(service.name, f"follows the kind {following.kind}, which no service has")
 
 
+def loadable_services() -> tuple[list[Service], list[BrokenService]]:
+    """Those that load and are well formed, and why each other isn't. A broken one must not stop `--help`."""
+    services, faults = [], []
+    for name in service_names(left_out()):
+        try:
+            services.append(_well_formed(load_service(name)))
+        except BrokenService as fault:
+            faults.append(fault)
+    return services, faults
+
+
+def _well_formed(service: Service) -> Service:
+    if fault := next(_malformations(service), None):
+        raise BrokenService(service.name, fault)
+    return service
+
+
+def _is_mapping_to(value: object, wanted: type) -> bool:
+    return isinstance(value, Mapping) and all(
+        isinstance(key, str) and isinstance(each, wanted) for key, each in value.items()
+    )
+
+
 def _malformations(service: Service) -> Iterator[str]:
     for field, wanted in (
         ("requires", str),
@@ -52,10 +74,16 @@ def _malformations(service: Service) -> Iterator[str]:
         parts = getattr(service, field)
         if not isinstance(parts, list | tuple) or not all(isinstance(part, wanted) for part in parts):
             yield f"needs a list of {wanted.__name__} in `{field}`"
-    if not all(isinstance(folder, ContentFolder) for folder in service.content.values()):
+    if not _is_mapping_to(service.content, ContentFolder):
         yield "needs a ContentFolder for each name in `content`"
     if not all(hasattr(aggregate.decider, "kind") for aggregate in service.aggregates):
         yield "has an Aggregate whose first argument isn't a decider"
+    if not _is_mapping_to(service.commands_by_name, str):
+        yield "needs the name of its command in `commands`, as in 'clans.commands:app', or several by name"
+    if not (isinstance(service.hooks, CommandHooks) and _is_mapping_to(service.hooks.workloads, str)):
+        yield "needs CommandHooks in `hooks`, with its workloads by name"
+    if not (isinstance(service.checks, list | tuple) and all(map(callable, service.checks))):
+        yield "needs a list in `checks`, of classes or functions that each make a check"
     if not isinstance(service.routes, str | None):
         yield "needs the name of its routes in `routes`, as in 'clans.routes:ROUTES'"
     if service.web is not None and not isinstance(service.web, Path):

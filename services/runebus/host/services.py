@@ -73,14 +73,3 @@ def load_named(service: str, what: str, target: str) -> Any:
     except Exception as error:
         cause = f"has a {what} that fails to load from {target}: {describe_fault(error)}"
         raise BrokenService(service, cause) from None
-
-
-def loadable_services() -> tuple[list[Service], list[BrokenService]]:
-    """For `--help`, which a broken service must not stop."""
-    services, faults = [], []
-    for name in service_names(left_out()):
-        try:
-            services.append(load_service(name))
-        except BrokenService as fault:
-            faults.append(fault)
-    return services, faults

@@ -12,9 +12,8 @@ from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say_json, say_table
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
-from runebus.host.checks import CORE_WORKLOADS
+from runebus.host.checks import CORE_WORKLOADS, loadable_services
 from runebus.host.deployment import GATEWAY, find_deployment
-from runebus.host.services import loadable_services
 
 if TYPE_CHECKING:
     from runebus.bench.driver import LoadFigures

@@ -48,7 +48,7 @@ def role(player: str, role: Role, /, *, json: bool = False, store: StoreFlags = 
 
 @player.command
 def suspend(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
-    """Lock a player out, close their ticket and take them off the leaderboards, until they are reinstated."""
+    """Lock a player out, and tell the services, until they are reinstated."""
     _show(_set_suspended(store, player, True), json)
 
 

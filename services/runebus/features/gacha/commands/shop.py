@@ -45,7 +45,11 @@ def show(
     async def for_anyone(context: CliContext) -> ShopView:
         return await work(Shopper(context, "player.0.anyone"))
 
-    view = as_shopper(store, player, work, may_be_new=True) if player else run(store, for_anyone)
+    view = (
+        as_shopper(store, player, work, may_be_new=True)
+        if player
+        else run(store, for_anyone, services=[gacha.SERVICE])
+    )
     if json:
         say_json(view)
         return

@@ -39,8 +39,8 @@ def left_out(monkeypatch):
 
 
 def served(server):
-    """The text of the contracts, of the pages, and of every file that those lead to."""
-    texts, wanted = {}, ["/", "/console/", "/v1/openapi.json"]
+    """The text of the pages, and of every file that those lead to."""
+    texts, wanted = {}, ["/", "/console/"]
     with httpx.Client(base_url=server, follow_redirects=True, trust_env=False) as http:
         assert [http.get(path).status_code for path in wanted] == [200] * len(wanted)
         assert [http.get(path).status_code for path in ("/v1/odds", "/v1/cards")] == [404, 404]

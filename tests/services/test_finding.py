@@ -143,11 +143,13 @@ def test_a_broken_service_stops_the_server_but_neither_help_nor_a_backup(install
     assert "the service x failed to load" in shown.stderr
     assert "the service y has a command that fails to load" in shown.stderr
     assert runebus("z").stdout == "hello\n"
-    runebus("backup", tmp_path / "backup", "--redis", url)
     assert "the service x failed to load" in runebus(*up, status=1).stderr
     assert "the service y has a command" in runebus(*up, "--without", "x", status=1).stderr
-    with until_ready(*RUNEBUS, "serve", "z", "--redis", url, "--without", "x", "--without", "y") as server:
-        assert "services=z " in server.ready
+    with until_ready(
+        *RUNEBUS, "serve", "z", "ledger", "--redis", url, "--without", "x", "--without", "y"
+    ) as server:
+        assert "services=z,ledger " in server.ready
+    runebus("backup", tmp_path / "backup", "--redis", url)
 
 
 def test_a_service_with_only_a_name_runs(install, url):

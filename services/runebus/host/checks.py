@@ -78,10 +78,7 @@ def _malformations(service: Service) -> Iterator[str]:
         yield "needs a ContentFolder for each name in `content`"
     if not all(hasattr(aggregate.decider, "kind") for aggregate in service.aggregates):
         yield "has an Aggregate whose first argument isn't a decider"
-    if not _is_mapping_to(service.commands_by_name, str):
-        yield "needs the name of its command in `commands`, as in 'clans.commands:app', or several by name"
-    if not (isinstance(service.hooks, CommandHooks) and _is_mapping_to(service.hooks.workloads, str)):
-        yield "needs CommandHooks in `hooks`, with its workloads by name"
+    yield from _faults_in_commands(service)
     if not (isinstance(service.checks, list | tuple) and all(map(callable, service.checks))):
         yield "needs a list in `checks`, of classes or functions that each make a check"
     if not isinstance(service.routes, str | None):
@@ -96,6 +93,13 @@ def _malformations(service: Service) -> Iterator[str]:
     for sort, name in _claims(service):
         if sort in ("name", "kind", "reactor or watch") and not _NAME.fullmatch(name):
             yield f"has the {sort} {name!r}; that takes {_NAME_RULE}"
+
+
+def _faults_in_commands(service: Service) -> Iterator[str]:
+    if not _is_mapping_to(service.commands_by_name, str):
+        yield "needs the name of its command in `commands`, as in 'clans.commands:app', or several by name"
+    if not (isinstance(service.hooks, CommandHooks) and _is_mapping_to(service.hooks.workloads, str)):
+        yield "needs CommandHooks in `hooks`, with its workloads by name"
 
 
 def _fault_in_players(aggregate: Aggregate) -> str | None:

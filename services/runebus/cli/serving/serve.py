@@ -172,6 +172,10 @@ def run_services(
             def gateway_health() -> dict[str, bool]:
                 return {} if gateway is None else {GATEWAY: gateway.is_healthy}
 
+            def health_of_services() -> dict[str, bool]:
+                # A service with no jobs, such as one that has only routes, is running too.
+                return dict.fromkeys(here, True) | host.health_of_services() | gateway_health()
+
             def health() -> dict[str, bool]:
                 return host.health() | {name: car.is_ready for name, car in cars.items()} | gateway_health()
 
@@ -180,9 +184,7 @@ def run_services(
             )
             for name, listener in _listeners(bus, health, gateway, http):
                 line += f" {name}={await stack.enter_async_context(listener)}"
-            await stack.enter_async_context(
-                announcing(bus.redis, lambda: host.health_of_services() | gateway_health(), deployment.names)
-            )
+            await stack.enter_async_context(announcing(bus.redis, health_of_services, deployment.names))
             for car in cars.values():
                 await car.until_ready()
             settle_heap()

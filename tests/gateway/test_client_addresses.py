@@ -144,3 +144,11 @@ async def test_a_logout_reaches_a_gateway_that_comes_back_and_may_be_repeated(ga
     assert logins == []
     with pytest.raises(Denied, match="has ended"):
         await gateway.logins.refresh(ann.refresh_token)
+
+
+async def test_the_socket_goes_round_a_proxy_for_a_host_in_no_proxy(address, ann, monkeypatch):
+    for name in ("http_proxy", "ws_proxy"):
+        monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    async with GatewayClient(address, login=ann) as client:
+        assert (await client.send("secret", {"type": "look"})).error.code == "forbidden"

@@ -993,11 +993,11 @@ export interface Stats {
   as_of: number | null;
   games: GameStats[];
   left_out: LeftOut;
-  queues: Queue[];
-  runes: Runes;
-  pulls: PullRate[];
   players: Players;
   behind: string[];
+  runes: Runes;
+  pulls: PullRate[];
+  queues: Queue[];
 }
 /**
  * It is `ok` if there are no `problems`. `at` is the store's time, and `server` the fullest primary.

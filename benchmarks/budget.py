@@ -13,7 +13,7 @@ from runebus.bus.budget import GUARD
 from runebus.bus.content.sources import StoreSources
 from runebus.bus.worker.cache import LoadedAggregate
 from runebus.bus.worker.draft import Draft
-from runebus.bus.worker.intake import take_in
+from runebus.bus.worker.intake import read_incoming
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.match_decider import MatchDecider
@@ -29,7 +29,8 @@ ROUNDS = 150
 def decide(payloads: list[bytes], loaded: dict[str, Any]) -> Draft[Any]:
     nothing: Any = None
     draft = Draft(DECIDER, PartitionKeys(PARTITION), StoreSources(nothing, nothing), loaded, {})
-    for incoming in take_in([(b"1-%d" % n, {b"json": raw}) for n, raw in enumerate(payloads)], PARTITION):
+    entries = [(b"1-%d" % n, {b"json": raw}) for n, raw in enumerate(payloads)]
+    for incoming in read_incoming(entries, PARTITION):
         draft.add(incoming)
     return draft
 

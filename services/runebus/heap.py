@@ -8,7 +8,7 @@ def collect_seldom() -> None:
     gc.set_threshold(20_000, 20, 20)
 
 
-def settle_heap() -> None:
+def freeze_heap() -> None:
     """For a busy process that has started up: what it has now, it keeps."""
     collect_seldom()
     gc.collect()

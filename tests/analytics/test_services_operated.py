@@ -8,7 +8,7 @@ from runebus.analytics.service import analytics_jobs
 from runebus.archive.archiver.logs import reader_positions
 from runebus.host.jobs import jobs_of
 from runebus.host.running import hosting
-from runebus.operations.roster import announcing
+from runebus.operations.processes import announcing
 from runebus.operations.status import read_status
 from runebus_contracts.ids import Partition
 from tests.analytics import polls

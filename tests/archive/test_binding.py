@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from runebus.analytics.writing.writer import Writer
-from runebus.archive.moving import move_archive, settle_on
+from runebus.archive.moving import move_archive, use_archive_at
 from runebus.archive.storage import Storage, StorageError
 from runebus.archive.storage.location import location_of
 from runebus.bus.streams.archived import table_files
@@ -76,10 +76,10 @@ async def test_a_store_with_only_tables_there_is_pointed_elsewhere(
     if is_gone:
         shutil.rmtree(folder)
     with pytest.raises(StorageError):
-        await settle_on(redis, unwritable)
+        await use_archive_at(redis, unwritable)
     assert (await location_of(redis)).url == str(folder)
 
-    await settle_on(redis, right := str(folder.with_name("right")))
+    await use_archive_at(redis, right := str(folder.with_name("right")))
     assert (await bus.storage()).url == right
     assert await table_files(await bus.storage()) == ([] if is_gone else tables)
 
@@ -89,7 +89,7 @@ async def test_history_is_carried_along_by_a_move_and_never_left_behind(bus, red
     await sweep_all(bus)
     before, right = await history(redis, streams), str(folder.with_name("right"))
     with pytest.raises(RunebusError, match="runebus archive move"):
-        await settle_on(redis, right)
+        await use_archive_at(redis, right)
     await move_archive(redis, right)
     shutil.rmtree(folder)
     assert await history(redis, streams) == before
@@ -99,4 +99,4 @@ async def test_a_store_is_never_pointed_at_another_stores_archive(bus, older, fo
     await bus.storage()
     await replace(older, archive=str(theirs := folder.with_name("theirs"))).storage()
     with pytest.raises(StorageError, match="another store"):
-        await settle_on(bus.redis, str(theirs))
+        await use_archive_at(bus.redis, str(theirs))

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from runebus.archive.storage import MissingFile, Storage, StorageError, normal_url
-from runebus.archive.storage.location import ID_FILE, insist_on
+from runebus.archive.storage.location import ID_FILE, require_archive_at
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
@@ -44,7 +44,7 @@ async def test_the_store_remembers_its_archive_and_refuses_another(url, redis, t
     first = await Bus(url, redis, BusSettings(), archive=str(tmp_path / "first")).storage()
     assert (await Bus(url, redis, BusSettings()).storage()).url == first.url
     with pytest.raises(RunebusError, match=r"archive is .*first, not .*second"):
-        await insist_on(redis, str(tmp_path / "second"))
+        await require_archive_at(redis, str(tmp_path / "second"))
 
 
 async def test_two_stores_never_share_an_archive(url, redis, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 import redis
 from playwright.async_api import expect
 
-from runebus.operations.roster import announcing
+from runebus.operations.processes import announcing
 from runebus.store.connection import connect
 from runebus.web import WEB
 from runebus_contracts.ids import partition_of

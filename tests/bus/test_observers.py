@@ -1,7 +1,7 @@
 import pytest
 
 from runebus.bus.job import Bus
-from runebus.bus.observers.observer import DULL_BATCHES, RecordFilter, RecordHandler, observe
+from runebus.bus.observers.observer import IDLE_BATCHES, RecordFilter, RecordHandler, observe
 from runebus.bus.settings import BusSettings
 from runebus.extension import Watch, Watcher
 from runebus.extension.service import Reactor, Service
@@ -53,7 +53,7 @@ async def test_an_observer_gets_all_history_in_order_though_batches_fail_and_the
 async def test_an_observer_passes_over_the_streams_that_it_ignores_and_wakes_from_a_doze(bus, redis):
     seen = []
     async with hosting(bus, [collecting(bus, seen, ignores=lambda stream: stream == MATCH.encode())]):
-        for number, command in enumerate([CREATE, *[add()] * (DULL_BATCHES + 2)]):
+        for number, command in enumerate([CREATE, *[add()] * (IDLE_BATCHES + 2)]):
             await publish(redis, envelope(f"dull{number}", command))
             await caught_up(redis)
         await publish(redis, envelope("wanted", CREATE, stream=MIRROR))

@@ -14,7 +14,7 @@ from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.client import OutcomeUnknown
 from runebus.operations.exposition import exposition
-from runebus.store.connection import connect, patiently
+from runebus.store.connection import connect, retry_read
 from tests.cluster.endpoint import endpoint_for
 from tests.cluster.playing import Play, served
 from tests.cluster.servers import HOST, LOGIN, Node, primary_and_replica
@@ -63,7 +63,7 @@ async def test_a_promoted_replica_is_taken_off_the_count_once(pair, tmp_path):
     primary, successor = pair
     with Node(tmp_path, f"replicaof {HOST} {primary.port}"):
         async with connect(url_of(primary)) as redis:
-            await patiently(lambda: redis.set("rb:x", 1), 60)
+            await retry_read(lambda: redis.set("rb:x", 1), 60)
             await eventually(lambda: remembers(successor, 2))
         successor("REPLICAOF", "NO", "ONE")
         for _ in range(2):
@@ -109,7 +109,7 @@ async def test_a_replica_that_attaches_to_an_idle_store_is_missed_even_by_a_new_
                             await redis.pipeline().get("rb:x").execute()
                     replica.catch_up()
                     await eventually(primary.replica_ports)
-                    assert await patiently(lambda: late.set("rb:x", 3), 60)
+                    assert await retry_read(lambda: late.set("rb:x", 3), 60)
                     assert replica("GET", "rb:x") == b"3"
 
 
@@ -121,7 +121,7 @@ async def test_each_of_two_replicas_is_missed_unless_one_was_asked_for(pair, tmp
         await eventually(lambda: len(primary.replica_ports()) == 1)
         with pytest.raises(ConnectionError, match="1 of the 2 replicas"):
             await redis.set("rb:x", 1)
-        assert await patiently(lambda: content.set("rb:x", 1), 60)
+        assert await retry_read(lambda: content.set("rb:x", 1), 60)
 
 
 async def test_a_lone_server_is_never_asked_to_wait(tmp_path):
@@ -147,7 +147,7 @@ async def test_every_connection_leaves_a_demoted_primary(pair, setting):
     async with endpoint_for(old) as endpoint:
         url = endpoint.url + setting
         async with served(url) as (bus, client), gateway_on(url, bus.redis) as gateway:
-            login = await patiently(lambda: new_login(gateway), 60)
+            login = await retry_read(lambda: new_login(gateway), 60)
             stream = await client.create_match("tally", [login.account.actor, BOB])
             async with talking(gateway, login) as talk:
                 await talk.say("subscribe", subscription=1, stream=stream)
@@ -173,7 +173,7 @@ async def test_every_connection_leaves_a_demoted_primary(pair, setting):
 async def test_a_client_that_only_reads_leaves_a_demoted_primary(pair, setting):
     old, new = pair
     async with endpoint_for(old) as endpoint, connect(endpoint.url + setting) as redis:
-        await patiently(lambda: asyncio.gather(*(redis.get("rb:x") for _ in range(3))), 60)
+        await retry_read(lambda: asyncio.gather(*(redis.get("rb:x") for _ in range(3))), 60)
         new("REPLICAOF", "NO", "ONE")
         new("SET", "rb:x", "new")
         endpoint.node = new
@@ -182,7 +182,7 @@ async def test_a_client_that_only_reads_leaves_a_demoted_primary(pair, setting):
         with Node(new.folder, f"replicaof {HOST} {new.port}"):
 
             async def has_moved():
-                return await patiently(lambda: redis.get("rb:x"), 60) == b"new"
+                return await retry_read(lambda: redis.get("rb:x"), 60) == b"new"
 
             await eventually(has_moved)
 

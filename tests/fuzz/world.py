@@ -8,7 +8,7 @@ import msgspec
 from runebus.bus.observers.observer import address
 from runebus.bus.worker.cache import LoadedAggregate
 from runebus.bus.worker.draft import Draft
-from runebus.bus.worker.intake import take_in
+from runebus.bus.worker.intake import read_incoming
 from runebus.host.content.loading import load_content
 from runebus.host.deployment import find_deployment
 from runebus.host.games import installed_games
@@ -88,7 +88,7 @@ class World:
         self.before_each(raw)
         self.now += 1
         decider = DECIDERS[partition.kind]
-        (incoming,) = take_in([(f"{self.now}-0".encode(), {b"json": raw})], partition)
+        (incoming,) = read_incoming([(f"{self.now}-0".encode(), {b"json": raw})], partition)
         stream = incoming.envelope.stream
         loaded = {stream: self.aggregates.get(stream) or LoadedAggregate(decider.initial)}
         draft = _Strict(decider, PartitionKeys(partition), self, loaded, {})
@@ -142,5 +142,5 @@ class World:
 
 
 class _Strict(Draft):
-    def bury(self, incoming, crash):
+    def dead_letter(self, incoming, crash):
         raise crash

@@ -10,7 +10,7 @@ from msgspec import inspect
 
 from runebus.bus.worker.cache import LoadedAggregate
 from runebus.bus.worker.draft import Draft
-from runebus.bus.worker.intake import take_in
+from runebus.bus.worker.intake import read_incoming
 from runebus_contracts.bounded_json import out_of_bounds
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
@@ -69,7 +69,7 @@ def decide(world, envelope, first=None):
     remembered = {} if first is None else {(stream, sender): first}
     draft = Draft(decider, PartitionKeys(partition), world.copy(), loaded, remembered)
     entry = (f"{world.now + 1}-0".encode(), {b"json": json.dumps(envelope).encode()})
-    draft.add(*take_in([entry], partition))
+    draft.add(*read_incoming([entry], partition))
     (row,) = draft.commit.rows
     return msgspec.json.decode(row.record, type=Record), row.outcome
 

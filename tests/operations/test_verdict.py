@@ -6,8 +6,8 @@ import json
 import httpx
 import pytest
 
-from runebus.operations import roster
-from runebus.operations.roster import announcing
+from runebus.operations import processes
+from runebus.operations.processes import announcing
 from runebus.operations.status import read_status
 from tests.operations.test_status import samples
 from tests.support.gateway import bearer, gateway_on, gateway_process, new_login
@@ -21,9 +21,9 @@ def causes(status):
 
 
 @pytest.fixture
-def quick_roster(monkeypatch):
-    monkeypatch.setattr(roster, "BEAT_SECONDS", 0.02)
-    monkeypatch.setattr(roster, "UNHEALTHY_SECONDS", 0.1)
+def quick_heartbeats(monkeypatch):
+    monkeypatch.setattr(processes, "BEAT_SECONDS", 0.02)
+    monkeypatch.setattr(processes, "UNHEALTHY_SECONDS", 0.1)
 
 
 async def test_all_three_name_a_service_that_never_started_or_was_killed(url, redis):
@@ -62,7 +62,7 @@ async def test_a_store_with_no_gateway_needs_attention(redis):
         assert causes(await read_status(redis)) == [("down", "gateway")]
 
 
-async def test_a_service_that_stays_unhealthy_is_named_until_it_recovers(redis, quick_roster):
+async def test_a_service_that_stays_unhealthy_is_named_until_it_recovers(redis, quick_heartbeats):
     health = {"match": False}
 
     async def becomes(wanted):

@@ -54,7 +54,7 @@ class TableConsumer:
             await self._write()
         if Position.of(last) > self._durable:
             raise RunebusError(f"entry {last.decode()} is no longer in the log")
-        await self.cursor.leap(first, last, str(self._durable))
+        await self.cursor.skip_to(first, last, str(self._durable))
 
     async def _write(self) -> None:
         async with self._writing:

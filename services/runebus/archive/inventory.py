@@ -18,7 +18,7 @@ from runebus_contracts.ids import Partition
 Progress = Callable[[str, int, int | None], None]
 
 
-def silently(stage: str, done: int, total: int | None) -> None:
+def no_progress(stage: str, done: int, total: int | None) -> None:
     """Shows no progress."""
 
 
@@ -40,7 +40,7 @@ async def needed_files(redis: Redis) -> list[str]:
     return sorted(names)
 
 
-async def verify(redis: Redis, storage: Storage, progress: Progress = silently) -> tuple[int, list[str]]:
+async def verify(redis: Redis, storage: Storage, progress: Progress = no_progress) -> tuple[int, list[str]]:
     """Read every file that the store needs. Returns how many there are, and the fault of each bad one."""
     names, faults = await needed_files(redis), []
     for done, name in enumerate(names, 1):

@@ -51,8 +51,8 @@ async def archive_status(redis: Redis) -> ArchiveStatus:
         answers: list[Any] = await pipeline.execute()
         entries, files, waiting, archived = answers[:4]
         groups, progress = map(_texts, answers[4:])
-        if trouble := progress.get("trouble"):
-            warnings.append(f"history stays in Redis: {trouble}")
+        if write_error := progress.get("trouble"):
+            warnings.append(f"history stays in Redis: {write_error}")
         overtaken = [Overtaken(group, *missed.split()) for group, missed in sorted(groups.items())]
         warnings += [
             f"the group {each.group} was left behind; it can catch up with "

@@ -15,7 +15,7 @@ from runebus.tasks import cancel_all
 Lane: TypeAlias = AsyncIterator[None]
 
 # How long the steps that are in flight at the end may take.
-PATIENCE_SECONDS = 20.0
+TIMEOUT_SECONDS = 20.0
 
 
 class Pacing(Struct, frozen=True, kw_only=True):
@@ -42,7 +42,7 @@ async def drive(
     latencies: list[float] = []
     first_due, is_running = perf_counter(), True
 
-    async def flat_out(lane: Lane) -> None:
+    async def at_full_speed(lane: Lane) -> None:
         began = perf_counter()
         async for _ in lane:
             latencies.append((now := perf_counter()) - began)
@@ -65,7 +65,7 @@ async def drive(
     rate, ends = pacing.rate, first_due + pacing.warm_up + pacing.seconds
     tasks = [
         asyncio.create_task(
-            flat_out(lane)
+            at_full_speed(lane)
             if rate is None
             else on_schedule(lane, first_due + number / rate, len(lanes) / rate)
         )
@@ -78,13 +78,13 @@ async def drive(
             first, began = len(latencies), perf_counter()
             await _unless(failure, pacing.seconds)
             # A window that is shorter than one step goes on until it has one.
-            while len(latencies) == first and not failure.done() and perf_counter() < ends + PATIENCE_SECONDS:
+            while len(latencies) == first and not failure.done() and perf_counter() < ends + TIMEOUT_SECONDS:
                 await _unless(failure, 0.01)
             measured, seconds = sorted(latencies[first:]), perf_counter() - began
         is_running = False
-        await _unless(failure, PATIENCE_SECONDS, or_until_done=True)
+        await _unless(failure, TIMEOUT_SECONDS, or_until_done=True)
         if not failure.done():
-            raise RunebusError(f"a step has had no answer for {PATIENCE_SECONDS:g} s")
+            raise RunebusError(f"a step has had no answer for {TIMEOUT_SECONDS:g} s")
     finally:
         await cancel_all(tasks)
         failure.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -23,13 +23,13 @@ async def matches(game: str, target: Target, count: int) -> AsyncIterator[list[L
             script = scripts[(number + played) % len(scripts)]
             if played:
                 streams[number] = await target.open_match(number, script.creation)
-            stream, line = streams[number], lines.to(streams[number])
+            stream, sender = streams[number], senders.to(streams[number])
             for seat, command, version in script.moves:
-                await line.send(stream, BOT_SEATS[seat], command, version)
+                await sender.send(stream, BOT_SEATS[seat], command, version)
                 yield
 
     try:
-        async with target.log_lines(match.KIND) as lines:
+        async with target.log_senders(match.KIND) as senders:
             yield [play(number) for number in range(count)]
     finally:
         await target.abort(streams)

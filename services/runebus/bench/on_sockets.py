@@ -30,7 +30,7 @@ _ADVICE: dict[str, str] = {
 }
 
 
-class _Table:
+class _UpdateWaiter:
     """Waits for one seat to have one version of the match."""
 
     __slots__ = ("_arrival", "_awaited", "_failure", "_loop")
@@ -62,32 +62,32 @@ class _Table:
 
 
 class _Seat(WSListener):
-    __slots__ = ("_table", "socket")
+    __slots__ = ("_waiter", "socket")
 
     socket: WSTransport
 
-    def __init__(self, table: _Table) -> None:
-        self._table = table
+    def __init__(self, waiter: _UpdateWaiter) -> None:
+        self._waiter = waiter
 
     def send(self, message: wire.ClientMessage) -> None:
         self.socket.send(WSMsgType.TEXT, _encode(message))
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         if frame.msg_type is WSMsgType.TEXT:
-            self._table.take(self, _MESSAGE.decode(frame.get_payload_as_bytes()))
+            self._waiter.take(self, _MESSAGE.decode(frame.get_payload_as_bytes()))
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
-        self._table.fail("the gateway closed a socket")
+        self._waiter.fail("the gateway closed a socket")
 
 
 @asynccontextmanager
-async def matches(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
+async def matches(target: Target, count: int) -> AsyncIterator[list[Lane]]:
     """A step is a move, and arrives when the opponent's socket has it. The guests are erased afterwards."""
-    if stage.gateway is None:
+    if target.gateway is None:
         raise RunebusError("to play through WebSockets, give the gateway's URL with --server")
-    url = socket_url(stage.gateway, wire.SOCKET_PATH)
+    url = socket_url(target.gateway, wire.SOCKET_PATH)
     allow_open_files(2 * count)
-    logins = await Logins.open(stage.redis, GatewaySettings(secret=stage.secret))
+    logins = await Logins.open(target.redis, GatewaySettings(secret=target.secret))
     guests: list[str] = []
     streams: list[str] = []
     stack = AsyncExitStack()
@@ -97,13 +97,13 @@ async def matches(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
         guests.append(account.actor)
         return await logins.begin(account, TOKEN_SECONDS)
 
-    async def sit_down(table: _Table, login: Login, stream: str) -> _Seat:
-        seat = _Seat(table)
+    async def connect_seat(waiter: _UpdateWaiter, login: Login, stream: str) -> _Seat:
+        seat = _Seat(waiter)
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 seat.socket, _ = await ws_connect(lambda: seat, url, proxy=None, max_redirects=0)
                 stack.callback(seat.socket.disconnect)
-                present = table.arrival(seat, 1)
+                present = waiter.arrival(seat, 1)
                 seat.send(wire.Hello(login.token))
                 seat.send(wire.Subscribe(0, stream))
                 await present
@@ -111,24 +111,24 @@ async def matches(stage: Target, count: int) -> AsyncIterator[list[Lane]]:
             raise RunebusError(f"can't open a socket at {url}: {error or 'it timed out'}") from None
         return seat
 
-    async def lay_table(number: int) -> Lane:
-        table, pair = _Table(), [await guest(), await guest()]
+    async def set_up_match(number: int) -> Lane:
+        waiter, pair = _UpdateWaiter(), [await guest(), await guest()]
         actors = tuple(login.account.actor for login in pair)
-        streams.append(stream := await stage.open_match(number, CreateMatch(RACE, actors, RACE_SETUP)))
-        return _play(table, [await sit_down(table, login, stream) for login in pair], stream)
+        streams.append(stream := await target.open_match(number, CreateMatch(RACE, actors, RACE_SETUP)))
+        return _play(waiter, [await connect_seat(waiter, login, stream) for login in pair], stream)
 
     try:
         async with stack:
-            yield await for_each(range(count), lay_table)
+            yield await for_each(range(count), set_up_match)
     finally:
         await for_each(guests, logins.directory.erase)
-        await stage.abort(streams)
+        await target.abort(streams)
 
 
-async def _play(table: _Table, seats: list[_Seat], stream: str) -> Lane:
+async def _play(waiter: _UpdateWaiter, seats: list[_Seat], stream: str) -> Lane:
     total = 0
     for seat, command, version in EndlessRace():
-        arrival = table.arrival(seats[1 - seat], version)
+        arrival = waiter.arrival(seats[1 - seat], version)
         seats[seat].send(wire.Send(str(version), stream, command))
         total += command["amount"]
         if (await arrival).events[0]["total"] != total:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from redis.asyncio import Redis
 
 from runebus.bench.driver import Lane
-from runebus.bench.log_lines import LogLines, log_lines
+from runebus.bench.log_senders import LogSenders, log_senders
 from runebus.client import BusClient, Refused
 from runebus_contracts import match
 from runebus_contracts.messages import Command
@@ -46,9 +46,9 @@ class Target:
             raise Refused(record.error)
         return record
 
-    def log_lines(self, kind: str) -> AbstractAsyncContextManager[LogLines]:
+    def log_senders(self, kind: str) -> AbstractAsyncContextManager[LogSenders]:
         """For a step that ends with a later record than its command's own."""
-        return log_lines(self.redis, kind)
+        return log_senders(self.redis, kind)
 
     async def open_match(self, number: int, creation: match.CreateMatch) -> str:
         return (await self.send(self.new_stream(match.KIND, number), creation)).stream

@@ -11,7 +11,7 @@ from runebus.bench.scripts import RACE
 from runebus.bench.target import Target, Workload
 from runebus.bus.partitions import partition_count
 from runebus.client import BusClient
-from runebus.heap import settle_heap
+from runebus.heap import freeze_heap
 from runebus.host.checks import loadable_services
 from runebus.host.services import load_named
 from runebus.store.connection import connect
@@ -50,5 +50,5 @@ async def measure(
     async with connect(deployment.redis) as redis, BusClient(deployment.redis) as client:
         target = Target(redis, client, await partition_count(redis), deployment.gateway, deployment.secret)
         async with find_workload(workload).lanes(target, lanes) as ready:
-            settle_heap()
+            freeze_heap()
             return await drive(ready, pacing, window)

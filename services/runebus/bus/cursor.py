@@ -28,8 +28,8 @@ class Cursor:
         self.key = key
         self.source = source
         self.token = ""
-        # Where `leap` has moved it, until the subscriber has followed.
-        self.leapt_to: str | None = None
+        # Where `skip_to` has moved it, until the subscriber has followed.
+        self.skipped_to: str | None = None
         self._keys = [key, source]
         self._is_catching_up = False
 
@@ -41,7 +41,7 @@ class Cursor:
                 "a stream was trimmed up to its cursor or past it; unread entries may be gone",
                 key=self.source,
             )
-        self.token, self.leapt_to = token.decode(), None
+        self.token, self.skipped_to = token.decode(), None
         if not floor:
             return str(entry.decode())
         self._is_catching_up = True
@@ -67,13 +67,13 @@ class Cursor:
         await self._advance(first, last, token)
         self.token = token
 
-    async def leap(self, first: bytes, last: bytes, reached: str) -> None:
+    async def skip_to(self, first: bytes, last: bytes, reached: str) -> None:
         """Advance past a batch, and on to the entry `reached`, for a consumer that has read ahead."""
         if self._is_catching_up:
             await self.advance(first, last)
         else:
             await self.advance(first, reached.encode())
-            self.leapt_to = reached
+            self.skipped_to = reached
 
     async def _advance(self, first: bytes, last: bytes, token: str) -> None:
         arguments = (self.token, first, last, token, int(self._is_catching_up))

@@ -27,8 +27,8 @@ from runebus_contracts.envelope import salvage_address
 WATCH_SECONDS = 0.2
 # Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
 # error lately, the watchdog looks only this often.
-CALM_SECONDS = 1.0
-UNEASY_SECONDS = 10.0
+UNREAD_CHECK_SECONDS = 1.0
+RECENT_ERROR_SECONDS = 10.0
 # When this many processes have begun at one entry, its batch may be what ended the others.
 STARTS_TO_SUSPECT = 2
 
@@ -43,7 +43,7 @@ class Broker:
     """FastStream's broker, and its logger too."""
 
     def __init__(self, url: str, middlewares: Sequence[Any] = ()) -> None:
-        self.uneasy_until = 0.0
+        self.check_often_until = 0.0
         self.faststream = broker_for(
             url,
             middlewares=middlewares,
@@ -57,11 +57,11 @@ class Broker:
         """Passes warnings to structlog, and drops FastStream's two lines for every batch."""
         # It also reports each handler that a stop has cancelled.
         if level >= logging.WARNING and not isinstance(exc_info, asyncio.CancelledError):
-            self.uneasy_until = time.monotonic() + UNEASY_SECONDS
+            self.check_often_until = time.monotonic() + RECENT_ERROR_SECONDS
             log.warning("subscriber error", detail=str(msg).partition("\n")[0], cause=repr(exc_info))
 
 
-class Supervised:
+class SupervisedSubscriber:
     """Feeds a consumer until cancelled."""
 
     def __init__(self, broker: Broker, job: str, consumer: Consumer) -> None:
@@ -122,8 +122,8 @@ class Supervised:
                 raise StopConsume from None
             finally:
                 self._handling = False
-            if cursor.leapt_to is not None:
-                subscriber.last_id, cursor.leapt_to = cursor.leapt_to, None
+            if cursor.skipped_to is not None:
+                subscriber.last_id, cursor.skipped_to = cursor.skipped_to, None
             metrics.BATCH_SECONDS.labels(self._job).observe(time.perf_counter() - began)
             metrics.BATCH_ENTRIES.labels(self._job).observe(len(entries))
             self._batches += 1
@@ -146,30 +146,30 @@ class Supervised:
         self._has_begun = True
         GUARD.read_notes()
         is_suspect = await self._consumer.cursor.count_start(entries[0][0]) >= STARTS_TO_SUSPECT
-        with GUARD.doubting({_stream_of(fields) for _, fields in entries} if is_suspect else ()):
+        with GUARD.suspecting({_stream_of(fields) for _, fields in entries} if is_suspect else ()):
             await self._consumer.handle(entries)
 
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
-        last_look: tuple[int, bytes] | None = None
-        looks, next_look = 0, 0.0
+        last_check: tuple[int, bytes] | None = None
+        same_checks, next_check = 0, 0.0
         while True:
             batches = self._batches
             await asyncio.wait([failure], timeout=WATCH_SECONDS)
             if failure.done():
                 raise failure.result()
             await self._consumer.tick()
-            if (now := time.monotonic()) < next_look and now > self._broker.uneasy_until:
+            if (now := time.monotonic()) < next_check and now > self._broker.check_often_until:
                 continue
-            next_look = now + CALM_SECONDS
-            is_lively = self._handling or self._batches != batches
-            unread = None if is_lively else await self._consumer.cursor.first_unread()
-            look = (self._batches, unread) if unread and not self._handling else None
-            looks = looks + 1 if look == last_look else 0
-            # Each stall in a row doubles our patience, in case a huge entry is merely slow to arrive.
-            if look is not None and looks >= 2 ** min(self._stalls, 6):
+            next_check = now + UNREAD_CHECK_SECONDS
+            is_progressing = self._handling or self._batches != batches
+            unread = None if is_progressing else await self._consumer.cursor.first_unread()
+            check = (self._batches, unread) if unread and not self._handling else None
+            same_checks = same_checks + 1 if check == last_check else 0
+            # Each stall in a row doubles the wait, in case a huge entry is merely slow to arrive.
+            if check is not None and same_checks >= 2 ** min(self._stalls, 6):
                 self._stalls += 1
-                raise Stalled(f"entry {look[1].decode()} was left unread")
-            last_look = look
+                raise Stalled(f"entry {check[1].decode()} was left unread")
+            last_check = check
 
 
 def _stream_of(fields: dict[bytes, bytes]) -> str:

@@ -15,7 +15,7 @@ from runebus.errors import RunebusError
 from runebus.gateway.accounts.players import require_recipient
 from runebus.host.deployment import Deployment, find_deployment
 from runebus.host.running import hosting
-from runebus.operations.roster import living_processes
+from runebus.operations.processes import living_processes
 from runebus_contracts.messages import Command, type_name
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record

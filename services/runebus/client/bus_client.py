@@ -15,7 +15,7 @@ from runebus.bus.streams.reading import read_entries
 from runebus.client.errors import InvalidCommand, OutcomeUnknown, Refused
 from runebus.client.sender import BusSender
 from runebus.errors import RunebusError
-from runebus.store.connection import StoreUnavailable, connect, patiently
+from runebus.store.connection import StoreUnavailable, connect, retry_read
 from runebus_contracts import match
 from runebus_contracts.envelope import Envelope, read_envelope
 from runebus_contracts.errors import Code, Refusal
@@ -40,7 +40,7 @@ class BusClient:
         self._url = url
         self._exit = AsyncExitStack()
         self._connection: Redis | None = None
-        self._lines: dict[str, BusSender] = {}
+        self._senders: dict[str, BusSender] = {}
         self._id_prefix = secrets.token_hex(6)
         self._id_numbers = itertools.count(1)
 
@@ -52,7 +52,7 @@ class BusClient:
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         self._connection = None
-        self._lines.clear()
+        self._senders.clear()
         await self._exit.aclose()
 
     async def send(
@@ -94,21 +94,21 @@ class BusClient:
 
         Commands that are submitted in turn to one partition are published in that order.
         """
-        if (line := self._lines.get(stream.rpartition(".")[0])) is None:
-            line = await self._open_line(stream)
+        if (sender := self._senders.get(stream.rpartition(".")[0])) is None:
+            sender = await self._open_sender(stream)
         if id is None:
             id = f"{self._id_prefix}-{next(self._id_numbers)}"
         body: Any = command if isinstance(command, Command | dict) else dict(command)
         try:
             raw = _encode(
-                Envelope(id, stream, actor or self.actor, body, expect, line.reply_token, correlation)
+                Envelope(id, stream, actor or self.actor, body, expect, sender.reply_token, correlation)
             )
         except (TypeError, ValueError, RecursionError) as error:
             raise InvalidCommand(Refusal(Code.BAD_JSON, str(error))) from None
         envelope = read_envelope(raw)
         if isinstance(envelope, Refusal):
             raise InvalidCommand(envelope)
-        return line.ask(envelope, raw, self.timeout if timeout is None else timeout)
+        return sender.ask(envelope, raw, self.timeout if timeout is None else timeout)
 
     async def new_stream(self, kind: str = match.KIND) -> str:
         """A stream id that nobody has used, in a random partition."""
@@ -141,7 +141,7 @@ class BusClient:
             entries = read_entries(self._redis, stream, after, until)
             return [decode_record(fields[b"json"], _RECORD) async for _, fields in entries]
 
-        return await patiently(attempt, self.timeout)
+        return await retry_read(attempt, self.timeout)
 
     async def follow(self, stream: str, *, after: int = 0) -> AsyncIterator[Record]:
         """Each record after version `after`, then each new one. A lost connection causes no gap or repeat."""
@@ -155,7 +155,7 @@ class BusClient:
         return self._connection
 
     async def _partition_count(self) -> int:
-        return await patiently(lambda: partition_count(self._redis), self.timeout)
+        return await retry_read(lambda: partition_count(self._redis), self.timeout)
 
     async def _begin(self, command: Command) -> str:
         record = await self.send(await self.new_stream(), command)
@@ -163,7 +163,7 @@ class BusClient:
             raise Refused(record.error)
         return record.stream
 
-    async def _open_line(self, stream: str) -> BusSender:
+    async def _open_sender(self, stream: str) -> BusSender:
         try:
             partition = partition_of(stream)
         except ValueError as error:
@@ -174,10 +174,10 @@ class BusClient:
                 Refusal(Code.WRONG_PARTITION, f"{stream}: the last partition is {count - 1}")
             )
         name = str(partition)
-        if name not in self._lines:
-            self._lines[name] = BusSender(self._redis, partition)
-            self._exit.push_async_callback(self._lines[name].close)
-        return self._lines[name]
+        if name not in self._senders:
+            self._senders[name] = BusSender(self._redis, partition)
+            self._exit.push_async_callback(self._senders[name].close)
+        return self._senders[name]
 
     async def _first_outcome(self, retry: Record) -> Record:
         try:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Collection
 from redis.asyncio import Redis
 
 from runebus.bus.leases.registry import registered_assignments, services_of_kinds
-from runebus.operations.roster import expected_services, living_processes
+from runebus.operations.processes import expected_services, living_processes
 from runebus.store.topology import primaries
 from runebus_contracts.ids import Partition
 

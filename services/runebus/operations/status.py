@@ -14,7 +14,7 @@ from runebus.bus.clock import partition_time, store_time
 from runebus.bus.leases.registry import Assignment, registered_assignments, services_of_kinds, still_wanted
 from runebus.bus.partitions import partition_count, partitions_of
 from runebus.operations.dead_letters import dead_letters
-from runebus.operations.roster import living_processes
+from runebus.operations.processes import living_processes
 from runebus.operations.server import Server, describe_primaries, fullest
 from runebus.operations.verdict import HealthProblem, Lag, ServiceState, Stuck, problems_of, service_states
 from runebus.store.connection import Entry, read_range

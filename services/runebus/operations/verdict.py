@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from runebus.operations.roster import Process, expected_services
+from runebus.operations.processes import Process, expected_services
 from runebus.operations.server import Server
 
 FILLING_PERCENT = 80

@@ -69,7 +69,7 @@ def _why_not(url: str, error: redis.exceptions.RedisError) -> str:
     return f"can't reach Redis at {place}: {error}{hint}"
 
 
-async def patiently(read: Callable[[], Awaitable[T]], seconds: float) -> T:
+async def retry_read(read: Callable[[], Awaitable[T]], seconds: float) -> T:
     """Repeat a read until the store answers. After a restart, each pooled connection fails once."""
     deadline = time.monotonic() + seconds
 

@@ -14,7 +14,7 @@ from runebus.testing.checked_match import CheckedMatch, Subject, as_faults
 from runebus.testing.faults import Fault, Law
 from runebus.testing.laws import unchanged
 from runebus.testing.other_processes import first_disagreement
-from runebus.testing.random_play import wander
+from runebus.testing.random_play import play_randomly
 from runebus.testing.rigging import Rigging
 from runebus.testing.shrink import Failure, run, shrink
 from runebus_contracts.messages import Command, Event, type_name
@@ -23,7 +23,7 @@ from runebus_domain.kernel.game import AnyGame
 MAX_STEPS = 10_000
 TURN_SECONDS = 60
 # Whole matches are played again in other processes, until they have this many lines between them.
-LINES_ELSEWHERE = 1_000
+LINES_IN_OTHER_PROCESSES = 1_000
 
 
 class LawBroken(AssertionError):
@@ -86,13 +86,13 @@ def check_game(
                 _play_on(trial, max_steps)
         except Fault as fault:
             raise LawBroken(shrink(subject, Failure(start, trial.steps, fault))) from fault.__cause__
-        if len(lines) < LINES_ELSEWHERE:
+        if len(lines) < LINES_IN_OTHER_PROCESSES:
             lines += trial.lines
         coverage.matches += 1
         coverage.steps += len(trial.steps)
         coverage.secrets += trial.secrecy.compared
         coverage.events.update(type_name(event) for change in trial.table.changes for event in change.events)
-    _check_elsewhere(game, subject.content, lines)
+    _check_in_other_processes(game, subject.content, lines)
     return coverage
 
 
@@ -122,10 +122,10 @@ def check_scenario(
                 _play_on(outcome, play_on)
     except Fault as fault:
         raise LawBroken(Failure(start, steps, fault)) from fault.__cause__
-    _check_elsewhere(game, subject.content, outcome.lines)
+    _check_in_other_processes(game, subject.content, outcome.lines)
 
 
-def _check_elsewhere(game: AnyGame, content: Any, lines: Sequence[Line]) -> None:
+def _check_in_other_processes(game: AnyGame, content: Any, lines: Sequence[Line]) -> None:
     if (last := first_disagreement(game, content, lines)) is None:
         return
     steps: list[Step] = []
@@ -138,7 +138,7 @@ def _check_elsewhere(game: AnyGame, content: Any, lines: Sequence[Line]) -> None
 
 def _play_on(trial: CheckedMatch, max_steps: int) -> None:
     before = list(trial.steps)
-    if not wander(trial, max_steps):
+    if not play_randomly(trial, max_steps):
         cause = (
             f"random play from here hasn't ended after {max_steps:,} moves. "
             f"`check_scenario(..., play_on={max_steps})` plays them again"

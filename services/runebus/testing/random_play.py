@@ -12,23 +12,23 @@ from runebus_contracts.messages import Command, type_name
 from runebus_domain.kernel.dice import Dice
 
 
-def wander(trial: CheckedMatch, max_steps: int) -> bool:
+def play_randomly(trial: CheckedMatch, max_steps: int) -> bool:
     """Play on to the end. False if that takes more than `max_steps`."""
-    wanderer = _Wanderer(trial)
+    player = _RandomPlayer(trial)
     for _ in range(max_steps):
         if trial.table.finished:
             break
-        for step in wanderer.detour():
+        for step in player.extra_steps():
             trial.step(step)
         if not trial.table.finished:
             with as_faults():
-                move, source = wanderer.move()
+                move, source = player.move()
             if not trial.step(move):
                 raise Fault(Law.LEGAL_MOVES, f"{shown(move.command)}, from {source}, is refused", [move])
     return trial.table.finished is not None
 
 
-class _Wanderer:
+class _RandomPlayer:
     """Each match has habits of its own, which reaches more than even odds do: a move that ends the match at
     once is rare in some, and some are played mostly by the game's bots."""
 
@@ -40,7 +40,7 @@ class _Wanderer:
         self._bot = chance.choice(list(game.bots)) if game.bots and chance.random() < 0.5 else None
         self._resigns = chance.choice((0, 0, 0, 0.03))
 
-    def detour(self) -> Iterator[Step]:
+    def extra_steps(self) -> Iterator[Step]:
         """Steps that may well be refused."""
         chance, table = self._chance, self._trial.table
         if table.match.history.done and chance.random() < 0.12:

@@ -15,7 +15,7 @@ from runebus.bus.job import Bus
 from runebus.bus.leases.registry import registered_assignments, still_wanted
 from runebus.bus.streams.archived import SEGMENT, Segment, segment_name
 from runebus.errors import RunebusError
-from runebus.operations.roster import expected_services, living_processes
+from runebus.operations.processes import expected_services, living_processes
 from runebus.store.connection import Entry, id_before, order_of, read_range, scan_entries
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition

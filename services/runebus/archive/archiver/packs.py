@@ -24,7 +24,7 @@ PAGE = 200
 log = structlog.get_logger()
 
 
-async def retire_streams(bus: Bus, partition: Partition) -> int:
+async def archive_streams(bus: Bus, partition: Partition) -> int:
     """Retire one pack of the streams whose last commands the log's floor has reached. Returns how many."""
     redis, keys, archive = bus.redis, PartitionKeys(partition), ArchiveKeys(partition)
     due = await _due(redis, partition)
@@ -106,6 +106,6 @@ def _seal_all(streams: Sequence[ArchivedStream]) -> list[tuple[str, int, int, by
 
 
 async def _leave_in_redis(redis: Redis, archive: ArchiveKeys, stream: str) -> None:
-    """It must not hold up the streams behind it. Its next command puts it in line again."""
+    """It must not hold up the streams behind it. Its next command makes it due again."""
     if await redis.zrem(archive.ended, stream):
         log.error("a stream is damaged or too large, and stays in Redis", stream=stream)

@@ -7,7 +7,7 @@ import structlog
 from runebus.archive.archiver.claims import call
 from runebus.archive.archiver.groups import memory_share
 from runebus.archive.archiver.logs import copy_segment, trim
-from runebus.archive.archiver.packs import retire_streams
+from runebus.archive.archiver.packs import archive_streams
 from runebus.archive.archiver.settings import ArchiveSettings
 from runebus.archive.pruning import note_older_packs
 from runebus.archive.storage import StorageError
@@ -35,7 +35,7 @@ async def sweep(bus: Bus, partition: Partition, settings: ArchiveSettings) -> bo
         settings = replace(settings, retain_seconds=min(settings.retain_seconds, FULL_RETAIN_SECONDS))
     has_copied = await copy_segment(bus, partition, max(now - int(settings.retain_seconds * 1000), 0))
     is_short_of_memory = await trim(bus.redis, partition, now, settings, is_full=is_full)
-    return bool(await retire_streams(bus, partition)) or has_copied or is_short_of_memory
+    return bool(await archive_streams(bus, partition)) or has_copied or is_short_of_memory
 
 
 class Archiver:
@@ -50,7 +50,7 @@ class Archiver:
         self._own = partition
         self._next_sweep = 0.0
         # None until the archive has been tried.
-        self._trouble: str | None = None
+        self._write_error: str | None = None
 
     async def reset(self) -> None:
         """An archiver keeps nothing between sweeps."""
@@ -63,20 +63,20 @@ class Archiver:
     async def tick(self) -> None:
         if time.monotonic() < self._next_sweep:
             return
-        has_more, trouble = False, ""
+        has_more, write_error = False, ""
         try:
-            if self._trouble != "":
+            if self._write_error != "":
                 await self._bus.storage()
             for kind in await registered_kinds(self._bus.redis):
                 has_more |= await sweep(self._bus, Partition(kind, self._own.number), self._settings)
         except StorageError as error:
             # Play goes on without the archive, so this is reported and doesn't fail the health check.
-            has_more, trouble = False, str(error)
-        if trouble != self._trouble:
-            if trouble:
-                log.error("the archive can't be written; history stays in Redis", cause=trouble)
-            await call(self._bus.redis, self._own, "note", [], "trouble", trouble)
-            self._trouble = trouble
+            has_more, write_error = False, str(error)
+        if write_error != self._write_error:
+            if write_error:
+                log.error("the archive can't be written; history stays in Redis", cause=write_error)
+            await call(self._bus.redis, self._own, "note", [], "trouble", write_error)
+            self._write_error = write_error
         self._next_sweep = 0 if has_more else time.monotonic() + self._settings.sweep_seconds
 
 

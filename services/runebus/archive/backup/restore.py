@@ -8,9 +8,9 @@ from typing import Any
 from redis.asyncio import Redis
 
 from runebus.archive.backup.parts import BackupPart, BackupSummary, Copy, File, Keys, read_parts
-from runebus.archive.inventory import Progress, silently
+from runebus.archive.inventory import Progress, no_progress
 from runebus.archive.storage import Storage, is_file_name
-from runebus.archive.storage.location import id_in, try_out
+from runebus.archive.storage.location import check_storage, id_in
 from runebus.archive.storage.sealed import UnreadableFile
 from runebus.bus.job import Bus
 from runebus.errors import RunebusError
@@ -23,7 +23,7 @@ _SET_GROUP = """redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], ARGV[2], 'MKST
 redis.call('XGROUP', 'SETID', KEYS[1], ARGV[1], ARGV[2])"""
 
 
-async def check_backup(path: Path, progress: Progress = silently) -> tuple[str, BackupSummary]:
+async def check_backup(path: Path, progress: Progress = no_progress) -> tuple[str, BackupSummary]:
     """Read the whole file. Returns the backup's id and its summary."""
     async for part in _parts(path, "Checking the backup", progress):
         if isinstance(part.holds, File) and not is_file_name(part.holds.name):
@@ -38,15 +38,15 @@ async def check_backup(path: Path, progress: Progress = silently) -> tuple[str, 
     return part.backup, part.holds
 
 
-async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) -> BackupSummary:
+async def restore_backup(bus: Bus, path: Path, progress: Progress = no_progress) -> BackupSummary:
     """Nothing is written unless the whole file is sound. If it is cut short, it can be run again."""
     redis = bus.redis
-    await _insist_on_empty(bus)
+    await _require_empty(bus)
     backup, summary = await check_backup(path, progress)
     if bus.archive:
-        await try_out(Storage(bus.archive))
+        await check_storage(Storage(bus.archive))
     # Again, since the check may have taken a while.
-    await _insist_on_empty(bus)
+    await _require_empty(bus)
     if await redis.set(RESTORING, backup, nx=True, get=True) not in (None, backup.encode()):
         raise RunebusError("this store holds part of another backup; finish that restore, or empty the store")
     storage = await bus.storage()
@@ -61,7 +61,7 @@ async def restore_backup(bus: Bus, path: Path, progress: Progress = silently) ->
     return summary
 
 
-async def _insist_on_empty(bus: Bus) -> None:
+async def _require_empty(bus: Bus) -> None:
     if await bus.redis.exists(RESTORING):
         return
     for primary in (await primaries(bus.redis)).values():

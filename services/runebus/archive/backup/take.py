@@ -16,7 +16,7 @@ from redis.exceptions import AskError, RedisError, ResponseError
 from runebus.archive.archiver.claims import holding_archivers
 from runebus.archive.backup.parts import BackupSummary, Copy, File, Keys, PartWriter
 from runebus.archive.backup.primary import PrimaryBackup, copying
-from runebus.archive.inventory import Progress, silently
+from runebus.archive.inventory import Progress, no_progress
 from runebus.archive.storage import MissingFile, Storage
 from runebus.archive.storage.durable import durable_file
 from runebus.archive.storage.location import archive_of, location_of
@@ -36,7 +36,7 @@ _MOVED = "a slot moved or a primary changed during the backup; take it again whe
 
 
 async def take_backup(
-    bus: Bus, path: Path, progress: Progress = silently, pause_seconds: float = PAUSE_SECONDS
+    bus: Bus, path: Path, progress: Progress = no_progress, pause_seconds: float = PAUSE_SECONDS
 ) -> BackupSummary:
     """`path` appears only once the backup is whole."""
     if await asyncio.to_thread(path.exists):

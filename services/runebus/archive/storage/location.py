@@ -77,7 +77,7 @@ async def open_archive(redis: Redis, wanted: str | None = None, data: Path | Non
     return storage
 
 
-async def insist_on(redis: Redis, wanted: str) -> None:
+async def require_archive_at(redis: Redis, wanted: str) -> None:
     """Refuse a setting that names any archive but the store's own."""
     location = await location_of(redis)
     if location is not None and location.url != normal_url(wanted):
@@ -103,7 +103,7 @@ async def id_in(storage: Storage) -> str | None:
         return None
 
 
-async def try_out(storage: Storage) -> None:
+async def check_storage(storage: Storage) -> None:
     """Raise unless a file there can be written, read back, listed and deleted."""
     name = f"{TRIAL_FOLDER}/{secrets.token_hex(8)}"
     await storage.write(name, name.encode())
@@ -136,7 +136,7 @@ async def _begin(redis: Redis, wanted: str | None, data: Path | None) -> Locatio
             log.warning("the archive that was named has never worked; using the default", cause=str(error))
     if wanted:
         # Before the store is touched, so that it is still empty for a restore.
-        await try_out(_storage(normal_url(wanted)))
+        await check_storage(_storage(normal_url(wanted)))
     archive_id = (await client.eval(_RESERVE_ID, 1, LOCATION, secrets.token_hex(6))).decode()
     url = normal_url(wanted) if wanted else default_folder(data, archive_id)
     await write_id(_storage(url), archive_id)

@@ -1,6 +1,6 @@
 """The one way into a game's code.
 
-A call only notes that it has begun. A timer on processor time looks at it now and then, so a call costs no
+A call only notes that it has begun. A timer on processor time checks at it now and then, so a call costs no
 system call, and a process that is paused or starved uses up no budget.
 """
 
@@ -38,11 +38,11 @@ T = TypeVar("T")
 # How many calls have begun, and how many items of the latest loop are left. Each place has a whole budget.
 _Place: TypeAlias = tuple[int, int]
 
-# Each look writes to the event loop's signal pipe, which is small, so they are frequent only when needed.
-LOOK_SECONDS = 0.1
-CLOSE_LOOK_SECONDS = 0.005
-# One long pause for garbage collection falls between two looks, so it can't stop a call by itself.
-LEAST_LOOKS = 3
+# Each check writes to the event loop's signal pipe, which is small, so they are frequent only when needed.
+CHECK_SECONDS = 0.1
+FAST_CHECK_SECONDS = 0.005
+# One long pause for garbage collection falls between two checks, so it can't stop a call by itself.
+LEAST_CHECKS = 3
 # What a call that can't be interrupted gets on top of its budget, in a server and in a trial.
 KILL_AFTER_SECONDS = 4.0
 TRIAL_KILL_AFTER_SECONDS = 0.5
@@ -59,14 +59,14 @@ log = structlog.get_logger()
 
 
 @dataclass
-class _Seen:
-    """A call that a look has found under way."""
+class _RunningCall:
+    """A call that a check has found under way."""
 
     place: _Place
     sort: str
     since: float
     spent: float = 0.0
-    looks: int = 0
+    checks: int = 0
     interrupts: int = 0
 
 
@@ -89,8 +89,8 @@ class Guard:
         # The main thread, while the timer runs.
         self._timed_thread: int | None = None
         self._has_started = False
-        self._calls_at_last_look = -1
-        self._seen: _Seen | None = None
+        self._calls_at_last_check = -1
+        self._seen: _RunningCall | None = None
         self._waiting: tuple[_Place, float] | None = None
         self._overrun: OverBudget | None = None
         self._kill_timer: kill_timer.KillTimer = kill_timer.no_timer
@@ -122,7 +122,7 @@ class Guard:
         _write_note(self._note, 0, True, version, stream.encode())
         self._call = call
         try:
-            # A look may have stopped the timers just before the call was noted.
+            # A check may have stopped the timers just before the call was noted.
             if self._timed_thread is None:
                 self._set_timers()
             return function(*args)
@@ -171,16 +171,16 @@ class Guard:
                 self._suspects.setdefault(stream, Suspect()).versions.add(version)
 
     @contextmanager
-    def doubting(self, streams: Collection[str]) -> Iterator[None]:
+    def suspecting(self, streams: Collection[str]) -> Iterator[None]:
         """Within the block, each call for these streams is first tried in a copy of the process."""
         suspects = [self._suspects.setdefault(stream, Suspect()) for stream in streams if stream]
         for suspect in suspects:
-            suspect.doubts += 1
+            suspect.suspicions += 1
         try:
             yield
         finally:
             for suspect in suspects:
-                suspect.doubts -= 1
+                suspect.suspicions -= 1
             self._drop_cleared()
 
     def _prepare(self, call: GameCall, function: Callable[[], object]) -> None:
@@ -188,14 +188,14 @@ class Guard:
             if fault := suspect.known_failure(call):
                 raise fault
             if suspect.needs_trial(call) and (fault := try_in_a_copy(partial(self._try, call, function))):
-                suspect.doubts += 1
+                suspect.suspicions += 1
                 self._note_failure(call, fault)
                 raise fault
             if suspect.is_cleared:
                 del self._suspects[call.stream]
         if not self._has_started:
             self._has_started = True
-            signal.signal(signal.SIGPROF, self._look)
+            signal.signal(signal.SIGPROF, self._check)
             threading.Thread(target=self._watch_for_waiting, name="budget", daemon=True).start()
 
     def _try(self, call: GameCall, function: Callable[[], object]) -> None:
@@ -205,8 +205,8 @@ class Guard:
 
     def _set_timers(self) -> None:
         self._timed_thread = get_ident()
-        interval = min(LOOK_SECONDS, self.budgets.seconds / 10)
-        interval = CLOSE_LOOK_SECONDS if self.budgets.any_is_shrunk else interval
+        interval = min(CHECK_SECONDS, self.budgets.seconds / 10)
+        interval = FAST_CHECK_SECONDS if self.budgets.any_is_shrunk else interval
         signal.setitimer(signal.ITIMER_PROF, interval, interval)
         self._kill_timer(self.budgets.seconds + self._kill_after)
 
@@ -216,10 +216,10 @@ class Guard:
             signal.setitimer(signal.ITIMER_PROF, 0)
             self._kill_timer(0)
 
-    def _look(self, _: int, frame: FrameType | None) -> None:
+    def _check(self, _: int, frame: FrameType | None) -> None:
         """The timer's handler. It runs on the main thread, between two steps of whatever that is doing."""
-        seen, is_idle = self._seen, self._calls == self._calls_at_last_look
-        self._calls_at_last_look = self._calls
+        seen, is_idle = self._seen, self._calls == self._calls_at_last_check
+        self._calls_at_last_check = self._calls
         if seen is not None and self._overrun is None and (self._call is None or seen.place != self._place):
             if seen.spent:
                 self.budgets.note_finished(seen.sort, seen.spent)
@@ -232,19 +232,19 @@ class Guard:
         if self._call is None or frame is None or frame.f_code is _RUN:
             return
         if seen is None:
-            seen = self._seen = _Seen(self._place, GameCall(*self._call).sort, time.thread_time())
-        seen.spent, seen.looks = time.thread_time() - seen.since, seen.looks + 1
+            seen = self._seen = _RunningCall(self._place, GameCall(*self._call).sort, time.thread_time())
+        seen.spent, seen.checks = time.thread_time() - seen.since, seen.checks + 1
         budget = self.budgets.of(seen.sort)
-        if self._overrun is not None or (seen.spent >= budget and seen.looks >= LEAST_LOOKS):
+        if self._overrun is not None or (seen.spent >= budget and seen.checks >= LEAST_CHECKS):
             self._interrupt(seen, frame, f"took more than its {budget:.3g} s of processor time")
         if self._waiting is not None and self._waiting[0] == self._place:
             self._interrupt(seen, frame, f"waited for {self._waiting[1]:.2g} s")
 
-    def _interrupt(self, seen: _Seen, frame: FrameType, cause: str) -> None:
+    def _interrupt(self, seen: _RunningCall, frame: FrameType, cause: str) -> None:
         stack = (each for each, _ in traceback.walk_stack(frame))
         frames = list(takewhile(lambda each: each.f_code is not _RUN, stack))
-        # A look may itself be interrupted by the next.
-        if any(each.f_code is _LOOK for each in frames):
+        # A check may itself be interrupted by the next.
+        if any(each.f_code is _CHECK for each in frames):
             return
         seen.interrupts += 1
         if self._overrun is None:
@@ -311,6 +311,6 @@ def _is_being_debugged(thread: int) -> bool:
     return any(frame.f_globals.get("__name__", "").startswith(("bdb", "pydevd")) for frame, _ in stack)
 
 
-_RUN, _LOOK = Guard.run.__code__, Guard._look.__code__
+_RUN, _CHECK = Guard.run.__code__, Guard._check.__code__
 
 GUARD = Guard(configured_seconds())

@@ -27,16 +27,16 @@ class Suspect:
     # A process ended during a call at each of these versions, perhaps through no fault of the call's.
     versions: set[int] = field(default_factory=set)
     # While above 0, every version is suspect.
-    doubts: int = 0
+    suspicions: int = 0
     failures: list[tuple[GameCall, GameFault, float]] = field(default_factory=list)
 
     @property
     def is_cleared(self) -> bool:
         self._forget()
-        return not (self.versions or self.doubts or self.failures)
+        return not (self.versions or self.suspicions or self.failures)
 
     def needs_trial(self, call: GameCall) -> bool:
-        return self.doubts > 0 or call.version in self.versions
+        return self.suspicions > 0 or call.version in self.versions
 
     def note_failure(self, call: GameCall, fault: GameFault) -> None:
         # A copy, since the fault's traceback holds the call's state.

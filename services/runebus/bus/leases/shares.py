@@ -17,7 +17,7 @@ from runebus.bus.job import Bus, Job
 from runebus.bus.leases.registry import assignment_of, register
 from runebus.bus.leases.renewals import Renewals
 from runebus.bus.metrics import PARTITIONS_HELD
-from runebus.bus.subscriber import Broker, Supervised
+from runebus.bus.subscriber import Broker, SupervisedSubscriber
 from runebus.store.topology import unconfirmed
 from runebus.tasks import cancel_all
 from runebus_contracts import keys
@@ -29,9 +29,9 @@ log = structlog.get_logger()
 class JobLeases:
     """This process's share of one job. A standby takes partitions only while no regular worker is alive."""
 
-    def __init__(self, bus: Bus, broker: Broker, rounds: Renewals, job: Job, *, standby: bool) -> None:
+    def __init__(self, bus: Bus, broker: Broker, renewals: Renewals, job: Job, *, standby: bool) -> None:
         self.job = job
-        self._rounds = rounds
+        self._renewals = renewals
         self._redis = unconfirmed(bus.redis)
         self._broker = broker
         self._standby = standby
@@ -40,35 +40,36 @@ class JobLeases:
         self._lease_ms = int(bus.settings.lease_seconds * 1000)
         # functions.lua reads the lease's length from the name.
         self._name = f"{name}-{self._lease_ms}ms"
-        self._held: dict[Partition, tuple[Supervised, asyncio.Task[None]]] = {}
+        self._held: dict[Partition, tuple[SupervisedSubscriber, asyncio.Task[None]]] = {}
         # Noted before the store is asked, since a stop can fall between its granting a lease and our hearing.
         self._claimed: set[Partition] = set()
-        self._in_touch = False
+        self._has_reached_store = False
 
     @property
     def is_healthy(self) -> bool:
-        return self._in_touch and all(subscriber.is_reading for subscriber, _ in self._held.values())
+        return self._has_reached_store and all(subscriber.is_reading for subscriber, _ in self._held.values())
 
     async def keep(self) -> None:
         while True:
-            await self._rounds.pause()
+            await self._renewals.pause()
             try:
                 await self.rebalance()
             except RedisError as error:
-                if self._in_touch:
+                if self._has_reached_store:
                     log.warning("can't renew leases", duty=self.job.name, cause=str(error))
-                self._in_touch = False
+                self._has_reached_store = False
 
     async def rebalance(self) -> None:
         member = "" if self._standby else self._name
-        workers = sorted(await self._rounds.heartbeat(self.job.name, member, self._lease_ms)) or [self._name]
-        for partition in await self._rounds.partitions(self.job.kind):
+        living = await self._renewals.heartbeat(self.job.name, member, self._lease_ms)
+        workers = sorted(living) or [self._name]
+        for partition in await self._renewals.partitions(self.job.kind):
             is_ours = workers[partition.number % len(workers)] == self._name
             if is_ours and await self._lease(partition, self._lease_ms):
                 await self._take(partition)
             elif partition in self._held:
                 await self._give_up(partition)
-        self._in_touch = True
+        self._has_reached_store = True
 
     async def leave(self) -> None:
         """Hand everything over at once, where the store answers. Otherwise the leases run out."""
@@ -83,7 +84,7 @@ class JobLeases:
     async def _take(self, partition: Partition) -> None:
         if partition not in self._held:
             consumer = self.job.consumer(partition)
-            subscriber = Supervised(self._broker, self.job.name, consumer)
+            subscriber = SupervisedSubscriber(self._broker, self.job.name, consumer)
             self._held[partition] = subscriber, asyncio.create_task(subscriber.run())
             log.debug("took a partition", duty=self.job.name, partition=str(partition))
             PARTITIONS_HELD.labels(self.job.name).inc()
@@ -98,7 +99,7 @@ class JobLeases:
 
     async def _lease(self, partition: Partition, milliseconds: int) -> bool:
         self._claimed.add(partition)
-        is_ours = await self._rounds.lease(self.job.name, partition, self._name, milliseconds)
+        is_ours = await self._renewals.lease(self.job.name, partition, self._name, milliseconds)
         if not (is_ours and milliseconds):
             self._claimed.discard(partition)
         return is_ours

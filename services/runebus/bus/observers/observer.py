@@ -25,8 +25,8 @@ from runebus_domain.kernel.reaction import SendCommand
 
 # Each batch costs a sync that the players wait behind. So an observer that has found nothing for itself in
 # this many batches in a row lets the next ones gather, for so long.
-DULL_BATCHES = 8
-DOZE_SECONDS = 0.05
+IDLE_BATCHES = 8
+IDLE_PAUSE_SECONDS = 0.05
 # It passes over most entries, so it can take more at once than a worker.
 BATCH_FACTOR = 4
 
@@ -81,7 +81,7 @@ class Observer:
         self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
         self._watches = watches
         self.batch_size = bus.settings.batch_size * BATCH_FACTOR
-        self._dull_batches = 0
+        self._idle_batches = 0
 
     async def reset(self) -> None:
         """An observer keeps nothing between batches."""
@@ -98,9 +98,9 @@ class Observer:
         for watch, records in work:
             await watch.on_records(records)
         await self.cursor.advance(first, last)
-        self._dull_batches = 0 if work else self._dull_batches + 1
-        if self._dull_batches > DULL_BATCHES and len(entries) < self.batch_size:
-            await asyncio.sleep(DOZE_SECONDS)
+        self._idle_batches = 0 if work else self._idle_batches + 1
+        if self._idle_batches > IDLE_BATCHES and len(entries) < self.batch_size:
+            await asyncio.sleep(IDLE_PAUSE_SECONDS)
 
 
 def observe(bus: Bus, name: str, kind: str, *watches: RecordHandler) -> Job:
@@ -128,7 +128,7 @@ def reacting(
             try:
                 outbox += GUARD.run(record.stream, record.version, name, record.id, react, record)
             except Exception as crash:
-                await _bury(bus, name, record, crash)
+                await _dead_letter(bus, name, record, crash)
         await publish_all(bus.redis, outbox)
 
     return RecordHandler(interest, on_records)
@@ -149,7 +149,7 @@ def address(name: str, cause: Record, sends: Iterable[SendCommand]) -> list[Addr
     return addressed
 
 
-async def _bury(bus: Bus, name: str, record: Record, crash: Exception) -> None:
+async def _dead_letter(bus: Bus, name: str, record: Record, crash: Exception) -> None:
     log.error("dead letter", reader=name, stream=record.stream, version=record.version, cause=repr(crash))
     fields: Any = {
         "reader": name,

@@ -68,7 +68,7 @@ class Draft(Generic[S]):
         if (aggregate := self.aggregates.get(stream)) is None:
             damage = self._loaded[stream]
             assert isinstance(damage, DamagedStream)
-            self.bury(incoming, damage)
+            self.dead_letter(incoming, damage)
             return
 
         self._sources.inputs = None
@@ -81,7 +81,7 @@ class Draft(Generic[S]):
         except NotLoaded:
             raise
         except Exception as crash:
-            self.bury(incoming, crash)
+            self.dead_letter(incoming, crash)
             return
 
         touched = self._touch(stream, aggregate.version, incoming.at)
@@ -101,7 +101,7 @@ class Draft(Generic[S]):
         row.seen_key, row.sender = touched.seen_key, sender
         row.outcome = self._outcomes[stream, sender] = f"{envelope.digest()} {touched.after} {refusal_json}"
 
-    def bury(self, incoming: Incoming, crash: Exception) -> None:
+    def dead_letter(self, incoming: Incoming, crash: Exception) -> None:
         """Send a command to the dead letters. It isn't remembered, so it can be sent again after a fix."""
         envelope = incoming.envelope
         # An exception's text may quote hidden state, so only operators get it, with the dead letter.

@@ -17,7 +17,7 @@ class Incoming(Struct, frozen=True, gc=False):
     fault: Refusal | None = None
 
 
-def take_in(entries: list[Entry], partition: Partition) -> list[Incoming]:
+def read_incoming(entries: list[Entry], partition: Partition) -> list[Incoming]:
     prefix = f"{partition}."
     batch = []
     for entry_id, fields in entries:

@@ -14,7 +14,7 @@ from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
 from runebus.bus.worker.cache import AggregateCache, LoadedAggregate
 from runebus.bus.worker.draft import Draft
-from runebus.bus.worker.intake import Incoming, take_in
+from runebus.bus.worker.intake import Incoming, read_incoming
 from runebus.bus.worker.reporting import report_commit
 from runebus.errors import RunebusError
 from runebus.store.connection import Entry
@@ -69,14 +69,14 @@ class Worker(Generic[S]):
     async def tick(self) -> None:
         if self._pending is not None:
             await asyncio.shield(self._pending.task)
-        await self._ring_alarms()
+        await self._fire_alarms()
 
     async def handle(self, entries: list[Entry]) -> None:
         """A large batch's commit is not waited for, and the next batch is decided while the store works.
 
         That decision stands only if the commit went through as drafted, and is committed only after it.
         """
-        batch, pending = take_in(entries, self._partition), self._pending
+        batch, pending = read_incoming(entries, self._partition), self._pending
         drafted = None
         if pending is not None:
             if self.is_committing:
@@ -127,10 +127,10 @@ class Worker(Generic[S]):
         self.aggregates.keep(draft.decided())
         report_commit(self._decider.kind, draft.commit)
         if draft.has_due_alarm:
-            await self._ring_alarms()
+            await self._fire_alarms()
         return not first_outcomes
 
-    async def _ring_alarms(self) -> None:
+    async def _fire_alarms(self) -> None:
         """Turn the alarms that are due into commands, and note any outage that has just ended."""
         keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
         limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
@@ -148,7 +148,7 @@ class Worker(Generic[S]):
         try:
             await until_loaded(partial(draft.add, incoming))
         except RunebusError as error:
-            draft.bury(incoming, error)
+            draft.dead_letter(incoming, error)
 
 
 def decide_commands(bus: Bus, decider: Decider[Any], content: ContentStore) -> Job:

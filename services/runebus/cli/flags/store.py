@@ -15,7 +15,7 @@ import uvloop
 from cyclopts import Parameter
 from redis.exceptions import MovedError, OutOfMemoryError, RedisError
 
-from runebus.archive.storage.location import default_data_folder, follow_data_folder, insist_on
+from runebus.archive.storage.location import default_data_folder, follow_data_folder, require_archive_at
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
@@ -85,7 +85,7 @@ def run(
             if not store.redis:
                 await follow_data_folder(redis, data)
             if store.archive:
-                await insist_on(unconfirmed(redis), store.archive)
+                await require_archive_at(unconfirmed(redis), store.archive)
             return await work(Bus(url, redis, settings or BusSettings(), archive=store.archive, data=data))
 
     if store.replicas and not store.redis:

@@ -68,15 +68,15 @@ class ChildProcess:
 
 
 @asynccontextmanager
-async def sidecar(service: str, variables: Mapping[str, object]) -> AsyncIterator[ChildProcess]:
-    car = ChildProcess(service, variables)
-    keeper = asyncio.create_task(car.keep())
+async def in_child_process(service: str, variables: Mapping[str, object]) -> AsyncIterator[ChildProcess]:
+    process = ChildProcess(service, variables)
+    keeper = asyncio.create_task(process.keep())
     try:
         # It loads its modules while we load ours.
-        await asyncio.wait([keeper, car.launched], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([keeper, process.launched], return_when=asyncio.FIRST_COMPLETED)
         if keeper.done():
             raise RunebusError(f"can't start the {service} service: {keeper.exception()}")
-        yield car
+        yield process
     finally:
         await cancel_all([keeper])
 

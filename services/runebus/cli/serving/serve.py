@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from runebus.archive.archiver.settings import ArchiveSettings
-from runebus.archive.moving import settle_on
+from runebus.archive.moving import use_archive_at
 from runebus.bus.budget import GUARD
 from runebus.bus.job import Bus
 from runebus.bus.partitions import check_partition_count, ensure_partitions
@@ -26,16 +26,16 @@ from runebus.cli.flags.gateway import GatewayFlags
 from runebus.cli.flags.store import StoreFlags, run
 from runebus.cli.flags.variables import point_out_misspelt_variables
 from runebus.cli.output.logs import Level, configure_logs
-from runebus.cli.serving.child_process import sidecar
+from runebus.cli.serving.child_process import in_child_process
 from runebus.cli.serving.services import jobs_named
 from runebus.client.urls import split_http_url
 from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
-from runebus.heap import settle_heap
+from runebus.heap import freeze_heap
 from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, find_deployment
 from runebus.host.running import hosting
 from runebus.operations.http.settings import HttpSettings, listed, proxy_network
-from runebus.operations.roster import announcing
+from runebus.operations.processes import announcing
 from runebus.store.connection import without_secrets
 
 if TYPE_CHECKING:
@@ -153,11 +153,11 @@ def run_services(
 
     async def work(bus: Bus) -> None:
         if new_archive:
-            await settle_on(bus.redis, new_archive)
+            await use_archive_at(bus.redis, new_archive)
         partitions = await ensure_partitions(bus.redis, serving.partitions)
         async with AsyncExitStack() as stack:
-            cars = {
-                name: await stack.enter_async_context(sidecar(name, _variables(bus, serving)))
+            children = {
+                name: await stack.enter_async_context(in_child_process(name, _variables(bus, serving)))
                 for name in apart
             }
             here = [name for name in names if name not in (GATEWAY, *apart)]
@@ -177,7 +177,11 @@ def run_services(
                 return dict.fromkeys(here, True) | host.health_of_services() | gateway_health()
 
             def health() -> dict[str, bool]:
-                return host.health() | {name: car.is_ready for name, car in cars.items()} | gateway_health()
+                return (
+                    host.health()
+                    | {name: process.is_ready for name, process in children.items()}
+                    | gateway_health()
+                )
 
             line = (
                 f"ready services={','.join(names)} partitions={partitions} redis={without_secrets(bus.url)}"
@@ -185,9 +189,9 @@ def run_services(
             for name, listener in _listeners(bus, health, gateway, http):
                 line += f" {name}={await stack.enter_async_context(listener)}"
             await stack.enter_async_context(announcing(bus.redis, health_of_services, deployment.names))
-            for car in cars.values():
-                await car.until_ready()
-            settle_heap()
+            for process in children.values():
+                await process.until_ready()
+            freeze_heap()
             print(line, flush=True)
             await host.until_failure()
             # The gateway alone has no job that could fail.

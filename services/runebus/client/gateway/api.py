@@ -20,7 +20,7 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Problem
 from runebus_contracts.gateway_http import Login, RefreshRequest
 
-# A refresh may mend these: after a change of the gateway's secret, only refresh tokens still work.
+# A refresh may fix these: after a change of the gateway's secret, only refresh tokens still work.
 STALE_TOKEN = (GatewayCode.TOKEN_EXPIRED, GatewayCode.UNAUTHENTICATED)
 
 _TOKENS = "/v1/tokens"

@@ -61,7 +61,7 @@ class Channel:
                 twin.result()
         outcome: asyncio.Future[wire.Outcome] = asyncio.get_running_loop().create_future()
         self._pending[id] = (raw, outcome)
-        self._post(raw)
+        self._enqueue(raw)
         try:
             return await outcome
         finally:
@@ -75,7 +75,7 @@ class Channel:
             number, inbox = next(self._numbers), _Inbox()
             raw = _checked(wire.Subscribe(number, stream, after, parts))
             self._subscriptions[number] = (raw, inbox)
-            self._post(raw)
+            self._enqueue(raw)
             try:
                 while isinstance(item := await inbox.get(), wire.Update):
                     after = item.version
@@ -94,7 +94,7 @@ class Channel:
             await cancel_all([self._task])
         self._fail(RunebusError("the client was closed"))
 
-    def _post(self, raw: bytes) -> None:
+    def _enqueue(self, raw: bytes) -> None:
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._stay_connected())
         if self._outbox is not None:
@@ -102,7 +102,7 @@ class Channel:
 
     def _resend(self, id: str) -> None:
         if id in self._pending:
-            self._post(self._pending[id][0])
+            self._enqueue(self._pending[id][0])
 
     def _unsubscribe(self, number: int) -> None:
         if self._subscriptions.pop(number, None) and self._outbox is not None:
@@ -184,7 +184,7 @@ class Channel:
         while self._api.login is not None:
             await asyncio.sleep(max(seconds * 0.7, 0.5))
             await self._refresh()
-            self._post(_encode(wire.Hello(self._api.login.token)))
+            self._enqueue(_encode(wire.Hello(self._api.login.token)))
             seconds = self._api.login.expires_in
 
     def _deliver(self, message: wire.ServerMessage) -> None:

@@ -46,7 +46,7 @@ def _with_plain_requests(app: Any) -> Any:
     return plain
 
 
-class _Server(uvicorn.Server):
+class _UvicornServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Signals belong to the command that runs us."""
@@ -81,7 +81,7 @@ async def serving(
         timeout_graceful_shutdown=LINGER_SECONDS,
         ws=sockets or "none",
     )
-    server = _Server(config)
+    server = _UvicornServer(config)
     task = asyncio.create_task(server.serve([listener]))
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

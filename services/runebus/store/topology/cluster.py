@@ -32,7 +32,7 @@ class Cluster:
             self._clients[name] = self._address.client(name)
         return self._clients[name]
 
-    def doubt(self) -> None:
+    def mark_stale(self) -> None:
         self._is_stale = True
 
     def is_primary(self, name: str) -> bool:
@@ -44,7 +44,7 @@ class Cluster:
                 if self._is_stale and time.monotonic() - self._mapped_at >= LEAST_MAP_SECONDS:
                     await self.slots()
         if not (name := self._owners[key_slot(key)]):
-            self.doubt()
+            self.mark_stale()
             raise ConnectionError(f"no primary is known for slot {key_slot(key)}")
         return name
 

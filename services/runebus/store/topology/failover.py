@@ -36,7 +36,7 @@ def _endpoint(*address: object) -> _Endpoint:
 
 @cache
 def following_failovers(plain: type[AbstractConnection]) -> type[AbstractConnection]:
-    class Following(plain):  # type: ignore[misc, valid-type]
+    class FailoverAwareConnection(plain):  # type: ignore[misc, valid-type]
         def __init__(self, **options: Any) -> None:
             super().__init__(**options)
             self._endpoint = _endpoint(*map(options.get, ("host", "port", "path")))
@@ -65,4 +65,4 @@ def following_failovers(plain: type[AbstractConnection]) -> type[AbstractConnect
                 await self.disconnect(nowait=True)
                 raise NotPrimary from None
 
-    return Following
+    return FailoverAwareConnection

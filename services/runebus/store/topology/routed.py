@@ -30,7 +30,7 @@ _NOT_NOW = {"ASK", "CLUSTERDOWN", "MASTERDOWN", "MOVED", "NOREPLICAS", "READONLY
 class Servers(Protocol):
     def client(self, name: str) -> Redis: ...
 
-    def doubt(self) -> None:
+    def mark_stale(self) -> None:
         """Keys may have moved."""
 
     def is_primary(self, name: str) -> bool: ...
@@ -47,7 +47,7 @@ class OneServer:
     def client(self, name: str) -> Redis:
         return self._client
 
-    def doubt(self) -> None:
+    def mark_stale(self) -> None:
         """Every key is here."""
 
     def is_primary(self, name: str) -> bool:
@@ -125,7 +125,7 @@ class Routed(Redis):
             except ResponseError as error:
                 if error.status_code not in _NOT_NOW:
                     raise
-                self.servers.doubt()
+                self.servers.mark_stale()
                 if not isinstance(error, AskError) or redirects == MAX_REDIRECTS:
                     raise ConnectionError(f"{error.status_code}: {error}") from None
                 name, asking = beside(name, error.host, error.port), not isinstance(error, MovedError)
@@ -159,7 +159,7 @@ class Routed(Redis):
                 if asking:
                     await connection.send_command("ASKING")
                     await connection.read_response()
-                lent: Any = _Lent(connection)
+                lent: Any = _BorrowedConnection(connection)
                 pipeline = Pipeline(lent, self.response_callbacks, atomic, None)
                 pipeline.command_stack = [(args, dict(options)) for args, options in commands]
                 answers = await pipeline.execute(raise_on_error=False)
@@ -171,7 +171,7 @@ class Routed(Redis):
                 await pool.release(connection)
         except (ConnectionError, TimeoutError, asyncio.CancelledError):
             # A caller may give up on a primary that hangs before the socket does.
-            self.servers.doubt()
+            self.servers.mark_stale()
             raise
 
 
@@ -206,7 +206,7 @@ class _RoutedPipeline(Pipeline):
     async def watch(self, *names: Any) -> Any:  # type: ignore[override]
         """From here on it is an ordinary pipeline on one primary. Read its writes back to confirm them."""
         servers = self._client.servers
-        servers.doubt()
+        servers.mark_stale()
         self.connection_pool = servers.client(await servers.owner(_key_in(names))).connection_pool
         return await super().watch(*names)
 
@@ -224,7 +224,7 @@ class _RoutedPipeline(Pipeline):
         return answers
 
 
-class _Lent:
+class _BorrowedConnection:
     """A pool of one connection, which its lender goes on using afterwards."""
 
     def __init__(self, connection: Any) -> None:

@@ -29,13 +29,13 @@ async def _lanes(target: Target, count: int) -> AsyncIterator[list[Lane]]:
     async def pull(player: str) -> Lane:
         album = stream_of(player, gacha.KIND)
         for delivery in itertools.count(3, 2):
-            record = await lines.to(album).send(album, player, gacha.Pull(BANNER, PURPOSE), delivery)
+            record = await senders.to(album).send(album, player, gacha.Pull(BANNER, PURPOSE), delivery)
             if not any(events_in(record, gacha.PullDelivered)):
                 raise RunebusError(f"a pull by {player} was not delivered")
             yield
 
     pullers = await for_each(range(count), new_player)
-    async with target.log_lines(gacha.KIND) as lines:
+    async with target.log_senders(gacha.KIND) as senders:
         yield [pull(player) for player in pullers]
 
 

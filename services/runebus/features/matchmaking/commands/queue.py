@@ -170,7 +170,7 @@ def confirm(
     say_json({"named": not revoke}) if json else say(f"{player} {may} join a staked ladder.")
 
 
-class _Length(Struct):
+class _QueueLength(Struct):
     queue: str
     waiting: int
     longest_wait_seconds: int
@@ -180,13 +180,13 @@ class _Length(Struct):
 def list_queues(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Each queue that has been used, and how many wait in it."""
 
-    async def work(context: CliContext) -> list[_Length]:
+    async def work(context: CliContext) -> list[_QueueLength]:
         found = []
         for stream in sorted([stream async for stream in context.store.streams(QUEUE.kind)]):
             waiting = (await context.store.load(QUEUE, stream)).state.waiting
             now = await context.store.now(stream)
             since = next((ticket.since for ticket in waiting.oldest_first()), now)
-            found.append(_Length(stream, len(waiting.tickets), (now - since) // 1000))
+            found.append(_QueueLength(stream, len(waiting.tickets), (now - since) // 1000))
         return found
 
     found = run(store, work)

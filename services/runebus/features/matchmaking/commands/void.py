@@ -24,7 +24,7 @@ from runebus_domain.matchmaking import PAIRING
 GROUP = "Operate"
 
 
-class _Reversed(Struct):
+class _TakenBack(Struct):
     """`runes_short` is what the player no longer had."""
 
     player: str
@@ -45,7 +45,7 @@ def void(
     """
     name = operator(by)
 
-    async def work(context: CliContext) -> list[_Reversed]:
+    async def work(context: CliContext) -> list[_TakenBack]:
         await context.store.matches.last_version(match)
         stream = pairing_of(match)
         pairing = (await context.store.load(PAIRING, stream)).state if stream else None
@@ -82,7 +82,7 @@ def void(
 
 async def _reversed(
     context: CliContext, match: str, player: str, has_runes: bool, before: dict[str, int]
-) -> _Reversed:
+) -> _TakenBack:
     async def answer(kind: str, command: str, field: str) -> Record:
         stream = stream_of(player, kind)
 
@@ -93,7 +93,7 @@ async def _reversed(
 
         return await context.wait_for(look, f"{match} is void")
 
-    change = _Reversed(player)
+    change = _TakenBack(player)
     for result in events_in(await answer(matchmaking.KIND, "void_result", "match"), matchmaking.ResultVoided):
         change.trophies = result.trophies_change
     if has_runes:

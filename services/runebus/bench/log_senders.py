@@ -24,7 +24,7 @@ _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
 
 
-class LogLine:
+class LogSender:
     """For one partition. It sends nothing twice, so any fault of the store ends the run."""
 
     def __init__(self, redis: Redis, partition: Partition, position: str) -> None:
@@ -33,7 +33,7 @@ class LogLine:
         self._loop = asyncio.get_running_loop()
         self._ids = itertools.count()
         self._outbox: list[bytes] = []
-        self._has_mail = asyncio.Event()
+        self._has_queued = asyncio.Event()
         self._awaited: dict[str, tuple[int, asyncio.Future[Record]]] = {}
         self.tasks = [asyncio.create_task(job) for job in (self._write(), self._read(position))]
         for task in self.tasks:
@@ -42,17 +42,17 @@ class LogLine:
     def send(self, stream: str, actor: str, command: Any, version: int) -> asyncio.Future[Record]:
         """Gives the stream's record at `version`, as a reader of the log gets it. A refusal fails it."""
         if not self._outbox:
-            self._has_mail.set()
+            self._has_queued.set()
         self._outbox.append(_encode(Envelope(str(next(self._ids)), stream, actor, command)))
         arrival: asyncio.Future[Record] = self._loop.create_future()
         self._awaited[stream] = version, arrival
         return arrival
 
     async def _write(self) -> None:
-        while await self._has_mail.wait():
-            mail, self._outbox = self._outbox, []
-            self._has_mail.clear()
-            await publish(self._redis, self._partition, mail)
+        while await self._has_queued.wait():
+            batch, self._outbox = self._outbox, []
+            self._has_queued.clear()
+            await publish(self._redis, self._partition, batch)
 
     async def _read(self, after: str) -> None:
         async for page in new_pages(self._redis, PartitionKeys(self._partition).log, after):
@@ -75,16 +75,16 @@ class LogLine:
                     arrival.set_exception(error)
 
 
-class LogLines(dict[Partition, LogLine]):
-    def to(self, stream: str) -> LogLine:
+class LogSenders(dict[Partition, LogSender]):
+    def to(self, stream: str) -> LogSender:
         return self[partition_of(stream)]
 
 
 @asynccontextmanager
-async def log_lines(redis: Redis, kind: str) -> AsyncIterator[LogLines]:
-    lines = LogLines()
+async def log_senders(redis: Redis, kind: str) -> AsyncIterator[LogSenders]:
+    senders = LogSenders()
     async with AsyncExitStack() as stack:
         for partition in await partitions_of(redis, kind):
-            lines[partition] = LogLine(redis, partition, await log_end(redis, partition))
-            stack.push_async_callback(cancel_all, lines[partition].tasks)
-        yield lines
+            senders[partition] = LogSender(redis, partition, await log_end(redis, partition))
+            stack.push_async_callback(cancel_all, senders[partition].tasks)
+        yield senders

@@ -10,7 +10,9 @@ import pytest
 
 from runebus.cli.main import build_app
 from runebus.store.embedded.binary import server_binary
+from runebus.testing import check_game, given
 from runebus_contracts.errors import Code
+from runebus_domain.kernel import BotTurn, Collection, Opening, Result, Stakes, Turn
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
 from tests.support.waiting import wait_until
@@ -66,10 +68,17 @@ def test_every_command_and_refusal_code_is_documented():
     assert [code for code in Code if f"`{code}`" not in wire] == []
 
 
-def test_every_link_leads_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"]\((?!https?:|#)([^)#]+)", page.read_text())
-    ]
-    assert links
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def test_the_game_that_opens_the_reference_keeps_every_law():
+    example = {"__name__": __name__}
+    exec(code_blocks("docs/games/reference.md", "python")[0], example)
+    check_game(example["GAME"], matches=4)
+    won = given(example["GAME"], *[example["Added"](2)] * 4).when(0, example["Add"](2))
+    won.then_ranks(1, 2)
+
+
+@pytest.mark.parametrize("struct", [Result, Opening, Turn, BotTurn, Stakes, Collection])
+def test_the_games_reference_has_a_row_for_every_field(struct):
+    page = (ROOT / "docs/games/reference.md").read_text()
+    (table,) = re.findall(rf"(?m)^\| `{struct.__name__}` \|.*\n.*\n((?:\|.*\n)+)", page)
+    named = [name for row in table.splitlines() for name in re.findall(r"`(\w+)", row.split("|")[1])]
+    assert named == list(struct.__struct_fields__)

@@ -14,8 +14,10 @@ from runebus.analytics.writing.catching_up import catch_up_tables, rebuild
 from runebus.archive.storage import Storage
 from runebus.bus.streams.archived import table_files
 from runebus.extension import Aggregate, Service
-from runebus.extension.tables import View
+from runebus.extension.tables import Columns, Shown, View
+from runebus.host.checks import check_services
 from runebus.host.deployment import Deployment
+from runebus.host.services import BrokenService
 from runebus_contracts.record import StoredRecord
 from tests.analytics import polls
 from tests.analytics.analyst import DEPLOYMENT, GAMES, RESIGN
@@ -170,3 +172,28 @@ def test_a_secret_id_stays_hidden_when_its_service_is_left_out(without):
         screened(deployed(without=without), "match", "invitation.0.code@2").correlation
         == "invitation.0.hidden@2"
     )
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"tables": [View("pulls", "", "")]}, "clashes with gacha: both have the table pulls"),
+        ({"tables": [View("starts", "", "")]}, "clashes with Runebus: both have the table starts"),
+        ({"tables": [Columns("seats", {"stake": "1"})]}, "ledger: both have the column seats.stake"),
+        ({"tables": [Columns("seats", {"won": "1"})]}, "Runebus: both have the column seats.won"),
+        ({"tables": [Columns("moves", {"x": "1"})]}, "only matches and seats take them"),
+        ({"tables": [View("My votes", "", "")]}, "has the table 'My votes'"),
+        ({"tables": polls.VOTES}, "needs a list of Table"),
+        ({"tables": [replace(polls.VOTES, kind="guild")]}, "from the kind guild, which no service has"),
+        (
+            {"tables": [replace(polls.VOTES, row=msgspec.defstruct("Row", [("a", dict)]))]},
+            "the column a must be",
+        ),
+        ({"stats": [replace(ENDINGS.stats[0], name="runes")]}, "both have the section of stats runes"),
+        ({"stats": [replace(ENDINGS.stats[0], name="games")]}, "both have the section of stats games"),
+        ({"aggregates": [Aggregate(polls.POLL, analysts=Shown("choice"))]}, "a list of fields"),
+    ],
+)
+def test_tables_that_clash_or_are_malformed_are_refused_by_name(changes, cause):
+    with pytest.raises(BrokenService, match=f"the service polls .*{cause}"):
+        check_services([*DEPLOYMENT.services.values(), replace(polls.SERVICE, **changes)], ())

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from runebus.extension.players import Readers, SeenBy
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch
+from runebus.extension.tables import Table
 from runebus.host.services import BrokenService, left_out, load_service, service_names
+from runebus.host.table_checks import CORE_CLAIMS, table_claims, table_malformations
 from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.content import ContentFolder
 
@@ -23,6 +25,7 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
         **{(sort, name): "Runebus" for name in built_in for sort in ("name", "reactor or watch")},
         **{("workload", name): "Runebus" for name in CORE_WORKLOADS},
         **{("kind", kind): "Runebus" for kind in _RESERVED_KINDS},
+        **dict.fromkeys(CORE_CLAIMS, "Runebus"),
     }
     for service in services:
         _well_formed(service)
@@ -39,6 +42,10 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
             assert isinstance(following, Reactor | Watch)
             if not following.optional and owners.get(("kind", following.kind), "Runebus") == "Runebus":
                 raise BrokenService(service.name, f"follows the kind {following.kind}, which no service has")
+        for table in service.tables:
+            if isinstance(table, Table) and owners.get(("kind", table.kind), "Runebus") == "Runebus":
+                cause = f"makes the table {table.name} from the kind {table.kind}, which no service has"
+                raise BrokenService(service.name, cause)
 
 
 def loadable_services() -> tuple[list[Service], list[BrokenService]]:
@@ -90,6 +97,7 @@ def _malformations(service: Service) -> Iterator[str]:
     for aggregate in service.aggregates:
         if aggregate.players is not None and (fault := _fault_in_players(aggregate)):
             yield f"opens the kind {aggregate.kind} to players, but {fault}"
+    yield from table_malformations(service)
     for sort, name in _claims(service):
         if sort in ("name", "kind", "reactor or watch") and not _NAME.fullmatch(name):
             yield f"has the {sort} {name!r}; that takes {_NAME_RULE}"
@@ -120,6 +128,7 @@ def _claims(service: Service) -> Iterator[tuple[str, str]]:
     """What only one service may have."""
     yield "name", service.name
     yield from (("kind", aggregate.kind) for aggregate in service.aggregates)
+    yield from table_claims(service)
     yield from (("content", name) for name in service.content)
     yield from (("command", name) for name in service.commands_by_name)
     yield from (("workload", name) for name in service.hooks.workloads)

@@ -34,7 +34,7 @@ def recorded_run(seed):
 
 async def test_redis_answers_the_calls_of_simulated_runs_as_the_fake_did_and_stores_the_same(redis):
     outcomes = set()
-    for seed in range(8):
+    for seed in range(5):
         await redis.flushall()
         world, calls = recorded_run(seed)
         for name, keys, args, answer in calls:

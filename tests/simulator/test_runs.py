@@ -9,7 +9,7 @@ from runebus.bus.worker.worker import Worker
 from runebus.extension import Aggregate
 from runebus.features.matchmaking.bots import Bots
 from runebus.host.deployment import Deployment, find_deployment
-from runebus.testing.simulation.faults import FaultOptions
+from runebus.testing.simulation.faults import RATES, FaultOptions
 from runebus_contracts import ledger
 from runebus_domain.gacha import reactions
 from tools.simulator.campaign import Tally
@@ -63,7 +63,8 @@ def test_a_store_that_loses_acknowledged_writes_whole_keeps_its_books():
     assert tally.totals["acknowledgements rolled back"] > 0
 
 
-def test_a_loss_of_acknowledged_writes_that_a_reactor_does_not_notice_leaves_a_saga_stuck():
+def test_a_loss_of_acknowledged_writes_that_a_reactor_does_not_notice_leaves_a_saga_stuck(monkeypatch):
+    monkeypatch.setitem(RATES, "rollback", 0.15)
     caught("stuck", FaultOptions(rollbacks="unnoticed"))
 
 
@@ -83,6 +84,7 @@ def test_a_worker_that_keeps_what_it_decided_during_a_commit_that_met_retries_is
         await commit(*arguments)
         return True
 
+    monkeypatch.setitem(RATES, "network", 0.2)
     monkeypatch.setattr(Worker, "_commit", always_as_drafted)
     caught("stale:")
 

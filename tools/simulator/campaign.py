@@ -51,7 +51,7 @@ def run_all(seeds: range, options: FaultOptions, jobs: int) -> Iterator[Run]:
 def _run_one(seed: int, options: FaultOptions) -> Run:
     run = simulate(seed, options)
     # All that a run leaves is garbage. Collecting it once is cheaper than doing so as it grows.
-    gc.collect()
+    gc.collect(0 if seed % 100 else 2)
     return run
 
 

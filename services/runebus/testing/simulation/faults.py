@@ -20,7 +20,7 @@ STORM_MS = 400_000
 Rollbacks: TypeAlias = Literal["unacknowledged", "recent", "unnoticed"]
 
 # For each message, for each call to the store, for each batch, and for each commit.
-_RATES = {"network": 0.06, "crash": 0.007, "pause": 0.0045, "rival": 0.01, "skip": 0.015, "rollback": 0.03}
+RATES = {"network": 0.06, "crash": 0.008, "pause": 0.005, "rival": 0.01, "skip": 0.015, "rollback": 0.03}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Chance:
         self.faults: Counter[str] = Counter()
         self.trace: list[str] | None = [] if tracing else None
         self.settings, self.partitions, start = BusSettings(), 1, FIRST_DAY * DAY_MS + DAY_MS // 2
-        self._rates = dict.fromkeys(_RATES, 0.0)
+        self._rates = dict.fromkeys(RATES, 0.0)
         if has_faults:
             # Some runs cross midnight, when daily limits start again, and some see other dated content.
             start = (FIRST_DAY + random.randrange(28)) * DAY_MS - random.randrange(600_000)
@@ -52,7 +52,7 @@ class Chance:
                 cache_size=1 if random.random() < 0.1 else 10_000,
             )
             self.partitions = random.choice([1, 1, 2])
-            self._rates = {name: rate * random.choice([0, 1, 1, 3]) for name, rate in _RATES.items()}
+            self._rates = {name: rate * random.choice([0, 1, 1, 3]) for name, rate in RATES.items()}
         self.loop = VirtualLoop(start)
         self._calm_from = start
 

@@ -30,11 +30,11 @@ test-lowest: | $(BIN)/uv
 
 FAULTS ?= 200
 chaos: .venv/.dev
-	$(BIN)/python -m chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+	$(BIN)/python -m tools.chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
 
 drills: .venv/.dev
-	$(BIN)/python -m chaos traps
-	$(BIN)/python -m chaos drills
+	$(BIN)/python -m tools.chaos traps
+	$(BIN)/python -m tools.chaos drills
 
 EXAMPLES ?= 5000
 fuzz: .venv/.dev
@@ -49,21 +49,21 @@ lint: .venv/.dev
 install: .venv/.runtime
 
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks.comparison $(BENCH)
+	$(BIN)/python -m tools.benchmarks.comparison $(BENCH)
 
 bench-parts: .venv/.dev
-	$(BIN)/python -m benchmarks.batching
-	$(BIN)/python -m benchmarks.spelling
-	$(BIN)/python -m benchmarks.wallet_history
-	$(BIN)/python -m benchmarks.tcg_balance
-	$(BIN)/python -m benchmarks.play_out
-	$(BIN)/python -m benchmarks.idle_sockets
-	$(BIN)/python -m benchmarks.pairing
-	$(BIN)/python -m benchmarks.analytics
-	$(BIN)/python -m benchmarks.topologies
+	$(BIN)/python -m tools.benchmarks.batching
+	$(BIN)/python -m tools.benchmarks.spelling
+	$(BIN)/python -m tools.benchmarks.wallet_history
+	$(BIN)/python -m tools.benchmarks.tcg_balance
+	$(BIN)/python -m tools.benchmarks.play_out
+	$(BIN)/python -m tools.benchmarks.idle_sockets
+	$(BIN)/python -m tools.benchmarks.pairing
+	$(BIN)/python -m tools.benchmarks.analytics
+	$(BIN)/python -m tools.benchmarks.topologies
 
 soak: .venv/.dev
-	$(BIN)/python -m benchmarks.archive_soak
+	$(BIN)/python -m tools.benchmarks.archive_soak
 
 RUNS ?= 10000
 simulate: .venv/.dev

@@ -3,12 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from chaos.checker import compare
-from chaos.faults import DECK, plan
-from chaos.told import Told
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gateway import Update
 from runebus_contracts.record import Record
+from tools.chaos.checker import compare
+from tools.chaos.faults import DECK, plan
+from tools.chaos.told import Told
 
 WALLET, ACTOR = "wallet.0.ann", "operator.chaos"
 

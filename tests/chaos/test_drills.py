@@ -1,4 +1,4 @@
-from chaos.drills import spins
+from tools.chaos.drills import spins
 
 
 def test_a_process_spins_if_it_never_rests_in_an_outages_second_half():

@@ -4,12 +4,12 @@ import asyncio
 
 import pytest
 
-from chaos.checker import lost
-from chaos.faults import FAILOVERS
-from chaos.load import Load
-from chaos.system import patient, running
 from runebus.client import BusClient
 from runebus.tasks import cancel_all
+from tools.chaos.checker import lost
+from tools.chaos.faults import FAILOVERS
+from tools.chaos.load import Load
+from tools.chaos.system import patient, running
 
 GRANT = {"type": "grant_runes", "amount": 1, "reason": "chaos"}
 

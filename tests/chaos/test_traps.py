@@ -1,7 +1,7 @@
 import pytest
 
-from chaos.traps import TRAPS, spring
 from tests.support.worker import CHECKS
+from tools.chaos.traps import TRAPS, spring
 
 HARM = {
     "token": "and the store has 1",

@@ -6,13 +6,13 @@ from functools import reduce
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.tcg_balance import misses, random_deck, study
 from runebus.testing import Table, check_game
 from runebus_domain.games.tcg import GAME
 from runebus_domain.games.tcg.model import events
 from runebus_domain.games.tcg.model.commands import Plan
 from runebus_domain.kernel import Dice, Turn, plain
 from tests.tcg.duels import CONTENT
+from tools.benchmarks.tcg_balance import misses, random_deck, study
 
 # A showdown shows a plan's actions even where they leave no mark on the view, as a miss may not.
 REVEALS = [events.HandRevealed, events.UnitActed]

@@ -8,7 +8,7 @@ from runebus_domain.games.army.rules.outcome import result
 from runebus_domain.kernel import Dice
 
 # Work is counted, not timed, so that an audit cuts the same pieces. The weights follow what each thing costs
-# to decide, store and fold, and benchmarks/play_out.py checks them. To change one is to change the rules.
+# to decide, store and fold, and tools/benchmarks/play_out.py checks them. Changing one changes the rules.
 TURN_WORK = 60
 UNIT_WORK = 1
 ATTEMPT_WORK = 7

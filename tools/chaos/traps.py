@@ -12,17 +12,17 @@ from typing import Any
 import msgspec
 from redis.asyncio import Redis
 
-from chaos.checker import check
-from chaos.load import OPERATOR, SEATS
-from chaos.report import Report
-from chaos.system import PARTITIONS, System, running
-from chaos.told import Told
 from runebus.bus.publish import publish
 from runebus.client import BusClient
 from runebus.store.connection import connect
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from tools.chaos.checker import check
+from tools.chaos.load import OPERATOR, SEATS
+from tools.chaos.report import Report
+from tools.chaos.system import PARTITIONS, System, running
+from tools.chaos.told import Told
 
 PARTITION = Partition("match", 0)
 KEYS = PartitionKeys(PARTITION)

@@ -9,9 +9,6 @@ from typing import TypeAlias
 import msgspec
 from redis.asyncio import Redis
 
-from chaos.store import admin
-from chaos.system import System, patient
-from chaos.told import Heard, Told
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.log import read_log
 from runebus.bus.streams.reading import newest_streams, read_entries
@@ -25,6 +22,9 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
 from runebus_domain import ledger
+from tools.chaos.store import admin
+from tools.chaos.system import System, patient
+from tools.chaos.told import Heard, Told
 
 Streams: TypeAlias = Mapping[str, Sequence[Record]]
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from chaos.checker import check, lost
-from chaos.faults import Fault, inflict, plan
-from chaos.load import GAMES, mixed_load
-from chaos.report import Report, Violated
-from chaos.system import patient, running
 from runebus.host.deployment import find_deployment
+from tools.chaos.checker import check, lost
+from tools.chaos.faults import Fault, inflict, plan
+from tools.chaos.load import GAMES, mixed_load
+from tools.chaos.report import Report, Violated
+from tools.chaos.system import patient, running
 
 # These run twice, so that a rival takes over from one that is paused or killed.
 DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway")

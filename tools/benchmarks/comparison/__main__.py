@@ -7,14 +7,14 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from benchmarks.comparison import memory, replay
-from benchmarks.comparison.report import machine, say_report
-from benchmarks.comparison.runs import Run, install_peers, run_peer, run_runebus
-from benchmarks.comparison.targets import FLOOR, Round, ratios
-from benchmarks.peers import eventsourcing_replay
 from runebus.bench.driver import Pacing
 from runebus.cli.output.logs import configure_logs
 from runebus.cli.output.printing import say_json
+from tools.benchmarks.comparison import memory, replay
+from tools.benchmarks.comparison.report import machine, say_report
+from tools.benchmarks.comparison.runs import Run, install_peers, run_peer, run_runebus
+from tools.benchmarks.comparison.targets import FLOOR, Round, ratios
+from tools.benchmarks.peers import eventsourcing_replay
 
 REPLAYED = {"matches": 40, "moves": 500}
 REPLAYS = 5

@@ -1,4 +1,4 @@
-"""`python -m chaos.serve CHECK ...` is `runebus ...` with one of the commit's checks taken out."""
+"""`python -m tools.chaos.serve CHECK ...` is `runebus ...` with one of the commit's checks taken out."""
 
 import sys
 

@@ -10,12 +10,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from chaos.relay import Relay
-from chaos.report import Violated
-from chaos.store import Store, running_store
 from runebus.environment import environment_with
 from runebus.tasks import cancel_all
 from tests.support.processes import ROOT, RUNEBUS
+from tools.chaos.relay import Relay
+from tools.chaos.report import Violated
+from tools.chaos.store import Store, running_store
 
 T = TypeVar("T")
 
@@ -108,7 +108,7 @@ class System:
         self.endpoint = Relay(lambda: [store.primary.port])
         self._query = "" if awaited is None else f"?replicas={awaited}"
         self.balancer = Relay(lambda: [each.port for each in self.of("gateway") if each.ready.is_set()])
-        self._runebus = RUNEBUS if without is None else (sys.executable, "-m", "chaos.serve", without)
+        self._runebus = RUNEBUS if without is None else (sys.executable, "-m", "tools.chaos.serve", without)
 
     @property
     def relayed_url(self) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from redis.asyncio import Redis
 
-from chaos.relay import Relay
 from runebus.store.connection import CONNECTION_ERRORS
 from tests.support.server import OwnServer
+from tools.chaos.relay import Relay
 
 # By default a primary waits 5 s for more replicas before it sends its data to one.
 PROMPT_SYNC = ("--repl-diskless-sync-delay", "0")

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from statistics import median
 
-from benchmarks.comparison.runs import Run
-from benchmarks.comparison.targets import Ratio, Round
 from runebus.cli.output.printing import say, say_table
+from tools.benchmarks.comparison.runs import Run
+from tools.benchmarks.comparison.targets import Ratio, Round
 
 PROCESSES = ("server", "gateway", "analytics", "redis", "load")
 

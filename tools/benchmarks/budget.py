@@ -1,6 +1,6 @@
 """What the time budget costs a worker's deciding, and what a batch of loops costs.
 
-Run it as `python -m benchmarks.budget`. Times are processor time, the least of several rounds.
+Run it as `python -m tools.benchmarks.budget`. Times are processor time, the least of several rounds.
 """
 
 import time

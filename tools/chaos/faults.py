@@ -10,8 +10,8 @@ from random import Random
 from subprocess import Popen
 from typing import NamedTuple
 
-from chaos.store import admin
-from chaos.system import Replica, System, limit_files, patient
+from tools.chaos.store import admin
+from tools.chaos.system import Replica, System, limit_files, patient
 
 
 class Fault(NamedTuple):

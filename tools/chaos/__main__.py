@@ -15,19 +15,19 @@ from typing import Annotated, Literal, TypeAlias
 import uvloop
 from cyclopts import App, Parameter, validators
 
-from chaos.drills import drills
-from chaos.report import Report, Violated
-from chaos.storm import storm
-from chaos.traps import spring_every_trap
 from runebus.cli.output.logs import configure_logs
 from runebus.cli.output.printing import say, say_json, say_table
+from tools.chaos.drills import drills
+from tools.chaos.report import Report, Violated
+from tools.chaos.storm import storm
+from tools.chaos.traps import spring_every_trap
 
 MAX_VIOLATIONS_SHOWN = 30
 
 Check: TypeAlias = Literal["token", "cursor_exists", "follows", "last_exists", "seen"]
 Count: TypeAlias = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))]
 
-app = App(name="python -m chaos", help=__doc__, default_parameter=Parameter(negative=()))
+app = App(name="python -m tools.chaos", help=__doc__, default_parameter=Parameter(negative=()))
 began = time.monotonic()
 
 

@@ -11,9 +11,6 @@ import msgspec
 from msgspec.structs import replace
 from redis.asyncio import Redis
 
-from chaos.players import Player
-from chaos.system import PARTITIONS, System, patient
-from chaos.told import Told
 from runebus.bus.content.store import ContentStore
 from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
@@ -25,6 +22,9 @@ from runebus.tasks import cancel_all
 from runebus_contracts import keys
 from runebus_contracts.players import stream_of
 from runebus_domain import matchmaking
+from tools.chaos.players import Player
+from tools.chaos.system import PARTITIONS, System, patient
+from tools.chaos.told import Told
 
 OPERATOR = "operator.chaos"
 GAMES = ("army", "elementar", "tcg")

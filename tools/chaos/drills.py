@@ -13,11 +13,6 @@ from typing import Any
 import httpx
 import psutil
 
-from chaos.checker import check
-from chaos.load import OPERATOR, Load, mixed_load
-from chaos.report import Report
-from chaos.storm import REPLICAS
-from chaos.system import System, patient, running
 from runebus.client import BusClient, OutcomeUnknown
 from runebus.host.deployment import find_deployment
 from runebus.operations.audit import audit
@@ -25,6 +20,11 @@ from runebus.store.connection import connect
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from tests.support.waiting import eventually
+from tools.chaos.checker import check
+from tools.chaos.load import OPERATOR, Load, mixed_load
+from tools.chaos.report import Report
+from tools.chaos.storm import REPLICAS
+from tools.chaos.system import System, patient, running
 
 RESUME_SECONDS = 5
 OUTAGE_SECONDS = 12

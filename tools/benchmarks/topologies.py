@@ -13,9 +13,9 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks.batching import moves_per_second
 from tests.cluster.servers import LOGIN, Node, primary_and_replica, running_cluster
 from tests.support.processes import worker_process
+from tools.benchmarks.batching import moves_per_second
 
 TARGET_RATIO = 0.4
 

@@ -7,9 +7,9 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from chaos.told import Told
 from runebus.client.gateway import GatewayClient
 from runebus_contracts.gateway import MoveTemplate, Outcome, Part, Update
+from tools.chaos.told import Told
 
 KERNEL_MOVES = ("undo", "redo", "resign", "play_out")
 

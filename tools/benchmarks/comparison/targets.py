@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from benchmarks.comparison.runs import Run
+from tools.benchmarks.comparison.runs import Run
 
 # Below this, the benchmark fails.
 FLOOR = 2

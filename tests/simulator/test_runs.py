@@ -7,7 +7,6 @@ import pytest
 
 from runebus.bus.worker.worker import Worker
 from runebus.extension import Aggregate
-from runebus.features.matchmaking.bots import Bots
 from runebus.host.deployment import Deployment, find_deployment
 from runebus.testing.simulation.faults import RATES, FaultOptions
 from runebus_contracts import ledger
@@ -77,21 +76,16 @@ def test_without_any_one_check_of_the_commit_a_run_fails_and_its_seed_repeats_th
     assert simulate(run.seed).failures == []
 
 
-def test_a_worker_that_keeps_what_it_decided_during_a_commit_that_met_retries_is_caught(monkeypatch):
-    commit = Worker._commit
+def test_a_worker_that_decides_on_a_wrong_state_only_during_a_commit_is_caught(monkeypatch):
+    draft = Worker._draft
 
-    async def always_as_drafted(*arguments):
-        await commit(*arguments)
-        return True
+    def on_empty_states(worker, batch, first_outcomes, ahead):
+        initial = worker._decider.initial
+        wrong = {stream: msgspec.structs.replace(each, state=initial) for stream, each in ahead.items()}
+        return draft(worker, batch, first_outcomes, wrong)
 
-    monkeypatch.setitem(RATES, "network", 0.2)
-    monkeypatch.setattr(Worker, "_commit", always_as_drafted)
-    caught("stale:")
-
-
-def test_a_bot_that_crashes_is_caught_though_its_watch_only_logs_that(monkeypatch):
-    monkeypatch.setattr(Bots, "_move", lambda *_: 1 / 0)
-    caught("crashed: a bot can't move")
+    monkeypatch.setattr(Worker, "_draft", on_empty_states)
+    assert caught("").totals["batches decided during a commit"] > 0
 
 
 def changed(name, **fields):

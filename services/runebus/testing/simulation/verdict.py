@@ -30,7 +30,8 @@ class RunVerdict:
         self._outcomes: dict[tuple[str, str, str], Record] = {}
         self.failures = [f"crashed: {crash}" for crash in world.crashes]
         services = world.deployment.services.values()
-        optional = {each.kind for one in services for each in (*one.reactors, *one.watches) if each.optional}
+        optional = {each.kind for service in services for each in service.reactors if each.optional}
+        optional |= {each.kind for service in services for each in service.watches if each.optional}
         for partition, keys in world.partitions.items():
             if partition.kind in world.deciders:
                 self.failures += [*self._dead_letters(keys), *self._log(partition, keys)]

@@ -1,5 +1,8 @@
-"""The garbage collector's defaults would walk every module's objects again and again, and each batch's while
-it is still in use."""
+"""Tunes the garbage collector.
+
+By default it walks every module's objects again and again, and each batch's while they are still in use.
+That takes about a sixth of the CPU of `runebus --help`, and these thresholds save more than half of it.
+"""
 
 import gc
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from runebus.bus.budget import GUARD, OverBudget
 from runebus.bus.budget.limits import LEAST_SECONDS, VARIABLE, Budgets, configured_seconds
 from runebus.bus.budget.suspects import MAX_FAILURES
-from runebus.bus.streams.reading import DamagedStream, Fold
+from runebus.bus.streams.folding import Fold
+from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.matches.reader import MatchReader
 from runebus.matches.table import Table

@@ -3,7 +3,8 @@
 import pytest
 
 from runebus.bus.streams import reading as streams
-from runebus.bus.streams.reading import DamagedStream, Fold, replay
+from runebus.bus.streams.folding import Fold, replay
+from runebus.bus.streams.reading import DamagedStream
 from runebus_contracts import record
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.support import tally

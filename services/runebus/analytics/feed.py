@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,12 +13,13 @@ from redis.asyncio import Redis
 
 from runebus.analytics.screening import SafeRecord, Screen
 from runebus.bus.partitions import partitions_of
+from runebus.bus.streams.following import follow_log
 from runebus.bus.streams.log import read_log
 from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
 from runebus.host.deployment import Deployment
-from runebus.store.backoff import Backoff
-from runebus.store.connection import BLOCK_MS, CONNECTION_ERRORS, Entry, id_before, read_after
+from runebus.store.connection import BLOCK_MS, CONNECTION_ERRORS, Entry, id_before
+from runebus.store.retries import retry
 from runebus.tasks import cancel_all
 from runebus_contracts import match
 from runebus_contracts.ids import Partition
@@ -88,8 +90,8 @@ class AnalystFeed:
         async def read(partition: Partition) -> None:
             start = after.get(str(partition)) or starts.get(partition, _before(since or 0))
             try:
-                async for entry in self._entries(partition, start):
-                    await queue.put(await self._item_with_retries(partition, entry))
+                async for entry in follow_log(self._redis, partition, start):
+                    await queue.put(await retry(partial(self._item, partition, entry), CONNECTION_ERRORS))
             except Exception as error:
                 await queue.put(error)
 
@@ -126,30 +128,9 @@ class AnalystFeed:
     async def _start(self, partition: Partition, since: int | None) -> str:
         return _before(since) if since is not None else await log_end(self._redis, partition)
 
-    async def _entries(self, partition: Partition, position: str) -> AsyncIterator[Entry]:
-        backoff = Backoff()
-        while True:
-            try:
-                async for entry in read_log(self._redis, partition, position):
-                    position = entry[0].decode()
-                    yield entry
-                # Only a wake-up: what lies before Redis's first entry may be in the archive by now.
-                await read_after(self._redis, PartitionKeys(partition).log, position, 1)
-                backoff.reset()
-            except CONNECTION_ERRORS:
-                await backoff.wait()
-
     async def _item(self, partition: Partition, entry: Entry) -> FeedItem:
         record = await self.safe(partition.kind, read_logged(partition, entry))
         return FeedItem(str(partition), entry[0].decode(), record)
-
-    async def _item_with_retries(self, partition: Partition, entry: Entry) -> FeedItem:
-        backoff = Backoff()
-        while True:
-            try:
-                return await self._item(partition, entry)
-            except CONNECTION_ERRORS:
-                await backoff.wait()
 
 
 async def log_end(redis: Redis, partition: Partition) -> str:

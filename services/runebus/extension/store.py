@@ -14,7 +14,7 @@ from runebus.bus.job import Bus
 from runebus.bus.observers.observer import address
 from runebus.bus.publish import publish_all
 from runebus.bus.streams import reading
-from runebus.bus.streams.reading import Step
+from runebus.bus.streams.folding import Step, replay
 from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
 from runebus.matches.reader import MatchReader
 from runebus_contracts.envelope import Envelope
@@ -92,7 +92,7 @@ class Store:
 
     def replay(self, decider: Decider[S], stream: str, until: int | None = None) -> AsyncIterator[Step[S]]:
         """Each record, with its `change` and the `state` after it."""
-        return reading.replay(self.redis, decider, stream, until)
+        return replay(self.redis, decider, stream, until)
 
     def streams(self, kind: str) -> AsyncIterator[str]:
         """Every stream of a kind, the newest first."""

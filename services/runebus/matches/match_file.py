@@ -10,6 +10,7 @@ from redis.asyncio import Redis
 from runebus.archive.storage.sealed import UnreadableFile, read_seal, seal
 from runebus.bus.content.store import ContentStore
 from runebus.bus.streams import reading as streams
+from runebus.bus.streams.folding import Fold
 from runebus.errors import RunebusError
 from runebus.host.games import installed_games
 from runebus.matches.reader import MatchReader, MatchStep, check_version
@@ -64,7 +65,7 @@ class MatchFile:
 
     async def replay(self, until: int | None = None) -> AsyncIterator[MatchStep]:
         check_version(self.stream, until, len(self._exported.records))
-        async for step in streams.Fold(self._decider, self.stream, None).steps(self._entries(until)):
+        async for step in Fold(self._decider, self.stream, None).steps(self._entries(until)):
             yield cast(MatchStep, step)
 
     async def _entries(self, until: int | None) -> AsyncIterator[Entry]:

@@ -10,6 +10,7 @@ from runebus.bus.budget.games import with_budget
 from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.streams import reading as streams
+from runebus.bus.streams.folding import Fold, Step, replay
 from runebus.bus.streams.following import follow_stream
 from runebus.errors import RunebusError
 from runebus.host.games import installed_games
@@ -19,7 +20,7 @@ from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.opening import pinned_content
 
-MatchStep: TypeAlias = streams.Step[Match]
+MatchStep: TypeAlias = Step[Match]
 
 
 def check_version(stream: str, version: int | None, last: int) -> None:
@@ -48,14 +49,14 @@ class MatchReader:
 
     async def replay(self, stream: str, until: int | None = None) -> AsyncIterator[MatchStep]:
         check_version(stream, until, await self.last_version(stream))
-        async for step in streams.replay(self._redis, self._decider, stream, until):
+        async for step in replay(self._redis, self._decider, stream, until):
             yield cast(MatchStep, step)
 
     async def step_at(self, stream: str, version: int | None = None) -> MatchStep:
         """By default, the latest."""
         step = None
         if stream.startswith(f"{KIND}."):
-            step = await streams.Fold(self._decider, stream, None).catch_up(self._redis, version)
+            step = await Fold(self._decider, stream, None).catch_up(self._redis, version)
         if step is None or version not in (None, step.record.version):
             check_version(stream, version, await self.last_version(stream))
             raise streams.DamagedStream(
@@ -67,7 +68,7 @@ class MatchReader:
         """The later steps that are stored by now."""
         stream, version = after.record.stream, after.record.version
         entries = streams.read_entries(self._redis, stream, version)
-        steps = streams.Fold(self._decider, stream, after.state, version).steps(entries)
+        steps = Fold(self._decider, stream, after.state, version).steps(entries)
         return [cast(MatchStep, step) async for step in steps]
 
     async def follow(self, after: MatchStep) -> AsyncIterator[MatchStep]:
@@ -76,7 +77,7 @@ class MatchReader:
             return
         stream, version = after.record.stream, after.record.version
         entries = follow_stream(self._redis, stream, version)
-        async for step in streams.Fold(self._decider, stream, after.state, version).steps(entries):
+        async for step in Fold(self._decider, stream, after.state, version).steps(entries):
             assert step.state is not None
             yield cast(MatchStep, step)
             if step.state.finished is not None:

@@ -16,15 +16,9 @@ from runebus.bus.clock import partition_time
 from runebus.bus.content.sources import RecordedSources, until_loaded
 from runebus.bus.content.store import ContentStore
 from runebus.bus.partitions import partitions_of
+from runebus.bus.streams.folding import Fold, Step
 from runebus.bus.streams.log import read_log
-from runebus.bus.streams.reading import (
-    DamagedStream,
-    Step,
-    fold_record,
-    read_entries,
-    read_record,
-    stream_version,
-)
+from runebus.bus.streams.reading import DamagedStream, read_entries, stream_version
 from runebus.bus.worker.cache import read_snapshot
 from runebus.operations.audit_scope import switched_off_kinds, unaudited
 from runebus.store.connection import order_of, scan_entries
@@ -157,17 +151,17 @@ class _PartitionAudit:
         self._report.streams += 1
         stored: Any = await self._redis.mget(self._keys.snapshot(stream))
         snapshot = read_snapshot(self._decider, stored[0] or b"")
-        state, trail = self._decider.initial, _Trail()
+        fold, trail = Fold(self._decider, stream, self._decider.initial), _Trail()
         self._trails[stream] = None
         try:
             async for entry in read_entries(self._redis, stream):
-                step = fold_record(self._decider, state, read_record(stream, trail.length + 1, entry))
+                before = fold.state
+                step = fold.take(entry)
                 trail.add(entry[1][b"json"])
-                await self._redecide(state, step)
+                await self._redecide(before, step)
                 for check in self._checks:
                     check.see(stream, step.change)
-                state = step.state
-                if snapshot and snapshot.version == trail.length and snapshot.state != state:
+                if snapshot and snapshot.version == trail.length and snapshot.state != step.state:
                     self._report.differs(
                         f"{stream}@{trail.length}", "the snapshot is not what the events give"
                     )

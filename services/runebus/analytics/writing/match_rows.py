@@ -22,7 +22,8 @@ from runebus.analytics.writing.pace import Pace
 from runebus.bus.budget import GUARD
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus
-from runebus.bus.streams.reading import DamagedStream, fold_record, read_entries, read_record
+from runebus.bus.streams.folding import fold_record
+from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
 from runebus.extension.tables import Json, Time
 from runebus_contracts.ids import partition_of

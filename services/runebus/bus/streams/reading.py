@@ -1,27 +1,22 @@
-"""Reads aggregates' streams, and folds them."""
+"""Reads aggregates' streams, whether they are in Redis or in the archive."""
 
 import heapq
 from collections.abc import AsyncIterator
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
 from runebus.archive.storage.sealed import UnreadableFile
-from runebus.bus.budget import GUARD
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.archived import ArchivedStream, Tombstone, read_archived, tombstone_place
-from runebus.bus.streams.changes import read_changes
 from runebus.errors import RunebusError
 from runebus.store.connection import Entry, order_of, read_range
 from runebus.store.topology.fast_paths import as_entries
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import StoredRecord, decode_record
-from runebus_domain.kernel.decider import Change, Decider, read_change
-
-S = TypeVar("S")
 
 PAGE = 1_000
 
@@ -37,14 +32,6 @@ class DamagedStream(RunebusError):
 
     def __init__(self, stream: str, version: int, cause: object) -> None:
         super().__init__(f"{stream} can't be read at version {version}: {cause}")
-
-
-class Step(msgspec.Struct, Generic[S], frozen=True):
-    """A record, and the state after it."""
-
-    record: StoredRecord
-    change: Change
-    state: S
 
 
 def stream_key(stream: str) -> str:
@@ -63,18 +50,6 @@ def read_record(stream: str, version: int, entry: Entry) -> StoredRecord:
     if record.version != version or record.stream != stream:
         raise DamagedStream(stream, version, f"found {record.stream} version {record.version} in its place")
     return record
-
-
-def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
-    try:
-        return GUARD.run(record.stream, record.version, "fold", None, _step, decider, state, record)
-    except Exception as error:
-        raise DamagedStream(record.stream, record.version, error) from error
-
-
-def _step(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
-    change = read_change(decider, state, record)
-    return Step(record, change, decider.evolve(state, change))
 
 
 async def read_entries(
@@ -133,65 +108,6 @@ async def stream_version(redis: Redis, stream: str) -> int:
     """The last version of a live or archived stream, or 0 if there is none."""
     length, stored = await _with_tombstone(redis, stream, "XLEN")
     return int(length) or (Tombstone.parse(stored).version if stored else 0)
-
-
-class Fold(Generic[S]):
-    """A stream's state at `version`. Each record that it takes moves it on, within the time budget.
-
-    A record that can't be read or applied raises `DamagedStream`, which names its version.
-    """
-
-    def __init__(self, decider: Decider[S], stream: str, state: S, version: int = 0) -> None:
-        self.state = state
-        self.version = version
-        self._decider = decider
-        self._stream = stream
-
-    def take(self, entry: Entry) -> Step[S]:
-        step = fold_record(self._decider, self.state, read_record(self._stream, self.version + 1, entry))
-        self.state, self.version = step.state, step.record.version
-        return step
-
-    async def steps(self, entries: AsyncIterator[Entry]) -> AsyncIterator[Step[S]]:
-        async for entry in entries:
-            yield self.take(entry)
-
-    async def catch_up(self, redis: Redis, until: int | None = None) -> Step[S] | None:
-        """Takes what the store has, more quickly than step by step. Returns the last step, if any."""
-        step = None
-        async for page in read_pages(redis, self._stream, self.version, until):
-            if len(page) > 3:
-                # Only a stream's first record tells which game's events follow.
-                self.take(page[0])
-                self._take_many(page[1:-1])
-                page = page[-1:]
-            for entry in page:
-                step = self.take(entry)
-        return step
-
-    def _take_many(self, entries: list[Entry]) -> None:
-        try:
-            self.state = GUARD.run(self._stream, self.version, "fold", len(entries), self._after, entries)
-            self.version += len(entries)
-        except Exception:
-            # Taken one by one, old formats are upcast and the record at fault is found.
-            for entry in entries:
-                self.take(entry)
-
-    def _after(self, entries: list[Entry]) -> S:
-        decider, state = self._decider, self.state
-        if not (changes := read_changes(decider.events_type(state), self._stream, self.version, entries)):
-            raise ValueError("the page can't be read in one call")
-        for change in GUARD.each(changes):
-            state = decider.evolve(state, change)
-        return state
-
-
-def replay(
-    redis: Redis, decider: Decider[S], stream: str, until: int | None = None
-) -> AsyncIterator[Step[S]]:
-    """Each step of a stream, from its first."""
-    return Fold(decider, stream, decider.initial).steps(read_entries(redis, stream, until=until))
 
 
 async def newest_streams(redis: Redis, kind: str) -> AsyncIterator[str]:

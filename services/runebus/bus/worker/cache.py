@@ -12,7 +12,8 @@ from runebus.bus.budget import GUARD
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams.archived import Tombstone, tombstone_place
-from runebus.bus.streams.reading import DamagedStream, Fold, open_archived
+from runebus.bus.streams.folding import Fold
+from runebus.bus.streams.reading import DamagedStream, open_archived
 from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of

@@ -10,7 +10,7 @@ from runebus.bus.job import Bus
 from runebus.cli.flags.games import note_unknown_game
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json
-from runebus.cli.output.times import milliseconds
+from runebus.cli.output.times import milliseconds, moment
 from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
 from runebus_contracts.ids import partition_of
@@ -97,7 +97,7 @@ def tail(
 
 
 def _say_record(record: SafeRecord) -> None:
-    when = datetime.fromtimestamp(record.at / 1000).strftime("%Y-%m-%d %H:%M:%S")
+    when = moment(record.at, local=True)
     notes = [
         record.command,
         record.retry and "(a retry)",

@@ -1,11 +1,11 @@
 """`runebus stats`, for people."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from runebus.analytics.stats.figures import CoreStats, GameStats, Players, WinRate
 from runebus.cli.output.printing import say, say_table
+from runebus.cli.output.times import moment
 from runebus.extension.tables import Section, TextTable, day_table, rate_text
 from runebus_domain.kernel.text import Span, Text
 
@@ -14,8 +14,7 @@ def say_stats(stats: CoreStats, sections: Sequence[Section[Any]]) -> None:
     if stats.as_of is None:
         say("No data yet: nothing has been played on this store. `runebus demo` plays a match.")
         return
-    newest = datetime.fromtimestamp(stats.as_of / 1000, UTC)
-    say(f"Up to {newest:%Y-%m-%d %H:%M:%S} UTC. Ranges are {stats.confidence:.0%} intervals.")
+    say(f"Up to {moment(stats.as_of)}. Ranges are {stats.confidence:.0%} intervals.")
     left = stats.left_out
     reasons = {
         "still running": left.running,

@@ -1,10 +1,10 @@
 """The server's bots: a watch of the match logs that answers with a seat's ordinary commands."""
 
 import asyncio
-from collections import OrderedDict
 
 import msgspec
 import structlog
+from cachetools import FIFOCache, LRUCache
 from redis.exceptions import RedisError
 
 from runebus.extension import MatchStep, Store, Watcher
@@ -26,8 +26,8 @@ class Bots(Watcher):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         # The latest step of each match seen that has bots.
-        self._matches: OrderedDict[str, MatchStep] = OrderedDict()
-        self._without_bots: set[bytes] = set()
+        self._matches: LRUCache[str, MatchStep] = LRUCache(max(store.cache_size, 1))
+        self._without_bots: FIFOCache[bytes, None] = FIFOCache(MAX_IGNORED)
 
     def ignores(self, stream: bytes) -> bool:
         return stream in self._without_bots
@@ -66,15 +66,10 @@ class Bots(Watcher):
             self._ignore(stream)
             return None
         self._matches[stream] = step
-        self._matches.move_to_end(stream)
-        if len(self._matches) > self.store.cache_size:
-            self._matches.popitem(last=False)
         return step
 
     def _ignore(self, stream: str) -> None:
-        if len(self._without_bots) >= MAX_IGNORED:
-            self._without_bots.clear()
-        self._without_bots.add(stream.encode())
+        self._without_bots[stream.encode()] = None
 
     async def _has_bots(self, stream: str) -> bool:
         async for first in self.store.records(stream, until=1):

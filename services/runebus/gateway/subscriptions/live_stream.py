@@ -3,7 +3,8 @@
 import asyncio
 from typing import Protocol
 
-from runebus.bus.streams.reading import DamagedStream, fold_record
+from runebus.bus.streams.folding import fold_record
+from runebus.bus.streams.reading import DamagedStream
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import busy
 from runebus.gateway.subscriptions.loader import StreamLoader

@@ -7,6 +7,7 @@ from runebus.bus.budget import GUARD
 from runebus.bus.job import Bus
 from runebus.bus.partitions import partition_count
 from runebus.bus.streams import reading as streams
+from runebus.bus.streams.folding import Fold
 from runebus.bus.worker.cache import load_aggregate
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied
@@ -40,7 +41,7 @@ class StreamLoader:
 
     async def onward(self, kind: OpenKind, start: StreamVersion) -> StreamVersion:
         """The present, from an earlier moment."""
-        fold = streams.Fold(kind.decider, start.stream, start.state, start.version)
+        fold = Fold(kind.decider, start.stream, start.state, start.version)
         await fold.catch_up(self._bus.redis)
         return StreamVersion(start.stream, fold.version, fold.state, await kind.content(fold.state))
 
@@ -66,7 +67,7 @@ class PastReader:
         self._redis = bus.redis
         self._decider = kind.decider
         self._after = after
-        self._fold = streams.Fold(kind.decider, stream, kind.decider.initial) if folds else None
+        self._fold = Fold(kind.decider, stream, kind.decider.initial) if folds else None
         self._version = 0 if folds else after
 
     async def moments(self, present: StreamVersion, until: int | None = None) -> AsyncIterator[StreamVersion]:

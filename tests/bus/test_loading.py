@@ -143,12 +143,12 @@ async def test_a_stream_that_a_failover_shortens_while_it_is_loaded_is_not_taken
 ):
     async with serving():
         await publish(redis, envelope("c1", CREATE), envelope("c2", add(2)))
-    survey, surveys = AggregateCache._survey, []
+    read_headers, headers = AggregateCache._read_headers, []
 
     async def first_with_a_record_that_is_then_lost(cache, streams):
-        surveys.append(found := await survey(cache, streams))
-        return {stream: [length + (len(surveys) == 1), *rest] for stream, (length, *rest) in found.items()}
+        headers.append(found := await read_headers(cache, streams))
+        return {stream: [length + (len(headers) == 1), *rest] for stream, (length, *rest) in found.items()}
 
-    monkeypatch.setattr(AggregateCache, "_survey", first_with_a_record_that_is_then_lost)
+    monkeypatch.setattr(AggregateCache, "_read_headers", first_with_a_record_that_is_then_lost)
     async with serving():
         assert codes(await publish(redis, envelope("c3", add(3)))) == ["ok"]

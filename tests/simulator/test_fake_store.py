@@ -26,7 +26,7 @@ def recorded_run(seed):
 
         return call
 
-    for name in ("commit", "advance", "resume", "survey", "unread", "tick"):
+    for name in ("commit", "advance", "resume", "read_headers", "unread", "tick"):
         setattr(world.functions, name, recording(name, getattr(world.functions, name)))
     play_scenes(world, scenes_of(world.deployment))
     return world, calls

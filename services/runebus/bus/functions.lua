@@ -88,7 +88,7 @@ end
 
 -- KEYS: tombstones, then stream, seen and snapshot for each aggregate. Returns, for each, its length (-1 if a
 -- key holds something else), its snapshot and its tombstone.
-local function survey(keys)
+local function read_headers(keys)
   local found = {}
   for i = 2, #keys, 3 do
     local length, snapshot = redis.pcall('XLEN', keys[i]), redis.pcall('GET', keys[i + 2])
@@ -101,7 +101,7 @@ end
 
 -- Brings an archived stream back. KEYS: tombstones, ended, commands, stream, seen. ARGV: its name, its token,
 -- the tombstone that was read, the count of records, the records, then each sender and its outcome.
-local function thaw(keys, args)
+local function unarchive(keys, args)
   if redis.call('HGET', keys[1], args[2]) ~= args[3] or redis.call('EXISTS', keys[4]) == 1 then return end
   if not (holds(keys[2], 'zset') and holds(keys[5], 'hash')) then return end
   -- It stays until the command that called for it has been answered, and has aged as any other does.
@@ -351,8 +351,8 @@ register('tick', tick, {})
 register('time', time_of, {'no-writes'})
 register('count_start', count_start, {'allow-oom'})
 register('unread', unread, {'no-writes'})
-register('survey', survey, {'no-writes'})
-register('thaw', thaw, {})
+register('read_headers', read_headers, {'no-writes'})
+register('unarchive', unarchive, {})
 register('resume', resume, {'allow-oom'})
 register('heartbeat', for_each_key(heartbeat), {'allow-oom'})
 register('lease', for_each_key(lease), {'allow-oom'})

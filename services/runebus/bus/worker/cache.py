@@ -23,7 +23,7 @@ from runebus_domain.kernel.decider import Decider
 S = TypeVar("S")
 
 # The longest that an archive which doesn't answer may hold up a batch.
-THAW_SECONDS = 3
+UNARCHIVE_SECONDS = 3
 
 
 class LoadedAggregate(Struct, Generic[S], frozen=True, gc=False):
@@ -98,12 +98,12 @@ class AggregateCache(Generic[S]):
                 found[stream] = aggregate
         if not missing:
             return found
-        surveys = await self._survey(missing)
-        if archived := {stream: tombstone for stream, (_, _, tombstone) in surveys.items() if tombstone}:
-            thaws = await asyncio.gather(*map(self._thaw, archived, archived.values()))
-            found |= {stream: damage for stream, damage in zip(archived, thaws, strict=True) if damage}
-            surveys |= await self._survey(list(archived))
-        for stream, (length, snapshot, tombstone) in surveys.items():
+        headers = await self._read_headers(missing)
+        if archived := {stream: tombstone for stream, (_, _, tombstone) in headers.items() if tombstone}:
+            failures = await asyncio.gather(*map(self._unarchive, archived, archived.values()))
+            found |= {stream: damage for stream, damage in zip(archived, failures, strict=True) if damage}
+            headers |= await self._read_headers(list(archived))
+        for stream, (length, snapshot, tombstone) in headers.items():
             if stream in found:
                 continue
             try:
@@ -111,28 +111,30 @@ class AggregateCache(Generic[S]):
                     raise DamagedStream(stream, 1, "it can't be brought back from the archive")
                 found[stream] = await self._restore(stream, length, snapshot)
             except DamagedStream as damage:
-                # A failover between the survey and the read can take records away, which is no damage.
-                if not tombstone and (await self._survey([stream]))[stream][0] < length:
+                # A failover between the two reads can take records away, which is no damage.
+                if not tombstone and (await self._read_headers([stream]))[stream][0] < length:
                     raise CommitConflict(f"{stream} lost records while it was loaded") from None
                 found[stream] = damage
         return found
 
     async def read(self, stream: str) -> LoadedAggregate[S]:
         """For readers: an archived stream stays where it is."""
-        length, snapshot, tombstone = (await self._survey([stream]))[stream]
+        length, snapshot, tombstone = (await self._read_headers([stream]))[stream]
         return await self._restore(
             stream, Tombstone.parse(tombstone).version if tombstone else length, snapshot
         )
 
-    async def _survey(self, streams: Sequence[str]) -> dict[str, Any]:
+    async def _read_headers(self, streams: Sequence[str]) -> dict[str, Any]:
         keys = self._keys
         names = [key(stream) for stream in streams for key in (keys.stream, keys.seen, keys.snapshot)]
-        surveys = await self._library.call(self._redis, "survey", [self._archive_keys.tombstones, *names])
-        return dict(zip(streams, surveys, strict=True))
+        headers = await self._library.call(
+            self._redis, "read_headers", [self._archive_keys.tombstones, *names]
+        )
+        return dict(zip(streams, headers, strict=True))
 
-    async def _thaw(self, stream: str, tombstone: bytes) -> DamagedStream | None:
+    async def _unarchive(self, stream: str, tombstone: bytes) -> DamagedStream | None:
         try:
-            async with asyncio.timeout(THAW_SECONDS):
+            async with asyncio.timeout(UNARCHIVE_SECONDS):
                 archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
         except DamagedStream as damage:
             return damage
@@ -143,7 +145,7 @@ class AggregateCache(Generic[S]):
         records = [fields[b"json"] for _, fields in archived.entries]
         outcomes = [word for pair in archived.outcomes.items() for word in pair]
         await self._library.call(
-            self._redis, "thaw", names, stream, token, tombstone, len(records), *records, *outcomes
+            self._redis, "unarchive", names, stream, token, tombstone, len(records), *records, *outcomes
         )
         return None
 

@@ -60,8 +60,8 @@ class FakeRedis:
                 return answer
             case "advance" if args[3]:
                 await caller.before_write("moving its cursor")
-            case "advance" | "survey" | "resume" | "unread":
-                await caller.before_read(*keys if name == "survey" else ())
+            case "advance" | "read_headers" | "resume" | "unread":
+                await caller.before_read(*keys if name == "read_headers" else ())
             case "tick" | "time":
                 pass  # No delay: a worker times some of these by the real clock, which must change no run.
             case _:

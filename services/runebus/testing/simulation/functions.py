@@ -55,7 +55,7 @@ class FakeFunctions:
             self._move(keys[0], end, next_token)
         return reason
 
-    def survey(self, keys: Sequence[str]) -> list[list[Any]]:
+    def read_headers(self, keys: Sequence[str]) -> list[list[Any]]:
         data = self._data
         return [
             [len(data.streams[stream].entries), data.strings.get(snapshot, b""), b""]

@@ -14,7 +14,8 @@ from redis.asyncio import Redis
 
 from runebus.bus.job import Bus, Job
 from runebus.bus.observers.accounts import SUFFIX as ACCOUNTS
-from runebus.bus.streams.reading import Step, fold_record, read_record, stream_key
+from runebus.bus.streams.folding import Step, fold_record
+from runebus.bus.streams.reading import read_record, stream_key
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
 from runebus.host.deployment import Deployment

@@ -71,7 +71,7 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
     analyst, bus, client, redis
 ):
     await ensure_partitions(redis, 2)
-    storage, dice = await bus.storage(), random.Random(8)
+    dice = random.Random(8)
     serve = (
         *RUNEBUS,
         "serve",
@@ -86,11 +86,11 @@ async def test_after_kills_and_restarts_the_tables_equal_a_rebuild_and_the_suppl
     load = asyncio.create_task(keep_busy(client))
     for _ in range(4):
         with ExitStack() as stack:
-            before = len(await storage.files("analytics"))
+            before = len(await analyst.parts())
             await asyncio.to_thread(stack.enter_context, until_ready(*serve))
 
             async def has_written(before=before):
-                return len(await storage.files("analytics")) > before
+                return len(await analyst.parts()) > before
 
             # It is killed among its other logs' writes, and often between a file and its cursor.
             await eventually(has_written)

@@ -15,7 +15,7 @@ from tests.analytics import polls
 from tests.analytics.analyst import MATCHES, RESIGN
 from tests.analytics.test_services import ENDINGS, TURNS, deployed
 from tests.archive.archives import sweep_all
-from tests.support.processes import ROOT, runebus
+from tests.support.processes import ROOT, json_lines, runebus
 from tests.support.waiting import eventually
 
 POLLS = Partition("poll", 0)
@@ -66,10 +66,10 @@ async def test_the_commands_cover_a_service_that_is_only_installed(
     (package / "METADATA").write_text("Name: polls\nVersion: 1\n")
     (package / "entry_points.txt").write_text("[runebus.services]\npolls = tests.analytics.polls:SERVICE\n")
 
-    def cli(*arguments, store=url, without="", status=0):
+    def cli(*arguments, store=url, without=""):
         variables = {**os.environ, "PYTHONPATH": f"{tmp_path}:{ROOT}", "RUNEBUS_WITHOUT": without}
         flags = ("--redis", store, "--data", tmp_path / "data", "--json")
-        return json.loads(runebus(*arguments, *flags, env=variables, status=status).stdout)
+        return json_lines(runebus(*arguments, *flags, env=variables).stdout)[-1]
 
     async with running_polls(bus):
         match = await analyst.client.create_match("elementar", ["player.0.a", "player.0.b"])

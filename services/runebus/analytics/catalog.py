@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from runebus.analytics.tables.core_views import CORE_VIEWS, OPEN_COLUMNS, stored_view
 from runebus.analytics.tables.file_names import Series
-from runebus.analytics.tables.rows import ROWS_OF_EVERY_LOG, ROWS_OF_MATCHES, Rows, struct_type
 from runebus.extension.service import Aggregate, Service
 from runebus.extension.tables import Columns, Section, Table, View
+from runebus.host.core_rows import ROWS_OF_EVERY_LOG, ROWS_OF_MATCHES, Rows, struct_type
+from runebus.host.core_views import CORE_VIEWS, OPEN_COLUMNS, stored_view
 from runebus.host.deployment import Deployment
 from runebus_contracts import match
 from runebus_contracts.ids import Partition

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from runebus.analytics.tables.core_views import CORE_VIEWS, OWN_COLUMNS
-from runebus.analytics.tables.rows import ROWS_OF_MATCHES, struct_type
 from runebus.extension.service import Service
 from runebus.extension.tables import Columns, Section, Shown, Table, View
+from runebus.host.core_rows import ROWS_OF_MATCHES, struct_type
+from runebus.host.core_views import CORE_VIEWS, OWN_COLUMNS
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _NAME_RULE = "up to 64 of a to z, 0 to 9 and _, beginning with a letter"

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from runebus.analytics.tables.rows import FORMAT
 from runebus.archive.storage import MissingFile, Storage
+from runebus.host.core_rows import FORMAT
 from runebus.store.connection import order_of
 from runebus_contracts.ids import Partition
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from runebus.analytics.catalog import Catalog
 from runebus.analytics.tables.file_names import FileSlice, Series, TableFile
-from runebus.analytics.tables.rows import select_list, struct_type
+from runebus.host.core_rows import select_list, struct_type
 
 # A query that reads an unfinished table fails with this and the table's name.
 UNBUILT = "runebus:unbuilt:"

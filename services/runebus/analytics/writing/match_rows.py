@@ -10,14 +10,6 @@ import structlog
 
 from runebus.analytics.feed import AnalystFeed
 from runebus.analytics.tables.file_names import Position
-from runebus.analytics.tables.rows import (
-    EndRow,
-    MoveRow,
-    PlayedEventRow,
-    SeatRow,
-    StartRow,
-    TraitRow,
-)
 from runebus.analytics.writing.pace import Pace
 from runebus.bus.budget import GUARD
 from runebus.bus.cursor import Cursor
@@ -26,6 +18,14 @@ from runebus.bus.streams.folding import fold_record
 from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
 from runebus.extension.tables import Json, Time
+from runebus.host.core_rows import (
+    EndRow,
+    MoveRow,
+    PlayedEventRow,
+    SeatRow,
+    StartRow,
+    TraitRow,
+)
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.match import ABORTED, COMMANDS, MatchCreated, MatchFinished

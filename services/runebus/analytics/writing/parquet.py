@@ -23,9 +23,9 @@ from runebus.analytics.tables.engine import (
     with_files,
 )
 from runebus.analytics.tables.file_names import FileSlice
-from runebus.analytics.tables.rows import Rows, struct_type
 from runebus.analytics.tables.views import quoted, rows_in
 from runebus.archive.storage import Storage, StorageError
+from runebus.host.core_rows import Rows, struct_type
 from runebus_contracts.limits import MAX_EVENTS_BYTES
 
 # One thread, since the services that players wait for may share this machine.

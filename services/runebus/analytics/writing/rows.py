@@ -5,7 +5,6 @@ from redis.exceptions import RedisError
 
 from runebus.analytics.catalog import TableGroup
 from runebus.analytics.feed import AnalystFeed, read_logged
-from runebus.analytics.tables.rows import ROWS_OF_MATCHES, EventRow, RecordRow
 from runebus.analytics.writing.match_rows import MatchRows, as_json, begins_or_ends
 from runebus.analytics.writing.pace import Pace
 from runebus.analytics.writing.parquet import PendingRows
@@ -13,6 +12,7 @@ from runebus.archive.storage import StorageError
 from runebus.bus.job import Bus
 from runebus.errors import RunebusError
 from runebus.extension.tables import Table, Time
+from runebus.host.core_rows import ROWS_OF_MATCHES, EventRow, RecordRow
 from runebus.host.deployment import Deployment
 from runebus.host.faults import describe_fault
 from runebus.store.connection import Entry, StoreUnavailable

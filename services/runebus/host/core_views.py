@@ -3,8 +3,8 @@
 docs/analysts/analytics.md explains each column.
 """
 
-from runebus.analytics.tables.rows import EndRow, SeatRow, StartRow
 from runebus.extension.tables import View
+from runebus.host.core_rows import EndRow, SeatRow, StartRow
 from runebus_contracts.match import NO_CONTEST
 
 # The columns that a service may fill in. `CORE_VIEWS` has their values for when none does.

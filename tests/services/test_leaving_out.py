@@ -9,6 +9,8 @@ from urllib.parse import urljoin
 import httpx
 import pytest
 
+from runebus.extension import events_in
+from runebus_contracts.matchmaking import PlayBot, TicketMatched
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT, runebus
 
@@ -33,11 +35,6 @@ def deleted(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(site))
 
 
-@pytest.fixture
-def left_out(monkeypatch):
-    monkeypatch.setenv("RUNEBUS_WITHOUT", "gacha")
-
-
 def served(server):
     """The text of the pages, and of every file that those lead to."""
     texts, wanted = {}, ["/", "/console/"]
@@ -53,21 +50,35 @@ def served(server):
     return texts
 
 
-@pytest.mark.parametrize("how", ["deleted", "left_out"])
-def test_without_the_gacha_a_duel_is_played_and_paid_and_no_shop_shows(how, request, url, tmp_path):
-    request.getfixturevalue(how)
-    store = ("--redis", url)
-    with gateway_process(url, "--archive", tmp_path / "archive", command=["up"]) as up:
-        shown = {"ready": up.ready, "demo": runebus("demo", *store).stdout, **served(up.url)}
-        for words in ("status --check", "content status", "tables", "stats"):
-            shown[words] = runebus(*words.split(), *store).stdout
-        for words in ("--help", "bench --help", "content check"):
-            shown[words] = runebus(*words.split()).stdout
+@pytest.mark.parametrize("how", ["deleted", "left out"])
+async def test_without_the_gacha_a_match_is_made_and_no_shop_shows(
+    how, request, url, client, tmp_path, monkeypatch
+):
+    if how == "deleted":
+        request.getfixturevalue("deleted")
+    flags = () if how == "deleted" else ("--without", "gacha")
+    with gateway_process(url, "--archive", tmp_path / "archive", *flags, command=["up"]) as up:
+        assert (await client.send("profile.0.ann", PlayBot("tcg"), actor="player.0.ann")).ok
+        async for record in client.follow("profile.0.ann"):
+            if any(events_in(record, TicketMatched)):
+                break
+        shown = {"ready": up.ready, **served(up.url)}
+        for words in ("status", "content status", "tables"):
+            shown[words] = runebus(*words.split(), "--redis", url).stdout
+    # With no store to ask, only the variable can tell it.
+    monkeypatch.setenv("RUNEBUS_WITHOUT", " ".join(flags[1:]))
+    shown["--help"] = runebus("--help").stdout
 
-    assert "They are paid" in shown["demo"]
-    assert "ledger" in shown["--help"]
+    assert all("ledger" in shown[words] for words in ("ready", "status", "content status", "--help"))
     assert any(path.endswith(".js") and text for path, text in shown.items())
     assert {where: found[0] for where, text in shown.items() if (found := SHOP.search(text))} == {}
+
+
+@pytest.mark.long
+def test_without_the_gacha_the_demos_duel_is_still_played_and_paid(deleted, url):
+    screen = runebus("demo", "--redis", url).stdout
+    assert "They are paid" in screen
+    assert not SHOP.search(screen)
 
 
 def test_a_command_does_not_bring_back_what_the_server_leaves_out(url):

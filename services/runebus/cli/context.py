@@ -9,13 +9,13 @@ from runebus.bus.job import Bus
 from runebus.cli.flags import players
 from runebus.cli.flags import store as store_flags
 from runebus.cli.flags.store import StoreFlags
+from runebus.cli.running import running_deployment
 from runebus.cli.serving.services import jobs_named
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.players import require_recipient
-from runebus.host.deployment import Deployment, find_deployment
+from runebus.host.deployment import Deployment
 from runebus.host.running import hosting
-from runebus.operations.processes import living_processes
 from runebus_contracts.messages import Command, type_name
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
@@ -109,11 +109,3 @@ def run(
             return await work(CliContext(bus, deployment, services, stack))
 
     return store_flags.run(flags, connected)
-
-
-async def running_deployment(bus: Bus) -> Deployment:
-    """What is installed, less what the running servers leave out: a command must not bring that back."""
-    installed = find_deployment()
-    expected = {name for process in await living_processes(bus.redis) for name in process.expects}
-    left_out = installed.services.keys() - expected if expected else ()
-    return find_deployment(installed.without.union(left_out))

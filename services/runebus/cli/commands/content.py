@@ -9,6 +9,7 @@ from runebus.cli.flags.common import By, Json, Why, who
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
+from runebus.cli.running import running_deployment
 from runebus.errors import RunebusError
 from runebus.host.content.catalogue import Catalogue
 from runebus.host.content.exporting import write_files
@@ -155,10 +156,10 @@ def history(name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_ST
 @content.command
 def status(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """What is current under each name, and its last change."""
-    names = _catalogue().names
 
     async def work(bus: Bus) -> list[tuple[str, str | None, Revision | None]]:
         contents = ContentStore(bus.redis)
+        names = Catalogue(list((await running_deployment(bus)).services.values())).names
         return [
             (name, await contents.published(name), next(reversed(await contents.history(name)), None))
             for name in names

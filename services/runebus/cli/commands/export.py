@@ -62,9 +62,13 @@ def export(
     limits = querying.limits(SECONDS)
 
     async def work(tables: Tables) -> dict[Path, int]:
+        # Unasked, it takes no table of a service that the running servers leave out.
+        wanted = {
+            path: each for path, each in files.items() if table or query or path.stem in tables.catalog.views
+        }
         with progress_bar() as bar:
-            task = bar.add_task("Files", total=len(files))
-            return await exporting.export(tables, files, form, limits, lambda: bar.advance(task))
+            task = bar.add_task("Files", total=len(wanted))
+            return await exporting.export(tables, wanted, form, limits, lambda: bar.advance(task))
 
     counts = on_tables(store, querying, work)
     if json:

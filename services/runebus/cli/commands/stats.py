@@ -1,14 +1,13 @@
 from datetime import datetime
 
-from runebus.analytics.catalog import catalog_of
 from runebus.analytics.stats import Filters, read_stats
+from runebus.analytics.tables.editions import Tables
 from runebus.cli.flags.games import note_unknown_game
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
 from runebus.cli.output.printing import say_json
 from runebus.cli.output.stats_report import say_stats
 from runebus.cli.output.times import milliseconds
-from runebus.host.deployment import find_deployment
 
 GROUP = "Analyse"
 
@@ -47,8 +46,12 @@ def stats(
     note_unknown_game(game)
     filters = Filters(game=game, mode=mode, since=milliseconds(since), bots=bots, forks=forks, top=top)
     limits = querying.limits()
-    figures = on_tables(store, querying, lambda tables: read_stats(tables, filters, limits))
-    if json:
-        say_json(figures)
-    else:
-        say_stats(figures, catalog_of(find_deployment()).sections)
+
+    async def work(tables: Tables) -> None:
+        figures = await read_stats(tables, filters, limits)
+        if json:
+            say_json(figures)
+        else:
+            say_stats(figures, tables.catalog.sections)
+
+    on_tables(store, querying, work)

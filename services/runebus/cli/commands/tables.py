@@ -11,7 +11,7 @@ from runebus.bus.job import Bus
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, counting_records, on_tables
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json
-from runebus.host.deployment import find_deployment
+from runebus.cli.running import running_deployment
 from runebus_domain.kernel.text import Span
 
 GROUP = "Analyse"
@@ -64,7 +64,7 @@ def rebuild(*, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
                 records += 1
                 show_one()
 
-            await catching_up.rebuild(bus, find_deployment(), on_record)
+            await catching_up.rebuild(bus, await running_deployment(bus), on_record)
 
     run(store, work)
     if json:

@@ -19,6 +19,7 @@ from runebus.archive.storage import Storage
 from runebus.bus.job import Bus
 from runebus.cli.flags.store import StoreFlags, run
 from runebus.cli.output.printing import progress_bar
+from runebus.cli.running import running_deployment
 from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
 
@@ -59,8 +60,6 @@ def counting_records() -> Iterator[Callable[[], None]]:
 
 
 def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], Coroutine[Any, Any, T]]) -> T:
-    deployment = find_deployment()
-
     async def offline(tables: Tables) -> T:
         if not any(await tables.listing()):
             raise RunebusError(f"there are no tables in {tables.storage.path(FOLDER)}; {_WHERE}")
@@ -69,6 +68,7 @@ def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], 
     async def online(bus: Bus) -> T:
         # An archive that can't be reached is one error, and not a fault of each log.
         await bus.storage()
+        deployment = await running_deployment(bus)
         with counting_records() as on_record:
             faults = await catch_up_tables(bus, deployment, on_record)
         for fault in faults:
@@ -82,4 +82,4 @@ def on_tables(store: StoreFlags, querying: QueryFlags, work: Callable[[Tables], 
         return run(store, online)
     if store.archive is None:
         raise RunebusError(f"--offline needs --archive; {_WHERE}")
-    return uvloop.run(offline(Tables(deployment, Storage(store.archive))))
+    return uvloop.run(offline(Tables(find_deployment(), Storage(store.archive))))

@@ -9,8 +9,8 @@ from redis.exceptions import RedisError
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus
 from runebus.bus.observers.accounts import SUFFIX
+from runebus.cli.running import running_deployment
 from runebus.errors import RunebusError
-from runebus.host.deployment import find_deployment
 from runebus.host.jobs import jobs_of
 from runebus.host.running import hosting
 from runebus.store.connection import order_of
@@ -24,7 +24,7 @@ POLL_SECONDS = 0.05
 
 async def until_heard(bus: Bus, actor: str) -> None:
     """If a listening service isn't running, this process runs that part of it meanwhile."""
-    deployment = find_deployment()
+    deployment = await running_deployment(bus)
     for service in deployment.services.values():
         jobs = jobs_of(service, bus, deployment)
         for kind in {job.kind for job in jobs if job.name.endswith(SUFFIX)}:

@@ -32,7 +32,7 @@ from runebus.client.urls import split_http_url
 from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
 from runebus.heap import freeze_heap
-from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, find_deployment
+from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, Deployment, find_deployment
 from runebus.host.running import hosting
 from runebus.operations.http.settings import HttpSettings, listed, proxy_network
 from runebus.operations.processes import announcing
@@ -167,7 +167,7 @@ def run_services(
 
             gateway = None
             if GATEWAY in names:
-                gateway = await stack.enter_async_context(_gateway(bus, gateway_settings))
+                gateway = await stack.enter_async_context(_gateway(bus, gateway_settings, deployment))
 
             def gateway_health() -> dict[str, bool]:
                 return {} if gateway is None else {GATEWAY: gateway.is_healthy}
@@ -230,10 +230,12 @@ def _tracing(endpoint: str | None, names: Sequence[str]) -> AbstractContextManag
     )
 
 
-def _gateway(bus: Bus, settings: GatewaySettings) -> AbstractAsyncContextManager["Gateway"]:
+def _gateway(
+    bus: Bus, settings: GatewaySettings, deployment: Deployment
+) -> AbstractAsyncContextManager["Gateway"]:
     from runebus.gateway.gateway import open_gateway
 
-    return open_gateway(bus, settings)
+    return open_gateway(bus, settings, deployment)
 
 
 def _listeners(

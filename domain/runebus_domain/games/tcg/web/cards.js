@@ -1,4 +1,4 @@
-// The cards as other pages draw them, such as a shop's.
+// The cards as other pages draw them.
 
 export { RARITIES, cardArt, emblem } from "./art.js";
 export { cardBack, cardFace, cardLabel, cardText, kindName, pips } from "./card.js";

@@ -29,8 +29,10 @@ test-lowest: | $(BIN)/uv
 	$(LOWEST)/bin/python -m tests.lowest
 
 FAULTS ?= 200
+# WITH=examples/clans installs that package for this run alone, in an environment laid over .venv.
+PYTHON_WITH = $(if $(WITH),$(BIN)/uv run --quiet --no-sync $(addprefix --with-editable ,$(WITH)) python,$(BIN)/python)
 chaos: .venv/.dev
-	$(BIN)/python -m tools.chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+	$(PYTHON_WITH) -m tools.chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
 
 drills: .venv/.dev
 	$(BIN)/python -m tools.chaos traps
@@ -67,7 +69,7 @@ soak: .venv/.dev
 
 RUNS ?= 10000
 simulate: .venv/.dev
-	$(BIN)/python -m tools.simulator --runs $(RUNS)
+	$(PYTHON_WITH) -m tools.simulator --runs $(RUNS)
 
 # After any change to a message or a route.
 contracts: .venv/.dev

@@ -17,13 +17,17 @@ OperatorName = Annotated[
 ]
 
 
+def is_player(actor: str) -> bool:
+    """Whether the actor can own streams. A bot, an operator and a service can't."""
+    try:
+        return partition_of(actor).kind == KIND
+    except ValueError:
+        return False
+
+
 def stream_of(player: str, kind: str) -> str:
     """The player's stream of this kind. Raises `ValueError` for an actor that can own none."""
-    try:
-        is_player = partition_of(player).kind == KIND
-    except ValueError:
-        is_player = False
-    if not is_player:
+    if not is_player(player):
         raise ValueError(
             f"{player!r} is not a player: expected player.<partition>.<token>, as in player.0.x7"
         )

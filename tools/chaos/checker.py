@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from typing import TypeAlias
 
@@ -22,6 +22,7 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
 from runebus_domain import ledger
+from tools.chaos.scenes import added_senders
 from tools.chaos.store import admin
 from tools.chaos.system import System, patient
 from tools.chaos.told import Heard, Told
@@ -54,7 +55,7 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
             refusals += [record for _, record in log if not record.ok]
             archived += len(log) - await redis.xlen(PartitionKeys(partition).log)
             found += [each async for each in _unpaired(redis, partition)]
-        found += compare(told, streams, refusals)
+        found += compare(told, streams, refusals, added_senders())
         found += [
             f"{name} has {count} dead letters"
             for name, count in (await read_status(redis)).dead_letters.items()
@@ -97,7 +98,10 @@ async def _unpaired(redis: Redis, partition: Partition) -> AsyncIterator[str]:
             yield f"{partition} has a record for the entry {entry.decode()}, which isn't among its commands"
 
 
-def compare(told: Told, streams: Streams, refusals: Sequence[Record]) -> Iterator[str]:
+def compare(
+    told: Told, streams: Streams, refusals: Sequence[Record], added: Collection[str] = ()
+) -> Iterator[str]:
+    """`added` are the actors of added services, whose movements of runes are taken as they are stored."""
     refused = {(each.stream, each.actor, each.id, each.error.code) for each in refusals if each.error}
     applied = Counter((each.stream, each.actor, each.id) for records in streams.values() for each in records)
     yield from (f"{sender} was applied {count} times" for sender, count in applied.items() if count > 1)
@@ -118,7 +122,7 @@ def compare(told: Told, streams: Streams, refusals: Sequence[Record]) -> Iterato
         if each[1] in actors and each not in first
     )
     yield from _feeds(told, streams)
-    yield from _runes(told, streams)
+    yield from _runes(told, streams, added)
 
 
 def _missing(heard: Heard, records: Sequence[Record]) -> str | None:
@@ -148,16 +152,16 @@ def _feeds(told: Told, streams: Streams) -> Iterator[str]:
                 yield f"a subscriber was shown events at {where} that the store lacks"
 
 
-def _runes(told: Told, streams: Streams) -> Iterator[str]:
+def _runes(told: Told, streams: Streams, added: Collection[str]) -> Iterator[str]:
     """Each balance is worked out from the grants told, the album and the profile, never the wallet."""
     start = load_content(ledger.CONTENT).terms.starting_runes
     due: dict[str, int] = defaultdict(lambda: start)
     for heard in {heard[:3]: heard for heard in told.outcomes}.values():
-        if heard.command["type"] == "grant_runes" and heard.code is None:
+        if heard.command["type"] == "grant_runes" and heard.code is None and heard.actor not in added:
             due[owner_of(heard.stream)] += heard.command["amount"]
     balances, prices = {}, {}
     for stream, records in streams.items():
-        for event in (event for record in records for event in record.events):
+        for actor, event in ((record.actor, event) for record in records for event in record.events):
             match event["type"]:
                 case "pull_requested" | "materials_requested":
                     prices[event["order"]] = event["price"]
@@ -167,6 +171,9 @@ def _runes(told: Told, streams: Streams) -> Iterator[str]:
                     due[owner_of(stream)] += event["runes"] + event["loot"]
                 case "runes_credited" | "runes_debited":
                     balances[owner_of(stream)] = event["balance"]
+                    if actor in added and event["purpose"] != "start":
+                        sign = 1 if event["type"] == "runes_credited" else -1
+                        due[owner_of(stream)] += sign * event["amount"]
     for player in sorted({*due, *balances}):
         if (balance := balances.get(player, start)) != due[player]:
             yield f"{player} has {balance:,} runes, and should have {due[player]:,}"

@@ -15,14 +15,18 @@ from runebus.bus.content.store import ContentStore
 from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
 from runebus.host.content.loading import load_content
+from runebus.host.deployment import find_deployment
 from runebus.host.games import installed_games
 from runebus.matches.table import Table
 from runebus.store.connection import connect
 from runebus.tasks import cancel_all
+from runebus.testing.simulation.scenes import scenes_of
 from runebus_contracts import keys
+from runebus_contracts.envelope import Envelope
 from runebus_contracts.players import stream_of
 from runebus_domain import matchmaking
 from tools.chaos.players import Player
+from tools.chaos.scenes import LiveScene, added_services
 from tools.chaos.system import PARTITIONS, System, patient
 from tools.chaos.told import Told
 
@@ -40,6 +44,9 @@ class Load:
         self.told = Told()
         self.stop = asyncio.Event()
         self.tasks: list[asyncio.Task[None]] = []
+        self.players: list[str] = []
+        # More counts that must not be 0 at the end.
+        self.required: list[str] = []
         self._bus = bus
         self._random = Random(seed)
 
@@ -90,6 +97,7 @@ class Load:
         """Without a game, a player who only shops, and often can't pay."""
         await client.register(f"player{number}", "a password for the chaos run")
         player = Player(client, self.told, Random(self._random.random()), self.stop)
+        self.players.append(player.actor)
         wallet = stream_of(player.actor, "wallet")
         await player.send("album", "take_starter_pack")
 
@@ -100,6 +108,26 @@ class Load:
             await (player.climb(game) if game else asyncio.sleep(THINKING_SECONDS * 5))
 
         self.keep_doing(live)
+
+    def play_scenes(self, service: str, redis: Redis) -> None:
+        """The players are the ladders' and the shop's, so that the service has their results to react to."""
+        deployment, random = find_deployment(), Random(self._random.random())
+        scripts = scenes_of(deployment)[service].scripts
+
+        async def send(each: Envelope) -> Record:
+            sending = partial(self._bus.send, each.stream, actor=each.actor, expect=each.expect)
+            record = await self.told.ask(each.actor, each.command, sending)
+            self.told.counts[f"{service}_commands_accepted"] += record.ok
+            return record
+
+        async def play_a_scene() -> None:
+            (script,) = random.choices(list(scripts), list(scripts.values()))
+            await LiveScene(deployment, random, self.players, redis, send).play(script)
+            await asyncio.sleep(THINKING_SECONDS)
+
+        if scripts:
+            self.required.append(f"{service}_commands_accepted")
+            self.keep_doing(play_a_scene)
 
 
 async def _let_anyone_meet(redis: Redis) -> None:
@@ -122,12 +150,15 @@ async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
         clients = [
             await stack.enter_async_context(GatewayClient(system.gateway_url)) for _ in (*LADDERS, None)
         ]
+        reader = await stack.enter_async_context(connect(system.steady_url))
         stack.push_async_callback(cancel_all, load.tasks)
         for number, (client, game) in enumerate(zip(clients, (*LADDERS, None), strict=True)):
             await load.seat(client, number, game)
         for game in GAMES:
             for partition in range(PARTITIONS):
                 load.keep_doing(partial(load.play_a_match, game, partition))
+        for service in filter(system.of, added_services()):
+            load.play_scenes(service, reader)
         yield load
         load.stop.set()
         await patient(asyncio.gather(*load.tasks), "the clients to finish")

@@ -9,10 +9,11 @@ from tools.chaos.checker import check, lost
 from tools.chaos.faults import Fault, inflict, plan
 from tools.chaos.load import GAMES, mixed_load
 from tools.chaos.report import Report, Violated
+from tools.chaos.scenes import added_services
 from tools.chaos.system import patient, running
 
 # These run twice, so that a rival takes over from one that is paused or killed.
-DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway")
+DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway", *added_services())
 REPLICAS = (*find_deployment().names, *DOUBLED)
 EVERY_SORT_OF_PLAY = {
     "pull_delivered": 1,
@@ -25,13 +26,16 @@ async def storm(
 ) -> Report:
     struck: Counter[str] = Counter()
     checked = 0
+    # A short storm might miss an added service, so each of its processes is killed once besides.
+    added = [place for place, service in enumerate(REPLICAS) if service in added_services()]
+    faults = [*plan(seed, count), *(Fault("kill_service", place, 0, 0.5) for place in added)]
     async with running(folder, REPLICAS, without, replicated=True, awaited=awaited) as system:
         async with mixed_load(system, seed) as load:
 
             def done(fault: Fault) -> None:
                 struck[fault.name] += 1
                 commands = load.told.counts["commands"]
-                say(f"{struck.total():>4}/{count}  {fault.name:<21} {commands:>7,} commands")
+                say(f"{struck.total():>4}/{len(faults)}  {fault.name:<21} {commands:>7,} commands")
 
             async def recover() -> None:
                 # At once, since clients whose past is gone may never finish, and a long run should end early.
@@ -42,10 +46,11 @@ async def storm(
                 await load.until(commands=50, pull_delivered=1)
 
             await recover()
-            await inflict(system, plan(seed, count), recover, done)
+            await inflict(system, faults, recover, done)
             await system.all_ready()
             # A run in which some sort of play never ended would prove nothing about it.
-            await load.until(**{name: 1 for name in EVERY_SORT_OF_PLAY if not load.told.counts[name]})
+            required = (*EVERY_SORT_OF_PLAY, *load.required)
+            await load.until(**{name: 1 for name in required if not load.told.counts[name]})
         say("checking the store")
         violations, figures = await check(system, load.told)
     return Report(

@@ -6,7 +6,7 @@ import structlog
 from runebus.extension import DamagedStream, SendCommand, Store, Watcher, events_in
 from runebus_contracts import match, matchmaking
 from runebus_contracts.matchmaking_pairing import pairing_of
-from runebus_contracts.players import stream_of
+from runebus_contracts.players import is_player, stream_of
 from runebus_contracts.record import Record
 from runebus_domain.matchmaking.achievements import Deeds
 from runebus_domain.matchmaking.terms import MatchmakingContent, current_content
@@ -44,12 +44,5 @@ async def _deeds_in(store: Store, stream: str, content: MatchmakingContent) -> l
             stream_of(actor, matchmaking.KIND), matchmaking.CountDeeds(stream, done), id=f"{NAME}:{stream}"
         )
         for actor, done in (deeds.by_actor() if deeds else {}).items()
-        if _is_player(actor)
+        if is_player(actor)
     ]
-
-
-def _is_player(actor: str) -> bool:
-    try:
-        return bool(stream_of(actor, matchmaking.KIND))
-    except ValueError:
-        return False

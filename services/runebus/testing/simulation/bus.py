@@ -99,6 +99,10 @@ class SimulatedBus:
         """Folded from what is stored now. A stream with no record has its decider's initial state."""
         return self._world.state(stream)
 
+    def streams(self, kind: str) -> list[str]:
+        """Those of the kind that have a record."""
+        return [stream for stream in self._world.streams() if stream.startswith(f"{kind}.")]
+
     def records(self, stream: str) -> list[Record]:
         """The stream's accepted commands, oldest first."""
         self._world.decider_of(stream)

@@ -1,22 +1,27 @@
 """The seeded load. A few players act out scenes, which overlap and so race for the same streams."""
 
 import pkgutil
-from collections.abc import Callable, Collection, Generator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
+from random import Random
 from typing import Any, TypeAlias, TypeVar, cast
 
 import msgspec
 
 from runebus.bus.content.sources import decode_content
+from runebus.errors import RunebusError
 from runebus.host.deployment import Deployment
 from runebus.host.faults import describe_fault
 from runebus.host.services import BrokenService
 from runebus.testing.simulation.faults import DAY_MS
 from runebus.testing.simulation.world import World
 from runebus_contracts.envelope import Envelope
+from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import Record
+from runebus_domain.kernel.decider import Decider
 
 C = TypeVar("C")
 
@@ -30,48 +35,61 @@ LAST_ALARM_MS = 30 * DAY_MS
 Script: TypeAlias = Generator[Envelope | int, Any, None]
 
 
-class Scene:
+class Scene(ABC):
     """What a script can see and do. A script must draw all its choices from here, so that a seed fixes it."""
 
     operator = OPERATOR
 
-    def __init__(self, world: World) -> None:
-        self.random = world.chance.random
-        self.games = world.deployment.games
-        self.kinds: Collection[str] = world.deciders.keys()
-        self.players = [f"player.{number % world.chance.partitions}.p{number}" for number in range(PLAYERS)]
-        self._world = world
+    def __init__(
+        self, deployment: Deployment, random: Random, partitions: int, players: Sequence[str]
+    ) -> None:
+        self.random = random
+        self.games = deployment.games
+        self.players = list(players)
+        self._deciders = {decider.kind: decider for decider in deployment.deciders}
+        self.kinds: Collection[str] = self._deciders.keys()
+        self._deployment = deployment
+        self._partitions = partitions
 
     @property
+    @abstractmethod
     def now(self) -> int:
         """In ms since 1970."""
-        return self._world.loop.now
+
+    @abstractmethod
+    def state(self, stream: str) -> Any: ...
+
+    @abstractmethod
+    def version(self, stream: str) -> int: ...
+
+    @abstractmethod
+    def start(self, script: Script, delay: int = 0) -> None:
+        """Run another script beside this one, after `delay` ms."""
 
     def happens(self, probability: float) -> bool:
-        return self._world.chance.happens(probability)
+        return self.random.random() < probability
 
     def pick_players(self, count: int) -> list[str]:
         return self.random.sample(self.players, count)
 
-    def state(self, stream: str) -> Any:
-        return self._world.state(stream)
-
-    def version(self, stream: str) -> int:
-        return len(self._world.entries(stream))
+    def new_stream(self, kind: str) -> str:
+        """An unused id, in any partition."""
+        return f"{kind}.{self.random.randrange(self._partitions)}.{self.random.getrandbits(48):x}"
 
     def content(self, name: str, shape: type[C]) -> C:
-        return cast(C, decode_content(self._world.deployment.bundled[name], shape))
+        return cast(C, decode_content(self._deployment.bundled[name], shape))
 
     def send(
         self, stream: str, command: Command | Mapping[str, Any], *, actor: str, expect: int | None = None
     ) -> Envelope:
         """Yield this to send the command and get its record."""
-        self._world.decider_of(stream)
+        self._decider_of(stream)
         return Envelope("", stream, actor, msgspec.to_builtins(command), expect)
 
     def wait(self, seconds: float, at_most: float | None = None) -> int:
         """Yield this to let time pass: that long, or any time from that up to `at_most`."""
-        return self._world.chance.between(round(seconds * 1000), round((at_most or seconds) * 1000))
+        least, most = round(seconds * 1000), round((at_most or seconds) * 1000)
+        return least + int(self.random.random() * (most - least + 1))
 
     def until(self, holds: Callable[[], bool]) -> Script:
         """`yield from` this. It looks less and less often, and gives up after about seven minutes."""
@@ -80,8 +98,30 @@ class Scene:
                 return
             yield 100 << looks
 
+    def _decider_of(self, stream: str) -> Decider[Any]:
+        if (kind := partition_of(stream).kind) not in self._deciders:
+            raise RunebusError(f"no service here has the kind {kind}; there are: {', '.join(self._deciders)}")
+        return self._deciders[kind]
+
+
+class SimulatedScene(Scene):
+    def __init__(self, world: World) -> None:
+        partitions = world.chance.partitions
+        players = [f"player.{number % partitions}.p{number}" for number in range(PLAYERS)]
+        super().__init__(world.deployment, world.chance.random, partitions, players)
+        self._world = world
+
+    @property
+    def now(self) -> int:
+        return self._world.loop.now
+
+    def state(self, stream: str) -> Any:
+        return self._world.state(stream)
+
+    def version(self, stream: str) -> int:
+        return len(self._world.entries(stream))
+
     def start(self, script: Script, delay: int = 0) -> None:
-        """Run another script beside this one, after `delay` ms."""
         self._world.loop.after(delay, self._resume, script, None)
 
     def _resume(self, script: Script, record: Record | None) -> None:
@@ -127,7 +167,7 @@ def scenes_of(deployment: Deployment) -> dict[str, Scenes]:
 def play_scenes(world: World, scenes: Mapping[str, Scenes], count: int = SCENES_PER_RUN) -> None:
     """Start some, and run until they have ended and their alarms have rung."""
     weights = {script: weight for each in scenes.values() for script, weight in each.scripts.items()}
-    scene = Scene(world)
+    scene = SimulatedScene(world)
     world.chance.begin_storm()
     for script in scene.random.choices(list(weights), list(weights.values()), k=count):
         scene.start(script(scene), scene.wait(0, scene.random.choice([0.3, 20])))

@@ -1,0 +1,1 @@
+"""Clans, an example service for Runebus."""

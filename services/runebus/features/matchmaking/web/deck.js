@@ -2,7 +2,7 @@
 
 import { fillSlot, h } from "../../helpers.js";
 
-/** @param {import("../../helpers.js").App} app @param {boolean} mustBeOwned A ladder lends no deck. */
+/** @param {import("../../helpers.js").App} app @param {boolean} mustBeOwned Where players keep decks, a ladder lends none. */
 export async function deckChoice(app, mustBeOwned) {
   const node = h("div", { class: "slot" });
   await fillSlot("deck", node, app, { mustBeOwned }).drawn;

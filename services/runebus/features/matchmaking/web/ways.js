@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../../helpers.js" */
 
-import { check, checkbox, field, h, hasSlot, openDialog, render, select, titleOf, words } from "../../helpers.js";
+import { check, checkbox, field, h, openDialog, render, select, titleOf, words } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
 import { setupFields } from "./setup.js";
@@ -29,11 +29,9 @@ export async function offerWays(root, app, game) {
     return render(root, h("p", null, `The lobby seats 2 to ${MAX_SEATS} players, and this game has no such table.`));
   }
   const profile = await profileOf(app);
-  // A ladder lends no deck, so there is none for a game with decks where nobody can own one.
-  const hasLadder = !game.decks || hasSlot("deck");
-  const ways = /** @type {(keyof typeof WAYS)[]} */ (Object.keys(WAYS))
-    .filter((way) => way !== "ladder" || hasLadder)
-    .map((way) => h("button", { class: "button", onclick: () => askForMatch(root, app, game, way) }, WAYS[way].label));
+  const ways = /** @type {(keyof typeof WAYS)[]} */ (Object.keys(WAYS)).map((way) =>
+    h("button", { class: "button", onclick: () => askForMatch(root, app, game, way) }, WAYS[way].label),
+  );
   /** @param {MouseEvent} click The second of a double click would start a second match. */
   const onclick = (click) => click.detail < 2 && profile.ask({ type: "play_bot", game: game.name });
   render(root, h("div", { class: "ways" }, h("button", { class: "button primary", onclick }, "Play against a bot"), ways));

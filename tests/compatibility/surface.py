@@ -134,7 +134,9 @@ def _class(owner, cls):
     for name in sorted(named):
         if not name.startswith("_") or name in _DUNDERS:
             members[name] = []
-            if inspect.isroutine(value := getattr(cls, name)) and not name.startswith("_"):
+            # `isroutine` takes a cached property for a method.
+            value = getattr(cls, name)
+            if inspect.isroutine(value) and callable(value) and not name.startswith("_"):
                 yield f"{owner}.{name}()", arguments_of(value)
     for base in ours:
         if "__init__" in vars(base) and not is_dataclass(base):

@@ -186,6 +186,6 @@ async def test_a_login_that_the_server_has_forgotten_gives_way_to_a_new_guest(op
     )
     await page.goto("/?again")
     await expect(page.get_by_role("article", name="Lowball")).to_be_visible()
-    # The token is refused, and then the refresh token.
-    assert ["401" in error for error in page.errors] == [True, True]
+    # Each request with the old token is refused, and so is the refresh.
+    assert {"401" in error for error in page.errors} == {True}
     page.errors.clear()

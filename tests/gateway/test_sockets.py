@@ -117,7 +117,9 @@ async def test_a_socket_that_goes_during_its_hello_leaves_nothing_behind(gateway
         await opened.send(text("hello", token=ann.token))
         await opened.send(text("subscribe", subscription=1, stream="wallet"))
         opened.transport.abort()
-    await eventually(lambda: not (gateway.presence.sockets or gateway.presence._visits or len(gateway.feeds)))
+    await eventually(
+        lambda: not (gateway.presence.sockets or gateway.presence._visits or len(gateway.live_streams))
+    )
 
 
 async def test_another_path_is_no_socket_and_a_stop_says_to_come_back(gateway):

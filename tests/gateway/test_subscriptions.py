@@ -30,8 +30,8 @@ async def test_a_move_reaches_both_seats_and_a_spectator_with_what_each_asked_fo
             assert (subscribed["version"], present["version"], present["events"]) == (1, 1, [])
         await first.say("send", id="c1", stream=tally, command=add(4))
         bare, seated, watching = [(await talk.until(type="update"))[-1] for talk in talks]
-        assert len(gateway.feeds) == 1
-    assert len(gateway.feeds) == 0
+        assert len(gateway.live_streams) == 1
+    assert len(gateway.live_streams) == 0
 
     events = [{"type": "added", "amount": 4, "total": 4}]
     assert bare == {
@@ -102,7 +102,7 @@ async def test_a_subscription_that_cannot_be_served_is_ended_by_name(gateway, re
             for request in requests:
                 problem = await talk.ask("subscribe", subscription=3, **request)
                 assert (code(problem), problem["subscription"]) == (expected, 3)
-        assert len(gateway.feeds) == 0
+        assert len(gateway.live_streams) == 0
         for number in range(MAX_SUBSCRIPTIONS):
             assert code(await talk.ask("subscribe", subscription=number, stream=tally, after=1)) == "ok"
         assert code(await talk.ask("subscribe", subscription=99, stream=tally)) == "too_many_subscriptions"
@@ -110,7 +110,7 @@ async def test_a_subscription_that_cannot_be_served_is_ended_by_name(gateway, re
             await talk.say("unsubscribe", subscription=number)
         await talk.send(tally, add())
         assert await talk.is_quiet()
-        assert len(gateway.feeds) == 0
+        assert len(gateway.live_streams) == 0
 
 
 async def test_many_subscriptions_share_one_connection_to_the_log(gateway, redis, client, worker, ann, bob):

@@ -46,18 +46,18 @@ class Gateway:
     logins: Logins
     attempts: Attempts
     rates: RateLimiter
-    history: StreamLoader
-    feeds: LiveStreams
+    loader: StreamLoader
+    live_streams: LiveStreams
     # The logs as analysts get them.
     screened: AnalystFeed
     submitter: Submitter
     presence: Presence
-    flushes: WriteBatcher
+    write_batcher: WriteBatcher
     changes: asyncio.Task[None]
 
     @property
     def is_healthy(self) -> bool:
-        return self.presence.has_store and self.feeds.is_healthy and not self.changes.done()
+        return self.presence.has_store and self.live_streams.is_healthy and not self.changes.done()
 
     def charge_for_reading(self, viewer: Viewer, records: int) -> None:
         self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST, done=True)
@@ -75,12 +75,12 @@ async def open_gateway(
         if aggregate.players is not None:
             assert isinstance(aggregate.decider, AggregateDecider)
             kinds[name] = ServiceKind(aggregate.decider, aggregate.players, content)
-    history, presence = StreamLoader(bus), Presence(bus.redis)
+    loader, presence = StreamLoader(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(following_the_store(bus.redis))
-        feeds = LiveStreams(bus.redis, history, settings.max_streams)
-        stack.push_async_callback(feeds.close)
-        submitter = Submitter(bus, deployment, feeds, kinds, settings)
+        live_streams = LiveStreams(bus.redis, loader, settings.max_streams)
+        stack.push_async_callback(live_streams.close)
+        submitter = Submitter(bus, deployment, live_streams, kinds, settings)
         stack.push_async_callback(submitter.close)
         changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
@@ -95,11 +95,11 @@ async def open_gateway(
             logins=await Logins.open(bus.redis, settings),
             attempts=Attempts(bus.redis, settings.signups_per_minute),
             rates=RateLimiter(settings.rate),
-            history=history,
-            feeds=feeds,
+            loader=loader,
+            live_streams=live_streams,
             screened=AnalystFeed(bus.redis, deployment),
             submitter=submitter,
             presence=presence,
-            flushes=WriteBatcher(),
+            write_batcher=WriteBatcher(),
             changes=changes,
         )

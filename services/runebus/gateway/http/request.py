@@ -157,7 +157,7 @@ async def look_at(
     gateway = request.gateway
     viewer = request.user if actor is None else replace(request.user, actor=actor, role="player")
     kind, stream = locate(gateway.kinds, viewer, address)
-    visibility, present = await grant_visibility(kind, viewer, stream, include, gateway.history.present)
+    visibility, present = await grant_visibility(kind, viewer, stream, include, gateway.loader.present)
     if not present.version and kind.own(request.user) not in (None, stream):
         await request.require_player(owner_of(stream))
     return visibility, present

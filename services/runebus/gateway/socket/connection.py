@@ -106,7 +106,7 @@ class Socket(WSListener):
         else:
             header = _MEDIUM(_WHOLE_TEXT, 126, size) if size < 2**16 else _LONG(_WHOLE_TEXT, 127, size)
         if not self._unsent:
-            self._gateway.flushes.add(self)
+            self._gateway.write_batcher.add(self)
         self._unsent += header + text
         if len(self._unsent) > FLUSH_BYTES:
             self.flush()

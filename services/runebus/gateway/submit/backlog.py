@@ -23,10 +23,10 @@ STUCK_SECONDS = 1.0
 class Backlog:
     """`lag` is the age of the partition's oldest command that no worker has read, in seconds."""
 
-    def __init__(self, bus: Bus, stream: str, line: GatewaySender, settings: GatewaySettings) -> None:
+    def __init__(self, bus: Bus, stream: str, sender: GatewaySender, settings: GatewaySettings) -> None:
         self._partition = partition_of(stream)
         keys = PartitionKeys(self._partition)
-        self.line = line
+        self.sender = sender
         self.lag = 0.0
         self.check: asyncio.Task[None] | None = None
         self._redis = bus.redis
@@ -39,9 +39,9 @@ class Backlog:
         if (now := monotonic()) >= self._next_check and (self.check is None or self.check.done()):
             self._next_check = now + LAG_CHECK_SECONDS
             self.check = asyncio.create_task(self._measure())
-        if self.lag > self._settings.max_lag_seconds or self.line.unanswered >= self._settings.max_pending:
+        if self.lag > self._settings.max_lag_seconds or self.sender.unanswered >= self._settings.max_pending:
             raise busy("the server is behind")
-        if (since := self.line.failing_since) is not None and now - since > STUCK_SECONDS:
+        if (since := self.sender.failing_since) is not None and now - since > STUCK_SECONDS:
             raise busy("the store is full or away")
 
     async def _measure(self) -> None:

@@ -1,4 +1,4 @@
-"""A gateway's line to a partition. A client gets an outcome from it, and never the record."""
+"""Sends a gateway's commands to a partition. A client gets an outcome from it, and never the record."""
 
 from collections.abc import Callable
 from typing import TypeAlias

@@ -127,7 +127,7 @@ class Submitter:
             follower = await self._live_streams.follower_of(stream)
             await follower.start()
             backlog = self._backlogs.setdefault(
-                partition, Backlog(self._bus, stream, follower.line, self._settings)
+                partition, Backlog(self._bus, stream, follower.sender, self._settings)
             )
         self._queue(backlog, actor, stream, request, answer)
 
@@ -138,7 +138,7 @@ class Submitter:
             raise Denied(
                 Code.TOO_LARGE, f"written out in full, the command passes {MAX_COMMAND_BYTES:,} bytes"
             )
-        backlog.line.send(envelope, raw, OUTCOME_SECONDS, answer)
+        backlog.sender.send(envelope, raw, OUTCOME_SECONDS, answer)
 
 
 def new_stream(kind: str, viewer: Viewer, command_id: str) -> str:

@@ -13,45 +13,45 @@ from runebus_contracts.ids import Partition, partition_of
 
 
 class LiveStreams:
-    """A feed lives for as long as somebody watches it."""
+    """A live stream lives for as long as somebody watches it."""
 
-    def __init__(self, redis: Redis, history: StreamLoader, capacity: int) -> None:
+    def __init__(self, redis: Redis, loader: StreamLoader, capacity: int) -> None:
         self._redis = redis
-        self._history = history
+        self._loader = loader
         self._capacity = capacity
         self._followers: dict[Partition, LogFollower] = {}
 
     def __len__(self) -> int:
-        return sum(len(follower.feeds) for follower in self._followers.values())
+        return sum(len(follower.live_streams) for follower in self._followers.values())
 
     @property
     def is_healthy(self) -> bool:
         return not any(follower.task.done() for follower in self._followers.values())
 
     async def follower_of(self, stream: str) -> LogFollower:
-        await self._history.check_partition(stream)
+        await self._loader.check_partition(stream)
         if (follower := self._followers.get(partition := partition_of(stream))) is None:
             follower = self._followers[partition] = LogFollower(self._redis, partition)
         return follower
 
     async def join(self, kind: OpenKind, stream: str, watcher: StreamListener) -> LiveStream:
-        """The stream's feed, loaded. Call `leave` even if this raises."""
+        """The live stream, loaded. Call `leave` even if this raises."""
         follower, name = await self.follower_of(stream), stream.encode()
-        if (feed := follower.feeds.get(name)) is None:
+        if (live := follower.live_streams.get(name)) is None:
             if len(self) >= self._capacity:
                 raise busy("this gateway follows as many streams as it can")
-            feed = follower.feeds[name] = LiveStream(kind, stream)
-        feed.watchers.add(watcher)
+            live = follower.live_streams[name] = LiveStream(kind, stream)
+        live.watchers.add(watcher)
         await follower.start()
-        await feed.load(self._history)
-        return feed
+        await live.load(self._loader)
+        return live
 
     def leave(self, stream: str, watcher: StreamListener) -> None:
         follower = self._followers.get(partition_of(stream))
-        if follower is not None and (feed := follower.feeds.get(stream.encode())) is not None:
-            feed.watchers.discard(watcher)
-            if not feed.watchers:
-                del follower.feeds[stream.encode()]
+        if follower is not None and (live := follower.live_streams.get(stream.encode())) is not None:
+            live.watchers.discard(watcher)
+            if not live.watchers:
+                del follower.live_streams[stream.encode()]
 
     async def close(self) -> None:
         await asyncio.gather(*(follower.close() for follower in self._followers.values()))

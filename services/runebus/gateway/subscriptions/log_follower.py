@@ -1,4 +1,4 @@
-"""Reads one partition's log on one connection, for the streams' feeds and for our commands' outcomes."""
+"""Reads one partition's log on one connection, for the live streams and for our commands' outcomes."""
 
 import asyncio
 import time
@@ -52,8 +52,8 @@ async def _extent(redis: Redis, key: str) -> _Extent:
 
 class LogFollower:
     def __init__(self, redis: Redis, partition: Partition) -> None:
-        self.feeds: dict[bytes, LiveStream] = {}
-        self.line = GatewaySender(redis, partition)
+        self.live_streams: dict[bytes, LiveStream] = {}
+        self.sender = GatewaySender(redis, partition)
         self._redis = redis
         self._key = PartitionKeys(partition).log
         self._start: _Extent | None = None
@@ -61,7 +61,7 @@ class LogFollower:
         self.task = asyncio.create_task(self._follow())
 
     async def start(self) -> _Extent:
-        """A feed loads only once this is known, so that nothing falls between its load and the log."""
+        """A live stream loads only once this is known, so that nothing falls between its load and the log."""
         async with self._finding:
             if self._start is None:
                 self._start = await _extent(self._redis, self._key)
@@ -69,24 +69,24 @@ class LogFollower:
 
     async def close(self) -> None:
         await cancel_all([self.task])
-        await self.line.close()
+        await self.sender.close()
 
     def drop(self, name: bytes) -> None:
-        for watcher in tuple(self.feeds.pop(name).watchers):
+        for watcher in tuple(self.live_streams.pop(name).watchers):
             watcher.on_reset()
 
     async def _follow(self) -> None:
         errors = (RedisError, _Trimmed)
         # Live streams are loaded again after an error, so the log is read on from its end.
         async for page in follow(lambda _: self._pages_from_end(), errors=errors, on_error=self._start_over):
-            self.line.read_error = None
+            self.sender.read_error = None
             for entry, fields in page:
                 self._take(entry, fields)
 
     async def _pages_from_end(self) -> AsyncIterator[list[Entry]]:
         end, passed, _ = await self.start()
         # Whatever was decided before that position was missed, and is now answered as a retry.
-        self.line.resend()
+        self.sender.resend()
         is_behind, began = False, time.monotonic()
         async for page in new_pages(self._redis, self._key, end.decode()):
             if is_behind and (await _extent(self._redis, self._key)).trimmed > passed:
@@ -97,24 +97,24 @@ class LogFollower:
 
     def _start_over(self, error: Exception) -> None:
         if isinstance(error, RedisError):
-            self.line.read_error = error
+            self.sender.read_error = error
             log.debug("the gateway lost a log", key=self._key, cause=str(error))
         self._start = None
-        for name in list(self.feeds):
+        for name in list(self.live_streams):
             self.drop(name)
 
     def _take(self, entry: bytes, fields: dict[bytes, bytes]) -> None:
-        feed = self.feeds.get(name := fields.get(b"stream", b""))
-        if feed is None and not self.line.unanswered:
+        live = self.live_streams.get(name := fields.get(b"stream", b""))
+        if live is None and not self.sender.unanswered:
             return
         record = None
         try:
             record = decode_record(fields[b"json"], _RECORD)
-            if feed is not None:
-                feed.take(record)
+            if live is not None:
+                live.take(record)
         except Exception as error:
-            if feed is not None:
-                log.warning("a feed is read again", stream=feed.stream, cause=type(error).__name__)
+            if live is not None:
+                log.warning("a live stream is read again", stream=live.stream, cause=type(error).__name__)
                 self.drop(name)
         if record is not None:
-            self.line.deliver(record, entry)
+            self.sender.deliver(record, entry)

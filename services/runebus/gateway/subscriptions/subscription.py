@@ -1,4 +1,4 @@
-"""One socket's subscription to one stream: it catches up from the store, and then the feed drives it."""
+"""One socket's subscription to one stream: it catches up from the store, and then follows it live."""
 
 import asyncio
 from collections.abc import Callable
@@ -25,11 +25,11 @@ class Subscription:
 
     __slots__ = (
         "_ending",
-        "_feed",
         "_gateway",
         "_id",
         "_include",
         "_kind",
+        "_live",
         "_live_visibility",
         "_on_failure",
         "_outbox",
@@ -61,17 +61,17 @@ class Subscription:
         self._outbox = outbox
         self._turn = turn
         self._on_failure = on_failure
-        self._feed: LiveStream | None = None
+        self._live: LiveStream | None = None
         # Set once it has caught up.
         self._live_visibility: Visibility | None = None
         self._task: asyncio.Task[None] | None = asyncio.create_task(self._start())
 
     def end(self) -> None:
-        self._live_visibility = self._feed = None
+        self._live_visibility = self._live = None
         if self._task is not None:
             self._task.cancel()
             self._task = None
-        self._gateway.feeds.leave(self._stream, self)
+        self._gateway.live_streams.leave(self._stream, self)
 
     def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
         if (visibility := self._live_visibility) is None:
@@ -102,7 +102,7 @@ class Subscription:
         visibility, present = await grant_visibility(
             self._kind, self._viewer, self._stream, self._include, self._join
         )
-        walk = self._gateway.history.walk(
+        walk = self._gateway.loader.walk(
             visibility, present, present.version if self._sent is None else self._sent
         )
         self._outbox.send(Subscribed(self._id, self._stream, present.version))
@@ -128,14 +128,14 @@ class Subscription:
         self._outbox.put(update[:-1] + self._ending)
 
     async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
-        self._feed = await self._gateway.feeds.join(kind, stream, self)
+        self._live = await self._gateway.live_streams.join(kind, stream, self)
         return self._present()
 
     def _present(self) -> StreamVersion:
-        if self._feed is None or self._feed.present is None or self._task is not asyncio.current_task():
+        if self._live is None or self._live.present is None or self._task is not asyncio.current_task():
             # It has ended, and a read swallowed the cancellation.
             raise asyncio.CancelledError
-        return self._feed.present
+        return self._live.present
 
     def _fail(self, error: Exception) -> None:
         denial = denial_for(error)

@@ -48,7 +48,7 @@ async def read_updates(
 async def page_of(
     request: GatewayRequest, visibility: Visibility, present: StreamVersion, after: int, limit: int
 ) -> UpdatePage:
-    walk = request.gateway.history.walk(visibility, present, after)
+    walk = request.gateway.loader.walk(visibility, present, after)
     updates, size = [], 0
     async for moment in walk.moments(present, after + limit):
         updates.append(update := visibility.update(moment))

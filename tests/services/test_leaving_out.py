@@ -65,7 +65,7 @@ async def test_without_the_gacha_a_match_is_made_and_no_shop_shows(
                 break
         shown = {"ready": up.ready, **served(up.url)}
         for words in ("status", "content status", "tables"):
-            shown[words] = runebus(*words.split(), "--redis", url).stdout
+            shown[words] = runebus(*words.split(), "--redis", url).stdout.replace(str(tmp_path), "")
     # With no store to ask, only the variable can tell it.
     monkeypatch.setenv("RUNEBUS_WITHOUT", " ".join(flags[1:]))
     shown["--help"] = runebus("--help").stdout

@@ -10,7 +10,7 @@ from runebus.extension.service import Service
 from runebus.host.checks import check_services
 from runebus.host.deployment import INFRASTRUCTURE, Deployment, find_deployment
 from runebus.host.games import GAMES
-from runebus.host.services import load_service, service_entry_points
+from runebus.host.services import adapted, load_service, service_entry_points
 from runebus.matches.service import match_service
 from runebus.testing.simulation.faults import FaultOptions
 from runebus.testing.simulation.process import TICK_MS
@@ -136,7 +136,8 @@ def _deployment(given: Sequence[Service], games: Sequence[AnyGame] | None) -> De
                 services.append(load_service(name))
     services.insert(0, match_service(by_name))
     check_services(services, INFRASTRUCTURE)
-    return Deployment(services, by_name)
+    names = [service.name for service in services]
+    return Deployment([adapted(service, names) for service in services], by_name)
 
 
 def _check_names(deployment: Deployment, without: Collection[str]) -> None:

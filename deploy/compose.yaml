@@ -6,7 +6,7 @@ x-runebus: &runebus
   # The gateway's entry builds it.
   pull_policy: never
   environment: &settings
-    RUNEBUS_REDIS: redis://:${REDIS_PASSWORD:?choose a password of letters and digits}@redis:6379
+    RUNEBUS_REDIS: redis://:${REDIS_PASSWORD:?choose a password}@redis:6379
     RUNEBUS_ARCHIVE: /archive
     RUNEBUS_PARTITIONS: ${RUNEBUS_PARTITIONS:-4}
     RUNEBUS_HOST: 0.0.0.0

@@ -186,6 +186,6 @@ async def test_a_login_that_the_server_has_forgotten_gives_way_to_a_new_guest(op
     )
     await page.goto("/?again")
     await expect(page.get_by_role("article", name="Lowball")).to_be_visible()
-    # Each request with the old token is refused, and so is the refresh.
-    assert {"401" in error for error in page.errors} == {True}
+    # A service's script that arrives late makes the shell ask again.
+    assert {re.search(r"401.*(/v1/\w+)", error)[1] for error in page.errors} == {"/v1/account", "/v1/tokens"}
     page.errors.clear()

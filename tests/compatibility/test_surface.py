@@ -6,10 +6,14 @@ import msgspec
 import pytest
 from msgspec import Meta
 
-from tests.compatibility.surface import arguments_of, breaks, current_surface, fields_of, read_record
-
-# It was in no doc, and CHANGELOG.md tells of its removal.
-REMOVED = ": --reason is gone"
+from tests.compatibility.surface import (
+    arguments_of,
+    breaks,
+    current_surface,
+    fields_of,
+    read_record,
+    unannounced_breaks,
+)
 
 
 def test_all_that_a_release_offered_is_still_there():
@@ -22,8 +26,7 @@ def test_all_that_a_release_offered_is_still_there():
         "schema",
         "codes",
     }
-    faults = breaks(record, current_surface())
-    assert "\n".join(fault for fault in faults if not fault.endswith(REMOVED)) == ""
+    assert "\n".join(unannounced_breaks(record, current_surface())) == ""
 
 
 def send(stream, command, *, actor=None): ...

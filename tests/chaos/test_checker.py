@@ -58,3 +58,10 @@ def test_a_seed_fixes_the_faults_and_the_first_thirteen_have_every_kind():
     assert len(plan(7, 200)) == 200
     assert {fault.name for fault in plan(7, 13)} == set(DECK)
     assert {fault.name for fault in plan(7, 10)} >= {"fill_disk", "lose_primary", "demote_primary"}
+
+
+def test_runes_that_an_added_service_pays_are_expected_and_no_others():
+    credit = {"type": "runes_credited", "purpose": "prize", "amount": 7, "balance": 10_007}
+    streams = {WALLET: [replace(FIRST, actor="service.prizes", events=[credit])]}
+    assert list(compare(Told(), streams, [], {"service.prizes"})) == []
+    assert list(compare(Told(), streams, [])) == ["player.0.ann has 10,007 runes, and should have 10,000"]

@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from tests.cli.installed_clans import check_clans
 from tests.support.processes import ROOT, json_lines
 
 UV = Path(sys.executable).with_name("uv")
@@ -15,11 +18,23 @@ def run(*command, cwd):
     return result.stdout
 
 
-def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+def install(package, folder):
+    run(UV, "pip", "install", "--quiet", "--python", "env", package, cwd=folder)
+
+
+@pytest.mark.timeout(600)
+async def test_a_wheel_runs_outside_the_checkout_and_takes_in_a_strangers_service(tmp_path):
+    """One test, because the environment is costly, and the demo's store is the service's history."""
     run(UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
     run(UV, "venv", "--quiet", "--python", sys.executable, "env", cwd=tmp_path)
-    run(UV, "pip", "install", "--quiet", "--python", "env", *tmp_path.glob("*.whl"), cwd=tmp_path)
+    install(*tmp_path.glob("*.whl"), tmp_path)
+    check_the_demo(tmp_path)
 
+    install(ROOT / "examples/clans", tmp_path)
+    await check_clans(tmp_path)
+
+
+def check_the_demo(tmp_path):
     def runebus(*arguments):
         return run(tmp_path / "env/bin/runebus", *arguments, "--data", "data", cwd=tmp_path)
 

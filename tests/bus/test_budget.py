@@ -1,6 +1,8 @@
 """A call into a game that runs too long is stopped, and holds up nobody else."""
 
 import asyncio
+import bdb
+import sys
 import time
 
 import pytest
@@ -153,3 +155,19 @@ def test_a_bad_budget_is_named(monkeypatch, text):
     monkeypatch.setenv(VARIABLE, text)
     with pytest.raises(RunebusError, match=VARIABLE):
         configured_seconds()
+
+
+def test_a_call_that_waits_in_a_debugger_goes_on_and_no_thread_reads_anothers_stack(monkeypatch):
+    looks = []
+    monkeypatch.setattr(sys, "_current_frames", lambda: looks.append(1) or {})
+
+    class Pausing(bdb.Bdb):
+        def user_line(self, frame):
+            time.sleep(1.5)
+            self.set_continue()
+
+    def debugged():
+        return Pausing().runcall(lambda: "done")
+
+    assert GUARD.run("", 0, "debugged", None, debugged) == "done"
+    assert looks == []

@@ -237,8 +237,10 @@ class Guard:
         budget = self.budgets.of(seen.sort)
         if self._overrun is not None or (seen.spent >= budget and seen.checks >= LEAST_CHECKS):
             self._interrupt(seen, frame, f"took more than its {budget:.3g} s of processor time")
-        if self._waiting is not None and self._waiting[0] == self._place:
+        # A debugger waits for a person.
+        if self._waiting is not None and self._waiting[0] == self._place and not _is_being_debugged(frame):
             self._interrupt(seen, frame, f"waited for {self._waiting[1]:.2g} s")
+        self._waiting = None
 
     def _interrupt(self, seen: _RunningCall, frame: FrameType, cause: str) -> None:
         stack = (each for each, _ in traceback.walk_stack(frame))
@@ -277,7 +279,10 @@ class Guard:
         self._suspects = {stream: each for stream, each in self._suspects.items() if not each.is_cleared}
 
     def _watch_for_waiting(self) -> None:
-        """A call that sleeps or is deadlocked never runs the timer down, so a thread looks out for those."""
+        """A call that sleeps or is deadlocked never runs the timer down, so a thread looks out for those.
+
+        It must not read the main thread's frames: walking a stack that is in use can crash Python.
+        """
         wakes: deque[tuple[float, float]] = deque()
         place = self._place
         while True:
@@ -286,8 +291,7 @@ class Guard:
             if call is None or place != self._place:
                 place = self._place
                 wakes.clear()
-            # A debugger waits for a person.
-            if call is None or thread is None or _is_being_debugged(thread):
+            if call is None or thread is None:
                 continue
             wakes.append((time.monotonic(), time.process_time()))
             needed = max(round(2 * self.budgets.of(GameCall(*call).sort) / WAKE_SECONDS), LEAST_WAKES)
@@ -306,9 +310,9 @@ def _raise_interrupt(frame: FrameType, event: str, argument: object) -> Any:
     return _raise_interrupt
 
 
-def _is_being_debugged(thread: int) -> bool:
-    stack = traceback.walk_stack(sys._current_frames().get(thread))
-    return any(frame.f_globals.get("__name__", "").startswith(("bdb", "pydevd")) for frame, _ in stack)
+def _is_being_debugged(frame: FrameType) -> bool:
+    stack = traceback.walk_stack(frame)
+    return any(each.f_globals.get("__name__", "").startswith(("bdb", "pydevd")) for each, _ in stack)
 
 
 _RUN, _CHECK = Guard.run.__code__, Guard._check.__code__

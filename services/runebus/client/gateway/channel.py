@@ -1,4 +1,8 @@
-"""A socket that is always there: it connects again, logs in again, and repeats what has no outcome."""
+"""A socket that is always there: it connects again, logs in again, and repeats what has no outcome.
+
+It uses websockets, though the gateway uses picows: picows 2.3's client raises AssertionError, and not an
+error of its own, if the connection is lost while it connects.
+"""
 
 import asyncio
 import itertools
@@ -7,13 +11,10 @@ import ssl
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from typing import TypeAlias
-from urllib.parse import urlsplit
-from urllib.request import proxy_bypass
 
 import msgspec
-from picows import WSError
-from picows.websockets.asyncio.client import ClientConnection, connect
-from picows.websockets.exceptions import WebSocketException
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
 
 from runebus.client.errors import InvalidCommand, Refused
 from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
@@ -120,10 +121,10 @@ class Channel:
         url = socket_url(self._api.url, wire.SOCKET_PATH)
         while True:
             try:
-                with suppress(OSError, WSError, WebSocketException, GatewayUnavailable):
+                with suppress(OSError, WebSocketException, GatewayUnavailable):
                     async with await _connect(url) as socket:
-                        problem = await self._exchange(socket)
-                    await self._recover(problem)
+                        problem = await self._converse(socket)
+                    await self._mend(problem)
             except Exception as error:
                 self._fail(
                     error
@@ -136,7 +137,7 @@ class Channel:
             # A gateway's clients all lose it at once, and shouldn't all come back at once.
             await asyncio.sleep(random.uniform(0, min(0.05 * self._failures, 2)))
 
-    async def _recover(self, problem: wire.Problem | None) -> None:
+    async def _mend(self, problem: wire.Problem | None) -> None:
         if problem is None:
             return
         if problem.retry_after is not None:
@@ -153,7 +154,7 @@ class Channel:
             if refused.refusal.code not in (GatewayCode.BUSY, GatewayCode.RATE_LIMITED):
                 raise
 
-    async def _exchange(self, socket: ClientConnection) -> wire.Problem | None:
+    async def _converse(self, socket: ClientConnection) -> wire.Problem | None:
         """Until the socket closes. Returns why, if the gateway said."""
         await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
         welcome = _FROM_SERVER.decode(await socket.recv(decode=False))
@@ -202,12 +203,8 @@ class Channel:
 
 
 async def _connect(url: str) -> ClientConnection:
-    # picows takes a proxy from the environment, but doesn't read NO_PROXY.
-    proxy = None if proxy_bypass(urlsplit(url).netloc) else True
     try:
-        return await connect(
-            url, proxy=proxy, max_redirects=0, max_size=None, compression=None, close_timeout=1
-        )
+        return await connect(url, max_size=None, compression=None, close_timeout=1)
     except ssl.SSLCertVerificationError as error:
         raise RunebusError(f"the certificate of {url} isn't trusted: {error.verify_message}") from None
 

@@ -34,6 +34,6 @@ async def test_a_failing_lane_ends_the_run_and_so_does_a_silent_one(monkeypatch)
 
     with pytest.raises(RunebusError, match="refused"):
         await drive([failing(), lane([], 0.01)], Pacing(seconds=600, warm_up=0))
-    monkeypatch.setattr(driver, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(driver, "TIMEOUT_SECONDS", 0.05)
     with pytest.raises(RunebusError, match="no answer"):
         await drive([lane([], 600), lane([], 0.01)], Pacing(seconds=0.05, warm_up=0))

@@ -24,7 +24,7 @@ async def test_firefox_plays_a_match_against_a_bot(firefox, site, tmp_path, is_p
     with nginx(site.url, tmp_path) if is_proxied else nullcontext(site.url) as url:
         async with firefox.visiting(url):
             await firefox.find("article", "Lowball")
-            await eventually(lambda: firefox.has_fetched(f"{url}/play/lobby/covers/other.svg"))
+            await eventually(lambda: firefox.has_fetched(f"{url}/ui/cover.svg"))
             await firefox.screenshot(tmp_path / "lobby.png")
             await firefox.click("[aria-label=Lowball] button", "Play against a bot")
             for round in range(1, 6):

@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runebus.bus.job import Bus, Job
 from runebus.bus.leases.renewals import Renewals
-from runebus.bus.leases.shares import JobLeases
-from runebus.bus.subscriber import Broker
 from runebus.store.topology.fast_paths import with_fast_paths
 from runebus.tasks import cancel_all
 
+if TYPE_CHECKING:
+    from runebus.bus.leases.shares import JobLeases
+
 
 class Host:
-    def __init__(self, shares: Sequence[JobLeases], keepers: Sequence[asyncio.Task[None]]) -> None:
+    def __init__(self, shares: Sequence["JobLeases"], keepers: Sequence[asyncio.Task[None]]) -> None:
         self._shares = shares
         self._keepers = keepers
 
@@ -41,6 +42,10 @@ async def hosting(
     bus: Bus, jobs: Sequence[Job], *, standby: bool = False, middlewares: Sequence[Any] = ()
 ) -> AsyncIterator[Host]:
     """`middlewares` are FastStream's, and wrap every batch."""
+    # FastStream is slow to import, and `--help` and the commands that only read have no use for it.
+    from runebus.bus.leases.shares import JobLeases
+    from runebus.bus.subscriber import Broker
+
     broker, rounds = Broker(bus.url, middlewares), Renewals(bus)
     async with AsyncExitStack() as stack:
         with_fast_paths(await broker.faststream.connect())

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from runebus.extension import Aggregate, AggregateDecider, Reactor, SendCommand, Service, events_in
-from runebus.extension.tables import Section, Shown, Table
+from runebus.extension.tables import Section, Shown, StoredTable
 from runebus_contracts.match import MatchFinished
 from runebus_domain.kernel import Command, Event
 
@@ -47,7 +47,7 @@ def count_votes(query):
     return query("SELECT count(*) FROM votes")[0][0]
 
 
-VOTES = Table("votes", "each vote", row=VoteRow, kind="poll", rows=vote_rows)
+VOTES = StoredTable("votes", "each vote", row=VoteRow, kind="poll", rows=vote_rows)
 SERVICE = Service(
     "polls",
     aggregates=[Aggregate(POLL, analysts=Shown(["choice"]))],

@@ -183,7 +183,7 @@ def test_a_secret_id_stays_hidden_when_its_service_is_left_out(without):
         ({"tables": [Columns("seats", {"won": "1"})]}, "Runebus: both have the column seats.won"),
         ({"tables": [Columns("moves", {"x": "1"})]}, "only matches and seats take them"),
         ({"tables": [View("My votes", "", "")]}, "has the table 'My votes'"),
-        ({"tables": polls.VOTES}, "needs a list of Table"),
+        ({"tables": polls.VOTES}, "needs a list of StoredTable"),
         ({"tables": [replace(polls.VOTES, kind="guild")]}, "from the kind guild, which no service has"),
         (
             {"tables": [replace(polls.VOTES, row=msgspec.defstruct("Row", [("a", dict)]))]},

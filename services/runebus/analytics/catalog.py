@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from runebus.analytics.tables.file_names import Series
 from runebus.extension.service import Aggregate, Service
-from runebus.extension.tables import Columns, Section, Table, View
+from runebus.extension.tables import Columns, Section, StoredTable, View
 from runebus.host.core_rows import ROWS_OF_EVERY_LOG, ROWS_OF_MATCHES, Rows, struct_type
 from runebus.host.core_views import CORE_VIEWS, OPEN_COLUMNS, stored_view
 from runebus.host.deployment import Deployment
@@ -38,7 +38,7 @@ class TableGroup:
         self.service = service.name
         self.kind = kind
         self.is_main = aggregate is not None
-        self.tables = [each for each in service.tables if isinstance(each, Table) and each.kind == kind]
+        self.tables = [each for each in service.tables if isinstance(each, StoredTable) and each.kind == kind]
         core = ROWS_OF_EVERY_LOG | (ROWS_OF_MATCHES if kind == match.KIND else {})
         self.rows: Rows = (core if self.is_main else {}) | {table.name: table.row for table in self.tables}
         fingerprint = self._fingerprint(aggregate)
@@ -107,7 +107,7 @@ def _required_first(deployment: Deployment) -> list[Service]:
 
 def _groups_of(service: Service) -> list[TableGroup]:
     own = {aggregate.kind: aggregate for aggregate in service.aggregates}
-    kinds = dict.fromkeys([*own, *(each.kind for each in service.tables if isinstance(each, Table))])
+    kinds = dict.fromkeys([*own, *(each.kind for each in service.tables if isinstance(each, StoredTable))])
     return [TableGroup(service, kind, own.get(kind)) for kind in kinds]
 
 
@@ -126,7 +126,7 @@ def _views(services: Sequence[Service]) -> Iterator[OwnedView]:
         for each in service.tables:
             if isinstance(each, View):
                 yield OwnedView(each, [service.name])
-            elif isinstance(each, Table) and each.listed:
+            elif isinstance(each, StoredTable) and each.listed:
                 yield OwnedView(stored_view(each.name, each.holds), [service.name])
 
 

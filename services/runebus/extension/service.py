@@ -7,7 +7,7 @@ from typing import Any
 
 from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
-from runebus.extension.tables import Columns, Section, Shown, Table, View
+from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.messages import Event
 from runebus_contracts.record import Record
@@ -117,7 +117,7 @@ class Service:
     # Gets all content by name, and raises `RunebusError` if its own doesn't fit the others'.
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
     # For `runebus sql`, `tables` and `export`.
-    tables: Sequence[Table | View | Columns] = ()
+    tables: Sequence[StoredTable | View | Columns] = ()
     # Its sections of `runebus stats`.
     stats: Sequence[Section[Any]] = ()
     # Each makes one check for `runebus audit`.

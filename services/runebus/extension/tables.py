@@ -23,7 +23,7 @@ __all__ = [
     "Section",
     "Shown",
     "Spread",
-    "Table",
+    "StoredTable",
     "TextTable",
     "Time",
     "View",
@@ -52,7 +52,7 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Table:
+class StoredTable:
     """Stored rows, made from each accepted record of `kind`. They are not screened, so leave secrets out."""
 
     name: str

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runebus.extension.players import Readers, SeenBy
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch
-from runebus.extension.tables import Table
+from runebus.extension.tables import StoredTable
 from runebus.host.services import BrokenService, left_out, load_service, service_names
 from runebus.host.table_checks import CORE_CLAIMS, table_claims, table_malformations
 from runebus_domain.kernel.aggregate import AggregateDecider
@@ -43,7 +43,7 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
             if not following.optional and owners.get(("kind", following.kind), "Runebus") == "Runebus":
                 raise BrokenService(service.name, f"follows the kind {following.kind}, which no service has")
         for table in service.tables:
-            if isinstance(table, Table) and owners.get(("kind", table.kind), "Runebus") == "Runebus":
+            if isinstance(table, StoredTable) and owners.get(("kind", table.kind), "Runebus") == "Runebus":
                 cause = f"makes the table {table.name} from the kind {table.kind}, which no service has"
                 raise BrokenService(service.name, cause)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from runebus.extension.service import Service
-from runebus.extension.tables import Columns, Section, Shown, Table, View
+from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
 from runebus.host.core_rows import ROWS_OF_MATCHES, struct_type
 from runebus.host.core_views import CORE_VIEWS, OWN_COLUMNS
 
@@ -34,8 +34,8 @@ def table_claims(service: Service) -> Iterator[tuple[str, str]]:
 
 
 def table_malformations(service: Service) -> Iterator[str]:
-    if not _is_list_of(service.tables, Table, View, Columns):
-        yield "needs a list of Table, View and Columns in `tables`"
+    if not _is_list_of(service.tables, StoredTable, View, Columns):
+        yield "needs a list of StoredTable, View and Columns in `tables`"
     if not _is_list_of(service.stats, Section):
         yield "needs a list of Section in `stats`"
     for aggregate in service.aggregates:
@@ -45,7 +45,7 @@ def table_malformations(service: Service) -> Iterator[str]:
     for each in service.tables:
         if isinstance(each, Columns) and each.table not in OWN_COLUMNS:
             yield f"gives columns to {each.table}; only {' and '.join(OWN_COLUMNS)} take them"
-        if isinstance(each, Table) and (fault := _row_fault(each.row)):
+        if isinstance(each, StoredTable) and (fault := _row_fault(each.row)):
             yield f"can't store the table {each.name}: {fault}"
     for sort, name in table_claims(service):
         if not _NAME.fullmatch(name.partition(".")[2] if sort == "column" else name):

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from clans.messages import WinRecorded
 from runebus.extension import Record, Store, events_in
-from runebus.extension.tables import Table, Time
+from runebus.extension.tables import StoredTable, Time
 from runebus_contracts.players import owner_of
 
 
@@ -20,7 +20,7 @@ async def win_rows(record: Record, store: Store) -> AsyncIterator[WinRow]:
         yield WinRow(Time(win.at), win.match, owner_of(record.stream), win.clan)
 
 
-CLAN_WINS = Table(
+CLAN_WINS = StoredTable(
     "clan_wins",
     "each win, with the clan that its player was in, if any",
     row=WinRow,

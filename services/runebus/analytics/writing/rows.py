@@ -11,7 +11,7 @@ from runebus.analytics.writing.parquet import PendingRows
 from runebus.archive.storage import StorageError
 from runebus.bus.job import Bus
 from runebus.errors import RunebusError
-from runebus.extension.tables import Table, Time
+from runebus.extension.tables import StoredTable, Time
 from runebus.host.core_rows import ROWS_OF_MATCHES, EventRow, RecordRow
 from runebus.host.deployment import Deployment
 from runebus.host.faults import describe_fault
@@ -81,7 +81,7 @@ class RowMaker:
             )
             pending.add(place, "events", shown)
 
-    async def _add_own(self, pending: PendingRows, place: str, table: Table, record: Record) -> None:
+    async def _add_own(self, pending: PendingRows, place: str, table: StoredTable, record: Record) -> None:
         try:
             async for row in table.rows(record, self._store):
                 if not isinstance(row, table.row):

@@ -6,7 +6,7 @@ import structlog
 from msgspec import Struct
 
 from runebus.extension import DamagedStream, Record, RunebusError, Store, StoreUnavailable, events_in
-from runebus.extension.tables import Shown, Table, Time
+from runebus.extension.tables import Shown, StoredTable, Time
 from runebus_contracts.gacha import KIND, PullDelivered, PullRequested
 from runebus_contracts.players import owner_of
 from runebus_domain.gacha import Shop, tier_odds
@@ -109,7 +109,7 @@ def _odds(
 
 
 TABLES = [
-    Table(
+    StoredTable(
         "pulls",
         "each card drawn from a banner",
         row=PullRow,
@@ -117,7 +117,7 @@ TABLES = [
         rows=pull_rows,
         events=[PullDelivered],
     ),
-    Table(
+    StoredTable(
         "pull_odds",
         "each rarity of each delivered pull, with the odds that were in force",
         row=PullOddsRow,

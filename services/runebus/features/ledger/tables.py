@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from runebus.extension import Record, Store
-from runebus.extension.tables import Columns, Shown, Table, Time, View
+from runebus.extension.tables import Columns, Shown, StoredTable, Time, View
 from runebus_contracts import match
 from runebus_contracts.ledger import ESCROW, KIND, Purpose, RunesCredited, RunesDebited
 from runebus_contracts.messages import type_name
@@ -55,8 +55,8 @@ async def movement_rows(record: Record, store: Store) -> AsyncIterator[MovementR
         )
 
 
-TABLES: list[Table | View | Columns] = [
-    Table(
+TABLES: list[StoredTable | View | Columns] = [
+    StoredTable(
         "movements",
         "each credit and debit of a wallet",
         row=MovementRow,

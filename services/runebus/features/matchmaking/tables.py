@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from msgspec import Struct
 
 from runebus.extension import Record, Store, events_in
-from runebus.extension.tables import Columns, Shown, Table, Time
+from runebus.extension.tables import Columns, Shown, StoredTable, Time
 from runebus_contracts import matchmaking, matchmaking_pairing
 from runebus_contracts.matchmaking import TicketClosed, TicketMatched
 from runebus_contracts.matchmaking_pairing import MatchVoided, match_of
@@ -72,8 +72,8 @@ async def void_rows(record: Record, store: Store) -> AsyncIterator[VoidRow]:
     yield VoidRow(match_of(record.stream))
 
 
-TABLES: list[Table | Columns] = [
-    Table(
+TABLES: list[StoredTable | Columns] = [
+    StoredTable(
         "tickets",
         "each wait for a match that has ended",
         row=TicketRow,
@@ -81,7 +81,7 @@ TABLES: list[Table | Columns] = [
         rows=ticket_rows,
         events=[TicketMatched, TicketClosed],
     ),
-    Table(
+    StoredTable(
         "voids",
         "each match that was voided",
         row=VoidRow,

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts import ids
 from runebus_contracts.errors import Refusal
-from runebus_contracts.match import MatchDeadlineSet, MatchFinished
+from runebus_contracts.match import MatchDeadlineSet, MatchFinished, SeatOutcome
 
 SOCKET_PATH = "/v1/socket"
 
@@ -151,7 +151,9 @@ class Subscribed(_Frame, frozen=True):
 class MatchFacts(Struct, frozen=True):
     """`seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins.
 
-    While `turns_owed` is above 0, your leaving makes the match no contest.
+    While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
+    the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
+    that it plays. `outcomes` is by seat, once the match has a result.
     """
 
     game: str
@@ -162,6 +164,10 @@ class MatchFacts(Struct, frozen=True):
     deadline: MatchDeadlineSet | None
     finished: MatchFinished | None
     turns_owed: int = 0
+    teams: tuple[int, ...] = ()
+    stand_in: str | None = None
+    left: tuple[int, ...] = ()
+    outcomes: tuple[SeatOutcome, ...] = ()
 
 
 class MoveOption(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The commands and events that every match has, whatever its game."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -31,6 +32,7 @@ Seats = Annotated[tuple[Actor, ...], Meta(max_length=MAX_SEATS)]
 Seed = int | Annotated[str, Meta(min_length=1, max_length=128)]
 
 MinTurns = Annotated[int, Meta(ge=0, le=MAX_MIN_TURNS)]
+SeatOutcome: TypeAlias = Literal["win", "draw", "loss"]
 
 
 class CreateMatch(Command, frozen=True, omit_defaults=True):
@@ -89,7 +91,8 @@ class Origin(Struct, frozen=True, forbid_unknown_fields=True):
 class MatchCreated(Event, frozen=True, omit_defaults=True):
     """`seed` is null for everyone but operators: players learn it from `match_finished`.
 
-    `stake` is what each seat's wallet has held for the match.
+    `stake` is what each seat's wallet has held for the match. `teams` has each seat's team, if the game has
+    teams. `stand_in` is the bot that takes over a seat that leaves.
     """
 
     game: str
@@ -108,6 +111,8 @@ class MatchCreated(Event, frozen=True, omit_defaults=True):
     kernel_rules: int = 1
     stake: int = 0
     min_turns: int = 0
+    teams: tuple[int, ...] = ()
+    stand_in: str | None = None
 
 
 class Reversed(Event, Generic[E], frozen=True):
@@ -132,6 +137,13 @@ class MatchTimedOut(Event, frozen=True):
     forfeits: bool
 
 
+class MatchSeatTakenOver(Event, frozen=True):
+    """The seat's player has left, and has lost. `bot` plays the seat from here on."""
+
+    seat: int
+    bot: str
+
+
 class MatchAborted(Event, frozen=True):
     """A `match_finished` follows, in which all seats tie and nothing is paid."""
 
@@ -149,14 +161,40 @@ class MatchStakesReturned(Event, frozen=True):
     """The game's payouts don't share out the stakes, so `match_finished` pays each seat its own."""
 
 
-class MatchFinished(Event, frozen=True):
-    """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank."""
+class MatchFinished(Event, frozen=True, omit_defaults=True):
+    """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.
+
+    `teams` is as in `match_created`. A team shares a rank, except for the seats that `left` and were taken
+    over by a bot, which rank last.
+    """
 
     ranks: tuple[int, ...]
     reason: str
     payouts: tuple[int, ...]
     loot: tuple[int, ...]
     seed: str
+    teams: tuple[int, ...] = ()
+    left: tuple[int, ...] = ()
+
+
+def outcome_of(ranks: Sequence[int], teams: Sequence[int], seat: int) -> SeatOutcome:
+    """What a result means for a seat. It wins if no seat ranks better, and only its own team ranks as well.
+
+    With no `teams`, each seat is its own. Where all play together, they win only with rank 1.
+    A match whose reason is in `NO_RESULT` has no outcomes.
+    """
+    teams = teams or range(len(ranks))
+    best = min(ranks) if len(set(teams)) > 1 else 1
+    if ranks[seat] > best:
+        return "loss"
+    is_shared = any(rank == best and team != teams[seat] for rank, team in zip(ranks, teams, strict=True))
+    return "draw" if is_shared else "win"
+
+
+def outcomes_of(finished: MatchFinished) -> tuple[SeatOutcome, ...]:
+    """Each seat's outcome, or nothing for a match without a result."""
+    seats = () if finished.reason in NO_RESULT else range(len(finished.ranks))
+    return tuple(outcome_of(finished.ranks, finished.teams, seat) for seat in seats)
 
 
 class Update(Struct, frozen=True, omit_defaults=True):
@@ -177,6 +215,7 @@ EVENTS: tuple[type[Event], ...] = (
     SeatResigned,
     MatchDeadlineSet,
     MatchTimedOut,
+    MatchSeatTakenOver,
     MatchAborted,
     MatchAbandoned,
     MatchStakesReturned,

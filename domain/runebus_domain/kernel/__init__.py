@@ -29,6 +29,7 @@ from runebus_domain.kernel.narration import verdict
 from runebus_domain.kernel.opening import read_options, seats_wanted
 from runebus_domain.kernel.owned import OwnedDecider, acting_operator
 from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
 
@@ -75,10 +76,12 @@ __all__ = [
     "names",
     "plain",
     "read_options",
+    "seats_by_team",
     "seats_wanted",
     "seed_hash",
     "show_event",
     "show_state",
+    "teams_of",
     "unknown_game",
     "verdict",
     "waiting_seats",

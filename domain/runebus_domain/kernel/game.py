@@ -107,6 +107,10 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     rules: int = 1
     min_seats: int = 2
     max_seats: int = 2
+    # Each seat's team, from the number of seats: `(0, 1, 0, 1)`. By default each seat plays for itself.
+    teams: Callable[[int], Sequence[int]] | None = None
+    # The bot that takes over a seat that leaves a table of three or more.
+    stand_in: str | None = None
     # Whether the gateway's list of games, and so the lobby, offers it.
     listed: bool = True
 

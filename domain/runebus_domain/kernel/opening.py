@@ -26,6 +26,7 @@ from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import AnyGame, Opening
 from runebus_domain.kernel.match import new_match
 from runebus_domain.kernel.moves import conclude
+from runebus_domain.kernel.teams import teams_of
 
 
 def pinned_content(game: AnyGame, digest: str | None, sources: Sources) -> Any:
@@ -64,6 +65,9 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         return refusal
     if refusal := _check_seats(command.seats, game.min_seats, game.max_seats, game.name):
         return refusal
+    teams = teams_of(game, len(command.seats))
+    if isinstance(teams, Refusal):
+        return teams
     options = read_options(game, command.setup)
     if isinstance(options, Refusal):
         return options
@@ -95,6 +99,8 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         kernel_rules=kernel_rules,
         stake=stake,
         min_turns=command.min_turns,
+        teams=teams,
+        stand_in=game.stand_in if len(command.seats) > 2 else None,
     )
     return conclude(game, new_match(game, created), (created, *events), content, context.at, new_turn=True)
 

@@ -79,6 +79,9 @@ class MatchKind:
                 match.deadline,
                 match.finished,
                 0 if seat is None else turns_owed(match, seat),
+                teams=created.teams,
+                stand_in=created.stand_in,
+                outcomes=messages.outcomes_of(match.finished) if match.finished else (),
             )
         if "moves" in include:
             parts["moves"] = () if seat is None else moves.legal_moves(game, match, seat, content)

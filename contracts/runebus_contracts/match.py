@@ -164,8 +164,8 @@ class MatchStakesReturned(Event, frozen=True):
 class MatchFinished(Event, frozen=True, omit_defaults=True):
     """`ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.
 
-    `teams` is as in `match_created`. A team shares a rank, except for the seats that `left` and were taken
-    over by a bot, which rank last.
+    `teams` is as in `match_created`. A team shares a rank, except for the seats that `left` a match
+    with a `stand_in`, which rank last.
     """
 
     ranks: tuple[int, ...]

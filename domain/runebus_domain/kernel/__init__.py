@@ -29,6 +29,7 @@ from runebus_domain.kernel.narration import verdict
 from runebus_domain.kernel.opening import read_options, seats_wanted
 from runebus_domain.kernel.owned import OwnedDecider, acting_operator
 from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel.stand_ins import actor_of, bots_playing, seat_of
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
@@ -69,13 +70,16 @@ __all__ = [
     "Turn",
     "UndoPolicy",
     "acting_operator",
+    "actor_of",
     "bot_move",
     "bots_of",
+    "bots_playing",
     "convert",
     "events_in",
     "names",
     "plain",
     "read_options",
+    "seat_of",
     "seats_by_team",
     "seats_wanted",
     "seed_hash",

@@ -36,6 +36,11 @@ def with_timeout(attendance: Attendance, seat: int) -> Attendance:
     return (*attendance[:seat], late, *attendance[seat + 1 :])
 
 
+def with_stand_in(attendance: Attendance, seat: int) -> Attendance:
+    """The bot doesn't inherit the turns that its player missed."""
+    return (*attendance[:seat], replace(attendance[seat], timeouts=0), *attendance[seat + 1 :])
+
+
 def with_turn_ended(attendance: Attendance, shared_by: Collection[int]) -> Attendance:
     """It counts for each seat that moved in it.
 

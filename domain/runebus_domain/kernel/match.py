@@ -10,6 +10,7 @@ from runebus_contracts.match import (
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
+    MatchSeatTakenOver,
     MatchTimedOut,
     Reversed,
 )
@@ -19,6 +20,7 @@ from runebus_domain.kernel.attendance import (
     Attendance,
     SeatAttendance,
     with_moves,
+    with_stand_in,
     with_timeout,
     with_turn_ended,
 )
@@ -39,6 +41,8 @@ class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
     finished: MatchFinished | None = None
     deadline: MatchDeadlineSet | None = None
     attendance: Attendance = ()
+    # The seats that a bot has taken over.
+    left: tuple[int, ...] = ()
 
     @property
     def dice(self) -> Dice:
@@ -47,6 +51,18 @@ class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
 
 
 Match: TypeAlias = MatchOf[Any, Event]
+
+
+def stand_in_actor(created: MatchCreated, seat: int) -> str:
+    return f"bot.{created.stand_in}.{seat}.stand-in"
+
+
+def seat_behind(created: MatchCreated, actor: str) -> int | None:
+    """The seat for which the actor is the player or the stand-in, at whatever time."""
+    if actor in created.seats:
+        return created.seats.index(actor)
+    seats = range(len(created.seats)) if created.stand_in else ()
+    return next((seat for seat in seats if stand_in_actor(created, seat) == actor), None)
 
 
 def fold_game(game: AnyGame, state: Any, events: Iterable[Event]) -> Any:
@@ -70,13 +86,17 @@ def new_match(game: AnyGame, created: MatchCreated) -> Match:
 def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
     created, events = match.created, change.events
     last = events[-1] if events else None
-    seat = created.seats.index(change.actor) if change.actor in created.seats else None
-    deadline, attendance = match.deadline, match.attendance
+    seat = seat_behind(created, change.actor)
+    deadline, attendance, left = match.deadline, match.attendance, match.left
     if created.turn_seconds is not None:
         if isinstance(last, MatchDeadlineSet):
             # A deadline is no part of the move, so it is never reversed.
             deadline, events = last, events[:-1]
         attendance = _attendance_after(game, match, change, events, seat)
+    if created.stand_in is not None:
+        for event in events:
+            if isinstance(event, MatchSeatTakenOver):
+                left, attendance = (*left, event.seat), with_stand_in(attendance, event.seat)
 
     if game.undo.reversible and created.undo and seat is not None:
         history = undo.remember(match.history, change, events, seat, game.undo)
@@ -85,8 +105,8 @@ def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
         history = undo.EMPTY if events else match.history
     state = fold_game(game, match.state, events)
     if type(last) is MatchFinished:
-        return MatchOf(created, state, undo.EMPTY, last, None, attendance)
-    return MatchOf(created, state, history, None, deadline, attendance)
+        return MatchOf(created, state, undo.EMPTY, last, None, attendance, left=left)
+    return MatchOf(created, state, history, None, deadline, attendance, left=left)
 
 
 def _attendance_after(

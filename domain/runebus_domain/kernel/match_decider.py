@@ -20,6 +20,7 @@ from runebus_domain.kernel.match import Match, advance_match, new_match
 from runebus_domain.kernel.moves import decide_abort, decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
 from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel.stand_ins import seat_of
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
@@ -55,9 +56,11 @@ class MatchDecider:
             return self._open(command, context)
         created = state.created
         if type(command) not in _NOT_FOR_SEATS:
-            if context.actor not in created.seats:
+            if (seat := seat_of(state, context.actor)) is None:
+                if context.actor in created.seats:
+                    return Refusal(Code.NOT_SEATED, f"{context.actor} has left, and a bot plays their seat")
                 return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
-            game, seat = self.games[created.game], created.seats.index(context.actor)
+            game = self.games[created.game]
             content = pinned_content(game, created.content, context.sources)
             return decide_move(game, state, command, seat, content, context.at)
         if isinstance(command, OPENING_COMMANDS):

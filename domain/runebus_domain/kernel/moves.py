@@ -22,6 +22,7 @@ from runebus_domain.kernel.decider import Decision
 from runebus_domain.kernel.game import AnyGame, Turn
 from runebus_domain.kernel.match import Match, fold_game
 from runebus_domain.kernel.results import finish, given_up, no_contest, no_result
+from runebus_domain.kernel.stand_ins import take_over
 from runebus_domain.kernel.template import Template
 
 
@@ -66,8 +67,12 @@ def give_up(
     """`seats` leave the match, by choice or by forfeit. `cause` has the kernel's events that say so."""
     if ending := no_contest(match, seats, cause):
         return Decision((*cause, *ending))
-    if game.resign is None or len(seats) == len(match.created.seats):
-        return Decision((*cause, *finish(match, given_up(match, seats, reason))))
+    if taken := take_over(match, seats):
+        # The bot gets a whole turn, however little of it the player has left.
+        is_to_move = not set(seats).isdisjoint(waiting_seats(game, match, content))
+        return conclude(game, match, (*cause, *taken), content, at, new_turn=is_to_move)
+    if game.resign is None or match.created.stand_in or len(seats) == len(match.created.seats):
+        return Decision((*cause, *given_up(match, seats, reason)))
     events, state = list(cause), match.state
     for seat in seats:
         outcome = game.resign(state, Turn(seat, content, match.dice))
@@ -76,7 +81,7 @@ def give_up(
             state = fold_game(game, state, outcome)
         elif match.created.kernel_rules > 1:
             # The match would wait for ever for a seat that the game won't let go.
-            return Decision((*events, *finish(match, given_up(match, seats, reason))))
+            return Decision((*events, *given_up(match, seats, reason)))
         if (result := game.result(state)) is not None:
             return Decision((*events, *finish(match, replace(result, reason=reason))))
     # A deadline that has gone off must be replaced, even if the same seats are still to move.

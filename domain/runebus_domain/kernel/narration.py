@@ -1,5 +1,7 @@
 """Events in words, for replays and consoles."""
 
+from collections.abc import Sequence
+
 from runebus_contracts.match import (
     ABORTED,
     NO_CONTEST,
@@ -8,13 +10,16 @@ from runebus_contracts.match import (
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
+    MatchSeatTakenOver,
     MatchStakesReturned,
     MatchTimedOut,
     Reversed,
     SeatResigned,
+    outcome_of,
 )
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.teams import seats_by_team
 from runebus_domain.kernel.text import Span, Text, plain
 
 
@@ -29,7 +34,7 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             unpaid = (
                 ". Its runes are only for keeping score: no wallet pays or is paid" if is_unstaked else ""
             )
-            return f"A match of {event.game} begins: {' v '.join(seats)}{source}{unpaid}"
+            return f"A match of {event.game} begins: {lineup(seats, event.teams)}{source}{unpaid}"
         case Reversed():
             undone = plain(game.describe(event.event))
             return [Span(f"Undone: {undone}", "yellow")] if undone else ""
@@ -39,6 +44,8 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             return ""
         case MatchTimedOut():
             return f"{seats[event.seat]} runs out of time{' and forfeits' if event.forfeits else ''}"
+        case MatchSeatTakenOver():
+            return f"The {event.bot} bot takes over from {seats[event.seat]}"
         case MatchAborted():
             return f"Aborted by {event.by}: {event.reason}"
         case MatchAbandoned():
@@ -47,18 +54,30 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
         case MatchStakesReturned():
             return "The game's payouts don't add up to the stakes, so each stake is returned"
         case MatchFinished():
-            return [Span(verdict(event.ranks, event.reason, seats), "bold green")]
+            return [Span(verdict(event.ranks, event.reason, seats, event.teams), "bold green")]
     return game.describe(event)
 
 
-def verdict(ranks: tuple[int, ...], reason: str, seats: tuple[str, ...]) -> str:
+def lineup(seats: Sequence[str], teams: Sequence[int]) -> str:
+    """Who plays whom: `ann and cat v bob and dan`."""
+    return " v ".join(_listed([seats[seat] for seat in team]) for team in seats_by_team(teams, len(seats)))
+
+
+def verdict(ranks: tuple[int, ...], reason: str, seats: tuple[str, ...], teams: Sequence[int] = ()) -> str:
     if reason == ABORTED:
         return "No result (aborted)"
     if reason == NO_CONTEST:
         return "No contest"
-    winners = [actor for actor, rank in zip(seats, ranks, strict=True) if rank == 1]
     reason = reason.replace("_", " ")
-    if len(winners) == 1:
-        return f"{winners[0]} wins ({reason})"
-    among = f" between {' and '.join(winners)}" if 0 < len(winners) < len(seats) else ""
+    outcomes = [outcome_of(ranks, teams, seat) for seat in range(len(seats))]
+    first = [actor for actor, outcome in zip(seats, outcomes, strict=True) if outcome != "loss"]
+    if not first:
+        return f"{_listed(seats)} {'loses' if len(seats) == 1 else 'lose'} ({reason})"
+    if "win" in outcomes:
+        return f"{_listed(first)} {'wins' if len(first) == 1 else 'win'} ({reason})"
+    among = f" between {_listed(first)}" if len(first) < len(seats) else ""
     return f"A draw{among} ({reason})"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

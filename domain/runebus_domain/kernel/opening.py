@@ -15,8 +15,11 @@ from runebus_contracts.match import (
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
+    MatchSeatTakenOver,
+    MatchTimedOut,
     Origin,
     Reversed,
+    SeatResigned,
 )
 from runebus_contracts.messages import Event
 from runebus_contracts.mismatch import Mismatch, read_as
@@ -141,7 +144,19 @@ def decide_fork(
         stake=0,
         min_turns=0,
     )
-    return Decision((created, *inherited))
+    return Decision((created, *_without_takeovers(inherited)))
+
+
+def _without_takeovers(events: Sequence[Event]) -> list[Event]:
+    """No bot plays in a fork, so a seat that had left has its player back."""
+    left = {event.seat for event in events if isinstance(event, MatchSeatTakenOver)}
+
+    def is_leaving(event: Event) -> bool:
+        if isinstance(event, MatchTimedOut):
+            return event.forfeits and event.seat in left
+        return isinstance(event, SeatResigned | MatchSeatTakenOver) and event.seat in left
+
+    return [event for event in events if not is_leaving(event)]
 
 
 def _kernel_rules(context: Context) -> int:
@@ -154,7 +169,14 @@ def _check_bots(game: AnyGame, command: CreateMatch) -> Refusal | None:
         return Refusal(Code.BAD_SEATS, "`bots` needs a name or null for each seat")
     if not set(command.bots) <= {None, *bots_of(game)}:
         return Refusal(Code.BAD_SEATS, f"{game.name}'s bots are {', '.join(bots_of(game))}")
-    return None
+    return check_stand_in(game)
+
+
+def check_stand_in(game: AnyGame) -> Refusal | None:
+    if game.stand_in is None or game.stand_in in bots_of(game):
+        return None
+    bots = ", ".join(bots_of(game))
+    return Refusal(Code.BAD_SEATS, f"{game.name}'s stand_in is {game.stand_in!r}, but its bots are {bots}")
 
 
 def _check_seats(seats: Sequence[str], fewest: int, most: int, what: str) -> Refusal | None:

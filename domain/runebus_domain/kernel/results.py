@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from runebus_contracts.match import (
     NO_CONTEST,
     NO_RESULT,
@@ -13,6 +15,7 @@ from runebus_contracts.match import (
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import Result
 from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.teams import ranks_by_team
 
 
 def finish(match: Match, result: Result) -> tuple[Event, ...]:
@@ -29,7 +32,37 @@ def finish(match: Match, result: Result) -> tuple[Event, ...]:
             notes, payouts, loot = (MatchStakesReturned(),), (created.stake,) * seats, nothing
         loot = tuple(max(runes, 0) for runes in loot)
     assert created.seed is not None
-    return (*notes, MatchFinished(result.ranks, result.reason, payouts, loot, created.seed))
+    ranks = ranks_by_team(result.ranks, created.teams)
+    finished = MatchFinished(ranks, result.reason, payouts, loot, created.seed, created.teams)
+    if match.left and result.reason not in NO_RESULT:
+        finished = _with_leavers_last(finished, match.left, keeps_payouts=bool(notes))
+    return (*notes, finished)
+
+
+def _with_leavers_last(
+    finished: MatchFinished, left: Collection[int], *, keeps_payouts: bool
+) -> MatchFinished:
+    """What a bot won for a seat goes to its partners who stayed, or with none, to the best who stayed."""
+    seats = range(len(finished.ranks))
+    staying, teams = [seat for seat in seats if seat not in left], finished.teams or seats
+    order, best = sorted({finished.ranks[seat] for seat in staying}), min(finished.ranks)
+    ranks = tuple(
+        best + (len(order) if seat in left else order.index(finished.ranks[seat])) for seat in seats
+    )
+    payouts = list(finished.payouts)
+    for leaver in () if keeps_payouts else left:
+        partners = [seat for seat in staying if teams[seat] == teams[leaver]]
+        heirs = partners or [seat for seat in staying if ranks[seat] == best]
+        shares, payouts[leaver] = _shared(payouts[leaver], heirs, len(seats)), 0
+        payouts = [own + share for own, share in zip(payouts, shares, strict=True)]
+    loot = tuple(0 if seat in left else finished.loot[seat] for seat in seats)
+    return replace(finished, ranks=ranks, payouts=tuple(payouts), loot=loot, left=tuple(sorted(left)))
+
+
+def _shared(runes: int, among: Sequence[int], seats: int) -> tuple[int, ...]:
+    """By seat. The first of them get what can't be split evenly."""
+    share, rest = divmod(runes, len(among))
+    return tuple(share + (seat in among[:rest]) if seat in among else 0 for seat in range(seats))
 
 
 def no_result(match: Match, reason: str) -> tuple[Event, ...]:
@@ -38,12 +71,13 @@ def no_result(match: Match, reason: str) -> tuple[Event, ...]:
 
 def turns_owed(match: Match, seat: int) -> int:
     """How many more turns the seat must play before its leaving would give a result."""
-    return max(match.created.min_turns - match.attendance[seat].turns, 0)
+    return 0 if match.left else max(match.created.min_turns - match.attendance[seat].turns, 0)
 
 
 def no_contest(match: Match, leaving: Collection[int], events: Sequence[Event]) -> tuple[Event, ...]:
     """The ending if a seat is `leaving` too early, or `events` end a match that one never came to."""
-    if not match.created.min_turns:
+    # Whoever has left to a bot has lost, and a partner who then left early would take that back.
+    if not match.created.min_turns or match.left:
         return ()
     late = {event.seat for event in events if isinstance(event, MatchTimedOut)}
     early = [seat for seat in leaving if turns_owed(match, seat)]
@@ -57,13 +91,19 @@ def no_contest(match: Match, leaving: Collection[int], events: Sequence[Event]) 
     return (MatchAbandoned(left), *no_result(match, NO_CONTEST)) if left else ()
 
 
-def given_up(match: Match, leaving: Collection[int], reason: str) -> Result:
-    """For a game that has no `resign`: the other seats share first place, and all the stakes."""
-    seats = range(len(match.created.seats))
-    staying = [seat for seat in seats if seat not in leaving]
-    ranks = tuple(len(staying) + 1 if seat in leaving else 1 for seat in seats)
-    paid = staying or list(seats)
-    share, rest = divmod(match.created.stake * len(seats), len(paid))
-    return Result(
-        ranks, reason, tuple(share + (seat in paid[:rest]) if seat in paid else 0 for seat in seats)
-    )
+def given_up(match: Match, leaving: Collection[int], reason: str) -> tuple[Event, ...]:
+    """The ending when nobody takes the place of those `leaving`. Their teams lose, and the other seats share
+    first place and all the stakes."""
+    created, seats = match.created, range(len(match.created.seats))
+    teams, gone = created.teams or seats, {*match.left, *leaving}
+    losing = {teams[seat] for seat in leaving}
+    winners = [seat for seat in seats if seat not in gone and teams[seat] not in losing]
+    if created.stand_in and len(gone) < len(seats):
+        match = replace(match, left=tuple(gone))
+        if len(set(teams)) > 1:
+            winners = winners or [seat for seat in seats if seat not in gone]
+    # Where all play together, a first place would be a win.
+    last = 2 if len(set(teams)) == 1 and created.kernel_rules > 1 else len(winners) + 1
+    ranks = tuple(1 if seat in winners else last for seat in seats)
+    payouts = _shared(created.stake * len(seats), winners or seats, len(seats))
+    return finish(match, Result(ranks, reason, payouts))

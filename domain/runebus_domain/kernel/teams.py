@@ -23,3 +23,12 @@ def seats_by_team(teams: Sequence[int], seats: int) -> list[list[int]]:
     """The seats of each team, in the order of the teams' numbers. Without teams, each seat is alone."""
     teams = teams or range(seats)
     return [[seat for seat in range(seats) if teams[seat] == team] for team in sorted(set(teams))]
+
+
+def ranks_by_team(ranks: Sequence[int], teams: Sequence[int]) -> tuple[int, ...]:
+    """Each seat gets the best rank in its team, so that no game can have a team both win and lose."""
+    if not teams:
+        return tuple(ranks)
+    return tuple(
+        min(rank for rank, other in zip(ranks, teams, strict=True) if other == team) for team in teams
+    )

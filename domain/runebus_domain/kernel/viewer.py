@@ -10,6 +10,7 @@ from runebus_contracts.match import (
     MatchCreated,
     MatchDeadlineSet,
     MatchFinished,
+    MatchSeatTakenOver,
     MatchStakesReturned,
     MatchTimedOut,
     Reversed,
@@ -35,7 +36,7 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
             return None if shown is None else Reversed(shown)
         case SeatResigned() | MatchDeadlineSet() | MatchTimedOut() | MatchFinished():
             return event
-        case MatchAbandoned() | MatchStakesReturned():
+        case MatchAbandoned() | MatchStakesReturned() | MatchSeatTakenOver():
             return event
     return None
 

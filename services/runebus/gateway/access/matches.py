@@ -81,18 +81,20 @@ class MatchKind:
                 0 if seat is None else turns_owed(match, seat),
                 teams=created.teams,
                 stand_in=created.stand_in,
+                left=match.left,
                 outcomes=messages.outcomes_of(match.finished) if match.finished else (),
             )
+        mover = None if seat in match.left else seat
         if "moves" in include:
-            parts["moves"] = () if seat is None else moves.legal_moves(game, match, seat, content)
-            parts["templates"] = () if seat is None else moves.templates(game, match, seat, content)
+            parts["moves"] = () if mover is None else moves.legal_moves(game, match, mover, content)
+            parts["templates"] = () if mover is None else moves.templates(game, match, mover, content)
             parts["waiting"] = moves.waiting_seats(game, match, content)
         if "text" in include:
             sentences = (narrate(game, event, created.seats) for event in events)
             parts["text"] = spans(game.render(view, content))
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
         if "previews" in include:
-            parts["previews"] = [] if seat is None else _previews(game, match, view, seat, content)
+            parts["previews"] = [] if mover is None else _previews(game, match, view, mover, content)
         return Update(moment.stream, moment.version, events, moment.at, **parts)
 
 

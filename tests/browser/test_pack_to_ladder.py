@@ -61,4 +61,4 @@ async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_p
         await expect(page.get_by_role("region", name="Result")).to_contain_text(title)
         await page.get_by_role("link", name="Wallet").click()
         await expect(page.locator(".wallet-balance")).to_have_text(f"{AFTER_THE_PACK + change:,} runes")
-        await expect(page.get_by_role("row", name="Duel stake").get_by_role("link")).to_be_visible()
+        await expect(page.get_by_role("row", name="Match stake").get_by_role("link")).to_be_visible()

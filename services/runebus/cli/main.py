@@ -64,8 +64,10 @@ def main() -> None:
         os.environ["HOME"] = "/nonexistent"
     try:
         from runebus.cli.output.logs import configure_logs
+        from runebus.cli.project import use_project_file
 
         configure_logs("warning")
+        use_project_file()
         words = [*sys.argv[2:], "--help"] if sys.argv[1:2] == ["help"] else sys.argv[1:]
         status = build_app(*words[:1])(words)
         sys.stdout.flush()

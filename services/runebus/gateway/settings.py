@@ -1,8 +1,12 @@
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from runebus.errors import RunebusError
 from runebus.gateway.http.origins import normal_origin
 from runebus.operations.http.settings import listed
+
+if TYPE_CHECKING:
+    from runebus.web.site import Site
 
 MIN_SECRET_BYTES = 32
 ALGORITHM = "HS256"
@@ -14,6 +18,7 @@ class GatewaySettings:
 
     secret: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()
+    site: "Site | None" = None
     token_seconds: int = 15 * 60
     login_days: int = 90
     rate: int = 50

@@ -10,7 +10,9 @@ import msgspec
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
 from runebus.web import WEB
+from runebus.web.branding import LOGO, site_facts, site_files
 from runebus.web.rules import Rules, read_rules
+from runebus.web.site import Site
 from runebus_domain.kernel.game import AnyGame
 
 # By the path under which each is served: a file, or its content.
@@ -27,10 +29,15 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {name: file for name, file in sorted(found.items()) if not _PRIVATE.search(name)}
 
 
-def ui_files(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -> Files:
+def ui_files(
+    games: Mapping[str, AnyGame], services: Mapping[str, Service], site: Site | None = None
+) -> Files:
     """What is served under /ui/. Its installed.js tells the pages which games and services have files."""
     files: Files = {**files_in(WEB / "ui")}
-    installed: dict[str, dict[str, object]] = {"games": {}, "services": {}}
+    installed: dict[str, dict[str, object]] = {"site": site_facts(site), "games": {}, "services": {}}
+    if site is not None:
+        del files[LOGO]
+        files |= site_files(site)
     for name, game in games.items():
         if not (own := _game_files(game)):
             continue

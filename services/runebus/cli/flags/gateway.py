@@ -1,6 +1,7 @@
 """The gateway's settings, as flags and variables."""
 
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -20,6 +21,8 @@ class GatewayFlags:
         Signs tokens: at least 32 bytes. By default one is made once, and kept in the store.
     origins
         A site whose pages may use the gateway, as in https://play.example.com. May be repeated.
+    site
+        A folder with your own name, logo, colours and pages, or with a whole client of your own.
     token_seconds
         How long a token lasts before it must be refreshed.
     login_days
@@ -40,6 +43,7 @@ class GatewayFlags:
 
     secret: Secret = field(default=None, repr=False)
     origins: Annotated[tuple[str, ...], Parameter(name="--origin", env_var="RUNEBUS_ORIGIN")] = ()
+    site: Annotated[Path | None, Parameter(env_var="RUNEBUS_SITE")] = None
     token_seconds: Annotated[int, Parameter(env_var="RUNEBUS_TOKEN_SECONDS")] = GatewaySettings.token_seconds
     login_days: Annotated[int, Parameter(env_var="RUNEBUS_LOGIN_DAYS")] = GatewaySettings.login_days
     rate: Annotated[int, Parameter(env_var="RUNEBUS_RATE")] = GatewaySettings.rate
@@ -53,8 +57,14 @@ class GatewayFlags:
         GatewaySettings.max_lag_seconds
     )
 
-    def settings(self) -> GatewaySettings:
-        return GatewaySettings(**asdict(self))
+    def settings(self, *, with_site: bool = True) -> GatewaySettings:
+        """A process that has no gateway needn't have the site's folder."""
+        site = None
+        if with_site and self.site is not None:
+            from runebus.web.site import read_site  # Markdown is slow to import.
+
+            site = read_site(self.site)
+        return GatewaySettings(**asdict(self) | {"site": site})
 
 
 DEFAULT_GATEWAY = GatewayFlags()

@@ -137,7 +137,7 @@ def run_services(
         group_lag_seconds=serving.group_lag_seconds,
         sweep_seconds=serving.sweep_seconds,
     )
-    gateway_settings = gateway_flags.settings()
+    gateway_settings = gateway_flags.settings(with_site=GATEWAY in names)
     # Beside other services it gets a process of its own, since its tables take as much work as the moves.
     apart = [ANALYTICS] if ANALYTICS in names and len(names) > 1 else []
     http = HttpSettings(

@@ -33,7 +33,7 @@ def http_app(
     openapi: OpenAPIConfig | None = None,
 ) -> Litestar:
     """With no gateway it can only be described."""
-    built_in = built_in_routes(deployment)
+    built_in = built_in_routes(deployment, None if gateway is None else gateway.settings.site)
     added = service_routes(deployment.services.values(), built_in)
     try:
         return _app([*built_in, *chain(*added.values()), *more_routes], gateway, openapi)

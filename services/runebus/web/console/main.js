@@ -7,7 +7,7 @@ import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
 import { allPages, loadServices, undo } from "../ui/extensions.js";
 import { logOut } from "../ui/logout.js";
-import { GATEWAY, storageKey } from "../ui/site.js";
+import { GATEWAY, SITE, storageKey } from "../ui/site.js";
 import { loginForm } from "./login.js";
 import { matchesPage } from "./pages/matches.js";
 import { playerPage } from "./pages/player.js";
@@ -94,7 +94,7 @@ async function route() {
     h("span", { class: "muted" }, user.name),
     h("button", { class: "button", onclick: () => logOut(client) }, "Log out"),
   );
-  document.title = `${section.label} · Runebus console`;
+  document.title = `${section.label} · ${SITE.name} console`;
   try {
     const stop = await chosen.mount(root, {
       client,

@@ -6,7 +6,7 @@ import { RunebusClient } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
 import { allPages, fillSlot, lazy, loadServices, undo } from "../ui/extensions.js";
 import { recall, remember } from "../ui/memory.js";
-import { GATEWAY } from "../ui/site.js";
+import { GATEWAY, SITE } from "../ui/site.js";
 import { words } from "../ui/text.js";
 
 /** @type {Record<string, PageEntry<App>>} */
@@ -14,6 +14,7 @@ const OWN_PAGES = {
   lobby: { label: "Lobby", order: 0, mount: lazy(() => import("./pages/lobby.js")) },
   match: { mount: lazy(() => import("./pages/match.js")) },
   rules: { mount: lazy(() => import("./pages/rules.js")) },
+  pages: { mount: lazy(() => import("./pages/site-page.js")) },
   account: { mount: lazy(() => import("./pages/account.js")) },
 };
 const TOAST_MS = 5000;
@@ -76,16 +77,20 @@ async function route() {
   const links = [...pages].map(
     ([key, { label }]) => label && h("a", { href: `#/${key}`, dataset: { key }, "aria-current": key === name && "page" }, label),
   );
-  render(part("navigation"), links);
+  const siteLinks = SITE.pages.map((page) => {
+    const href = `#/pages/${encodeURIComponent(page.name)}`;
+    return h("a", { href, dataset: { key: href }, "aria-current": href === location.hash && "page" }, page.title);
+  });
+  render(part("navigation"), links, siteLinks);
   render(part("page"), root);
   if (visit > 1) part("page").focus({ preventScroll: true });
   scrollTo(0, 0);
   try {
     const page = pages.get(name);
     if (!page) throw new Error("There is no such page.");
-    document.title = `${page.label ?? words(name)} · Runebus`;
-    // Logging in must work on a server that takes no guests, so that page needs no session.
-    if (name !== "account") await (beginning ??= beginSession());
+    document.title = `${page.label ?? words(name)} · ${SITE.name}`;
+    // Logging in must work on a server that takes no guests, as must reading its terms, so these need no session.
+    if (name !== "account" && name !== "pages") await (beginning ??= beginSession());
     if (visit !== visits) return;
     const stop = await page.mount(root, appWith(params.map(decodeURIComponent)));
     if (visit === visits) leave = stop;

@@ -15,4 +15,4 @@ export * from "./memory.js";
 export * from "./names.js";
 export * from "./text.js";
 export { fillSlot, hasSlot, lazy } from "./extensions.js";
-export { GATEWAY } from "./site.js";
+export { GATEWAY, SITE } from "./site.js";

@@ -3,14 +3,14 @@
 /** @import { Update, UpdatePage } from "../../wire.js" */
 /** @typedef {Update["events"][number]} Message */
 
-import { button, follow, GATEWAY, h, number, render, useStylesheet, words } from "../../helpers.js";
+import { button, follow, h, number, render, SITE, useStylesheet, words } from "../../helpers.js";
 
 await useStylesheet(new URL("wallet.css", import.meta.url));
 
 const PAGE = 50;
 /** @type {Record<string, string>} */
 const PURPOSES = {
-  start: "Starting runes", claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Duel stake", payout: "Duel payout", loot: "Duel loot",
+  start: "Starting runes", claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
 };
 
 /** @param {number} amount */
@@ -38,7 +38,7 @@ function rowsOf({ events, at }) {
     const [what, change] = entryOf(event) ?? [];
     const match = [event.account?.replace("escrow:", ""), event.cause].find((each) => each?.startsWith("match."))?.split("@")[0];
     return what && h("tr", null,
-      h("td", null, what, event.reason && `: ${event.reason}`, match && [" · ", h("a", { href: `#/match/${match}` }, "see the duel")], h("small", { class: "muted" }, when)),
+      h("td", null, what, event.reason && `: ${event.reason}`, match && [" · ", h("a", { href: `#/match/${match}` }, "see the match")], h("small", { class: "muted" }, when)),
       h("td", { class: ["number", change && (change > 0 ? "ink-green" : "ink-red")] }, change && `${change > 0 ? "+" : "−"}${number(Math.abs(change))}`),
       h("td", { class: "number" }, change && number(event.balance)));
   });
@@ -72,7 +72,7 @@ export async function mount(root, app) {
     const wallet = update.view;
     if (!wallet) return;
     const figures = { "Free to spend": wallet.available, "Held for stakes": wallet.held, "Loot left today": wallet.loot_left };
-    render(summary, h("img", { src: `${GATEWAY}ui/rune.svg`, alt: "" }), h("p", { class: "wallet-balance" }, runes(wallet.balance)),
+    render(summary, h("img", { src: SITE.logo, alt: "" }), h("p", { class: "wallet-balance" }, runes(wallet.balance)),
       h("dl", null, Object.entries(figures).map(([name, amount]) => h("div", null, h("dt", { class: "muted" }, name), h("dd", null, number(amount))))),
       wallet.claimable > 0 && button("claim", `Claim ${runes(wallet.claimable)}`, claim, { primary: true }));
   });

@@ -1,6 +1,6 @@
 // What the player is waiting for, shown above every page. It keeps the ticket alive, and opens the match.
 
-import { clock, GATEWAY, h, render, titleOf, words } from "../../helpers.js";
+import { clock, SITE, h, render, titleOf, words } from "../../helpers.js";
 import { profileOf } from "./profile.js";
 
 // A hidden tab's timers may run only once a minute, so a ticket is renewed long before it expires.
@@ -59,7 +59,7 @@ export async function showTickets(root, app) {
       h(
         "aside",
         { class: "panel ticket", "aria-label": "Waiting for a match" },
-        h("img", { src: `${GATEWAY}ui/rune.svg`, alt: "", width: 44, height: 44 }),
+        h("img", { src: SITE.logo, alt: "", width: 44, height: 44 }),
         h(
           "div",
           null,

@@ -5,9 +5,10 @@ from litestar.handlers import HTTPRouteHandler
 from runebus.gateway.http.routes import accounts, analysts, console, files, games, operators, streams
 from runebus.gateway.http.routes.stats import stats_route
 from runebus.host.deployment import Deployment
+from runebus.web.site import Site
 
 
-def built_in_routes(deployment: Deployment) -> list[HTTPRouteHandler]:
+def built_in_routes(deployment: Deployment, site: Site | None = None) -> list[HTTPRouteHandler]:
     return [
         *accounts.ROUTES,
         *streams.ROUTES,
@@ -16,5 +17,5 @@ def built_in_routes(deployment: Deployment) -> list[HTTPRouteHandler]:
         *operators.ROUTES,
         *console.ROUTES,
         stats_route(deployment),
-        *files.page_routes(deployment),
+        *files.page_routes(deployment, site),
     ]

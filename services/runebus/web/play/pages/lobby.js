@@ -9,6 +9,7 @@ import { panel } from "../../ui/forms.js";
 import { cover, filesOf, rulesLink, titleOf } from "../../ui/games.js";
 import { matchEntry, showMatches } from "../../ui/lists.js";
 import { namesOf } from "../../ui/names.js";
+import { SITE } from "../../ui/site.js";
 
 await useStylesheet(new URL("lobby.css", import.meta.url));
 
@@ -51,7 +52,7 @@ export async function mount(root, app) {
   const place = (/** @type {Wire.GameFacts} */ { name }) => (filesOf(name)?.cover ? 0 : 1);
   render(
     root,
-    h("header", { class: "hero" }, h("h1", null, "Choose your battle")),
+    h("header", { class: "hero" }, h("h1", null, SITE.tagline)),
     h("div", { class: "game-cards" }, games.toSorted((a, b) => place(a) - place(b)).map(card)),
     lists,
   );

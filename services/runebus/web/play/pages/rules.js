@@ -11,10 +11,16 @@ await useStylesheet(new URL("rules.css", import.meta.url));
 /** @type {import("../../ui/extensions.js").Mount} */
 export async function mount(root, { params: [game = ""] }) {
   if (!filesOf(game)?.rules) throw new Error("There are no rules for such a game here.");
+  const prose = await readProse(`${GATEWAY}ui/rules/${game}.json`, folderOf(game));
+  render(root, h("article", { class: "panel rules" }, cover(game), h("h1", null, titleOf(game)), prose));
+}
+
+/** The elements of a parsed Markdown file. @param {string} url @param {string} folder */
+export async function readProse(url, folder) {
   /** @type {Part[]} */
-  const parts = await (await fetch(`${GATEWAY}ui/rules/${game}.json`)).json();
-  /** Links and pictures are relative to the game's folder. @param {string | undefined} link */
-  const address = (link) => (!link || link.startsWith("#") ? link : new URL(link, folderOf(game)).href);
+  const parts = await (await fetch(url)).json();
+  /** Links and pictures are relative to the file's folder. @param {string | undefined} link */
+  const address = (link) => (!link || link.startsWith("#") ? link : new URL(link, folder).href);
 
   /** @param {Part} part @returns {Node | string} */
   function build(part) {
@@ -24,6 +30,5 @@ export async function mount(root, { params: [game = ""] }) {
     return h(tag, { ...attributes, ...link, class: tag === "table" && "table" }, children.map(build));
   }
 
-  const title = h("h1", null, titleOf(game));
-  render(root, h("article", { class: "panel rules" }, cover(game), title, parts.map(build)));
+  return parts.map(build);
 }

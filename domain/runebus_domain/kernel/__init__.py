@@ -23,7 +23,6 @@ from runebus_domain.kernel.game import (
     show_state,
 )
 from runebus_domain.kernel.match import Match
-from runebus_domain.kernel.match_decider import unknown_game
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.narration import verdict
 from runebus_domain.kernel.opening import read_options, seats_wanted
@@ -33,6 +32,7 @@ from runebus_domain.kernel.stand_ins import actor_of, bots_playing, seat_of
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
+from runebus_domain.kernel.versions import RulesNotInstalled, game_of, unknown_game
 
 __all__ = [
     "AggregateDecider",
@@ -61,6 +61,7 @@ __all__ = [
     "Plugins",
     "Refusal",
     "Result",
+    "RulesNotInstalled",
     "SendCommand",
     "Sources",
     "Span",
@@ -76,6 +77,7 @@ __all__ = [
     "bots_playing",
     "convert",
     "events_in",
+    "game_of",
     "names",
     "plain",
     "read_options",

@@ -105,6 +105,10 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     name: str
     # Raise this whenever `setup` or `decide` would give other events for the same input.
     rules: int = 1
+    # The game as it was under older `rules`. A match keeps to the version that it began under.
+    earlier: tuple["Game[Any, Any]", ...] = ()
+    # Older `rules`, not kept in `earlier`, whose live matches may go on under these.
+    takes_over_rules: tuple[int, ...] = ()
     min_seats: int = 2
     max_seats: int = 2
     # Each seat's team, from the number of seats: `(0, 1, 0, 1)`. By default each seat plays for itself.
@@ -179,6 +183,21 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
             )
         self._check_names(self.commands)
         self._check_names(self.events)
+        self._check_earlier()
+
+    def _check_earlier(self) -> None:
+        if not isinstance(self.earlier, tuple) or not all(isinstance(each, Game) for each in self.earlier):
+            raise ValueError(f"{self.name}: `earlier` is a tuple of games, as in `earlier=(FIRST,)`")
+        if not isinstance(self.takes_over_rules, tuple):
+            raise ValueError(f"{self.name}: `takes_over_rules` is a tuple of numbers, as in `(1,)`")
+        if other := [each.name for each in self.earlier if each.name != self.name]:
+            raise ValueError(f"{self.name}: an earlier game must have the same name, not {other[0]!r}")
+        older = [*(each.rules for each in self.earlier), *self.takes_over_rules]
+        for rules in older:
+            if not 1 <= rules < self.rules:
+                raise ValueError(f"{self.name}: rules {rules} are not older than its own, {self.rules}")
+            if older.count(rules) > 1:
+                raise ValueError(f"{self.name}: `earlier` and `takes_over_rules` name rules {rules} twice")
 
     def _check_names(self, messages: Sequence[type[Message]]) -> None:
         names = [type_name(message) for message in messages]

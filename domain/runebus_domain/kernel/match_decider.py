@@ -1,6 +1,7 @@
 """The aggregate that hosts every game. Its state is None until the match is created."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -21,6 +22,7 @@ from runebus_domain.kernel.moves import decide_abort, decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
 from runebus_domain.kernel.owned import acting_operator
 from runebus_domain.kernel.stand_ins import seat_of
+from runebus_domain.kernel.versions import game_of, game_under, unknown_game
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
@@ -34,11 +36,6 @@ def read_created(events: bytes | Raw) -> MatchCreated:
     return _CREATED.decode(_RAW_EVENTS.decode(events)[0])
 
 
-def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:
-    installed = ", ".join(sorted(games)) or "none"
-    return Refusal(Code.UNKNOWN_GAME, f"no game called {name[:64]!r} is installed; there are: {installed}")
-
-
 class MatchDecider:
     kind = KIND
     has_alarms = True
@@ -49,7 +46,7 @@ class MatchDecider:
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:
         self.games = games
-        self._codecs = {name: GameCodec(game) for name, game in games.items()}
+        self._codecs = {each: GameCodec(each) for game in games.values() for each in (game, *game.earlier)}
 
     def decide(self, state: Match | None, command: Command, context: Context) -> Decision | Refusal:
         if state is None:
@@ -60,7 +57,7 @@ class MatchDecider:
                 if context.actor in created.seats:
                     return Refusal(Code.NOT_SEATED, f"{context.actor} has left, and a bot plays their seat")
                 return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
-            game = self.games[created.game]
+            game = game_of(self.games, created)
             content = pinned_content(game, created.content, context.sources)
             return decide_move(game, state, command, seat, content, context.at)
         if isinstance(command, OPENING_COMMANDS):
@@ -73,7 +70,7 @@ class MatchDecider:
         assert isinstance(command, Wake)
         if context.actor != clock.ACTOR:
             return Refusal(Code.FORBIDDEN, "only the bus's clock may wake a match")
-        game = self.games[created.game]
+        game = game_of(self.games, created)
         return decide_wake(
             game, state, command, pinned_content(game, created.content, context.sources), context.at
         )
@@ -82,18 +79,18 @@ class MatchDecider:
         if state is None:
             created = change.events[0]
             assert isinstance(created, MatchCreated)
-            state = new_match(self.games[created.game], created)
-        return advance_match(self.games[state.created.game], state, change)
+            state = new_match(game_of(self.games, created), created)
+        return advance_match(game_of(self.games, state.created), state, change)
 
     def alarm(self, state: Match | None) -> int | None:
-        return None if state is None else alarm_of(self.games[state.created.game], state)
+        return None if state is None else alarm_of(game_of(self.games, state.created), state)
 
     def rules(self, state: Match | None) -> int:
-        return 1 if state is None else self.games[state.created.game].rules
+        return 1 if state is None else game_of(self.games, state.created).rules
 
     def read_command(self, state: Match | None, command: Mapping[str, Any]) -> Command | Refusal:
         if state is not None:
-            return read_command(command, self._codecs[state.created.game].commands)
+            return read_command(command, self._codecs[game_of(self.games, state.created)].commands)
         name = command.get("type")
         if isinstance(name, str) and name not in _OPENING_COMMANDS:
             return Refusal(
@@ -102,24 +99,30 @@ class MatchDecider:
         return read_command(command, _OPENING_COMMANDS)
 
     def read_events(self, state: Match | None, events: bytes | Raw) -> tuple[Event, ...]:
-        name = (read_created(events) if state is None else state.created).game
-        if name not in self._codecs:
-            raise LookupError(unknown_game(name, self.games).message)
-        return self._codecs[name].events.decode(events)
+        return self.events_of(read_created(events) if state is None else state.created, events)
+
+    def events_of(self, created: MatchCreated, events: bytes | Raw) -> tuple[Event, ...]:
+        """Any record's events, of the match that began with `created`."""
+        return self._codecs[game_of(self.games, created)].events.decode(events)
 
     def events_type(self, state: Match | None) -> Any:
         assert state is not None
-        return self._codecs[state.created.game].events.type
+        return self._codecs[game_of(self.games, state.created)].events.type
 
     def write_snapshot(self, state: Match | None) -> bytes:
         assert state is not None
-        name = state.created.game
-        return f"{name} ".encode() + self._codecs[name].snapshots.write(state)
+        game = game_of(self.games, state.created)
+        return f"{game.name} ".encode() + self._codecs[game].snapshots.write(state)
 
     def read_snapshot(self, snapshot: bytes) -> Match:
         name, _, state = snapshot.partition(b" ")
-        match: Match = self._codecs[name.decode()].snapshots.read(state)
-        return match
+        newest = self.games[name.decode()]
+        for game in (newest, *newest.earlier):
+            with suppress(ValueError):
+                match: Match = self._codecs[game].snapshots.read(state)
+                if game_of(self.games, match.created) is game:
+                    return match
+        raise ValueError("the snapshot is from other rules")
 
     def _open(self, command: Command, context: Context) -> Decision | Refusal:
         if isinstance(command, ForkMatch):
@@ -127,7 +130,7 @@ class MatchDecider:
         assert isinstance(command, CreateMatch)
         if command.game not in self.games:
             return unknown_game(command.game, self.games)
-        return decide_create(self.games[command.game], command, context)
+        return decide_create(self._as_stored(self.games[command.game], context), command, context)
 
     def _fork(self, command: ForkMatch, context: Context) -> Decision | Refusal:
         # Whoever forks a match could take every seat in it, and so see its secrets.
@@ -139,8 +142,14 @@ class MatchDecider:
             return Refusal(Code.UNKNOWN_MATCH, f"there is no match {command.origin}")
         if len(records) != command.at:
             return Refusal(Code.UNKNOWN_VERSION, f"{command.origin} has no version {command.at}")
-        name = read_created(records[0].events).game
-        if name not in self.games:
-            return unknown_game(name, self.games)
-        past = [event for record in records for event in self._codecs[name].events.decode(record.events)]
-        return decide_fork(self.games[name], past, command, context)
+        origin = read_created(records[0].events)
+        if origin.game not in self.games:
+            return unknown_game(origin.game, self.games)
+        game = self._as_stored(game_of(self.games, origin), context)
+        past = [event for record in records for event in self._codecs[game].events.decode(record.events)]
+        return decide_fork(game, past, command, context)
+
+    def _as_stored(self, game: AnyGame, context: Context) -> AnyGame:
+        """When `audit` opens a match again, it does so under the rules that opened it."""
+        created = context.stored[0] if context.stored else None
+        return game_under(self.games, game.name, created.rules) if isinstance(created, MatchCreated) else game

@@ -14,7 +14,8 @@ from runebus_contracts.errors import Code
 from runebus_contracts.ids import TOKEN
 from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import StoredRecord
-from runebus_domain.kernel.codec import GameCodec
+from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
 
 # Stands for a game's own refusal codes, or an undeclared kind's, which could tell what a seat tried or holds.
@@ -66,7 +67,7 @@ _EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
 class Screen:
     def __init__(self, deployment: Deployment) -> None:
         self._games = deployment.games
-        self._codecs = {name: GameCodec(game) for name, game in deployment.games.items()}
+        self._matches = MatchDecider(deployment.games)
         self._shown = {kind: _allowed_of(aggregate) for kind, aggregate in deployment.aggregates.items()}
         self._secret_kinds = {
             kind for kind, each in deployment.aggregates.items() if each.analysts and each.analysts.secret_ids
@@ -118,10 +119,10 @@ class Screen:
         return _EVENTS.decode(_encode(visible))
 
     def _visible(self, record: StoredRecord, created: match.MatchCreated) -> tuple[Event, ...]:
-        events = self._codecs[created.game].events.decode(record.events)
+        events = self._matches.events_of(created, record.events)
         if created.origin is not None and record.version == 1:
             events = events[:1]
-        return visible_events(self._games[created.game], events, None)
+        return visible_events(game_of(self._games, created), events, None)
 
 
 def _fields(event: dict[str, Any], shown: _Allowed) -> dict[str, Any]:

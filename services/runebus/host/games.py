@@ -10,7 +10,7 @@ from runebus.errors import RunebusError
 from runebus.host.faults import describe_fault
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.game import AnyGame, Game
-from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.versions import unknown_game
 
 GROUP = "runebus.games"
 
@@ -49,7 +49,8 @@ def _load_games() -> tuple[Mapping[str, AnyGame], Mapping[str, str]]:
                 raise TypeError(f"expected a Game, not {type(game).__name__}")
             if games.get(game.name, game) is not game:
                 raise ValueError(f"another installed game is called {game.name!r}")
-            GameCodec(game)  # Raises if a message or the state has a type that JSON can't carry.
+            for version in (game, *game.earlier):
+                GameCodec(version)  # Raises if a message or the state has a type that JSON can't carry.
         except Exception as error:
             faults[entry.name] = describe_fault(error)
             log.error("a game failed to load", entry_point=entry.value, cause=faults[entry.name])

@@ -18,6 +18,7 @@ from runebus.store.connection import Entry
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider, read_created
+from runebus_domain.kernel.versions import game_of
 
 WHAT = "match"
 SUFFIX = ".runebus"
@@ -54,7 +55,7 @@ class MatchFile:
         self._decider = MatchDecider(installed_games() if games is None else games)
 
     def game(self, match: Match) -> AnyGame:
-        return self._decider.games[match.created.game]
+        return game_of(self._decider.games, match.created)
 
     async def content(self, match: Match) -> Any:
         folder, blob = self.game(match).content, self._exported.content

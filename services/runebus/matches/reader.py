@@ -19,6 +19,7 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.opening import pinned_content
+from runebus_domain.kernel.versions import game_of
 
 MatchStep: TypeAlias = Step[Match]
 
@@ -35,7 +36,7 @@ class MatchReader:
         self._sources = StoreSources(redis, ContentStore(redis))
 
     def game(self, match: Match) -> AnyGame:
-        return with_budget(self._decider.games[match.created.game])
+        return with_budget(game_of(self._decider.games, match.created))
 
     async def content(self, match: Match) -> Any:
         return await loading(partial(pinned_content, self.game(match), match.created.content, self._sources))

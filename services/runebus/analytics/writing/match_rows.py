@@ -33,6 +33,7 @@ from runebus_contracts.messages import type_name
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match_decider import MatchDecider
+from runebus_domain.kernel.versions import game_of
 
 _KERNEL_COMMANDS = frozenset(map(type_name, COMMANDS))
 _FINISHED = type_name(MatchFinished).encode()
@@ -113,8 +114,8 @@ class MatchRows:
 
     async def _traits(self, created: MatchCreated, history: list[StoredRecord]) -> list[TraitRow]:
         stream, match = history[0].stream, self._decider.initial
-        game = self._decider.games[created.game]
         try:
+            game = game_of(self._decider.games, created)
             for record in history:
                 match = fold_record(self._decider, match, record).state
                 await self._pace.let_others_run()

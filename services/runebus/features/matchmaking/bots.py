@@ -12,6 +12,7 @@ from runebus_contracts import match
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record
+from runebus_domain.kernel import game_of
 from runebus_domain.matchmaking.bot_seats import next_bot_move
 
 NAME = "bots"
@@ -78,7 +79,7 @@ class Bots(Watcher):
 
     async def _move(self, step: MatchStep) -> Envelope | None:
         state, stream, version = step.state, step.record.stream, step.record.version
-        game, content = self.store.games[state.created.game], await self.store.matches.content(state)
+        game, content = game_of(self.store.games, state.created), await self.store.matches.content(state)
         move = self.store.within_budget(
             step.record, f"{game.name} bot", lambda: next_bot_move(game, state, version, content)
         )

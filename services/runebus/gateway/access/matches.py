@@ -17,6 +17,7 @@ from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import narrate
 from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.text import plain, spans
+from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
 
 
@@ -28,7 +29,8 @@ class MatchKind:
     def __init__(self, games: Mapping[str, AnyGame], reader: MatchReader) -> None:
         self.decider = MatchDecider(games)
         # No game can take a kernel command's name, so this opens none of the kernel's.
-        self.commands = {type_name(command): command for game in games.values() for command in game.commands}
+        versions = [each for game in games.values() for each in (*game.earlier, game)]
+        self.commands = {type_name(command): command for game in versions for command in game.commands}
         self.commands |= for_players(messages.COMMANDS)
         self._games = games
         self._reader = reader
@@ -50,7 +52,7 @@ class MatchKind:
         match: Match | None = moment.state
         if match is None:
             raise Denied(GatewayCode.NOT_FOUND, f"there is no match {moment.stream}")
-        if not include and self._games[match.created.game].redact is show_event:
+        if not include and game_of(self._games, match.created).redact is show_event:
             # With no secrets, the seats can share a spectator's updates.
             return None
         seats = match.created.seats
@@ -62,7 +64,7 @@ class MatchKind:
     def show(self, moment: StreamVersion, audience: int | None, include: frozenset[Part]) -> Update:
         match, change, content, seat = moment.state, moment.change, moment.content, audience
         created = match.created
-        game = self._games[created.game]
+        game = game_of(self._games, created)
         events = () if change is None else visible_events(game, change.events, seat)
         if not include:
             return Update(moment.stream, moment.version, events, moment.at)

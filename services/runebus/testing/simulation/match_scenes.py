@@ -12,6 +12,7 @@ from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.results import turns_owed
+from runebus_domain.kernel.versions import game_of
 
 MOST_MOVES = 30
 
@@ -22,7 +23,7 @@ def play_match(scene: Scene, stream: str, players: Collection[str]) -> Script:
     """`players` make a few moves. Then one resigns, an operator aborts, or all leave it to the timer."""
     state = scene.state(stream)
     # Loot needs a kill, so a few staked matches are played on by the game's own bot.
-    is_serious = bool(state and scene.games[state.created.game].stakes) and scene.happens(0.04)
+    is_serious = bool(state and game_of(scene.games, state.created).stakes) and scene.happens(0.04)
     for _ in range(MOST_MOVES if is_serious else scene.random.randint(0, 3)):
         if (move := _move(scene, stream, players, is_serious)) is not None:
             yield move
@@ -46,7 +47,7 @@ def _take_the_turns_owed(scene: Scene, stream: str) -> Script:
         state = scene.state(stream)
         if state is None or not any(turns_owed(state, seat) for seat in range(len(state.created.seats))):
             return
-        game = scene.games[state.created.game]
+        game = game_of(scene.games, state.created)
         content = _content(scene, game)
         if game.timeout is None or not (waiting := waiting_seats(game, state, content)):
             return
@@ -57,7 +58,7 @@ def _take_the_turns_owed(scene: Scene, stream: str) -> Script:
 def _move(scene: Scene, stream: str, players: Collection[str], is_serious: bool) -> Envelope | None:
     if (state := scene.state(stream)) is None:
         return None
-    game, seats = scene.games[state.created.game], state.created.seats
+    game, seats = game_of(scene.games, state.created), state.created.seats
     content = _content(scene, game)
     if not (waiting := [seat for seat in waiting_seats(game, state, content) if seats[seat] in players]):
         return None

@@ -1,0 +1,48 @@
+"""Which version of a game's rules a match belongs to."""
+
+from collections.abc import Mapping
+
+from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.match import MatchCreated
+from runebus_domain.kernel.game import AnyGame
+
+
+class RulesNotInstalled(LookupError):
+    """A stream needs a game, a version of the rules or an event that this process doesn't have."""
+
+
+def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:
+    installed = ", ".join(sorted(games)) or "none"
+    return Refusal(Code.UNKNOWN_GAME, f"no game called {name[:64]!r} is installed; there are: {installed}")
+
+
+def game_of(games: Mapping[str, AnyGame], created: MatchCreated) -> AnyGame:
+    """The game as it was when the match began. If that version isn't kept, the next one that is.
+
+    Raises `RulesNotInstalled` if the game is missing, or the match began under newer rules.
+    """
+    game = games.get(created.game)
+    if game is not None and game.rules == created.rules:
+        return game
+    return game_under(games, created.game, created.rules)
+
+
+def game_under(games: Mapping[str, AnyGame], name: str, rules: int) -> AnyGame:
+    if (game := games.get(name)) is None:
+        raise RulesNotInstalled(unknown_game(name, games).message)
+    if rules > game.rules:
+        raise RulesNotInstalled(
+            f"it began under rules {rules} of {name}, and rules {game.rules} are installed"
+        )
+    return min((each for each in (game, *game.earlier) if each.rules >= rules), key=lambda each: each.rules)
+
+
+def why_stranded(games: Mapping[str, AnyGame], name: str, rules: int) -> str | None:
+    """Why `games` may not play on a live match that began under these rules, or None if they may."""
+    try:
+        game = game_under(games, name, rules)
+    except RulesNotInstalled as missing:
+        return str(missing)
+    if game.rules == rules or rules in game.takes_over_rules:
+        return None
+    return f"it began under rules {rules} of {name}, which rules {games[name].rules} don't keep or take over"

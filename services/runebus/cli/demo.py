@@ -34,6 +34,6 @@ class Demo:
                 await self.context.send(match, live.bot_move(seat, bot, self._seed), actor=seats[seat])
                 await live.catch_up()
                 bar.advance(task)
-        outcome = verdict(finished.ranks, finished.reason, seats)
+        outcome = verdict(finished.ranks, finished.reason, seats, finished.teams)
         say(f"{outcome}, after {live.step.record.version} commands, which the bot {bot} chose for both.")
         return finished.ranks

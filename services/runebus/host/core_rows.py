@@ -80,6 +80,12 @@ class SeatRow(Struct, frozen=True, gc=False):
     undos: int
 
 
+# A seat's team and its leaving are stored as traits with these names, and shown as columns of `seats`.
+# A new stored column would have every store's tables of matches built again.
+TEAM_TRAIT = "match_team"
+LEFT_TRAIT = "match_left"
+
+
 class TraitRow(Struct, frozen=True, gc=False):
     match: str
     game: str

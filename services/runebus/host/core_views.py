@@ -4,15 +4,16 @@ docs/analysts/analytics.md explains each column.
 """
 
 from runebus.extension.tables import View
-from runebus.host.core_rows import EndRow, SeatRow, StartRow
+from runebus.host.core_rows import LEFT_TRAIT, TEAM_TRAIT, EndRow, SeatRow, StartRow
 from runebus_contracts.match import NO_CONTEST
 
 # The columns that a service may fill in. `CORE_VIEWS` has their values for when none does.
 OPEN_COLUMNS = {"matches": ("voided",), "seats": ("payout", "loot", "stake", "correction")}
 OWN_COLUMNS = {
     "matches": {*StartRow.__struct_fields__, *EndRow.__struct_fields__, "finished", "seconds"},
-    "seats": set(SeatRow.__struct_fields__).difference(OPEN_COLUMNS["seats"]),
+    "seats": {*SeatRow.__struct_fields__, "team", "has_left"}.difference(OPEN_COLUMNS["seats"]),
 }
+_SEAT_COLUMNS = f"('{TEAM_TRAIT}', '{LEFT_TRAIT}')"
 
 
 def stored_view(name: str, holds: str) -> View:
@@ -32,14 +33,23 @@ CORE_VIEWS = [
     View(
         "seats",
         "each seat of a finished match",
-        f"""SELECT * REPLACE (
+        f"""SELECT seats.* REPLACE (
                        drew AND match NOT IN (SELECT match FROM stored.ends WHERE reason = '{NO_CONTEST}')
                            AS drew,
                        NULL::BIGINT AS payout, NULL::BIGINT AS loot),
-                   NULL::BIGINT AS stake, NULL::BIGINT AS correction
-            FROM stored.seats""",
+                   NULL::BIGINT AS stake, NULL::BIGINT AS correction,
+                   team, coalesce(has_left, false) AS has_left
+            FROM stored.seats LEFT JOIN (
+                SELECT match, seat, max(TRY_CAST(name AS BIGINT)) FILTER (trait = '{TEAM_TRAIT}') AS team,
+                       bool_or(trait = '{LEFT_TRAIT}') AS has_left
+                FROM stored.traits WHERE trait IN {_SEAT_COLUMNS}
+                GROUP BY match, seat) USING (match, seat)""",
     ),
-    stored_view("traits", "each faction, unit, card, deck or other trait of such a seat"),
+    View(
+        "traits",
+        "each faction, unit, card, deck or other trait of such a seat",
+        f"FROM stored.traits WHERE trait NOT IN {_SEAT_COLUMNS}",
+    ),
     View(
         "moves",
         "each move that stands in a finished match",

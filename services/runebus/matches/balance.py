@@ -20,6 +20,7 @@ from runebus.matches.balance_figures import BalanceFigures, Played, Tally
 from runebus.matches.table import Table
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.teams import seats_by_team
 
 MAX_MATCHES = 1_000_000
 MAX_WORKERS = 256
@@ -28,8 +29,8 @@ MATCHES_A_TASK = 8
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """Matches take the `setups` in turn. `bots` is one for all seats or one for each; none means the game's
-    default. With `rotate` the bots move on by a seat after each round of the setups."""
+    """Matches take the `setups` in turn. `bots` is one for all seats, or one for each team or seat; none
+    means the game's default. With `rotate` the bots move on by one after each round of the setups."""
 
     setups: Sequence[Mapping[str, Any]] = ({},)
     seats: int | None = None
@@ -47,9 +48,8 @@ def play_match(game: AnyGame, content: Any, plan: Plan, number: int) -> Played:
     seed = f"{plan.seed}/{number}"
     try:
         table = Table(game, plan.setups[place], seed=seed, seats=plan.seats, content=content, undo=False)
-        bots = _seated(game, plan.bots, len(table.seats))
-        shift = cycle % len(bots) if plan.rotate else 0
-        bots = bots[shift:] + bots[:shift]
+        teams = seats_by_team(table.match.created.teams, len(table.seats))
+        bots = _seated(plan.bots or [next(iter(bots_of(game)))], teams, cycle if plan.rotate else 0)
         finished = table.play_out(bots)
         traits = [
             dict(GUARD.run("", 0, "traits", None, game.traits, table.state, seat)) for seat in table.seats
@@ -62,7 +62,7 @@ def play_match(game: AnyGame, content: Any, plan: Plan, number: int) -> Played:
         ) from error
     moves = sum(change.actor in table.match.created.seats for change in table.changes)
     events = sum(len(change.events) for change in table.changes)
-    return Played(finished.ranks, finished.reason, moves, events, bots, traits)
+    return Played(finished.ranks, finished.reason, moves, events, bots, traits, finished.teams)
 
 
 def play_matches(
@@ -88,10 +88,18 @@ def play_matches(
     return tally.figures()
 
 
-def _seated(game: AnyGame, bots: Sequence[str], seats: int) -> list[str]:
-    if len(bots) not in (0, 1, seats):
-        raise RunebusError(f"name one bot, or one for each of the {seats} seats, not {len(bots)}")
-    return list(bots) if len(bots) == seats else [next(iter(bots or bots_of(game)))] * seats
+def _seated(bots: Sequence[str], teams: Sequence[Sequence[int]], shift: int) -> list[str]:
+    """Each seat's bot. Teams of one bot each move on as teams, so that rotating never mixes them."""
+    seats = sum(map(len, teams))
+    if len(bots) == seats:
+        if any(bots[seat] != bots[team[0]] for team in teams for seat in team):
+            return [bots[(seat + shift) % seats] for seat in range(seats)]
+        bots = [bots[team[0]] for team in teams]
+    if len(bots) not in (1, len(teams)):
+        by_team = f"{len(teams)} teams or " if len(teams) < seats else ""
+        raise RunebusError(f"name one bot, or one for each of the {by_team}{seats} seats, not {len(bots)}")
+    by_seat = {seat: bots[(place + shift) % len(bots)] for place, team in enumerate(teams) for seat in team}
+    return [by_seat[seat] for seat in range(seats)]
 
 
 def _played(game: AnyGame, content: Any, plan: Plan, matches: int, workers: int) -> Iterator[Played]:

@@ -6,11 +6,13 @@ from statistics import median
 
 from msgspec import Struct
 
+from runebus_contracts.match import SeatOutcome, outcome_of
 from runebus_domain.kernel.intervals import CONFIDENCE, Rate
+from runebus_domain.kernel.teams import seats_by_team
 
 
 class Played(Struct, frozen=True):
-    """One match. `ranks`, `bots` and `traits` are by seat."""
+    """One match. `ranks`, `bots`, `traits` and `teams` are by seat."""
 
     ranks: tuple[int, ...]
     reason: str
@@ -18,6 +20,7 @@ class Played(Struct, frozen=True):
     events: int
     bots: Sequence[str]
     traits: Sequence[Mapping[str, Sequence[str]]]
+    teams: tuple[int, ...] = ()
 
 
 class TraitFigures(Struct, frozen=True):
@@ -47,6 +50,7 @@ class BalanceFigures(Struct, frozen=True):
     seats: list[TraitFigures]
     bots: list[TraitFigures]
     traits: dict[str, list[TraitFigures]]
+    teams: list[TraitFigures]
 
 
 class Tally:
@@ -56,19 +60,26 @@ class Tally:
         self.matches = 0
         self._draws = 0
         self._moves, self._events, self._reasons = Counter[int](), Counter[int](), Counter[str]()
-        self._seats, self._bots = _Rows(), _Rows()
+        self._seats, self._teams, self._bots = _Rows(), _Rows(), _Rows()
         self._traits: defaultdict[str, _Rows] = defaultdict(_Rows)
 
     def add(self, match: Played) -> None:
         self.matches += 1
-        self._draws += match.ranks.count(1) != 1
+        seats = range(len(match.ranks))
+        outcomes = [outcome_of(match.ranks, match.teams, seat) for seat in seats]
+        self._draws += "draw" in outcomes
         self._moves[match.moves] += 1
         self._events[match.events] += 1
         self._reasons[match.reason] += 1
-        self._seats.add(match, [[str(seat)] for seat in range(len(match.ranks))])
-        self._bots.add(match, [[bot] for bot in match.bots])
+        self._seats.add(match, outcomes, [[str(seat)] for seat in seats])
+        # A team is one trial, however many seats it has, or the intervals would be too narrow.
+        teams = seats_by_team(match.teams, len(seats))
+        by_team = [outcomes[team[0]] for team in teams]
+        self._bots.add(match, by_team, [[match.bots[seat] for seat in team] for team in teams])
+        if match.teams:
+            self._teams.add(match, by_team, [[str(match.teams[team[0]])] for team in teams])
         for kind in {kind for traits in match.traits for kind in traits}:
-            self._traits[kind].add(match, [traits.get(kind, ()) for traits in match.traits])
+            self._traits[kind].add(match, outcomes, [traits.get(kind, ()) for traits in match.traits])
 
     def figures(self) -> BalanceFigures:
         return BalanceFigures(
@@ -81,6 +92,7 @@ class Tally:
             sorted(self._seats.rows(), key=lambda row: int(row.name)),
             self._bots.rows(),
             {kind: rows.rows() for kind, rows in sorted(self._traits.items())},
+            sorted(self._teams.rows(), key=lambda row: int(row.name)),
         )
 
 
@@ -88,14 +100,14 @@ class _Rows:
     def __init__(self) -> None:
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, match: Played, names_by_seat: Sequence[Sequence[str]]) -> None:
-        is_drawn = match.ranks.count(1) != 1
-        for rank, names in zip(match.ranks, names_by_seat, strict=True):
-            won, drew = rank == 1 and not is_drawn, rank == 1 and is_drawn
+    def add(self, match: Played, outcomes: Sequence[SeatOutcome], named: Sequence[Sequence[str]]) -> None:
+        """`outcomes` and `named` are both by seat, or both by team."""
+        for outcome, names in zip(outcomes, named, strict=True):
+            won, drew = outcome == "win", outcome == "draw"
             for name in set(names):
                 counts = self._counts[name]
                 counts.update(played=1, wins=int(won), draws=int(drew), events=match.events)
-                if not all(name in others for others in names_by_seat):
+                if not all(name in others for others in named):
                     counts.update(contested=1, contested_wins=int(won))
 
     def rows(self) -> list[TraitFigures]:

@@ -13,7 +13,7 @@ from runebus.archive.storage.sealed import UnreadableFile
 from runebus.bus.streams.archived import Tombstone, tombstone_place
 from runebus.bus.streams.reading import DamagedStream, newest_streams, open_archived, read_entries, stream_key
 from runebus.store.connection import Entry
-from runebus_contracts.match import KIND, MatchFinished, Origin
+from runebus_contracts.match import KIND, MatchFinished, Origin, SeatOutcome, outcomes_of
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.match_decider import read_created
@@ -28,7 +28,10 @@ log = structlog.get_logger()
 
 
 class Summary(msgspec.Struct, frozen=True):
-    """Times are in ms since 1970. `ranks` and `reason` are null until the match has finished."""
+    """Times are in ms since 1970. `ranks` and `reason` are null until the match has finished.
+
+    `teams` has each seat's team, if the game has teams, and `outcomes` each seat's, once there is a result.
+    """
 
     stream: str
     game: str
@@ -41,6 +44,8 @@ class Summary(msgspec.Struct, frozen=True):
     updated_at: int
     ranks: tuple[int, ...] | None
     reason: str | None
+    teams: tuple[int, ...] = ()
+    outcomes: tuple[SeatOutcome, ...] = ()
 
 
 # By stream and tombstone, which names the very bytes that it was made from.
@@ -128,4 +133,6 @@ def _summary(stream: str, first: Record, last: Record) -> Summary:
         updated_at=last.at,
         ranks=finished.ranks if finished else None,
         reason=finished.reason if finished else None,
+        teams=created.teams,
+        outcomes=outcomes_of(finished) if finished else (),
     )

@@ -11,6 +11,7 @@ from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.stand_ins import actor_of
 from runebus_domain.kernel.template import Template
 
 
@@ -49,7 +50,7 @@ class LiveMatch:
         return bot_move(bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice)
 
     async def play(self, seat: int, command: Command | Mapping[str, Any]) -> Record:
-        return await self._client.send(self.stream, command, actor=self.match.created.seats[seat])
+        return await self._client.send(self.stream, command, actor=actor_of(self.match, seat))
 
     async def catch_up(self) -> list[MatchStep]:
         steps = await self._reader.steps_after(self.step)

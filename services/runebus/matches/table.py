@@ -26,6 +26,7 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.opening import seats_wanted
+from runebus_domain.kernel.stand_ins import actor_of, bots_playing
 from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.waking import AT_ONCE
 
@@ -127,8 +128,11 @@ class Table:
         return _call("templates", moves.templates, self.game, self.match, seat, self.content)
 
     def play(self, seat: int, command: Command | Mapping[str, Any]) -> Change | Refusal:
-        """A long move takes several `changes`: it is played to its end, and returned as one."""
-        outcome = self._handle(_actor(seat), command)
+        """A long move takes several `changes`: it is played to its end, and returned as one.
+
+        Once a bot has taken over a seat, the seat's commands are that bot's.
+        """
+        outcome = self._handle(actor_of(self.match, seat) if seat in self.seats else _actor(seat), command)
         return outcome if isinstance(outcome, Refusal) else self._to_rest(outcome)
 
     def assume(self, events: Sequence[Event]) -> None:
@@ -160,9 +164,10 @@ class Table:
             if len(self.changes) > MAX_STEPS:
                 raise Endless(f"the match hasn't ended after {MAX_STEPS:,} commands")
             seat = waiting[0]
-            command = self.bot_move(seat, bots[seat])
+            bot = bots_playing(self.match)[seat] or bots[seat]
+            command = self.bot_move(seat, bot)
             if isinstance(outcome := self.play(seat, command), Refusal):
-                raise RunebusError(f"the bot {bots[seat]!r} played {command}, refused: {outcome.message}")
+                raise RunebusError(f"the bot {bot!r} played {command}, refused: {outcome.message}")
         return self.finished
 
     def _to_rest(self, outcome: Change) -> Change:

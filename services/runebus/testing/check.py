@@ -8,13 +8,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.matches.scenario import Line, Start, Step, open_table, parse_scenario, write_scenario
+from runebus.matches.scenario import Line, Start, Step, parse_scenario, write_scenario
 from runebus.matches.table import SetupRefused, bundled_content
-from runebus.testing.checked_match import CheckedMatch, Subject, as_faults
+from runebus.testing.checked_match import CheckedMatch, Subject, as_faults, open_checked
 from runebus.testing.faults import Fault, Law
 from runebus.testing.laws import unchanged
 from runebus.testing.other_processes import first_disagreement
 from runebus.testing.random_play import play_randomly
+from runebus.testing.results import stake_in
 from runebus.testing.rigging import Rigging
 from runebus.testing.shrink import Failure, run, shrink
 from runebus_contracts.messages import Command, Event, type_name
@@ -79,6 +80,10 @@ def check_game(
         start = replace(
             starts[number % len(starts)], seed=seed + number, turn_seconds=TURN_SECONDS if is_timed else None
         )
+        if game.stakes and stake_in(game, start.setup) is None and number % 3 < 2:
+            # Payouts can be checked only against a known stake. Odd ones bring out faults of rounding.
+            stake = game.stakes.minimum(subject.content) + number
+            start = replace(start, setup={**(start.setup or {}), "stake": stake})
         trial = CheckedMatch(subject, start)
         try:
             with unchanged(subject.content, "content"):
@@ -162,7 +167,7 @@ def _starts(subject: Subject, setup: Mapping[str, Any] | None, rated: bool) -> I
         start = Start(game.name, setup=None if setup is None else dict(setup), seats=seats, rated=rated)
         try:
             with as_faults():
-                open_table(game, start, subject.content)
+                open_checked(subject, start)
         except SetupRefused as refused:
             refusals.append(refused)
         except Fault as fault:

@@ -13,6 +13,7 @@ from runebus.testing import laws
 from runebus.testing.faults import Fault, Law
 from runebus.testing.legality import Legality, offered, some
 from runebus.testing.purity import pure
+from runebus.testing.results import check_result, check_seating
 from runebus.testing.rigging import Label, Rigging
 from runebus.testing.secrecy import Secrecy
 from runebus_contracts.errors import Refusal
@@ -93,7 +94,7 @@ class CheckedMatch:
             laws.check_same(self.table, again, since=0)
 
     def _new_table(self) -> Table:
-        return open_table(self._subject.rigging.game, self.start, self._subject.content)
+        return open_checked(self._subject, self.start)
 
     def _advance(
         self, attempt: Callable[[], tuple[Table, Change | Refusal]], line: Line, before: Table | None
@@ -117,6 +118,7 @@ class CheckedMatch:
         with laws.unchanged(table.state, "state"):
             laws.check_same(table, attempt()[0], since=0 if before is None else len(before.changes))
             laws.check_snapshot(table)
+            check_result(table, self.start.setup)
             if before is not None:
                 laws.check_undo(before, table, change)
             if effort is EARLY or table.finished or len(self.steps) % 8 == 0:
@@ -136,6 +138,15 @@ class CheckedMatch:
             commands = some(self._legality.seen, effort.new_twins, dice, "refusals")
             self.secrecy.check_moves(table, commands, dice, effort.twins)
         return True
+
+
+def open_checked(subject: Subject, start: Start) -> Table:
+    """The kernel refuses a match whose seating is the game's fault, and that isn't a setup to pass over."""
+    game = subject.rigging.game
+    seats = len(start.seats) if isinstance(start.seats, list) else start.seats or game.min_seats
+    if game.min_seats <= seats <= game.max_seats:
+        check_seating(game, seats)
+    return open_table(game, start, subject.content)
 
 
 @contextmanager

@@ -20,6 +20,8 @@ class Law(StrEnum):
     TERMINATION = "termination"
     IMMUTABILITY = "immutability"
     SECRECY = "secrecy"
+    TEAMS = "teams"
+    PAYOUTS = "payouts"
     NO_CRASH = "no crash"
 
 

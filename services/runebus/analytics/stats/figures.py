@@ -39,7 +39,7 @@ class Trait(Struct, frozen=True):
 
 
 class GameStats(Struct, frozen=True):
-    """`undo_matches` are those with an undo, among those that allowed one."""
+    """`undo_matches` are those with an undo, among those that allowed one. A team counts once a match."""
 
     game: str
     matches: int
@@ -54,6 +54,7 @@ class GameStats(Struct, frozen=True):
     undone_moves: Rate
     seats: list[WinRate]
     traits: dict[str, Trait]
+    teams: list[WinRate]
 
 
 class LeftOut(Struct, frozen=True):

@@ -15,7 +15,8 @@ SELECT *, CASE WHEN NOT finished THEN 'running'
                WHEN reason = '{NO_CONTEST}' THEN 'no_contest'
                WHEN voided THEN 'voided'
                WHEN origin IS NOT NULL AND NOT $forks THEN 'forks'
-               WHEN len(bot_seats) > 0 AND NOT $bots THEN 'bots' END AS left_out
+               WHEN (len(bot_seats) > 0 OR match IN (SELECT match FROM seats WHERE has_left)) AND NOT $bots
+                   THEN 'bots' END AS left_out
 FROM matches
 WHERE game = coalesce($game, game) AND mode = coalesce($mode, mode)
   AND epoch_ms(coalesce(finished_at, started_at)) >= $since
@@ -23,7 +24,7 @@ WHERE game = coalesce($game, game) AND mode = coalesce($mode, mode)
 _COUNTED = "CREATE TEMP VIEW counted AS FROM considered WHERE left_out IS NULL"
 
 _GAMES = """
-SELECT game, count(*), count_if(len(list_filter(ranks, lambda r: r = 1)) != 1),
+SELECT game, count(*), count_if(match IN (SELECT match FROM seats WHERE drew)),
        histogram(reason), histogram(mode), {moves}, {seconds},
        count_if(undos > 0), count_if(undo_allowed), sum(undos), sum(redos), sum(undone_moves), sum(moves)
 FROM counted GROUP BY game ORDER BY game
@@ -31,6 +32,12 @@ FROM counted GROUP BY game ORDER BY game
 _SEATS = """
 SELECT game, seat::VARCHAR, count(*), count_if(won), count_if(drew), count(*), count_if(won)
 FROM seats SEMI JOIN counted USING (match) GROUP BY game, seat ORDER BY game, seat
+"""
+_TEAMS = """
+SELECT game, team::VARCHAR, count(*), count_if(won), count_if(drew), count(*), count_if(won)
+FROM (SELECT game, team, bool_or(won) AS won, bool_or(drew) AS drew
+      FROM seats SEMI JOIN counted USING (match) WHERE team IS NOT NULL GROUP BY game, team, match)
+GROUP BY game, team ORDER BY game, team
 """
 _TRAITS = """
 WITH by_match AS (
@@ -49,9 +56,7 @@ ORDER BY game, trait, sum(wins) / sum(played) DESC, name
 def match_figures(connection: Connection, filters: Filters) -> tuple[list[GameStats], LeftOut]:
     connection.execute(_CHOOSE, filters.named("game", "mode", "since", "bots", "forks")).execute(_COUNTED)
 
-    seats: defaultdict[str, list[WinRate]] = defaultdict(list)
-    for game, *counts in connection.execute(_SEATS).fetchall():
-        seats[game].append(_win_rate(*counts))
+    seats, teams = _win_rates(connection, _SEATS), _win_rates(connection, _TEAMS)
     traits: defaultdict[str, dict[str, Trait]] = defaultdict(dict)
     for game, trait, names, *counts in connection.execute(_TRAITS, filters.named("top")).fetchall():
         traits[game].setdefault(trait, Trait(names, [])).rows.append(_win_rate(*counts))
@@ -75,10 +80,18 @@ def match_figures(connection: Connection, filters: Filters) -> tuple[list[GameSt
                 undone_moves=Rate.observed(undone, undone + played),
                 seats=seats[game],
                 traits=traits[game],
+                teams=teams[game],
             )
         )
     left_out = dict(connection.execute("SELECT left_out, count(*) FROM considered GROUP BY ALL").fetchall())
     return games, LeftOut(*(left_out.get(why, 0) for why in LeftOut.__struct_fields__))
+
+
+def _win_rates(connection: Connection, query: str) -> defaultdict[str, list[WinRate]]:
+    by_game: defaultdict[str, list[WinRate]] = defaultdict(list)
+    for game, *counts in connection.execute(query).fetchall():
+        by_game[game].append(_win_rate(*counts))
+    return by_game
 
 
 def _win_rate(name: str, played: int, wins: int, draws: int, contested: int, contested_wins: int) -> WinRate:

@@ -45,9 +45,9 @@ def balance(
     matches
         How many to play.
     bots
-        One bot for all seats, or one for each with commas between them. By default, the game's first.
+        One bot for all seats, or one for each team or seat, with commas. By default, the game's first.
     rotate
-        Move the bots round the seats, to tell a better bot from a better seat.
+        Move the bots round the seats or teams, to tell a better bot from a better seat.
     setup
         A setup option, as name=value or a JSON object. May be repeated.
     vary
@@ -101,7 +101,8 @@ def _say_figures(game: str, seed: int, figures: BalanceFigures) -> None:
     say(f"Moves:    {_length(figures.moves)}")
     say(f"Events:   {_length(figures.events)}")
     by_bot = [("bot", figures.bots)] if len(figures.bots) > 1 else []
-    for kind, rows in [*figures.traits.items(), ("seat", figures.seats), *by_bot]:
+    by_team = [("team", figures.teams)] if figures.teams else []
+    for kind, rows in [*figures.traits.items(), *by_team, ("seat", figures.seats), *by_bot]:
         say()
         _say_rows(kind, rows)
 

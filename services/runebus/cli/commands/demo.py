@@ -78,7 +78,7 @@ async def _play(live: LiveMatch, bot: str, seed: str | None) -> None:
                 await send(seat, Undo())
                 await send(seat, Redo())
     finished = live.match.finished
-    outcome = verdict(finished.ranks, finished.reason, live.match.created.seats)
+    outcome = verdict(finished.ranks, finished.reason, live.match.created.seats, finished.teams)
     say(f"{outcome}, after {live.step.record.version} commands in {time.monotonic() - began:.1f} s.")
 
 

@@ -11,7 +11,7 @@ from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.matches.listing import Summary, newest_matches
-from runebus_domain.kernel.narration import verdict
+from runebus_domain.kernel.narration import lineup, verdict
 
 GROUP = "Inspect"
 
@@ -83,12 +83,13 @@ def matches(
 
 
 def _row(match: Summary) -> tuple[str, ...]:
-    result = verdict(match.ranks, match.reason, match.seats) if match.ranks and match.reason else match.status
+    ranks, reason = match.ranks, match.reason
+    result = verdict(ranks, reason, match.seats, match.teams) if ranks and reason else match.status
     return (
         match.stream,
         match.game + (" (fork)" if match.origin else ""),
         moment(match.created_at, local=True),
         str(match.version),
-        " v ".join(match.seats),
+        lineup(match.seats, match.teams),
         result,
     )

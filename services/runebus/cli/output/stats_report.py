@@ -52,6 +52,8 @@ def _say_game(game: GameStats) -> None:
         say(f"Undo:     in {rate_text(game.undo_matches)} of the matches that allow it")
         undone = rate_text(game.undone_moves)
         say(f"          undos {game.undos:,}, redos {game.redos:,}, moves undone {undone}")
+    if game.teams:
+        _say_win_rates("team", game.teams)
     _say_win_rates("seat", game.seats)
     for name, trait in game.traits.items():
         _say_win_rates(name, trait.rows)

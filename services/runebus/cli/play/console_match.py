@@ -28,7 +28,7 @@ class ConsoleMatch:
         self, live: LiveMatch, players: Sequence[str | None], seed: str | None, keyboard: Keyboard
     ) -> None:
         self._live = live
-        self._players = players
+        self._players = list(players)
         self._seed = seed
         self._keyboard = keyboard
         self._prompt = ActionPrompt(live.game, self._keyboard)
@@ -44,6 +44,10 @@ class ConsoleMatch:
         humans_first = live.game.undo.shared
         try:
             while live.match.finished is None:
+                for seat in live.match.left:
+                    self._players[seat] = live.match.created.stand_in
+                if HUMAN not in self._players:
+                    break
                 here = sorted(
                     (seat for seat in live.waiting if self._players[seat] is not None),
                     key=lambda seat: (self._players[seat] == HUMAN) != humans_first,

@@ -50,6 +50,10 @@ class RemoteMatch:
     async def _play(self) -> None:
         update, is_waiting = await self._newest(0), False
         while (facts := self._facts(update)).finished is None:
+            if facts.seat in facts.left:
+                self._show(update)
+                say("You have left this match, and a bot plays your seat.")
+                return
             wanted: int | None = update.version + 1
             if facts.seat in (waiting := update.waiting or ()):
                 self._show(update)

@@ -2,6 +2,7 @@
 /** @import { Page, Visit } from "../parts.js" */
 
 import { h } from "../../ui/dom.js";
+import { lineup } from "../../ui/teams.js";
 import { words } from "../../ui/text.js";
 import {
   actorLink,
@@ -74,10 +75,10 @@ export function matchTable(client, filters) {
     const rows = matches.map((match) => [
       h("a", { href: hashFor("match", match.stream) }, h("code", null, match.stream)),
       [match.game, " ", match.rated && badge("rated", "gold"), match.origin && badge("fork")],
-      match.seats.map((actor, seat) => {
-        const hasWon = match.ranks?.[seat] === 1 && match.ranks.some((rank) => rank > 1);
-        return [seat > 0 && " v ", actorLink(actor, nameOf(actor)), hasWon && [" ", badge("won", "gold")]];
-      }),
+      lineup(match, (seat) => [
+        actorLink(match.seats[seat], nameOf(match.seats[seat])),
+        match.outcomes?.[seat] === "win" && [" ", badge("won", "gold")],
+      ]),
       match.reason ? words(match.reason) : badge("running", "good"),
       number(match.version),
       when(match.created_at),

@@ -69,7 +69,7 @@ function players({ active, days, retention }) {
 }
 
 /** @param {Wire.GameStats} stats */
-function gamePanel({ game, matches, draws, undo_matches, seats, traits, moves, seconds, reasons }) {
+function gamePanel({ game, matches, draws, undo_matches, seats, teams, traits, moves, seconds, reasons }) {
   /** @param {string} caption @param {Wire.Spread} spread */
   const length = (caption, { median, mean, p90, most }) =>
     bars(caption, [
@@ -86,6 +86,11 @@ function gamePanel({ game, matches, draws, undo_matches, seats, traits, moves, s
       ["With an undo", percent(undo_matches.rate)],
     ]),
     chartGrid(
+      teams.length > 0 &&
+        intervals(
+          "Win rate by team",
+          teams.map(({ name, wins }) => ({ label: `Team ${name}`, rate: wins })),
+        ),
       intervals(
         "Win rate by seat",
         seats.map(({ name, wins }) => ({ label: `Seat ${name}`, rate: wins })),

@@ -16,7 +16,7 @@
 
 /** A command is known to its sender alone. @param {Recording} recording @param {Wire.Record} record @param {Viewpoint} viewpoint */
 export function commandAs(recording, record, viewpoint) {
-  const isOwn = typeof viewpoint === "number" && recording.created.seats[viewpoint] === record.actor;
+  const isOwn = viewpoint === recording.seatOf(record.actor);
   return viewpoint === "all" || isOwn ? record.command : null;
 }
 
@@ -47,7 +47,7 @@ export async function frameAt(recording, version, viewpoint) {
   // A game draws views and never its state, so each seat that knows more than a spectator gets a table.
   const known = JSON.stringify(open.view);
   const secretive = seen.filter((update) => JSON.stringify(update.view) !== known);
-  const { narration } = seen[seats.indexOf(record.actor)] ?? open;
+  const { narration } = seen[recording.seatOf(record.actor)] ?? open;
   const before = version > 1 ? await recording.state(version - 1) : {};
   return {
     record,

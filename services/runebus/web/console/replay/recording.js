@@ -26,9 +26,15 @@ export class Recording {
   }
 
   get created() {
-    return /** @type {{game: string, seats: string[], rated: boolean, origin: Wire.Origin | null}} */ (
+    return /** @type {{game: string, seats: string[], teams?: number[], stand_in?: string, rated: boolean, origin: Wire.Origin | null}} */ (
       this.records[0].events[0]
     );
+  }
+
+  /** The seat that an actor plays, as its player or as the bot that took it over, or -1. @param {string} actor */
+  seatOf(actor) {
+    const { seats, stand_in } = this.created;
+    return seats.findIndex((own, seat) => actor === own || actor === `bot.${stand_in}.${seat}.stand-in`);
   }
 
   get finished() {

@@ -3,28 +3,47 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render } from "../../ui/dom.js";
+import { seatsByTeam } from "../../ui/teams.js";
 import { clock } from "../../ui/text.js";
 
 const HURRY_MS = 15_000;
+// A larger table's seats are drawn small, so that the game and its controls stay in sight.
+const ROOMY_SEATS = 6;
 const PLACES = new Intl.PluralRules("en", { type: "ordinal" });
 /** @type {Record<string, string>} */
 const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 
+/** "Team 1" for the team with the lowest number. @param {Wire.MatchFacts} match @param {number} seat */
+export const teamName = (match, seat) => `Team ${seatsByTeam(match).findIndex((team) => team.includes(seat)) + 1}`;
+
 /** @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting @param {(actor: string) => string} nameOf */
-export function drawSeats(root, { seats, seat: own, finished }, waiting, nameOf) {
-  const item = (/** @type {string} */ actor, /** @type {number} */ seat) => {
-    const hasResult = finished?.reason !== "aborted" && finished?.reason !== "no_contest";
-    const rank = hasResult && finished?.ranks[seat];
+export function drawSeats(root, match, waiting, nameOf) {
+  const { seats, seat: own, finished, teams = [], left = [], outcomes = [] } = match;
+  const item = (/** @type {number} */ seat) => {
+    const rank = outcomes.length > 0 && finished?.ranks[seat];
     const state = rank ? `${rank}${SUFFIXES[PLACES.select(rank)]}` : waiting.includes(seat) && "To move";
+    const name = nameOf(seats[seat]);
     return h(
       "li",
-      { class: waiting.includes(seat) && "waited-for" },
+      { class: ["match-seat", waiting.includes(seat) && "waited-for", seat === own && "own"] },
       h("span", { class: "seat-mark", "aria-hidden": true }, seat),
-      h("bdi", null, nameOf(actor), seat === own && h("small", { class: "muted" }, " (you)")),
+      h(
+        "bdi",
+        { title: name },
+        name,
+        seat === own && h("small", { class: "muted" }, " (you)"),
+        left.includes(seat) && h("small", { class: "seat-left" }, finished ? " Left" : " Left: a bot plays"),
+      ),
       state && h("span", { class: ["badge", (!rank || rank === 1) && "gold"] }, state),
     );
   };
-  render(root, seats.map(item));
+  const team = (/** @type {number[]} */ members) => {
+    const name = teamName(match, members[0]);
+    const list = h("ol", { "aria-label": name }, members.map(item));
+    return h("li", { class: "match-team" }, h("span", { class: "muted", "aria-hidden": true }, name), list);
+  };
+  root.classList.toggle("crowded", seats.length > ROOMY_SEATS);
+  render(root, teams.length ? seatsByTeam(match).map(team) : seats.map((_, seat) => item(seat)));
 }
 
 /** @param {() => number} now The server's time. */

@@ -11,10 +11,10 @@ RUNEBUS = (sys.executable, "-m", "runebus")
 
 
 @contextmanager
-def until_ready(*command, **options):
+def until_ready(*command, cwd=ROOT, **options):
     """Run a program for the length of the block, once it has printed `ready`. That line is `.ready`."""
     with subprocess.Popen(
-        [*map(str, command)], stdout=subprocess.PIPE, text=True, cwd=ROOT, **options
+        [*map(str, command)], stdout=subprocess.PIPE, text=True, cwd=cwd, **options
     ) as process:
         try:
             process.ready = process.stdout.readline()

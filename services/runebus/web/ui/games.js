@@ -13,6 +13,7 @@ import { words } from "./text.js";
  * @property {any} content The content that the match has pinned.
  * @property {(command: Wire.Send["command"]) => Promise<Wire.Outcome>} send The page shows any refusal.
  * @property {boolean} readOnly
+ * @property {(seat: number) => string} nameOfSeat
  */
 /** @typedef {{show(update: Wire.Update): void | Promise<void>, destroy(): void}} GameView */
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView}} GameModule */

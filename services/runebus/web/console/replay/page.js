@@ -77,7 +77,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const seatName = (/** @type {number} */ seat) => `Seat ${seat}: ${nameOf(seats[seat])}`;
   const hash = () =>
     hashFor("match", stream, { at: String(version), as: viewpoint === "all" ? "" : String(viewpoint) });
-  const tables = new Tables(view, stream, content, (seat) => (seat === null ? "Open to all" : seatName(seat)));
+  const tables = new Tables(view, stream, content, (seat) => nameOf(seats[seat]));
   const controls = transport(recording, scrub);
   const heading = h("div", { class: "row replay-title" });
   const steps = h("ol", { class: "replay-steps", "aria-label": "Steps" });

@@ -13,11 +13,13 @@ export class Tables {
   #mount;
   #caption;
 
-  /** @param {GameModule} game @param {string} stream @param {unknown} content @param {(seat: number | null) => string} caption */
-  constructor(game, stream, content, caption) {
+  /** @param {GameModule} game @param {string} stream @param {unknown} content @param {(seat: number) => string} nameOfSeat */
+  constructor(game, stream, content, nameOfSeat) {
     const send = () => Promise.reject(new Error("a replay takes no commands"));
-    this.#mount = (/** @type {HTMLElement} */ root) => game.mount(root, { stream, content, send, readOnly: true });
-    this.#caption = caption;
+    const table = { stream, content, send, readOnly: true, nameOfSeat };
+    this.#mount = (/** @type {HTMLElement} */ root) => game.mount(root, table);
+    this.#caption = (/** @type {number | null} */ seat) =>
+      seat === null ? "Open to all" : `Seat ${seat}: ${nameOfSeat(seat)}`;
   }
 
   /** @param {Wire.Update[]} updates */

@@ -96,7 +96,8 @@ export async function mount(root, app) {
     );
   }
 
-  const view = module.mount(stage, { stream, content, send, readOnly: seat === null });
+  const nameOfSeat = (/** @type {number} */ each) => nameOf(seats[each]);
+  const view = module.mount(stage, { stream, content, send, readOnly: seat === null, nameOfSeat });
   /** The first is being shown. @type {Wire.Update[]} */
   const backlog = [];
   /** @type {(() => void) | undefined} */

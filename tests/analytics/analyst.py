@@ -14,7 +14,7 @@ from runebus.bus.streams.archived import table_files
 from runebus.host.games import installed_games
 from runebus_contracts.ids import Partition
 from runebus_domain.kernel import Result
-from tests.support import tally
+from tests.support import relay, tally
 from tests.support.jobs import deployment_with
 from tests.support.wire import ANN, BOB, add
 
@@ -37,7 +37,7 @@ BROKEN = msgspec.structs.replace(
     traits=lambda state, seat: 1 / 0,
     redact=lambda event, seat: 1 / 0,
 )
-GAMES = {**installed_games(), **{game.name: game for game in (tally.GAME, PARITY, BROKEN)}}
+GAMES = {**installed_games(), **{game.name: game for game in (tally.GAME, relay.GAME, PARITY, BROKEN)}}
 DEPLOYMENT = deployment_with(GAMES)
 VIEWS = catalog_of(DEPLOYMENT).views
 

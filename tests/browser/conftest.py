@@ -47,8 +47,10 @@ def site(tmp_path_factory):
     plugins = tmp_path_factory.mktemp("plugins")
     (package := plugins / "lowball-0.dist-info").mkdir()
     (package / "METADATA").write_text("Name: lowball\nVersion: 0\n")
-    (package / "entry_points.txt").write_text("[runebus.games]\nlowball = lowball:GAME\n")
-    path = os.pathsep.join(map(str, (plugins, ROOT / "examples/lowball")))
+    (package / "entry_points.txt").write_text(
+        "[runebus.games]\nlowball = lowball:GAME\nrelay = tests.support.relay:GAME\n"
+    )
+    path = os.pathsep.join(map(str, (plugins, ROOT / "examples/lowball", ROOT)))
     with (
         embedded_server(tmp_path_factory.mktemp("site")) as redis,
         gateway_process(redis, command=["up"], env={**os.environ, "PYTHONPATH": path}) as up,

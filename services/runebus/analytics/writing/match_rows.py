@@ -19,6 +19,8 @@ from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
 from runebus.extension.tables import Json, Time
 from runebus.host.core_rows import (
+    LEFT_TRAIT,
+    TEAM_TRAIT,
     EndRow,
     MoveRow,
     PlayedEventRow,
@@ -28,10 +30,11 @@ from runebus.host.core_rows import (
 )
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
-from runebus_contracts.match import ABORTED, COMMANDS, MatchCreated, MatchFinished
+from runebus_contracts.match import COMMANDS, MatchCreated, MatchFinished, outcomes_of
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import seat_behind
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.versions import game_of
 
@@ -164,8 +167,11 @@ class _FinishedMatch:
             undos=undos.total(),
             redos=redos,
         )
-        for seat, actor in enumerate(created.seats):
-            is_first = ranks[seat] == 1 and finish.reason != ABORTED
+        for seat, team in enumerate(created.teams):
+            yield TraitRow(self._stream, created.game, seat, TEAM_TRAIT, str(team))
+        for seat in finish.left:
+            yield TraitRow(self._stream, created.game, seat, LEFT_TRAIT, "")
+        for seat, (actor, outcome) in enumerate(zip_longest(created.seats, outcomes_of(finish))):
             yield SeatRow(
                 match=self._stream,
                 game=created.game,
@@ -173,8 +179,8 @@ class _FinishedMatch:
                 actor=actor,
                 is_bot=seat in _bot_seats(created),
                 rank=ranks[seat],
-                won=is_first and ranks.count(1) == 1,
-                drew=is_first and ranks.count(1) > 1,
+                won=outcome == "win",
+                drew=outcome == "draw",
                 payout=_bigint(finish.payouts[seat]),
                 loot=_bigint(finish.loot[seat]),
                 moves=moves[actor],
@@ -186,7 +192,8 @@ class _FinishedMatch:
         for record in self._history:
             version, time, is_undone = record.version, Time(record.at), record.version in self._undone
             if _is_move(record):
-                seat, name = created.seats.index(record.actor), record.command["type"]
+                seat, name = seat_behind(created, record.actor), record.command["type"]
+                assert seat is not None
                 yield MoveRow(
                     stream, created.game, version, time, seat, name, as_json(record.command), is_undone
                 )

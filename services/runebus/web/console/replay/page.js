@@ -5,6 +5,7 @@
 import { h, render, useStylesheet } from "../../ui/dom.js";
 import { loadGameView } from "../../ui/games.js";
 import { GATEWAY } from "../../ui/site.js";
+import { lineup } from "../../ui/teams.js";
 import { words } from "../../ui/text.js";
 import { actorLink, badge, failure, hashFor, namesOf, number, select, stepLink } from "../parts.js";
 import { offerFork } from "./fork.js";
@@ -39,12 +40,12 @@ function coalesced(work) {
 }
 
 /** @param {Recording} recording @param {(actor: string) => string} nameOf */
-function title({ stream, created: { game, seats, rated, origin }, finished }, nameOf) {
+function title({ stream, created: { game, seats, teams, rated, origin }, finished }, nameOf) {
   return [
     h(
       "h1",
       null,
-      seats.map((actor, seat) => [seat > 0 && h("span", { class: "muted" }, " v "), actorLink(actor, nameOf(actor))]),
+      lineup({ seats, teams }, (seat) => actorLink(seats[seat], nameOf(seats[seat]))),
     ),
     badge(game, "gold"),
     finished ? badge(words(finished.reason)) : badge("running", "good"),

@@ -13,8 +13,11 @@ const PLACES = new Intl.PluralRules("en", { type: "ordinal" });
 /** @type {Record<string, string>} */
 const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 
-/** "Team 1" for the team with the lowest number. @param {Wire.MatchFacts} match @param {number} seat */
-export const teamName = (match, seat) => `Team ${seatsByTeam(match).findIndex((team) => team.includes(seat)) + 1}`;
+/** "Team A" for the team with the lowest number. @param {Wire.MatchFacts} match @param {number} seat */
+export function teamName(match, seat) {
+  const place = seatsByTeam(match).findIndex((team) => team.includes(seat));
+  return `Team ${"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[place] ?? place + 1}`;
+}
 
 /** @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting @param {(actor: string) => string} nameOf */
 export function drawSeats(root, match, waiting, nameOf) {
@@ -25,16 +28,16 @@ export function drawSeats(root, match, waiting, nameOf) {
     const name = nameOf(seats[seat]);
     return h(
       "li",
-      { class: ["match-seat", waiting.includes(seat) && "waited-for", seat === own && "own"] },
+      { class: ["match-seat", waiting.includes(seat) && "waited-for"] },
       h("span", { class: "seat-mark", "aria-hidden": true }, seat),
       h(
         "bdi",
         { title: name },
-        name,
+        h("span", null, name),
         seat === own && h("small", { class: "muted" }, " (you)"),
         left.includes(seat) && h("small", { class: "seat-left" }, finished ? " Left" : " Left: a bot plays"),
       ),
-      state && h("span", { class: ["badge", (!rank || rank === 1) && "gold"] }, state),
+      state && h("span", { class: ["badge", (!rank || rank === 1) && "gold", !rank && "to-move"] }, state),
     );
   };
   const team = (/** @type {number[]} */ members) => {
@@ -67,7 +70,8 @@ export function turnTimer(now) {
     /** @param {Wire.Update} update */
     set({ match, waiting }) {
       due = match?.finished ? undefined : match?.deadline?.due;
-      isOwnTurn = waiting?.includes(match?.seat ?? -1) ?? false;
+      const seat = match?.seat ?? -1;
+      isOwnTurn = Boolean(waiting?.includes(seat) && !match?.left?.includes(seat));
       tick();
     },
     stop: () => clearInterval(interval),

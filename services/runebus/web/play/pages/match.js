@@ -71,7 +71,14 @@ export async function mount(root, app) {
 
   let turnsOwed = 0;
   function resign() {
-    const loss = "You will lose this match, and anything that you have staked on it.";
+    const { stand_in, teams = [] } = present.match;
+    const hasPartner = teams.some((team, other) => other !== seat && team === teams[seat ?? -1]);
+    const others = stand_in
+      ? " A bot takes over your seat if the others can play on."
+      : hasPartner
+        ? " Your team may lose with you."
+        : "";
+    const loss = `You will lose this match, and anything that you have staked on it.${others}`;
     const early = "It is too early for a result: the match will be no contest, and you must wait to play a rated match again.";
     const warning = h("p", null, turnsOwed ? early : loss);
     openDialog(root, "Resign?", "Resign", () => send({ type: "resign" }), warning);
@@ -110,7 +117,7 @@ export async function mount(root, app) {
     if (!match) return;
     drawSeats(seatList, match, waiting ?? [], nameOf);
     if (seat !== null) drawControls(moves ?? []);
-    controls.hidden = seat === null || match.finished !== null;
+    controls.hidden = seat === null || match.left?.includes(seat) || match.finished !== null;
     await view.show(update);
     if (isGone) return;
     log.add([update]);

@@ -54,6 +54,11 @@ class Code(StrEnum):
     UNDO_DISABLED = "undo_disabled"
     NOTHING_TO_UNDO = "nothing_to_undo"
     NOTHING_TO_REDO = "nothing_to_redo"
+    NO_DRAW = "no_draw"
+    NO_DRAW_OFFER = "no_draw_offer"
+    TOO_MANY_DRAW_OFFERS = "too_many_draw_offers"
+    UNKNOWN_ASIDE = "unknown_aside"
+    TOO_MANY_ASIDES = "too_many_asides"
 
 
 # The bus forgets these, so the same id may be sent again and succeed. No service may act on one.

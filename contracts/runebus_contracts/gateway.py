@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts import ids
 from runebus_contracts.errors import Refusal
-from runebus_contracts.match import MatchDeadlineSet, MatchFinished, SeatOutcome
+from runebus_contracts.match import MatchDeadlineSet, MatchDrawOffered, MatchFinished, SeatOutcome
 
 SOCKET_PATH = "/v1/socket"
 
@@ -49,7 +49,7 @@ class Closing(IntEnum):
 
 
 Role: TypeAlias = Literal["player", "analyst", "operator"]
-Part: TypeAlias = Literal["view", "moves", "text", "previews"]
+Part: TypeAlias = Literal["view", "moves", "text", "previews", "side"]
 
 ADDRESS = rf"{ids.STREAM}|[a-z][a-z_]{{0,31}}"
 Address = Annotated[
@@ -197,11 +197,26 @@ class MovePreview(Struct, frozen=True):
     outcome: Any
 
 
+class SideAction(Struct, frozen=True):
+    """If there are `targets`, add one to the command as its `target`."""
+
+    command: TypedObject
+    label: str
+    targets: tuple[str, ...] = ()
+
+
+class Side(Struct, frozen=True):
+    """What you may send out of turn. The `awaited` of an open `draw_offer` have still to accept it."""
+
+    actions: tuple[SideAction, ...]
+    draw_offer: MatchDrawOffered | None
+
+
 class Update(_Frame, frozen=True):
     """One version of a stream, as you may see it. An update of the present has no `at` and no events.
 
     `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
-    `narration`; `previews` adds `previews`.
+    `narration`; `previews` adds `previews`; `side` adds `side`.
     """
 
     stream: str
@@ -217,6 +232,7 @@ class Update(_Frame, frozen=True):
     narration: tuple[Spans, ...] | None = None
     previews: tuple[MovePreview, ...] | None = None
     subscription: int | None = None
+    side: Side | None = None
 
 
 class Problem(_Frame, frozen=True):

@@ -7,7 +7,9 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.clock import Moment, Wake
 from runebus_contracts.ids import Actor, StreamName, Token, Version
-from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
+from runebus_contracts.limits import MAX_ASIDE_CHARS, MAX_SEATS, MAX_TURN_SECONDS
+from runebus_contracts.match_time import Banks as Banks
+from runebus_contracts.match_time import TimeBank as TimeBank
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
 
@@ -18,6 +20,8 @@ RESERVED_PREFIX = "match_"
 ABORTED = "aborted"
 # The `reason` of a match that a seat left before it had played `min_turns` turns.
 NO_CONTEST = "no_contest"
+# The `reason` of a match that its seats agreed to draw.
+AGREEMENT = "agreement"
 # The reasons with which nobody has won, lost or drawn.
 NO_RESULT = (ABORTED, NO_CONTEST)
 # The version of the rules that all games share, which a match keeps from its first event. Under 1, an undone
@@ -54,6 +58,7 @@ class CreateMatch(Command, frozen=True, omit_defaults=True):
     bots: Annotated[tuple[str | None, ...], Meta(max_length=MAX_SEATS)] = ()
     start_by: Moment | None = None
     min_turns: MinTurns = 0
+    bank: TimeBank | None = None
 
 
 class ForkMatch(Command, frozen=True, omit_defaults=True):
@@ -81,6 +86,25 @@ class Redo(PlayerCommand, frozen=True):
 
 class Resign(PlayerCommand, frozen=True):
     pass
+
+
+class MatchOfferDraw(PlayerCommand, frozen=True):
+    """If another seat's offer is open, this accepts it."""
+
+
+class MatchAcceptDraw(PlayerCommand, frozen=True):
+    pass
+
+
+class MatchDeclineDraw(PlayerCommand, frozen=True):
+    pass
+
+
+class MatchAside(PlayerCommand, frozen=True, omit_defaults=True):
+    """One of the game's actions out of turn, such as an emote."""
+
+    name: Annotated[str, Meta(max_length=MAX_ASIDE_CHARS)]
+    target: Annotated[str, Meta(max_length=MAX_ASIDE_CHARS)] | None = None
 
 
 class Origin(Struct, frozen=True, forbid_unknown_fields=True):
@@ -113,6 +137,7 @@ class MatchCreated(Event, frozen=True, omit_defaults=True):
     min_turns: int = 0
     teams: tuple[int, ...] = ()
     stand_in: str | None = None
+    bank: TimeBank | None = None
 
 
 class Reversed(Event, Generic[E], frozen=True):
@@ -123,11 +148,39 @@ class SeatResigned(Event, frozen=True):
     seat: int
 
 
-class MatchDeadlineSet(Event, frozen=True):
-    """The turn ends at `due`, plus any outage of the server after `since`. Both are ms since 1970."""
+class MatchDeadlineSet(Event, frozen=True, omit_defaults=True):
+    """The turn ends at `due`, plus any outage of the server after `since`. Both are ms since 1970.
+
+    In a match with `banks`, `due` is when the first running bank ends, if that is sooner.
+    """
 
     due: int
     since: int
+    banks: Banks | None = None
+
+
+class MatchDrawOffered(Event, frozen=True):
+    """It is a draw once all the `awaited` seats have accepted."""
+
+    seat: int
+    awaited: tuple[int, ...]
+
+
+class MatchDrawAccepted(Event, frozen=True):
+    seat: int
+
+
+class MatchDrawDeclined(Event, frozen=True):
+    seat: int
+
+
+class MatchAsideMade(Event, frozen=True, omit_defaults=True):
+    """`text` is what the game's aside `name` said at the time."""
+
+    seat: int
+    name: str
+    text: str
+    target: str | None = None
 
 
 class MatchTimedOut(Event, frozen=True):
@@ -208,7 +261,9 @@ class Update(Struct, frozen=True, omit_defaults=True):
 
 OPENING_COMMANDS: tuple[type[Command], ...] = (CreateMatch, ForkMatch)
 SEAT_COMMANDS: tuple[type[Command], ...] = (Undo, Redo, Resign)
-COMMANDS: tuple[type[Command], ...] = (*SEAT_COMMANDS, *OPENING_COMMANDS, AbortMatch, Wake)
+# A seat may send these at any time, and they aren't among its moves.
+SIDE_COMMANDS: tuple[type[Command], ...] = (MatchOfferDraw, MatchAcceptDraw, MatchDeclineDraw, MatchAside)
+COMMANDS: tuple[type[Command], ...] = (*SEAT_COMMANDS, *SIDE_COMMANDS, *OPENING_COMMANDS, AbortMatch, Wake)
 EVENTS: tuple[type[Event], ...] = (
     MatchCreated,
     Reversed,
@@ -216,6 +271,10 @@ EVENTS: tuple[type[Event], ...] = (
     MatchDeadlineSet,
     MatchTimedOut,
     MatchSeatTakenOver,
+    MatchDrawOffered,
+    MatchDrawAccepted,
+    MatchDrawDeclined,
+    MatchAsideMade,
     MatchAborted,
     MatchAbandoned,
     MatchStakesReturned,

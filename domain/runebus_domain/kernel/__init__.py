@@ -4,14 +4,18 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import names
 from runebus_domain.kernel.aggregate import AggregateDecider
+from runebus_domain.kernel.asides import EMOTES
+from runebus_domain.kernel.banks import due_for
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.collection import Arena, Card, Collection, Stakes
 from runebus_domain.kernel.content import ContentError, ContentFolder, Plugins, convert
 from runebus_domain.kernel.decider import Change, Context, Decider, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
+from runebus_domain.kernel.draws import open_offer
 from runebus_domain.kernel.game import (
     AnyGame,
+    Aside,
     Bot,
     BotTurn,
     Game,
@@ -28,6 +32,7 @@ from runebus_domain.kernel.narration import verdict
 from runebus_domain.kernel.opening import read_options, seats_wanted
 from runebus_domain.kernel.owned import OwnedDecider, acting_operator
 from runebus_domain.kernel.reaction import SendCommand, events_in
+from runebus_domain.kernel.side_state import played_version
 from runebus_domain.kernel.stand_ins import actor_of, bots_playing, seat_of
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
@@ -35,9 +40,11 @@ from runebus_domain.kernel.text import Span, Text, plain
 from runebus_domain.kernel.versions import RulesNotInstalled, game_of, unknown_game
 
 __all__ = [
+    "EMOTES",
     "AggregateDecider",
     "AnyGame",
     "Arena",
+    "Aside",
     "Bot",
     "BotTurn",
     "Card",
@@ -76,10 +83,13 @@ __all__ = [
     "bots_of",
     "bots_playing",
     "convert",
+    "due_for",
     "events_in",
     "game_of",
     "names",
+    "open_offer",
     "plain",
+    "played_version",
     "read_options",
     "seat_of",
     "seats_by_team",

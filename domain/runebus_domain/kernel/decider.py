@@ -118,7 +118,7 @@ def handle(
     command = decider.read_command(state, body)
     if type(command) is Refusal:
         return command
-    if expect is not None and expect != context.version:
+    if expect is not None and expect != context.version and not _is_as_at(decider, state, expect, context):
         return Refusal(
             Code.STALE_VERSION, f"expected version {expect}, but the stream is at {context.version}"
         )
@@ -133,6 +133,12 @@ def handle(
     events = decider.read_events(state, events_json)
     change = Change(context.version + 1, context.actor, context.at, events, decision.undoes, decision.redoes)
     return Accepted(decider.evolve(state, change), change, events_json)
+
+
+def _is_as_at(decider: Decider[S], state: S, expect: int, context: Context) -> bool:
+    """Where a decider has `played_version`, later records, such as a match's emotes, don't count."""
+    played_version = getattr(decider, "played_version", None)
+    return played_version is not None and played_version(state, context.version) <= expect < context.version
 
 
 def read_change(decider: Decider[S], state: S, record: StoredRecord) -> Change:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from runebus_contracts import match as kernel_messages
 from runebus_contracts.errors import Refusal
-from runebus_contracts.limits import MAX_SEATS
+from runebus_contracts.limits import MAX_ASIDE_CHARS, MAX_ASIDES_PER_GAME, MAX_SEATS
 from runebus_contracts.messages import Command, Event, Message, type_name
 from runebus_domain.kernel.collection import Collection, Stakes
 from runebus_domain.kernel.content import ContentFolder
@@ -75,6 +75,16 @@ class UndoPolicy(Struct, frozen=True):
     reversible: tuple[type[Event], ...] = ()
     shared: bool = False
     depth: int = 100
+
+
+class Aside(Struct, frozen=True):
+    """An action that a seat may take at any time, such as an emote. All who watch the match see its `text`.
+
+    With `targets`, it points at one of the names that this gives for the seat's view, such as a unit's.
+    """
+
+    text: str
+    targets: Callable[[Any, int], Sequence[str]] | None = None
 
 
 class NoOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -147,6 +157,12 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     # The move that is made for a seat whose time has run out. Without one, it forfeits.
     timeout: Callable[[S, int, C], Command] | None = None
 
+    # Whether the seats may agree to a draw. A seat that `is_out` has no say in one, and no share.
+    draws: bool = False
+    is_out: Callable[[S, int], bool] = lambda state, seat: False
+    # Actions out of turn, by name.
+    asides: Mapping[str, Aside] = {}
+
     revert: Callable[[S, Any], S] | None = None
     undo: UndoPolicy = UndoPolicy()
 
@@ -181,6 +197,7 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
             raise ValueError(
                 f"{self.name}: a bot's name is letters, digits and _ . : @ -, not {strange[0]!r}"
             )
+        self._check_asides()
         self._check_names(self.commands)
         self._check_names(self.events)
         self._check_earlier()
@@ -198,6 +215,16 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
                 raise ValueError(f"{self.name}: rules {rules} are not older than its own, {self.rules}")
             if older.count(rules) > 1:
                 raise ValueError(f"{self.name}: `earlier` and `takes_over_rules` name rules {rules} twice")
+
+    def _check_asides(self) -> None:
+        if len(self.asides) > MAX_ASIDES_PER_GAME:
+            raise ValueError(f"{self.name}: a game has at most {MAX_ASIDES_PER_GAME} asides")
+        for name, aside in self.asides.items():
+            if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", name) or name in ("draw", "accept", "decline"):
+                rule = "is up to 32 lower-case letters, digits and _, and isn't draw, accept or decline"
+                raise ValueError(f"{self.name}: an aside's name {rule}: {name!r}")
+            if not (isinstance(aside, Aside) and 0 < len(aside.text) <= MAX_ASIDE_CHARS):
+                raise ValueError(f"{self.name}: {name} must be an Aside of 1 to {MAX_ASIDE_CHARS} characters")
 
     def _check_names(self, messages: Sequence[type[Message]]) -> None:
         names = [type_name(message) for message in messages]

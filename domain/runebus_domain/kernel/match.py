@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus_contracts.match import (
     EVENTS,
@@ -24,9 +25,11 @@ from runebus_domain.kernel.attendance import (
     with_timeout,
     with_turn_ended,
 )
+from runebus_domain.kernel.bank_state import BankState, after_deadline
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.side_state import SIDE_EVENTS, SideState, after_play, after_side_event
 
 S = TypeVar("S")
 E = TypeVar("E", bound=Event)
@@ -43,6 +46,8 @@ class MatchOf(Struct, Generic[S, E], frozen=True, gc=False):
     attendance: Attendance = ()
     # The seats that a bot has taken over.
     left: tuple[int, ...] = ()
+    bank: BankState | None = None
+    side: SideState | None = None
 
     @property
     def dice(self) -> Dice:
@@ -86,12 +91,17 @@ def new_match(game: AnyGame, created: MatchCreated) -> Match:
 def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
     created, events = match.created, change.events
     last = events[-1] if events else None
+    if type(last) in SIDE_EVENTS:
+        return replace(match, side=after_side_event(match.side, change, len(created.seats)))
     seat = seat_behind(created, change.actor)
     deadline, attendance, left = match.deadline, match.attendance, match.left
-    if created.turn_seconds is not None:
+    if created.turn_seconds is not None or created.bank is not None:
         if isinstance(last, MatchDeadlineSet):
             # A deadline is no part of the move, so it is never reversed.
             deadline, events = last, events[:-1]
+            if last.banks is not None and last.banks.same_turn:
+                # Undo and attendance take a change with a deadline as the start of a turn.
+                change = replace(change, events=events)
         attendance = _attendance_after(game, match, change, events, seat)
     if created.stand_in is not None:
         for event in events:
@@ -106,7 +116,12 @@ def advance_match(game: AnyGame, match: Match, change: Change) -> Match:
     state = fold_game(game, match.state, events)
     if type(last) is MatchFinished:
         return MatchOf(created, state, undo.EMPTY, last, None, attendance, left=left)
-    return MatchOf(created, state, history, None, deadline, attendance, left=left)
+    bank, side = match.bank, match.side
+    if created.bank is not None and isinstance(last, MatchDeadlineSet):
+        bank = after_deadline(bank, match.deadline, last, change, history)
+    if side is not None:
+        side = after_play(side, events, seat)
+    return MatchOf(created, state, history, None, deadline, attendance, left, bank, side)
 
 
 def _attendance_after(

@@ -11,8 +11,17 @@ from runebus_contracts import clock
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.ids import is_operator, is_service, partition_of
-from runebus_contracts.match import KIND, OPENING_COMMANDS, AbortMatch, CreateMatch, ForkMatch, MatchCreated
+from runebus_contracts.match import (
+    KIND,
+    OPENING_COMMANDS,
+    SIDE_COMMANDS,
+    AbortMatch,
+    CreateMatch,
+    ForkMatch,
+    MatchCreated,
+)
 from runebus_contracts.messages import Command, Event, type_name
+from runebus_domain.kernel.banks import with_banks
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.decider import Change, Context, Decision, read_command
 from runebus_domain.kernel.game import AnyGame
@@ -21,12 +30,15 @@ from runebus_domain.kernel.match import Match, advance_match, new_match
 from runebus_domain.kernel.moves import decide_abort, decide_move
 from runebus_domain.kernel.opening import decide_create, decide_fork, pinned_content
 from runebus_domain.kernel.owned import acting_operator
+from runebus_domain.kernel.side import decide_side
+from runebus_domain.kernel.side_state import played_version
 from runebus_domain.kernel.stand_ins import seat_of
 from runebus_domain.kernel.versions import game_of, game_under, unknown_game
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
 _NOT_FOR_SEATS = frozenset([*OPENING_COMMANDS, AbortMatch, Wake])
+_SIDE_COMMANDS = frozenset(SIDE_COMMANDS)
 _RAW_EVENTS = msgspec.json.Decoder(list[Raw])
 _CREATED = msgspec.json.Decoder(MatchCreated)
 
@@ -58,8 +70,13 @@ class MatchDecider:
                     return Refusal(Code.NOT_SEATED, f"{context.actor} has left, and a bot plays their seat")
                 return Refusal(Code.NOT_SEATED, f"{context.actor} has no seat in this match")
             game = game_of(self.games, created)
+            if type(command) in _SIDE_COMMANDS:
+                return decide_side(game, state, command, seat, context)
             content = pinned_content(game, created.content, context.sources)
-            return decide_move(game, state, command, seat, content, context.at)
+            decision = decide_move(game, state, command, seat, content, context.at)
+            if created.bank is None:
+                return decision
+            return with_banks(game, state, decision, seat, content, context.at)
         if isinstance(command, OPENING_COMMANDS):
             return Refusal(Code.MATCH_EXISTS, f"{context.stream} exists already")
         if isinstance(command, AbortMatch):
@@ -84,6 +101,10 @@ class MatchDecider:
 
     def alarm(self, state: Match | None) -> int | None:
         return None if state is None else alarm_of(game_of(self.games, state.created), state)
+
+    def played_version(self, state: Match | None, version: int) -> int:
+        """Asides and offers of a draw make no move stale."""
+        return version if state is None else played_version(state.side, version)
 
     def rules(self, state: Match | None) -> int:
         return 1 if state is None else game_of(self.games, state.created).rules

@@ -95,7 +95,7 @@ def conclude(
     state = fold_game(game, match.state, events)
     if (result := game.result(state)) is not None:
         return Decision((*events, *(no_contest(match, (), events) or finish(match, result))))
-    if (seconds := match.created.turn_seconds) is None:
+    if (seconds := match.created.turn_seconds) is None and match.created.bank is None:
         return Decision(events)
     seats = len(match.created.seats)
     if (
@@ -105,7 +105,7 @@ def conclude(
     ):
         # The deadline that stands is repeated, because the history counts turns by their deadlines.
         standing = match.deadline if _repeats_turn(game, match, state, events, content) else None
-        return Decision((*events, standing or MatchDeadlineSet(at + seconds * 1000, at)))
+        return Decision((*events, standing or MatchDeadlineSet(at + (seconds or 0) * 1000, at)))
     return Decision(events)
 
 
@@ -130,7 +130,7 @@ def _decide_undo(game: AnyGame, match: Match, seat: int, content: Any) -> Decisi
     if (
         isinstance(decision, Decision)
         and match.created.kernel_rules > 1
-        and match.history.done[-1].began_turn
+        and (match.history.done[-1].began_turn or match.created.bank is not None)
     ):
         # Making the move again would either renew the deadline, or leave the other seat no time.
         before = fold_game(game, match.state, decision.events)

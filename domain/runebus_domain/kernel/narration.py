@@ -7,8 +7,12 @@ from runebus_contracts.match import (
     NO_CONTEST,
     MatchAbandoned,
     MatchAborted,
+    MatchAsideMade,
     MatchCreated,
     MatchDeadlineSet,
+    MatchDrawAccepted,
+    MatchDrawDeclined,
+    MatchDrawOffered,
     MatchFinished,
     MatchSeatTakenOver,
     MatchStakesReturned,
@@ -46,6 +50,8 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             return f"{seats[event.seat]} runs out of time{' and forfeits' if event.forfeits else ''}"
         case MatchSeatTakenOver():
             return f"The {event.bot} bot takes over from {seats[event.seat]}"
+        case MatchDrawOffered() | MatchDrawAccepted() | MatchDrawDeclined() | MatchAsideMade():
+            return _out_of_turn(event, seats[event.seat])
         case MatchAborted():
             return f"Aborted by {event.by}: {event.reason}"
         case MatchAbandoned():
@@ -56,6 +62,14 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
         case MatchFinished():
             return [Span(verdict(event.ranks, event.reason, seats, event.teams), "bold green")]
     return game.describe(event)
+
+
+def _out_of_turn(event: Event, actor: str) -> Text:
+    if isinstance(event, MatchAsideMade):
+        return [Span(f"{actor}: {event.text} {event.target or ''}".rstrip(), "cyan")]
+    if isinstance(event, MatchDrawOffered):
+        return [Span(f"{actor} offers a draw", "yellow")]
+    return f"{actor} {'accepts' if isinstance(event, MatchDrawAccepted) else 'declines'} the draw"
 
 
 def lineup(seats: Sequence[str], teams: Sequence[int]) -> str:

@@ -23,12 +23,14 @@ from runebus_contracts.match import (
 )
 from runebus_contracts.messages import Event
 from runebus_contracts.mismatch import Mismatch, read_as
+from runebus_domain.kernel.banks import with_banks
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.decider import Context, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import AnyGame, Opening
 from runebus_domain.kernel.match import new_match
 from runebus_domain.kernel.moves import conclude
+from runebus_domain.kernel.side_state import SIDE_EVENTS
 from runebus_domain.kernel.teams import teams_of
 
 
@@ -60,8 +62,8 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     ):
         cause = "only an operator or a service may set rated, mode, pairing, bots or min_turns"
         return Refusal(Code.FORBIDDEN, cause)
-    if command.min_turns and command.turn_seconds is None:
-        return Refusal(Code.BAD_COMMAND, "min_turns counts timed turns, so it needs turn_seconds")
+    if command.min_turns and command.turn_seconds is None and command.bank is None:
+        return Refusal(Code.BAD_COMMAND, "min_turns counts timed turns, so it needs turn_seconds or a bank")
     if command.start_by is not None and context.at > command.start_by:
         return Refusal(TOO_LATE, "the time by which the match had to start has passed")
     if refusal := _check_bots(game, command):
@@ -103,9 +105,12 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         stake=stake,
         min_turns=command.min_turns,
         teams=teams,
+        bank=command.bank,
         stand_in=game.stand_in if len(command.seats) > 2 else None,
     )
-    return conclude(game, new_match(game, created), (created, *events), content, context.at, new_turn=True)
+    match = new_match(game, created)
+    decision = conclude(game, match, (created, *events), content, context.at, new_turn=True)
+    return with_banks(game, match, decision, None, content, context.at)
 
 
 def decide_fork(
@@ -124,7 +129,7 @@ def decide_fork(
     for event in past[1:]:
         if isinstance(event, Reversed):
             inherited.pop()
-        elif not isinstance(event, MatchDeadlineSet):
+        elif not isinstance(event, MatchDeadlineSet) and type(event) not in SIDE_EVENTS:
             inherited.append(event)
     seed = context.sources.entropy()
     created = replace(
@@ -136,6 +141,7 @@ def decide_fork(
         rated=False,
         undo=True,
         turn_seconds=None,
+        bank=None,
         origin=Origin(command.origin, command.at),
         mode=None,
         pairing=None,

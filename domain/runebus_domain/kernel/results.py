@@ -53,13 +53,13 @@ def _with_leavers_last(
     for leaver in () if keeps_payouts else left:
         partners = [seat for seat in staying if teams[seat] == teams[leaver]]
         heirs = partners or [seat for seat in staying if ranks[seat] == best]
-        shares, payouts[leaver] = _shared(payouts[leaver], heirs, len(seats)), 0
+        shares, payouts[leaver] = shared(payouts[leaver], heirs, len(seats)), 0
         payouts = [own + share for own, share in zip(payouts, shares, strict=True)]
     loot = tuple(0 if seat in left else finished.loot[seat] for seat in seats)
     return replace(finished, ranks=ranks, payouts=tuple(payouts), loot=loot, left=tuple(sorted(left)))
 
 
-def _shared(runes: int, among: Sequence[int], seats: int) -> tuple[int, ...]:
+def shared(runes: int, among: Sequence[int], seats: int) -> tuple[int, ...]:
     """By seat. The first of them get what can't be split evenly."""
     share, rest = divmod(runes, len(among))
     return tuple(share + (seat in among[:rest]) if seat in among else 0 for seat in range(seats))
@@ -105,5 +105,5 @@ def given_up(match: Match, leaving: Collection[int], reason: str) -> tuple[Event
     # Where all play together, a first place would be a win.
     last = 2 if len(set(teams)) == 1 and created.kernel_rules > 1 else len(winners) + 1
     ranks = tuple(1 if seat in winners else last for seat in seats)
-    payouts = _shared(created.stake * len(seats), winners or seats, len(seats))
+    payouts = shared(created.stake * len(seats), winners or seats, len(seats))
     return finish(match, Result(ranks, reason, payouts))

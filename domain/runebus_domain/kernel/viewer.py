@@ -21,6 +21,7 @@ from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import KERNEL_EVENTS, Match
+from runebus_domain.kernel.side_state import SIDE_EVENTS
 
 
 def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
@@ -38,7 +39,7 @@ def redact(game: AnyGame, event: Event, seat: int | None) -> Event | None:
             return event
         case MatchAbandoned() | MatchStakesReturned() | MatchSeatTakenOver():
             return event
-    return None
+    return event if type(event) in SIDE_EVENTS else None
 
 
 def visible_events(game: AnyGame, events: Iterable[Event], seat: int | None) -> tuple[Event, ...]:

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import MatchDeadlineSet, MatchTimedOut
 from runebus_contracts.messages import Event
+from runebus_domain.kernel.banks import after_outages, out_of_time, with_banks
 from runebus_domain.kernel.decider import Decision
 from runebus_domain.kernel.game import AnyGame, Turn
 from runebus_domain.kernel.match import Match, fold_game
@@ -29,12 +32,29 @@ def decide_wake(game: AnyGame, match: Match, wake: Wake, content: Any, at: int) 
         return Refusal(Code.STALE_ALARM, "a move came first, or the match is over")
     if wake.due == AT_ONCE:
         assert game.carry_on is not None
-        return conclude(game, match, game.carry_on(match.state, content, match.dice), content, at)
+        decision = conclude(game, match, game.carry_on(match.state, content, match.dice), content, at)
+        return with_banks(game, match, decision, None, content, at)
+    if match.created.bank is not None:
+        return _check_banks(game, match, wake, content, at)
     deadline = match.deadline
     assert deadline is not None
     if lost := wake.time_lost(deadline.since):
         return Decision([MatchDeadlineSet(deadline.due + lost, at)])
     return _time_out(game, match, content, at)
+
+
+def _check_banks(game: AnyGame, match: Match, wake: Wake, content: Any, at: int) -> Decision | Refusal:
+    """A seat whose bank is empty forfeits at once. A turn's own limit works as it does without banks."""
+    deadline = after_outages(match, wake, at)
+    match, banks = replace(match, deadline=deadline), deadline.banks
+    assert banks is not None
+    if forfeits := out_of_time(banks):
+        decision = give_up(game, match, [each.seat for each in forfeits], forfeits, "timeout", content, at)
+    elif banks.turn_due is not None and banks.turn_due <= at:
+        decision = _time_out(game, match, content, at)
+    else:
+        return Decision([deadline])
+    return with_banks(game, match, decision, None, content, at)
 
 
 def _time_out(game: AnyGame, match: Match, content: Any, at: int) -> Decision:

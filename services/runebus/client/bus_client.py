@@ -123,11 +123,14 @@ class BusClient:
         seed: int | str | None = None,
         undo: bool = True,
         turn_seconds: int | None = None,
+        bank: match.TimeBank | None = None,
     ) -> str:
         """Start a match and return its stream id. Raises `Refused`."""
         options = None if setup is None else dict(setup)
         return await self._begin(
-            match.CreateMatch(game, tuple(seats), options, seed, undo=undo, turn_seconds=turn_seconds)
+            match.CreateMatch(
+                game, tuple(seats), options, seed, undo=undo, turn_seconds=turn_seconds, bank=bank
+            )
         )
 
     async def fork_match(self, origin: str, at: int, *, seats: Sequence[str] | None = None) -> str:

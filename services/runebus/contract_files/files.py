@@ -38,7 +38,9 @@ def generated_files(deployment: Deployment, games: Iterable[AnyGame]) -> dict[st
         shapes[f"{decider.kind}.events"] = _any_of(decider.events)
     for game in games:
         shapes[f"games/{game.name}.setup"] = game.options
-        shapes[f"games/{game.name}.commands"] = _any_of((*game.commands, *match.SEAT_COMMANDS))
+        shapes[f"games/{game.name}.commands"] = _any_of(
+            (*game.commands, *match.SEAT_COMMANDS, *match.SIDE_COMMANDS)
+        )
         shapes[f"games/{game.name}.events"] = get_args(GameCodec(game).events.type)[0]
     documents = {
         "contracts/openapi.json": openapi(deployment, API_VERSION),

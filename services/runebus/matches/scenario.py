@@ -1,4 +1,4 @@
-"""Scenarios, in JSON Lines: a line with `game` starts a match; any other is a command or a timeout."""
+"""Scenarios, in JSON Lines: a line with `game` starts a match; any other is a command, or passes time."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -12,8 +12,8 @@ from runebus.host.content.text import FileError, read_text
 from runebus.matches.table import SetupRefused, Table
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
-from runebus_contracts.match import Seed
+from runebus_contracts.limits import MAX_BANK_SECONDS, MAX_SEATS, MAX_TURN_SECONDS
+from runebus_contracts.match import Seed, TimeBank
 from runebus_contracts.messages import Command
 from runebus_contracts.mismatch import read_as
 from runebus_contracts.spelling import is_whole
@@ -36,6 +36,7 @@ class Start(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     rated: bool = False
     undo: bool = True
     turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)] | None = None
+    bank: TimeBank | None = None
 
 
 class Play(Struct, frozen=True):
@@ -53,7 +54,13 @@ class TimeOut(Struct, frozen=True, forbid_unknown_fields=True):
     time_out: Literal[True] = True
 
 
-Step: TypeAlias = Play | TimeOut
+class Wait(Struct, frozen=True, forbid_unknown_fields=True):
+    """Seconds pass, and any deadline among them runs out."""
+
+    wait: Annotated[int, Meta(ge=0, le=MAX_BANK_SECONDS)]
+
+
+Step: TypeAlias = Play | TimeOut | Wait
 Line: TypeAlias = Start | Step
 
 
@@ -99,6 +106,8 @@ def _read_line(text: str, is_first: bool) -> Line:
         raise ValueError('a scenario begins with a line that has "game"')
     if "time_out" in fields and "seat" not in fields:
         return read_as(fields, TimeOut)
+    if fields.keys() == {"wait"}:
+        return read_as(fields, Wait)
     seat = fields.pop("seat", None)
     if type(seat) is not int and not is_whole(seat):
         raise ValueError('a command needs "seat", a whole number counted from 0')
@@ -136,10 +145,13 @@ def open_table(game: AnyGame, start: Start, content: Any = None) -> Table:
         rated=start.rated,
         undo=start.undo,
         turn_seconds=start.turn_seconds,
+        bank=start.bank,
     )
 
 
 def take_step(table: Table, step: Step) -> Change | Refusal:
+    if isinstance(step, Wait):
+        return table.wait(step.wait)
     return table.play(step.seat, step.command) if isinstance(step, Play) else table.time_out()
 
 

@@ -14,7 +14,7 @@ from runebus.host.content.loading import load_content
 from runebus_contracts import clock
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_SEATS
-from runebus_contracts.match import CreateMatch, MatchFinished
+from runebus_contracts.match import CreateMatch, MatchFinished, TimeBank
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel import moves
@@ -67,6 +67,7 @@ class Table:
         rated: bool = False,
         undo: bool = True,
         turn_seconds: int | None = None,
+        bank: TimeBank | None = None,
     ) -> None:
         self.game = game
         self.content = bundled_content(game) if content is None else content
@@ -80,7 +81,7 @@ class Table:
         if not 0 <= count <= MAX_SEATS:
             raise SetupRefused(Refusal(Code.BAD_SEATS, f"a match has 1 to {MAX_SEATS} seats, not {count}"))
         actors = tuple(_actor(seat) for seat in range(count))
-        create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo, turn_seconds)
+        create = CreateMatch(game.name, actors, dict(setup or {}), seed, rated, undo, turn_seconds, bank=bank)
         if isinstance(outcome := self._handle(_OPERATOR, create), Refusal):
             raise SetupRefused(outcome)
         self.opening = self._to_rest(outcome)
@@ -144,10 +145,20 @@ class Table:
     def time_out(self) -> Change | Refusal:
         """Let the turn's time run out."""
         if self.match.deadline is None:
-            return Refusal(Code.STALE_ALARM, "the match has no deadline; give it turn_seconds")
+            return Refusal(Code.STALE_ALARM, "the match has no deadline; give it turn_seconds or a bank")
         self._now = self.match.deadline.due
         outcome = self._handle(clock.ACTOR, clock.Wake(self._now))
         return outcome if isinstance(outcome, Refusal) else self._to_rest(outcome)
+
+    def wait(self, seconds: float) -> Change:
+        """Let time pass. Returns what the deadlines that ran out meanwhile did, as one change."""
+        until, events = self._now + round(seconds * 1000), list[Event]()
+        while self.match.deadline is not None and self.match.deadline.due <= until:
+            if isinstance(outcome := self.time_out(), Refusal):
+                break
+            events += outcome.events
+        self._now = until
+        return Change(len(self.changes), clock.ACTOR, until, tuple(events))
 
     def bot_move(self, seat: int, bot: str = "random") -> Command:
         """What the named bot would play. The table's seed decides its choices too."""

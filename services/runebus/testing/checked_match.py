@@ -12,6 +12,7 @@ from runebus.matches.table import Endless, SetupRefused, Table
 from runebus.testing import laws
 from runebus.testing.faults import Fault, Law
 from runebus.testing.legality import Legality, offered, some
+from runebus.testing.out_of_turn import check_out_of_turn
 from runebus.testing.purity import pure
 from runebus.testing.results import check_result, check_seating
 from runebus.testing.rigging import Label, Rigging
@@ -127,6 +128,7 @@ class CheckedMatch:
                         laws.check_screens(table, change, viewer)
                     for seat in table.waiting:
                         offered(table, seat, dice)
+                check_out_of_turn(table, dice)
             self._legality.check(table, dice, effort.moves)
 
             if not isinstance(line, Start):

@@ -22,6 +22,8 @@ class Law(StrEnum):
     SECRECY = "secrecy"
     TEAMS = "teams"
     PAYOUTS = "payouts"
+    ASIDES = "asides"
+    DRAWS = "draws"
     NO_CRASH = "no crash"
 
 

@@ -15,7 +15,7 @@ from runebus_domain.games.army.rules.evolve import evolve, initial, revert
 from runebus_domain.games.army.rules.outcome import result
 from runebus_domain.games.army.rules.play_out import carry_on, is_busy
 from runebus_domain.games.army.rules.recruiting import redact, setup, view
-from runebus_domain.kernel import ContentFolder, Game, Plugins, UndoPolicy
+from runebus_domain.kernel import EMOTES, ContentFolder, Game, Plugins, UndoPolicy
 
 __all__ = ["GAME"]
 
@@ -42,6 +42,8 @@ GAME: Game[State, Content] = Game(
     carry_on=carry_on,
     turn=lambda state: (state.is_recruiting, state.turn),
     timeout=timeout,
+    draws=True,
+    asides=EMOTES,
     revert=revert,
     undo=UndoPolicy(reversible=(TurnPlayed,), shared=True, depth=MAX_TURNS),
     view=view,

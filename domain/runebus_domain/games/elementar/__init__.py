@@ -18,7 +18,7 @@ from runebus_domain.games.elementar.rules.evolve import evolve, initial, revert
 from runebus_domain.games.elementar.rules.outcome import result
 from runebus_domain.games.elementar.rules.setup import setup
 from runebus_domain.games.elementar.tactician import tactician
-from runebus_domain.kernel import ContentFolder, Game, UndoPolicy, show_event, show_state
+from runebus_domain.kernel import EMOTES, Aside, ContentFolder, Game, UndoPolicy, show_event, show_state
 
 __all__ = ["GAME", "damage_breakdown"]
 
@@ -41,6 +41,9 @@ GAME: Game[State, Content] = Game(
     resign=resign,
     turn=lambda state: state.turn,
     timeout=lambda state, seat, content: EndTurn(),
+    draws=True,
+    is_out=lambda state, seat: seat not in state.seats_in_play(),
+    asides={**EMOTES, "point": Aside("Look at", lambda view, seat: sorted(view.living()))},
     revert=revert,
     # Deep enough for a whole turn of the largest army: 99 units, with two actions each.
     undo=UndoPolicy(reversible=get_args(Reversible), depth=200),

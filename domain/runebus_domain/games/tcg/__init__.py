@@ -16,7 +16,7 @@ from runebus_domain.games.tcg.model.view import redact, view
 from runebus_domain.games.tcg.rules.decide import decide, legal_moves, resign, templates, traits
 from runebus_domain.games.tcg.rules.evolve import evolve, initial, revert
 from runebus_domain.games.tcg.rules.rounds import result, setup
-from runebus_domain.kernel import ContentFolder, Game, UndoPolicy
+from runebus_domain.kernel import EMOTES, ContentFolder, Game, UndoPolicy
 
 __all__ = ["GAME"]
 
@@ -38,6 +38,8 @@ GAME: Game[State, Content] = Game(
     resign=resign,
     turn=lambda state: (state.round, state.active),
     timeout=lambda state, seat, content: Plan(),
+    draws=True,
+    asides=EMOTES,
     revert=revert,
     undo=UndoPolicy(reversible=get_args(Reversible)),
     view=view,

@@ -16,6 +16,7 @@ from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import narrate
 from runebus_domain.kernel.results import turns_owed
+from runebus_domain.kernel.side import side_of
 from runebus_domain.kernel.text import plain, spans
 from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
@@ -91,6 +92,8 @@ class MatchKind:
             parts["moves"] = () if mover is None else moves.legal_moves(game, match, mover, content)
             parts["templates"] = () if mover is None else moves.templates(game, match, mover, content)
             parts["waiting"] = moves.waiting_seats(game, match, content)
+        if "side" in include:
+            parts["side"] = side_of(game, match, seat, moment.version)
         if "text" in include:
             sentences = (narrate(game, event, created.seats) for event in events)
             parts["text"] = spans(game.render(view, content))

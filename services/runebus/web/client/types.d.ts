@@ -7,6 +7,7 @@ export interface Types {
   Account: Account;
   AchievementView: AchievementView;
   Arena: Arena;
+  Banks: Banks;
   BannerView: BannerView;
   Card: Card;
   CardOdds: CardOdds;
@@ -34,6 +35,7 @@ export interface Types {
   LeftOut: LeftOut;
   Login: Login;
   MatchDeadlineSet: MatchDeadlineSet;
+  MatchDrawOffered: MatchDrawOffered;
   MatchFacts: MatchFacts;
   MatchFinished: MatchFinished;
   MatchPage: MatchPage;
@@ -77,6 +79,8 @@ export interface Types {
   ServerMessage: ServerMessage;
   ServiceState: ServiceState;
   ShopView: ShopView;
+  Side: Side;
+  SideAction: SideAction;
   Skill: Skill;
   Spread: Spread;
   StandingView: StandingView;
@@ -130,6 +134,23 @@ export interface Arena {
   name: string;
   trophies: number;
   checkpoint: boolean;
+}
+/**
+ * `left` is each seat's time in ms at the deadline's `since`. It runs down for the `running` seats.
+ *
+ * `turn_due` is when the turn's own limit ends, if it has one, and `turn_since` is when that was set.
+ * Outages have been made up for until `checked`. `done` has the seats that have played their part of this
+ * turn, `earned` those that have just gained the increment, and `same_turn` says that no turn began.
+ */
+export interface Banks {
+  left: number[];
+  running: number[];
+  checked: number;
+  turn_due?: number | null;
+  turn_since?: number;
+  done?: number[];
+  earned?: number[];
+  same_turn?: boolean;
 }
 /**
  * `closes_at` is in ms since 1970, and null for the standard banner.
@@ -289,7 +310,7 @@ export interface Subscribe {
   /**
    * @maxItems 8
    */
-  include?: ("moves" | "previews" | "text" | "view")[];
+  include?: ("moves" | "previews" | "side" | "text" | "view")[];
 }
 export interface Unsubscribe {
   type: "unsubscribe";
@@ -418,7 +439,7 @@ export interface GameFacts {
   };
 }
 /**
- * `undo_matches` are those with an undo, among those that allowed one.
+ * `undo_matches` are those with an undo, among those that allowed one. A team counts once a match.
  */
 export interface GameStats {
   game: string;
@@ -440,6 +461,7 @@ export interface GameStats {
   traits: {
     [k: string]: Trait;
   };
+  teams: WinRate[];
 }
 /**
  * `count` in `of`, with its interval. `rate` is None when `of` is 0.
@@ -582,16 +604,29 @@ export interface Login {
 }
 /**
  * The turn ends at `due`, plus any outage of the server after `since`. Both are ms since 1970.
+ *
+ * In a match with `banks`, `due` is when the first running bank ends, if that is sooner.
  */
 export interface MatchDeadlineSet {
   type: "match_deadline_set";
   due: number;
   since: number;
+  banks?: Banks | null;
+}
+/**
+ * It is a draw once all the `awaited` seats have accepted.
+ */
+export interface MatchDrawOffered {
+  type: "match_draw_offered";
+  seat: number;
+  awaited: number[];
 }
 /**
  * `seat` is yours, or null for a spectator. `content` is the hash of the content that the match pins.
  *
- * While `turns_owed` is above 0, your leaving makes the match no contest.
+ * While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
+ * the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
+ * that it plays. `outcomes` is by seat, once the match has a result.
  */
 export interface MatchFacts {
   game: string;
@@ -602,9 +637,16 @@ export interface MatchFacts {
   deadline: MatchDeadlineSet | null;
   finished: MatchFinished | null;
   turns_owed?: number;
+  teams?: number[];
+  stand_in?: string | null;
+  left?: number[];
+  outcomes?: ("draw" | "loss" | "win")[];
 }
 /**
  * `ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.
+ *
+ * `teams` is as in `match_created`. A team shares a rank, except for the seats that `left` a match
+ * with a `stand_in`, which rank last.
  */
 export interface MatchFinished {
   type: "match_finished";
@@ -613,6 +655,8 @@ export interface MatchFinished {
   payouts: number[];
   loot: number[];
   seed: string;
+  teams?: number[];
+  left?: number[];
 }
 /**
  * `next` is the `before` of the next page, or null on the last.
@@ -623,6 +667,8 @@ export interface MatchPage {
 }
 /**
  * Times are in ms since 1970. `ranks` and `reason` are null until the match has finished.
+ *
+ * `teams` has each seat's team, if the game has teams, and `outcomes` each seat's, once there is a result.
  */
 export interface Summary {
   stream: string;
@@ -636,6 +682,8 @@ export interface Summary {
   updated_at: number;
   ranks: number[] | null;
   reason: string | null;
+  teams?: number[];
+  outcomes?: ("draw" | "loss" | "win")[];
 }
 export interface Origin {
   stream: string;
@@ -915,7 +963,7 @@ export interface Subscribed {
  * One version of a stream, as you may see it. An update of the present has no `at` and no events.
  *
  * `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
- * `narration`; `previews` adds `previews`.
+ * `narration`; `previews` adds `previews`; `side` adds `side`.
  */
 export interface Update {
   type: "update";
@@ -940,6 +988,25 @@ export interface Update {
   narration?: [string, string][][] | null;
   previews?: MovePreview[] | null;
   subscription?: number | null;
+  side?: Side | null;
+}
+/**
+ * What you may send out of turn. The `awaited` of an open `draw_offer` have still to accept it.
+ */
+export interface Side {
+  actions: SideAction[];
+  draw_offer: MatchDrawOffered | null;
+}
+/**
+ * If there are `targets`, add one to the command as its `target`.
+ */
+export interface SideAction {
+  command: {
+    type: string;
+    [k: string]: any;
+  };
+  label: string;
+  targets?: string[];
 }
 /**
  * `processes` run it, and those that are `failing` can't do its work.

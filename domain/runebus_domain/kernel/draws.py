@@ -17,7 +17,7 @@ from runebus_domain.kernel.game import AnyGame, Result
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.results import finish, shared, turns_owed
 from runebus_domain.kernel.side_state import played_version
-from runebus_domain.kernel.stand_ins import bots_playing
+from runebus_domain.kernel.stand_ins import people_playing
 
 
 def decide_draw(game: AnyGame, match: Match, command: Command, seat: int, version: int) -> Decision | Refusal:
@@ -74,11 +74,7 @@ def _offer(match: Match, seat: int, people: list[int], version: int) -> Decision
 
 
 def _people(game: AnyGame, match: Match) -> list[int]:
-    return [
-        seat
-        for seat, (actor, bot) in enumerate(zip(match.created.seats, bots_playing(match), strict=True))
-        if bot is None and not actor.startswith("bot.") and not game.is_out(match.state, seat)
-    ]
+    return [seat for seat in people_playing(match) if not game.is_out(match.state, seat)]
 
 
 def _drawn(game: AnyGame, match: Match) -> Result:

@@ -14,6 +14,12 @@ def bots_playing(match: Match) -> tuple[str | None, ...]:
     return tuple(created.stand_in if seat in match.left else bot for seat, bot in enumerate(seated))
 
 
+def people_playing(match: Match) -> list[int]:
+    """The seats that no bot plays, be it the server's or a program's own."""
+    seated = enumerate(zip(match.created.seats, bots_playing(match), strict=True))
+    return [seat for seat, (actor, bot) in seated if bot is None and not actor.startswith("bot.")]
+
+
 def actor_of(match: Match, seat: int) -> str:
     """The actor whose commands the seat takes."""
     return stand_in_actor(match.created, seat) if seat in match.left else match.created.seats[seat]
@@ -36,5 +42,5 @@ def take_over(match: Match, leaving: Collection[int]) -> list[MatchSeatTakenOver
     staying = {*seats} - {*match.left, *leaving}
     teams = seats_by_team(created.teams, len(seats))
     has_rivals = sum(not staying.isdisjoint(team) for team in teams) >= min(len(teams), 2)
-    has_person = any(bots[seat] is None and not created.seats[seat].startswith("bot.") for seat in staying)
+    has_person = not staying.isdisjoint(people_playing(match))
     return [MatchSeatTakenOver(seat, created.stand_in) for seat in leaving if has_rivals and has_person]

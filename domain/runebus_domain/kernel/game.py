@@ -51,6 +51,9 @@ class BotTurn(Struct, Generic[C], frozen=True):
     templates: Sequence[Template]
     content: C
     dice: Dice
+    seats: int = 2
+    # For long thought, in place of `range`: each step has the time limit of a whole call.
+    steps: Callable[[int], Iterable[int]] = range
 
 
 Bot: TypeAlias = Callable[[BotTurn[Any]], Command]
@@ -169,6 +172,11 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     # A seat of None is a spectator. Nothing is shown unless these two show it.
     view: Callable[[S, int | None], Any] = _hide
     redact: Callable[[Any, int | None], Event | None] = _hide
+    # `guess(view, seat, dice)`: a whole state that gives the seat this view, with what is hidden rolled from
+    # the dice. The `search` bot needs it, unless `view` is `show_state`. It may also take `content`.
+    guess: Callable[..., S] | None = None
+    # Each seat's prospects, from 0 to 1, at which `search` stops playing on at random. None to play on.
+    estimate: Callable[[S], Sequence[float] | None] | None = None
 
     render: Callable[[Any, C], Text] = _as_json
     describe: Callable[[Any], Text] = spell_out
@@ -176,7 +184,7 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     web: Path | None = None
     # What a seat's legal move would do, or None. It gets the seat's view and no dice, so it knows no secret.
     preview: Callable[[Any, int, Any, C], Any] = lambda view, seat, move, content: None
-    # The first is the default opponent. Every game also has "random".
+    # The first is the default opponent. Every game also has "random", and "search" if it can.
     bots: Mapping[str, Bot] = {}
     # What a seat played with, by the end of a match, for win rates: `{"faction": ["fire"]}`.
     traits: Callable[[S, int], Mapping[str, Sequence[str]]] = lambda state, seat: {}

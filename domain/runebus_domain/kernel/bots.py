@@ -1,12 +1,16 @@
 """Asks a bot for its move, showing it no more than its seat may see."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from runebus_contracts.messages import Command
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame, Bot, BotTurn
+from runebus_domain.kernel.imagined import can_imagine
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.moves import game_moves, templates
+from runebus_domain.kernel.search import STRENGTHS, search
 from runebus_domain.kernel.template import Template
 
 
@@ -18,13 +22,22 @@ def random_bot(turn: BotTurn[Any]) -> Command:
 
 def bots_of(game: AnyGame) -> dict[str, Bot]:
     """The game's bots by name, its default first."""
-    return {**game.bots, "random": game.bots.get("random", random_bot)}
+    bots = dict(game.bots)
+    for name, simulations in STRENGTHS.items() if can_imagine(game) else ():
+        bots.setdefault(name, partial(search, game, simulations))
+    bots.setdefault("random", random_bot)
+    return bots
 
 
-def bot_move(bot: Bot, game: AnyGame, match: Match, seat: int, content: Any, dice: Dice) -> Command:
-    moves = game_moves(game, match, seat, content)
-    return bot(
-        BotTurn(
-            seat, game.view(match.state, seat), moves, templates(game, match, seat, content), content, dice
-        )
-    )
+def bot_move(
+    bot: Bot,
+    game: AnyGame,
+    match: Match,
+    seat: int,
+    content: Any,
+    dice: Dice,
+    steps: Callable[[int], Iterable[int]] = range,
+) -> Command:
+    offered = game_moves(game, match, seat, content), templates(game, match, seat, content)
+    view, seats = game.view(match.state, seat), len(match.created.seats)
+    return bot(BotTurn(seat, view, *offered, content, dice, seats, steps))

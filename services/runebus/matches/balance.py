@@ -49,7 +49,7 @@ def play_match(game: AnyGame, content: Any, plan: Plan, number: int) -> Played:
     try:
         table = Table(game, plan.setups[place], seed=seed, seats=plan.seats, content=content, undo=False)
         teams = seats_by_team(table.match.created.teams, len(table.seats))
-        bots = _seated(plan.bots or [next(iter(bots_of(game)))], teams, cycle if plan.rotate else 0)
+        bots = _seated(plan.bots or [_default_bot(game)], teams, cycle if plan.rotate else 0)
         finished = table.play_out(bots)
         traits = [
             dict(GUARD.run("", 0, "traits", None, game.traits, table.state, seat)) for seat in table.seats
@@ -86,6 +86,11 @@ def play_matches(
         tally.add(played)
         progress(tally.matches)
     return tally.figures()
+
+
+def _default_bot(game: AnyGame) -> str:
+    """A rate needs many matches, so of the searches it is the quickest."""
+    return next(iter(game.bots), "search-easy" if "search-easy" in bots_of(game) else "random")
 
 
 def _seated(bots: Sequence[str], teams: Sequence[Sequence[int]], shift: int) -> list[str]:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any, Self
 
+from runebus.bus.budget import GUARD
 from runebus.client import BusClient, Record
 from runebus.matches.reader import MatchReader, MatchStep
 from runebus_contracts.messages import Command
@@ -47,7 +48,8 @@ class LiveMatch:
 
     def bot_move(self, seat: int, bot: str, seed: int | str | None = None) -> Command:
         dice = Dice(secrets.token_hex(16) if seed is None else f"bots {seed} {self.step.record.version}")
-        return bot_move(bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice)
+        think = bots_of(self.game)[bot]
+        return bot_move(think, self.game, self.match, seat, self.content, dice, GUARD.steps)
 
     async def play(self, seat: int, command: Command | Mapping[str, Any]) -> Record:
         return await self._client.send(self.stream, command, actor=actor_of(self.match, seat))

@@ -163,9 +163,8 @@ class Table:
     def bot_move(self, seat: int, bot: str = "random") -> Command:
         """What the named bot would play. The table's seed decides its choices too."""
         dice = Dice(f"{self._bot_seed} {len(self.changes)}")
-        return _call(
-            "bot", bot_move, bots_of(self.game)[bot], self.game, self.match, seat, self.content, dice
-        )
+        think = bots_of(self.game)[bot]
+        return _call("bot", bot_move, think, self.game, self.match, seat, self.content, dice, GUARD.steps)
 
     def play_out(self, bots: Sequence[str]) -> MatchFinished:
         """Let one bot for each seat play to the end."""

@@ -11,6 +11,7 @@ from runebus.matches.scenario import Line, Play, Start, Step, open_table, take_s
 from runebus.matches.table import Endless, SetupRefused, Table
 from runebus.testing import laws
 from runebus.testing.faults import Fault, Law
+from runebus.testing.guesses import check_estimate, check_guesses
 from runebus.testing.legality import Legality, offered, some
 from runebus.testing.out_of_turn import check_out_of_turn
 from runebus.testing.purity import pure
@@ -31,9 +32,11 @@ class Effort:
     moves: int
     new_twins: int
     twins: int
+    guesses: int
 
 
-EARLY, LATE = Effort(moves=64, new_twins=10, twins=12), Effort(moves=3, new_twins=1, twins=4)
+EARLY = Effort(moves=64, new_twins=10, twins=12, guesses=3)
+LATE = Effort(moves=3, new_twins=1, twins=4, guesses=1)
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,8 @@ class CheckedMatch:
                         offered(table, seat, dice)
                 check_out_of_turn(table, dice)
             self._legality.check(table, dice, effort.moves)
+            check_guesses(table, dice, effort.guesses)
+            check_estimate(table)
 
             if not isinstance(line, Start):
                 self.secrecy.follow(line, table, change)

@@ -24,6 +24,7 @@ class Law(StrEnum):
     PAYOUTS = "payouts"
     ASIDES = "asides"
     DRAWS = "draws"
+    GUESS = "guess"
     NO_CRASH = "no crash"
 
 

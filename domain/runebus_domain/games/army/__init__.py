@@ -14,7 +14,7 @@ from runebus_domain.games.army.rules.decide import decide, legal_moves, template
 from runebus_domain.games.army.rules.evolve import evolve, initial, revert
 from runebus_domain.games.army.rules.outcome import result
 from runebus_domain.games.army.rules.play_out import carry_on, is_busy
-from runebus_domain.games.army.rules.recruiting import redact, setup, view
+from runebus_domain.games.army.rules.recruiting import guess, redact, setup, view
 from runebus_domain.kernel import EMOTES, ContentFolder, Game, Plugins, UndoPolicy
 
 __all__ = ["GAME"]
@@ -48,6 +48,7 @@ GAME: Game[State, Content] = Game(
     undo=UndoPolicy(reversible=(TurnPlayed,), shared=True, depth=MAX_TURNS),
     view=view,
     redact=redact,
+    guess=guess,
     render=render,
     describe=describe,
     web=Path(__file__).parent / "web",

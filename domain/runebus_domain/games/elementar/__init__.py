@@ -14,6 +14,7 @@ from runebus_domain.games.elementar.model.state import State, traits
 from runebus_domain.games.elementar.rules.attacks import preview
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.decide import decide, legal_moves, resign, waiting
+from runebus_domain.games.elementar.rules.estimate import estimate
 from runebus_domain.games.elementar.rules.evolve import evolve, initial, revert
 from runebus_domain.games.elementar.rules.outcome import result
 from runebus_domain.games.elementar.rules.setup import setup
@@ -54,6 +55,7 @@ GAME: Game[State, Content] = Game(
     describe=describe,
     web=Path(__file__).parent / "web",
     preview=preview,
+    estimate=estimate,
     bots={"tactician": tactician},
     traits=traits,
 )

@@ -148,6 +148,10 @@ class Guard:
         self._items = remaining = iter(items)
         return remaining
 
+    def steps(self, count: int) -> Iterator[int]:
+        """A bot's `steps`."""
+        return self.each(list(range(count)))
+
     @property
     def _place(self) -> _Place:
         return self._calls, length_hint(self._items)

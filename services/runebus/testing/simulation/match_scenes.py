@@ -64,7 +64,7 @@ def _move(scene: Scene, stream: str, players: Collection[str], is_serious: bool)
         return None
     seat, dice = scene.random.choice(waiting), Dice(str(scene.random.getrandbits(64)))
     expect = scene.version(stream) if scene.happens(0.5) else None
-    bot = next(iter(bots_of(game).values())) if is_serious else bots_of(game)["random"]
+    bot = bots_of(game)[next(iter(game.bots), "random") if is_serious else "random"]
     return scene.send(
         stream, bot_move(bot, game, state, seat, content, dice), actor=seats[seat], expect=expect
     )

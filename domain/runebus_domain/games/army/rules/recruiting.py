@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from runebus_domain.games.army.model.commands import Illegal, Options, Recruit
 from runebus_domain.games.army.model.content import MAX_BUDGET, MAX_UNITS, Content, UnitType
 from runebus_domain.games.army.model.events import ArmiesRevealed, ArmyRecruited, TermsSet
-from runebus_domain.games.army.model.state import SEATS, State, Terms, Unit, View, unit_id
-from runebus_domain.kernel import Code, Event, Opening, Option, Refusal, Template, Turn
+from runebus_domain.games.army.model.state import SEATS, Army, State, Terms, Unit, View, unit_id
+from runebus_domain.kernel import Code, Dice, Event, Opening, Option, Refusal, Template, Turn
 
 
 def setup(options: Options, opening: Opening[Content]) -> list[Event] | Refusal:
@@ -38,19 +38,26 @@ def recruit(state: State, command: Recruit, turn: Turn[Content]) -> list[Event] 
     if command.random:
         if command.units:
             return Refusal(Code.BAD_COMMAND, "recruit: give `units` or `random`, not both")
-        drawn = army_template(state.terms.budget, content).fill_at_random(turn.dice, "recruit", seat)
-        assert isinstance(drawn, Recruit)
-        command = drawn
+        command = _at_random(state.terms, seat, content, turn.dice)
     if refusal := _check(command.units, state.terms.budget, content):
         return refusal
-    army = tuple(
-        _enlist(unit_id(seat, number), kind, content.units[kind])
-        for number, kind in enumerate(command.units, 1)
-    )
+    army = _army_of(command.units, seat, content)
     if state.recruits[1 - seat] is None:
         return [ArmyRecruited(seat, army)]
     armies = tuple(army if each == seat else state.armies[each] for each in SEATS)
     return [ArmyRecruited(seat, army), ArmiesRevealed(armies)]
+
+
+def _at_random(terms: Terms, seat: int, content: Content, dice: Dice) -> Recruit:
+    drawn = army_template(terms.budget, content).fill_at_random(dice, "recruit", seat)
+    assert isinstance(drawn, Recruit)
+    return drawn
+
+
+def _army_of(kinds: Sequence[str], seat: int, content: Content) -> Army:
+    return tuple(
+        _enlist(unit_id(seat, number), kind, content.units[kind]) for number, kind in enumerate(kinds, 1)
+    )
 
 
 def _check(kinds: Sequence[str], budget: int, content: Content) -> Refusal | None:
@@ -87,6 +94,21 @@ def view(state: State, seat: int | None) -> View:
     armies = tuple(() if state.is_recruiting and each != seat else state.armies[each] for each in SEATS)
     ready = tuple(kinds is not None for kinds in state.recruits)
     return View(state.terms, armies, ready, state.turn, state.quiet)
+
+
+def guess(seen: View, seat: int, dice: Dice, content: Content) -> State:
+    """An army that is recruited, and still hidden, is taken to be a random one."""
+    armies = tuple(
+        _army_of(_at_random(seen.terms, each, content, dice).units, each, content)
+        if is_ready and not army
+        else army
+        for each, (army, is_ready) in enumerate(zip(seen.armies, seen.ready, strict=True))
+    )
+    recruits = tuple(
+        tuple(unit.kind for unit in armies[each]) if seen.ready[each] else None for each in SEATS
+    )
+    enlisted = tuple(max((int(unit.id[1:]) for unit in army), default=0) for army in armies)
+    return State(seen.terms, armies, recruits, enlisted, seen.turn, seen.quiet)
 
 
 def redact(event: Event, seat: int | None) -> Event:

@@ -41,6 +41,7 @@ services:
       # Each is passed on if your shell or deploy/.env sets it.
       RUNEBUS_TRUSTED_PROXY:
       RUNEBUS_ORIGIN:
+      RUNEBUS_SITE:
       RUNEBUS_SECRET:
       RUNEBUS_TOKEN_SECONDS:
       RUNEBUS_LOGIN_DAYS:

@@ -28,6 +28,8 @@ class ViewContext(Struct, frozen=True):
     stream: str
     now: int
     sources: Sources
+    # The games that --games leaves out, of which a view should show nothing.
+    hidden: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
 from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
 from runebus_contracts.accounts import Announcement
-from runebus_contracts.messages import Event
+from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import Record
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.content import ContentFolder
-from runebus_domain.kernel.decider import Decider
+from runebus_domain.kernel.decider import Decider, Sources
+from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.reaction import SendCommand
 
 
@@ -29,6 +30,11 @@ class Aggregate:
     analysts: Shown | None = None
     # The fewest versions between snapshots, for a state that is costly to write.
     snapshot_every: int = 1
+    # For a command that is refused where --games hides its game: from the state, the command and the sources
+    # to that game's name, or to None.
+    needs_game: Mapping[type[Command], Callable[[Any, Any, Sources], str | None]] = field(
+        default_factory=dict
+    )
 
     @property
     def kind(self) -> str:
@@ -126,6 +132,9 @@ class Service:
     routes: str | None = None
     # A folder in the service's package, with play.js for the players' pages or console.js for the console.
     web: Path | None = None
+    # Where --games hides some, whether players still have a use for play.js. Gets the offered games and the
+    # deployment's services, by name.
+    has_pages: Callable[[Mapping[str, AnyGame], Mapping[str, "Service"]], bool] = lambda games, services: True
     # `module:attribute` of a cyclopts App or function, which becomes `runebus NAME`; or several, by name.
     commands: str | Mapping[str, str] = field(default_factory=dict)
     hooks: CommandHooks = field(default_factory=CommandHooks)

@@ -39,9 +39,17 @@ class Store:
     `redis` is for keys of the service's own. Begin them with `rb:`, and backups take them too.
     """
 
-    def __init__(self, bus: Bus, games: Mapping[str, AnyGame], bundled: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        games: Mapping[str, AnyGame],
+        bundled: Mapping[str, bytes],
+        hidden: frozenset[str] = frozenset(),
+    ) -> None:
         self.redis = bus.redis
         self.games = games
+        # Those of `games` that --games leaves out, of which players should see nothing.
+        self.hidden = hidden
         # How many streams' states a process should keep in memory, at the most.
         self.cache_size = bus.settings.cache_size
         self._sources = StoreSources(bus.redis, ContentStore(bus.redis, bundled))

@@ -30,11 +30,19 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 def ui_files(
-    games: Mapping[str, AnyGame], services: Mapping[str, Service], site: Site | None = None
+    games: Mapping[str, AnyGame],
+    services: Mapping[str, Service],
+    site: Site | None = None,
+    *,
+    hides_games: bool = False,
 ) -> Files:
     """What is served under /ui/. Its installed.js tells the pages which games and services have files."""
     files: Files = {**files_in(WEB / "ui")}
-    installed: dict[str, dict[str, object]] = {"site": site_facts(site), "games": {}, "services": {}}
+    installed: dict[str, dict[str, object]] = {
+        "site": site_facts(site) | {"hidesGames": hides_games},
+        "games": {},
+        "services": {},
+    }
     if site is not None:
         del files[LOGO]
         files |= site_files(site)
@@ -54,6 +62,8 @@ def ui_files(
     for name, service in services.items():
         if service.web is not None:
             own = files_in(service.web)
+            if hides_games and not service.has_pages(games, services):
+                own.pop("play.js", None)
             files |= {f"services/{name}/{path}": file for path, file in own.items()}
             installed["services"][name] = _scripts(own)
     return files | {"installed.js": b"export default %b;\n" % msgspec.json.encode(installed)}

@@ -10,7 +10,7 @@ export type GameFiles = {
 };
 
 declare const installed: {
-  site: { name: string; tagline: string; logo: string; own: boolean; pages: { name: string; title: string }[] };
+  site: { name: string; tagline: string; logo: string; own: boolean; hidesGames: boolean; pages: { name: string; title: string }[] };
   games: Record<string, GameFiles>;
   /** By service, the scripts at the top of its folder. */
   services: Record<string, string[]>;

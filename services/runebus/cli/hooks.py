@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from runebus.extension.service import Service
 from runebus.host.services import load_named
+from runebus_contracts.match import TimeBank
 
 if TYPE_CHECKING:
     from runebus.client.gateway import GatewayClient
@@ -30,6 +31,8 @@ class MatchRequest:
     deck: str | None
     # How another player would run `runebus play` on this server.
     command_line: str
+    turn_seconds: int | None = None
+    bank: TimeBank | None = None
 
 
 # Gets a client that is logged in, and returns the match once there is one.

@@ -1,7 +1,7 @@
 """A match on the bus, for a trusted program that plays some of its seats."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
 
 from runebus.bus.budget import GUARD
@@ -59,6 +59,10 @@ class LiveMatch:
         if steps:
             self.step = steps[-1]
         return steps
+
+    def follow(self) -> AsyncIterator[MatchStep]:
+        """Each later step as it comes. It leaves `step` as it is."""
+        return self._reader.follow(self.step)
 
     async def next_step(self) -> MatchStep:
         """Wait for somebody else to move."""

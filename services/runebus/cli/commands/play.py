@@ -1,9 +1,11 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from runebus.bus.job import Bus
+from runebus.cli.flags.clocks import DEFAULT_CLOCKS, ClockFlags
 from runebus.cli.flags.server import OFFLINE, ServerFlags
 from runebus.cli.flags.setups import read_setup
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
@@ -36,6 +38,7 @@ def play(
     seed: str | None = None,
     match: str | None = None,
     seat: int | None = None,
+    clocks: ClockFlags = DEFAULT_CLOCKS,
     online: ServerFlags = OFFLINE,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -65,13 +68,15 @@ def play(
             )
     if match is None and seat is not None:
         raise RunebusError("--seat goes with --match")
-    if match is not None and (setup or seed is not None):
-        raise RunebusError("--setup and --seed are for a new match, and don't go with --match")
+    if match is not None and (setup or seed is not None or clocks != DEFAULT_CLOCKS):
+        given = "--setup and --seed" if setup or seed is not None else "the clocks' flags"
+        raise RunebusError(f"{given} are for a new match, and don't go with --match")
+    turn_seconds, bank = clocks.read()
     options = read_setup(setup or ())
     if online.server is not None:
         if seed is not None or seat is not None:
             raise RunebusError("a server chooses the seed and your seat: --seed and --seat don't go with it")
-        online.play(rules, opponents, options, match, store)
+        online.play(rules, opponents, options, match, store, clocks)
         return
     if online.invite or online.code or online.deck:
         raise RunebusError("--invite, --code and --deck go with --server")
@@ -79,10 +84,10 @@ def play(
     async def work(bus: Bus) -> None:
         keyboard, dice = Keyboard(), seed
         async with client_with_services(bus, "match") as client:
-            stream = match
+            stream, create = match, partial(client.create_match, game, turn_seconds=turn_seconds, bank=bank)
             if stream is None:
                 others = opponents or [next(iter(bots_of(rules)))] * (seats_wanted(rules, options) - 1)
-                stream = await client.create_match(game, _actors([HUMAN, *others]), setup=options, seed=dice)
+                stream = await create(_actors([HUMAN, *others]), setup=options, seed=dice)
             while True:
                 live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
                 if live.game.name != rules.name:
@@ -99,7 +104,7 @@ def play(
                     return
                 dice = None if dice is None else seed_hash(dice)
                 same_setup = await _setup_of(client, stream)
-                stream = await client.create_match(game, _actors(players), setup=same_setup, seed=dice)
+                stream = await create(_actors(players), setup=same_setup, seed=dice)
 
     with _advising_a_restart(game):
         run(store, work)

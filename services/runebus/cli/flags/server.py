@@ -9,6 +9,7 @@ import platformdirs
 import uvloop
 from cyclopts import Parameter
 
+from runebus.cli.flags.clocks import ClockFlags
 from runebus.cli.flags.passwords import read_password
 from runebus.cli.flags.store import StoreFlags
 from runebus.cli.hooks import MatchFinder, MatchRequest, hooks_called
@@ -53,6 +54,7 @@ class ServerFlags:
         setup: dict[str, Any],
         match: str | None,
         store: StoreFlags,
+        clocks: ClockFlags,
     ) -> None:
         from runebus.cli.play.remote import SavedLogin, play_remotely  # HTTP is slow to import.
 
@@ -62,7 +64,7 @@ class ServerFlags:
             raise RunebusError(
                 "--invite, --code, --deck and --vs are for a new match, and don't go with --match"
             )
-        wanted = match or self._finder(game, server, opponents or (), setup or None)
+        wanted = match or self._finder(game, server, opponents or (), setup or None, clocks)
         credentials = None if self.name is None else (self.name, read_password(is_new=False))
         saved = SavedLogin(store.data or platformdirs.user_data_path("runebus"), server)
         hint = StoreFlags(data=store.data).flags()
@@ -71,7 +73,12 @@ class ServerFlags:
         )
 
     def _finder(
-        self, game: AnyGame, server: str, opponents: Sequence[str], setup: dict[str, Any] | None
+        self,
+        game: AnyGame,
+        server: str,
+        opponents: Sequence[str],
+        setup: dict[str, Any] | None,
+        clocks: ClockFlags,
     ) -> MatchFinder:
         hooks = hooks_called("find_match", find_deployment().services.values())
         if not hooks:
@@ -84,6 +91,7 @@ class ServerFlags:
             self.code,
             self.deck,
             f"runebus play {game.name} --server {shlex.quote(server)}",
+            *clocks.read(),
         )
         # Runebus's own services come first, so a studio's takes their place.
         finder: MatchFinder = hooks[-1](request)

@@ -1,5 +1,6 @@
 """The loop of `runebus play`: draw, ask, send, and tell what happened."""
 
+import time
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -7,12 +8,16 @@ from msgspec.structs import replace
 from runebus.cli.output.printing import console, progress_bar, say
 from runebus.cli.output.steps import say_board, say_step_for
 from runebus.cli.play.keyboard import Keyboard
+from runebus.cli.play.out_of_turn import MatchEnded, OutOfTurn
 from runebus.cli.play.prompt import ActionPrompt
 from runebus.client import InvalidCommand
 from runebus.errors import RunebusError
 from runebus.matches.live import LiveMatch
 from runebus.matches.reader import MatchStep
+from runebus_contracts.errors import Refusal
+from runebus_contracts.messages import Command
 from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.side_state import SIDE_EVENTS
 from runebus_domain.kernel.text import Span, plain
 from runebus_domain.kernel.viewer import visible_events
 
@@ -32,12 +37,39 @@ class ConsoleMatch:
         self._seed = seed
         self._keyboard = keyboard
         self._prompt = ActionPrompt(live.game, self._keyboard)
+        self._side = OutOfTurn(live.game, keyboard, self._send, lambda: time.time_ns() // 10**6)
         self._viewer = players.index(HUMAN)
         # Steps are told under the next board, where they can't scroll out of sight.
         self._untold: list[MatchStep] = []
 
     async def run(self) -> None:
         """Until the match ends or the player leaves."""
+        async with self._side.running(self._follow()):
+            try:
+                await self._play()
+            except MatchEnded:
+                self._untold += await self._live.catch_up()
+                self._show()
+
+    async def _follow(self) -> None:
+        self._hear(self._live.step)
+        async for step in self._live.follow():
+            self._hear(step)
+
+    def _hear(self, step: MatchStep) -> None:
+        match, seats = step.state, step.state.created.seats
+        news = [
+            narrate(self._live.game, each, seats) for each in step.change.events if type(each) in SIDE_EVENTS
+        ]
+        self._side.hear(
+            step.record.version, seats, match.deadline, has_ended=match.finished is not None, news=news
+        )
+
+    async def _send(self, command: Command) -> Refusal | int:
+        record = await self._live.play(self._viewer, command)
+        return record.error or record.version
+
+    async def _play(self) -> None:
         live = self._live
         # Bots go first, so that in a simultaneous move nobody waits for them. But a shared history is the
         # player's to steer: a bot would take every step that is open to both, and make an undone one again.
@@ -74,6 +106,8 @@ class ConsoleMatch:
         for step in latest:
             say_step_for(live.game, step, self._viewer)
         self._untold = []
+        if live.match.finished is None:
+            self._side.say_status(live.match.created.seats, live.match.deadline)
 
     def _count_visible(self, steps: Sequence[MatchStep]) -> int:
         return sum(len(visible_events(self._live.game, step.change.events, self._viewer)) for step in steps)
@@ -106,7 +140,7 @@ class ConsoleMatch:
         self._show()
         seats = self._live.match.created.seats
         say(f"Waiting for {', '.join(seats[seat] for seat in self._live.waiting)}...")
-        self._untold.append(await self._live.next_step())
+        self._untold.append(await self._side.waiting(self._live.next_step()))
 
     async def _play_bot(self, seat: int, bot: str) -> None:
         version = self._live.step.record.version
@@ -123,7 +157,7 @@ class ConsoleMatch:
         live = self._live
         view = live.game.view(live.match.state, seat)
         moves, templates = live.legal_moves(seat), live.templates(seat)
-        while (command := await self._prompt.ask(moves, templates, view)) is not None:
+        while (command := await self._side.asking(self._prompt.ask(moves, templates, view))) is not None:
             try:
                 error = (await self._live.play(seat, command)).error
             except InvalidCommand as invalid:

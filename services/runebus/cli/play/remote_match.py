@@ -1,7 +1,7 @@
 """One seat of a match, played in the terminal from a gateway's updates."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import msgspec
@@ -9,19 +9,22 @@ import msgspec
 from runebus.cli.output.printing import say
 from runebus.cli.play.console_match import MAX_LINES_TOLD
 from runebus.cli.play.keyboard import Keyboard
+from runebus.cli.play.out_of_turn import MatchEnded, OutOfTurn
 from runebus.cli.play.prompt import ActionPrompt
 from runebus.client import InvalidCommand
 from runebus.client.gateway import GatewayClient, Update
 from runebus.errors import RunebusError
-from runebus.tasks import cancel_all
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gateway import MatchFacts, MoveTemplate, Spans
-from runebus_contracts.messages import Command
+from runebus_contracts.messages import Command, type_name
 from runebus_domain.kernel.codec import GameCodec
 from runebus_domain.kernel.decider import read_command
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.side_state import SIDE_EVENTS
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span
+
+_SIDE_EVENTS = frozenset(map(type_name, SIDE_EVENTS))
 
 
 class RemoteMatch:
@@ -34,18 +37,15 @@ class RemoteMatch:
         self._stream = stream
         self._commands = GameCodec(game).commands
         self._prompt = ActionPrompt(game, keyboard)
+        self._side = OutOfTurn(game, keyboard, self._send, client.now)
         self._updates: asyncio.Queue[Update | RunebusError] = asyncio.Queue()
         self._untold: list[tuple[int, Spans]] = []
 
     async def run(self) -> None:
         """Until the match ends or the player leaves."""
-        following = asyncio.create_task(self._follow())
-        try:
-            await self._play()
-        except EOFError:
-            pass
-        finally:
-            await cancel_all([following])
+        async with self._side.running(self._follow()):
+            with suppress(EOFError):
+                await self._play()
 
     async def _play(self) -> None:
         update, is_waiting = await self._newest(0), False
@@ -57,14 +57,16 @@ class RemoteMatch:
             wanted: int | None = update.version + 1
             if facts.seat in (waiting := update.waiting or ()):
                 self._show(update)
-                wanted, is_waiting = await self._move(update), False
-            elif waiting and (facts.seat is None or not is_waiting):
+                is_waiting = False
+                with suppress(MatchEnded):
+                    wanted = await self._move(update)
+            elif waiting and (facts.seat is None or not is_waiting or _is_beside_the_play(update)):
                 self._show(update)
                 say(f"Waiting for {', '.join(facts.seats[seat] for seat in waiting)}...")
                 is_waiting = True
             if wanted is None:
                 return
-            update = await self._newest(wanted)
+            update = await self._side.waiting(self._newest(wanted))
         self.is_finished = True
         self._show(update)
 
@@ -75,6 +77,15 @@ class RemoteMatch:
             ) as updates:
                 async for update in updates:
                     self._updates.put_nowait(update)
+                    facts = self._facts(update)
+                    news = (update.narration or ()) if _is_beside_the_play(update) else ()
+                    self._side.hear(
+                        update.version,
+                        facts.seats,
+                        facts.deadline,
+                        has_ended=facts.finished is not None,
+                        news=[[Span(*span) for span in sentence] for sentence in news],
+                    )
         except RunebusError as error:
             self._updates.put_nowait(error)
 
@@ -91,7 +102,9 @@ class RemoteMatch:
         """The version to wait for, or None if the player quits."""
         moves = [self._command(move) for move in update.moves or ()]
         templates = [self._template(template) for template in update.templates or ()]
-        while (command := await self._prompt.ask(moves, templates, update.view)) is not None:
+        while (
+            command := await self._side.asking(self._prompt.ask(moves, templates, update.view))
+        ) is not None:
             try:
                 outcome = await self._client.send(self._stream, command)
                 error, version = outcome.error, outcome.version or 0
@@ -102,6 +115,10 @@ class RemoteMatch:
             if version > update.version:
                 return version
         return None
+
+    async def _send(self, command: Command) -> Refusal | int:
+        outcome = await self._client.send(self._stream, command)
+        return outcome.error or outcome.version or 0
 
     def _show(self, update: Update) -> None:
         say()
@@ -118,6 +135,8 @@ class RemoteMatch:
             )
             told = version
         self._untold = []
+        if (facts := self._facts(update)).finished is None:
+            self._side.say_status(facts.seats, facts.deadline)
 
     def _facts(self, update: Update) -> MatchFacts:
         if update.match is None or update.match.game != self._game.name:
@@ -134,3 +153,7 @@ class RemoteMatch:
         if isinstance(command := read_command(move, self._commands), Refusal):
             raise RunebusError(f"the server has another version of {self._game.name}: {command.message}")
         return command
+
+
+def _is_beside_the_play(update: Update) -> bool:
+    return any(event["type"] in _SIDE_EVENTS for event in update.events[-1:])

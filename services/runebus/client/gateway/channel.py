@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import random
 import ssl
+import time
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from typing import TypeAlias
@@ -41,6 +42,8 @@ _Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Problem | RunebusError | No
 class Channel:
     def __init__(self, api: Api) -> None:
         self._api = api
+        # How far the server's clock is ahead of ours, in ms.
+        self.ahead = 0
         self._failures = 0
         self._pending: dict[str, tuple[bytes, asyncio.Future[wire.Outcome]]] = {}
         self._subscriptions: dict[int, tuple[bytes, _Inbox]] = {}
@@ -160,7 +163,7 @@ class Channel:
         welcome = _FROM_SERVER.decode(await socket.recv(decode=False))
         if not isinstance(welcome, wire.Welcome):
             return welcome if isinstance(welcome, wire.Problem) else None
-        self._failures = 0
+        self._failures, self.ahead = 0, welcome.now - time.time_ns() // 10**6
         self._outbox = outbox = asyncio.Queue[bytes]()
         for raw, _ in (*self._subscriptions.values(), *self._pending.values()):
             outbox.put_nowait(raw)

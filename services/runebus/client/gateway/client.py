@@ -1,6 +1,7 @@
 import asyncio
 import itertools
 import secrets
+import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
 from typing import Any, Self
 
@@ -45,6 +46,10 @@ class GatewayClient:
     @property
     def login(self) -> Login | None:
         return self._api.login
+
+    def now(self) -> int:
+        """The server's time in ms since 1970, for countdowns. Until a socket has opened, it is our own."""
+        return time.time_ns() // 10**6 + self._channel.ahead
 
     async def join_as_guest(self) -> Login:
         return await self._begin("/v1/guests", None)

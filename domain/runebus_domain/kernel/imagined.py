@@ -129,6 +129,13 @@ class Imagined:
         result = self._game.result(self.state)
         return None if result is None else worth_of(result.ranks)
 
+    def sure_ending(self, seat: int, move: Command) -> Worth | None:
+        """How the move would end the match, if it would without dice. The move is taken back."""
+        before, self.dice.rolled = (self.state, self._last), False
+        worth = None if self.play(seat, move) is None or self.dice.rolled else self.ending()
+        self.state, self._last = before
+        return worth
+
     def play_out(self) -> Worth:
         """Random moves, up to the end or to the first state that the game can estimate."""
         estimate = self._game.estimate

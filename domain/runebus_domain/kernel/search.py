@@ -18,11 +18,12 @@ from runebus_domain.kernel.template import Template
 
 # The simulations of each strength, the default first.
 STRENGTHS = {"search": 500, "search-easy": 30, "search-hard": 4_000}
-# A heavy game gets fewer simulations, as the work runs out first. One of connect four takes about 300.
+# A heavy game gets fewer simulations, as the work runs out first. One of connect four takes about 400.
 WORK_PER_SIMULATION = 1_000
 EXPLORATION = 0.7
 # How many fillings of a template are tried as the bot's own move, and as a later one.
 FILLINGS, LATER_FILLINGS = 12, 3
+MOST_MOVES_LOOKED_AT = 12
 
 _encode = msgspec.json.Encoder().encode
 
@@ -119,8 +120,9 @@ class _Search:
                 break
             moves_so_far[seat] += choice.key
             if (seen := self._seen_by_all(events)) not in node.after:
-                node.after[seen] = _Node()
-                worth = match.play_out()
+                node.after[seen] = leaf = _Node()
+                certain = None if self._has_secrets else self._look_ahead(leaf, moves_so_far)
+                worth = certain or match.play_out()
                 break
             node = node.after[seen]
 
@@ -134,6 +136,13 @@ class _Search:
                 certain = _certain_worth(node)
             else:
                 certain = None
+
+    def _look_ahead(self, node: _Node, moves_so_far: list[bytes]) -> Worth | None:
+        """Finds a move that ends the match at once, which random play would often miss."""
+        seat, choices = self._offer(node, moves_so_far) or (0, [])
+        for choice in choices if len(choices) <= MOST_MOVES_LOOKED_AT else ():
+            choice.certain = self._match.sure_ending(seat, choice.move)
+        return _certain_worth(node)
 
     def _offer(self, node: _Node, moves_so_far: list[bytes]) -> _Offer | None:
         if (found := self._match.choices()) is None:

@@ -39,6 +39,8 @@ class Code(StrEnum):
     ID_REUSED = "id_reused"
     FORBIDDEN = "forbidden"
     INTERNAL_ERROR = "internal_error"
+    # No outcome yet: the command is kept for a worker that has the rules for it.
+    DEFERRED = "deferred"
 
     # Matches
     UNKNOWN_MATCH = "unknown_match"
@@ -73,5 +75,6 @@ UNREMEMBERED = frozenset(
         Code.WRONG_PARTITION,
         Code.ID_REUSED,
         Code.INTERNAL_ERROR,
+        Code.DEFERRED,
     }
 )

@@ -153,7 +153,7 @@ class MatchFacts(Struct, frozen=True):
 
     While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
     the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
-    that it plays. `outcomes` is by seat, once the match has a result.
+    that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
     """
 
     game: str
@@ -168,6 +168,7 @@ class MatchFacts(Struct, frozen=True):
     stand_in: str | None = None
     left: tuple[int, ...] = ()
     outcomes: tuple[SeatOutcome, ...] = ()
+    rules: int = 1
 
 
 class MoveOption(Struct, frozen=True):

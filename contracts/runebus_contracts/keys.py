@@ -5,6 +5,9 @@ from runebus_contracts.ids import Partition
 LAYOUT = "rb:layout"
 PARTITION_COUNT = "rb:partitions"
 DUTIES = "rb:{workers}:all:duties"
+PROCESSES = "rb:{workers}:all:processes"
+# A hash from each version of a game or a kind that has run to when it first did.
+VERSIONS = "rb:{workers}:all:versions"
 CURRENT_CONTENT = "rb:{content}:current"
 
 
@@ -32,6 +35,7 @@ class PartitionKeys:
         self.streams = self._prefix + "streams"
         self.alarms = self._prefix + "alarms"
         self.clock = self._prefix + "clock"
+        self.live = self._prefix + "live"
 
     def stream(self, stream: str) -> str:
         return f"{self._prefix}stream:{stream}"
@@ -47,6 +51,9 @@ class PartitionKeys:
 
     def reader(self, name: str) -> str:
         return f"{self._prefix}reader:{name}"
+
+    def deferred(self, job: str) -> str:
+        return f"{self._prefix}deferred:{job}"
 
     def lease(self, service: str) -> str:
         return f"{self._prefix}lease:{service}"

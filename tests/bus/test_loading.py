@@ -66,7 +66,7 @@ async def test_a_snapshot_that_cannot_be_used_is_ignored(redis, serving, snapsho
     if snapshot:
         await redis.set(stream_key(name="snapshot"), snapshot)
     folded = []
-    async with serving([counting(folded, rules=1 if snapshot else 2)]):
+    async with serving([counting(folded, **({} if snapshot else {"rules": 2, "takes_over_rules": (1,)}))]):
         (move,) = await publish(redis, envelope("m", add(5)))
 
     assert move["events"][0]["total"] == 35
@@ -109,7 +109,7 @@ async def test_a_key_that_changes_type_under_a_worker_leaves_nothing_half_writte
 
     records = await publish(redis, envelope("c1", CREATE, stream=OTHER), envelope("m", add()))
 
-    assert codes(records) == ["ok", "internal_error"]
+    assert codes(records) == ["ok", "deferred"]
     assert await redis.xlen("rb:{match.0}:log") == 3
 
 
@@ -120,7 +120,7 @@ async def test_a_retry_is_answered_even_when_its_game_has_been_uninstalled(redis
         retry, new = await publish(redis, envelope("c2", add()), envelope("c3", add()))
 
     assert (retry["retry"], retry["version"]) == (True, 2)
-    assert codes([retry, new]) == ["ok", "internal_error"]
+    assert codes([retry, new]) == ["ok", "deferred"]
     assert await redis.xlen("rb:{match.0}:dead") == 1
 
 

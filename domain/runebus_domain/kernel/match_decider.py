@@ -23,7 +23,7 @@ from runebus_contracts.match import (
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.banks import with_banks
 from runebus_domain.kernel.codec import GameCodec
-from runebus_domain.kernel.decider import Change, Context, Decision, read_command
+from runebus_domain.kernel.decider import Change, Context, Decider, Decision, read_command
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.lifetime import Lifetime
 from runebus_domain.kernel.match import Match, advance_match, new_match
@@ -33,7 +33,14 @@ from runebus_domain.kernel.owned import acting_operator
 from runebus_domain.kernel.side import decide_side
 from runebus_domain.kernel.side_state import played_version
 from runebus_domain.kernel.stand_ins import seat_of
-from runebus_domain.kernel.versions import game_of, game_under, unknown_game
+from runebus_domain.kernel.versions import (
+    RulesNotInstalled,
+    as_missing_rules,
+    game_of,
+    game_under,
+    unknown_game,
+    why_stranded,
+)
 from runebus_domain.kernel.waking import alarm_of, decide_wake
 
 _OPENING_COMMANDS: dict[str, type[Command]] = {type_name(command): command for command in OPENING_COMMANDS}
@@ -46,6 +53,12 @@ _CREATED = msgspec.json.Decoder(MatchCreated)
 def read_created(events: bytes | Raw) -> MatchCreated:
     """The first event of a match's first record, which can be read without its game."""
     return _CREATED.decode(_RAW_EVENTS.decode(events)[0])
+
+
+def newest_rules(decider: Decider[Any], state: Any) -> int:
+    """Of all the versions that are installed for the stream, whichever of them governs it."""
+    games: Mapping[str, AnyGame] | None = getattr(decider, "games", None) if decider.kind == KIND else None
+    return decider.rules(state) if games is None else games[state.created.game].rules
 
 
 class MatchDecider:
@@ -109,6 +122,17 @@ class MatchDecider:
     def rules(self, state: Match | None) -> int:
         return 1 if state is None else game_of(self.games, state.created).rules
 
+    def check_rules(self, state: Match | None, command: Mapping[str, Any]) -> None:
+        """Raises `RulesNotInstalled` if the command would play a live match on by rules that may not take it.
+
+        It is no part of `decide`, since `audit` must decide again what 0.1.0 let newer rules take over.
+        """
+        if state is None or (created := state.created).rules == self.games[created.game].rules:
+            return
+        is_over = state.finished is not None or command.get("type") == type_name(AbortMatch)
+        if not is_over and (cause := why_stranded(self.games, created.game, created.rules)):
+            raise RulesNotInstalled(cause)
+
     def read_command(self, state: Match | None, command: Mapping[str, Any]) -> Command | Refusal:
         if state is not None:
             return read_command(command, self._codecs[game_of(self.games, state.created)].commands)
@@ -167,7 +191,10 @@ class MatchDecider:
         if origin.game not in self.games:
             return unknown_game(origin.game, self.games)
         game = self._as_stored(game_of(self.games, origin), context)
-        past = [event for record in records for event in self._codecs[game].events.decode(record.events)]
+        try:
+            past = [event for record in records for event in self._codecs[game].events.decode(record.events)]
+        except msgspec.ValidationError as error:
+            raise as_missing_rules(error) or error from None
         return decide_fork(game, past, command, context)
 
     def _as_stored(self, game: AnyGame, context: Context) -> AnyGame:

@@ -1,14 +1,37 @@
-"""Which version of a game's rules a match belongs to."""
+"""Which version of the rules a stream belongs to, and what it means when that isn't installed."""
 
+import re
 from collections.abc import Mapping
+
+import msgspec
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import MatchCreated
 from runebus_domain.kernel.game import AnyGame
 
+# How msgspec words a tag, a field or a choice that a type doesn't have.
+_UNKNOWN = re.compile(r"Invalid (enum )?value|Object contains unknown field")
+
 
 class RulesNotInstalled(LookupError):
-    """A stream needs a game, a version of the rules or an event that this process doesn't have."""
+    """`stream` needs a game, a version of the rules or an event that this process doesn't have.
+
+    An unknown event `may_be_damage`, unless a newer process has run.
+    """
+
+    def __init__(self, cause: str, stream: str = "", *, may_be_damage: bool = False) -> None:
+        super().__init__(cause)
+        self.stream = stream
+        self.may_be_damage = may_be_damage
+
+
+def as_missing_rules(error: Exception, stream: str = "") -> RulesNotInstalled | None:
+    """For an error in reading stored events: the rules that are missing, or None if they are malformed."""
+    if isinstance(error, RulesNotInstalled):
+        return RulesNotInstalled(str(error), stream, may_be_damage=error.may_be_damage)
+    if isinstance(error, msgspec.ValidationError) and _UNKNOWN.match(str(error)):
+        return RulesNotInstalled(str(error), stream, may_be_damage=True)
+    return None
 
 
 def unknown_game(name: str, games: Mapping[str, AnyGame]) -> Refusal:

@@ -62,6 +62,10 @@ class AnalystFeed:
         is_in_match = kind == match.KIND and record.version > 0
         return self._screen.safe(kind, record, await self.opening(record.stream) if is_in_match else None)
 
+    async def missing_rules(self, kind: str, record: StoredRecord) -> Exception | None:
+        created = await self.opening(record.stream) if kind == match.KIND else None
+        return self._screen.missing_rules(kind, record, created)
+
     async def opening(self, stream: str) -> match.MatchCreated | None:
         """None if it can't be read."""
         if stream not in self._openings:

@@ -15,7 +15,7 @@ from runebus_contracts.ids import TOKEN
 from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import StoredRecord
 from runebus_domain.kernel.match_decider import MatchDecider
-from runebus_domain.kernel.versions import game_of
+from runebus_domain.kernel.versions import RulesNotInstalled, as_missing_rules, game_of
 from runebus_domain.kernel.viewer import visible_events
 
 # Stands for a game's own refusal codes, or an undeclared kind's, which could tell what a seat tried or holds.
@@ -97,6 +97,25 @@ class Screen:
             record.redoes,
             events,
         )
+
+    def missing_rules(
+        self, kind: str, record: StoredRecord, created: match.MatchCreated | None
+    ) -> Exception | None:
+        """Why a newer process might show more of an accepted record than `safe` does, if it might."""
+        if kind != match.KIND:
+            known = self._shown.get(kind, _NOTHING).events
+            unknown = [each["type"] for each in _EVENTS.decode(record.events) if each["type"] not in known]
+            return RulesNotInstalled(f"it has the unknown event {unknown[0]}") if known and unknown else None
+        if created is None:
+            return RulesNotInstalled("its first event can't be read")
+        try:
+            GUARD.run(
+                record.stream, record.version, "read", None, self._matches.events_of, created, record.events
+            )
+        except Exception as error:
+            return as_missing_rules(error)
+        is_newer = record.rules > self._games[created.game].rules
+        return RulesNotInstalled(f"rules {record.rules} decided it") if is_newer else None
 
     def _without_secret_ids(self, text: str) -> str:
         """A correlation can name a stream of a service that is left out, whose ids may be secrets too."""

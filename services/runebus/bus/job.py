@@ -1,7 +1,7 @@
 """What a service asks of the bus: for each partition of a kind, one consumer somewhere."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from runebus.bus.content.sources import new_secret
 from runebus.bus.cursor import Cursor
 from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.settings import BusSettings
+from runebus.bus.upgrades.releases import Release
 from runebus.store.connection import Entry
 from runebus_contracts.ids import Partition
 
@@ -28,6 +29,7 @@ class Bus:
     data: Path | None = None
     # Where decisions get their secrets. The simulator draws them from its seed.
     entropy: Callable[[], str] = new_secret
+    release: Release = field(default_factory=Release)
 
     async def storage(self) -> Storage:
         """The store's archive. Ask each time that you need it: the store says where it is."""

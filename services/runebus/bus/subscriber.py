@@ -18,6 +18,7 @@ from faststream.redis import StreamSub
 from runebus.bus import metrics
 from runebus.bus.budget import GUARD
 from runebus.bus.job import Consumer
+from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.store.connection import BLOCK_MS, Entry
 from runebus.store.retries import back_off
 from runebus.store.topology.brokers import broker_for
@@ -66,6 +67,8 @@ class SupervisedSubscriber:
 
     def __init__(self, broker: Broker, job: str, consumer: Consumer) -> None:
         self.is_reading = False
+        # Set if the consumer has met what only a newer process can handle, until the leases take note.
+        self.left_to_newer: LeftToNewer | None = None
         self._broker = broker
         self._job = job
         self._consumer = consumer
@@ -79,6 +82,8 @@ class SupervisedSubscriber:
         while True:
             try:
                 await self._subscribe()
+            except LeftToNewer as left:
+                self.left_to_newer = left
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 # An outage is worth one line, not one a second.

@@ -10,7 +10,7 @@ from runebus.cli.flags import players
 from runebus.cli.flags import store as store_flags
 from runebus.cli.flags.store import StoreFlags
 from runebus.cli.running import running_deployment
-from runebus.cli.serving.services import jobs_named
+from runebus.cli.serving.services import jobs_named, refuse_to_strand_as_standby
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.players import require_recipient
@@ -41,10 +41,15 @@ class CliContext:
         self._client: BusClient | None = None
         self._connecting = asyncio.Lock()
 
-    async def client(self) -> BusClient:
-        """From the first call, this process runs any of the command's services that no server is running."""
+    async def client(self, *, leave_stranded: bool = False) -> BusClient:
+        """From the first call, this process runs any of the command's services that no server is running.
+
+        That is refused if it would strand live matches, unless they may be left so.
+        """
         async with self._connecting:
             if self._client is None:
+                if not leave_stranded:
+                    await refuse_to_strand_as_standby(self._bus, self._deployment, self._to_run)
                 jobs = [job for name in self._to_run for job in jobs_named(name, self._bus, self._deployment)]
                 await self._stack.enter_async_context(hosting(self._bus, jobs, standby=True))
                 self._client = await self._stack.enter_async_context(BusClient(self._bus.url))

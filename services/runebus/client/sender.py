@@ -21,7 +21,7 @@ from runebus.store.retries import retry
 from runebus.store.topology import replica_shortage, unconfirmed
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import Envelope
-from runebus_contracts.errors import UNREMEMBERED
+from runebus_contracts.errors import UNREMEMBERED, Code
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, StoredRecord, decode_record
@@ -52,6 +52,7 @@ class _Pending(msgspec.Struct, Generic[W], eq=False, gc=False):
     is_queued: bool = True
     # No entry before this one is ours. None until the first write has been answered.
     not_before: tuple[int, int] | None = None
+    why_deferred: str | None = None
 
 
 class CommandSender(ABC, Generic[R, W]):
@@ -97,6 +98,11 @@ class CommandSender(ABC, Generic[R, W]):
         A record from the log may answer another process's copy of the command, so it comes with its `entry`.
         """
         address: str = f"{record.stream} {record.actor} {record.id}"
+        if record.error is not None and record.error.code == Code.DEFERRED:
+            # That is no outcome: a newer worker will decide the command.
+            for pending in self._pending.get(address, ()):
+                pending.why_deferred = record.error.message
+            return
         is_taken = is_early = False
         for pending in self._pending.pop(address, ()):
             # The same id may be in flight with another body.
@@ -197,7 +203,8 @@ class CommandSender(ABC, Generic[R, W]):
         for pending in self._pending.pop(address):
             if not self._is_wanted(pending) or now >= pending.sent_at + pending.timeout:
                 cause = self._write_error or replica_shortage(self._redis) or self.read_error
-                self._give_up(address, pending, str(cause or f"is a worker serving {self._partition}?"))
+                otherwise = pending.why_deferred or f"is a worker serving {self._partition}?"
+                self._give_up(address, pending, str(cause or otherwise))
                 continue
             if now >= pending.sent_at + pending.resend_after:
                 # The command or its reply may have been lost with a connection or a failover.

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runebus.analytics.feed import AnalystFeed
 from runebus.bus.job import Bus
@@ -23,7 +23,7 @@ from runebus.gateway.submit.submitter import Submitter
 from runebus.gateway.subscriptions.live_streams import LiveStreams
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.viewer import Viewer
-from runebus.host.deployment import Deployment, find_deployment
+from runebus.host.deployment import GATEWAY, Deployment, find_deployment
 from runebus.matches.reader import MatchReader
 from runebus.store.connection import once_replicated
 from runebus.tasks import cancel_all
@@ -69,6 +69,7 @@ async def open_gateway(
 ) -> AsyncIterator[Gateway]:
     """For `deployment`, or all that is installed."""
     deployment = find_deployment() if deployment is None else deployment
+    bus = replace(bus, release=deployment.release.of(GATEWAY))
     games, content = dict(deployment.games), CurrentContent(bus.redis, deployment.bundled)
     kinds: dict[str, OpenKind] = {MATCH: MatchKind(games, MatchReader(bus.redis, games))}
     for name, aggregate in deployment.aggregates.items():

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from runebus.bus.job import Bus
+from runebus.bus.upgrades.releases import Release, versions_of
 from runebus.errors import RunebusError
 from runebus.extension.service import Aggregate, Service
 from runebus.extension.store import Store
@@ -43,6 +44,10 @@ class Deployment:
     @property
     def deciders(self) -> list[Decider[Any]]:
         return [aggregate.decider for aggregate in self.aggregates.values()]
+
+    @cached_property
+    def release(self) -> Release:
+        return Release(cache(lambda: versions_of(self.deciders)))
 
     @property
     def checks(self) -> list[Callable[[], Check]]:

@@ -10,9 +10,12 @@ from runebus.bus.worker.worker import decide_commands
 from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
 from runebus.host.deployment import Deployment
 from runebus_contracts.match import KIND as MATCH
+from runebus_contracts.messages import type_name
+from runebus_domain.kernel.aggregate import AggregateDecider
 
 
 def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
+    bus = replace(bus, release=deployment.release.of(service.name))
     content = ContentStore(bus.redis, deployment.bundled)
     jobs = [decide_commands(_bus_for(each, bus), each.decider, content) for each in service.aggregates]
     # Each reading of a busy log costs as much as a tenth of deciding it, so those of one name share one.
@@ -21,8 +24,18 @@ def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
     for each in followers:
         if each.kind in deployment.aggregates or not each.optional:
             name = each.name or service.name
-            readings.setdefault((name, each.kind), []).append(handler_of(each, name, bus, deployment))
-    jobs += [observe(bus, name, kind, *handlers) for (name, kind), handlers in readings.items()]
+            handler = handler_of(each, name, bus, deployment)._replace(name=_name_of(each))
+            readings.setdefault((name, each.kind), []).append(handler)
+    # A new event of the service's own may be a new step of its sagas, which only a newer process can take.
+    known = {
+        each.kind: frozenset(map(type_name, each.decider.events))
+        for each in service.aggregates
+        if isinstance(each.decider, AggregateDecider)
+    }
+    jobs += [
+        observe(bus, name, kind, *handlers, known=known.get(kind))
+        for (name, kind), handlers in readings.items()
+    ]
     if service.accounts is not None:
         kind = service.aggregates[0].kind if service.aggregates else MATCH
         jobs.append(follow_accounts(bus, service.name, kind, service.accounts))
@@ -35,6 +48,11 @@ def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deplo
     watcher = follower.watcher(deployment.store(bus))
     ignores = None if type(watcher).ignores is Watcher.ignores else watcher.ignores
     return RecordHandler(RecordFilter(follower.events, follower.refusals, ignores), watcher.on_records)
+
+
+def _name_of(follower: Reactor | Watch) -> str:
+    code = follower.reaction if isinstance(follower, Reactor) else follower.watcher
+    return str(getattr(code, "__name__", type(code).__name__))
 
 
 def _bus_for(aggregate: Aggregate, bus: Bus) -> Bus:

@@ -19,7 +19,7 @@ from runebus_contracts.mismatch import read_as
 from runebus_contracts.spelling import is_whole
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.versions import unknown_game
 
 MAX_CONTAINERS = 2_000_000
 

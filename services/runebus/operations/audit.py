@@ -28,6 +28,7 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.decider import Context, Decider, handle
+from runebus_domain.kernel.match_decider import newest_rules
 from runebus_domain.kernel.text import spell_out
 
 MAX_DIFFERENCES_LISTED = 1_000
@@ -156,7 +157,7 @@ class _PartitionAudit:
         try:
             async for entry in read_entries(self._redis, stream):
                 before = fold.state
-                step = fold.take(entry)
+                step = fold.take(entry, any_rules=True)
                 trail.add(entry[1][b"json"])
                 await self._redecide(before, step)
                 for check in self._checks:
@@ -176,7 +177,7 @@ class _PartitionAudit:
         record, stored = step.record, step.change
         where = f"{record.stream}@{record.version}"
         if record.rules != (installed := self._decider.rules(step.state)):
-            if not 1 <= record.rules < installed:
+            if not 1 <= record.rules <= newest_rules(self._decider, step.state):
                 cause = (
                     f"version {record.rules} of the rules decided it, and version {installed} is installed"
                 )

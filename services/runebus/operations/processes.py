@@ -22,16 +22,20 @@ SILENT_SECONDS = 5.0
 # A subscriber that is restarted is unhealthy for a moment, which is no fault.
 UNHEALTHY_SECONDS = 5.0
 
-_KEY = keys.workers("all:processes")
+_KEY = keys.PROCESSES
 
 
 class Process(msgspec.Struct, frozen=True):
-    """`failing` are those of the services that it `runs` that have been unhealthy for a while."""
+    """`failing` are those of the services that it `runs` that have been unhealthy for a while.
+
+    bus/upgrades/releases.py explains `versions`.
+    """
 
     name: str
     runs: list[str]
     failing: list[str]
     expects: list[str]
+    versions: Mapping[str, str] = {}
 
 
 async def living_processes(redis: Redis) -> list[Process]:
@@ -49,8 +53,13 @@ def expected_services(processes: Iterable[Process]) -> set[str]:
 
 class _Announcer:
     def __init__(
-        self, redis: Redis, health: Callable[[], Mapping[str, bool]], expects: Collection[str]
+        self,
+        redis: Redis,
+        health: Callable[[], Mapping[str, bool]],
+        expects: Collection[str],
+        versions: Mapping[str, str],
     ) -> None:
+        self._versions = versions
         self._redis = unconfirmed(redis)
         self._health = health
         self._expects = list(expects)
@@ -62,7 +71,9 @@ class _Announcer:
         now, health = time.monotonic(), self._health()
         self._healthy_at |= {service: now for service, is_healthy in health.items() if is_healthy}
         failing = [service for service, at in self._healthy_at.items() if now - at >= UNHEALTHY_SECONDS]
-        member = msgspec.json.encode(Process(self._name, list(health), failing, self._expects))
+        member = msgspec.json.encode(
+            Process(self._name, list(health), failing, self._expects, self._versions)
+        )
         # While the store is away, the probes and whoever asks for the status say so.
         with suppress(RedisError):
             await LIBRARY.call(self._redis, "heartbeat", [_KEY], member, int(SILENT_SECONDS * 1000))
@@ -83,10 +94,13 @@ class _Announcer:
 
 @asynccontextmanager
 async def announcing(
-    redis: Redis, health: Callable[[], Mapping[str, bool]], expects: Collection[str]
+    redis: Redis,
+    health: Callable[[], Mapping[str, bool]],
+    expects: Collection[str],
+    versions: Mapping[str, str] = {},
 ) -> AsyncIterator[None]:
     """`health` has each service that runs in this process. `expects` are all that the deployment needs."""
-    announcer = _Announcer(redis, health, expects)
+    announcer = _Announcer(redis, health, expects, versions)
     await announcer.beat()
     keeper = asyncio.create_task(announcer.keep())
     try:

@@ -11,6 +11,7 @@ from runebus.errors import RunebusError
 from runebus.matches.scenario import Line, Start, Step, parse_scenario, write_scenario
 from runebus.matches.table import SetupRefused, bundled_content
 from runebus.testing.checked_match import CheckedMatch, Subject, as_faults, open_checked
+from runebus.testing.earlier import check_earlier, named_alike
 from runebus.testing.faults import Fault, Law
 from runebus.testing.laws import unchanged
 from runebus.testing.other_processes import first_disagreement
@@ -66,11 +67,13 @@ def check_game(
 
     Each setup is played at each seat count that it allows, with and without a turn timer, even if that takes
     more than `matches`. `reveals` are events, as `redact` gives them, that are meant to show what `view` goes
-    on hiding. `unlisted` are commands of which `legal_moves` gives only examples.
+    on hiding. `unlisted` are commands of which `legal_moves` gives only examples. Each of the
+    game's `earlier` versions plays a few matches too, with its own bundled content.
     """
     __tracebackhide__ = True
     if not setups:
         raise RunebusError("check_game needs at least one setup; None is the default setup")
+    check_earlier(game)
     subject = _subject(game, content, reveals, unlisted)
     starts = [start for setup in setups for start in _starts(subject, setup, rated)]
     coverage = Coverage()
@@ -98,7 +101,29 @@ def check_game(
         coverage.secrets += trial.secrecy.compared
         coverage.events.update(type_name(event) for change in trial.table.changes for event in change.events)
     _check_in_other_processes(game, subject.content, lines)
+    for earlier in game.earlier:
+        try:
+            check_game(
+                replace(earlier, earlier=()),
+                [setup for setup in setups if _suits(earlier, setup, rated)] or [None],
+                matches=1,
+                seed=seed,
+                rated=rated,
+                reveals=named_alike(reveals, earlier.events),
+                unlisted=named_alike(unlisted, earlier.commands),
+                max_steps=max_steps,
+            )
+        except (LawBroken, RunebusError) as error:
+            error.add_note(f"This is under rules {earlier.rules}, in the game's `earlier`.")
+            raise
     return coverage
+
+
+def _suits(game: AnyGame, setup: Mapping[str, Any] | None, rated: bool) -> bool:
+    try:
+        return any(_starts(_subject(game, None, (), ()), setup, rated))
+    except SetupRefused:
+        return False
 
 
 def check_scenario(

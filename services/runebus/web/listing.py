@@ -46,8 +46,9 @@ def ui_files(
     if site is not None:
         del files[LOGO]
         files |= site_files(site)
-    for name, game in games.items():
-        if not (own := _game_files(game)):
+    versions = {_folder_name(game, each): each for game in games.values() for each in (*game.earlier, game)}
+    for name, game in versions.items():
+        if not (own := _game_files(game)) and not game.earlier:
             continue
         files |= {f"games/{name}/{path}": file for path, file in own.items()}
         rules = read_rules(own[RULES]) if RULES in own else Rules(None, None, [])
@@ -58,6 +59,7 @@ def ui_files(
             "cover": next((cover for cover in COVERS if cover in own), None),
             "scripts": _scripts(own),
             "rules": bool(rules.body),
+            "earlier": sorted((each.rules, _folder_name(game, each)) for each in game.earlier),
         }
     for name, service in services.items():
         if service.web is not None:
@@ -67,6 +69,11 @@ def ui_files(
             files |= {f"services/{name}/{path}": file for path, file in own.items()}
             installed["services"][name] = _scripts(own)
     return files | {"installed.js": b"export default %b;\n" % msgspec.json.encode(installed)}
+
+
+def _folder_name(game: AnyGame, version: AnyGame) -> str:
+    """An earlier version that has a `web` of its own is served beside the game, as in `spades~1`."""
+    return game.name if version.web in (None, game.web) else f"{game.name}~{version.rules}"
 
 
 def _game_files(game: AnyGame) -> dict[str, Path]:

@@ -10,16 +10,18 @@ from runebus.analytics.writing.pace import Pace
 from runebus.analytics.writing.parquet import PendingRows
 from runebus.archive.storage import StorageError
 from runebus.bus.job import Bus
+from runebus.bus.upgrades.releases import LeftToNewer, Survey, subject_of_game
 from runebus.errors import RunebusError
 from runebus.extension.tables import StoredTable, Time
 from runebus.host.core_rows import ROWS_OF_MATCHES, EventRow, RecordRow
-from runebus.host.deployment import Deployment
+from runebus.host.deployment import ANALYTICS, Deployment
 from runebus.host.faults import describe_fault
 from runebus.store.connection import Entry, StoreUnavailable
 from runebus_contracts import match
 from runebus_contracts.ids import Partition
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record, StoredRecord
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 _MATCH_TABLES = {row: table for table, row in ROWS_OF_MATCHES.items()}
 
@@ -36,15 +38,23 @@ class RowMaker:
         self._group = group
         self._store = deployment.store(bus)
         self._feed = AnalystFeed(bus.redis, deployment)
+        self._release = deployment.release.of(ANALYTICS)
+        self._survey: Survey | None = None
         self._pace = Pace()
         self._matches = MatchRows(bus, deployment.games, self._feed, self._pace)
         self._events = {table.name: set(map(type_name, table.events or ())) for table in group.tables}
+
+    def begin_page(self) -> None:
+        """Whoever wrote the page had noted its versions by then, so one survey serves all its entries."""
+        self._survey = None
 
     async def add(self, pending: PendingRows, entry: Entry) -> None:
         # Only a record that was accepted with events has their types.
         place, types = entry[0].decode(), entry[1].get(b"types", b"")
         if self._group.is_main:
             record = read_logged(self._partition, entry)
+            if types:
+                await self._wait_if_newer(record)
             await self._add_screened(pending, place, record)
             if types and self._group.kind == match.KIND and begins_or_ends(record, types):
                 async for row in self._matches.rows(record, types.decode().split(",")):
@@ -54,6 +64,16 @@ class RowMaker:
             if table.events is None or not self._events[table.name].isdisjoint(types.decode().split(",")):
                 await self._add_own(pending, place, table, _as_plain(read_logged(self._partition, entry)))
         await self._pace.let_others_run()
+
+    async def _wait_if_newer(self, record: StoredRecord) -> None:
+        """Rows are written once and in order, so the log waits at a record that a newer process wrote."""
+        subject = kind = self._partition.kind
+        survey = self._survey = self._survey or await self._release.survey(self._store.redis)
+        if kind == match.KIND and (created := await self._feed.opening(record.stream)):
+            subject = subject_of_game(created.game)
+        if survey.newer_has_run(subject) and (missing := await self._feed.missing_rules(kind, record)):
+            cause = f"{record.stream} version {record.version} needs newer rules: {missing}"
+            raise LeftToNewer(self._release, cause) if survey.has_successor() else RunebusError(cause)
 
     async def _add_screened(self, pending: PendingRows, place: str, record: StoredRecord) -> None:
         kind, time = self._partition.kind, Time(record.at)
@@ -91,6 +111,11 @@ class RowMaker:
         except (RedisError, StorageError, StoreUnavailable):
             raise
         except Exception as error:
+            if (
+                isinstance(error, RulesNotInstalled)
+                and (await self._release.survey(self._store.redis)).has_successor()
+            ):
+                raise LeftToNewer(self._release, error) from error
             raise FaultyTable(
                 f"the table {table.name} of the service {self._group.service} fails on entry {place} "
                 f"of {self._partition}'s log: {describe_fault(error)}"

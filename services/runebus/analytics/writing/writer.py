@@ -28,6 +28,7 @@ from runebus.archive.storage import Storage, StorageError
 from runebus.bus.clock import store_time
 from runebus.bus.job import Bus
 from runebus.bus.streams.log import read_log_pages
+from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.errors import RunebusError
 from runebus.host.deployment import Deployment
 from runebus.store.connection import StoreUnavailable
@@ -125,10 +126,11 @@ class Writer:
         )
         pending, last = parquet.PendingRows(), None
         async for page in read_log_pages(self._bus.redis, self.partition, str(files.end)):
+            maker.begin_page()
             for last in page:
                 try:
                     await maker.add(pending, last)
-                except (StorageError, StoreUnavailable, FaultyTable):
+                except (StorageError, StoreUnavailable, FaultyTable, LeftToNewer):
                     raise
                 except RunebusError:
                     # This log stops here until it is repaired, and queries of the others can't wait for it.

@@ -18,6 +18,7 @@ from runebus.bus.leases.registry import assignment_of, register
 from runebus.bus.leases.renewals import Renewals
 from runebus.bus.metrics import PARTITIONS_HELD
 from runebus.bus.subscriber import Broker, SupervisedSubscriber
+from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.store.topology import unconfirmed
 from runebus.tasks import cancel_all
 from runebus_contracts import keys
@@ -35,6 +36,7 @@ class JobLeases:
         self._redis = unconfirmed(bus.redis)
         self._broker = broker
         self._standby = standby
+        self._left_to_newer: LeftToNewer | None = None
         # Names sort by age, so a newcomer leaves the first partitions where they are.
         name = f"{time.time_ns() // 10**6}-{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._lease_ms = int(bus.settings.lease_seconds * 1000)
@@ -60,7 +62,8 @@ class JobLeases:
                 self._has_reached_store = False
 
     async def rebalance(self) -> None:
-        member = "" if self._standby else self._name
+        await self._make_way_for_newer()
+        member = "" if self._standby or self._left_to_newer else self._name
         living = await self._renewals.heartbeat(self.job.name, member, self._lease_ms)
         workers = sorted(living) or [self._name]
         for partition in await self._renewals.partitions(self.job.kind):
@@ -80,6 +83,20 @@ class JobLeases:
                 await self._give_up(partition)
             for partition in list(self._claimed):
                 await self._lease(partition, 0)
+
+    async def _make_way_for_newer(self) -> None:
+        """A process that has met newer rules is a standby for as long as a newer one runs the job."""
+        for subscriber, _ in self._held.values():
+            left, subscriber.left_to_newer = subscriber.left_to_newer, None
+            if left and not self._left_to_newer:
+                await self._redis.zrem(keys.workers(self.job.name), self._name)
+                self._left_to_newer = left
+                log.info("making way for a newer process", duty=self.job.name, cause=str(left))
+        if (
+            self._left_to_newer
+            and not (await self._left_to_newer.release.survey(self._redis)).has_successor()
+        ):
+            self._left_to_newer = None
 
     async def _take(self, partition: Partition) -> None:
         if partition not in self._held:

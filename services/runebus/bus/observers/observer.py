@@ -12,8 +12,10 @@ from runebus.bus.budget import GUARD
 from runebus.bus.crashes import describe_crash
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
+from runebus.bus.observers.deferring import Handlers
 from runebus.bus.publish import Addressed, publish_all
 from runebus.bus.streams.log import LogCursor
+from runebus.bus.upgrades.deferred import Deferred
 from runebus.store.connection import Entry
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import UNREMEMBERED
@@ -22,6 +24,7 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.reaction import SendCommand
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 # Each batch costs a sync that the players wait behind. So an observer that has found nothing for itself in
 # this many batches in a row lets the next ones gather, for so long.
@@ -72,43 +75,75 @@ def _is_final_refusal(record: Record) -> bool:
 
 
 class RecordHandler(NamedTuple):
+    """`name` tells it from its observer's other handlers, in the records that it defers."""
+
     interest: RecordFilter
     on_records: Callable[[list[Record]], Awaitable[None]]
+    name: str = ""
 
 
 class Observer:
-    def __init__(self, bus: Bus, name: str, watches: Sequence[RecordHandler], partition: Partition) -> None:
+    """With `known`, it defers any record that has an event of another type."""
+
+    def __init__(
+        self,
+        bus: Bus,
+        name: str,
+        watches: Sequence[RecordHandler],
+        known: Collection[str] | None,
+        partition: Partition,
+    ) -> None:
         self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
         self._watches = watches
         self.batch_size = bus.settings.batch_size * BATCH_FACTOR
         self._idle_batches = 0
+        self._known = known
+        self._deferred = Deferred(
+            bus.redis, PartitionKeys(partition).deferred(f"{name}.{partition.kind}"), bus.release
+        )
+        self._handlers = Handlers(watches, self._deferred)
+        self._retry = partial(self._handlers.retry, known=known)
 
     async def reset(self) -> None:
-        """An observer keeps nothing between batches."""
+        self._deferred.reset()
+        self._handlers.reset()
 
     async def tick(self) -> None:
-        """An observer acts only on records."""
+        await self._deferred.retry_once(self._retry)
+        await self._deferred.watch_for_successor()
 
     async def handle(self, entries: list[Entry]) -> None:
+        await self._deferred.retry_once(self._retry)
         first, last, batch = entries[0][0], entries[-1][0], [fields for _, fields in entries]
         work = [(watch, records) for watch in self._watches if (records := watch.interest.pick(batch))]
         if work:
             # Had an earlier batch been skipped, acting on this one first would act out of order.
             await self.cursor.check(first, last)
+        if self._known is not None and (unknown := _with_unknown_events(batch, self._known)):
+            await self._handlers.defer_unknown(unknown, self._known)
         for watch, records in work:
-            await watch.on_records(records)
+            await self._handlers.give(watch, records)
         await self.cursor.advance(first, last)
         self._idle_batches = 0 if work else self._idle_batches + 1
         if self._idle_batches > IDLE_BATCHES and len(entries) < self.batch_size:
             await asyncio.sleep(IDLE_PAUSE_SECONDS)
 
 
-def observe(bus: Bus, name: str, kind: str, *watches: RecordHandler) -> Job:
+def _with_unknown_events(batch: Sequence[dict[bytes, bytes]], known: Collection[str]) -> list[Record]:
+    found = {fields[b"types"] for fields in batch} - {b""}
+    unknown = {types for types in found if any(name not in known for name in types.decode().split(","))}
+    return [decode_record(fields[b"json"], _RECORD) for fields in batch if fields[b"types"] in unknown]
+
+
+def observe(
+    bus: Bus, name: str, kind: str, *watches: RecordHandler, known: Collection[str] | None = None
+) -> Job:
     """The job of giving each watch its records, in order and at least once, from one reading of the log.
 
-    If one raises, all get those records again, and nothing later until they have taken them.
+    If one raises, all get those records again, and nothing later until they have taken them. If it
+    raises `RulesNotInstalled`, that stream alone waits for a newer process.
     """
-    return Job(f"{name}.{kind}", kind, partial(Observer, bus, name, watches))
+    return Job(f"{name}.{kind}", kind, partial(Observer, bus, name, watches, known))
 
 
 def reacting(
@@ -127,6 +162,8 @@ def reacting(
         for record in records:
             try:
                 outbox += GUARD.run(record.stream, record.version, name, record.id, react, record)
+            except RulesNotInstalled:
+                raise
             except Exception as crash:
                 await _dead_letter(bus, name, record, crash)
         await publish_all(bus.redis, outbox)

@@ -9,11 +9,13 @@ from msgspec import Raw
 from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
-from runebus.bus.streams.reading import DamagedStream, read_entries, read_pages, read_record
+from runebus.bus.streams.reading import DamagedStream, NewerStream, read_entries, read_pages, read_record
 from runebus.store.connection import Entry
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.codec import of
 from runebus_domain.kernel.decider import Change, Decider, read_change
+from runebus_domain.kernel.match_decider import newest_rules
+from runebus_domain.kernel.versions import RulesNotInstalled, as_missing_rules
 
 S = TypeVar("S")
 
@@ -26,11 +28,17 @@ class Step(msgspec.Struct, Generic[S], frozen=True):
     state: S
 
 
-def fold_record(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
+def fold_record(decider: Decider[S], state: S, record: StoredRecord, any_rules: bool = False) -> Step[S]:
+    """Raises `NewerStream` for an unknown event and, unless `any_rules` will do, for newer rules."""
     try:
-        return GUARD.run(record.stream, record.version, "fold", None, _step, decider, state, record)
+        step = GUARD.run(record.stream, record.version, "fold", None, _step, decider, state, record)
+        if record.rules > 1 and not any_rules and record.rules > (ours := newest_rules(decider, step.state)):
+            raise RulesNotInstalled(f"rules {record.rules} decided it, and rules {ours} are installed")
     except Exception as error:
+        if missing := as_missing_rules(error):
+            raise NewerStream(record.stream, record.version, missing) from error
         raise DamagedStream(record.stream, record.version, error) from error
+    return step
 
 
 def _step(decider: Decider[S], state: S, record: StoredRecord) -> Step[S]:
@@ -50,8 +58,9 @@ class Fold(Generic[S]):
         self._decider = decider
         self._stream = stream
 
-    def take(self, entry: Entry) -> Step[S]:
-        step = fold_record(self._decider, self.state, read_record(self._stream, self.version + 1, entry))
+    def take(self, entry: Entry, *, any_rules: bool = False) -> Step[S]:
+        record = read_record(self._stream, self.version + 1, entry)
+        step = fold_record(self._decider, self.state, record, any_rules)
         self.state, self.version = step.state, step.record.version
         return step
 

@@ -17,6 +17,7 @@ from runebus.store.topology.fast_paths import as_entries
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import StoredRecord, decode_record
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 PAGE = 1_000
 
@@ -32,6 +33,15 @@ class DamagedStream(RunebusError):
 
     def __init__(self, stream: str, version: int, cause: object) -> None:
         super().__init__(f"{stream} can't be read at version {version}: {cause}")
+
+
+class NewerStream(DamagedStream, RulesNotInstalled):
+    """A stream that this process lacks the rules for. A newer one may have them."""
+
+    def __init__(self, stream: str, version: int, missing: RulesNotInstalled) -> None:
+        super().__init__(stream, version, missing)
+        self.stream = stream
+        self.may_be_damage = missing.may_be_damage
 
 
 def stream_key(stream: str) -> str:

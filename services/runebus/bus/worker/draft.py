@@ -12,6 +12,7 @@ from runebus.bus.crashes import describe_crash
 from runebus.bus.streams.reading import DamagedStream
 from runebus.bus.worker.cache import LoadedAggregate, write_snapshot
 from runebus.bus.worker.commit import NEVER, Commit, CommitRow, NewDeadLetter, Touched
+from runebus.bus.worker.deferring import NOT_UNDERSTOOD, Deferring, as_deferred
 from runebus.bus.worker.intake import Incoming
 from runebus_contracts import clock
 from runebus_contracts.archive import ArchiveKeys
@@ -22,6 +23,7 @@ from runebus_contracts.messages import Command, type_names
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_contracts.retries import is_retry
 from runebus_domain.kernel.decider import Accepted, Context, Decider, handle
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 S = TypeVar("S")
 
@@ -40,7 +42,14 @@ class Draft(Generic[S]):
         sources: StoreSources,
         loaded: Mapping[str, LoadedAggregate[S] | DamagedStream],
         first_outcomes: Mapping[tuple[str, str], str],
+        deferring: Deferring | None = None,
     ) -> None:
+        # The commands that wait for a newer process, by address, and why the last of them does.
+        self.deferred: dict[str, bytes] = {}
+        self.why_deferred = ""
+        self._deferring = deferring
+        # Only matches have this.
+        self._check_rules = getattr(decider, "check_rules", None)
         self._archive_keys = ArchiveKeys(keys)
         self._lifetime = decider.lifetime
         self.commit = Commit(keys, self._archive_keys)
@@ -68,7 +77,7 @@ class Draft(Generic[S]):
         if (aggregate := self.aggregates.get(stream)) is None:
             damage = self._loaded[stream]
             assert isinstance(damage, DamagedStream)
-            self.dead_letter(incoming, damage)
+            self._fail(incoming, damage)
             return
 
         self._sources.inputs = None
@@ -81,7 +90,15 @@ class Draft(Generic[S]):
         except NotLoaded:
             raise
         except Exception as crash:
-            self.dead_letter(incoming, crash)
+            self._fail(incoming, crash)
+            return
+        if (
+            type(outcome) is Refusal
+            and outcome.code in NOT_UNDERSTOOD
+            and self._deferring is not None
+            and self._deferring.defers_refusal(aggregate.state, envelope.command, outcome)
+        ):
+            self._defer(incoming, outcome.message)
             return
 
         touched = self._touch(stream, aggregate.version, incoming.at)
@@ -109,10 +126,7 @@ class Draft(Generic[S]):
         refusal = Refusal(
             Code.INTERNAL_ERROR, f"the server failed on this command ({cause}); nothing changed"
         )
-        row = self._answer(incoming, self._version(envelope.stream), refusal)
-        # It may yet be the retry of a command that once went through.
-        row.seen_key = self.commit.declare(self._keys.seen(envelope.stream))
-        row.sender = f"{envelope.actor} {envelope.id}"
+        self._answer_for_now(incoming, refusal)
         letter = NewDeadLetter(
             incoming.entry, envelope.stream, _encode(envelope).decode(), describe_crash(crash)
         )
@@ -135,10 +149,34 @@ class Draft(Generic[S]):
                     continue  # A state that can't be written only loads more slowly.
                 touched.snapshot_key = self.commit.declare(self._keys.snapshot(stream))
 
+    def _fail(self, incoming: Incoming, fault: Exception) -> None:
+        if isinstance(fault, RulesNotInstalled) and self._deferring and self._deferring.defers_fault(fault):
+            # The name of an unknown event could be a secret.
+            self._defer(incoming, "the stream has an unknown event" if fault.may_be_damage else str(fault))
+        else:
+            self.dead_letter(incoming, fault)
+
+    def _defer(self, incoming: Incoming, cause: str) -> None:
+        envelope, self.why_deferred = incoming.envelope, cause
+        message = f"the command waits for a worker that has the rules for it: {cause}"
+        self._answer_for_now(incoming, Refusal(Code.DEFERRED, message))
+        address = f"{envelope.stream} {envelope.actor} {envelope.id}"
+        self.deferred[address] = as_deferred(incoming.entry, _encode(envelope))
+
+    def _answer_for_now(self, incoming: Incoming, refusal: Refusal) -> None:
+        """With a refusal that isn't remembered."""
+        envelope = incoming.envelope
+        row = self._answer(incoming, self._version(envelope.stream), refusal)
+        # It may yet be the retry of a command that once went through.
+        row.seen_key = self.commit.declare(self._keys.seen(envelope.stream))
+        row.sender = f"{envelope.actor} {envelope.id}"
+
     def _decide(
         self, before: LoadedAggregate[S], envelope: Envelope, context: Context
     ) -> tuple[Accepted[S] | Refusal, str, str, str]:
         """All that runs the decider's code: the outcome, a refusal's JSON, the alarm and when it ended."""
+        if self._check_rules is not None:
+            self._check_rules(before.state, envelope.command)
         outcome = handle(self._decider, before.state, envelope.command, context, envelope.expect)
         if type(outcome) is Refusal:
             refusal_json, alarm = _checked(outcome), ""

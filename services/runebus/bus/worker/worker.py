@@ -12,7 +12,10 @@ from runebus.bus.content.sources import NotLoaded, StoreSources, until_loaded
 from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
+from runebus.bus.upgrades.deferred import Deferred
+from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.bus.worker.cache import AggregateCache, LoadedAggregate
+from runebus.bus.worker.deferring import Deferring, send_again
 from runebus.bus.worker.draft import Draft
 from runebus.bus.worker.intake import Incoming, read_incoming
 from runebus.bus.worker.reporting import report_commit
@@ -54,6 +57,8 @@ class Worker(Generic[S]):
         self._overlap_from = max(self.batch_size // 4, 2)
         self._pending: _PendingCommit[S] | None = None
         self._next_clock_check = 0.0
+        self._deferred = Deferred(bus.redis, self._keys.deferred(decider.kind), bus.release)
+        self._send_again = partial(send_again, bus.redis, partition)
 
     @property
     def is_committing(self) -> bool:
@@ -65,10 +70,13 @@ class Worker(Generic[S]):
             await cancel_all([self._pending.task])
         self._pending = None
         self.aggregates.clear()
+        self._deferred.reset()
 
     async def tick(self) -> None:
         if self._pending is not None:
             await asyncio.shield(self._pending.task)
+        await self._deferred.retry_once(self._send_again)
+        await self._deferred.watch_for_successor()
         await self._fire_alarms()
 
     async def handle(self, entries: list[Entry]) -> None:
@@ -76,6 +84,7 @@ class Worker(Generic[S]):
 
         That decision stands only if the commit went through as drafted, and is committed only after it.
         """
+        await self._deferred.retry_once(self._send_again)
         batch, pending = read_incoming(entries, self._partition), self._pending
         drafted = None
         if pending is not None:
@@ -103,7 +112,8 @@ class Worker(Generic[S]):
         loaded = await self.aggregates.load([stream for stream in streams if stream not in ahead])
         loaded |= {stream: ahead[stream] for stream in streams if stream in ahead}
         self._sources.forget()
-        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes)
+        deferring = Deferring(self._bus.redis, self._bus.release, self._decider.kind)
+        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes, deferring)
         overruns = GUARD.overruns
         for incoming in batch:
             try:
@@ -113,6 +123,8 @@ class Worker(Generic[S]):
             if GUARD.overruns != overruns:
                 overruns = GUARD.overruns
                 await asyncio.sleep(AFTER_OVERRUN_SECONDS)
+        if draft.deferred:
+            await self._deferred.add(draft.deferred, draft.why_deferred)
         draft.add_snapshots(self._bus.settings.snapshot_every)
         draft.commit.mark_loaded(uncached)
         return draft
@@ -147,6 +159,8 @@ class Worker(Generic[S]):
     async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:
         try:
             await until_loaded(partial(draft.add, incoming))
+        except LeftToNewer:
+            raise
         except RunebusError as error:
             draft.dead_letter(incoming, error)
 

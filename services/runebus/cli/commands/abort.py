@@ -22,7 +22,10 @@ def abort(
     name = operator(by)
 
     async def work(context: CliContext) -> list[AbortNote]:
-        await context.store.matches.last_version(match)
+        # This fails at once if the match's game or its newer rules aren't installed.
+        await context.store.matches.step_at(match)
+        # Aborting is a way out for stranded matches.
+        await context.client(leave_stranded=True)
         await context.send(match, AbortMatch(why), actor=name)
         services = [find_deployment().services[each] for each in context.services]
         return [await hook(context, match) for hook in hooks_called("after_abort", services)]

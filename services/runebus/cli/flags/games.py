@@ -1,7 +1,7 @@
 import sys
 
 from runebus.host.games import installed_games
-from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.versions import unknown_game
 
 
 def note_unknown_game(game: str | None) -> None:

@@ -34,9 +34,11 @@ from runebus.gateway.settings import GatewaySettings
 from runebus.heap import freeze_heap
 from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, Deployment, find_deployment
 from runebus.host.running import hosting
+from runebus.matches.stranding import keeping_track, refuse_to_strand
 from runebus.operations.http.settings import HttpSettings, listed, proxy_network
 from runebus.operations.processes import announcing
 from runebus.store.connection import without_secrets
+from runebus_contracts.match import KIND as MATCH
 
 if TYPE_CHECKING:
     from runebus.gateway.gateway import Gateway
@@ -60,6 +62,8 @@ class ServingFlags:
         An address or network whose X-Forwarded-For header is believed. May be repeated.
     without
         A service that this deployment does without, so that it isn't missed. May be repeated.
+    leave_stranded
+        Start even if live matches need a game or rules that are missing. They wait until those are back.
     partitions
         Raise the store's partition count to this. It never falls.
     batch_size
@@ -88,6 +92,7 @@ class ServingFlags:
     host: Annotated[str, Parameter(env_var="RUNEBUS_HOST")] = "127.0.0.1"
     trusted_proxy: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_TRUSTED_PROXY")] = ()
     without: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_WITHOUT")] = ()
+    leave_stranded: Annotated[bool, Parameter(env_var="RUNEBUS_LEAVE_STRANDED")] = False
     partitions: Annotated[int, Parameter(env_var="RUNEBUS_PARTITIONS")] = 1
     batch_size: Annotated[int, Parameter(env_var="RUNEBUS_BATCH_SIZE")] = BusSettings.batch_size
     cache_size: Annotated[int, Parameter(env_var="RUNEBUS_CACHE_SIZE")] = BusSettings.cache_size
@@ -154,8 +159,13 @@ def run_services(
     async def work(bus: Bus) -> None:
         if new_archive:
             await use_archive_at(bus.redis, new_archive)
+        if MATCH in names or GATEWAY in names:
+            await refuse_to_strand(bus.redis, deployment.games, leave=serving.leave_stranded)
         partitions = await ensure_partitions(bus.redis, serving.partitions)
+        await deployment.release.note(bus.redis)
         async with AsyncExitStack() as stack:
+            if MATCH in names:
+                await stack.enter_async_context(keeping_track(bus.redis))
             children = {
                 name: await stack.enter_async_context(in_child_process(name, _variables(bus, serving)))
                 for name in apart
@@ -188,7 +198,11 @@ def run_services(
             )
             for name, listener in _listeners(bus, health, gateway, http):
                 line += f" {name}={await stack.enter_async_context(listener)}"
-            await stack.enter_async_context(announcing(bus.redis, health_of_services, deployment.names))
+            await stack.enter_async_context(
+                announcing(
+                    bus.redis, health_of_services, deployment.names, versions=deployment.release.versions()
+                )
+            )
             for process in children.values():
                 await process.until_ready()
             freeze_heap()

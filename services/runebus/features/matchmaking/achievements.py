@@ -1,6 +1,5 @@
 """A watch that reads each finished match once, and tells its players' profiles what they did."""
 
-import msgspec
 import structlog
 
 from runebus.extension import DamagedStream, SendCommand, Store, Watcher, events_in
@@ -36,7 +35,7 @@ async def _deeds_in(store: Store, stream: str, content: MatchmakingContent) -> l
     deeds = None
     async for record in store.records(stream):
         if deeds is None:
-            created = msgspec.convert(record.events[0], match.MatchCreated)
+            created = next(events_in(record, match.MatchCreated))
             deeds = Deeds(created, content.achievements)
         deeds.see(record)
     return [

@@ -12,7 +12,7 @@ from runebus_contracts import match
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record
-from runebus_domain.kernel import game_of
+from runebus_domain.kernel import RulesNotInstalled, game_of
 from runebus_domain.matchmaking.bot_seats import next_bot_move
 
 NAME = "bots"
@@ -48,6 +48,8 @@ class Bots(Watcher):
             except (RedisError, OSError):
                 self._matches.clear()
                 self._without_bots.clear()
+                raise
+            except RulesNotInstalled:
                 raise
             except Exception as crash:
                 # One match must not stop the others' bots. Its turn timer will end it.

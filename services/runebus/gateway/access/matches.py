@@ -83,6 +83,7 @@ class MatchKind:
                 match.finished,
                 0 if seat is None else turns_owed(match, seat),
                 teams=created.teams,
+                rules=created.rules,
                 stand_in=created.stand_in,
                 left=match.left,
                 outcomes=messages.outcomes_of(match.finished) if match.finished else (),

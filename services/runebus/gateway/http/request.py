@@ -31,7 +31,7 @@ from runebus_contracts.players import owner_of
 from runebus_contracts.spelling import fields_of, type_of
 from runebus_domain.kernel.decider import Sources
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.match_decider import unknown_game
+from runebus_domain.kernel.versions import unknown_game
 
 T = TypeVar("T")
 

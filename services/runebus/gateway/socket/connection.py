@@ -9,7 +9,8 @@ from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from runebus.gateway.denial import busy
 from runebus.gateway.gateway import Gateway
-from runebus.gateway.socket.session import TRY_AGAIN_LATER, Session
+from runebus.gateway.socket.outbox import TRY_AGAIN_LATER
+from runebus.gateway.socket.session import Session
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
 
 # A message that is somewhat too large is refused by name; a far larger one closes the socket.

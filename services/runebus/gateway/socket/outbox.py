@@ -6,7 +6,17 @@ from typing import Protocol
 
 import msgspec
 
-from runebus_contracts.gateway import MAX_UNREAD_BYTES, Closing, ServerMessage
+from runebus.gateway.denial import Denied
+from runebus_contracts.gateway import MAX_UNREAD_BYTES, Closing, GatewayCode, Problem, ServerMessage
+
+TRY_AGAIN_LATER = 1013
+
+_CLOSINGS: dict[str, int] = {
+    GatewayCode.SUSPENDED: Closing.FORBIDDEN,
+    GatewayCode.TOO_MANY_SOCKETS: Closing.TOO_MANY,
+    GatewayCode.RATE_LIMITED: Closing.TOO_MANY,
+    GatewayCode.BUSY: TRY_AGAIN_LATER,
+}
 
 as_text = msgspec.json.Encoder().encode
 
@@ -54,6 +64,11 @@ class Outbox:
             while self._held:
                 self._wire.write(self._held.popleft())
             self._wire.hang_up(code)
+
+    def turn_away(self, denial: Denied) -> None:
+        """Say why, and close the socket."""
+        self.send(Problem(denial.refusal, None, denial.retry_after))
+        self.close(_CLOSINGS.get(denial.refusal.code, Closing.UNAUTHENTICATED))
 
     def pause(self) -> None:
         self._is_paused = True

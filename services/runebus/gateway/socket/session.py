@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from runebus.gateway.accounts.logins import expired
 from runebus.gateway.clock import now_ms
-from runebus.gateway.denial import Denied, denial_for
+from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, Wire
 from runebus.gateway.subscriptions.subscription import Subscription
@@ -21,20 +21,13 @@ from runebus_contracts import gateway as wire
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.envelope import Envelope, salvage_address
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.gateway import Closing, GatewayCode
+from runebus_contracts.gateway import GatewayCode
 
 # A client that goes on through this many refusals in a row for its rate is not listening.
 MAX_STRIKES = 1_000
-TRY_AGAIN_LATER = 1013
 
 _MESSAGE: msgspec.json.Decoder[wire.ClientMessage] = msgspec.json.Decoder(wire.ClientMessage)
 _SUBSCRIPTION = re.compile(rb'"subscription"\s*:\s*([0-9]{1,16})(?:\.0+)?\s*[,}]')
-_CLOSINGS: dict[str, int] = {
-    GatewayCode.SUSPENDED: Closing.FORBIDDEN,
-    GatewayCode.TOO_MANY_SOCKETS: Closing.TOO_MANY,
-    GatewayCode.RATE_LIMITED: Closing.TOO_MANY,
-    GatewayCode.BUSY: TRY_AGAIN_LATER,
-}
 
 
 class Session:
@@ -92,11 +85,11 @@ class Session:
         try:
             viewer = await self._gateway.logins.viewer(*self._claims)
         except Denied as denial:
-            self._turn_away(denial)
+            self.outbox.turn_away(denial)
         else:
             if self._viewer is not None and viewer.role != self._viewer.role:
                 # Its subscriptions were granted to the old role.
-                self._turn_away(Denied(GatewayCode.BUSY, "your role has changed; connect again", 0.0))
+                self.outbox.turn_away(Denied(GatewayCode.BUSY, "your role has changed; connect again", 0.0))
 
     def close(self) -> None:
         """Call it when the socket has gone."""
@@ -170,8 +163,9 @@ class Session:
     def _refuse(self, raw: bytes, message: wire.ClientMessage | Refusal, denial: Denied) -> None:
         refusal, wait = denial.refusal, denial.retry_after
         self._strikes += refusal.code == GatewayCode.RATE_LIMITED
-        if self._viewer is None or isinstance(message, wire.Hello) or self._strikes > MAX_STRIKES:
-            self._turn_away(denial)
+        is_in_vain = self._strikes > MAX_STRIKES or (isinstance(denial, Outdated) and denial.has_successor)
+        if self._viewer is None or isinstance(message, wire.Hello) or is_in_vain:
+            self.outbox.turn_away(denial)
             return
         # Whoever sent a broken message still waits for an answer under its id.
         command = salvage_address(raw) if isinstance(message, Refusal) else message
@@ -185,8 +179,4 @@ class Session:
 
     def _run_out(self) -> None:
         silent = Denied(GatewayCode.UNAUTHENTICATED, f"no hello came in {wire.HELLO_SECONDS} s")
-        self._turn_away(silent if self._viewer is None else expired())
-
-    def _turn_away(self, denial: Denied) -> None:
-        self.outbox.send(wire.Problem(denial.refusal, None, denial.retry_after))
-        self.outbox.close(_CLOSINGS.get(denial.refusal.code, Closing.UNAUTHENTICATED))
+        self.outbox.turn_away(silent if self._viewer is None else expired())

@@ -12,7 +12,7 @@ from runebus.bus.job import Bus
 from runebus.gateway.access.kind import OpenKind
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.players import require_recipient
-from runebus.gateway.denial import Denied
+from runebus.gateway.denial import Denied, Outdated
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.submit.backlog import Backlog
 from runebus.gateway.submit.naming import naming_commands
@@ -37,6 +37,12 @@ OUTCOME_SECONDS = 10.0
 _encode = msgspec.json.Encoder().encode
 
 
+class _UnknownCommand(Denied):
+    def __init__(self, kind: str, name: str) -> None:
+        super().__init__(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind}")
+        self.kind = kind
+
+
 class Submitter:
     """Outcomes come from the logs, which the gateway reads anyway, so its commands ask for no reply."""
 
@@ -58,14 +64,23 @@ class Submitter:
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
         """Raises `Denied`, or queues the command and later calls `answer`."""
-        kind, stream = self._allowed(viewer, request)
+        try:
+            kind, stream = self._allowed(viewer, request)
+        except _UnknownCommand as unknown:
+            survey = await self._bus.release.survey(self._bus.redis)
+            if survey.newer_is_running(unknown.kind):
+                raise Outdated(has_successor=survey.has_successor()) from None
+            raise
         if kind.needs_name(request.command):
             await self._announce_name(viewer.actor, stream)
         await self._submit(viewer.actor, stream, request, answer)
 
     def at_once(self, viewer: Viewer, request: Request, answer: Answer) -> bool:
         """As `as_player`, or False, with nothing done, if the store would have to be asked first."""
-        kind, stream = self._allowed(viewer, request)
+        try:
+            kind, stream = self._allowed(viewer, request)
+        except _UnknownCommand:
+            return False
         backlog = self._backlogs.get(stream.rpartition(".")[0])
         if backlog is None or kind.needs_name(request.command):
             return False
@@ -111,7 +126,7 @@ class Submitter:
         if not isinstance(name, str):
             raise Denied(Code.BAD_COMMAND, "the command needs a `type`, as a string")
         if name not in kind.commands:
-            raise Denied(Code.FORBIDDEN, f"players have no command {name[:64]!r} for a {kind.decider.kind}")
+            raise _UnknownCommand(kind.decider.kind, name)
         if not kind.may_send(viewer, stream):
             raise Denied(Code.FORBIDDEN, f"{stream} is not yours")
         return kind, stream

@@ -9,8 +9,9 @@ from runebus.bus.partitions import partition_count
 from runebus.bus.streams import reading as streams
 from runebus.bus.streams.folding import Fold
 from runebus.bus.worker.cache import load_aggregate
+from runebus.errors import RunebusError
 from runebus.gateway.access.kind import OpenKind, StreamVersion
-from runebus.gateway.denial import Denied
+from runebus.gateway.denial import Denied, Outdated
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode
@@ -36,14 +37,29 @@ class StreamLoader:
 
     async def present(self, kind: OpenKind, stream: str) -> StreamVersion:
         """From the newest snapshot, so that it takes no longer for a long stream."""
-        start = await load_aggregate(self._bus.redis, kind.decider, stream)
+        try:
+            start = await load_aggregate(self._bus.redis, kind.decider, stream)
+        except streams.NewerStream as missing:
+            raise await self._why_unreadable(kind, missing) from missing
         return await self.onward(kind, StreamVersion(stream, start.version, start.state, None))
 
     async def onward(self, kind: OpenKind, start: StreamVersion) -> StreamVersion:
         """The present, from an earlier moment."""
         fold = Fold(kind.decider, start.stream, start.state, start.version)
-        await fold.catch_up(self._bus.redis)
+        try:
+            await fold.catch_up(self._bus.redis)
+        except streams.NewerStream as missing:
+            raise await self._why_unreadable(kind, missing) from missing
         return StreamVersion(start.stream, fold.version, fold.state, await kind.content(fold.state))
+
+    async def _why_unreadable(self, kind: OpenKind, missing: streams.NewerStream) -> Exception:
+        """Trying again is of use only if the stream is a newer process's work."""
+        survey = await self._bus.release.survey(self._bus.redis)
+        if survey.newer_has_run(kind.decider.kind):
+            return Outdated(has_successor=survey.has_successor())
+        return (
+            RunebusError(str(missing)) if missing.may_be_damage else Denied(Code.UNKNOWN_GAME, str(missing))
+        )
 
     def walk(self, visibility: Visibility, present: StreamVersion, after: int) -> "PastReader":
         if after > present.version:

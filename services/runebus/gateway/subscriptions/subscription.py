@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from runebus.gateway.access.kind import OpenKind, StreamVersion
-from runebus.gateway.denial import denial_for
+from runebus.gateway.denial import Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
 from runebus.gateway.subscriptions.live_stream import LiveStream
@@ -141,3 +141,5 @@ class Subscription:
         denial = denial_for(error)
         self._outbox.send(Problem(denial.refusal, self._id, denial.retry_after))
         self._on_failure(self._id)
+        if isinstance(denial, Outdated) and denial.has_successor:
+            self._outbox.turn_away(denial)

@@ -626,7 +626,7 @@ export interface MatchDrawOffered {
  *
  * While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
  * the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
- * that it plays. `outcomes` is by seat, once the match has a result.
+ * that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
  */
 export interface MatchFacts {
   game: string;
@@ -641,6 +641,7 @@ export interface MatchFacts {
   stand_in?: string | null;
   left?: number[];
   outcomes?: ("draw" | "loss" | "win")[];
+  rules?: number;
 }
 /**
  * `ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.

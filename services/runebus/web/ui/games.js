@@ -21,12 +21,19 @@ import { words } from "./text.js";
 /** @param {string} game */
 export const filesOf = (game) => (Object.hasOwn(installed.games, game) ? installed.games[game] : null);
 
+/**
+ * The name of the files for a match that began under these rules: an earlier version's, if it has its own.
+ * @param {string} game @param {number} rules @returns {string}
+ */
+export const versionOf = (game, rules) =>
+  filesOf(game)?.earlier.find(([kept]) => kept >= rules)?.[1] ?? game;
+
 /** The URL of a game's folder, with a slash at the end. @param {string} game */
 export const folderOf = (game) => `${GATEWAY}ui/games/${game}/`;
 
 /** The games that have this script at the top of their folder. @param {string} script */
 export const gamesWith = (script) =>
-  Object.keys(installed.games).filter((game) => installed.games[game].scripts.includes(script));
+  Object.keys(installed.games).filter((game) => !game.includes("~") && installed.games[game].scripts.includes(script));
 
 /** @param {string} game */
 export const titleOf = (game) => filesOf(game)?.title ?? words(game);
@@ -45,7 +52,7 @@ export const rulesLink = (game) => !!filesOf(game)?.rules && h("a", { href: `#/r
  * @param {string} game @returns {Promise<GameModule>}
  */
 export async function loadGameView(game) {
-  if (gamesWith("view.js").includes(game)) {
+  if (filesOf(game)?.scripts.includes("view.js")) {
     try {
       const view = await import(`${folderOf(game)}view.js`);
       if (typeof view.mount !== "function") throw new TypeError("it exports no function `mount`");

@@ -7,6 +7,8 @@ export type GameFiles = {
   /** The scripts at the top of its folder, such as "view.js". */
   scripts: string[];
   rules: boolean;
+  /** For each earlier version of the rules, oldest first, the name under which its files are. */
+  earlier: [number, string][];
 };
 
 declare const installed: {

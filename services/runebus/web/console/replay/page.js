@@ -3,7 +3,7 @@
 /** @import { Viewpoint } from "./frame.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
-import { loadGameView } from "../../ui/games.js";
+import { loadGameView, versionOf } from "../../ui/games.js";
 import { GATEWAY } from "../../ui/site.js";
 import { lineup } from "../../ui/teams.js";
 import { words } from "../../ui/text.js";
@@ -63,9 +63,9 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const notice = root.appendChild(h("p", { class: "muted replay-notice", role: "status" }));
   await recording.catchUp(signal, (count) => render(notice, `Read ${number(count)} steps…`));
   if (signal.aborted) return;
-  const { seats, game } = recording.created;
+  const { seats, game, rules } = recording.created;
   const [view, content, nameOf] = await Promise.all([
-    loadGameView(game),
+    loadGameView(versionOf(game, rules)),
     client.get(`/v1/matches/${stream}/content`),
     namesOf(client, seats),
     useStylesheet(new URL("replay.css", import.meta.url)),

@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
-import { loadGameView, rulesLink, titleOf } from "../../ui/games.js";
+import { loadGameView, rulesLink, titleOf, versionOf } from "../../ui/games.js";
 import { namesOf } from "../../ui/names.js";
 import { words } from "../../ui/text.js";
 import { openDialog } from "../../ui/forms.js";
@@ -30,10 +30,11 @@ export async function mount(root, app) {
   /** @type {Wire.Update & {match: Wire.MatchFacts}} */
   const present = await client.get(`/v1/streams/${stream}`, { include: INCLUDE });
   const { game, seats, seat, rated } = present.match;
+  const version = versionOf(game, present.match.rules ?? 1);
   const after = Math.max(0, present.version - UPDATES_RECALLED);
   const [content, module, nameOf, past, games] = await Promise.all([
     client.get(`/v1/matches/${stream}/content`),
-    loadGameView(game),
+    loadGameView(version),
     namesOf(client, seats),
     client.get(`/v1/streams/${stream}/updates`, { after, limit: present.version - after, include: "text" }),
     /** @type {Promise<Wire.GameFacts[]>} */ (client.get("/v1/games")),
@@ -57,7 +58,7 @@ export async function mount(root, app) {
       h("header", { class: "panel match-head" }, title, seatList),
       stage,
       controls,
-      h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node, rulesLink(game)),
+      h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node, rulesLink(version)),
     ),
   );
   log.add(past.updates);
@@ -72,6 +73,7 @@ export async function mount(root, app) {
   let turnsOwed = 0;
   function resign() {
     const { stand_in, teams = [] } = present.match;
+  const version = versionOf(game, present.match.rules ?? 1);
     const hasPartner = teams.some((team, other) => other !== seat && team === teams[seat ?? -1]);
     const others = stand_in
       ? " A bot takes over your seat if the others can play on."

@@ -1,0 +1,1 @@
+"""What lets older and newer processes share a store during a rolling deploy."""

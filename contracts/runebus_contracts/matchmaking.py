@@ -6,9 +6,10 @@ from msgspec import Meta
 
 from runebus_contracts.accounts import Status
 from runebus_contracts.clock import Wake
+from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
-from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Ticket
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Team, Ticket
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
 
@@ -33,7 +34,8 @@ InvitationCode = Annotated[
 class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
     """A staked ladder takes a `bid`, by default the least, and `max_stake`, by default the bid.
 
-    With `bots`, a casual queue fills the empty seats with bots after a while.
+    With `bots`, a casual queue fills the empty seats with bots after a while. With `party`, the ticket waits
+    for those of the player's party, whose leader asks first, and they all sit on one team.
     """
 
     game: Token
@@ -43,10 +45,14 @@ class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
     bid: Bid | None = None
     max_stake: Bid | None = None
     bots: bool = True
+    party: bool = False
 
 
 class Invite(PlayerCommand, frozen=True, omit_defaults=True):
-    """Open a private match. Its code is in `ticket_issued`, and lasts as long as the ticket."""
+    """Open a private match. Its code is in `ticket_issued`, and lasts as long as the ticket.
+
+    In a game with teams, the host sits on `team`, by default the first seat's.
+    """
 
     game: Token
     seats: SeatCount | None = None
@@ -55,11 +61,15 @@ class Invite(PlayerCommand, frozen=True, omit_defaults=True):
     bots: Annotated[tuple[BotName, ...], Meta(max_length=MAX_TABLE_SEATS - 2)] = ()
     turn_seconds: TurnSeconds | None = None
     undo: bool = True
+    team: Team | None = None
 
 
 class AcceptInvitation(PlayerCommand, frozen=True, omit_defaults=True):
+    """Without a `team`, the guest takes a seat that nobody has chosen."""
+
     code: InvitationCode
     deck: DeckName | None = None
+    team: Team | None = None
 
 
 class PlayBot(PlayerCommand, frozen=True, omit_defaults=True):
@@ -85,6 +95,27 @@ class KeepTicket(PlayerCommand, frozen=True):
 
 class CancelTicket(PlayerCommand, frozen=True):
     pass
+
+
+class CreateParty(PlayerCommand, frozen=True):
+    """Start a party, and lead it. Its code is in `party_requested`."""
+
+
+class JoinParty(PlayerCommand, frozen=True):
+    """`party_joined` follows, or else `party_left` with the cause."""
+
+    code: InvitationCode
+
+
+class LeaveParty(PlayerCommand, frozen=True):
+    pass
+
+
+class NoteMembership(Command, frozen=True, omit_defaults=True):
+    """The party has let the player in, or with a `fault`, has turned them away or put them out."""
+
+    entry: int
+    fault: Refusal | None = None
 
 
 class ConfirmAccount(Command, frozen=True):
@@ -135,6 +166,8 @@ class RecordResult(Command, frozen=True, omit_defaults=True):
     loot: int
     skill: Skill
     left_early: bool = False
+    teams: tuple[int, ...] = ()
+    taken_over: bool = False
 
 
 class VoidResult(Command, frozen=True):
@@ -220,8 +253,8 @@ class TicketClosed(Event, frozen=True):
     message: str
 
 
-class TicketMatched(Event, frozen=True):
-    """The match exists. `day` counts UTC days since 1970."""
+class TicketMatched(Event, frozen=True, omit_defaults=True):
+    """The match exists. `day` counts UTC days since 1970. `party` is the one that the player came with."""
 
     match: str
     terms: MatchTerms
@@ -231,10 +264,14 @@ class TicketMatched(Event, frozen=True):
     entry: int
     waited_ms: int
     day: int
+    party: str | None = None
 
 
-class ResultRecorded(Event, frozen=True):
-    """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result."""
+class ResultRecorded(Event, frozen=True, omit_defaults=True):
+    """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
+
+    `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
+    """
 
     match: str
     game: str
@@ -253,6 +290,8 @@ class ResultRecorded(Event, frozen=True):
     skill: Skill
     version: int
     previous: int
+    teams: tuple[int, ...] = ()
+    taken_over: bool = False
 
 
 class LadderWaitSet(Event, frozen=True):
@@ -284,6 +323,28 @@ class RematchNoted(Event, frozen=True):
     wanted: bool
 
 
+class PartyRequested(Event, frozen=True):
+    """`party` is its stream, which the player can read after `party_joined`."""
+
+    party: str
+    code: str
+    entry: int
+    founds: bool
+
+
+class PartyJoined(Event, frozen=True):
+    party: str
+
+
+class PartyLeft(Event, frozen=True):
+    """The player has left, or was turned away or put out. `code` says which."""
+
+    party: str
+    entry: int
+    code: str
+    message: str
+
+
 class DeedsCounted(Event, frozen=True):
     """`progress` has the new figure of each achievement that moved."""
 
@@ -305,6 +366,10 @@ COMMANDS: tuple[type[Command], ...] = (
     Rematch,
     KeepTicket,
     CancelTicket,
+    CreateParty,
+    JoinParty,
+    LeaveParty,
+    NoteMembership,
     ConfirmAccount,
     SetAccountStatus,
     ClaimTicket,
@@ -332,6 +397,9 @@ EVENTS: tuple[type[Event], ...] = (
     LadderWaitSet,
     ResultVoided,
     RematchNoted,
+    PartyRequested,
+    PartyJoined,
+    PartyLeft,
     DeedsCounted,
     AchievementEarned,
 )

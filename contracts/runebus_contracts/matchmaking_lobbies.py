@@ -1,10 +1,13 @@
-"""The two places where tickets wait: a queue, and an invitation. Players send nothing to either."""
+"""Two places where tickets wait: a queue, and an invitation. Players send nothing to either."""
 
 import hashlib
+from typing import Annotated
+
+from msgspec import Meta
 
 from runebus_contracts.clock import Wake
-from runebus_contracts.ids import Actor
-from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.ids import Actor, StreamName, Version
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Ticket
 from runebus_contracts.messages import Command, Event
 
 QUEUE = "queue"
@@ -19,6 +22,10 @@ def queue_of(game: str, mode: str, seats: int) -> str:
     return f"{QUEUE}.0.{game}-{mode}-{seats}"
 
 
+def queue_for(terms: MatchTerms) -> str:
+    return queue_of(terms.game, terms.mode, terms.seats)
+
+
 def invitation_of(code: str) -> str:
     """A code names no partition, so that a mistyped one still reaches a worker."""
     return f"{INVITATION}.0.{code.lower()}"
@@ -31,6 +38,31 @@ class EnterTicket(Command, frozen=True):
 class WithdrawTicket(Command, frozen=True):
     player: Actor
     entry: int
+
+
+class EnterParty(Command, frozen=True):
+    """`entry` is the party's version."""
+
+    party: StreamName
+    entry: Version
+    tickets: Annotated[tuple[Ticket, ...], Meta(min_length=2, max_length=MAX_TABLE_SEATS)]
+
+
+class WithdrawParty(Command, frozen=True):
+    party: StreamName
+    entry: Version
+
+
+class PartyEntered(Event, frozen=True):
+    """It replaces any older entry of the same party."""
+
+    party: str
+    entry: int
+    tickets: tuple[Ticket, ...]
+
+
+class PartyWithdrawn(Event, frozen=True):
+    party: str
 
 
 class TicketEntered(Event, frozen=True):
@@ -70,8 +102,8 @@ class InvitationClosed(Event, frozen=True):
     tickets: tuple[Ticket, ...]
 
 
-QUEUE_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket, Wake)
-QUEUE_EVENTS: tuple[type[Event], ...] = (TicketEntered, TicketWithdrawn, TicketsPaired, RoundScheduled)
+QUEUE_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket, EnterParty, WithdrawParty, Wake)
+QUEUE_EVENTS: tuple[type[Event], ...] = (TicketEntered, TicketWithdrawn, PartyEntered, PartyWithdrawn, TicketsPaired, RoundScheduled)
 INVITATION_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket)
 INVITATION_EVENTS: tuple[type[Event], ...] = (
     InvitationOpened,

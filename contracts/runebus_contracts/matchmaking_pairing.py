@@ -57,7 +57,7 @@ class ReportCreation(Command, frozen=True, omit_defaults=True):
 
 
 class ReportFinish(Command, frozen=True, omit_defaults=True):
-    """`left_early` has the seats that made the match no contest."""
+    """`left_early` has the seats that made the match no contest, and `left` those that a bot took over."""
 
     ranks: tuple[int, ...]
     reason: str
@@ -65,6 +65,8 @@ class ReportFinish(Command, frozen=True, omit_defaults=True):
     loot: tuple[int, ...]
     aborted: bool
     left_early: tuple[int, ...] = ()
+    teams: tuple[int, ...] = ()
+    left: tuple[int, ...] = ()
 
     @property
     def has_result(self) -> bool:

@@ -1,5 +1,6 @@
 """What every part of matchmaking passes around: a ticket, and the terms of the match that it asks for."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -8,17 +9,17 @@ from msgspec import Meta, Struct
 from runebus_contracts import players
 from runebus_contracts.ids import STREAM, StreamName, Token, Version, whole
 from runebus_contracts.ledger import MAX_AMOUNT
-from runebus_contracts.limits import MAX_TURN_SECONDS
+from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
 from runebus_contracts.match import MinTurns
 
 SERVICE = "matchmaking"
 
-MAX_TABLE_SEATS = 4
+MAX_TABLE_SEATS = 16
 MAX_ARENA = 1_000
 # Far beyond any real rating. OpenSkill overflows on a few times this.
 MAX_SKILL = 10**6
 
-_Player = Annotated[
+Player = Annotated[
     str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}", "a player such as player.0.x7"))
 ]
 # It becomes a part of its seat's actor.
@@ -28,6 +29,7 @@ _Bot = Annotated[
 _Rating = Annotated[int, Meta(ge=-MAX_SKILL, le=MAX_SKILL)]
 _Runes = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 _Time = Annotated[int, Meta(ge=0, le=2**52)]
+Team = Annotated[int, Meta(ge=0, le=MAX_SEATS)]
 
 Mode = Literal["casual", "ladder", "private", "bot"]
 Outcome = Literal["win", "loss", "draw", "aborted", "no_contest"]
@@ -46,6 +48,10 @@ class MatchmakingCode(StrEnum):
     NO_DECKS = "no_decks"
     UNKNOWN_BOT = "unknown_bot"
     LEFT_EARLY = "left_early"
+    NO_TEAMS = "no_teams"
+    IN_PARTY = "in_party"
+    NO_PARTY = "no_party"
+    NOT_LEADER = "not_leader"
 
     # Why a ticket was closed or returned. The album's, the wallet's and the match's codes appear too.
     CANCELLED = "cancelled"
@@ -55,6 +61,20 @@ class MatchmakingCode(StrEnum):
     INVITATION_FULL = "invitation_full"
     OPPONENT_UNAVAILABLE = "opponent_unavailable"
     PAIRING_TIMED_OUT = "pairing_timed_out"
+    UNKNOWN_TEAM = "unknown_team"
+    TEAM_FULL = "team_full"
+    PARTY_TOO_SMALL = "party_too_small"
+    PARTY_TOO_LARGE = "party_too_large"
+    PARTY_STOPPED = "party_stopped"
+    OTHER_QUEUE = "other_queue"
+
+    # Why a player isn't in a party
+    UNKNOWN_PARTY = "unknown_party"
+    PARTY_FULL = "party_full"
+    PARTY_SEARCHING = "party_searching"
+    LEFT_PARTY = "left_party"
+    REMOVED_FROM_PARTY = "removed_from_party"
+    PARTY_EXPIRED = "party_expired"
 
     # Between the service's own parts, and for operators
     STALE_TICKET = "stale_ticket"
@@ -76,7 +96,10 @@ NO_CHANGE = Skill(0, 0)
 
 
 class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """`bots` take the last seats. A ladder match has `min_turns`, unless 0.1.0 issued its ticket."""
+    """`bots` take `bot_seats`, or else the last seats. `teams` has each seat's team, if the game has teams.
+
+    A ladder match has `min_turns`, unless 0.1.0 issued its ticket.
+    """
 
     game: Token
     mode: Mode
@@ -86,16 +109,35 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     setup: dict[str, Any] | None = None
     bots: tuple[_Bot, ...] = ()
     min_turns: MinTurns | None = None
+    teams: tuple[Team, ...] = ()
+    bot_seats: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.teams and len(self.teams) != self.seats:
+            raise ValueError("`teams` has a team for each seat")
+        if self.bot_seats and not (
+            len(self.bots) == len(self.bot_seats) == len(set(self.bot_seats) & set(range(self.seats)))
+        ):
+            raise ValueError("`bot_seats` has another seat for each bot")
+
+    def bots_by_seat(self) -> tuple[str | None, ...]:
+        places = self.bot_seats or range(self.seats - len(self.bots), self.seats)
+        return tuple(map(dict(zip(places, self.bots, strict=True)).get, range(self.seats)))
+
+    def actors(self, people: Sequence[str]) -> tuple[str, ...]:
+        """Who sits in each seat, given the players in the order of their seats."""
+        rest = iter(people)
+        return tuple(f"bot.{bot}.{seat}" if bot else next(rest) for seat, bot in enumerate(self.bots_by_seat()))
 
 
 class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """A player's place in a `lobby`, which is a queue or an invitation.
+    """A player's place in a `lobby`, which is a queue, an invitation or a party.
 
     `entry` is the profile's version when the ticket was last sent there, and one entry gives at most one
     match. `since` stays the same when a ticket is returned. An invitation's guest has no `terms`.
     """
 
-    player: _Player
+    player: Player
     entry: Version
     lobby: StreamName
     since: _Time
@@ -112,7 +154,9 @@ class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_f
     avoid_until: _Time = 0
     # For a rematch: the match, and all its players in their new order.
     rematch_of: StreamName | None = None
-    party: tuple[_Player, ...] = ()
+    party: tuple[Player, ...] = ()
     # Whether a pairing has given it back, and how often that was because the match was refused.
     returned: bool = False
     refusals: int = 0
+    # In an invitation, the team that the player has chosen.
+    team: Team | None = None

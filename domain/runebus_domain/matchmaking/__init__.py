@@ -1,10 +1,15 @@
-"""The rules of matchmaking: profiles and their tickets, queues, invitations, pairings and achievements."""
+"""The rules of matchmaking: profiles and their tickets, lobbies, parties, pairings and achievements."""
 
 from runebus_domain.matchmaking.lobby.invitation import INVITATION, Invitation, InvitationView
 from runebus_domain.matchmaking.lobby.invitation import redact as redact_invitation
 from runebus_domain.matchmaking.lobby.invitation import view as invitation_view
 from runebus_domain.matchmaking.lobby.queue import QUEUE
 from runebus_domain.matchmaking.pairing.decider import PAIRING, pairing_decider
+from runebus_domain.matchmaking.party.check import Parties
+from runebus_domain.matchmaking.party.decider import PARTY
+from runebus_domain.matchmaking.party.viewer import PartyView
+from runebus_domain.matchmaking.party.viewer import redact as redact_party
+from runebus_domain.matchmaking.party.viewer import view as party_view
 from runebus_domain.matchmaking.payouts import Payouts
 from runebus_domain.matchmaking.profile.decider import PROFILE, profile_decider
 from runebus_domain.matchmaking.profile.state import Profile
@@ -17,10 +22,13 @@ __all__ = [
     "INVITATION",
     "NAME",
     "PAIRING",
+    "PARTY",
     "PROFILE",
     "QUEUE",
     "Invitation",
     "InvitationView",
+    "Parties",
+    "PartyView",
     "Payouts",
     "Profile",
     "ProfileView",
@@ -30,9 +38,11 @@ __all__ = [
     "content_folders",
     "invitation_view",
     "pairing_decider",
+    "party_view",
     "profile_decider",
     "public_view",
     "redact",
     "redact_invitation",
+    "redact_party",
     "view",
 ]

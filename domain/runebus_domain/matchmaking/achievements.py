@@ -4,17 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from runebus_contracts.match import MatchCreated
+from runebus_contracts.match import MatchCreated, MatchSeatTakenOver, outcome_of
 from runebus_contracts.record import Record
-from runebus_domain.matchmaking.standing import outcome_of
+from runebus_domain.kernel import events_in
 from runebus_domain.matchmaking.terms import Achievement
 
 
 class Deeds:
-    """Give it a match's records in order. A move counts once, unless it ends up undone."""
+    """Give it a match's records in order. A move counts once, unless it ends up undone.
+
+    A player whose seat a bot took over earns nothing by the match.
+    """
 
     def __init__(self, created: MatchCreated, achievements: Mapping[str, Achievement]) -> None:
         self._seats = created.seats
+        self._teams = created.teams or range(len(created.seats))
+        self._left: set[int] = set()
         self._by_event: defaultdict[str, list[tuple[str, Achievement]]] = defaultdict(list)
         for name, achievement in achievements.items():
             if achievement.game in (None, created.game) and created.mode in achievement.modes:
@@ -23,6 +28,7 @@ class Deeds:
         self._undone: set[int] = set()
 
     def see(self, record: Record) -> None:
+        self._left.update(event.seat for event in events_in(record, MatchSeatTakenOver))
         if record.undoes is not None:
             self._undone.add(record.undoes)
         elif record.redoes is not None:
@@ -35,7 +41,8 @@ class Deeds:
         for version, deeds in self._moves.items():
             if version not in self._undone:
                 for (seat, name), count in deeds.items():
-                    totals[self._seats[seat]][name] += count
+                    if seat not in self._left:
+                        totals[self._seats[seat]][name] += count
         return {actor: dict(counts) for actor, counts in totals.items()}
 
     def _deeds(self, events: Iterable[Mapping[str, Any]], actor: str) -> Iterable[tuple[int, str]]:
@@ -50,12 +57,16 @@ class Deeds:
         seats = range(len(self._seats))
         if achievement.seat is not None:
             named = _at(item, achievement.seat)
-            wants_named = achievement.credit == "seat"
-            return [seat for seat in seats if named in seats and (seat == named) == wants_named]
+            if named not in seats:
+                return []
+            team, wants_team = self._teams[int(named)], achievement.credit == "team"
+            if achievement.credit == "seat":
+                return [int(named)]
+            return [seat for seat in seats if (self._teams[seat] == team) == wants_team]
         if achievement.credit == "winner":
             ranks = _at(item, "ranks")
             has_ranks = isinstance(ranks, list) and len(ranks) == len(seats)
-            return [seat for seat in seats if has_ranks and outcome_of(ranks, seat) == "win"]
+            return [seat for seat in seats if has_ranks and outcome_of(ranks, self._teams, seat) == "win"]
         return [seat for seat in seats if achievement.credit == "everyone" or self._seats[seat] == actor]
 
 

@@ -1,4 +1,4 @@
-"""How the other streams' records reach lobbies, pairings and profiles. pairing/orders.py has the way out."""
+"""How the other streams' records reach lobbies, parties, pairings and profiles. See also pairing/orders.py."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, TypeVar
@@ -8,6 +8,7 @@ import msgspec
 from runebus_contracts import gacha, ledger, match, matchmaking
 from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts import matchmaking_pairing as pairings
+from runebus_contracts import matchmaking_parties as parties
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_tickets import SERVICE, MatchmakingCode, Ticket
 from runebus_contracts.messages import Command, Event, type_name
@@ -27,7 +28,11 @@ _PROFILE_EVENTS = (
     matchmaking.TicketClaimed,
     matchmaking.ClaimDeclined,
     matchmaking.ResultRecorded,
+    matchmaking.TicketMatched,
+    matchmaking.PartyRequested,
+    matchmaking.PartyLeft,
 )
+_PARTY_EVENTS = (parties.MemberJoined, parties.MemberLeft, parties.PartyQueued, parties.SearchEnded)
 _LOBBY_EVENTS = (lobbies.TicketsPaired, lobbies.InvitationClosed)
 _ALBUM_EVENTS = (gacha.DeckCopied, gacha.DeckCopyDeclined)
 _WALLET_EVENTS = (
@@ -46,10 +51,10 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
         match event:
             case matchmaking.TicketIssued(ticket) | matchmaking.TicketReturned(ticket):
                 yield SendCommand(ticket.lobby, lobbies.EnterTicket(ticket))
-                yield from _tell_party(ticket, wanted=True)
+                yield from _tell_rematch(ticket, wanted=True)
             case matchmaking.TicketClosed(ticket):
                 yield SendCommand(ticket.lobby, lobbies.WithdrawTicket(player, ticket.entry))
-                yield from _tell_party(ticket, wanted=False)
+                yield from _tell_rematch(ticket, wanted=False)
             case matchmaking.TicketClaimed():
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player))
             case matchmaking.ClaimDeclined():
@@ -59,19 +64,55 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                 yield from _report(
                     event.match, pairings.ReportStep("recording", player, event.trophies_change)
                 )
+            case matchmaking.TicketMatched() if event.party is not None:
+                yield SendCommand(event.party, parties.NoteMatch(player, event.entry))
+            case matchmaking.PartyRequested():
+                yield SendCommand(event.party, parties.AddMember(player, event.entry, event.founds))
+            case matchmaking.PartyLeft():
+                yield SendCommand(event.party, parties.DropMember(player, event.entry))
 
 
-def _tell_party(ticket: Ticket, *, wanted: bool) -> Iterator[SendCommand]:
+def _tell_rematch(ticket: Ticket, *, wanted: bool) -> Iterator[SendCommand]:
     for other in ticket.party:
         if other != ticket.player and ticket.rematch_of is not None:
             note = matchmaking.NoteRematch(ticket.rematch_of, ticket.player, wanted)
             yield SendCommand(stream_of(other, matchmaking.KIND), note)
 
 
-def from_lobby(record: Record) -> Iterator[SendCommand]:
+def from_party(record: Record) -> Iterator[SendCommand]:
+    yield from _turned_away(record)
+    for add, error in _refused(record, parties.AddMember):
+        yield _tell_member(add.player, add.entry, error)
+    for event in events_in(record, *_PARTY_EVENTS):
+        match event:
+            case parties.MemberJoined():
+                yield _tell_member(event.player, event.entry, None)
+            case parties.MemberLeft():
+                yield _tell_member(event.player, event.entry, Refusal(event.code, event.message))
+            case parties.PartyQueued():
+                yield SendCommand(event.queue, lobbies.EnterParty(record.stream, event.entry, event.tickets))
+            case parties.SearchEnded():
+                if event.queue is not None:
+                    yield SendCommand(event.queue, lobbies.WithdrawParty(record.stream, event.entry))
+                cause = Refusal(MatchmakingCode.PARTY_STOPPED, event.message)
+                yield from (_turn_away(ticket, cause) for ticket in event.tickets)
+
+
+def _tell_member(player: str, entry: int, fault: Refusal | None) -> SendCommand:
+    return SendCommand(stream_of(player, matchmaking.KIND), matchmaking.NoteMembership(entry, fault))
+
+
+def _turned_away(record: Record) -> Iterator[SendCommand]:
+    if record.error is None or record.error.code == MatchmakingCode.STALE_TICKET:
+        return
     for enter, error in _refused(record, lobbies.EnterTicket):
-        if error.code != MatchmakingCode.STALE_TICKET:
-            yield _turn_away(enter.ticket, error)
+        yield _turn_away(enter.ticket, error)
+    for party, error in _refused(record, lobbies.EnterParty):
+        yield from (_turn_away(ticket, error) for ticket in party.tickets)
+
+
+def from_lobby(record: Record) -> Iterator[SendCommand]:
+    yield from _turned_away(record)
     for event in events_in(record, *_LOBBY_EVENTS):
         if isinstance(event, lobbies.TicketsPaired):
             yield SendCommand(event.pairing, pairings.StartPairing(event.terms, event.tickets))
@@ -133,9 +174,8 @@ def from_match(record: Record) -> Iterator[SendCommand]:
             case match.MatchAbandoned():
                 left_early = event.seats
             case match.MatchFinished(ranks, reason, payouts, loot):
-                yield from _report(
-                    record.stream, pairings.ReportFinish(ranks, reason, payouts, loot, aborted, left_early)
-                )
+                finish = pairings.ReportFinish(ranks, reason, payouts, loot, aborted, left_early, event.teams, event.left)
+                yield from _report(record.stream, finish)
 
 
 def _refusal_of(record: Record, command: type[Command]) -> Refusal | None:
@@ -168,6 +208,7 @@ REACTIONS: dict[str, Reaction] = {
     matchmaking.KIND: Reaction(from_profile, _PROFILE_EVENTS, refusals=False),
     lobbies.QUEUE: Reaction(from_lobby, _LOBBY_EVENTS, refusals=True),
     lobbies.INVITATION: Reaction(from_lobby, _LOBBY_EVENTS, refusals=True),
+    parties.KIND: Reaction(from_party, _PARTY_EVENTS, refusals=True),
     pairings.KIND: Reaction(orders, pairings.EVENTS, refusals=False),
     gacha.KIND: Reaction(from_album, _ALBUM_EVENTS, refusals=True),
     ledger.KIND: Reaction(from_wallet, _WALLET_EVENTS, refusals=True),

@@ -20,6 +20,7 @@ class Settlements:
         self._pairings: dict[str, tuple[Pairing, int]] = {}
         self._created: set[str] = set()
         self._finished: dict[str, int] = {}
+        self._outcomes: dict[str, tuple[match.SeatOutcome, ...]] = {}
         # By match and player.
         self._results: dict[tuple[str, str], tuple[int, int]] = {}
         self._voided: set[tuple[str, str]] = set()
@@ -46,6 +47,7 @@ class Settlements:
                 self._created.add(stream)
             elif isinstance(event, match.MatchFinished) and stream in self._created:
                 self._finished[stream] = change.at
+                self._outcomes[stream] = match.outcomes_of(event)
 
     def _see_result(
         self, profile: str, change: Change, event: matchmaking.ResultRecorded | matchmaking.ResultVoided
@@ -81,7 +83,10 @@ class Settlements:
         elif pairing.step == "playing" and self._finished.get(name, settled_before) < settled_before:
             yield f"it is stuck: {name} has finished, and isn't settled"
         elif pairing.step == "settled":
+            outcomes = dict(zip(pairing.seats, self._outcomes.get(name, ()), strict=False))
             for player, result in pairing.results.items():
+                if (outcome := outcomes.get(player, result.outcome)) != result.outcome:
+                    yield f"{player} has a {result.outcome}, and the match gives a {outcome}"
                 owed = pairing.payouts.get(player, 0) + result.loot
                 if (paid := self._paid[name, player]) != owed:
                     yield f"{player} was paid {paid:,} runes, and not {owed:,}"

@@ -1,11 +1,11 @@
-"""A player's standing in one game, and the sums behind it: outcomes, trophies, arenas and skill."""
+"""A player's standing in one game, and the sums behind it: trophies, arenas and skill."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, Mode, Outcome, Skill
-from runebus_domain.kernel import Arena
+from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, NO_CHANGE, Mode, Skill
+from runebus_domain.kernel import Arena, seats_by_team
 
 SCALE = 1_000
 LEAST_SIGMA = 100
@@ -27,12 +27,6 @@ class Standing(Struct, frozen=True):
         return self.ladder_skill if mode == "ladder" else self.casual_skill
 
 
-def outcome_of(ranks: Sequence[int], seat: int) -> Outcome:
-    if ranks[seat] > min(ranks):
-        return "loss"
-    return "win" if ranks.count(ranks[seat]) == 1 else "draw"
-
-
 def arena_number(arenas: Sequence[Arena], trophies: int) -> int:
     """How many of the arenas have been reached."""
     return sum(arena.trophies <= trophies for arena in arenas)
@@ -42,17 +36,36 @@ def checkpoint_at(arenas: Sequence[Arena], trophies: int) -> int:
     return max((each.trophies for each in arenas if each.checkpoint and each.trophies <= trophies), default=0)
 
 
-def skill_changes(skills: Sequence[Skill], ranks: Sequence[int]) -> list[Skill]:
-    """Changes and not new ratings, because a player may have finished another match meanwhile."""
+def skill_changes(
+    skills: Sequence[Skill], ranks: Sequence[int], teams: Sequence[int] = (), left: Sequence[int] = ()
+) -> list[Skill]:
+    """Changes and not new ratings, because a player may have finished another match meanwhile.
+
+    A seat that `left` is rated as if its team had come last.
+    """
+    sides = seats_by_team(teams, len(ranks))
+    if len(sides) == 1:
+        return [NO_CHANGE] * len(ranks)
+    places = [min(ranks[seat] for seat in side) for side in sides]
+    changes = _rated(skills, sides, places)
+    for team, side in enumerate(sides):
+        if leavers := [seat for seat in side if seat in left]:
+            as_last = _rated(skills, sides, [*places[:team], max(places) + 1, *places[team + 1 :]])
+            changes.update({seat: as_last[seat] for seat in leavers})
+    return [changes[seat] for seat in range(len(ranks))]
+
+
+def _rated(skills: Sequence[Skill], sides: Sequence[Sequence[int]], places: Sequence[int]) -> dict[int, Skill]:
     from openskill.models import PlackettLuce  # Slow to import, and only a settlement needs it.
 
     # Its defaults, named so that a later openskill can't make `audit` differ.
     model = PlackettLuce(beta=25 / 6, kappa=0.0001, tau=25 / 300)
-    teams = [[model.rating(skill.mu / SCALE, skill.sigma / SCALE)] for skill in skills]
-    return [
-        _bounded(round(new.mu * SCALE) - old.mu, round(new.sigma * SCALE) - old.sigma)
-        for old, (new,) in zip(skills, model.rate(teams, ranks=list(ranks)), strict=True)
-    ]
+    before = [[model.rating(skills[seat].mu / SCALE, skills[seat].sigma / SCALE) for seat in side] for side in sides]
+    return {
+        seat: _bounded(round(new.mu * SCALE) - skills[seat].mu, round(new.sigma * SCALE) - skills[seat].sigma)
+        for side, after in zip(sides, model.rate(before, ranks=list(places)), strict=True)
+        for seat, new in zip(side, after, strict=True)
+    }
 
 
 def shifted(skill: Skill, change: Skill, sign: int = 1) -> Skill:

@@ -75,7 +75,7 @@ class Achievement(_Data, frozen=True):
     name: _Words
     text: _Words
     event: Token
-    credit: Literal["actor", "seat", "others", "winner", "everyone"]
+    credit: Literal["actor", "seat", "team", "others", "winner", "everyone"]
     game: Token | None = None
     modes: tuple[Mode, ...] = ("casual", "ladder", "private", "bot")
     each: _Words | None = None
@@ -85,8 +85,8 @@ class Achievement(_Data, frozen=True):
     scope: Literal["career", "match"] = "career"
 
     def __post_init__(self) -> None:
-        if (self.seat is not None) != (self.credit in ("seat", "others")):
-            raise ValueError('`seat` goes with the credit "seat" or "others", and with no other')
+        if (self.seat is not None) != (self.credit in ("seat", "team", "others")):
+            raise ValueError('`seat` goes with the credit "seat", "team" or "others", and with no other')
 
 
 class MatchmakingContent(_Data, frozen=True):

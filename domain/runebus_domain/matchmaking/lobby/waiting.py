@@ -1,12 +1,17 @@
-"""The tickets in a queue, at most one for each player, in order of age and in order of arena and skill."""
+"""The tickets in a queue, at most one for each player, in order of age and in order of arena and skill.
+
+A party waits as one ticket that stands for all its members. It has the party's stream as its `player`.
+"""
 
 import struct
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 from rpds import HashTrieMap
 
-from runebus_contracts.matchmaking_tickets import Ticket
+from runebus_contracts.matchmaking_lobbies import PartyEntered
+from runebus_contracts.matchmaking_tickets import Skill, Ticket
 from runebus_domain.matchmaking.lobby.ordered import Ordered
 
 # A key is arena, skill, age and player, packed so that bytes sort as they would. In a long queue, comparing
@@ -35,18 +40,44 @@ def _place_by_age(ticket: Ticket) -> bytes:
     return skill_key(0, 0, ticket.since, ticket.player)
 
 
+def _as_one(party: PartyEntered) -> Ticket:
+    tickets = party.tickets
+    return replace(
+        tickets[0],
+        player=party.party,
+        # The wait for a member to get ready widens no window.
+        since=max(ticket.since for ticket in tickets),
+        skill=Skill(sum(ticket.skill.mu for ticket in tickets) // len(tickets), 0),
+        arena=max(ticket.arena for ticket in tickets),
+        filler=tickets[0].filler if all(ticket.filler for ticket in tickets) else None,
+    )
+
+
 class Waiting(Struct, frozen=True):
+    """`players` counts each member of a party."""
+
     tickets: "HashTrieMap[str, Ticket]"
     by_age: Ordered
     by_skill: Ordered
+    parties: "HashTrieMap[str, PartyEntered]"
+    players: int
 
     @classmethod
-    def of(cls, tickets: Sequence[Ticket]) -> "Waiting":
+    def of(cls, tickets: Sequence[Ticket], parties: Sequence[PartyEntered] = ()) -> "Waiting":
+        players = len(tickets) + sum(len(party.tickets) for party in parties)
+        tickets = [*tickets, *map(_as_one, parties)]
         return cls(
             HashTrieMap({ticket.player: ticket for ticket in tickets}),
             Ordered.of(map(_place_by_age, tickets)),
             Ordered.of(map(place_by_skill, tickets)),
+            HashTrieMap({party.party: party for party in parties}),
+            players,
         )
+
+    def members(self, ticket: Ticket) -> Sequence[Ticket]:
+        """The players' own tickets that a waiting one stands for."""
+        party = self.parties.get(ticket.player)
+        return party.tickets if party else (ticket,)
 
     def oldest_first(self) -> Iterator[Ticket]:
         return (self.tickets[player_in(key)] for key in self.by_age)
@@ -57,12 +88,22 @@ class Waiting(Struct, frozen=True):
             rest.tickets.insert(ticket.player, ticket),
             rest.by_age.add(_place_by_age(ticket)),
             rest.by_skill.add(place_by_skill(ticket)),
+            rest.parties,
+            rest.players + 1,
         )
+
+    def adding_party(self, party: PartyEntered) -> "Waiting":
+        added = self.adding(_as_one(party))
+        players = added.players + len(party.tickets) - 1
+        return replace(added, parties=added.parties.insert(party.party, party), players=players)
 
     def without(self, player: str) -> "Waiting":
         ticket = self.tickets[player]
+        party = self.parties.get(player) if self.players > len(self.tickets) else None
         return Waiting(
             self.tickets.remove(player),
             self.by_age.remove(_place_by_age(ticket)),
             self.by_skill.remove(place_by_skill(ticket)),
+            self.parties.remove(player) if party else self.parties,
+            self.players - (len(party.tickets) if party else 1),
         )

@@ -30,7 +30,8 @@ def decide(
                 return [opening.refused(pairing, command.fault, context)]
             return [messages.PlayersSeated(pairing.terms, pairing.seats, pairing.players, pairing.stake)]
         case messages.ReportFinish() if pairing.step == "playing":
-            if {len(command.ranks), len(command.payouts), len(command.loot)} != {len(pairing.seats)}:
+            by_seat = (command.ranks, command.payouts, command.loot, command.teams or command.ranks)
+            if set(map(len, by_seat)) != {len(pairing.seats)}:
                 return Refusal(Code.BAD_SEATS, "a finish needs a rank, a payout and a loot for each seat")
             return settling.on_finish(pairing, command, context)
         case messages.VoidMatch():

@@ -17,6 +17,7 @@ from runebus_domain.matchmaking.pairing.state import Pairing
 from runebus_domain.matchmaking.terms import current_terms, game_content
 
 _OPPONENT_FAILED = Refusal(MatchmakingCode.OPPONENT_UNAVAILABLE, "an opponent couldn't start the match")
+_PLAYER_FAILED = Refusal(MatchmakingCode.OPPONENT_UNAVAILABLE, "another player couldn't start the match")
 _TIMED_OUT = Refusal(MatchmakingCode.PAIRING_TIMED_OUT, "the match couldn't be set up in time")
 
 
@@ -79,7 +80,7 @@ def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
         turn_seconds=terms.turn_seconds,
         mode=terms.mode,
         pairing=context.stream,
-        bots=(*(None for _ in pairing.tickets), *terms.bots) if terms.bots else (),
+        bots=terms.bots_by_seat() if terms.bots else (),
         start_by=deadline,
         min_turns=terms.min_turns or 0,
     )
@@ -95,7 +96,7 @@ def time_out(pairing: Pairing, context: Context) -> Event:
 
 
 def blame(pairing: Pairing, faults: Mapping[str, Refusal], context: Context) -> Event:
-    return _fail(pairing, faults, "wait", _OPPONENT_FAILED, context)
+    return _fail(pairing, faults, "wait", _PLAYER_FAILED if pairing.terms.teams else _OPPONENT_FAILED, context)
 
 
 def refused(pairing: Pairing, fault: Refusal, context: Context) -> Event:

@@ -3,12 +3,13 @@
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ledger import MAX_AMOUNT
+from runebus_contracts.match import outcome_of
 from runebus_contracts.matchmaking import RecordResult, VoidResult
 from runebus_contracts.matchmaking_tickets import NO_CHANGE, MatchmakingCode, Outcome
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, acting_operator
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
-from runebus_domain.matchmaking.standing import outcome_of, skill_changes
+from runebus_domain.matchmaking.standing import skill_changes
 
 
 def on_finish(pairing: Pairing, finish: messages.ReportFinish, context: Context) -> list[Event]:
@@ -49,7 +50,7 @@ def _results(pairing: Pairing, context: Context) -> Event:
     # Friends and bots could be told to lose.
     moves_skill = terms.mode in ("casual", "ladder") and not terms.bots and finish.has_result
     skills = [ticket.skill for ticket in pairing.tickets]
-    changes = skill_changes(skills, finish.ranks) if moves_skill else [NO_CHANGE] * len(skills)
+    changes = skill_changes(skills, finish.ranks, finish.teams, finish.left) if moves_skill else None
     return messages.ResultsOrdered(
         {
             player: RecordResult(
@@ -59,17 +60,20 @@ def _results(pairing: Pairing, context: Context) -> Event:
                 outcome=_outcome(finish, seat),
                 runes=pairing.payouts.get(player, pairing.stake) - pairing.stake,
                 loot=pairing.amounts.get(player, 0),
-                skill=changes[seat],
+                skill=changes[seat] if changes else NO_CHANGE,
                 left_early=seat in finish.left_early,
+                teams=finish.teams,
+                taken_over=seat in finish.left,
             )
-            for seat, player in enumerate(pairing.players)
+            for seat, player in enumerate(pairing.seats)
+            if player in pairing.players
         }
     )
 
 
 def _outcome(finish: messages.ReportFinish, seat: int) -> Outcome:
     if finish.has_result:
-        return outcome_of(finish.ranks, seat)
+        return outcome_of(finish.ranks, finish.teams, seat)
     return "aborted" if finish.aborted else "no_contest"
 
 

@@ -38,8 +38,7 @@ class Pairing(Struct, frozen=True):
 
     @property
     def seats(self) -> tuple[str, ...]:
-        bots = enumerate(self.terms.bots, len(self.tickets))
-        return (*self.players, *(f"bot.{name}.{seat}" for seat, name in bots))
+        return self.terms.actors(self.players)
 
 
 def evolve(pairing: Pairing | None, event: Event) -> Pairing:

@@ -6,7 +6,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, OwnedDecider
-from runebus_domain.matchmaking.profile import requests, results, status, tickets
+from runebus_domain.matchmaking.profile import parties, requests, results, status, tickets
 from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
 from runebus_domain.matchmaking.terms import Games
 
@@ -48,6 +48,12 @@ def _decide(
             return results.note_rematch(profile, command)
         case messages.CountDeeds():
             return results.count_deeds(profile, command, context)
+        case messages.CreateParty() | messages.JoinParty():
+            return status.why_barred(profile) or parties.request(profile, command, context)
+        case messages.LeaveParty():
+            return parties.leave(profile) or parties.NO_PARTY
+        case messages.NoteMembership():
+            return parties.note(profile, command)
         case messages.ConfirmAccount():
             return [messages.AccountConfirmed(command.named)]
     return status.why_barred(profile) or requests.request(games, has_albums, profile, command, context)

@@ -1,6 +1,5 @@
 """The five ways to ask for a match. Each gives a ticket."""
 
-import re
 from typing import Any, TypeAlias
 
 import msgspec
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gacha import STARTER_DECK
-from runebus_contracts.matchmaking_lobbies import INVITATION, invitation_of, queue_of
+from runebus_contracts.matchmaking_lobbies import INVITATION, invitation_of, queue_for
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchmakingCode, MatchTerms, Mode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of
@@ -19,13 +18,17 @@ from runebus_domain.kernel import (
     Context,
     Dice,
     bots_of,
-    names,
     read_options,
     seats_wanted,
+    teams_of,
     unknown_game,
 )
+from runebus_domain.matchmaking.lobby.invitation import why_not_on_team
+from runebus_domain.matchmaking.lobby.teams import moved_up
+from runebus_domain.matchmaking.profile.codes import new_code, read_code
 from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_wait
-from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.profile.parties import NO_PARTY
+from runebus_domain.matchmaking.profile.state import Profile, Seating
 from runebus_domain.matchmaking.standing import arena_number
 from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_terms, game_content
 
@@ -33,8 +36,6 @@ Request: TypeAlias = (
     messages.JoinQueue | messages.Invite | messages.AcceptInvitation | messages.PlayBot | messages.Rematch
 )
 
-# No two of these look alike.
-CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 # The options that a pairing fills in.
 CLOSED_OPTIONS = ("decks", "stake")
 
@@ -54,12 +55,9 @@ def request(
     code: str | None = None
     ticket: Ticket | Refusal
     if isinstance(command, messages.AcceptInvitation):
-        code = re.sub("[ -]", "", names.folded(command.code))
-        if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
-            return Refusal(
-                Code.BAD_COMMAND, f"an invitation's code has {messages.CODE_LENGTH} letters and digits"
-            )
-        ticket = replace(blank, lobby=invitation_of(code))
+        if isinstance(typed := read_code(command.code, "an invitation"), Refusal):
+            return typed
+        code, ticket = typed, replace(blank, lobby=invitation_of(typed), team=command.team)
     elif isinstance(command, messages.Rematch):
         ticket = _rematch(profile, command, blank, has_albums)
     elif (game := games.get(command.game)) is None:
@@ -71,8 +69,7 @@ def request(
             blank = replace(blank, deck=command.deck or STARTER_DECK)
         ticket = _join(game, profile, command, blank, context)
     elif isinstance(command, messages.Invite):
-        dice = Dice(context.sources.entropy())
-        code = "".join(dice.pick(CODE_LETTERS, "code", place) for place in range(messages.CODE_LENGTH))
+        code = new_code(context)
         ticket = _invite(game, command, replace(blank, lobby=invitation_of(code)), context)
     else:
         ticket = _play_bot(game, command, blank, context)
@@ -103,13 +100,23 @@ def _terms(
     seats = seats or max(seats_wanted(game, setup), fewest)
     if not fewest <= seats <= most:
         wanted = f"{fewest} to {most}" if fewest < most else str(fewest)
-        cause = f"takes {wanted} seats, not {seats}" if fewest <= most else "has no table of 2 to 4 seats"
+        cause = f"takes {wanted} seats, not {seats}" if fewest <= most else f"has no table of 2 to {MAX_TABLE_SEATS} seats"
         return Refusal(Code.BAD_SEATS, f"{game.name} {cause}")
+    if isinstance(teams := _teams(game, seats, context), Refusal):
+        return teams
     # Where seats share one history, a stranger could undo every step that went against them.
     undo = mode in ("private", "bot") or not game.undo.shared
     return MatchTerms(
-        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, _tidy(game, setup)
+        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, _tidy(game, setup), teams=teams
     )
+
+
+def _teams(game: AnyGame, seats: int, context: Context) -> tuple[int, ...] | Refusal:
+    """For `audit`, those that the ticket had: the game's rules may have changed since."""
+    for event in context.stored:
+        if isinstance(event, messages.TicketIssued) and event.ticket.terms:
+            return event.ticket.terms.teams
+    return teams_of(game, seats)
 
 
 def _tidy(game: AnyGame, setup: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -128,7 +135,9 @@ def _join(
     if isinstance(terms, Refusal):
         return terms
     standing = profile.standing(game.name)
-    lobby = queue_of(game.name, terms.mode, terms.seats)
+    lobby = _party_lobby(profile, terms) if command.party else queue_for(terms)
+    if isinstance(lobby, Refusal):
+        return lobby
     ticket = replace(blank, lobby=lobby, terms=terms, skill=standing.skill(terms.mode))
     if (command.bid or command.max_stake) and not (terms.mode == "ladder" and game.stakes):
         return Refusal(MatchmakingCode.BAD_BID, f"no runes are staked in {game.name}'s {terms.mode} queue")
@@ -170,6 +179,16 @@ def _join(
     return replace(ticket, bid=bid, max_stake=max_stake)
 
 
+def _party_lobby(profile: Profile, terms: MatchTerms) -> str | Refusal:
+    if profile.party is None or not profile.party.joined:
+        return NO_PARTY
+    # Friends who could choose to be opponents could feed each other.
+    if not terms.teams:
+        cause = f"{terms.game} has no teams at {terms.seats} seats; invite your party to a private match instead"
+        return Refusal(MatchmakingCode.NO_TEAMS, cause)
+    return profile.party.party
+
+
 def _is_from_before_fair_play(context: Context) -> bool:
     """Whether `audit` is deciding a ladder ticket of 0.1.0 again."""
     issued = (event.ticket.terms for event in context.stored if isinstance(event, messages.TicketIssued))
@@ -183,7 +202,8 @@ def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Con
     if len(command.bots) > terms.seats - 2:
         return Refusal(Code.BAD_SEATS, f"with those bots, {terms.seats} seats leave none for a guest")
     terms = replace(terms, turn_seconds=command.turn_seconds or terms.turn_seconds, undo=command.undo)
-    return _with_bots(game, blank, terms, command.bots)
+    blank = replace(blank, team=next(iter(terms.teams), None) if command.team is None else command.team)
+    return why_not_on_team({}, blank, terms) or _with_bots(game, blank, terms, command.bots)
 
 
 def _play_bot(game: AnyGame, command: messages.PlayBot, blank: Ticket, context: Context) -> Ticket | Refusal:
@@ -210,13 +230,25 @@ def _rematch(
     if (last := profile.recent.get(match)) is None:
         cause = f"a rematch is for one of your last {messages.RECENT_MATCHES} finished matches"
         return Refusal(Code.UNKNOWN_MATCH, cause)
-    players = last.seats[: len(last.seats) - len(last.terms.bots)]
+    terms, players = _moved_up(last)
     return replace(
         blank,
         # All its players arrive at the same invitation, whoever asks first.
         lobby=f"{INVITATION}.{match.partition('.')[2]}",
-        terms=replace(last.terms, mode="private" if len(players) > 1 else "bot", min_turns=None),
+        terms=replace(terms, mode="private" if len(players) > 1 else "bot", min_turns=None),
         deck=(command.deck or last.deck) if has_albums else None,
         rematch_of=match,
-        party=(*players[1:], players[0]),
+        party=players,
     )
+
+
+def _moved_up(last: Seating) -> tuple[MatchTerms, tuple[str, ...]]:
+    """The terms, and the players in their new order. Without teams, the bots keep the last seats."""
+    terms = last.terms
+    seats = list(zip(last.seats, terms.bots_by_seat(), strict=False))
+    if not terms.teams:
+        return terms, tuple(moved_up([actor for actor, bot in seats if bot is None], ()))
+    seats = moved_up(seats, terms.teams)
+    bots = {seat: bot for seat, (_, bot) in enumerate(seats) if bot}
+    terms = replace(terms, bots=tuple(bots.values()), bot_seats=tuple(bots))
+    return terms, tuple(actor for actor, bot in seats if bot is None)

@@ -46,6 +46,8 @@ def record(
             skill=shifted(standing.skill(mode), command.skill),
             version=context.version + 1,
             previous=profile.last_result,
+            teams=command.teams,
+            taken_over=command.taken_over,
         ),
         *penalties,
     ]

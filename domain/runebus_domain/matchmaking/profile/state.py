@@ -1,6 +1,6 @@
 """A profile's state. Its history is in its stream, where each result names the one before."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -35,6 +35,15 @@ class Seating(Struct, frozen=True):
     rematch_wanted_by: tuple[str, ...] = ()
 
 
+class Membership(Struct, frozen=True):
+    """`party` is its stream. The player can read that once it has let them in, and they have `joined`."""
+
+    party: str
+    code: str
+    entry: int
+    joined: bool = False
+
+
 class Profile(Struct, frozen=True):
     """`closed` is why the last ticket gave no match. `met` counts ladder opponents on `met_day`."""
 
@@ -53,6 +62,7 @@ class Profile(Struct, frozen=True):
     ladder_wait: messages.LadderWaitSet | None = None
     staked_matches: int = 0
     status: Status = "active"
+    party: Membership | None = None
 
     def standing(self, game: str) -> Standing:
         return self.standings.get(game) or Standing()
@@ -90,6 +100,12 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return _with_result(replace(profile, voided=(*profile.voided, event.match)), event, -1)
         case messages.RematchNoted():
             return _with_rematch(profile, event)
+        case messages.PartyRequested():
+            return replace(profile, party=Membership(event.party, event.code, event.entry))
+        case messages.PartyJoined():
+            return replace(profile, party=profile.party and replace(profile.party, joined=True))
+        case messages.PartyLeft():
+            return replace(profile, party=None)
         case messages.DeedsCounted():
             return replace(profile, progress={**profile.progress, **event.progress})
         case messages.AchievementEarned():
@@ -107,13 +123,18 @@ def _seated(profile: Profile, event: messages.TicketMatched) -> Profile:
     ticket = profile.open.ticket
     if event.terms.mode == "ladder":
         met = profile.met_on(event.day)
-        more = {other: met.get(other, 0) + 1 for other in event.seats if other != ticket.player}
+        more = {other: met.get(other, 0) + 1 for other in opponents(event.seats, event.terms.teams, event.seat)}
         profile = replace(profile, met_day=event.day, met={**met, **more})
     if (origin := profile.recent.get(ticket.rematch_of or "")) is not None:
         recent = {**profile.recent, origin.match: replace(origin, rematch_wanted_by=())}
         profile = replace(profile, recent=recent)
     seating = Seating(event.match, event.terms, event.seats, event.seat, event.stake, ticket.deck)
     return replace(profile, open=None, playing={**profile.playing, event.match: seating})
+
+
+def opponents(seats: Sequence[str], teams: Sequence[int], seat: int) -> list[str]:
+    teams = teams or range(len(seats))
+    return [actor for actor, team in zip(seats, teams, strict=True) if team != teams[seat]]
 
 
 def _unseated(profile: Profile, event: messages.ResultRecorded) -> Profile:

@@ -1,4 +1,4 @@
-"""A suspended or erased player has no ticket and no rank. Their standings are kept."""
+"""A suspended or erased player has no ticket, no party and no rank. Their standings are kept."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import stream_of
 from runebus_domain.kernel import SendCommand
+from runebus_domain.matchmaking.profile import parties
 from runebus_domain.matchmaking.profile.state import Profile
 
 
@@ -36,7 +37,7 @@ def set_status(profile: Profile, status: accounts.Status) -> list[Event]:
     # A claimed ticket is its pairing's, which may hold stakes. It is closed if it comes back.
     if profile.open is not None and profile.open.pairing is None:
         events.append(_closed(profile.open.ticket, status))
-    return [*events, *map(messages.RankHidden, ranked)]
+    return [*events, *parties.leave(profile, _barred(status)), *map(messages.RankHidden, ranked)]
 
 
 def kept_out(profile: Profile, events: list[Event]) -> list[Event]:

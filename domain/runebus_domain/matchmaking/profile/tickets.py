@@ -6,6 +6,7 @@ from runebus_contracts import matchmaking as messages
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_pairing import pairing_of
+from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context
@@ -74,6 +75,8 @@ def seat(profile: Profile, command: messages.SeatPlayer, context: Context) -> li
     ticket = open.ticket
     if ticket.player not in command.seats:
         return Refusal(Code.BAD_SEATS, f"{ticket.player} has none of those seats")
+    if command.terms.teams and len(command.terms.teams) != len(command.seats):
+        return Refusal(Code.BAD_SEATS, "the terms' teams aren't for those seats")
     return [
         messages.TicketMatched(
             match=command.match,
@@ -84,5 +87,6 @@ def seat(profile: Profile, command: messages.SeatPlayer, context: Context) -> li
             entry=ticket.entry,
             waited_ms=context.at - ticket.since,
             day=context.at // DAY_MS,
+            party=ticket.lobby if is_party(ticket.lobby) else None,
         )
     ]

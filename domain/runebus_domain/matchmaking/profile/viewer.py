@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Arena, Sources
 from runebus_domain.matchmaking.profile.fair_play import stake_limit
-from runebus_domain.matchmaking.profile.state import OpenTicket, Profile, Seating
+from runebus_domain.matchmaking.profile.state import Membership, OpenTicket, Profile, Seating
 from runebus_domain.matchmaking.standing import Standing, arena_number
 from runebus_domain.matchmaking.terms import Games, arenas_of, current_content
 
@@ -30,6 +31,7 @@ class TicketView(Struct, frozen=True):
     deck: str | None
     bid: int
     max_stake: int
+    with_party: bool = False
 
 
 class StandingView(Struct, frozen=True):
@@ -74,6 +76,7 @@ class ProfileView(PublicProfile, frozen=True):
     recent: tuple[Seating, ...]
     ladder_wait: messages.LadderWaitSet | None = None
     stake_limit: int | None = None
+    party: Membership | None = None
 
 
 def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfile:
@@ -111,6 +114,7 @@ def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
         tuple(profile.recent.values()),
         profile.ladder_wait,
         stake_limit(profile, current_content(sources).terms.ladder),
+        profile.party,
     )
 
 
@@ -126,6 +130,7 @@ def ticket_view(open: OpenTicket) -> TicketView:
         ticket.deck,
         ticket.bid,
         ticket.max_stake,
+        is_party(ticket.lobby),
     )
 
 

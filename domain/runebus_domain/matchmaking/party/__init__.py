@@ -1,0 +1,1 @@
+"""Friends who queue together: who is in a party, and how its tickets reach a queue as one."""

@@ -74,7 +74,10 @@ class Login(Struct, frozen=True):
 
 
 class GameFacts(Struct, frozen=True):
-    """`setup` is the JSON Schema of the game's setup options."""
+    """`setup` is the JSON Schema of the game's setup options.
+
+    `teams` has each seat's team, for each number of seats at which the game has teams.
+    """
 
     name: str
     min_seats: int
@@ -84,6 +87,7 @@ class GameFacts(Struct, frozen=True):
     decks: bool
     stakes: bool
     setup: dict[str, Any]
+    teams: dict[str, tuple[int, ...]]
 
 
 class UpdatePage(Struct, frozen=True):

@@ -9,7 +9,15 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
-from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Outcome, Skill, Team, Ticket
+from runebus_contracts.matchmaking_tickets import (
+    MAX_TABLE_SEATS,
+    MatchTerms,
+    Mode,
+    Outcome,
+    Skill,
+    Team,
+    Ticket,
+)
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
 

@@ -103,7 +103,14 @@ class InvitationClosed(Event, frozen=True):
 
 
 QUEUE_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket, EnterParty, WithdrawParty, Wake)
-QUEUE_EVENTS: tuple[type[Event], ...] = (TicketEntered, TicketWithdrawn, PartyEntered, PartyWithdrawn, TicketsPaired, RoundScheduled)
+QUEUE_EVENTS: tuple[type[Event], ...] = (
+    TicketEntered,
+    TicketWithdrawn,
+    PartyEntered,
+    PartyWithdrawn,
+    TicketsPaired,
+    RoundScheduled,
+)
 INVITATION_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket)
 INVITATION_EVENTS: tuple[type[Event], ...] = (
     InvitationOpened,

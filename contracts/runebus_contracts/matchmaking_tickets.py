@@ -19,9 +19,7 @@ MAX_ARENA = 1_000
 # Far beyond any real rating. OpenSkill overflows on a few times this.
 MAX_SKILL = 10**6
 
-Player = Annotated[
-    str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}", "a player such as player.0.x7"))
-]
+Player = Annotated[str, Meta(pattern=whole(rf"(?={players.KIND}\.){STREAM}", "a player such as player.0.x7"))]
 # It becomes a part of its seat's actor.
 _Bot = Annotated[
     str, Meta(pattern=whole(r"[A-Za-z0-9_.:@-]{1,64}", "a bot's name, in 1 to 64 of A-Z a-z 0-9 _ . : @ -"))
@@ -127,7 +125,9 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     def actors(self, people: Sequence[str]) -> tuple[str, ...]:
         """Who sits in each seat, given the players in the order of their seats."""
         rest = iter(people)
-        return tuple(f"bot.{bot}.{seat}" if bot else next(rest) for seat, bot in enumerate(self.bots_by_seat()))
+        return tuple(
+            f"bot.{bot}.{seat}" if bot else next(rest) for seat, bot in enumerate(self.bots_by_seat())
+        )
 
 
 class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):

@@ -18,7 +18,9 @@ OPEN_COMMANDS = {
     "wallet": {"open_wallet", "claim_daily"},
     "profile": {
         *("join_queue", "invite", "accept_invitation", "play_bot", "rematch", "keep_ticket", "cancel_ticket"),
+        *("create_party", "join_party", "leave_party"),
     },
+    "party": {"remove_member", "pass_lead"},
     "album": {
         *("open_album", "take_starter_pack", "pull", "rotate_seed", "sell_cards", "star_up"),
         *("buy_materials", "upgrade_card", "save_deck", "delete_deck"),

@@ -36,7 +36,7 @@ JOIN, LEAVE = {"type": "join"}, {"type": "leave"}
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """The example's modules."""
-    folder = tmp_path_factory.mktemp("parties")
+    folder = tmp_path_factory.mktemp("clubs")
     page = (ROOT / "docs/services/gateway.md").read_text()
     for name, source in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", page, re.DOTALL):
         (folder / name).write_text(source)
@@ -44,16 +44,16 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def parties(folder, monkeypatch):
+def clubs(folder, monkeypatch):
     monkeypatch.syspath_prepend(folder)
-    return importlib.import_module("parties")
+    return importlib.import_module("clubs")
 
 
 @pytest.fixture
-def running(url, redis, parties):
+def running(url, redis, clubs):
     @asynccontextmanager
-    async def run(players=parties.PLAYERS, **fields):
-        service = replace(parties.SERVICE, aggregates=[Aggregate(parties.PARTY, players=players)])
+    async def run(players=clubs.PLAYERS, **fields):
+        service = replace(clubs.SERVICE, aggregates=[Aggregate(clubs.CLUB, players=players)])
         bus = Bus(url, redis, BusSettings())
         async with (
             hosting(bus, jobs_of(service, bus)),
@@ -71,27 +71,27 @@ def subscribe(talk, stream, **more):
 
 async def test_a_member_gets_updates_until_they_leave(running, ann, bob):
     async with running() as (gateway, http), talking(gateway, ann) as anns, talking(gateway, bob) as bobs:
-        party = (await anns.send("party", JOIN))["stream"]
-        assert code(await subscribe(bobs, party)) == "forbidden"
-        assert code(await bobs.send(party, JOIN)) == "ok"
+        club = (await anns.send("club", JOIN))["stream"]
+        assert code(await subscribe(bobs, club)) == "forbidden"
+        assert code(await bobs.send(club, JOIN)) == "ok"
         for talk in (anns, bobs):
-            assert (await subscribe(talk, party))["type"] == "subscribed"
+            assert (await subscribe(talk, club))["type"] == "subscribed"
             assert (await talk.hear())["view"] == {"members": [ann.account.actor, bob.account.actor]}
-        await bobs.say("send", id="bye", stream=party, command=LEAVE)
+        await bobs.say("send", id="bye", stream=club, command=LEAVE)
         told = await bobs.until(type="outcome")
         assert [(each["type"], code(each)) for each in told] == [("problem", "forbidden"), ("outcome", "ok")]
         assert (await anns.hear())["events"] == [{"type": "left", "player": bob.account.actor}]
-        await anns.send(party, LEAVE)
+        await anns.send(club, LEAVE)
         assert await bobs.is_quiet()
-        assert code(await subscribe(bobs, party, after=0)) == "forbidden"
-        for path in (f"/v1/streams/{party}", f"/v1/streams/{party}/updates", f"/v1/parties/{party}/names"):
+        assert code(await subscribe(bobs, club, after=0)) == "forbidden"
+        for path in (f"/v1/streams/{club}", f"/v1/streams/{club}/updates", f"/v1/clubs/{club}/names"):
             assert code(await http.get(path, headers=bearer(bob))) == "forbidden"
 
 
 async def test_a_member_who_leaves_while_catching_up_gets_nothing_from_after(running, ann, bob):
     async with running() as (gateway, _), talking(gateway, ann) as anns, talking(gateway, bob) as bobs:
-        party = (await anns.send("party", JOIN))["stream"]
-        await bobs.send(party, JOIN)
+        club = (await anns.send("club", JOIN))["stream"]
+        await bobs.send(club, JOIN)
         async with talking(gateway, bob) as slow:
             caught_up, wait_for_room = asyncio.Event(), type(slow.session.outbox).room
 
@@ -101,8 +101,8 @@ async def test_a_member_who_leaves_while_catching_up_gets_nothing_from_after(run
 
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(type(slow.session.outbox), "room", room)
-                await subscribe(slow, party, after=0)
-                await bobs.send(party, LEAVE)
+                await subscribe(slow, club, after=0)
+                await bobs.send(club, LEAVE)
                 caught_up.set()
                 told = await slow.until(type="problem")
         assert [each.get("version") for each in told] == [1, 2, None]
@@ -110,15 +110,15 @@ async def test_a_member_who_leaves_while_catching_up_gets_nothing_from_after(run
 
 async def test_founding_again_under_one_id_makes_one_stream(running, ann, bob):
     async with running() as (gateway, _), talking(gateway, ann) as anns, talking(gateway, bob) as bobs:
-        first, again, other = [await talk.send("party", JOIN, id="new") for talk in (anns, anns, bobs)]
+        first, again, other = [await talk.send("club", JOIN, id="new") for talk in (anns, anns, bobs)]
         assert (again["stream"], again["version"]) == (first["stream"], 1)
         assert other["stream"] != first["stream"]
-        assert code(await subscribe(anns, "party")) == "bad_request"
+        assert code(await subscribe(anns, "club")) == "bad_request"
 
 
 async def test_a_kind_without_players_is_for_operators_alone(running, ann, operator):
     async with running(None) as (gateway, http), talking(gateway, ann) as talk:
-        body = {"id": "one", "stream": "party", "command": JOIN}
+        body = {"id": "one", "stream": "club", "command": JOIN}
         outcome = (await http.post("/v1/operator/commands", json=body, headers=bearer(operator))).json()
         assert outcome["version"] == 1
         assert code(await talk.send(outcome["stream"], JOIN)) == "forbidden"
@@ -127,51 +127,51 @@ async def test_a_kind_without_players_is_for_operators_alone(running, ann, opera
 
 async def test_nothing_shows_unless_the_service_says_so(running, ann, bob):
     async with running(SeenBy(ANYONE)) as (gateway, http), talking(gateway, ann) as talk:
-        party = (await talk.send("party", JOIN))["stream"]
-        page = await http.get(f"/v1/streams/{party}/updates?include=view", headers=bearer(bob))
+        club = (await talk.send("club", JOIN))["stream"]
+        page = await http.get(f"/v1/streams/{club}/updates?include=view", headers=bearer(bob))
         assert [(each["events"], each.get("view")) for each in page.json()["updates"]] == [([], None)]
 
 
 async def test_an_owners_view_gets_the_content_and_the_time(running, ann, bob):
-    def view(party, context):
+    def view(club, context):
         return [context.stream, current_terms(context.sources).starting_runes, context.now]
 
     async with running(SeenBy(OWNER, view)) as (gateway, http), talking(gateway, ann) as talk:
-        own, before = stream_of(ann.account.actor, "party"), time.time()
-        assert talk.welcome["streams"]["party"] == (await talk.send("party", JOIN))["stream"] == own
-        stream, runes, now = (await http.get("/v1/streams/party", headers=bearer(ann))).json()["view"]
+        own, before = stream_of(ann.account.actor, "club"), time.time()
+        assert talk.welcome["streams"]["club"] == (await talk.send("club", JOIN))["stream"] == own
+        stream, runes, now = (await http.get("/v1/streams/club", headers=bearer(ann))).json()["view"]
         wallet = (await http.get("/v1/streams/wallet", headers=bearer(ann))).json()["view"]
         assert (stream, runes) == (own, wallet["balance"])
         assert before - 1 < now / 1000 < time.time() + 1
-        assert code(await talk.send(stream_of(bob.account.actor, "party"), JOIN)) == "forbidden"
+        assert code(await talk.send(stream_of(bob.account.actor, "club"), JOIN)) == "forbidden"
         assert code(await http.get(f"/v1/streams/{own}", headers=bearer(bob))) == "forbidden"
 
 
-async def test_a_name_is_announced_before_a_command_that_needs_it(running, parties, ann):
+async def test_a_name_is_announced_before_a_command_that_needs_it(running, clubs, ann):
     """No worker follows the accounts here, so only the gateway can have sent the announcement."""
 
     def accounts(heard):
-        yield SendCommand(stream_of(heard.actor, "party"), JOIN, "named", heard.actor)
+        yield SendCommand(stream_of(heard.actor, "club"), JOIN, "named", heard.actor)
 
-    players = SeenBy(OWNER, needs_name=lambda command: isinstance(command, parties.Leave))
+    players = SeenBy(OWNER, needs_name=lambda command: isinstance(command, clubs.Leave))
     async with running(players, accounts=accounts) as (gateway, _):
         named = await gateway.logins.begin(await gateway.logins.directory.for_external_id("cy", "Cyrus"))
         for login, answer in ((ann, "no_member"), (named, "ok")):
             async with talking(gateway, login) as talk:
-                assert code(await talk.send("party", LEAVE)) == answer
+                assert code(await talk.send("club", LEAVE)) == answer
 
 
 async def test_a_route_reads_a_stream_as_its_caller_may(running, operator):
     async with running() as (gateway, http):
         cy = await gateway.logins.begin(await gateway.logins.directory.for_external_id("cy", "Cyrus"))
         async with talking(gateway, cy) as talk:
-            path = f"/v1/parties/{(await talk.send('party', JOIN))['stream']}/names"
+            path = f"/v1/clubs/{(await talk.send('club', JOIN))['stream']}/names"
         for login in (cy, operator):
             assert (await http.get(path, headers=bearer(login))).json() == {cy.account.actor: "Cyrus"}
         assert code(await http.get(path, headers=bearer(await new_login(gateway)))) == "forbidden"
         assert (await http.get(path)).status_code == 401
         wallet = stream_of(cy.account.actor, "wallet")
-        assert code(await http.get(f"/v1/parties/{wallet}/names", headers=bearer(cy))) == "not_found"
+        assert code(await http.get(f"/v1/clubs/{wallet}/names", headers=bearer(cy))) == "not_found"
 
 
 async def list_games() -> Response[list[int]]:
@@ -215,9 +215,9 @@ def test_routes_that_fail_to_load_are_refused_by_name(monkeypatch):
 
 
 @pytest.mark.parametrize("players", [OWNER, SeenBy("owner"), SeenBy(OWNER, view={})])
-def test_a_malformed_opening_is_refused_by_name(parties, players):
-    with pytest.raises(BrokenService, match="mine opens the kind party to players, but"):
-        check_services([Service("mine", aggregates=[Aggregate(parties.PARTY, players=players)])], ())
+def test_a_malformed_opening_is_refused_by_name(clubs, players):
+    with pytest.raises(BrokenService, match="mine opens the kind club to players, but"):
+        check_services([Service("mine", aggregates=[Aggregate(clubs.CLUB, players=players)])], ())
 
 
 def test_a_function_named_like_one_of_ours_takes_no_name_from_it(monkeypatch):
@@ -229,10 +229,10 @@ def test_a_function_named_like_one_of_ours_takes_no_name_from_it(monkeypatch):
 
 
 def test_an_installed_service_is_in_a_studios_contracts_and_not_in_ours(folder, tmp_path):
-    metadata = tmp_path / "parties-1.dist-info"
+    metadata = tmp_path / "clubs-1.dist-info"
     metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: parties\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text("[runebus.services]\nparties = parties:SERVICE\n")
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: clubs\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text("[runebus.services]\nclubs = clubs:SERVICE\n")
     # There is no Node on this PATH.
     environment = {**os.environ, "PYTHONPATH": f"{folder}:{tmp_path}", "PATH": str(tmp_path)}
     for arguments in ([tmp_path], ["--check", ROOT]):
@@ -241,12 +241,12 @@ def test_an_installed_service_is_in_a_studios_contracts_and_not_in_ours(folder, 
     def written(name):
         return json.loads((tmp_path / f"contracts/{name}.json").read_text())
 
-    assert written("openapi")["paths"]["/v1/parties/{stream}/names"]["get"]["x-access"] == "player"
-    assert set(written("schemas/party.events")["$defs"]) == {"Joined", "Left"}
+    assert written("openapi")["paths"]["/v1/clubs/{stream}/names"]["get"]["x-access"] == "player"
+    assert set(written("schemas/club.events")["$defs"]) == {"Joined", "Left"}
     bus = written("asyncapi")
-    payload = bus["channels"]["commands"]["messages"]["receiveCommand.party"]["payload"]
+    payload = bus["channels"]["commands"]["messages"]["receiveCommand.club"]["payload"]
     validator = jsonschema.Draft7Validator({**payload, "components": bus["components"]})
-    envelope = {"id": "one", "stream": "party.0.a", "actor": "player.0.a"}
+    envelope = {"id": "one", "stream": "club.0.a", "actor": "player.0.a"}
     assert validator.is_valid({**envelope, "command": JOIN})
     assert not validator.is_valid({**envelope, "command": {"type": "claim_daily"}})
 

@@ -27,7 +27,7 @@ from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 ANN, BOB, CAT, DAN = (f"player.0.{name}" for name in ("ann", "bob", "cat", "dan"))
-GAMES = {**installed_games(), "wager": wager.GAME}
+GAMES = {**installed_games(), "wager": wager.GAME, "tug": wager.TEAM_GAME}
 CONTENT = load_content(matchmaking.CONTENT)
 
 

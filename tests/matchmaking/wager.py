@@ -1,6 +1,7 @@
-"""A staked game of one move: whoever plays it declares the result."""
+"""A staked game of one move: whoever plays it declares the result. `tug` is the same for two teams."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus_domain.kernel import Arena, Command, Event, Game, Result, Stakes, show_event, show_state
 
@@ -76,4 +77,21 @@ GAME = Game(
         cap_percent=lambda content: 75,
         arenas=lambda content: [Arena("Shore", 0, True), Arena("Gate", 50, True), Arena("Hill", 80, False)],
     ),
+)
+
+
+def halves(seats):
+    return tuple(seat % 2 for seat in range(seats))
+
+
+def team_result(state):
+    if state.end is None or state.end.winner is None:
+        return result(state)
+    won = [team == state.end.winner % 2 for team in halves(state.seats)]
+    share = state.stake * state.seats // sum(won)
+    return Result(tuple(2 - each for each in won), "declared", tuple(share * each for each in won))
+
+
+TEAM_GAME = replace(
+    GAME, name="tug", min_seats=4, max_seats=16, teams=halves, stand_in="random", result=team_result
 )

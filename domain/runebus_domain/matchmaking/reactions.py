@@ -1,4 +1,4 @@
-"""How the other streams' records reach lobbies, parties, pairings and profiles. See also pairing/orders.py."""
+"""How other streams' records reach lobbies, parties, pairings and profiles. See also pairing/orders.py."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, TypeVar
@@ -174,7 +174,9 @@ def from_match(record: Record) -> Iterator[SendCommand]:
             case match.MatchAbandoned():
                 left_early = event.seats
             case match.MatchFinished(ranks, reason, payouts, loot):
-                finish = pairings.ReportFinish(ranks, reason, payouts, loot, aborted, left_early, event.teams, event.left)
+                finish = pairings.ReportFinish(
+                    ranks, reason, payouts, loot, aborted, left_early, event.teams, event.left
+                )
                 yield from _report(record.stream, finish)
 
 

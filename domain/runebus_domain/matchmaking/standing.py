@@ -55,12 +55,16 @@ def skill_changes(
     return [changes[seat] for seat in range(len(ranks))]
 
 
-def _rated(skills: Sequence[Skill], sides: Sequence[Sequence[int]], places: Sequence[int]) -> dict[int, Skill]:
+def _rated(
+    skills: Sequence[Skill], sides: Sequence[Sequence[int]], places: Sequence[int]
+) -> dict[int, Skill]:
     from openskill.models import PlackettLuce  # Slow to import, and only a settlement needs it.
 
     # Its defaults, named so that a later openskill can't make `audit` differ.
     model = PlackettLuce(beta=25 / 6, kappa=0.0001, tau=25 / 300)
-    before = [[model.rating(skills[seat].mu / SCALE, skills[seat].sigma / SCALE) for seat in side] for side in sides]
+    before = [
+        [model.rating(skills[seat].mu / SCALE, skills[seat].sigma / SCALE) for seat in side] for side in sides
+    ]
     return {
         seat: _bounded(round(new.mu * SCALE) - skills[seat].mu, round(new.sigma * SCALE) - skills[seat].sigma)
         for side, after in zip(sides, model.rate(before, ranks=list(places)), strict=True)

@@ -32,7 +32,12 @@ def fill(
     for candidate in () if full in tables else candidates:
         if (count := size(candidate)) in useless:
             continue
-        steps = [(new, chosen) for room, chosen in tables.items() for new in _after(room, count) if new not in tables]
+        steps = [
+            (new, chosen)
+            for room, chosen in tables.items()
+            for new in _after(room, count)
+            if new not in tables
+        ]
         useless = set() if steps else useless | {count}
         for room, chosen in steps:
             if room not in tables and all(may_meet(candidate, each) for each in chosen):

@@ -102,7 +102,9 @@ def _round(queue: QueueState, context: Context) -> list[Event]:
             events.append(paired_by_seat(replace(terms, bots=filler * seated.count(None)), seated, dice))
         else:
             bots = filler * (terms.seats - len(table))
-            events.append(paired(replace(terms, bots=bots), dice.shuffled(table, "seats", table[0].player), dice))
+            events.append(
+                paired(replace(terms, bots=bots), dice.shuffled(table, "seats", table[0].player), dice)
+            )
     return [*events, lobbies.RoundScheduled(played.due)]
 
 

@@ -1,4 +1,4 @@
-"""Who sits on which team: as even as can be in a queue, as chosen in an invitation, as before in a rematch."""
+"""Who sits on which team: evenly in a queue, as chosen in an invitation, as before in a rematch."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
@@ -84,7 +84,9 @@ def as_chosen(tickets: Sequence[Ticket], teams: Sequence[int]) -> list[Ticket | 
     """Those who chose a team sit first. The others take the free seats in order, and bots the rest."""
     seated: list[Ticket | None] = [None] * len(teams)
     for ticket in sorted(tickets, key=lambda ticket: ticket.team is None):
-        free = (seat for seat, team in enumerate(teams) if seated[seat] is None and ticket.team in (None, team))
+        free = (
+            seat for seat, team in enumerate(teams) if seated[seat] is None and ticket.team in (None, team)
+        )
         seated[next(free)] = ticket
     return seated
 

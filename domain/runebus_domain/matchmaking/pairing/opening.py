@@ -96,7 +96,9 @@ def time_out(pairing: Pairing, context: Context) -> Event:
 
 
 def blame(pairing: Pairing, faults: Mapping[str, Refusal], context: Context) -> Event:
-    return _fail(pairing, faults, "wait", _PLAYER_FAILED if pairing.terms.teams else _OPPONENT_FAILED, context)
+    return _fail(
+        pairing, faults, "wait", _PLAYER_FAILED if pairing.terms.teams else _OPPONENT_FAILED, context
+    )
 
 
 def refused(pairing: Pairing, fault: Refusal, context: Context) -> Event:

@@ -39,7 +39,9 @@ def _why_forbidden(party: Party, command: Command, actor: str) -> Refusal | None
         return Refusal(Code.FORBIDDEN, "only a service or an operator may send that to a party")
     if actor not in party.members:
         return Refusal(MatchmakingCode.NO_PARTY, "you aren't in that party")
-    return None if actor == party.leader else Refusal(MatchmakingCode.NOT_LEADER, "only the leader may do that")
+    return (
+        None if actor == party.leader else Refusal(MatchmakingCode.NOT_LEADER, "only the leader may do that")
+    )
 
 
 def _decide(party: Party, command: Command, context: Context) -> list[Event] | Refusal:

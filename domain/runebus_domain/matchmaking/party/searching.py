@@ -51,7 +51,9 @@ def why_too_large(members: int, terms: MatchTerms) -> Refusal | None:
     largest = max(Counter(terms.teams).values(), default=1)
     if members <= largest:
         return None
-    cause = f"your party has {members} players, and at {terms.seats} seats a team of {terms.game} has {largest}"
+    cause = (
+        f"your party has {members} players, and at {terms.seats} seats a team of {terms.game} has {largest}"
+    )
     return Refusal(MatchmakingCode.PARTY_TOO_LARGE, f"{cause}; invite them to a private match instead")
 
 

@@ -16,6 +16,12 @@ def decide(
 ) -> list[Event] | Refusal:
     if isinstance(command, messages.SetAccountStatus):
         return status.set_status(profile, command.status)
+    if isinstance(command, messages.CreateParty | messages.JoinParty):
+        return status.why_barred(profile) or parties.request(profile, command, context)
+    if isinstance(command, messages.LeaveParty):
+        return parties.leave(profile) or parties.NO_PARTY
+    if isinstance(command, messages.NoteMembership):
+        return parties.note(profile, command)
     events = _decide(games, has_albums, profile, command, context)
     return (
         events
@@ -48,12 +54,6 @@ def _decide(
             return results.note_rematch(profile, command)
         case messages.CountDeeds():
             return results.count_deeds(profile, command, context)
-        case messages.CreateParty() | messages.JoinParty():
-            return status.why_barred(profile) or parties.request(profile, command, context)
-        case messages.LeaveParty():
-            return parties.leave(profile) or parties.NO_PARTY
-        case messages.NoteMembership():
-            return parties.note(profile, command)
         case messages.ConfirmAccount():
             return [messages.AccountConfirmed(command.named)]
     return status.why_barred(profile) or requests.request(games, has_albums, profile, command, context)

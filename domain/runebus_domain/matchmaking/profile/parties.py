@@ -18,7 +18,9 @@ def request(
 ) -> list[Event] | Refusal:
     if profile.party is not None:
         return Refusal(MatchmakingCode.IN_PARTY, "you are in a party already; leave that first")
-    code = read_code(command.code, "a party") if isinstance(command, messages.JoinParty) else new_code(context)
+    code = (
+        read_code(command.code, "a party") if isinstance(command, messages.JoinParty) else new_code(context)
+    )
     if isinstance(code, Refusal):
         return code
     founds = isinstance(command, messages.CreateParty)

@@ -100,14 +100,24 @@ def _terms(
     seats = seats or max(seats_wanted(game, setup), fewest)
     if not fewest <= seats <= most:
         wanted = f"{fewest} to {most}" if fewest < most else str(fewest)
-        cause = f"takes {wanted} seats, not {seats}" if fewest <= most else f"has no table of 2 to {MAX_TABLE_SEATS} seats"
+        cause = (
+            f"takes {wanted} seats, not {seats}"
+            if fewest <= most
+            else f"has no table of 2 to {MAX_TABLE_SEATS} seats"
+        )
         return Refusal(Code.BAD_SEATS, f"{game.name} {cause}")
     if isinstance(teams := _teams(game, seats, context), Refusal):
         return teams
     # Where seats share one history, a stranger could undo every step that went against them.
     undo = mode in ("private", "bot") or not game.undo.shared
     return MatchTerms(
-        game.name, mode, seats, current_terms(context.sources).turn_seconds.of(mode), undo, _tidy(game, setup), teams=teams
+        game.name,
+        mode,
+        seats,
+        current_terms(context.sources).turn_seconds.of(mode),
+        undo,
+        _tidy(game, setup),
+        teams=teams,
     )
 
 
@@ -184,7 +194,9 @@ def _party_lobby(profile: Profile, terms: MatchTerms) -> str | Refusal:
         return NO_PARTY
     # Friends who could choose to be opponents could feed each other.
     if not terms.teams:
-        cause = f"{terms.game} has no teams at {terms.seats} seats; invite your party to a private match instead"
+        cause = (
+            f"{terms.game} has no teams at {terms.seats} seats; invite your party to a private match instead"
+        )
         return Refusal(MatchmakingCode.NO_TEAMS, cause)
     return profile.party.party
 

@@ -22,7 +22,11 @@ def record(
     penalties: list[Event] = []
     if mode == "ladder":
         ladder = current_terms(context.sources).ladder
-        penalties = penalty(profile, command.match, ladder, context.at) if command.left_early else []
+        penalties = (
+            penalty(profile, command.match, ladder, context.at)
+            if command.left_early or command.taken_over
+            else []
+        )
         trophies = max(
             trophies + {"win": ladder.win, "loss": -ladder.loss}.get(command.outcome, 0), checkpoint
         )

@@ -100,16 +100,21 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return _with_result(replace(profile, voided=(*profile.voided, event.match)), event, -1)
         case messages.RematchNoted():
             return _with_rematch(profile, event)
+        case messages.DeedsCounted():
+            return replace(profile, progress={**profile.progress, **event.progress})
+        case messages.AchievementEarned():
+            return replace(profile, earned={**profile.earned, event.achievement: event.match})
+    return _with_party(profile, event)
+
+
+def _with_party(profile: Profile, event: Event) -> Profile:
+    match event:
         case messages.PartyRequested():
             return replace(profile, party=Membership(event.party, event.code, event.entry))
         case messages.PartyJoined():
             return replace(profile, party=profile.party and replace(profile.party, joined=True))
         case messages.PartyLeft():
             return replace(profile, party=None)
-        case messages.DeedsCounted():
-            return replace(profile, progress={**profile.progress, **event.progress})
-        case messages.AchievementEarned():
-            return replace(profile, earned={**profile.earned, event.achievement: event.match})
     return profile
 
 
@@ -123,7 +128,9 @@ def _seated(profile: Profile, event: messages.TicketMatched) -> Profile:
     ticket = profile.open.ticket
     if event.terms.mode == "ladder":
         met = profile.met_on(event.day)
-        more = {other: met.get(other, 0) + 1 for other in opponents(event.seats, event.terms.teams, event.seat)}
+        more = {
+            other: met.get(other, 0) + 1 for other in opponents(event.seats, event.terms.teams, event.seat)
+        }
         profile = replace(profile, met_day=event.day, met={**met, **more})
     if (origin := profile.recent.get(ticket.rematch_of or "")) is not None:
         recent = {**profile.recent, origin.match: replace(origin, rematch_wanted_by=())}

@@ -1,11 +1,13 @@
 """Matchmaking's part in the simulator: each way into a match, and what can follow its end."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from runebus.extension import events_in
 from runebus.testing import Scene, Scenes, Script, play_match
 from runebus_contracts import gacha, ledger, matchmaking
 from runebus_contracts import matchmaking_pairing as pairings
+from runebus_contracts import matchmaking_parties as parties
 from runebus_contracts.matchmaking_lobbies import QUEUE
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
@@ -14,7 +16,8 @@ from runebus_contracts.players import stream_of
 def _duel_for_stakes(scene: Scene) -> Script:
     if not (games := [name for name in sorted(scene.games) if scene.games[name].stakes]):
         return
-    game, players = scene.random.choice(games), scene.pick_players(2)
+    game = scene.random.choice(games)
+    players = _table(scene, game)
     for player in players:
         profile = stream_of(player, matchmaking.KIND)
         yield scene.send(profile, matchmaking.ConfirmAccount(), actor=scene.operator)
@@ -32,14 +35,47 @@ def _duel_for_stakes(scene: Scene) -> Script:
 def _queue(scene: Scene) -> Script:
     game, is_casual = _any_game(scene), scene.happens(0.6)
     join = matchmaking.JoinQueue(game, "casual" if is_casual else "ladder", bots=scene.happens(0.3))
-    for player in scene.pick_players(2):
+    for player in _table(scene, game):
         scene.start(_seek(scene, player, join))
         yield scene.wait(0, 0.5)
 
 
 def _invite(scene: Scene) -> Script:
-    host, guest = scene.pick_players(2)
-    yield from _seek(scene, host, matchmaking.Invite(_any_game(scene)), guest)
+    game = _any_game(scene)
+    host, *guests = _table(scene, game)
+    yield from _seek(scene, host, matchmaking.Invite(game), guests)
+
+
+def _party(scene: Scene) -> Script:
+    """Two friends queue together, against the others or bots. Without a game with teams they are refused."""
+    leader, friend, *others = scene.pick_players(len(scene.players))
+    game = scene.random.choice(
+        [name for name in sorted(scene.games) if scene.games[name].teams] or [_any_game(scene)]
+    )
+    profiles = [stream_of(player, matchmaking.KIND) for player in (leader, friend)]
+    yield scene.send(profiles[0], matchmaking.CreateParty(), actor=leader)
+    yield from scene.until(lambda: getattr(scene.state(profiles[0]).party, "joined", True))
+    if (party := scene.state(profiles[0]).party) is None:
+        return
+    yield scene.send(profiles[1], matchmaking.JoinParty(party.code), actor=friend)
+    yield from scene.until(lambda: getattr(scene.state(profiles[1]).party, "joined", True))
+    for player in (leader, friend, *others):
+        yield scene.send(
+            stream_of(player, matchmaking.KIND), matchmaking.ConfirmAccount(), actor=scene.operator
+        )
+    is_ladder = scene.happens(0.5)
+    for player in (leader, friend, *others[: 2 if is_ladder else scene.random.randrange(3)]):
+        join = matchmaking.JoinQueue(game, "ladder" if is_ladder else "casual", party=player not in others)
+        scene.start(_seek(scene, player, join))
+        yield scene.wait(0.1, 0.5)
+    if scene.happens(0.15):
+        yield scene.send(party.party, parties.RemoveMember(friend), actor=leader)
+    elif scene.happens(0.2):
+        yield scene.send(profiles[0], matchmaking.LeaveParty(), actor=leader)
+
+
+def _table(scene: Scene, game: str) -> list[str]:
+    return scene.pick_players(min(max(scene.games[game].min_seats, 2), len(scene.players)))
 
 
 def _play_a_bot(scene: Scene) -> Script:
@@ -61,22 +97,24 @@ def _spend(scene: Scene, player: str) -> Script:
         yield scene.send(wallet, ledger.ClaimDaily(), actor=player)
 
 
-def _seek(scene: Scene, player: str, request: Command, guest: str | None = None) -> Script:
+def _seek(scene: Scene, player: str, request: Command, guests: Sequence[str] = ()) -> Script:
     profile = stream_of(player, matchmaking.KIND)
     record = yield scene.send(profile, request, actor=player)
     if (issued := next(events_in(record, matchmaking.TicketIssued), None)) is None:
         return
-    if guest is not None and issued.code is not None:
-        scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code)))
+    if issued.code is not None and (terms := issued.ticket.terms) is not None:
+        for guest in guests:
+            team = scene.random.choice(terms.teams) if terms.teams and scene.happens(0.3) else None
+            scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code, team=team)))
     if scene.happens(0.12):
         yield scene.wait(0, 0.4)
         command = matchmaking.CancelTicket() if scene.happens(0.8) else matchmaking.KeepTicket()
         yield scene.send(profile, command, actor=player)
     yield from scene.until(lambda: scene.state(profile).open is None)
     for seating in list(scene.state(profile).playing.values())[-1:]:
-        # The first seat's script plays for all the players.
-        if seating.seat == 0:
-            yield from _play(scene, seating.match, [each for each in seating.seats if each in scene.players])
+        # The first player's script plays for all of them.
+        if (players := [each for each in seating.seats if each in scene.players])[0] == player:
+            yield from _play(scene, seating.match, players)
 
 
 def _play(scene: Scene, stream: str, players: list[str]) -> Script:
@@ -99,12 +137,14 @@ def _unfinished(stream: str, state: Any) -> str | None:
     kind = stream.partition(".")[0]
     if (kind == matchmaking.KIND and state.open) or (kind == QUEUE and len(state.waiting.tickets)):
         return "still has a ticket"
+    if (kind == matchmaking.KIND and state.party) or (kind == parties.KIND and state.members):
+        return "still has a party"
     return "still has a match" if kind == matchmaking.KIND and state.playing else None
 
 
 def _variant(event: Event, state: Any) -> str:
     match event:
-        case matchmaking.TicketClosed() | matchmaking.TicketReturned():
+        case matchmaking.TicketClosed() | matchmaking.TicketReturned() | matchmaking.PartyLeft():
             return event.code
         case pairings.PairingFailed():
             return event.step
@@ -116,7 +156,7 @@ def _variant(event: Event, state: Any) -> str:
 
 
 SCENES = Scenes(
-    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _play_a_bot: 0.4},
+    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _party: 1, _play_a_bot: 0.4},
     unfinished=_unfinished,
     open_figures=["pairings_open"],
     variant=_variant,

@@ -16,7 +16,7 @@ from runebus_domain.matchmaking.terms import Games
 
 # A queue's snapshot holds every waiting ticket, so at the usual interval writing it would be the main work.
 QUEUE_SNAPSHOT_EVERY = 5_000
-COMMANDS = ("history", "leaderboard", "profile", "queue", "void")
+COMMANDS = ("history", "leaderboard", "party", "profile", "queue", "void")
 
 
 def _joins_ladder(command: Command) -> bool:
@@ -31,6 +31,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         needs_name=_joins_ladder,
     )
     invitation = SeenBy(ANYONE, lambda state, _: rules.invitation_view(state), rules.redact_invitation)
+    party = SeenBy(lambda state: state.members, lambda state, _: rules.party_view(state), rules.redact_party)
     return Service(
         rules.NAME,
         requires=["ledger"],
@@ -42,6 +43,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
             ),
             Aggregate(rules.QUEUE, analysts=tables.QUEUE_SHOWN, snapshot_every=QUEUE_SNAPSHOT_EVERY),
             Aggregate(rules.INVITATION, players=invitation, analysts=tables.INVITATION_SHOWN),
+            Aggregate(rules.PARTY, players=party, analysts=tables.PARTY_SHOWN),
             Aggregate(rules.pairing_decider(games), analysts=tables.PAIRING_SHOWN),
         ],
         reactors=[
@@ -61,7 +63,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         ],
         accounts=from_accounts,
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
-        checks=[rules.Settlements, rules.Payouts],
+        checks=[rules.Settlements, rules.Payouts, rules.Parties],
         tables=tables.TABLES,
         stats=[QUEUES],
         scenes=f"{__package__}.scenes:SCENES",

@@ -1,4 +1,4 @@
-"""What analysts get of profiles, queues, invitations and pairings."""
+"""What analysts get of profiles, queues, invitations, parties and pairings."""
 
 from collections.abc import AsyncIterator
 
@@ -14,10 +14,10 @@ from runebus_contracts.players import owner_of
 
 MATCHED = "matched"
 
-# Tickets, terms and `code` stay hidden: they hold bids, decks, setups and invitations' codes.
+# Tickets, terms and `code` stay hidden: they hold bids, decks, setups and invitations' and parties' codes.
 _PROFILE_FIELDS = (
     "achievement by checkpoint expires game loot match mode name named outcome pairing player ranks "
-    "reason runes seat seats skill stake trophies trophies_change waited_ms wanted"
+    "reason runes seat seats skill stake taken_over teams trophies trophies_change waited_ms wanted"
 )
 _PAIRING_FIELDS = "by deadline game held loot payouts player players reason seats stake step"
 PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split())
@@ -25,6 +25,7 @@ PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split())
 QUEUE_SHOWN = Shown(["due", "pairing", "player"])
 # An invitation's stream is named by the code that lets anyone in.
 INVITATION_SHOWN = Shown(["host", "pairing", "player"], secret_ids=True)
+PARTY_SHOWN = Shown(["expires", "player", "queue"], secret_ids=True)
 
 
 class TicketRow(Struct, frozen=True):
@@ -41,6 +42,11 @@ class TicketRow(Struct, frozen=True):
 
 class VoidRow(Struct, frozen=True):
     match: str
+
+
+class PartySeatRow(Struct, frozen=True):
+    match: str
+    player: str
 
 
 async def ticket_rows(record: Record, store: Store) -> AsyncIterator[TicketRow]:
@@ -68,6 +74,12 @@ def _ticket(
     )
 
 
+async def party_seat_rows(record: Record, store: Store) -> AsyncIterator[PartySeatRow]:
+    for event in events_in(record, TicketMatched):
+        if event.party is not None:
+            yield PartySeatRow(event.match, owner_of(record.stream))
+
+
 async def void_rows(record: Record, store: Store) -> AsyncIterator[VoidRow]:
     yield VoidRow(match_of(record.stream))
 
@@ -90,5 +102,15 @@ TABLES: list[StoredTable | Columns] = [
         events=[MatchVoided],
         listed=False,
     ),
+    StoredTable(
+        "party_seats",
+        "each seat whose player came with a party",
+        row=PartySeatRow,
+        kind=matchmaking.KIND,
+        rows=party_seat_rows,
+        events=[TicketMatched],
+        listed=False,
+    ),
+    Columns("seats", {"with_party": "(match, actor) IN (SELECT (match, player) FROM stored.party_seats)"}),
     Columns("matches", {"voided": "match IN (FROM stored.voids)"}),
 ]

@@ -14,6 +14,7 @@ from runebus.extension.cli import (
 )
 from runebus.features.matchmaking.commands.results import gains
 from runebus.features.matchmaking.profiles import History, PastMatch, read_history
+from runebus_domain.matchmaking.profile.state import opponents
 
 GROUP = "Inspect"
 
@@ -55,9 +56,12 @@ def history(
 
 def _row(past: PastMatch) -> tuple[str, ...]:
     result = past.result
-    others = ", ".join(actor for seat, actor in enumerate(result.seats) if seat != result.seat)
-    outcome = result.outcome.replace("_", " ") + (
-        "" if result.outcome == result.reason else f" ({result.reason})"
-    )
+    against = opponents(result.seats, result.teams, result.seat)
+    partners = [
+        actor for seat, actor in enumerate(result.seats) if seat != result.seat and actor not in against
+    ]
+    others = ", ".join(against) + (f" (with {', '.join(partners)})" if partners else "")
+    reason = "left the table" if result.taken_over else result.reason
+    outcome = result.outcome.replace("_", " ") + ("" if result.outcome == reason else f" ({reason})")
     said = (f"void: was {outcome}", "") if past.voided else (outcome, gains(result))
     return result.match, moment(past.at), result.game, result.mode, others, *said

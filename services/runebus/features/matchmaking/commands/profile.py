@@ -36,6 +36,8 @@ def profile(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAUL
         say(wait)
     if view.named and view.stake_limit is not None:
         say(f"As a newcomer, stakes at most {view.stake_limit:,} runes in a match.")
+    if view.party is not None and view.party.joined:
+        say(f"In a party, whose code is {view.party.code}.")
     if (ticket := view.ticket) is not None:
         wanted = f"a {ticket.terms.mode} match of {ticket.terms.game}" if ticket.terms else "a private match"
         say(

@@ -25,7 +25,7 @@ from runebus.features.matchmaking.profiles import profile_stream, profile_view, 
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.messages import Command
 from runebus_contracts.record import Record
-from runebus_domain.kernel import events_in
+from runebus_domain.kernel import events_in, seats_by_team
 from runebus_domain.matchmaking import QUEUE
 
 GROUP = "Play"
@@ -33,9 +33,10 @@ GROUP = "Play"
 queue = App(help="Find a match for a player: by queue, by invitation, against a bot, or as a rematch.")
 
 Game = Annotated[str, Parameter(help="The game's name, such as tcg.")]
-Seats = Annotated[int | None, Parameter(help="From 2 to 4. By default, the fewest that the game takes.")]
+Seats = Annotated[int | None, Parameter(help="From 2 to 16. By default, the fewest that the game takes.")]
 Deck = Annotated[str | None, Parameter(help="One of the player's decks.")]
 Setup = Annotated[list[str] | None, Parameter(help="A setup option, as in budget=500. May be repeated.")]
+Team = Annotated[int | None, Parameter(help="In a game with teams, the team's number, as the game gives it.")]
 Play = Annotated[bool, Parameter(help="Play the match here, once it is found.")]
 
 
@@ -51,6 +52,7 @@ def join(
     bid: int | None = None,
     max_stake: int | None = None,
     no_bots: bool = False,
+    party: bool = False,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -67,9 +69,11 @@ def join(
         The most runes that may be staked. By default, the bid.
     no_bots
         Wait for people, however long it takes.
+    party
+        Wait with the player's party, and sit on one team. Each member asks, the leader first.
     """
     request = messages.JoinQueue(
-        game, "ladder" if ladder else "casual", seats, deck, bid, max_stake, bots=not no_bots
+        game, "ladder" if ladder else "casual", seats, deck, bid, max_stake, bots=not no_bots, party=party
     )
     _find(store, player, request, play, json)
 
@@ -86,13 +90,16 @@ def invite(
     bot: Annotated[list[str] | None, Parameter(help="A bot for one of the seats. May be repeated.")] = None,
     turn_seconds: Annotated[int | None, Parameter(help="The time for each turn.")] = None,
     no_undo: Annotated[bool, Parameter(help="Play without undo.")] = False,
+    team: Team = None,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Print a code for a private match, and wait for the guests."""
     options = read_setup(setup or ()) or None
-    request = messages.Invite(game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo)
+    request = messages.Invite(
+        game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo, team=team
+    )
     _find(store, player, request, play, json)
 
 
@@ -103,6 +110,7 @@ def accept(
     /,
     *,
     deck: Deck = None,
+    team: Team = None,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -111,7 +119,7 @@ def accept(
     code = code.strip()
     if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
         raise RunebusError(f"a code is {messages.CODE_LENGTH} letters and digits, not {code!r}")
-    _find(store, player, messages.AcceptInvitation(code, deck), play, json)
+    _find(store, player, messages.AcceptInvitation(code, deck, team), play, json)
 
 
 @queue.command
@@ -186,7 +194,7 @@ def list_queues(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> Non
             waiting = (await context.store.load(QUEUE, stream)).state.waiting
             now = await context.store.now(stream)
             since = next((ticket.since for ticket in waiting.oldest_first()), now)
-            found.append(_QueueLength(stream, len(waiting.tickets), (now - since) // 1000))
+            found.append(_QueueLength(stream, waiting.players, (now - since) // 1000))
         return found
 
     found = run(store, work)
@@ -218,8 +226,10 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
         actor = await context.find_player(player, may_be_new=not isinstance(request, messages.Rematch))
         issued = await context.send_to_player(actor, messages.KIND, request)
         if isinstance(request, messages.Invite):
-            code = next(events_in(issued, messages.TicketIssued)).code
-            say_json({"code": code}) if json else say(f"The code is {code}")
+            ticket = next(events_in(issued, messages.TicketIssued))
+            say_json({"code": ticket.code}) if json else say(f"The code is {ticket.code}")
+            if ticket.ticket.team is not None and not json:
+                print(f"A partner accepts with --team {ticket.ticket.team}.", file=sys.stderr)
         if not json:
             _say_stake_limit(request, issued)
             print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
@@ -228,7 +238,9 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
             say_json(seated)
             return
         stake = f", for {seated.stake:,} runes each" if seated.stake else ""
-        say(f"{seated.match}: {' v '.join(seated.seats)}{stake}")
+        sides = seats_by_team(seated.terms.teams, len(seated.seats))
+        lineup = " v ".join(" & ".join(seated.seats[seat] for seat in side) for side in sides)
+        say(f"{seated.match}: {lineup}{stake}")
         if not (play and await _play(context, seated)):
             command = f"runebus play {seated.terms.game} --match {seated.match} --seat {seated.seat}"
             print(f"While `runebus up` runs, play it with: {command}{store.flags()}", file=sys.stderr)

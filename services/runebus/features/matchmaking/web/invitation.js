@@ -1,8 +1,9 @@
 // Where an invitation's link leads.
 
-import { clock, cover, form, h, namesOf, render, titleOf } from "../../helpers.js";
+import { clock, cover, field, form, h, namesOf, render, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
+import { teamChoices } from "./teams.js";
 
 /** @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
@@ -18,11 +19,27 @@ export async function mount(root, app) {
   /** @type {[import("../../wire.js").GameFacts[], (actor: string) => string]} */
   const [games, nameOf] = await Promise.all([client.get("/v1/games"), namesOf(client, [view.host])]);
   const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app, false) : null;
-  const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read() });
-  const acceptance = form("Accept", accept, deck?.node);
+  const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });
+  const sides = h("div", { class: "slot" });
+  const acceptance = form("Accept", accept, [sides, deck?.node]);
+  let drawings = 0;
 
-  /** @param {{status: string, terms: import("./profile.js").Terms, host: string, players: string[]}} invitation */
-  function draw({ status, terms, host, players }) {
+  function chosenTeam() {
+    const value = sides.querySelector("select")?.value;
+    return value ? Number(value) : undefined;
+  }
+
+  /** @param {number[]} teams @param {Record<string, number>} chosen */
+  async function drawTeams(teams, chosen) {
+    const drawing = ++drawings;
+    const choices = teamChoices(teams, chosen, await namesOf(client, Object.keys(chosen)));
+    const menu = select([["", "Any free seat"], ...choices], chosenTeam(), { dataset: { key: "team" } });
+    if (drawing === drawings) render(sides, field("Your team", menu));
+  }
+
+  /** @param {{status: string, terms: import("./profile.js").Terms, host: string, players: string[], teams: Record<string, number>}} invitation */
+  function draw({ status, terms, host, players, teams }) {
+    if (terms.teams) drawTeams(terms.teams, teams);
     const taken = players.length + (terms.bots?.length ?? 0);
     const isOpen = status === "open";
     const ending = status === "closed" ? "The host has withdrawn this invitation." : "Every seat is taken.";

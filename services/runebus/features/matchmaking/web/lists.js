@@ -5,6 +5,7 @@
 
 import { h, matchEntry, namesOf, panel, render, showMatches, signed, words } from "../../helpers.js";
 import { profileOf } from "./profile.js";
+import { company } from "./teams.js";
 
 const PAGE = 8;
 const TONES = { win: "good", loss: "bad", draw: "", aborted: "", no_contest: "" };
@@ -21,16 +22,15 @@ export async function showOwnMatches(root, app) {
 
 /** @param {HTMLElement} root @param {App} app */
 async function showRunning(root, app) {
-  const { client, actor } = app;
+  const { client } = app;
   const playing = (await profileOf(app)).view.playing.toReversed();
   const nameOf = await namesOf(
     client,
     playing.flatMap((each) => each.seats),
   );
-  const entries = playing.map(({ match, terms, seats }) => {
-    const others = seats.filter((seat) => seat !== actor).map(nameOf);
-    return matchEntry(match, terms.game, `against ${others.join(", ")}`, "Resume", "gold");
-  });
+  const entries = playing.map(({ match, terms, seats, seat }) =>
+    matchEntry(match, terms.game, company({ seats, seat, teams: terms.teams }, nameOf), "Resume", "gold"),
+  );
   showMatches(root, entries, "You have no match in progress.");
 }
 
@@ -44,10 +44,8 @@ async function showPast(root, app, shown = [], before) {
   );
   const entries = matches.map(({ at, voided, result }) => {
     const facts = [
-      `against ${result.seats
-        .filter((seat) => seat !== app.actor)
-        .map(nameOf)
-        .join(", ")}`,
+      company(result, nameOf),
+      result.taken_over && "you left the table",
       new Date(at).toLocaleDateString(undefined, { day: "numeric", month: "short" }),
       !voided && result.trophies_change && `${signed(result.trophies_change)} trophies`,
       !voided && result.runes && `${signed(result.runes)} runes`,

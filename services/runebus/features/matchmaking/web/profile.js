@@ -1,12 +1,12 @@
-// The player's profile, followed for as long as they are logged in. All asking for a match goes through it.
+// The player's profile, and their party, followed for as long as they are logged in.
 
 /** @import * as Wire from "../../wire.js" */
 /** @import { App } from "../../helpers.js" */
 
-import { follow } from "../../helpers.js";
+import { follow, namesOf } from "../../helpers.js";
 
-/** @typedef {{game: string, mode: string, seats: number, turn_seconds: number, bots?: string[]}} Terms */
-/** @typedef {{match: string, terms: Terms, seats: string[], stake: number, rematch_wanted_by: string[]}} Seating */
+/** @typedef {{game: string, mode: string, seats: number, turn_seconds: number, bots?: string[], teams?: number[]}} Terms */
+/** @typedef {{match: string, terms: Terms, seats: string[], seat: number, stake: number, rematch_wanted_by: string[]}} Seating */
 /**
  * @typedef {object} Ticket
  * @property {"waiting" | "pairing"} status
@@ -16,9 +16,21 @@ import { follow } from "../../helpers.js";
  * @property {number} since
  * @property {number} expires
  * @property {number} bid
+ * @property {boolean} with_party
  */
+/**
+ * @typedef {object} Party
+ * @property {string} stream
+ * @property {string} code
+ * @property {string} leader
+ * @property {string[]} members
+ * @property {Terms | null} terms Those of the queue that the leader has chosen.
+ * @property {string[]} ready
+ * @property {(actor: string) => string} nameOf
+ */
+/** @typedef {{party?: {party: string, code: string, joined: boolean} | null}} Membership */
 /** @typedef {{ladder_wait?: {match: string, until: number} | null, stake_limit?: number | null}} FairPlay */
-/** @typedef {Wire.PublicProfile & FairPlay & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
+/** @typedef {Wire.PublicProfile & FairPlay & Membership & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
 
 /** By session. @type {WeakMap<AbortSignal, Promise<Profile>>} */
 const profiles = new WeakMap();
@@ -38,6 +50,10 @@ class Profile {
   view = { standings: {}, achievements: [], ticket: null, playing: [], recent: [] };
   /** @type {Set<(events: Wire.Update["events"]) => void>} */
   #listeners = new Set();
+  /** @type {Party | null} */
+  party = null;
+  /** @type {{stream: string, stop(): void} | null} */
+  #followed = null;
   #client;
 
   /** @param {App["client"]} client */
@@ -49,10 +65,48 @@ class Profile {
   async follow(app) {
     const stop = await follow(app, "profile", ({ view, events }) => {
       this.view = view ?? this.view;
-      for (const listener of this.#listeners) listener(events);
+      this.#followParty();
+      this.#tell(events);
     });
-    app.session.addEventListener("abort", stop);
+    app.session.addEventListener("abort", () => (stop(), this.#followed?.stop()));
     return this;
+  }
+
+  /** @param {Wire.Update["events"]} events */
+  #tell(events) {
+    for (const listener of this.#listeners) listener(events);
+  }
+
+  #followParty() {
+    const membership = this.view.party?.joined ? this.view.party : null;
+    if (membership?.party === this.#followed?.stream) return;
+    this.#followed?.stop();
+    this.#followed = this.party = null;
+    if (!membership) return;
+    const { party: stream, code } = membership;
+    let newest = 0;
+    const stop = this.#client.subscribe(stream, {
+      include: ["view"],
+      onUpdate: async ({ view, version }) => {
+        if (!view) return;
+        newest = version;
+        const known = this.party;
+        const isKnown = known && view.members.every((/** @type {string} */ each) => known.members.includes(each));
+        const nameOf = isKnown ? known.nameOf : await namesOf(this.#client, view.members);
+        if (version !== newest || this.#followed?.stop !== stop) return;
+        this.party = { ...view, stream, code, nameOf };
+        this.#tell([]);
+      },
+      // The party ends this when the player is no longer a member, and the profile then says why.
+      onError: () => {},
+    });
+    this.#followed = { stream, stop };
+  }
+
+  /** The names of the party's members who haven't asked for its match yet. */
+  unready() {
+    const { party } = this;
+    return party?.terms ? party.members.filter((each) => !party.ready.includes(each)).map(party.nameOf) : [];
   }
 
   /** @param {(events: Wire.Update["events"]) => void} listener @returns {() => void} Stops listening. */

@@ -1,6 +1,7 @@
 // What the player is waiting for, shown above every page. It keeps the ticket alive, and opens the match.
 
 import { clock, SITE, h, render, titleOf, words } from "../../helpers.js";
+import { linkToShare } from "./links.js";
 import { profileOf } from "./profile.js";
 
 // A hidden tab's timers may run only once a minute, so a ticket is renewed long before it expires.
@@ -24,35 +25,17 @@ export async function showTickets(root, app) {
     client.send("profile", { type: "keep_ticket" }).catch(() => {});
   }
 
-  /** @param {string} code */
-  function invitationLink(code) {
-    const link = `${GATEWAY}#/invitation/${code}`;
-    const field = h("input", {
-      readonly: true,
-      value: link,
-      "aria-label": "Invitation link",
-      dataset: { key: "link" },
-    });
-    async function copy() {
-      field.select();
-      // There is no clipboard over plain HTTP.
-      if (!navigator.clipboard) return toast("The link is selected: copy it from there.");
-      await navigator.clipboard.writeText(link);
-      toast("The link is copied.");
-    }
-    const button = h("button", { class: "button primary", dataset: { key: "copy" }, onclick: copy }, "Copy link");
-    return h("div", { class: "row" }, field, button);
-  }
-
   function draw() {
     const { ticket } = profile.view;
     const before = shown;
-    shown = JSON.stringify([ticket?.since, ticket?.status]);
+    const unready = ticket?.with_party ? profile.unready() : [];
+    shown = JSON.stringify([ticket?.since, ticket?.status, unready]);
     if (shown === before) return;
     if (!ticket || ticket.terms?.mode === "bot") return render(root);
     const { terms, code, bid, status } = ticket;
     const about = terms ? [titleOf(terms.game), words(terms.mode), `${terms.seats} seats`] : [];
     if (bid) about.push(`bid ${bid.toLocaleString("en")} runes`);
+    if (ticket.with_party) about.push("with your party");
     const cancel = () => profile.ask({ type: "cancel_ticket" });
     render(
       root,
@@ -63,7 +46,7 @@ export async function showTickets(root, app) {
         h(
           "div",
           null,
-          h("h2", { "aria-live": "polite" }, headline(ticket)),
+          h("h2", { "aria-live": "polite" }, headline(ticket, unready)),
           h(
             "p",
             { class: "muted" },
@@ -76,7 +59,7 @@ export async function showTickets(root, app) {
           { class: "button", disabled: status === "pairing", dataset: { key: "cancel" }, onclick: cancel },
           "Cancel",
         ),
-        code && terms && invitationLink(code),
+        code && terms && linkToShare(app, "Invitation link", `invitation/${code}`),
       ),
     );
     tick();
@@ -98,9 +81,11 @@ export async function showTickets(root, app) {
   return () => (stop(), clearInterval(timer));
 }
 
-/** @param {import("./profile.js").Ticket} ticket */
-function headline({ status, rematch_of, code }) {
+/** @param {import("./profile.js").Ticket} ticket @param {string[]} unready */
+function headline({ status, rematch_of, code, terms }, unready) {
   if (status === "pairing") return "Setting up the match";
   if (rematch_of) return "Waiting for a rematch";
-  return code ? "Waiting for the other players" : "Looking for an opponent";
+  if (unready.length) return `Waiting for ${unready.join(", ")}`;
+  if (code) return "Waiting for the other players";
+  return terms && terms.seats > 2 ? "Looking for players" : "Looking for an opponent";
 }

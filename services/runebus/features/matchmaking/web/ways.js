@@ -6,6 +6,7 @@ import { check, checkbox, field, h, openDialog, render, select, titleOf, words }
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
 import { setupFields } from "./setup.js";
+import { teamChoices } from "./teams.js";
 
 const WAYS = {
   casual: { label: "Casual match", action: "Find a match" },
@@ -13,7 +14,7 @@ const WAYS = {
   invite: { label: "Invite a friend", action: "Create the link" },
   bot: { label: "Custom game", action: "Start" },
 };
-const MAX_SEATS = 4;
+const MAX_SEATS = 16;
 /** @type {[number, string][]} */
 const TURN_TIMES = [
   [30, "30 seconds"],
@@ -37,11 +38,15 @@ export async function offerWays(root, app, game) {
   render(root, h("div", { class: "ways" }, h("button", { class: "button primary", onclick }, "Play against a bot"), ways));
 }
 
+/** The request that joins a party's search. @param {import("./profile.js").Terms} terms */
+export const requestFor = ({ game, mode, seats }) => ({ type: "join_queue", game, mode, seats, party: true });
+
 /**
  * @param {HTMLElement} root @param {import("../../helpers.js").App} app
  * @param {import("../../wire.js").GameFacts} game @param {keyof typeof WAYS} way
+ * @param {import("./profile.js").Terms} [chosen] The terms, if the party's leader has chosen them.
  */
-async function askForMatch(root, app, game, way) {
+export async function askForMatch(root, app, game, way, chosen) {
   const { client } = app;
   const profile = await profileOf(app);
   /** @type {Child[]} */
@@ -55,7 +60,16 @@ async function askForMatch(root, app, game, way) {
   const fewest = Math.max(game.min_seats, 2);
   const counts = Array.from({ length: Math.min(game.max_seats, MAX_SEATS) - fewest + 1 }, (_, i) => fewest + i);
   const seats = select(counts.map((count) => [count, String(count)]));
-  add(counts.length > 1 && field("Players", seats), () => ({ game: game.name, seats: Number(seats.value) }));
+  add(counts.length > 1 && !chosen && field("Players", seats), () => ({ game: game.name, seats: Number(seats.value) }));
+  const { party } = profile;
+  const isQueue = way === "casual" || way === "ladder";
+  if (isQueue && !chosen && party?.leader === app.actor && party.members.length > 1 && counts.some((count) => game.teams[count])) {
+    const together = checkbox(true);
+    const fits = (/** @type {number} */ count) =>
+      game.teams[count]?.some((team, _, teams) => teams.filter((each) => each === team).length >= party.members.length);
+    seats.value = String(counts.find(fits) ?? fewest);
+    add(check("With your party", together), () => ({ party: together.checked }));
+  }
   if (game.decks) {
     const deck = await deckChoice(app, way === "ladder");
     add(deck.node, () => ({ deck: deck.read() }));
@@ -93,19 +107,27 @@ async function askForMatch(root, app, game, way) {
       add(field("Opponent", bot), () => ({ type: "play_bot", bot: bot.value }));
     } else {
       const time = select(TURN_TIMES, 300);
-      const bots = h("input", { type: "number", min: 0, max: MAX_SEATS - 2, value: 0 });
+      const bots = h("input", { type: "number", min: 0, max: fewest + counts.length - 3, value: 0 });
       const undo = checkbox(true);
       add(field("Time for a turn", time), () => ({ type: "invite", turn_seconds: Number(time.value) }));
       add(game.max_seats > 2 && field("Seats for bots", bots), () => ({
         bots: Array(numberIn(bots) ?? 0).fill(game.bots[0]),
       }));
+      const sides = h("div", { class: "slot" });
+      function drawTeams() {
+        const teams = game.teams[seats.value];
+        render(sides, teams && field("Your team", select(teamChoices(teams))));
+      }
+      seats.addEventListener("change", drawTeams);
+      drawTeams();
+      add(sides, () => ({ team: game.teams[seats.value] && Number(sides.querySelector("select")?.value) }));
       add(game.undo && check("Allow undo", undo), () => ({ undo: undo.checked }));
     }
     const setup = setupFields(game.setup, await client.get(`/v1/games/${game.name}/content`), seats);
     add(setup.nodes, () => ({ setup: setup.read() }));
   }
 
-  const submit = async () => profile.ask(Object.assign({}, ...readers.map((read) => read())));
+  const submit = async () => profile.ask(Object.assign({}, ...readers.map((read) => read()), chosen && requestFor(chosen)));
   if (!root.isConnected || document.querySelector("dialog")) return;
-  openDialog(root, `${WAYS[way].label}: ${titleOf(game.name)}`, WAYS[way].action, submit, fields);
+  openDialog(root, `${WAYS[way].label}: ${titleOf(game.name)}`, chosen ? "Ready" : WAYS[way].action, submit, fields);
 }

@@ -14,6 +14,7 @@ from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import GameFacts
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.teams import teams_of
 
 MAX_MATCHES_SEARCHED = 10_000
 
@@ -81,6 +82,7 @@ async def list_matches(
 
 
 def _facts(game: AnyGame) -> GameFacts:
+    teams = {str(seats): teams_of(game, seats) for seats in range(game.min_seats, game.max_seats + 1)}
     return GameFacts(
         name=game.name,
         min_seats=game.min_seats,
@@ -90,6 +92,7 @@ def _facts(game: AnyGame) -> GameFacts:
         decks=game.collection is not None,
         stakes=game.stakes is not None,
         setup=msgspec.json.schema(game.options),
+        teams={seats: each for seats, each in teams.items() if each and isinstance(each, tuple)},
     )
 
 

@@ -1,0 +1,161 @@
+// The player's party: its panel in the lobby, the call to get ready, and where its link leads.
+
+/** @import * as Wire from "../../wire.js" */
+/** @import { App, Mount } from "../../helpers.js" */
+
+import { button, field, form, h, openDialog, panel, render, titleOf } from "../../helpers.js";
+import { linkToShare } from "./links.js";
+import { profileOf } from "./profile.js";
+import { askForMatch, requestFor } from "./ways.js";
+
+/** @type {Mount} */
+export async function showParty(root, app) {
+  /** @type {Wire.GameFacts[]} */
+  const games = await app.client.get("/v1/games");
+  const profile = await profileOf(app);
+  const hasTeams = games.some(({ teams }) => Object.keys(teams).length > 0);
+  const content = h("div");
+
+  function askForCode() {
+    const code = h("input", { required: true, autocapitalize: "none", autocomplete: "off" });
+    openDialog(root, "Join a party", "Join", () => joinParty(app, code.value), field("Its code or link", code));
+  }
+
+  /** @param {string} stream @param {string} type @param {string} player */
+  async function order(stream, type, player) {
+    const { error } = await app.client.send(stream, { type, player });
+    if (error) throw new Error(error.message);
+  }
+
+  /** @param {import("./profile.js").Party} party @param {string} member */
+  function entry({ stream, leader, ready, nameOf }, member) {
+    /** @param {string} label @param {string} type */
+    const action = (label, type) => button(`${type} ${member}`, label, () => order(stream, type, member));
+    const mayOrder = leader === app.actor && member !== leader;
+    return h(
+      "li",
+      null,
+      h("bdi", null, nameOf(member)),
+      member === leader && h("span", { class: "badge gold" }, "Leader"),
+      ready.includes(member) && h("span", { class: "badge good" }, "Ready"),
+      mayOrder && h("span", { class: "row" }, action("Make leader", "pass_lead"), action("Remove", "remove_member")),
+    );
+  }
+
+  function draw() {
+    const { party } = profile;
+    if (!party && !hasTeams) return render(root);
+    if (!content.isConnected) render(root, panel("Party", content));
+    if (!party) {
+      const start = button("start", "Start a party", () => profile.ask({ type: "create_party" }), { primary: true });
+      return render(
+        content,
+        h("p", { class: "muted" }, "Queue with friends, and sit on one team."),
+        h("div", { class: "row" }, start, button("code", "Enter a code", askForCode)),
+      );
+    }
+    render(
+      content,
+      h("p", { class: "muted" }, advice(party, app.actor), " The code is ", h("code", null, party.code), "."),
+      h(
+        "ul",
+        { class: "party-members", "aria-label": "Party members" },
+        party.members.map((member) => entry(party, member)),
+      ),
+      linkToShare(app, "Party link", `party/${party.code}`),
+      button("leave", "Leave the party", () => profile.ask({ type: "leave_party" })),
+    );
+  }
+  draw();
+  return profile.listen(draw);
+}
+
+/** @param {import("./profile.js").Party} party @param {string} actor */
+function advice({ leader, members }, actor) {
+  if (members.length === 1) return "Send the link to a friend.";
+  return leader === actor ? "Choose a casual or a ladder match of a game with teams." : "The leader chooses the match.";
+}
+
+/** Above every page, once the leader has chosen a queue. @type {Mount} */
+export async function askIfReady(root, app) {
+  const profile = await profileOf(app);
+  const [call, dialogs] = [h("div"), h("div")];
+  render(root, call, dialogs);
+
+  /** @param {import("./profile.js").Terms} terms */
+  async function getReady(terms) {
+    /** @type {Wire.GameFacts[]} */
+    const games = await app.client.get("/v1/games");
+    const game = games.find(({ name }) => name === terms.game);
+    const way = terms.mode === "ladder" ? "ladder" : "casual";
+    // Nobody bids or picks a deck for another player.
+    if (game && (game.decks || (game.stakes && way === "ladder"))) return askForMatch(dialogs, app, game, way, terms);
+    await profile.ask(requestFor(terms));
+  }
+
+  function draw() {
+    const { party } = profile;
+    const terms = party?.terms;
+    if (!party || !terms || party.ready.includes(app.actor)) return render(call);
+    const wish = `${party.nameOf(party.ready[0])} wants a ${terms.mode} match of ${titleOf(terms.game)}.`;
+    render(
+      call,
+      h(
+        "aside",
+        { class: "panel ticket", "aria-label": "Your party is waiting" },
+        h("div", null, h("h2", { "aria-live": "polite" }, "Your party is waiting"), h("p", { class: "muted" }, wish)),
+        button("ready", "Ready", () => getReady(terms), { primary: true }),
+      ),
+    );
+  }
+  draw();
+  return profile.listen((events) => {
+    for (const { type, code, message } of events) {
+      if (type === "party_left" && ["removed_from_party", "party_expired"].includes(code)) app.toast(`No party: ${message}.`);
+    }
+    draw();
+  });
+}
+
+/** Resolves once the party has let the player in. @param {App} app @param {string} typed A code, or a link. */
+async function joinParty(app, typed) {
+  const profile = await profileOf(app);
+  let stop = () => {};
+  await new Promise((resolve, reject) => {
+    stop = profile.listen((events) => {
+      const answer = events.find(({ type }) => type === "party_joined" || type === "party_left");
+      if (answer) answer.type === "party_joined" ? resolve(null) : reject(new Error(answer.message));
+    });
+    profile.ask({ type: "join_party", code: typed.trim().split("/").pop() }).catch(reject);
+  }).finally(() => stop());
+}
+
+/** Where a party's link leads. @type {Mount} */
+export async function mount(root, app) {
+  const [code = ""] = app.params;
+  const profile = await profileOf(app);
+  if (profile.view.party?.code === code.toLowerCase()) return app.navigate("#/lobby");
+
+  async function join() {
+    if (profile.view.party) {
+      const left = new Promise((resolve) => {
+        const stop = profile.listen(() => profile.view.party || resolve(stop()));
+      });
+      await profile.ask({ type: "leave_party" });
+      await left;
+    }
+    await joinParty(app, code);
+    app.navigate("#/lobby");
+  }
+  render(
+    root,
+    h(
+      "section",
+      { class: "panel notice invitation" },
+      h("h1", null, "A party"),
+      h("p", null, "A friend invites you to queue together, and to sit on one team."),
+      profile.view.party && h("p", { class: "muted" }, "You will leave the party that you are in."),
+      form("Join the party", join, null),
+    ),
+  );
+}

@@ -87,7 +87,7 @@ class GameFacts(Struct, frozen=True):
     decks: bool
     stakes: bool
     setup: dict[str, Any]
-    teams: dict[str, tuple[int, ...]]
+    teams: dict[str, tuple[int, ...]] = {}
 
 
 class UpdatePage(Struct, frozen=True):

@@ -4,7 +4,7 @@ A player makes, joins and leaves one through their profile. The leader sends the
 """
 
 from runebus_contracts.clock import Wake
-from runebus_contracts.ids import Version
+from runebus_contracts.ids import StreamName, Version
 from runebus_contracts.matchmaking_lobbies import EnterTicket, TicketEntered, WithdrawTicket
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, Player, Ticket
 from runebus_contracts.messages import Command, Event, PlayerCommand
@@ -57,6 +57,7 @@ class NoteMatch(Command, frozen=True):
 
     player: Player
     entry: Version
+    match: StreamName
 
 
 class MemberJoined(Event, frozen=True):
@@ -99,7 +100,10 @@ class SearchEnded(Event, frozen=True):
 
 
 class PartyMatched(Event, frozen=True):
-    """The match's id goes to the members' profiles."""
+    """Members read `match` as empty, because those who join later read this too. Their profiles have it."""
+
+    match: str
+    players: tuple[str, ...]
 
 
 COMMANDS: tuple[type[Command], ...] = (

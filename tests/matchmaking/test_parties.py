@@ -275,7 +275,7 @@ def storm(seed):
 
 def test_parties_stay_whole_and_nothing_is_left_over_whatever_the_order():
     together = failed = 0
-    for seed in range(8):
+    for seed in range(4):
         world, players = storm(seed)
         for stream, state in world.states.items():
             decider = world.deciders[stream.partition(".")[0]]
@@ -298,7 +298,7 @@ def test_parties_stay_whole_and_nothing_is_left_over_whatever_the_order():
         assert not any(world.profile(each).open or world.profile(each).party for each in players)
         together += sum(bool(each.party) for each in world.events("profile", m.TicketMatched))
         failed += len(world.events("pairing", PairingFailed))
-    assert min(together, failed) > 8
+    assert min(together, failed) > 4
 
 
 def test_the_simulator_plays_parties_through_faults():

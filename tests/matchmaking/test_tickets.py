@@ -28,7 +28,7 @@ def accept(world, guest, code, **options):
     [
         (m.JoinQueue("chess"), "unknown_game"),
         (m.JoinQueue("army", seats=3), "bad_seats"),
-        (m.JoinQueue("elementar", seats=5), "bad_command"),
+        (m.JoinQueue("elementar", seats=17), "bad_command"),
         (m.JoinQueue("army", deck="mine"), "no_decks"),
         (m.JoinQueue("tcg", bid=500), "bad_bid"),
         (m.JoinQueue("army", "ladder", bid=500), "bad_bid"),
@@ -60,7 +60,8 @@ def test_only_a_staked_ladder_needs_an_account_and_no_player_can_vouch_for_one(w
     assert world.ask(ANN, m.JoinQueue("army", "ladder")) is None
     assert world.send("profile.0.ann", m.CancelTicket(), BOB) == "forbidden"
     assert {each for each in m.COMMANDS if issubclass(each, PlayerCommand)} == {
-        *(m.JoinQueue, m.Invite, m.AcceptInvitation, m.PlayBot, m.Rematch, m.KeepTicket, m.CancelTicket)
+        *(m.JoinQueue, m.Invite, m.AcceptInvitation, m.PlayBot, m.Rematch, m.KeepTicket, m.CancelTicket),
+        *(m.CreateParty, m.JoinParty, m.LeaveParty),
     }
 
 

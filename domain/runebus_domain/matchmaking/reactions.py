@@ -65,7 +65,7 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                     event.match, pairings.ReportStep("recording", player, event.trophies_change)
                 )
             case matchmaking.TicketMatched() if event.party is not None:
-                yield SendCommand(event.party, parties.NoteMatch(player, event.entry))
+                yield SendCommand(event.party, parties.NoteMatch(player, event.entry, event.match))
             case matchmaking.PartyRequested():
                 yield SendCommand(event.party, parties.AddMember(player, event.entry, event.founds))
             case matchmaking.PartyLeft():

@@ -67,7 +67,9 @@ def withdraw(party: Party, command: WithdrawTicket) -> list[Event] | Refusal:
 
 def note_match(party: Party, command: messages.NoteMatch) -> list[Event] | Refusal:
     known = party.tickets.get(command.player)
-    return [messages.PartyMatched()] if known and known.entry == command.entry else _STALE
+    if known is None or known.entry != command.entry:
+        return _STALE
+    return [messages.PartyMatched(command.match, tuple(party.tickets))]
 
 
 def stop(party: Party, why: str) -> list[Event]:

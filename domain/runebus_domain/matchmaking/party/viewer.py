@@ -32,4 +32,6 @@ def redact(event: Event) -> Event:
             return TicketEntered(bare(event.ticket))
         case messages.PartyQueued() | messages.SearchEnded():
             return replace(event, tickets=tuple(map(bare, event.tickets)))
+        case messages.PartyMatched():
+            return replace(event, match="")
     return event

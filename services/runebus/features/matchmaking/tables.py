@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from runebus.extension import Record, Store, events_in
 from runebus.extension.tables import Columns, Shown, StoredTable, Time
-from runebus_contracts import matchmaking, matchmaking_pairing
+from runebus_contracts import matchmaking, matchmaking_pairing, matchmaking_parties
 from runebus_contracts.matchmaking import TicketClosed, TicketMatched
 from runebus_contracts.matchmaking_pairing import MatchVoided, match_of
+from runebus_contracts.matchmaking_parties import PartyMatched
 from runebus_contracts.matchmaking_tickets import MatchTerms
 from runebus_contracts.players import owner_of
 
@@ -25,7 +26,7 @@ PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split())
 QUEUE_SHOWN = Shown(["due", "pairing", "player"])
 # An invitation's stream is named by the code that lets anyone in.
 INVITATION_SHOWN = Shown(["host", "pairing", "player"], secret_ids=True)
-PARTY_SHOWN = Shown(["expires", "player", "queue"], secret_ids=True)
+PARTY_SHOWN = Shown(["expires", "match", "player", "players", "queue"], secret_ids=True)
 
 
 class TicketRow(Struct, frozen=True):
@@ -75,9 +76,9 @@ def _ticket(
 
 
 async def party_seat_rows(record: Record, store: Store) -> AsyncIterator[PartySeatRow]:
-    for event in events_in(record, TicketMatched):
-        if event.party is not None:
-            yield PartySeatRow(event.match, owner_of(record.stream))
+    for event in events_in(record, PartyMatched):
+        for player in event.players:
+            yield PartySeatRow(event.match, player)
 
 
 async def void_rows(record: Record, store: Store) -> AsyncIterator[VoidRow]:
@@ -106,9 +107,9 @@ TABLES: list[StoredTable | Columns] = [
         "party_seats",
         "each seat whose player came with a party",
         row=PartySeatRow,
-        kind=matchmaking.KIND,
+        kind=matchmaking_parties.KIND,
         rows=party_seat_rows,
-        events=[TicketMatched],
+        events=[PartyMatched],
         listed=False,
     ),
     Columns("seats", {"with_party": "(match, actor) IN (SELECT (match, player) FROM stored.party_seats)"}),

@@ -1,19 +1,19 @@
 // The player's party: its panel in the lobby, the call to get ready, and where its link leads.
 
 /** @import * as Wire from "../../wire.js" */
-/** @import { App, Mount } from "../../helpers.js" */
+/** @import { App } from "../../helpers.js" */
 
 import { button, field, form, h, openDialog, panel, render, titleOf } from "../../helpers.js";
 import { linkToShare } from "./links.js";
 import { profileOf } from "./profile.js";
 import { askForMatch, requestFor } from "./ways.js";
 
-/** @type {Mount} */
+/** @type {import("../../helpers.js").Mount} */
 export async function showParty(root, app) {
   /** @type {Wire.GameFacts[]} */
   const games = await app.client.get("/v1/games");
   const profile = await profileOf(app);
-  const hasTeams = games.some(({ teams }) => Object.keys(teams).length > 0);
+  const hasTeams = games.some(({ teams = {} }) => Object.keys(teams).length > 0);
   const content = h("div");
 
   function askForCode() {
@@ -76,7 +76,7 @@ function advice({ leader, members }, actor) {
   return leader === actor ? "Choose a casual or a ladder match of a game with teams." : "The leader chooses the match.";
 }
 
-/** Above every page, once the leader has chosen a queue. @type {Mount} */
+/** Above every page, once the leader has chosen a queue. @type {import("../../helpers.js").Mount} */
 export async function askIfReady(root, app) {
   const profile = await profileOf(app);
   const [call, dialogs] = [h("div"), h("div")];
@@ -130,7 +130,7 @@ async function joinParty(app, typed) {
   }).finally(() => stop());
 }
 
-/** Where a party's link leads. @type {Mount} */
+/** Where a party's link leads. @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
   const [code = ""] = app.params;
   const profile = await profileOf(app);

@@ -63,10 +63,10 @@ export async function askForMatch(root, app, game, way, chosen) {
   add(counts.length > 1 && !chosen && field("Players", seats), () => ({ game: game.name, seats: Number(seats.value) }));
   const { party } = profile;
   const isQueue = way === "casual" || way === "ladder";
-  if (isQueue && !chosen && party?.leader === app.actor && party.members.length > 1 && counts.some((count) => game.teams[count])) {
+  if (isQueue && !chosen && party?.leader === app.actor && party.members.length > 1 && counts.some((count) => game.teams?.[count])) {
     const together = checkbox(true);
     const fits = (/** @type {number} */ count) =>
-      game.teams[count]?.some((team, _, teams) => teams.filter((each) => each === team).length >= party.members.length);
+      game.teams?.[count]?.some((team, _, teams) => teams.filter((each) => each === team).length >= party.members.length);
     seats.value = String(counts.find(fits) ?? fewest);
     add(check("With your party", together), () => ({ party: together.checked }));
   }
@@ -115,12 +115,12 @@ export async function askForMatch(root, app, game, way, chosen) {
       }));
       const sides = h("div", { class: "slot" });
       function drawTeams() {
-        const teams = game.teams[seats.value];
+        const teams = game.teams?.[seats.value];
         render(sides, teams && field("Your team", select(teamChoices(teams))));
       }
       seats.addEventListener("change", drawTeams);
       drawTeams();
-      add(sides, () => ({ team: game.teams[seats.value] && Number(sides.querySelector("select")?.value) }));
+      add(sides, () => ({ team: game.teams?.[seats.value] && Number(sides.querySelector("select")?.value) }));
       add(game.undo && check("Allow undo", undo), () => ({ undo: undo.checked }));
     }
     const setup = setupFields(game.setup, await client.get(`/v1/games/${game.name}/content`), seats);

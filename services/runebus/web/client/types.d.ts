@@ -425,6 +425,8 @@ export interface ForkRequest {
 }
 /**
  * `setup` is the JSON Schema of the game's setup options.
+ *
+ * `teams` has each seat's team, for each number of seats at which the game has teams.
  */
 export interface GameFacts {
   name: string;
@@ -436,6 +438,9 @@ export interface GameFacts {
   stakes: boolean;
   setup: {
     [k: string]: any;
+  };
+  teams?: {
+    [k: string]: number[];
   };
 }
 /**
@@ -520,6 +525,8 @@ export interface PastMatch {
 }
 /**
  * `trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
+ *
+ * `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
  */
 export interface ResultRecorded {
   type: "result_recorded";
@@ -540,6 +547,8 @@ export interface ResultRecorded {
   skill: Skill;
   version: number;
   previous: number;
+  teams?: number[];
+  taken_over?: boolean;
 }
 /**
  * An OpenSkill rating, or a change in one, in thousandths.

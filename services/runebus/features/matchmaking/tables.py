@@ -18,7 +18,7 @@ MATCHED = "matched"
 # Tickets, terms and `code` stay hidden: they hold bids, decks, setups and invitations' and parties' codes.
 _PROFILE_FIELDS = (
     "achievement by checkpoint expires game loot match mode name named outcome pairing player ranks "
-    "reason runes seat seats skill stake taken_over teams trophies trophies_change waited_ms wanted"
+    "reason runes seat seats skill stake trophies trophies_change waited_ms wanted"
 )
 _PAIRING_FIELDS = "by deadline game held loot payouts player players reason seats stake step"
 PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split())

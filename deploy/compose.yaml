@@ -12,6 +12,8 @@ x-runebus: &runebus
     RUNEBUS_HOST: 0.0.0.0
     RUNEBUS_PORT: "8470"
     RUNEBUS_METRICS_PORT: "9470"
+    # Passed on if your shell or deploy/.env sets it.
+    RUNEBUS_GAMES:
   # Any service may have to read archived history.
   volumes: [archive:/archive]
   depends_on:

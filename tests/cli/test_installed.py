@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.installed_clans import check_clans
+from tests.cli.installed_project import check_project
 from tests.support.processes import ROOT, json_lines
 
 UV = Path(sys.executable).with_name("uv")
@@ -23,7 +24,7 @@ def install(package, folder):
 
 
 @pytest.mark.timeout(600)
-async def test_a_wheel_runs_outside_the_checkout_and_takes_in_a_strangers_service(tmp_path):
+async def test_a_wheel_runs_outside_the_checkout_takes_in_a_strangers_service_and_starts_a_project(tmp_path):
     """One test, because the environment is costly, and the demo's store is the service's history."""
     run(UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
     run(UV, "venv", "--quiet", "--python", sys.executable, "env", cwd=tmp_path)
@@ -32,6 +33,18 @@ async def test_a_wheel_runs_outside_the_checkout_and_takes_in_a_strangers_servic
 
     install(ROOT / "examples/clans", tmp_path)
     await check_clans(tmp_path)
+
+    # The clans would rightly bring their own page, and the wallet's.
+    run(UV, "pip", "uninstall", "--quiet", "--python", "env", "runebus-clans", cwd=tmp_path)
+    await start_a_project(tmp_path)
+
+
+async def start_a_project(tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    program = tmp_path / "env/bin/runebus"
+    assert " -e .\n" in run(program, "new", "Lucky Roll", cwd=empty)
+    run(UV, "pip", "install", "--quiet", "--python", tmp_path / "env", "-e", ".", cwd=empty / "Lucky Roll")
+    await check_project(program, empty / "Lucky Roll")
 
 
 def check_the_demo(tmp_path):

@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from runebus.cli.flags.gateway import GatewayFlags
+from runebus.cli.new_project import TEMPLATE
 from runebus.host.deployment import find_deployment
 from runebus.operations.http.server import LINGER_SECONDS
 from tests.deploy.tools import DEPLOY, KUSTOMIZE, compose_services, run
@@ -25,11 +26,12 @@ def manifests():
     return list(yaml.safe_load_all(run(KUSTOMIZE, "build", DEPLOY)))
 
 
-def test_the_dockerfile_passes_hadolint_and_ends_as_a_user_who_is_not_root():
+@pytest.mark.parametrize("folder", [DEPLOY, TEMPLATE])
+def test_the_dockerfile_passes_hadolint_and_ends_as_a_user_who_is_not_root(folder):
     hadolint = Path(sys.executable).with_name("hadolint")
-    result = subprocess.run([hadolint, DEPLOY / "Dockerfile"], capture_output=True, text=True)
+    result = subprocess.run([hadolint, folder / "Dockerfile"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
-    last_stage = (DEPLOY / "Dockerfile").read_text().rpartition("\nFROM ")[2]
+    last_stage = (folder / "Dockerfile").read_text().rpartition("\nFROM ")[2]
     assert int(re.findall(r"^USER (\d+)$", last_stage, re.MULTILINE)[-1]) > 0
 
 

@@ -9,7 +9,7 @@ from runebus_domain.gacha.receipt_runs import check_runs
 from runebus_domain.gacha.shop.content import NAME, Shop
 from runebus_domain.gacha.shop.files import CONTENT
 from runebus_domain.gacha.shop.odds import tier_odds
-from runebus_domain.gacha.shop.stock import Stock, Stockroom
+from runebus_domain.gacha.shop.stock import Stock, Stockroom, game_on_sale
 from runebus_domain.gacha.shop_view import ShopView, card_odds, shop_view
 from runebus_domain.gacha.viewer import AlbumView, redact, view
 
@@ -27,6 +27,7 @@ __all__ = [
     "album_decider",
     "card_odds",
     "check_runs",
+    "game_on_sale",
     "named_deck",
     "receipt_for",
     "redact",

@@ -6,6 +6,8 @@ from pathlib import Path
 from runebus.environment import PREFIX, PROJECT
 
 FILE = "runebus.toml"
+# The variables that the file has set in this process.
+FROM_FILE: set[str] = set()
 
 
 def project_file() -> Path | None:
@@ -21,4 +23,6 @@ def use_project_file() -> None:
         from runebus.cli.project_settings import read_settings  # Most commands are run with no file.
 
         for name, value in read_settings(file).items():
-            os.environ.setdefault(PREFIX + name.upper(), value)
+            if (variable := PREFIX + name.upper()) not in os.environ:
+                os.environ[variable] = value
+                FROM_FILE.add(variable)

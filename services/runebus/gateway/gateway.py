@@ -10,6 +10,7 @@ from runebus.bus.job import Bus
 from runebus.extension.store import Store
 from runebus.gateway.access.kind import OpenKind
 from runebus.gateway.access.matches import MatchKind
+from runebus.gateway.access.offered_matches import OfferedMatchKind
 from runebus.gateway.access.services import ServiceKind
 from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.logins import Logins
@@ -71,11 +72,14 @@ async def open_gateway(
     deployment = find_deployment() if deployment is None else deployment
     bus = replace(bus, release=deployment.release.of(GATEWAY))
     games, content = dict(deployment.games), CurrentContent(bus.redis, deployment.bundled)
-    kinds: dict[str, OpenKind] = {MATCH: MatchKind(games, MatchReader(bus.redis, games))}
+    reader = MatchReader(bus.redis, games)
+    kinds: dict[str, OpenKind] = {
+        MATCH: OfferedMatchKind(deployment, reader) if deployment.hidden else MatchKind(games, reader)
+    }
     for name, aggregate in deployment.aggregates.items():
         if aggregate.players is not None:
             assert isinstance(aggregate.decider, AggregateDecider)
-            kinds[name] = ServiceKind(aggregate.decider, aggregate.players, content)
+            kinds[name] = ServiceKind(aggregate.decider, aggregate.players, content, deployment.hidden)
     loader, presence = StreamLoader(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(following_the_store(bus.redis))

@@ -10,6 +10,7 @@ from runebus.errors import RunebusError
 from runebus.extension.service import Aggregate, Service
 from runebus.extension.store import Store
 from runebus.host.checks import check_services
+from runebus.host.choice import games_named, hidden_by
 from runebus.host.content.loading import BundledContent
 from runebus.host.games import GAMES
 from runebus.host.services import adapted, left_out, load_service, service_entry_points, service_names
@@ -26,15 +27,27 @@ INFRASTRUCTURE = (ANALYTICS, ARCHIVE, GATEWAY)
 
 
 class Deployment:
-    """`names` are all that `up` runs: the `services` and the infrastructure, less any in `without`."""
+    """`names` are all that `up` runs: the `services` and the infrastructure, less any in `without`.
+
+    `games` are all that are installed, since history needs them. Players have the `offered` ones.
+    """
 
     def __init__(
-        self, services: Iterable[Service], games: Mapping[str, AnyGame] = GAMES, without: Collection[str] = ()
+        self,
+        services: Iterable[Service],
+        games: Mapping[str, AnyGame] = GAMES,
+        without: Collection[str] = (),
+        hidden: Collection[str] = (),
     ) -> None:
         self.services = {service.name: service for service in services}
         self.games = games
+        self.hidden = frozenset(hidden)
         self.without = frozenset(without)
         self.names = [name for name in (*self.services, *INFRASTRUCTURE) if name not in without]
+
+    @cached_property
+    def offered(self) -> Mapping[str, AnyGame]:
+        return {name: game for name, game in self.games.items() if name not in self.hidden}
 
     @cached_property
     def aggregates(self) -> Mapping[str, Aggregate]:
@@ -65,20 +78,26 @@ class Deployment:
         return BundledContent(self.content)
 
     def store(self, bus: Bus) -> Store:
-        return Store(bus, self.games, self.bundled)
+        return Store(bus, self.games, self.bundled, self.hidden)
 
 
-def find_deployment(without: Collection[str] | None = None) -> Deployment:
-    """What is installed, less what RUNEBUS_WITHOUT or `without` names. Raises if a service is unsound."""
-    return _deployment(left_out() if without is None else frozenset(without))
+def find_deployment(
+    without: Collection[str] | None = None, games: Collection[str] | None = None
+) -> Deployment:
+    """What is installed, less what RUNEBUS_WITHOUT or `without` names. Raises if a service is unsound.
+
+    It offers the games that RUNEBUS_GAMES or `games` names, or else all.
+    """
+    hidden = hidden_by(games_named() if games is None else games)
+    return _deployment(left_out() if without is None else frozenset(without), hidden)
 
 
 @cache
-def _deployment(without: frozenset[str]) -> Deployment:
+def _deployment(without: frozenset[str], hidden: frozenset[str]) -> Deployment:
     known = (MATCH, *service_entry_points(), *INFRASTRUCTURE)
     if unknown := sorted(without.difference(known)):
         raise RunebusError(f"no service is called {unknown[0]!r}; there are: {', '.join(known)}")
     found = [match_service(), *map(load_service, service_names(without))]
     services = [adapted(service, [each.name for each in found]) for service in found]
     check_services(services, INFRASTRUCTURE)
-    return Deployment(services, GAMES, without)
+    return Deployment(services, GAMES, without, hidden)

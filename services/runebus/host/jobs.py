@@ -1,6 +1,7 @@
 """Turns a service into the jobs that a process runs for it."""
 
 from dataclasses import replace
+from typing import Any, cast
 
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus, Job
@@ -8,16 +9,21 @@ from runebus.bus.observers.accounts import follow_accounts
 from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe, reacting
 from runebus.bus.worker.worker import decide_commands
 from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
+from runebus.host.choice import OfferedOnly
 from runebus.host.deployment import Deployment
 from runebus_contracts.match import KIND as MATCH
 from runebus_contracts.messages import type_name
 from runebus_domain.kernel.aggregate import AggregateDecider
+from runebus_domain.kernel.decider import Decider
 
 
 def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
     bus = replace(bus, release=deployment.release.of(service.name))
     content = ContentStore(bus.redis, deployment.bundled)
-    jobs = [decide_commands(_bus_for(each, bus), each.decider, content) for each in service.aggregates]
+    jobs = [
+        decide_commands(_bus_for(each, bus), _decider_for(each, deployment), content)
+        for each in service.aggregates
+    ]
     # Each reading of a busy log costs as much as a tenth of deciding it, so those of one name share one.
     readings: dict[tuple[str, str], list[RecordHandler]] = {}
     followers: list[Reactor | Watch] = [*service.reactors, *service.watches]
@@ -53,6 +59,12 @@ def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deplo
 def _name_of(follower: Reactor | Watch) -> str:
     code = follower.reaction if isinstance(follower, Reactor) else follower.watcher
     return str(getattr(code, "__name__", type(code).__name__))
+
+
+def _decider_for(aggregate: Aggregate, deployment: Deployment) -> Decider[Any]:
+    if deployment.hidden and aggregate.needs_game:
+        return cast(Decider[Any], OfferedOnly(aggregate, deployment.offered))
+    return aggregate.decider
 
 
 def _bus_for(aggregate: Aggregate, bus: Bus) -> Bus:

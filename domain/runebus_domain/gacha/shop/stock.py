@@ -164,5 +164,9 @@ class Stockroom:
         return self._stocks[hashes]
 
 
+def game_on_sale(sources: Sources) -> str:
+    return sources.content(sources.current_content(NAME), Shop).settings.game
+
+
 def _no_such_game(name: str) -> str:
     return f"the shop is for {name}, and no installed game of that name has a collection"

@@ -3,9 +3,9 @@ from pathlib import Path
 
 from runebus.cli.output.printing import say
 from runebus.errors import RunebusError
+from runebus.host.choice import games_named
 from runebus.host.deployment import find_deployment
 from runebus.host.games import GROUP as GAMES
-from runebus.host.games import installed_games
 from runebus.host.services import service_entry_points
 
 GROUP = "Develop"
@@ -23,16 +23,13 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
     check
         Write nothing, and exit 1 if a file is stale.
     all_games
-        Describe every installed game, and not only the bundled ones.
+        Describe every installed game, and not only the bundled ones. A project's `games` are described alone.
     """
     from runebus.contract_files.files import SCHEMAS, generated_files  # Litestar is slow to import.
 
     bundled = {
         entry.name for entry in entry_points(group=GAMES) if entry.module.startswith("runebus_domain.")
     }
-    games = [
-        game for name, game in installed_games().items() if all_games or (name in bundled and game.listed)
-    ]
     if (root / "contracts/runebus_contracts").is_dir():
         installed = service_entry_points().items()
         deployment = find_deployment(
@@ -40,6 +37,10 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
         )
     else:
         deployment = find_deployment()
+    is_chosen = all_games or games_named()
+    games = [
+        game for name, game in deployment.offered.items() if is_chosen or (name in bundled and game.listed)
+    ]
     files = {root / name: data for name, data in generated_files(deployment, games).items()}
     try:
         stale = [path for path, data in files.items() if not path.is_file() or path.read_bytes() != data]

@@ -1,6 +1,6 @@
 """The gateway's settings, as flags and variables."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -64,7 +64,7 @@ class GatewayFlags:
             from runebus.web.site import read_site  # Markdown is slow to import.
 
             site = read_site(self.site)
-        return GatewaySettings(**asdict(self) | {"site": site})
+        return replace(GatewaySettings(**asdict(self)), site=site)
 
 
 DEFAULT_GATEWAY = GatewayFlags()

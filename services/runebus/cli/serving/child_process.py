@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import structlog
@@ -43,10 +43,7 @@ class ChildProcess:
             await back_off(stops)
 
     async def _run(self) -> int:
-        command = (sys.executable, "-P", "-m", __name__, self._service)
-        pipe = asyncio.subprocess.PIPE
-        child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=self._environment)
-        assert child.stdin is not None
+        child = await start_runebus(["serve", self._service], self._environment, NICENESS)
         assert child.stdout is not None
         if not self.launched.done():
             self.launched.set_result(None)
@@ -58,13 +55,26 @@ class ChildProcess:
             return await child.wait()
         finally:
             self.is_ready = False
-            child.stdin.close()
-            try:
-                async with asyncio.timeout(STOP_SECONDS):
-                    await asyncio.shield(child.wait())
-            except TimeoutError:
-                with suppress(ProcessLookupError):
-                    child.kill()
+            await stop_runebus(child)
+
+
+async def start_runebus(
+    words: Sequence[str], environment: Mapping[str, str], niceness: int = 0
+) -> asyncio.subprocess.Process:
+    """Run a command that ends when this process does, however that happens. Its output is a pipe."""
+    command, pipe = (sys.executable, "-P", "-m", __name__, str(niceness), *words), asyncio.subprocess.PIPE
+    return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment)
+
+
+async def stop_runebus(child: asyncio.subprocess.Process) -> None:
+    assert child.stdin is not None
+    child.stdin.close()
+    try:
+        async with asyncio.timeout(STOP_SECONDS):
+            await asyncio.shield(child.wait())
+    except TimeoutError:
+        with suppress(ProcessLookupError):
+            child.kill()
 
 
 @asynccontextmanager
@@ -95,7 +105,6 @@ if __name__ == "__main__":
 
     # Ctrl-C is the parent's to act on.
     os.setpgid(0, 0)
-    os.nice(NICENESS)
+    os.nice(int(sys.argv.pop(1)))
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    sys.argv[1:] = ["serve", sys.argv[1]]
     main()

@@ -64,6 +64,8 @@ class ServingFlags:
         A service that this deployment does without, so that it isn't missed. May be repeated.
     leave_stranded
         Start even if live matches need a game or rules that are missing. They wait until those are back.
+    games
+        The only games that players have, as in chess,go. By default, all that are installed.
     partitions
         Raise the store's partition count to this. It never falls.
     batch_size
@@ -93,6 +95,7 @@ class ServingFlags:
     trusted_proxy: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_TRUSTED_PROXY")] = ()
     without: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_WITHOUT")] = ()
     leave_stranded: Annotated[bool, Parameter(env_var="RUNEBUS_LEAVE_STRANDED")] = False
+    games: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_GAMES")] = ()
     partitions: Annotated[int, Parameter(env_var="RUNEBUS_PARTITIONS")] = 1
     batch_size: Annotated[int, Parameter(env_var="RUNEBUS_BATCH_SIZE")] = BusSettings.batch_size
     cache_size: Annotated[int, Parameter(env_var="RUNEBUS_CACHE_SIZE")] = BusSettings.cache_size
@@ -111,7 +114,7 @@ class ServingFlags:
     otlp: Annotated[str | None, Parameter(env_var="RUNEBUS_OTLP")] = None
 
     def __post_init__(self) -> None:
-        for name in ("trusted_proxy", "without"):
+        for name in ("trusted_proxy", "without", "games"):
             object.__setattr__(self, name, tuple(listed(getattr(self, name))))
 
 
@@ -125,7 +128,7 @@ def run_services(
     point_out_misspelt_variables(StoreFlags, ServingFlags, GatewayFlags)
     check_partition_count(serving.partitions)
     GUARD.protect_server()
-    deployment = find_deployment(serving.without)
+    deployment = find_deployment(serving.without, serving.games)
     check_commands(deployment.services.values())
     if both := [name for name in names if name in serving.without]:
         raise RunebusError(f"--without leaves out {both[0]}, so it can't be served")
@@ -160,7 +163,7 @@ def run_services(
         if new_archive:
             await use_archive_at(bus.redis, new_archive)
         if MATCH in names or GATEWAY in names:
-            await refuse_to_strand(bus.redis, deployment.games, leave=serving.leave_stranded)
+            await refuse_to_strand(bus.redis, deployment.offered, leave=serving.leave_stranded)
         partitions = await ensure_partitions(bus.redis, serving.partitions)
         await deployment.release.note(bus.redis)
         async with AsyncExitStack() as stack:

@@ -95,6 +95,7 @@ async def list_receipts(
     request: GatewayRequest, offset: Offset = 0, limit: Limit = DEFAULT_LIMIT
 ) -> ReceiptPage:
     """Your pulls, oldest first, for `runebus verify-pull`. Each has its secret seed once that is revealed."""
+    await _require_shop(request)
     page, seen = list[gacha.Receipt](), 0
     album = await request.read(ALBUM)
     request.charge_for_reading(album.version)
@@ -121,7 +122,13 @@ async def read_pulls(
     return PullPage(pulls, pulls[-1].number if pulls and pulls[-1].number > 1 else None)
 
 
+async def _require_shop(request: GatewayRequest) -> None:
+    if request.store.hidden and await request.with_content(gacha.game_on_sale) in request.store.hidden:
+        raise Denied(GatewayCode.NOT_FOUND, "this server has no shop")
+
+
 async def _stock(request: GatewayRequest) -> gacha.Stock:
+    await _require_shop(request)
     stock = await request.with_content(_STOCKROOM.current)
     if isinstance(stock, Refusal):
         raise Denied(GatewayCode.NOT_FOUND, stock.message)

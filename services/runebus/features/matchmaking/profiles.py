@@ -1,5 +1,7 @@
 """Reads a player's profile and their match history. Neither needs a worker, nor the matches themselves."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from runebus.extension import RunebusError, Store, events_in
@@ -41,7 +43,9 @@ async def profile_view(store: Store, player: str) -> ProfileView:
     return await store.with_content(lambda sources: view(profile, store.games, sources))
 
 
-async def read_history(store: Store, player: str, *, before: int | None = None, limit: int = 20) -> History:
+async def read_history(
+    store: Store, player: str, *, before: int | None = None, limit: int = 20, hidden: Collection[str] = ()
+) -> History:
     """Each result names the one before, so a page costs the same however long the profile's stream is."""
     if not 1 <= limit <= MAX_PAGE:
         raise RunebusError(f"a page has 1 to {MAX_PAGE} matches, not {limit}")
@@ -50,9 +54,13 @@ async def read_history(store: Store, player: str, *, before: int | None = None, 
     if before is not None:
         version = (await _past_match(store, player, profile, before)).result.previous
     matches: list[PastMatch] = []
-    while version and len(matches) < limit:
-        matches.append(await _past_match(store, player, profile, version))
-        before, version = version, matches[-1].result.previous
+    # A page that passes over many matches of `hidden` games may come short.
+    for _ in range(MAX_PAGE):
+        if not version or len(matches) == limit:
+            break
+        past = await _past_match(store, player, profile, version)
+        matches += [] if past.result.game in hidden else [past]
+        before, version = version, past.result.previous
     return History(tuple(matches), before if version else None)
 
 

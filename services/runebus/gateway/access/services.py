@@ -20,7 +20,13 @@ class ServiceKind:
 
     replays_views = False
 
-    def __init__(self, decider: AggregateDecider[Any], seen_by: SeenBy, content: CurrentContent) -> None:
+    def __init__(
+        self,
+        decider: AggregateDecider[Any],
+        seen_by: SeenBy,
+        content: CurrentContent,
+        hidden: frozenset[str] = frozenset(),
+    ) -> None:
         self.decider = decider
         self.commands = for_players(decider.commands.values())
         self.is_owned = seen_by.members is OWNER
@@ -28,6 +34,7 @@ class ServiceKind:
         self.readers_change = callable(seen_by.members)
         self._seen_by = seen_by
         self._content = content
+        self._hidden = hidden
         # Every subscriber is checked against the same state in turn, so its members are worked out once.
         self._last_members: tuple[object, frozenset[str]] = (object(), frozenset())
 
@@ -66,5 +73,5 @@ class ServiceKind:
             events = tuple(shown for shown in map(redact, moment.change.events) if shown is not None)
         seen = None
         if view is not None and "view" in include:
-            seen = view(moment.state, ViewContext(moment.stream, now_ms(), moment.content))
+            seen = view(moment.state, ViewContext(moment.stream, now_ms(), moment.content, self._hidden))
         return Update(moment.stream, moment.version, events, moment.at, seen)

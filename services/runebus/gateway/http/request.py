@@ -116,9 +116,9 @@ class GatewayRequest(Request[Viewer, None, Any]):
 
     def game(self, name: str) -> AnyGame:
         """Answers 404 unless the game is hosted here."""
-        if name not in self.gateway.games:
-            raise Denied(GatewayCode.NOT_FOUND, unknown_game(name, self.gateway.games).message)
-        return self.gateway.games[name]
+        if name not in (offered := self.gateway.deployment.offered):
+            raise Denied(GatewayCode.NOT_FOUND, unknown_game(name, offered).message)
+        return offered[name]
 
     def charge_for_reading(self, records: int) -> None:
         """Counts a long read against the rate of the caller's next requests."""

@@ -15,6 +15,7 @@ from runebus.gateway.accounts.players import require_recipient
 from runebus.gateway.denial import Denied, Outdated
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.submit.backlog import Backlog
+from runebus.gateway.submit.hidden_games import HiddenGames
 from runebus.gateway.submit.naming import naming_commands
 from runebus.gateway.submit.sender import Answer
 from runebus.gateway.subscriptions.live_streams import LiveStreams
@@ -60,6 +61,7 @@ class Submitter:
         self._kinds = kinds
         self._settings = settings
         self._accounts = Directory(bus.redis)
+        self._hidden_games = HiddenGames(bus, deployment)
         self._backlogs: dict[str, Backlog] = {}
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
@@ -82,7 +84,11 @@ class Submitter:
         except _UnknownCommand:
             return False
         backlog = self._backlogs.get(stream.rpartition(".")[0])
-        if backlog is None or kind.needs_name(request.command):
+        if (
+            backlog is None
+            or kind.needs_name(request.command)
+            or self._hidden_games.concern(stream, request.command)
+        ):
             return False
         self._queue(backlog, viewer.actor, stream, request, answer)
         return True
@@ -144,6 +150,7 @@ class Submitter:
             backlog = self._backlogs.setdefault(
                 partition, Backlog(self._bus, stream, follower.sender, self._settings)
             )
+        await self._hidden_games.check(stream, request.command)
         self._queue(backlog, actor, stream, request, answer)
 
     def _queue(self, backlog: Backlog, actor: str, stream: str, request: Request, answer: Answer) -> None:

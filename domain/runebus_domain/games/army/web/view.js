@@ -52,6 +52,7 @@ function account(update) {
 
 /** @param {HTMLElement} root @param {Table} table */
 export function mount(root, table) {
+  root.classList.add("dark-theme");
   const content = /** @type {Content} */ (table.content);
   const field = new Field();
   const heading = h("div", { class: "army-heading" });

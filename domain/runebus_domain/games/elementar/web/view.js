@@ -12,6 +12,7 @@ await useStylesheet(new URL("view.css", import.meta.url));
 
 /** @type {import("../../helpers.js").GameModule["mount"]} */
 export function mount(root, table) {
+  root.classList.add("dark-theme");
   /** @type {Scene} */
   let scene;
   /** Units' ids. @type {string | undefined} */

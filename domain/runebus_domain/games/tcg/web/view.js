@@ -14,6 +14,7 @@ await useStylesheet(new URL("duel.css", import.meta.url));
 
 /** @type {import("../../helpers.js").GameModule["mount"]} */
 export function mount(root, table) {
+  root.classList.add("dark-theme");
   const stage = h("div", { class: "duel-stage" }), voice = h("p", { class: "visually-hidden", role: "status" });
   const news = { blows: /** @type {string[]} */ ([]), revealed: /** @type {string[]} */ ([]) };
   /** @type {Turn | undefined} */ let turn;

@@ -1,6 +1,6 @@
 // How cards look. A game draws them in its cards.js, which `useFacesOf` must load before any of these is used.
 
-/** @import { Faces } from "./types.js" */
+/** @import { Face, Faces } from "./types.js" */
 
 import { folderOf, gamesWith } from "../../helpers.js";
 
@@ -14,12 +14,14 @@ import { folderOf, gamesWith } from "../../helpers.js";
 /** @type {Faces["kindName"]} */ export let kindName;
 /** @type {Faces["pips"]} */ export let pips;
 
-/** A game that draws no cards borrows another's faces. Resolves to whether they are its own. @param {string} game */
-export async function useFacesOf(game) {
+/**
+ * A game that draws no cards borrows another's faces, or has plain ones. Resolves to whether they are its own.
+ * @param {string} game @param {Face[]} cards
+ */
+export async function useFacesOf(game, cards) {
   const drawing = gamesWith("cards.js");
   const chosen = drawing.includes(game) ? game : drawing[0];
-  if (!chosen) throw new Error(`The game ${game} has no cards.js to draw its cards.`);
-  const faces = await import(`${folderOf(chosen)}cards.js`);
+  const faces = chosen ? await import(`${folderOf(chosen)}cards.js`) : (await import("./plain-faces.js")).plainFaces(cards);
   ({ RARITIES, cardArt, cardBack, cardFace, cardLabel, cardText, emblem, kindName, pips } = faces);
   return chosen === game;
 }

@@ -46,7 +46,7 @@ export class Holdings {
     const [cards] = await Promise.all([app.client.get("/v1/cards"), holdings.readShop()]);
     // A game's own faces may show numbers that only its content has.
     const { game } = holdings.shop;
-    const content = (await useFacesOf(game)) ? await app.client.get(`/v1/games/${game}/content`) : {};
+    const content = (await useFacesOf(game, cards)) ? await app.client.get(`/v1/games/${game}/content`) : {};
     holdings.rules = content.rules ?? {};
     for (const card of cards) holdings.cards.set(card.id, { ...content.cards?.[card.id], ...card, takes: card.upgrade, upgrade: 0 });
     holdings.#stops = await Promise.all(/** @type {const} */ (["album", "wallet"]).map((kind) =>

@@ -38,7 +38,11 @@ def page_routes(deployment: Deployment, site: Site | None = None) -> list[HTTPRo
         console[INDEX] = branded(WEB / "console" / INDEX, site, styled=False)
     shared = [
         _files("/client", files_in(WEB / "client"), None),
-        _files("/ui", ui_files(deployment.games, deployment.services, site), strict),
+        _files(
+            "/ui",
+            ui_files(deployment.offered, deployment.services, site, hides_games=bool(deployment.hidden)),
+            strict,
+        ),
         _files("/console", console, strict),
     ]
     if site is not None and site.is_client:

@@ -29,7 +29,7 @@ class MatchPage(msgspec.Struct, frozen=True):
 @get("/v1/games", access="anyone")
 async def list_games(request: GatewayRequest) -> list[GameFacts]:
     """The games that this server hosts."""
-    return [_facts(game) for game in request.gateway.games.values() if game.listed]
+    return [_facts(game) for game in request.gateway.deployment.offered.values() if game.listed]
 
 
 @get("/v1/games/{game:str}/content", access="anyone")
@@ -63,6 +63,7 @@ async def list_matches(
 ) -> MatchPage:
     """Recent matches, newest first. A player sees their own and rated ones; an analyst or operator, all."""
     viewer, found, searched, has_more = request.user, list[Summary](), 0, False
+    hidden = request.gateway.deployment.hidden if viewer.role == "player" else ()
     async for match in newest_matches(request.gateway.bus.redis, archived=status != "running"):
         if (searched := searched + 1) > MAX_MATCHES_SEARCHED:
             break
@@ -70,6 +71,7 @@ async def list_matches(
             before = None if match.stream == before else before
         elif (
             (viewer.role != "player" or match.rated or viewer.actor in match.seats)
+            and match.game not in hidden
             and game in (None, match.game)
             and status in (None, match.status)
             and player in (None, *match.seats)

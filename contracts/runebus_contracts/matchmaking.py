@@ -9,6 +9,8 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
+from runebus_contracts.limits import MAX_TURN_SECONDS
+from runebus_contracts.match import TimeBank
 from runebus_contracts.matchmaking_tickets import (
     MAX_TABLE_SEATS,
     MatchTerms,
@@ -25,6 +27,9 @@ KIND = "profile"
 
 CODE_LENGTH = 10
 MAX_LIVE_MATCHES = 8
+# A match is slow if a move may take this long. Slow ones count only towards the larger limit.
+SLOW_SECONDS = 6 * 60 * 60
+MAX_MATCHES_WITH_SLOW = 50
 MAX_DAILY_OPPONENTS = 500
 MAX_SETUP_BYTES = 8 * 1024
 RECENT_MATCHES = 10
@@ -32,7 +37,7 @@ MAX_STAKE = 10**9
 
 Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
-TurnSeconds = Annotated[int, Meta(ge=5, le=24 * 60 * 60)]
+TurnSeconds = Annotated[int, Meta(ge=5, le=MAX_TURN_SECONDS)]
 BotName = Annotated[str, Meta(max_length=64)]
 InvitationCode = Annotated[
     str, Meta(description="Case, spaces, hyphens and invisible characters don't count.")
@@ -69,6 +74,7 @@ class Invite(PlayerCommand, frozen=True, omit_defaults=True):
     bots: Annotated[tuple[BotName, ...], Meta(max_length=MAX_TABLE_SEATS - 2)] = ()
     turn_seconds: TurnSeconds | None = None
     undo: bool = True
+    bank: TimeBank | None = None
     team: Team | None = None
 
 

@@ -10,7 +10,7 @@ from runebus_contracts import players
 from runebus_contracts.ids import STREAM, StreamName, Token, Version, whole
 from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
-from runebus_contracts.match import MinTurns
+from runebus_contracts.match import MinTurns, TimeBank
 
 SERVICE = "matchmaking"
 
@@ -102,11 +102,12 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     game: Token
     mode: Mode
     seats: Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
-    turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)]
+    turn_seconds: Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)] | None
     undo: bool
     setup: dict[str, Any] | None = None
     bots: tuple[_Bot, ...] = ()
     min_turns: MinTurns | None = None
+    bank: TimeBank | None = None
     teams: tuple[Team, ...] = ()
     bot_seats: tuple[int, ...] = ()
 

@@ -14,7 +14,10 @@ from tests.support.gateway import bearer, code, games, http_client, new_login, t
 from tests.support.wire import add
 
 OPEN_COMMANDS = {
-    "match": {"undo", "redo", "resign"},
+    "match": {
+        *("undo", "redo", "resign"),
+        *("match_offer_draw", "match_accept_draw", "match_decline_draw", "match_aside"),
+    },
     "wallet": {"open_wallet", "claim_daily"},
     "profile": {
         *("join_queue", "invite", "accept_invitation", "play_bot", "rematch", "keep_ticket", "cancel_ticket"),
@@ -35,7 +38,7 @@ FOR_PLAYERS = {
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),
     *("GET /v1/matches", "GET /v1/matches/{stream}/content"),
     *("GET /v1/shop", "GET /v1/decks", "GET /v1/receipts"),
-    *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history"),
+    *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),
 }
 FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
 

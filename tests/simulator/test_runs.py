@@ -46,6 +46,7 @@ def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
         "pairing: match_voided",
     ]
     paths += ["match: match_aborted", "match: match_timed_out", "profile: ticket_closed cancelled"]
+    paths += [f"match: match_{each}" for each in ("aside_made", "draw_accepted", "draw_declined")]
     seen = [*tally.faults, *tally.paths]
     assert [wanted for wanted in faults + paths if not any(name.startswith(wanted) for name in seen)] == []
 

@@ -28,6 +28,10 @@ def checked_content(games: Games) -> ContentFolder[MatchmakingContent]:
             except ValueError as error:
                 file = next(file for file in files if file.startswith("achievements."))
                 raise ContentError(file, f"{name}.{error}") from None
+        for name in content.terms.clocks:
+            if name not in games:
+                file = next(file for file in files if file.startswith("terms."))
+                raise ContentError(file, f"clocks: {_unknown(name, 'an installed game', games)}")
         return content
 
     return replace(CONTENT, assemble=assemble)

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.ids import Token
 from runebus_contracts.limits import MAX_TURN_SECONDS
-from runebus_contracts.match import MinTurns
+from runebus_contracts.match import MinTurns, TimeBank
 from runebus_contracts.matchmaking import Bid
 from runebus_contracts.matchmaking_tickets import SERVICE, Mode
 from runebus_domain.kernel import AnyGame, Arena, ContentFolder, Sources
@@ -40,6 +40,15 @@ class TurnSeconds(_Data, frozen=True):
         return seconds
 
 
+class TimeControl(_Data, frozen=True):
+    turn_seconds: _Seconds | None = None
+    bank: TimeBank | None = None
+
+    def __post_init__(self) -> None:
+        if self.turn_seconds is None and self.bank is None:
+            raise ValueError("give `turn_seconds`, a `bank`, or both")
+
+
 class QueueTerms(_Data, frozen=True):
     window: _Figure
     widening_per_second: _Positive
@@ -61,12 +70,14 @@ class LadderTerms(_Data, frozen=True):
     newcomer_stake: Bid = 1_000
 
 
-class MatchmakingTerms(_Data, frozen=True):
+class MatchmakingTerms(_Data, frozen=True, omit_defaults=True):
     ticket_seconds: _Seconds
     pairing_seconds: _Seconds
     turn_seconds: TurnSeconds
     queue: QueueTerms
     ladder: LadderTerms
+    # By game and mode, in place of `turn_seconds`.
+    clocks: dict[Token, dict[Mode, TimeControl]] = {}
 
 
 class Achievement(_Data, frozen=True):

@@ -78,6 +78,7 @@ def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
         rated=terms.mode == "ladder",
         undo=terms.undo,
         turn_seconds=terms.turn_seconds,
+        bank=terms.bank,
         mode=terms.mode,
         pairing=context.stream,
         bots=terms.bots_by_seat() if terms.bots else (),

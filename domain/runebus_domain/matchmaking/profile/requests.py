@@ -31,6 +31,7 @@ from runebus_domain.matchmaking.profile.parties import NO_PARTY
 from runebus_domain.matchmaking.profile.state import Profile, Seating
 from runebus_domain.matchmaking.standing import arena_number
 from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_terms, game_content
+from runebus_domain.matchmaking.time_controls import time_control, why_too_many, with_chosen_time
 
 Request: TypeAlias = (
     messages.JoinQueue | messages.Invite | messages.AcceptInvitation | messages.PlayBot | messages.Rematch
@@ -45,9 +46,8 @@ def request(
 ) -> list[Event] | Refusal:
     if profile.open is not None:
         return Refusal(MatchmakingCode.TICKET_OPEN, "you are waiting for a match already; cancel that first")
-    if len(profile.playing) >= messages.MAX_LIVE_MATCHES:
-        cause = f"you are in {len(profile.playing)} matches; finish or resign one first"
-        return Refusal(MatchmakingCode.TOO_MANY_MATCHES, cause)
+    if refusal := why_too_many(each.terms for each in profile.playing.values()):
+        return refusal
     has_albums = _had_albums(context) if context.stored else has_albums
     if command.deck is not None and not has_albums:
         return Refusal(MatchmakingCode.NO_DECKS, "this server keeps no decks; ask again without one")
@@ -110,14 +110,16 @@ def _terms(
         return teams
     # Where seats share one history, a stranger could undo every step that went against them.
     undo = mode in ("private", "bot") or not game.undo.shared
+    time = time_control(current_terms(context.sources), game.name, mode)
     return MatchTerms(
         game.name,
         mode,
         seats,
-        current_terms(context.sources).turn_seconds.of(mode),
+        time.turn_seconds,
         undo,
         _tidy(game, setup),
         teams=teams,
+        bank=time.bank,
     )
 
 
@@ -213,7 +215,7 @@ def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Con
         return terms
     if len(command.bots) > terms.seats - 2:
         return Refusal(Code.BAD_SEATS, f"with those bots, {terms.seats} seats leave none for a guest")
-    terms = replace(terms, turn_seconds=command.turn_seconds or terms.turn_seconds, undo=command.undo)
+    terms = replace(with_chosen_time(terms, command.turn_seconds, command.bank), undo=command.undo)
     blank = replace(blank, team=next(iter(terms.teams), None) if command.team is None else command.team)
     return why_not_on_team({}, blank, terms) or _with_bots(game, blank, terms, command.bots)
 

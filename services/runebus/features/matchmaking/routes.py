@@ -17,6 +17,7 @@ from runebus.extension.http import (
     PlayerInPath,
     busy,
 )
+from runebus.features.matchmaking.playing import Playing, read_playing
 from runebus.features.matchmaking.profiles import History, read_history, read_profile
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
 from runebus_domain import matchmaking
@@ -80,4 +81,12 @@ async def read_match_history(
         raise Denied(GatewayCode.NOT_FOUND, str(error)) from None
 
 
-ROUTES = [read_standings, read_public_profile, read_match_history]
+@get("/v1/playing", access="player")
+async def read_own_live_matches(request: GatewayRequest) -> Playing:
+    """Your live matches. First come those that wait for your move, with the time that you have left."""
+    playing = await read_playing(request.store, request.user.actor)
+    request.charge_for_reading(len(playing.matches))
+    return playing
+
+
+ROUTES = [read_own_live_matches, read_standings, read_public_profile, read_match_history]

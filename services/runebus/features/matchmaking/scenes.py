@@ -8,6 +8,7 @@ from runebus.testing import Scene, Scenes, Script, play_match
 from runebus_contracts import gacha, ledger, matchmaking
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts import matchmaking_parties as parties
+from runebus_contracts.match import TimeBank
 from runebus_contracts.matchmaking_lobbies import QUEUE
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
@@ -43,7 +44,8 @@ def _queue(scene: Scene) -> Script:
 def _invite(scene: Scene) -> Script:
     game = _any_game(scene)
     host, *guests = _table(scene, game)
-    yield from _seek(scene, host, matchmaking.Invite(game), guests)
+    bank = TimeBank(4, 1) if scene.happens(0.5) else None
+    yield from _seek(scene, host, matchmaking.Invite(game, bank=bank), guests)
 
 
 def _party(scene: Scene) -> Script:

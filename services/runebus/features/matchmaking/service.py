@@ -16,7 +16,7 @@ from runebus_domain.matchmaking.terms import Games
 
 # A queue's snapshot holds every waiting ticket, so at the usual interval writing it would be the main work.
 QUEUE_SNAPSHOT_EVERY = 5_000
-COMMANDS = ("history", "leaderboard", "party", "profile", "queue", "void")
+COMMANDS = ("history", "leaderboard", "party", "playing", "profile", "queue", "void")
 
 
 def _joins_ladder(command: Command) -> bool:

@@ -29,9 +29,13 @@ def play_match(scene: Scene, stream: str, players: Collection[str]) -> Script:
             yield move
             if scene.happens(0.15):
                 yield scene.send(stream, match.Undo(), actor=move.actor)
+        if scene.happens(0.2):
+            yield from _speak(scene, stream, players)
         yield scene.wait(0, 0.2)
     if scene.happens(0.6):
         yield from _take_the_turns_owed(scene, stream)
+    if scene.happens(0.15):
+        yield from _offer_a_draw(scene, stream, players)
     ending = scene.random.choices(["resign", "abort", "abandon", "resign late"], [14, 3, 1, 1])[0]
     if ending == "resign late" and (state := scene.state(stream)) and state.deadline:
         yield max(state.deadline.due - scene.now, 0) + scene.wait(0, 0.2)
@@ -39,6 +43,20 @@ def play_match(scene: Scene, stream: str, players: Collection[str]) -> Script:
         yield scene.send(stream, match.AbortMatch("a test"), actor=scene.operator)
     elif ending != "abandon":
         yield scene.send(stream, match.Resign(), actor=scene.random.choice(sorted(players)))
+
+
+def _speak(scene: Scene, stream: str, players: Collection[str]) -> Script:
+    if (state := scene.state(stream)) and (asides := game_of(scene.games, state.created).asides):
+        aside = match.MatchAside(scene.random.choice(sorted(asides)))
+        yield scene.send(stream, aside, actor=scene.random.choice(sorted(players)))
+
+
+def _offer_a_draw(scene: Scene, stream: str, players: Collection[str]) -> Script:
+    first, *others = scene.random.sample(sorted(players), len(players))
+    yield scene.send(stream, match.MatchOfferDraw(), actor=first)
+    for player in others:
+        answer = match.MatchAcceptDraw() if scene.happens(0.6) else match.MatchDeclineDraw()
+        yield scene.send(stream, answer, actor=player)
 
 
 def _take_the_turns_owed(scene: Scene, stream: str) -> Script:
@@ -78,13 +96,18 @@ def _host_a_match(scene: Scene) -> Script:
     if not scene.games:
         return
     stream, players = f"{match.KIND}.0.m{scene.random.randrange(10**6)}", tuple(scene.pick_players(2))
-    create = match.CreateMatch(scene.random.choice(sorted(scene.games)), players, turn_seconds=5)
+    turn_seconds, bank = scene.random.choice(
+        [(5, None), (None, match.TimeBank(3, 1)), (2, match.TimeBank(3))]
+    )
+    create = match.CreateMatch(
+        scene.random.choice(sorted(scene.games)), players, turn_seconds=turn_seconds, bank=bank
+    )
     yield scene.send(stream, create, actor=scene.operator)
     yield from play_match(scene, stream, players)
 
 
 def _unfinished(stream: str, state: Any) -> str | None:
-    return "is timed, and hasn't finished" if state.finished is None and state.created.turn_seconds else None
+    return "is timed, and hasn't finished" if state.finished is None and state.deadline else None
 
 
 def _variant(event: Event, state: Any) -> str | None:

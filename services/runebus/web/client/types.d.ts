@@ -53,6 +53,8 @@ export interface Types {
   Placing: Placing;
   PlayerDay: PlayerDay;
   Players: Players;
+  Playing: Playing;
+  PlayingMatch: PlayingMatch;
   Pong: Pong;
   Problem: Problem;
   PublicProfile: PublicProfile;
@@ -784,6 +786,25 @@ export interface Players {
 export interface Retention {
   day: number;
   returned: Rate;
+}
+/**
+ * First those that wait for your move, with the least time left first. Then the others, newest first.
+ */
+export interface Playing {
+  matches: PlayingMatch[];
+}
+/**
+ * If it is `your_move`, you have `left_ms` for it. `draw_offered` asks for your answer.
+ */
+export interface PlayingMatch {
+  match: string;
+  game: string;
+  seats: string[];
+  seat: number;
+  teams: number[];
+  your_move?: boolean;
+  draw_offered?: boolean;
+  left_ms?: number | null;
 }
 export interface Pong {
   type: "pong";

@@ -15,7 +15,7 @@ import { words } from "./text.js";
  * @property {boolean} readOnly
  * @property {(seat: number) => string} nameOfSeat
  */
-/** @typedef {{show(update: Wire.Update): void | Promise<void>, destroy(): void}} GameView */
+/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: Wire.MatchAsideMade): void, destroy(): void}} GameView */
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView}} GameModule */
 
 /** @param {string} game */

@@ -16,9 +16,10 @@ export function words(identifier) {
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
 
-/** 61,000 ms become "1:01", and there are hours if need be. @param {number} ms */
+/** 61,000 ms become "1:01", and there are hours or days if need be. @param {number} ms */
 export function clock(ms) {
   const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds >= 86400) return `${Math.floor(seconds / 86400)} d ${Math.floor(seconds / 3600) % 24} h`;
   const padded = (/** @type {number} */ number) => String(Math.floor(number) % 60).padStart(2, "0");
   const lead = seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${padded(seconds / 60)}`;
   return `${lead}:${padded(seconds)}`;

@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from runebus.extension import RunebusError
 from runebus.extension.cli import (
+    DEFAULT_CLOCKS,
     DEFAULT_STORE,
     By,
     CliContext,
+    ClockFlags,
     Json,
     Player,
     StoreFlags,
@@ -88,7 +90,7 @@ def invite(
     deck: Deck = None,
     setup: Setup = None,
     bot: Annotated[list[str] | None, Parameter(help="A bot for one of the seats. May be repeated.")] = None,
-    turn_seconds: Annotated[int | None, Parameter(help="The time for each turn.")] = None,
+    clocks: ClockFlags = DEFAULT_CLOCKS,
     no_undo: Annotated[bool, Parameter(help="Play without undo.")] = False,
     team: Team = None,
     play: Play = False,
@@ -97,8 +99,9 @@ def invite(
 ) -> None:
     """Print a code for a private match, and wait for the guests."""
     options = read_setup(setup or ()) or None
+    turn_seconds, bank = clocks.read()
     request = messages.Invite(
-        game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo, team=team
+        game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo, team=team, bank=bank
     )
     _find(store, player, request, play, json)
 

@@ -25,6 +25,8 @@ def find_match(request: MatchRequest) -> MatchFinder:
 def _command_for(request: MatchRequest) -> Command:
     game, opponents, setup, deck = request.game, request.opponents, request.setup, request.deck
     seats, kinds = len(opponents) + 1 if opponents else None, set(opponents)
+    if (request.turn_seconds or request.bank) and not request.invite:
+        raise RunebusError("on a server, only the host of a private match chooses its clocks: add --invite")
     if request.code is not None:
         if request.invite or opponents or setup:
             raise RunebusError("the host chooses the terms: --code doesn't go with --invite, --vs or --setup")
@@ -32,7 +34,8 @@ def _command_for(request: MatchRequest) -> Command:
             raise RunebusError(f"a code is {matchmaking.CODE_LENGTH} letters and digits, not {code!r}")
         return matchmaking.AcceptInvitation(code, deck)
     if request.invite:
-        return matchmaking.Invite(game, seats, deck, setup, tuple(filter(None, opponents)))
+        bots = tuple(filter(None, opponents))
+        return matchmaking.Invite(game, seats, deck, setup, bots, request.turn_seconds, bank=request.bank)
     if len(kinds) > 1 or (None in kinds and setup):
         raise RunebusError("to mix opponents, or to choose the setup against a human, add --invite")
     if None in kinds:

@@ -1,8 +1,9 @@
 // Where an invitation's link leads.
 
-import { clock, cover, field, form, h, namesOf, render, select, titleOf } from "../../helpers.js";
+import { cover, field, form, h, namesOf, render, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
+import { timeInWords } from "./time-control.js";
 import { teamChoices } from "./teams.js";
 
 /** @type {import("../../helpers.js").Mount} */
@@ -60,7 +61,7 @@ export async function mount(root, app) {
         h(
           "p",
           { class: "muted", role: "status" },
-          isOpen ? `${taken} of ${terms.seats} seats taken · ${clock(terms.turn_seconds * 1000)} for a turn` : ending,
+          isOpen ? `${taken} of ${terms.seats} seats taken · ${timeInWords(terms)}` : ending,
         ),
         isOpen ? !players.includes(actor) && acceptance : h("a", { class: "button", href: "#/lobby" }, "Lobby"),
       ),

@@ -4,6 +4,7 @@
 /** @import { App } from "../../helpers.js" */
 
 import { h, matchEntry, namesOf, panel, render, showMatches, signed, words } from "../../helpers.js";
+import { livePlayingList } from "./playing.js";
 import { profileOf } from "./profile.js";
 import { company } from "./teams.js";
 
@@ -15,23 +16,11 @@ export async function showOwnMatches(root, app) {
   const [running, past] = [h("div"), h("div")];
   render(root, panel("In progress", running), panel("Past matches", past));
   const profile = await profileOf(app);
-  const show = () => Promise.all([showRunning(running, app), showPast(past, app)]);
+  const playing = livePlayingList(running, app);
+  const show = () => Promise.all([playing.refresh(), showPast(past, app)]);
   show();
-  return profile.listen((events) => events.some(({ type }) => type.startsWith("result_")) && show());
-}
-
-/** @param {HTMLElement} root @param {App} app */
-async function showRunning(root, app) {
-  const { client } = app;
-  const playing = (await profileOf(app)).view.playing.toReversed();
-  const nameOf = await namesOf(
-    client,
-    playing.flatMap((each) => each.seats),
-  );
-  const entries = playing.map(({ match, terms, seats, seat }) =>
-    matchEntry(match, terms.game, company({ seats, seat, teams: terms.teams }, nameOf), "Resume", "gold"),
-  );
-  showMatches(root, entries, "You have no match in progress.");
+  const stop = profile.listen((events) => events.some(({ type }) => /^(result_|ticket_matched)/.test(type)) && show());
+  return () => (stop(), playing.stop());
 }
 
 /** @param {HTMLElement} root @param {App} app @param {HTMLElement[]} [shown] @param {number} [before] */

@@ -6,6 +6,7 @@ import { check, checkbox, field, h, openDialog, render, select, titleOf, words }
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
 import { setupFields } from "./setup.js";
+import { timeFields } from "./time-control.js";
 import { teamChoices } from "./teams.js";
 
 const WAYS = {
@@ -15,14 +16,6 @@ const WAYS = {
   bot: { label: "Custom game", action: "Start" },
 };
 const MAX_SEATS = 16;
-/** @type {[number, string][]} */
-const TURN_TIMES = [
-  [30, "30 seconds"],
-  [90, "90 seconds"],
-  [300, "5 minutes"],
-  [3600, "1 hour"],
-  [86400, "1 day"],
-];
 
 /** @param {HTMLElement} root @param {import("../../helpers.js").App} app @param {import("../../wire.js").GameFacts} game */
 export async function offerWays(root, app, game) {
@@ -106,10 +99,10 @@ export async function askForMatch(root, app, game, way, chosen) {
       const bot = select(game.bots.map((name) => [name, `${words(name)} bot`]));
       add(field("Opponent", bot), () => ({ type: "play_bot", bot: bot.value }));
     } else {
-      const time = select(TURN_TIMES, 300);
+      const time = timeFields();
       const bots = h("input", { type: "number", min: 0, max: fewest + counts.length - 3, value: 0 });
       const undo = checkbox(true);
-      add(field("Time for a turn", time), () => ({ type: "invite", turn_seconds: Number(time.value) }));
+      add(time.nodes, () => ({ type: "invite", ...time.read() }));
       add(game.max_seats > 2 && field("Seats for bots", bots), () => ({
         bots: Array(numberIn(bots) ?? 0).fill(game.bots[0]),
       }));

@@ -1,12 +1,10 @@
-// Who sits at the table, whom it waits for, and for how long.
+// Who sits at the table and whom it waits for.
 
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render } from "../../ui/dom.js";
 import { seatsByTeam } from "../../ui/teams.js";
-import { clock } from "../../ui/text.js";
 
-const HURRY_MS = 15_000;
 // A larger table's seats are drawn small, so that the game and its controls stay in sight.
 const ROOMY_SEATS = 6;
 const PLACES = new Intl.PluralRules("en", { type: "ordinal" });
@@ -19,8 +17,11 @@ export function teamName(match, seat) {
   return `Team ${"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[place] ?? place + 1}`;
 }
 
-/** @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting @param {(actor: string) => string} nameOf */
-export function drawSeats(root, match, waiting, nameOf) {
+/**
+ * @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting
+ * @param {(actor: string) => string} nameOf @param {readonly HTMLElement[]} [clocks] By seat.
+ */
+export function drawSeats(root, match, waiting, nameOf, clocks = []) {
   const { seats, seat: own, finished, teams = [], left = [], outcomes = [] } = match;
   const item = (/** @type {number} */ seat) => {
     const rank = outcomes.length > 0 && finished?.ranks[seat];
@@ -38,6 +39,7 @@ export function drawSeats(root, match, waiting, nameOf) {
         left.includes(seat) && h("small", { class: "seat-left" }, finished ? " Left" : " Left: a bot plays"),
       ),
       state && h("span", { class: ["badge", (!rank || rank === 1) && "gold", !rank && "to-move"] }, state),
+      clocks[seat],
     );
   };
   const team = (/** @type {number[]} */ members) => {
@@ -47,33 +49,4 @@ export function drawSeats(root, match, waiting, nameOf) {
   };
   root.classList.toggle("crowded", seats.length > ROOMY_SEATS);
   render(root, teams.length ? seatsByTeam(match).map(team) : seats.map((_, seat) => item(seat)));
-}
-
-/** @param {() => number} now The server's time. */
-export function turnTimer(now) {
-  const node = h("span", { class: "match-timer", role: "timer", "aria-label": "Time left in this turn" });
-  const warning = h("span", { class: "visually-hidden", role: "alert" });
-  /** @type {number | undefined} */
-  let due;
-  let isOwnTurn = false;
-  function tick() {
-    const left = (due ?? Infinity) - now();
-    const text = isOwnTurn && left < HURRY_MS ? "Your time is nearly up." : "";
-    node.hidden = due === undefined;
-    node.textContent = due === undefined ? "" : clock(left);
-    node.classList.toggle("hurry", left < HURRY_MS);
-    if (warning.textContent !== text) warning.textContent = text;
-  }
-  const interval = setInterval(tick, 250);
-  return {
-    nodes: [node, warning],
-    /** @param {Wire.Update} update */
-    set({ match, waiting }) {
-      due = match?.finished ? undefined : match?.deadline?.due;
-      const seat = match?.seat ?? -1;
-      isOwnTurn = Boolean(waiting?.includes(seat) && !match?.left?.includes(seat));
-      tick();
-    },
-    stop: () => clearInterval(interval),
-  };
 }

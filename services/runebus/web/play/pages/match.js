@@ -7,14 +7,16 @@ import { loadGameView, rulesLink, titleOf, versionOf } from "../../ui/games.js";
 import { namesOf } from "../../ui/names.js";
 import { words } from "../../ui/text.js";
 import { openDialog } from "../../ui/forms.js";
+import { matchClocks } from "../match/clocks.js";
 import { narrationLog } from "../match/log.js";
 import { showResult } from "../match/result.js";
-import { drawSeats, turnTimer } from "../match/seats.js";
+import { drawSeats } from "../match/seats.js";
+import { isBesideThePlay, sideControls } from "../match/side.js";
 
 await useStylesheet(new URL("../match/match.css", import.meta.url));
 
 /** @type {NonNullable<Wire.Subscribe["include"]>} */
-const INCLUDE = ["view", "moves", "text", "previews"];
+const INCLUDE = ["view", "moves", "text", "previews", "side"];
 const UPDATES_RECALLED = 60;
 // With more than this still to animate, as after a long time offline, the view jumps to the present.
 const MAX_BACKLOG = 40;
@@ -44,7 +46,9 @@ export async function mount(root, app) {
   const [stage, result] = [h("div", { class: "match-stage" }), h("div", { class: "match-end" })];
   const seatList = h("ol", { class: "match-seats", "aria-label": "Seats" });
   const controls = h("div", { class: "match-controls" });
-  const [log, timer] = [narrationLog(seats, nameOf), turnTimer(() => client.now())];
+  const names = seats.map(nameOf);
+  const [log, timer] = [narrationLog(seats, nameOf), matchClocks(() => client.now(), names)];
+  const side = sideControls(root, send, names);
   const badges = [rated && "Rated", seat === null && "Watching"].map(
     (text) => text && h("span", { class: "badge gold" }, text),
   );
@@ -55,7 +59,7 @@ export async function mount(root, app) {
     h(
       "div",
       { class: "match" },
-      h("header", { class: "panel match-head" }, title, seatList),
+      h("header", { class: "panel match-head" }, title, seatList, side.notices),
       stage,
       controls,
       h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node, rulesLink(version)),
@@ -102,6 +106,7 @@ export async function mount(root, app) {
       controls,
       takeBacks.map((type) => control(type, () => send({ type }))),
       control("resign", resign),
+      side.actions,
     );
   }
 
@@ -112,15 +117,25 @@ export async function mount(root, app) {
   /** @type {(() => void) | undefined} */
   let endResult;
   let isGone = false;
+  let [shownVersion, versionsBeside] = [-1, 0];
 
   /** @param {Wire.Update} update */
   async function show(update) {
     const { match, moves, waiting, version } = update;
     if (!match) return;
-    drawSeats(seatList, match, waiting ?? [], nameOf);
+    const isBeside = isBesideThePlay(update) && version === shownVersion + 1;
+    shownVersion = version;
+    if (isBeside) {
+      // Drawing again would clear a move that is half chosen. The view counts only the versions that it is shown.
+      versionsBeside += 1;
+      log.add([update]);
+      root.dataset.version = String(version);
+      return;
+    }
+    drawSeats(seatList, match, waiting ?? [], nameOf, timer.banks);
     if (seat !== null) drawControls(moves ?? []);
     controls.hidden = seat === null || match.left?.includes(seat) || match.finished !== null;
-    await view.show(update);
+    await view.show({ ...update, version: version - versionsBeside });
     if (isGone) return;
     log.add([update]);
     root.dataset.version = String(version);
@@ -131,6 +146,8 @@ export async function mount(root, app) {
   async function onUpdate(update) {
     timer.set(update);
     turnsOwed = update.match?.turns_owed ?? 0;
+    const aside = side.show(update);
+    if (aside) queueMicrotask(() => view.aside?.(aside));
     if (backlog.push(update) > 1) return;
     while (backlog.length && !isGone) {
       if (backlog.length > MAX_BACKLOG) log.add(backlog.splice(0, backlog.length - 1));

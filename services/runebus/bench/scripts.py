@@ -42,13 +42,15 @@ async def scripts_for(redis: Redis, name: str) -> list[Script]:
     sources = sources_for(redis, {} if game.content is None else {name: game.content})
     folder = game.content
     content = folder and await loading(lambda: sources.content(sources.current_content(name), folder.type))
+    best = next(iter(bots_of(game)))
     return [
-        _played(Table(game, seed=seed, seats=2, content=content), seed) for seed in range(DIFFERENT_MATCHES)
+        played(Table(game, seed=seed, seats=2, content=content), seed, best)
+        for seed in range(DIFFERENT_MATCHES)
     ]
 
 
-def _played(table: Table, seed: int) -> Script:
-    bot, moves = next(iter(bots_of(table.game))), []
+def played(table: Table, seed: int, bot: str) -> Script:
+    moves = []
     while table.finished is None:
         seat = table.waiting[0]
         table.play(seat, command := table.bot_move(seat, bot))

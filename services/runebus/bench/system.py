@@ -26,17 +26,21 @@ class BenchSystem(NamedTuple):
     pids: dict[str, int]
 
 
-@contextmanager
-def trial_deployment(services: Sequence[str]) -> Iterator[BenchSystem]:
-    """`services` share a process, and the gateway has its own. Given none, it runs `runebus up`."""
+def trial_folder() -> tempfile.TemporaryDirectory[str]:
     # Beside the user's own data, since /tmp may be in memory, where a sync costs nothing.
     beside = default_data_folder().parent
     beside.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(prefix="runebus-bench-", dir=beside)
+
+
+@contextmanager
+def trial_deployment(services: Sequence[str]) -> Iterator[BenchSystem]:
+    """`services` share a process, and the gateway has its own. Given none, it runs `runebus up`."""
     commands = (
         {"server": ("serve", *services), "gateway": ("serve", "gateway")} if services else {"server": ("up",)}
     )
     with ExitStack() as stack:
-        data = stack.enter_context(tempfile.TemporaryDirectory(prefix="runebus-bench-", dir=beside))
+        data = stack.enter_context(trial_folder())
         url, pids = stack.enter_context(embedded_server(Path(data))), {}
         for name, command in commands.items():
             started = runebus_process(*command, "--data", data, "--port", "0", *NO_RATE_LIMIT)
@@ -45,9 +49,11 @@ def trial_deployment(services: Sequence[str]) -> Iterator[BenchSystem]:
 
 
 @contextmanager
-def runebus_process(*arguments: object) -> Iterator[tuple[int, dict[str, str]]]:
+def runebus_process(
+    *arguments: object, python: Path | str = sys.executable
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Gives its id, and the words of its `ready` line. No variable of ours reaches it."""
-    command = [sys.executable, "-P", "-m", "runebus", *map(str, arguments), "--log-level", "warning"]
+    command = [str(python), "-P", "-m", "runebus", *map(str, arguments), "--log-level", "warning"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env=environment_with({}), start_new_session=True
     ) as process:

@@ -12,7 +12,7 @@ from runebus.cli.output.logs import configure_logs
 from runebus.cli.output.printing import say_json
 from tools.benchmarks.comparison import memory, replay
 from tools.benchmarks.comparison.report import machine, say_report
-from tools.benchmarks.comparison.runs import Run, install_peers, run_peer, run_runebus
+from tools.benchmarks.comparison.runs import Run, install_peers, run_durable_colyseus, run_peer, run_runebus
 from tools.benchmarks.comparison.targets import FLOOR, Round, ratios
 from tools.benchmarks.peers import eventsourcing_replay
 
@@ -34,6 +34,7 @@ def play_round(title: str, matches: int, pacing: Pacing) -> Round:
     note("elementar", run_runebus("elementar", matches, pacing))
     note("boardgame.io", run_peer("boardgame", matches, pacing))
     note("sockets", run_runebus("sockets", matches, pacing))
+    note("colyseus, durable", run_durable_colyseus(matches, pacing))
     note("sockets, under up", run_runebus("sockets", matches, pacing, under_up=True))
     note("sockets, tenfold", run_runebus("sockets", 10 * matches, pacing))
     note("colyseus", run_peer("colyseus", matches, pacing))

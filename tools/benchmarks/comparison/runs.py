@@ -14,10 +14,11 @@ import uvloop
 from msgspec import Struct
 
 from runebus.bench.driver import Pacing
-from runebus.bench.system import trial_deployment
+from runebus.bench.system import trial_deployment, trial_folder
 from runebus.bench.workloads import measure
 from runebus.host.deployment import GATEWAY, find_deployment
 from runebus.operations.http.server import allow_open_files
+from runebus.store.embedded.server import embedded_server
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from tests.support.processes import until_ready
@@ -105,16 +106,28 @@ def install_peers() -> None:
     )
 
 
-def run_peer(name: str, matches: int, pacing: Pacing) -> Run:
+def run_durable_colyseus(matches: int, pacing: Pacing) -> Run:
+    """On the Redis that Runebus runs, with the same settings and on the same disk."""
+    with trial_folder() as data, embedded_server(Path(data)) as url, redis.Redis.from_url(url) as store:
+        assert store.config_get("appendfsync") == {"appendfsync": "always"}
+        run = run_peer("colyseus", matches, pacing, store)
+        stored = sum(store.xlen(key) for key in store.scan_iter("race:*"))
+        assert stored >= run.per_second * pacing.seconds, "Colyseus told of more moves than it stored"
+    return run
+
+
+def run_peer(name: str, matches: int, pacing: Pacing, store: redis.Redis | None = None) -> Run:
     allow_open_files(2 * matches)
-    with until_ready("node", PEERS / name / "server.mjs") as server:
+    arguments = [] if store is None else [store.get_connection_kwargs()["path"]]
+    pids = {} if store is None else {"redis": store.info("server")["process_id"]}
+    with until_ready("node", PEERS / name / "server.mjs", *arguments) as server:
         flags = {"url": server.ready.split()[1], "matches": matches, "seconds": pacing.seconds}
         flags |= {"warm-up": pacing.warm_up} | ({} if pacing.rate is None else {"rate": pacing.rate})
         command = ["node", PEERS / name / "load.mjs", *(f"--{flag}={value}" for flag, value in flags.items())]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as load:
             try:
                 assert load.stdout.readline() == "measuring\n", f"{name}'s load failed"
-                usage = Usage({"server": server.pid, "load": load.pid})
+                usage = Usage({"server": server.pid, "load": load.pid} | pids)
                 # A little short of the load's own window, since the load exits at its end.
                 with usage.window():
                     time.sleep(0.95 * pacing.seconds)

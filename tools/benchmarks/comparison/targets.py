@@ -54,6 +54,7 @@ def ratios(rounds: Sequence[Round]) -> list[Ratio]:
     return [
         rate("sockets", "boardgame.io", at_least=3),
         rate("sockets, under up", "boardgame.io"),
+        rate("sockets", "colyseus, durable", at_least=0.6),
         rate("sockets", "colyseus"),
         rate("bus", "colyseus", at_least=0.7),
         rate("elementar", "boardgame.io", at_least=2),

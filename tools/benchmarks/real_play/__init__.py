@@ -1,0 +1,1 @@
+"""What real play costs, beside an earlier build in one run. See docs/performance.md."""

@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-races test-lowest lint install bench bench-parts soak simulate contracts chaos drills fuzz
+.PHONY: demo test test-long test-races test-lowest lint install bench bench-play bench-peers bench-parts soak simulate contracts chaos drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -50,7 +50,14 @@ lint: .venv/.dev
 
 install: .venv/.runtime
 
+# One at a time, and the second even if the first misses a target.
 bench: .venv/.dev
+	$(MAKE) --no-print-directory -j1 --keep-going bench-play bench-peers
+
+bench-play: .venv/.dev
+	$(BIN)/python -m tools.benchmarks.real_play $(PLAY)
+
+bench-peers: .venv/.dev
 	$(BIN)/python -m tools.benchmarks.comparison $(BENCH)
 
 bench-parts: .venv/.dev

@@ -10,7 +10,7 @@ from msgspec.json import decode
 from tools.benchmarks.real_play.browser import Browser, Subscription, read_message
 
 INCLUDE = ["view", "moves", "text", "previews"]
-EVERY_PART = ["view", "moves", "text", "previews"]
+EVERY_PART = ["view", "moves", "text", "previews", "side"]
 UPDATES_RECALLED = 60
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}
@@ -26,8 +26,10 @@ async def arrive(browser: Browser) -> Subscription:
 async def open_lobby(browser: Browser) -> int:
     """Gives the number of matches that it offers to watch."""
     await browser.get("/v1/games")
-    _, live = await asyncio.gather(
-        browser.get("/v1/history", limit=8), browser.get("/v1/matches", status="running", limit=16)
+    *_, live = await asyncio.gather(
+        browser.get("/v1/games"),  # The party's panel asks again.
+        browser.get("/v1/history", limit=8),
+        browser.get("/v1/matches", status="running", limit=16),
     )
     others = [match for match in decode(live)["matches"] if browser.actor not in match["seats"]][:8]
     await _names(browser, [seat for match in others for seat in match["seats"]])

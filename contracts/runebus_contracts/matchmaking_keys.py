@@ -1,4 +1,11 @@
-"""Matchmaking's own Redis keys. They are derived from the profiles, and can be rebuilt."""
+"""Matchmaking's own Redis keys. The leaderboards are derived from the profiles, and can be rebuilt."""
+
+from runebus_contracts.ids import Partition
+
+
+def matches_with_bots(partition: Partition) -> str:
+    """A hash of a match partition's live matches in which the server plays a seat."""
+    return f"rb:{{{partition}}}:bots"
 
 
 def leaderboard(game: str) -> str:

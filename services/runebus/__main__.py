@@ -1,3 +1,5 @@
 from runebus.cli.main import main
 
-main()
+# A worker process imports this again.
+if __name__ == "__main__":
+    main()

@@ -157,7 +157,7 @@ async def test_a_view_ends_the_gateway_only_once_and_one_that_loops_not_at_all(r
             assert (await look(client, OTHER)).view["total"] == 0
 
 
-async def test_a_bot_ends_its_server_only_once_and_the_other_bots_play_on(redis, server, serving):
+async def test_a_bot_that_exits_or_loops_hurts_neither_its_server_nor_the_other_bots(redis, server, serving):
     streams = {MATCH: "exit", "match.0.loop": "loop", OTHER: "work"}
     async with serving([unruly.GAME]):
         with server("serve", "matchmaking", *QUICK) as process:
@@ -165,7 +165,6 @@ async def test_a_bot_ends_its_server_only_once_and_the_other_bots_play_on(redis,
             await publish(
                 redis, *(envelope("a", misbehave(deed, "bot"), stream=at) for at, deed in streams.items())
             )
-            await until_ended(process)
-        with server("serve", "matchmaking", *QUICK):
             await eventually(lambda: redis.xrange(f"rb:{{match.0}}:stream:{OTHER}", "3-0"))
+            assert process.poll() is None
     assert len(await stored(redis)) == 2

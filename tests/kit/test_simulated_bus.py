@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 
 from runebus.extension import Reactor, RunebusError, SendCommand, Service, Watch, Watcher
-from runebus.features.matchmaking.bots import Bots
+from runebus.features.matchmaking import bots
 from runebus.testing import NotSimulated, Scenes, SimulatedBus
 from runebus_contracts import matchmaking
 from runebus_domain.games.race import Add
@@ -163,7 +163,7 @@ def test_the_installed_services_hear_of_accounts_and_their_real_bots_and_achieve
 
 
 def test_a_bot_that_crashes_fails_the_audit_though_its_watch_only_logs_that(monkeypatch):
-    monkeypatch.setattr(Bots, "_move", lambda *_: 1 / 0)
+    monkeypatch.setattr(bots, "move_if_due", lambda *_: 1 / 0)
     bus = SimulatedBus()
     bus.send("profile.0.ann", matchmaking.PlayBot("race", "random"), actor=ANN)
     assert bus.audit()[0].startswith("crashed: a bot can't move")

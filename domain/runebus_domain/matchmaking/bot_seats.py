@@ -5,7 +5,16 @@ from typing import Any
 
 from runebus_contracts.matchmaking import TicketIssued
 from runebus_contracts.messages import Command
-from runebus_domain.kernel import AnyGame, Context, Dice, Match, bot_move, bots_of, waiting_seats
+from runebus_domain.kernel import (
+    AnyGame,
+    Context,
+    Dice,
+    Match,
+    bot_move,
+    bots_of,
+    bots_playing,
+    waiting_seats,
+)
 
 
 def default_bot(game: AnyGame, context: Context) -> str:
@@ -19,7 +28,7 @@ def next_bot_move(
     game: AnyGame, match: Match, version: int, content: Any, steps: Callable[[int], Iterable[int]] = range
 ) -> tuple[int, Command] | None:
     """The same version always gives the same move, so a bot that starts again only repeats itself."""
-    bots = match.created.bots
+    bots = bots_playing(match)
     waiting = waiting_seats(game, match, content)
     # A shared history is the player's to steer: a bot would take every step, and make an undone one again.
     if game.undo.shared and any(bots[seat] is None for seat in waiting):

@@ -42,6 +42,7 @@ class Cursor:
                 key=self.source,
             )
         self.token, self.skipped_to = token.decode(), None
+        await self._resumed()
         if not floor:
             return str(entry.decode())
         self._is_catching_up = True
@@ -49,6 +50,9 @@ class Cursor:
             return await self._catch_up(entry.decode(), floor)
         finally:
             self._is_catching_up = False
+
+    async def _resumed(self) -> None:
+        """What is read from here on has all that was written before the cursor last moved."""
 
     async def _catch_up(self, position: str, floor: bytes) -> str:
         """Handle what Redis no longer has, up to the entry `floor` at least. Only a log has a floor."""

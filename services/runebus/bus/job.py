@@ -29,6 +29,8 @@ class Bus:
     data: Path | None = None
     # Where decisions get their secrets. The simulator draws them from its seed.
     entropy: Callable[[], str] = new_secret
+    # Without them, as in the simulator, what is meant for a worker process runs in this one.
+    has_workers: bool = True
     release: Release = field(default_factory=Release)
 
     async def storage(self) -> Storage:

@@ -97,7 +97,7 @@ class CliContext:
 
         live = await LiveMatch.open(await self.client(), self.store.matches, match)
         seats = [HUMAN if each == seat else None for each in range(len(live.match.created.seats))]
-        await ConsoleMatch(live, seats, None, Keyboard()).run()
+        await ConsoleMatch(self.store, live, seats, None, Keyboard()).run()
         return live.match.finished is not None
 
 

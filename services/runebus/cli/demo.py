@@ -2,6 +2,7 @@
 
 import secrets
 
+from runebus.cli.bot_moves import ask_bot
 from runebus.cli.context import CliContext
 from runebus.cli.output.printing import progress_bar, say
 from runebus.matches.live import LiveMatch
@@ -31,7 +32,8 @@ class Demo:
             task = bar.add_task("Commands", total=None)
             while (finished := live.match.finished) is None:
                 seat = live.waiting[0]
-                await self.context.send(match, live.bot_move(seat, bot, self._seed), actor=seats[seat])
+                move = await ask_bot(self.context.store, live, seat, bot, self._seed)
+                await self.context.send(match, move, actor=seats[seat])
                 await live.catch_up()
                 bar.advance(task)
         outcome = verdict(finished.ranks, finished.reason, seats, finished.teams)

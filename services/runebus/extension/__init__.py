@@ -1,5 +1,6 @@
 """The public API for writing a service. The bundled ones use it, and nothing else."""
 
+from runebus.bus.budget import GameFault
 from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
@@ -8,6 +9,7 @@ from runebus.extension.store import Store
 from runebus.host.games import GAMES
 from runebus.matches.reader import MatchStep
 from runebus.store.connection import StoreUnavailable
+from runebus.tasks import cancel_all
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.record import Record
 from runebus_domain.kernel.aggregate import AggregateDecider
@@ -28,6 +30,7 @@ __all__ = [
     "CommandHooks",
     "Context",
     "DamagedStream",
+    "GameFault",
     "MatchStep",
     "OwnedDecider",
     "Reactor",
@@ -42,5 +45,6 @@ __all__ = [
     "ViewContext",
     "Watch",
     "Watcher",
+    "cancel_all",
     "events_in",
 ]

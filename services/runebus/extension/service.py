@@ -9,6 +9,7 @@ from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
 from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
 from runebus_contracts.accounts import Announcement
+from runebus_contracts.ids import Partition
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.record import Record
 from runebus_domain.kernel.check import Check
@@ -75,6 +76,12 @@ class Watcher:
 
     async def on_records(self, records: list[Record]) -> None:
         raise NotImplementedError
+
+    async def on_start(self, partition: Partition) -> None:
+        """Before a partition's records, when this process takes it up, and again after any failure."""
+
+    async def on_stop(self, partition: Partition) -> None:
+        """End whatever `on_records` left running for the partition."""
 
 
 @dataclass(frozen=True)

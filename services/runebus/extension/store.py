@@ -1,10 +1,12 @@
 """How a service's watches, routes and commands reach the running system."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+from cachetools import LRUCache
 
 from runebus.bus.budget import GUARD
 from runebus.bus.clock import partition_time, store_time
@@ -12,11 +14,14 @@ from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.observers.observer import address
+from runebus.bus.process_pool import ProcessPool
 from runebus.bus.publish import publish_all
+from runebus.bus.settings import BusSettings
 from runebus.bus.streams import reading
 from runebus.bus.streams.folding import Step, replay
 from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
-from runebus.matches.reader import MatchReader
+from runebus.matches.reader import MatchReader, MatchStep
+from runebus.store.connection import connect
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Event
@@ -30,6 +35,7 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 _PAGE = 50
+_MOST_MATCHES_KEPT = 2_000
 _RECORD = msgspec.json.Decoder(Record)
 
 
@@ -53,6 +59,9 @@ class Store:
         # How many streams' states a process should keep in memory, at the most.
         self.cache_size = bus.settings.cache_size
         self._sources = StoreSources(bus.redis, ContentStore(bus.redis, bundled))
+        self._steps: LRUCache[str, MatchStep] = LRUCache(min(max(self.cache_size, 1), _MOST_MATCHES_KEPT))
+        opening = partial(_open_store, bus.url, bus.settings, games, bundled, hidden)
+        self._pool = ProcessPool(opening) if bus.has_workers else None
 
     @cached_property
     def matches(self) -> MatchReader:
@@ -98,6 +107,16 @@ class Store:
         entries = [entry async for entry in reading.read_entries(self.redis, stream, version - 1, version)]
         return any(reading.read_record(stream, version, entry) == record for entry in entries)
 
+    async def current_step(self, match: str) -> MatchStep:
+        """A match as it is now. Of one that it was lately asked for, it folds only the new records."""
+        step = self._steps.get(match)
+        if step is not None and await self.still_has(step.record):
+            step = (await self.matches.steps_after(step) or [step])[-1]
+        else:
+            step = await self.matches.step_at(match)
+        self._steps[match] = step
+        return step
+
     def replay(self, decider: Decider[S], stream: str, until: int | None = None) -> AsyncIterator[Step[S]]:
         """Each record, with its `change` and the `state` after it."""
         return replay(self.redis, decider, stream, until)
@@ -115,6 +134,18 @@ class Store:
         """Run a game's code under the limits of a decision. A failure names `record` and `label`."""
         return GUARD.run(record.stream, record.version, label, None, work)
 
+    def steps(self, count: int) -> Iterable[int]:
+        """Within `within_budget`, a `range` in which each step has a whole budget: a bot's `steps`."""
+        return GUARD.steps(count)
+
+    async def in_worker(self, sort: str, work: Callable[..., Awaitable[T]], *args: Any) -> T:
+        """`await work(store, *args)` in a worker process, which has a `Store` of its own.
+
+        `work` is a module's own function, and may be run again. Calls of one `sort` take about as long, and
+        a slow sort holds up no quick one. Raises `StoreUnavailable`, or a `GameFault` for any other failure.
+        """
+        return await (work(self, *args) if self._pool is None else self._pool.run(sort, work, *args))
+
     async def answer(self, name: str, cause: Record, commands: Iterable[SendCommand]) -> None:
         """Publish as the reactor `name` would, so that answering the same record again is harmless."""
         await publish_all(self.redis, address(name, cause, commands))
@@ -123,3 +154,15 @@ class Store:
         """It doesn't wait for the outcomes."""
         addressed = [(partition_of(each.stream), msgspec.json.encode(each)) for each in envelopes]
         await publish_all(self.redis, addressed)
+
+
+@asynccontextmanager
+async def _open_store(
+    url: str,
+    settings: BusSettings,
+    games: Mapping[str, AnyGame],
+    bundled: Mapping[str, bytes],
+    hidden: frozenset[str],
+) -> AsyncIterator[Store]:
+    async with connect(url) as redis:
+        yield Store(Bus(url, redis, settings, has_workers=False), games, bundled, hidden)

@@ -53,7 +53,8 @@ def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deplo
         return reacting(bus, name, RecordFilter(follower.events, follower.refusals), follower.reaction)
     watcher = follower.watcher(deployment.store(bus))
     ignores = None if type(watcher).ignores is Watcher.ignores else watcher.ignores
-    return RecordHandler(RecordFilter(follower.events, follower.refusals, ignores), watcher.on_records)
+    interest = RecordFilter(follower.events, follower.refusals, ignores)
+    return RecordHandler(interest, watcher.on_records, on_start=watcher.on_start, on_stop=watcher.on_stop)
 
 
 def _name_of(follower: Reactor | Watch) -> str:

@@ -11,9 +11,18 @@ from runebus_contracts.messages import Command
 from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.stand_ins import actor_of
 from runebus_domain.kernel.template import Template
+
+
+def bot_move_at(
+    step: MatchStep, game: AnyGame, content: Any, seat: int, bot: str, seed: int | str | None
+) -> Command:
+    dice = Dice(secrets.token_hex(16) if seed is None else f"bots {seed} {step.record.version}")
+    arguments = bots_of(game)[bot], game, step.state, seat, content, dice, GUARD.steps
+    return GUARD.run("", 0, f"{game.name} bot {bot}", None, bot_move, *arguments)
 
 
 class LiveMatch:
@@ -47,9 +56,7 @@ class LiveMatch:
         return moves.templates(self.game, self.match, seat, self.content)
 
     def bot_move(self, seat: int, bot: str, seed: int | str | None = None) -> Command:
-        dice = Dice(secrets.token_hex(16) if seed is None else f"bots {seed} {self.step.record.version}")
-        think = bots_of(self.game)[bot]
-        return bot_move(think, self.game, self.match, seat, self.content, dice, GUARD.steps)
+        return bot_move_at(self.step, self.game, self.content, seat, bot, seed)
 
     async def play(self, seat: int, command: Command | Mapping[str, Any]) -> Record:
         return await self._client.send(self.stream, command, actor=actor_of(self.match, seat))

@@ -74,12 +74,18 @@ def _is_final_refusal(record: Record) -> bool:
     return record.error is not None and record.error.code not in UNREMEMBERED and not record.retry
 
 
+async def _nothing(partition: Partition) -> None:
+    pass
+
+
 class RecordHandler(NamedTuple):
     """`name` tells it from its observer's other handlers, in the records that it defers."""
 
     interest: RecordFilter
     on_records: Callable[[list[Record]], Awaitable[None]]
     name: str = ""
+    on_start: Callable[[Partition], Awaitable[None]] = _nothing
+    on_stop: Callable[[Partition], Awaitable[None]] = _nothing
 
 
 class Observer:
@@ -93,7 +99,8 @@ class Observer:
         known: Collection[str] | None,
         partition: Partition,
     ) -> None:
-        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle)
+        self.cursor: Cursor = LogCursor(bus, name, partition, self.handle, self._start)
+        self._partition = partition
         self._watches = watches
         self.batch_size = bus.settings.batch_size * BATCH_FACTOR
         self._idle_batches = 0
@@ -104,7 +111,13 @@ class Observer:
         self._handlers = Handlers(watches, self._deferred)
         self._retry = partial(self._handlers.retry, known=known)
 
+    async def _start(self) -> None:
+        for watch in self._watches:
+            await watch.on_start(self._partition)
+
     async def reset(self) -> None:
+        for watch in self._watches:
+            await watch.on_stop(self._partition)
         self._deferred.reset()
         self._handlers.reset()
 

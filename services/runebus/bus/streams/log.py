@@ -60,7 +60,12 @@ class LogCursor(Cursor):
     """
 
     def __init__(
-        self, bus: Bus, name: str, partition: Partition, handle: Callable[[list[Entry]], Awaitable[None]]
+        self,
+        bus: Bus,
+        name: str,
+        partition: Partition,
+        handle: Callable[[list[Entry]], Awaitable[None]],
+        on_resume: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         keys = PartitionKeys(partition)
         super().__init__(bus.redis, bus.library, keys.reader(name), keys.log)
@@ -68,6 +73,11 @@ class LogCursor(Cursor):
         self._partition = partition
         self._batch_size = bus.settings.batch_size
         self._handle = handle
+        self._on_resume = on_resume
+
+    async def _resumed(self) -> None:
+        if self._on_resume is not None:
+            await self._on_resume()
 
     async def confirmed(self, entries: list[Entry]) -> list[Entry]:
         """A subscriber waits for no replica. After a failover, the same id may hold another decision."""

@@ -1,6 +1,7 @@
 import time
 from functools import partial
 
+from runebus.cli.bot_moves import ask_bot
 from runebus.cli.context import CliContext, run
 from runebus.cli.demo import Demo
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
@@ -43,7 +44,7 @@ def demo(*, seed: str | None = None, store: StoreFlags = DEFAULT_STORE) -> None:
         stream = await client.create_match(GAME, [f"bot.{bot}.0", f"bot.{bot}.1"], seed=seed)
         demo.heading(f"Two bots play {GAME} over the bus, as {stream}")
         live = await LiveMatch.open(client, reader, stream)
-        await _play(live, bot, seed)
+        await _play(context.store, live, bot, seed)
         demo.heading("The same match, replayed from its stored events")
         await _replay(reader, live)
         demo.next_commands += [f"replay {stream}", f"fork {stream} --at {live.step.record.version // 2}"]
@@ -59,7 +60,7 @@ def demo(*, seed: str | None = None, store: StoreFlags = DEFAULT_STORE) -> None:
     run(store, work)
 
 
-async def _play(live: LiveMatch, bot: str, seed: str | None) -> None:
+async def _play(store: Store, live: LiveMatch, bot: str, seed: str | None) -> None:
     began, has_undone = time.monotonic(), False
     with progress_bar() as bar:
         task = bar.add_task("Commands", total=None)
@@ -72,7 +73,7 @@ async def _play(live: LiveMatch, bot: str, seed: str | None) -> None:
 
         while live.match.finished is None:
             seat = live.waiting[0]
-            await send(seat, live.bot_move(seat, bot, seed))
+            await send(seat, await ask_bot(store, live, seat, bot, seed))
             if not has_undone and Undo() in live.legal_moves(seat):
                 has_undone = True
                 await send(seat, Undo())

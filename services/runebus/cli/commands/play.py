@@ -17,9 +17,9 @@ from runebus.cli.play.prompt import confirm
 from runebus.cli.serving.services import client_with_services
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
+from runebus.host.deployment import find_deployment
 from runebus.host.games import find_game
 from runebus.matches.live import LiveMatch
-from runebus.matches.reader import MatchReader
 from runebus_contracts.errors import Code
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.dice import seed_hash
@@ -82,20 +82,20 @@ def play(
         raise RunebusError("--invite, --code and --deck go with --server")
 
     async def work(bus: Bus) -> None:
-        keyboard, dice = Keyboard(), seed
+        keyboard, dice, reading = Keyboard(), seed, find_deployment().store(bus)
         async with client_with_services(bus, "match") as client:
             stream, create = match, partial(client.create_match, game, turn_seconds=turn_seconds, bank=bank)
             if stream is None:
                 others = opponents or [next(iter(bots_of(rules)))] * (seats_wanted(rules, options) - 1)
                 stream = await create(_actors([HUMAN, *others]), setup=options, seed=dice)
             while True:
-                live = await LiveMatch.open(client, MatchReader(bus.redis), stream)
+                live = await LiveMatch.open(client, reading.matches, stream)
                 if live.game.name != rules.name:
                     raise RunebusError(f"{stream} is a match of {live.game.name}, not {game}")
                 check_seat(live.match, seat)
                 players = _players(rules, live.match.created.seats, opponents, seat)
                 try:
-                    await ConsoleMatch(live, players, dice, keyboard).run()
+                    await ConsoleMatch(reading, live, players, dice, keyboard).run()
                 finally:
                     again = f"replay {stream}" if live.match.finished else f"play {game} --match {stream}"
                     say(f"\nThe match is saved: runebus {again}{store.flags()}")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from runebus.cli.bot_moves import ask_bot
 from runebus.cli.output.printing import console, progress_bar, say
 from runebus.cli.output.steps import say_board, say_step_for
 from runebus.cli.play.keyboard import Keyboard
@@ -12,6 +13,7 @@ from runebus.cli.play.out_of_turn import MatchEnded, OutOfTurn
 from runebus.cli.play.prompt import ActionPrompt
 from runebus.client import InvalidCommand
 from runebus.errors import RunebusError
+from runebus.extension.store import Store
 from runebus.matches.live import LiveMatch
 from runebus.matches.reader import MatchStep
 from runebus_contracts.errors import Refusal
@@ -30,8 +32,14 @@ class ConsoleMatch:
     """`players` has, for each seat, HUMAN, a bot's name, or None if the seat is played elsewhere."""
 
     def __init__(
-        self, live: LiveMatch, players: Sequence[str | None], seed: str | None, keyboard: Keyboard
+        self,
+        store: Store,
+        live: LiveMatch,
+        players: Sequence[str | None],
+        seed: str | None,
+        keyboard: Keyboard,
     ) -> None:
+        self._store = store
         self._live = live
         self._players = list(players)
         self._seed = seed
@@ -144,7 +152,7 @@ class ConsoleMatch:
 
     async def _play_bot(self, seat: int, bot: str) -> None:
         version = self._live.step.record.version
-        record = await self._live.play(seat, self._live.bot_move(seat, bot, self._seed))
+        record = await self._live.play(seat, await ask_bot(self._store, self._live, seat, bot, self._seed))
         self._untold += await self._live.catch_up()
         # If somebody else moved meanwhile, the bot only needs another look.
         if record.error is not None and record.version == version:

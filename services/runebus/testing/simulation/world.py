@@ -70,7 +70,7 @@ class World:
         self.partitions: dict[Partition, PartitionKeys] = {}
 
         redis = cast(Redis, FakeRedis(self.data, self.functions, self.loop))
-        self._bus = Bus("", redis, self.chance.settings, entropy=self.chance.secret)
+        self._bus = Bus("", redis, self.chance.settings, entropy=self.chance.secret, has_workers=False)
         self._services = {name: _simulated(each, without) for name, each in deployment.services.items()}
         self._jobs = [job for each in self._services.values() for job in jobs_of(each, self._bus, deployment)]
         self._steps: dict[FakeEntry, Step[Any]] = {}

@@ -77,7 +77,8 @@ async def test_the_benchmark_makes_the_requests_of_the_real_pages(open_page, new
         assert (await bus.send(stream, command, actor=creation.seats[seat])).ok
 
     # Both are spectators of that match, so the lobby has names to ask for.
-    page = await open_page("/healthz", login=(login := await new_player()))
+    page = await open_page("/#/account", login=(login := await new_player()))
+    await expect(page.get_by_role("heading").first).to_be_visible()
     real = recorded(page)
     load.login = msgspec.to_builtins(await new_player())
 

@@ -9,7 +9,7 @@ from msgspec.json import decode
 
 from tools.benchmarks.real_play.browser import Browser, Subscription, read_message
 
-INCLUDE = ["view", "moves", "text", "previews"]
+INCLUDE = ["view", "moves", "text", "previews", "side"]
 EVERY_PART = ["view", "moves", "text", "previews", "side"]
 UPDATES_RECALLED = 60
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
@@ -28,6 +28,7 @@ async def open_lobby(browser: Browser) -> int:
     await browser.get("/v1/games")
     *_, live = await asyncio.gather(
         browser.get("/v1/games"),  # The party's panel asks again.
+        browser.get("/v1/playing"),
         browser.get("/v1/history", limit=8),
         browser.get("/v1/matches", status="running", limit=16),
     )

@@ -11,6 +11,13 @@ from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
 from runebus_contracts.limits import MAX_TURN_SECONDS
 from runebus_contracts.match import TimeBank
+from runebus_contracts.matchmaking_starts import (
+    AssignMatch,
+    MatchAssigned,
+    OfferSeat,
+    SeatAccepted,
+    SeatDeclined,
+)
 from runebus_contracts.matchmaking_tickets import (
     MAX_TABLE_SEATS,
     MatchTerms,
@@ -389,6 +396,8 @@ COMMANDS: tuple[type[Command], ...] = (
     ClaimTicket,
     ReturnTicket,
     SeatPlayer,
+    OfferSeat,
+    AssignMatch,
     RecordResult,
     VoidResult,
     NoteRematch,
@@ -407,6 +416,9 @@ EVENTS: tuple[type[Event], ...] = (
     TicketReturned,
     TicketClosed,
     TicketMatched,
+    SeatAccepted,
+    SeatDeclined,
+    MatchAssigned,
     ResultRecorded,
     LadderWaitSet,
     ResultVoided,

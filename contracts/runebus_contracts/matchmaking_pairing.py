@@ -14,7 +14,8 @@ from runebus_contracts.decks import Deck
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ids import STREAM, Actor
 from runebus_contracts.matchmaking import RecordResult, ReturnTicket, VoidResult
-from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.matchmaking_starts import MatchArranged, StartMatch
+from runebus_contracts.matchmaking_tickets import MatchTerms, Skill, Ticket
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import OperatorName, Reason
 
@@ -50,6 +51,7 @@ class ReportStep(Command, frozen=True, omit_defaults=True):
     amount: int = 0
     deck: Deck | None = None
     fault: Refusal | None = None
+    skill: Skill | None = None
 
 
 class ReportCreation(Command, frozen=True, omit_defaults=True):
@@ -93,6 +95,7 @@ class StepReported(Event, frozen=True, omit_defaults=True):
     player: str
     amount: int = 0
     deck: Deck | None = None
+    skill: Skill | None = None
 
 
 class DecksRequested(Event, frozen=True):
@@ -116,19 +119,27 @@ class MatchRequested(Event, frozen=True):
     deadline: int | None
 
 
-class PlayersSeated(Event, frozen=True):
+class PlayersSeated(Event, frozen=True, omit_defaults=True):
+    """The match exists. It is `arranged` if a server started it."""
+
     terms: MatchTerms
     seats: tuple[str, ...]
     players: tuple[str, ...]
     stake: int
+    arranged: bool = False
 
 
-class PairingFailed(Event, frozen=True):
-    """`step` is the one that failed, and `held` has the players whose holds are released."""
+class PairingFailed(Event, frozen=True, omit_defaults=True):
+    """`step` is the one that failed, and `held` has the players whose holds are released.
+
+    A match that a server started has no tickets to return. It has the `fault`, and any `player` at fault.
+    """
 
     step: Step
     returns: dict[str, ReturnTicket]
     held: tuple[str, ...]
+    fault: Refusal | None = None
+    player: str | None = None
 
 
 class FinishReported(Event, frozen=True):
@@ -173,6 +184,7 @@ class MatchVoided(Event, frozen=True):
 
 COMMANDS: tuple[type[Command], ...] = (
     StartPairing,
+    StartMatch,
     ReportStep,
     ReportCreation,
     ReportFinish,
@@ -181,6 +193,7 @@ COMMANDS: tuple[type[Command], ...] = (
 )
 EVENTS: tuple[type[Event], ...] = (
     PairingStarted,
+    MatchArranged,
     StepReported,
     DecksRequested,
     BalancesRequested,

@@ -62,7 +62,10 @@ async def test_the_commands_list_show_retry_and_drop(url, redis, serving):
     (letter,) = json.loads(cli("list", "--json"))
     assert "ZeroDivisionError: the rules have a bug" in cli("show", letter["name"])
     # The CLI's own worker doesn't have this game.
-    assert "internal_error" in cli("retry", letter["name"], status=1)
+    refused = runebus("dead-letters", "retry", letter["name"], "--redis", url, status=1)
+    assert "would strand live matches" in refused.stderr
+    async with serving():
+        assert "internal_error" in await asyncio.to_thread(cli, "retry", letter["name"], status=1)
     cli("drop", (await listed(redis))[0].name)
     assert await listed(redis) == []
 

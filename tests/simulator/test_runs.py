@@ -44,6 +44,7 @@ def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
         "pairing: pairing_settled ladder with stakes",
         "pairing: pairing_failed",
         "pairing: match_voided",
+        "profile: match_assigned",
     ]
     paths += ["match: match_aborted", "match: match_timed_out", "profile: ticket_closed cancelled"]
     paths += [f"match: match_{each}" for each in ("aside_made", "draw_accepted", "draw_declined")]

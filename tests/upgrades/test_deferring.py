@@ -18,6 +18,7 @@ from runebus.host.jobs import jobs_of
 from runebus.host.running import hosting
 from runebus.matches.service import match_service
 from runebus.operations.processes import announcing
+from runebus.operations.status import read_status
 from runebus_contracts.ids import Partition
 from runebus_contracts.match import CreateMatch
 from runebus_domain.kernel import AggregateDecider, Command, Event
@@ -107,6 +108,7 @@ async def test_a_command_that_only_a_newer_process_knows_waits_for_it_and_holds_
             with pytest.raises(OutcomeUnknown, match="waits for a worker that has the rules"):
                 await client.send("bell.0.a", Toll(), actor=ANN, timeout=1)
             assert (await client.send("bell.0.b", Ring(), actor=ANN)).ok
+            assert [each.trace for each in (await read_status(redis)).stuck] == ["bell.0.a"]
     async with running(bus, new, "bell"):
         await has_version(redis, "bell.0.a", 1)
     assert [each["events"] for each in await stored(redis, "bell.0.a")] == [[{"type": "tolled"}]]

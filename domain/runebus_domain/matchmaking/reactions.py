@@ -10,6 +10,7 @@ from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts import matchmaking_parties as parties
 from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.matchmaking_starts import SeatAccepted, SeatDeclined
 from runebus_contracts.matchmaking_tickets import SERVICE, MatchmakingCode, Ticket
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_contracts.players import owner_of, stream_of
@@ -27,6 +28,8 @@ _PROFILE_EVENTS = (
     matchmaking.TicketClosed,
     matchmaking.TicketClaimed,
     matchmaking.ClaimDeclined,
+    SeatAccepted,
+    SeatDeclined,
     matchmaking.ResultRecorded,
     matchmaking.TicketMatched,
     matchmaking.PartyRequested,
@@ -59,6 +62,11 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player))
             case matchmaking.ClaimDeclined():
                 fault = Refusal(MatchmakingCode.STALE_TICKET, "the ticket is no longer waiting")
+                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
+            case SeatAccepted():
+                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, skill=event.skill))
+            case SeatDeclined():
+                fault = Refusal(event.code, event.message)
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
             case matchmaking.ResultRecorded():
                 yield from _report(

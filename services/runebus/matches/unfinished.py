@@ -44,8 +44,9 @@ class _FirstRecord(msgspec.Struct):
 
 
 async def unfinished_matches(redis: Redis) -> list[Unfinished]:
+    redis = unconfirmed(redis)
     partitions = await partitions_of(redis, KIND)
-    return [match for each in partitions for match in await _look(unconfirmed(redis), each)]
+    return [match for each in partitions for match in await _look(redis, each)]
 
 
 async def _look(redis: Any, partition: Partition) -> list[Unfinished]:

@@ -1,5 +1,6 @@
 """The state of a running system, read from its store in a time that doesn't grow with its history."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -20,6 +21,7 @@ from runebus.operations.verdict import HealthProblem, Lag, ServiceState, Stuck, 
 from runebus.store.connection import Entry, read_range
 from runebus.store.topology import unconfirmed
 from runebus_contracts.envelope import salvage_address
+from runebus_contracts.ids import STREAM
 from runebus_contracts.keys import PartitionKeys
 
 MAX_BACKLOG_COUNTED = 1_000
@@ -70,6 +72,7 @@ async def read_status(
             cause = f"has waited {lag.seconds:,.0f} s for {lag.job} on {lag.partition}"
             cause += "" if lag.owner else ", which nobody serves"
             stuck.append(Stuck(_trace_id(oldest), cause, assignment.service))
+        stuck += await _deferred(redis, assignment)
 
     letters, letters_by_service = {}, Counter[str]()
     for kind in sorted({assignment.kind for assignment in assignments.values()}):
@@ -120,6 +123,16 @@ async def _lag(redis: Redis, assignment: Assignment) -> tuple[Lag, Entry | None]
         assignment.service,
     )
     return lag, unread[0] if unread else None
+
+
+async def _deferred(redis: Any, assignment: Assignment) -> list[Stuck]:
+    names = await redis.hrandfield(
+        PartitionKeys(assignment.partition).deferred(assignment.job), MAX_STUCK_LISTED
+    )
+    # A worker's are named by their address, and an observer's by its handler and the record's cause.
+    streams = {found[0] for name in names if (found := re.search(STREAM, name.decode()))}
+    cause = f"it waits for a process whose {assignment.job} has the rules for it"
+    return [Stuck(stream, cause, assignment.service) for stream in sorted(streams)]
 
 
 class _Correlated(Struct):

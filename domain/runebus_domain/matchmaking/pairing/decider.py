@@ -4,10 +4,11 @@ from typing import Any
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context, unknown_game
-from runebus_domain.matchmaking.pairing import opening, settling
+from runebus_domain.matchmaking.pairing import arranging, opening, settling
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
 from runebus_domain.matchmaking.terms import Games
 from runebus_domain.matchmaking.trusted import STALE_ALARM, TrustedDecider
@@ -18,6 +19,9 @@ _OPENING_STEPS = ("claiming", "copying", "reading", "holding")
 def decide(
     games: Games, pairing: Pairing | None, command: Command, context: Context
 ) -> list[Event] | Refusal:
+    if isinstance(command, StartMatch):
+        is_taken = Refusal(Code.MATCH_EXISTS, f"{context.stream} has been started already, under another id")
+        return arranging.arrange(games, command, context) if pairing is None else is_taken
     if pairing is None:
         if not isinstance(command, messages.StartPairing):
             return Refusal(MatchmakingCode.UNKNOWN_PAIRING, "matchmaking made no such match")
@@ -28,7 +32,12 @@ def decide(
         case messages.ReportCreation() if pairing.step == "creating":
             if command.fault is not None:
                 return [opening.refused(pairing, command.fault, context)]
-            return [messages.PlayersSeated(pairing.terms, pairing.seats, pairing.players, pairing.stake)]
+            is_arranged = pairing.arranged_stake is not None
+            return [
+                messages.PlayersSeated(
+                    pairing.terms, pairing.seats, pairing.players, pairing.stake, is_arranged
+                )
+            ]
         case messages.ReportFinish() if pairing.step == "playing":
             by_seat = (command.ranks, command.payouts, command.loot, command.teams or command.ranks)
             if set(map(len, by_seat)) != {len(pairing.seats)}:
@@ -54,7 +63,7 @@ def _answer(games: Games, pairing: Pairing, report: messages.ReportStep, context
     is_opening = pairing.step in _OPENING_STEPS
     if report.fault is not None and is_opening:
         return [opening.blame(pairing, {report.player: report.fault}, context)]
-    reported = messages.StepReported(report.step, report.player, report.amount, report.deck)
+    reported = messages.StepReported(report.step, report.player, report.amount, report.deck, report.skill)
     pairing = evolve(pairing, reported)
     if pairing.awaited:
         return [reported]

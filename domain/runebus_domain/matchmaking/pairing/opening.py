@@ -30,7 +30,10 @@ def next_step(game: AnyGame, pairing: Pairing, context: Context) -> Event:
     decks = {ticket.player: ticket.deck for ticket in pairing.tickets if ticket.deck and game.collection}
     if pairing.step == "claiming" and decks:
         return messages.DecksRequested(game.name, decks)
-    if pairing.step in ("claiming", "copying") and pairing.terms.mode == "ladder" and game.stakes:
+    if pairing.arranged_stake is not None:
+        if pairing.arranged_stake and pairing.step != "holding":
+            return messages.StakeSet(pairing.players, pairing.arranged_stake)
+    elif pairing.step in ("claiming", "copying") and pairing.terms.mode == "ladder" and game.stakes:
         return messages.BalancesRequested(pairing.players)
     if pairing.step == "reading":
         return _set_stake(game, pairing, context)
@@ -116,9 +119,13 @@ def _fail(
     context: Context,
 ) -> Event:
     """The tickets with `faults` are closed. The others get `then`, and are told `cause`."""
+    held = pairing.players if pairing.stake else ()
+    if pairing.arranged_stake is not None:
+        player, fault = next(iter(faults.items()), (None, cause))
+        return messages.PairingFailed(pairing.step, {}, held, fault, player)
     returns = {}
     for ticket in pairing.tickets:
         told = faults.get(ticket.player, cause)
         fate = "close" if ticket.player in faults else then
         returns[ticket.player] = ReturnTicket(ticket.entry, context.stream, fate, told.code, told.message)
-    return messages.PairingFailed(pairing.step, returns, pairing.players if pairing.stake else ())
+    return messages.PairingFailed(pairing.step, returns, held)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from runebus_contracts import gacha, ledger, matchmaking
 from runebus_contracts import matchmaking_pairing as messages
+from runebus_contracts.matchmaking_starts import AssignMatch, MatchArranged, OfferSeat
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
@@ -29,6 +30,11 @@ def _opening(event: Event, pairing: str, match: str) -> list[Order]:
             return [
                 (each.player, PROFILE, matchmaking.ClaimTicket(each.entry, pairing)) for each in event.tickets
             ]
+        case MatchArranged(terms):
+            return [
+                (each, PROFILE, OfferSeat(pairing, terms.game, terms.mode, event.decks.get(each)))
+                for each in event.players
+            ]
         case messages.DecksRequested():
             return [
                 (each, ALBUM, gacha.CopyDeck(name, event.game, match)) for each, name in event.decks.items()
@@ -39,7 +45,9 @@ def _opening(event: Event, pairing: str, match: str) -> list[Order]:
             hold = ledger.Hold(match, event.stake, ledger.escrow_of(match), match)
             return [(each, WALLET, hold) for each in event.players]
         case messages.PlayersSeated():
-            seat = matchmaking.SeatPlayer(match, event.terms, event.seats, event.stake)
+            seat = (AssignMatch if event.arranged else matchmaking.SeatPlayer)(
+                match, event.terms, event.seats, event.stake
+            )
             return [(each, PROFILE, seat) for each in event.players]
         case messages.PairingFailed():
             releases: list[Order] = [(each, WALLET, ledger.Release(match)) for each in event.held]

@@ -15,6 +15,8 @@ from runebus_domain.matchmaking.standing import skill_changes
 def on_finish(pairing: Pairing, finish: messages.ReportFinish, context: Context) -> list[Event]:
     reported = messages.FinishReported(finish)
     pairing = evolve(pairing, reported)
+    if not pairing.players:
+        return [reported, messages.PairingSettled()]
     if not pairing.stake:
         return [reported, _results(pairing, context)]
     adds_up = sum(finish.payouts) == pairing.stake * len(pairing.players) and min(finish.payouts) >= 0

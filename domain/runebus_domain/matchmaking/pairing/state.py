@@ -7,17 +7,24 @@ from msgspec.structs import replace
 
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.decks import Deck
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking import KIND as PROFILE
 from runebus_contracts.matchmaking import RecordResult
 from runebus_contracts.matchmaking_pairing import Step
+from runebus_contracts.matchmaking_starts import MatchArranged
 from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
 from runebus_contracts.messages import Event
+from runebus_contracts.players import stream_of
 
 # Every other step is waiting for a service, and should be over in moments.
 RESTING: tuple[Step, ...] = ("playing", "settled", "failed")
 
 
 class Pairing(Struct, frozen=True):
-    """`amounts` has the figures that the present step has been told, by player."""
+    """`amounts` has the figures that the present step has been told, by player.
+
+    `arranged_stake` is None unless a server started the match. Then `fault` and `at_fault` say why it failed.
+    """
 
     terms: MatchTerms
     tickets: tuple[Ticket, ...]
@@ -31,6 +38,9 @@ class Pairing(Struct, frozen=True):
     payouts: Mapping[str, int] = {}
     results: Mapping[str, RecordResult] = {}
     voided: bool = False
+    arranged_stake: int | None = None
+    fault: Refusal | None = None
+    at_fault: str | None = None
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -45,9 +55,17 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
     if isinstance(event, messages.PairingStarted):
         players = tuple(ticket.player for ticket in event.tickets)
         return Pairing(event.terms, event.tickets, "claiming", players, event.deadline)
+    if isinstance(event, MatchArranged):
+        return _arranged(event)
     assert pairing is not None
     match event:
         case messages.StepReported(player=player):
+            if event.skill is not None:
+                tickets = (
+                    replace(each, skill=event.skill) if each.player == player else each
+                    for each in pairing.tickets
+                )
+                pairing = replace(pairing, tickets=tuple(tickets))
             return replace(
                 pairing,
                 awaited=tuple(each for each in pairing.awaited if each != player),
@@ -65,8 +83,19 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
         case messages.PlayersSeated():
             return _at(pairing, "playing", deadline=None)
         case messages.PairingFailed():
-            return _at(pairing, "failed", deadline=None, decks={})
+            return _at(pairing, "failed", deadline=None, decks={}, fault=event.fault, at_fault=event.player)
     return _after_the_match(pairing, event)
+
+
+def _arranged(event: MatchArranged) -> Pairing:
+    """Its tickets were never in a lobby. They carry each player's deck and skill, as any others do."""
+    tickets = tuple(
+        Ticket(each, 0, stream_of(each, PROFILE), event.at, deck=event.decks.get(each))
+        for each in event.players
+    )
+    return Pairing(
+        event.terms, tickets, "claiming", event.players, event.deadline, arranged_stake=event.stake
+    )
 
 
 def _after_the_match(pairing: Pairing, event: Event) -> Pairing:

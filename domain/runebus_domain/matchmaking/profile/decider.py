@@ -4,9 +4,10 @@ from typing import Any
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_starts import AssignMatch, OfferSeat
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, OwnedDecider
-from runebus_domain.matchmaking.profile import parties, requests, results, status, tickets
+from runebus_domain.matchmaking.profile import assignments, parties, requests, results, status, tickets
 from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
 from runebus_domain.matchmaking.terms import Games
 
@@ -46,6 +47,10 @@ def _decide(
             return tickets.give_back(profile, command, context)
         case messages.SeatPlayer():
             return tickets.seat(profile, command, context)
+        case OfferSeat():
+            return assignments.answer_offer(profile, has_albums, command, context)
+        case AssignMatch():
+            return assignments.assign(profile, command, context)
         case messages.RecordResult():
             return results.record(games, profile, command, context)
         case messages.VoidResult():

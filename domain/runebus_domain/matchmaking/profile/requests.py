@@ -117,7 +117,7 @@ def _terms(
         seats,
         time.turn_seconds,
         undo,
-        _tidy(game, setup),
+        tidy_setup(game, setup),
         teams=teams,
         bank=time.bank,
     )
@@ -131,7 +131,7 @@ def _teams(game: AnyGame, seats: int, context: Context) -> tuple[int, ...] | Ref
     return teams_of(game, seats)
 
 
-def _tidy(game: AnyGame, setup: dict[str, Any] | None) -> dict[str, Any] | None:
+def tidy_setup(game: AnyGame, setup: dict[str, Any] | None) -> dict[str, Any] | None:
     """A setup goes into events, so an engine's spelling is put right. A well-formed one stays as it came."""
     try:
         msgspec.convert(setup or {}, game.options)

@@ -9,6 +9,7 @@ from runebus_contracts import matchmaking as messages
 from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import NO_RESULT
+from runebus_contracts.matchmaking_starts import MatchAssigned
 from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.matchmaking.standing import Standing
@@ -90,7 +91,7 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return _with_ticket(profile, ticket=event.ticket, pairing=None)
         case messages.TicketClosed():
             return replace(profile, open=None, closed=Refusal(event.code, event.message))
-        case messages.TicketMatched():
+        case messages.TicketMatched() | MatchAssigned():
             return _seated(profile, event)
         case messages.ResultRecorded():
             return _with_result(_unseated(profile, event), event, 1)
@@ -123,7 +124,10 @@ def _with_ticket(profile: Profile, **changes: object) -> Profile:
     return replace(profile, open=replace(profile.open, **changes))
 
 
-def _seated(profile: Profile, event: messages.TicketMatched) -> Profile:
+def _seated(profile: Profile, event: messages.TicketMatched | MatchAssigned) -> Profile:
+    if isinstance(event, MatchAssigned):
+        seating = Seating(event.match, event.terms, event.seats, event.seat, event.stake, None)
+        return replace(profile, playing={**profile.playing, event.match: seating})
     assert profile.open is not None
     ticket = profile.open.ticket
     if event.terms.mode == "ladder":

@@ -131,9 +131,9 @@ class Release:
 
     async def note(self, redis: Redis) -> None:
         """A server does this before it decides anything."""
-        client: Any = redis
+        client: Any = unconfirmed(redis)
         names = [f"{subject}={version}" for subject, version in self.versions().items()]
-        await client.eval(_NOTE, 1, keys.VERSIONS, await store_time(redis), *names)
+        await client.eval(_NOTE, 1, keys.VERSIONS, await store_time(client), *names)
 
     async def survey(self, redis: Redis) -> Survey:
         client: Any = unconfirmed(redis)

@@ -18,6 +18,7 @@ from runebus_contracts.errors import Code
 from runebus_contracts.ids import partition_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel.text import Span, spell_out
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 GROUP = "Inspect"
 
@@ -143,8 +144,12 @@ async def _react_again(bus: Bus, letter: DeadLetter) -> str:
     if not reactors:
         raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
     before = await letters.count_beside(bus.redis, letter)
-    for reactor in reactors:
-        await handler_of(reactor, name, bus, deployment).on_records([msgspec.convert(letter.message, Record)])
+    record = msgspec.convert(letter.message, Record)
+    try:
+        for reactor in reactors:
+            await handler_of(reactor, name, bus, deployment).on_records([record])
+    except RulesNotInstalled as missing:
+        raise RunebusError(f"{letter.name} needs a newer release of its service: {missing}") from None
     has_failed = await letters.count_beside(bus.redis, letter) > before
     await letters.drop(bus.redis, letter)
     return Code.INTERNAL_ERROR if has_failed else "accepted"

@@ -20,6 +20,7 @@ from runebus.host.content.text import FileError
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.versions import game_under
 
 TIMEOUT_SECONDS = 15
 
@@ -73,7 +74,10 @@ async def play_remotely(
         say(f"Playing on {server} as {account['name'] or 'a guest'} ({account['actor']}).")
         join = f"runebus play {game.name} --server {shlex.quote(server)}"
         stream = wanted if isinstance(wanted, str) else await wanted(client)
-        match = RemoteMatch(client, game, stream, Keyboard())
+        facts = (await client.get(f"/v1/streams/{stream}", include="view")).get("match") or {}
+        # The prompt needs the match's own commands. If these rules are older, it says so at the first move.
+        version = game_under({game.name: game}, game.name, min(facts.get("rules", 1), game.rules))
+        match = RemoteMatch(client, version, stream, Keyboard())
         await match.run()
         if not match.is_finished:
             say(f"\nThe match goes on: {join} --match {stream}{hint}")

@@ -20,6 +20,7 @@ from runebus.extension.http import (
 from runebus.features.matchmaking.playing import Playing, read_playing
 from runebus.features.matchmaking.profiles import History, read_history, read_profile
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
+from runebus.features.matchmaking.starts import start_match
 from runebus_domain import matchmaking
 from runebus_domain.kernel import Arena
 
@@ -89,4 +90,4 @@ async def read_own_live_matches(request: GatewayRequest) -> Playing:
     return playing
 
 
-ROUTES = [read_own_live_matches, read_standings, read_public_profile, read_match_history]
+ROUTES = [start_match, read_own_live_matches, read_standings, read_public_profile, read_match_history]

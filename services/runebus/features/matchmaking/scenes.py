@@ -10,8 +10,10 @@ from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts import matchmaking_parties as parties
 from runebus_contracts.match import TimeBank
 from runebus_contracts.matchmaking_lobbies import QUEUE
+from runebus_contracts.matchmaking_starts import StartMatch, pairing_for
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
+from runebus_domain.matchmaking.pairing.arranging import start_of
 
 
 def _duel_for_stakes(scene: Scene) -> Script:
@@ -74,6 +76,24 @@ def _party(scene: Scene) -> Script:
         yield scene.send(party.party, parties.RemoveMember(friend), actor=leader)
     elif scene.happens(0.2):
         yield scene.send(profiles[0], matchmaking.LeaveParty(), actor=leader)
+
+
+def _start_by_server(scene: Scene) -> Script:
+    """A server names the seats. A stake may be more than a player has, and some seats may be bots'."""
+    game = _any_game(scene)
+    stake = scene.random.randint(500, 12_000) if scene.games[game].stakes and scene.happens(0.7) else 0
+    seats = tuple("bot.random" if not stake and scene.happens(0.15) else each for each in _table(scene, game))
+    start = StartMatch(game, seats, rated=scene.happens(0.5), stake=stake)
+    pairing = pairing_for(start, scene.operator, str(scene.random.getrandbits(64)))
+    if (yield scene.send(pairing, start, actor=scene.operator)).error is not None:
+        return
+    yield from scene.until(lambda: start_of(pairing, scene.state(pairing)) is not None)
+    started, players = (
+        start_of(pairing, scene.state(pairing)),
+        [each for each in seats if each in scene.players],
+    )
+    if started is not None and started.match is not None and players:
+        yield from _play(scene, started.match, players)
 
 
 def _table(scene: Scene, game: str) -> list[str]:
@@ -158,7 +178,7 @@ def _variant(event: Event, state: Any) -> str:
 
 
 SCENES = Scenes(
-    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _party: 1, _play_a_bot: 0.4},
+    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _party: 1, _play_a_bot: 0.4, _start_by_server: 1},
     unfinished=_unfinished,
     open_figures=["pairings_open"],
     variant=_variant,

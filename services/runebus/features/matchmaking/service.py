@@ -7,6 +7,7 @@ from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
 from runebus.features.matchmaking.stats import QUEUES
 from runebus_contracts import gacha, match, matchmaking
+from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking.achievement_checks import checked_content
@@ -16,7 +17,7 @@ from runebus_domain.matchmaking.terms import Games
 
 # A queue's snapshot holds every waiting ticket, so at the usual interval writing it would be the main work.
 QUEUE_SNAPSHOT_EVERY = 5_000
-COMMANDS = ("history", "leaderboard", "party", "playing", "profile", "queue", "void")
+COMMANDS = ("history", "leaderboard", "party", "playing", "profile", "queue", "start_match", "void")
 
 
 def _joins_ladder(command: Command) -> bool:
@@ -44,7 +45,11 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
             Aggregate(rules.QUEUE, analysts=tables.QUEUE_SHOWN, snapshot_every=QUEUE_SNAPSHOT_EVERY),
             Aggregate(rules.INVITATION, players=invitation, analysts=tables.INVITATION_SHOWN),
             Aggregate(rules.PARTY, players=party, analysts=tables.PARTY_SHOWN),
-            Aggregate(rules.pairing_decider(games), analysts=tables.PAIRING_SHOWN),
+            Aggregate(
+                rules.pairing_decider(games),
+                analysts=tables.PAIRING_SHOWN,
+                needs_game={StartMatch: lambda pairing, start, sources: start.game},
+            ),
         ],
         reactors=[
             Reactor(kind, react, events=events, refusals=refusals, optional=kind == gacha.KIND)
@@ -69,7 +74,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",
-        commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
+        commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
         adapt=lambda names: matchmaking_service(games, has_albums=gacha.SERVICE in names),
         hooks=CommandHooks(
             demo=f"{__package__}.commands.demo:duel",

@@ -1,8 +1,9 @@
 """What every route shares: who may call it, and how a refusal is answered."""
 
+import asyncio
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -21,11 +22,15 @@ from runebus.gateway.accounts.attempts import network_of
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied, denial_for
 from runebus.gateway.gateway import Gateway
+from runebus.gateway.submit.sender import Answer
+from runebus.gateway.submit.submitter import Request as Submitted
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility, locate
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Part, Problem
+from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Outcome, Part, Problem
+from runebus_contracts.gateway_http import CommandRequest
+from runebus_contracts.messages import Command
 from runebus_contracts.mismatch import expected
 from runebus_contracts.players import owner_of
 from runebus_contracts.spelling import fields_of, type_of
@@ -103,6 +108,11 @@ class GatewayRequest(Request[Viewer, None, Any]):
             raise Denied(GatewayCode.NOT_FOUND, f"there is no {kind} {address}")
         return SeenStream(*await look_at(self, address, ["view"]))
 
+    async def send_as_operator(self, stream: str, command: Command, *, id: str) -> Outcome:
+        """Send a command in the name of the caller, who must be an operator. A refusal is an outcome."""
+        request = CommandRequest(id, stream, msgspec.to_builtins(command))
+        return await outcome_of(self.gateway.submitter.as_operator, self.user, request)
+
     async def names(self, players: Iterable[str]) -> dict[str, str | None]:
         """None for a guest, and for a player who is suspended or erased."""
         return await self.gateway.logins.directory.names(list(players))
@@ -148,6 +158,17 @@ class GatewayRequest(Request[Viewer, None, Any]):
     @property
     def address(self) -> str:
         return self.client.host if self.client else ""
+
+
+async def outcome_of(
+    submit: Callable[[Viewer, Submitted, Answer], Awaitable[None]], viewer: Viewer, request: Submitted
+) -> Outcome:
+    outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
+    await submit(viewer, request, outcomes.put_nowait)
+    outcome = await outcomes.get()
+    if outcome.error is not None and outcome.retry_after is not None:
+        raise Denied(outcome.error.code, outcome.error.message, outcome.retry_after)
+    return outcome
 
 
 async def look_at(

@@ -39,6 +39,7 @@ export interface Types {
   MatchFacts: MatchFacts;
   MatchFinished: MatchFinished;
   MatchPage: MatchPage;
+  MatchStart: MatchStart;
   Material: Material;
   MintRequest: MintRequest;
   MoveOption: MoveOption;
@@ -87,6 +88,7 @@ export interface Types {
   Spread: Spread;
   StandingView: StandingView;
   Standings: Standings;
+  StartRequest: StartRequest;
   StatementLine: StatementLine;
   StatementPage: StatementPage;
   Stats: Stats;
@@ -98,6 +100,7 @@ export interface Types {
   Table: Table;
   Tier: Tier;
   TierOdds: TierOdds;
+  TimeBank: TimeBank;
   Trace: Trace;
   Trait: Trait;
   Unsubscribe: Unsubscribe;
@@ -701,6 +704,22 @@ export interface Origin {
   stream: string;
   version: number;
 }
+/**
+ * It has a `match` or an `error`. `player` is the one who couldn't play, if that is the cause.
+ */
+export interface MatchStart {
+  pairing: string;
+  match?: string | null;
+  error?: Refusal | null;
+  player?: string | null;
+}
+/**
+ * Why a command changed nothing. Programs match on `code`; `message` is for people.
+ */
+export interface Refusal {
+  code: string;
+  message: string;
+}
 export interface Material {
   name: string;
   price: number;
@@ -758,13 +777,6 @@ export interface Outcome {
   error?: Refusal | null;
   retry?: boolean;
   retry_after?: number | null;
-}
-/**
- * Why a command changed nothing. Programs match on `code`; `message` is for people.
- */
-export interface Refusal {
-  code: string;
-  message: string;
 }
 export interface PasswordChange {
   password: string;
@@ -1067,6 +1079,37 @@ export interface Standings {
     [k: string]: string | null;
   };
   arenas: Arena[];
+}
+/**
+ * The fields of `start_match`. A repeat under the same `id` is only a retry.
+ */
+export interface StartRequest {
+  game: string;
+  /**
+   * @minItems 2
+   * @maxItems 16
+   */
+  seats: [string, string, ...string[]];
+  rated?: boolean;
+  stake?: number;
+  setup?: {
+    [k: string]: any;
+  } | null;
+  decks?: {
+    [k: string]: string;
+  };
+  turn_seconds?: number | null;
+  bank?: TimeBank | null;
+  undo?: boolean;
+  min_turns?: number;
+  id: string;
+}
+/**
+ * Each seat has `seconds` for the whole match, and gains `increment_seconds` with each turn it plays.
+ */
+export interface TimeBank {
+  seconds: number;
+  increment_seconds?: number;
 }
 export interface StatementLine {
   version: number;

@@ -70,6 +70,7 @@ export async function showTickets(root, app) {
     for (const event of events) {
       if (event.type === "ticket_issued") keptAt = Date.now();
       else if (event.type === "ticket_matched") navigate(`#/match/${event.match}`);
+      else if (event.type === "match_assigned") toast("A match has been started for you. It is in your lobby.");
       else if (event.type === "ticket_closed" && event.code !== "cancelled") toast(`No match: ${event.message}.`);
       else if (event.type === "ticket_returned") toast(`Still waiting: ${event.message}.`);
       else if (event.type === "achievement_earned") toast(`Achievement earned: ${event.name}`);

@@ -8,9 +8,9 @@ from litestar.params import FromQuery, JSONBody, QueryParameter
 
 from runebus.bus.streams import reading as streams
 from runebus.gateway.denial import Denied
-from runebus.gateway.http.request import GatewayRequest, look_at
+from runebus.gateway.http.request import GatewayRequest, look_at, outcome_of
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, After, Include, Limit, StreamInPath
-from runebus.gateway.http.routes.streams import outcome_of, page_of
+from runebus.gateway.http.routes.streams import page_of
 from runebus.matches.reader import MatchReader
 from runebus_contracts import ids, match
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, GatewayCode, Outcome

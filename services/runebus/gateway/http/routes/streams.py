@@ -1,20 +1,13 @@
 """Commands and updates over HTTP, for any kind of stream."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-
 from litestar import get, post
 from litestar.params import JSONBody
 
 from runebus.gateway.access.kind import StreamVersion
-from runebus.gateway.denial import Denied
-from runebus.gateway.http.request import GatewayRequest, look_at
+from runebus.gateway.http.request import GatewayRequest, look_at, outcome_of
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
 from runebus.gateway.socket.outbox import as_text
-from runebus.gateway.submit.sender import Answer
-from runebus.gateway.submit.submitter import Request
 from runebus.gateway.subscriptions.visibility import Visibility
-from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Update
 from runebus_contracts.gateway_http import CommandRequest, UpdatePage
 
@@ -57,17 +50,6 @@ async def page_of(
     request.gateway.charge_for_reading(request.user, walk.steps_read)
     last = after + len(updates)
     return UpdatePage(updates, present.version, last if last < present.version else None)
-
-
-async def outcome_of(
-    submit: Callable[[Viewer, Request, Answer], Awaitable[None]], viewer: Viewer, request: Request
-) -> Outcome:
-    outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
-    await submit(viewer, request, outcomes.put_nowait)
-    outcome = await outcomes.get()
-    if outcome.error is not None and outcome.retry_after is not None:
-        raise Denied(outcome.error.code, outcome.error.message, outcome.retry_after)
-    return outcome
 
 
 ROUTES = [send_command, read_stream, read_updates]

@@ -32,5 +32,6 @@ async def test_friends_play_with_banks_see_whose_move_it_is_and_agree_to_a_draw(
     await button(ann.get_by_role("dialog"), "Offer").click()
     await expect(ann.get_by_text("You have offered a draw. Waiting for Bobbie.")).to_be_visible()
     await button(bob, "Accept the draw").click()
+    await button(bob.get_by_role("dialog"), "Accept").click()
     for page in (ann, bob):
         await expect(page.get_by_role("region", name="Result")).to_contain_text("Draw")

@@ -1,8 +1,13 @@
+import asyncio
+
 from tests.support.gateway import bearer
+from tests.support.processes import runebus
 from tests.support.waiting import eventually
 
 
-async def test_the_matches_that_wait_for_a_player_come_first_with_their_time_left(services, http, ann, bob):
+async def test_the_matches_that_wait_for_a_player_come_first_with_their_time_left(
+    services, url, http, ann, bob
+):
     async def send(login, stream, **command):
         body = {"id": f"c{next(ids)}", "stream": stream, "command": command}
         outcome = (await http.post("/v1/commands", json=body, headers=bearer(login))).json()
@@ -36,6 +41,10 @@ async def test_the_matches_that_wait_for_a_player_come_first_with_their_time_lef
     assert listed == [(hours, True, False), (days, True, True), (theirs, False, False)]
     left = [each["left_ms"] and round(each["left_ms"] / 3_600_000) for each in await playing(ann)]
     assert left == [2, 72, None]
+
+    table = (await asyncio.to_thread(runebus, "playing", ann.account.actor, "--redis", url)).stdout
+    assert [line.split()[0] for line in table.splitlines()[1:]] == [hours, days, theirs]
+    assert "your move and your answer to a draw  2 d 23 h" in table
 
     await send(ann, days, type="match_accept_draw")
     assert [each["match"] for each in await playing(ann)] == [hours, theirs]

@@ -17,7 +17,9 @@ from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
 
 # A record that ends with one of these has nothing else, and leaves the play as it was.
-SIDE_EVENTS = frozenset([MatchAsideMade, MatchDrawOffered, MatchDrawAccepted, MatchDrawDeclined])
+SIDE_EVENTS: frozenset[type[Event]] = frozenset(
+    [MatchAsideMade, MatchDrawOffered, MatchDrawAccepted, MatchDrawDeclined]
+)
 
 
 class SeatTalk(Struct, frozen=True, gc=False):

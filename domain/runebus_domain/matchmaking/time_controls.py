@@ -25,7 +25,7 @@ def with_chosen_time(terms: MatchTerms, turn_seconds: int | None, bank: TimeBank
 
 
 def is_slow(terms: MatchTerms) -> bool:
-    limits = (terms.turn_seconds, terms.bank and terms.bank.seconds)
+    limits = (terms.turn_seconds, terms.bank.seconds if terms.bank else None)
     return all(seconds is None or seconds >= messages.SLOW_SECONDS for seconds in limits)
 
 

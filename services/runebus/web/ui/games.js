@@ -15,7 +15,8 @@ import { words } from "./text.js";
  * @property {boolean} readOnly
  * @property {(seat: number) => string} nameOfSeat
  */
-/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: Wire.MatchAsideMade): void, destroy(): void}} GameView */
+/** @typedef {{type: string, seat: number, name: string, text: string, target?: string}} AsideMade */
+/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, destroy(): void}} GameView */
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView}} GameModule */
 
 /** @param {string} game */

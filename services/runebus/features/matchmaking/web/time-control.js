@@ -2,9 +2,11 @@
 
 import { field, select } from "../../helpers.js";
 
+/** @typedef {{seconds: number, increment_seconds: number}} TimeBank */
+
 const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
 const TURNS = [30, 90, 5 * MINUTE, HOUR, DAY, 3 * DAY, 7 * DAY];
-/** @type {import("../../wire.js").TimeBank[]} */
+/** @type {TimeBank[]} */
 const BANKS = [
   { seconds: 3 * MINUTE, increment_seconds: 2 },
   { seconds: 10 * MINUTE, increment_seconds: 5 },
@@ -19,7 +21,7 @@ function duration(seconds) {
   return (seconds / size).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
 }
 
-/** @param {import("../../wire.js").TimeBank} bank */
+/** @param {TimeBank} bank */
 const bankInWords = ({ seconds, increment_seconds: more }) => `${duration(seconds)} each${more ? `, plus ${duration(more)} a turn` : ""}`;
 
 /** @param {import("./profile.js").Terms} terms */

@@ -33,6 +33,9 @@ export function sideControls(root, send, names) {
     } else if (command.type === "match_offer_draw") {
       const note = h("p", null, "If the others accept, the match ends as a draw, and any stakes are returned.");
       openDialog(root, "Offer a draw?", "Offer", () => send(command), note);
+    } else if (command.type === "match_accept_draw") {
+      // The button appears when an opponent chooses, so one stray tap mustn't end the match.
+      openDialog(root, "Accept the draw?", "Accept", () => send(command), h("p", null, "You can't take this back."));
     } else send(command);
   }
 
@@ -60,7 +63,7 @@ export function sideControls(root, send, names) {
       const own = match?.seat ?? null;
       // A button that is replaced between press and release loses the click.
       if (side && drawn !== (drawn = JSON.stringify(side))) draw(side, own);
-      const made = /** @type {Wire.MatchAsideMade | undefined} */ (events.find(({ type }) => type === "match_aside_made"));
+      const made = /** @type {import("../../ui/games.js").AsideMade | undefined} */ (events.find(({ type }) => type === "match_aside_made"));
       if (!made || (mute.checked && made.seat !== own)) return undefined;
       render(bubble, h("bdi", null, names[made.seat]), ": ", h("strong", null, made.text, " ", made.target));
       bubble.hidden = false;

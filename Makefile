@@ -66,6 +66,7 @@ bench-parts: .venv/.dev
 	$(BIN)/python -m tools.benchmarks.wallet_history
 	$(BIN)/python -m tools.benchmarks.tcg_balance
 	$(BIN)/python -m tools.benchmarks.play_out
+	$(BIN)/uv run --quiet --no-sync --with open_spiel==2.0.2 python -m tools.benchmarks.search
 	$(BIN)/python -m tools.benchmarks.idle_sockets
 	$(BIN)/python -m tools.benchmarks.pairing
 	$(BIN)/python -m tools.benchmarks.analytics

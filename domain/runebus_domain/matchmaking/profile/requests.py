@@ -23,6 +23,7 @@ from runebus_domain.kernel import (
     teams_of,
     unknown_game,
 )
+from runebus_domain.matchmaking.bot_seats import default_bot
 from runebus_domain.matchmaking.lobby.invitation import why_not_on_team
 from runebus_domain.matchmaking.lobby.teams import moved_up
 from runebus_domain.matchmaking.profile.codes import new_code, read_code
@@ -154,7 +155,7 @@ def _join(
     if (command.bid or command.max_stake) and not (terms.mode == "ladder" and game.stakes):
         return Refusal(MatchmakingCode.BAD_BID, f"no runes are staked in {game.name}'s {terms.mode} queue")
     if terms.mode == "casual":
-        return replace(ticket, filler=next(iter(bots_of(game))) if command.bots else None)
+        return replace(ticket, filler=default_bot(game, context) if command.bots else None)
 
     if refusal := why_wait(profile.ladder_wait, ticket, context.at):
         return refusal
@@ -227,7 +228,7 @@ def _play_bot(game: AnyGame, command: messages.PlayBot, blank: Ticket, context: 
     # An invitation that is full as soon as it opens. No code leads to it.
     token = Dice(context.sources.entropy()).below(2**64, "lobby")
     lobby = f"{INVITATION}.{blank.player.split('.')[1]}.bot-{token:016x}"
-    bot = next(iter(bots_of(game))) if command.bot is None else command.bot
+    bot = default_bot(game, context) if command.bot is None else command.bot
     return _with_bots(game, replace(blank, lobby=lobby), terms, (bot,) * (terms.seats - 1))
 
 

@@ -17,6 +17,7 @@ from runebus.extension.http import (
     PlayerInPath,
     busy,
 )
+from runebus.features.matchmaking.hidden_games import without_games
 from runebus.features.matchmaking.playing import Playing, read_playing
 from runebus.features.matchmaking.profiles import History, read_history, read_profile
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
@@ -62,7 +63,9 @@ async def read_public_profile(request: GatewayRequest, player: PlayerInPath) -> 
     elif profile.status != "active":
         raise Denied(GatewayCode.NOT_FOUND, f"there is no player {player}")
     return await request.with_content(
-        lambda sources: matchmaking.public_view(profile, request.store.games, sources)
+        lambda sources: without_games(
+            matchmaking.public_view(profile, request.store.games, sources), request.store.hidden
+        )
     )
 
 
@@ -75,7 +78,9 @@ async def read_match_history(
     """Your finished matches, newest first."""
     request.charge_for_reading(limit)
     try:
-        return await read_history(request.store, request.user.actor, before=before, limit=limit)
+        return await read_history(
+            request.store, request.user.actor, before=before, limit=limit, hidden=request.store.hidden
+        )
     except (DamagedStream, StoreUnavailable):
         raise
     except RunebusError as error:

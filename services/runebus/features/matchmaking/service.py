@@ -5,6 +5,7 @@ from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, CommandHooks, Rea
 from runebus.features.matchmaking import leaderboards, tables
 from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
+from runebus.features.matchmaking.hidden_games import NEEDS_GAME, without_games
 from runebus.features.matchmaking.stats import QUEUES
 from runebus_contracts import gacha, match, matchmaking
 from runebus_contracts.matchmaking_starts import StartMatch
@@ -27,7 +28,7 @@ def _joins_ladder(command: Command) -> bool:
 def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
     profile = SeenBy(
         OWNER,
-        lambda state, context: rules.view(state, games, context.sources),
+        lambda state, context: without_games(rules.view(state, games, context.sources), context.hidden),
         rules.redact,
         needs_name=_joins_ladder,
     )
@@ -41,6 +42,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
                 rules.profile_decider(games, has_albums=has_albums),
                 players=profile,
                 analysts=tables.PROFILE_SHOWN,
+                needs_game=NEEDS_GAME,
             ),
             Aggregate(rules.QUEUE, analysts=tables.QUEUE_SHOWN, snapshot_every=QUEUE_SNAPSHOT_EVERY),
             Aggregate(rules.INVITATION, players=invitation, analysts=tables.INVITATION_SHOWN),

@@ -17,7 +17,8 @@ def careful(turn: BotTurn[Content]) -> Command:
 
 
 def describe(event: Rolled | Busted | Banked) -> str:
-    who = f"Player {event.seat + 1}"
+    """The pages put the player's name in the place of "Seat 0"."""
+    who = f"Seat {event.seat}"
     if isinstance(event, Banked):
         return f"{who} banks {event.points}."
     return f"{who} rolls a {event.face}{', and loses the pot' if isinstance(event, Busted) else ''}."

@@ -75,7 +75,7 @@ def evolve(state: State, event: Rolled | Busted | Banked) -> State:
     if isinstance(event, Busted):
         return replace(passed, face=event.face, rolls=state.rolls + 1)
     scores = tuple(score + event.points * (seat == event.seat) for seat, score in enumerate(state.scores))
-    return replace(passed, scores=scores, face=None, winner=event.seat if event.wins else None)
+    return replace(passed, scores=scores, winner=event.seat if event.wins else None)
 
 
 def result(state: State) -> Result | None:

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.job import Bus
@@ -155,6 +156,20 @@ async def test_an_older_process_leaves_a_bots_move_to_a_newer_one_and_plays_its_
             await has_version(redis, "match.0.old", 4)
         async with running(bus, relay(SECOND), "bots.match"):
             await has_version(redis, "match.0.new", 2)
+
+
+async def test_bots_leave_a_match_with_an_event_that_was_added_under_the_same_rules(bus, redis, client):
+    added = replace(
+        FIRST,
+        events=(*FIRST.events, Tolled),
+        setup=lambda options, opening: [Tolled()],
+        evolve=lambda state, event: state,
+    )
+    async with running(bus, relay(added), "match"), running(bus, relay(FIRST), "bots.match"):
+        await client.send(
+            "match.0.a", CreateMatch("relay", ("bot.random.0", ANN), bots=("random", None)), actor=OPERATOR
+        )
+        await eventually(lambda: redis.exists("rb:{match.0}:deferred:bots.match"))
 
 
 async def test_older_analytics_waits_at_a_newer_match_and_skips_no_row(bus, redis, client):

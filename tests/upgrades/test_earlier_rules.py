@@ -12,6 +12,7 @@ from runebus.testing import LawBroken, check_game
 from runebus.web.listing import ui_files
 from runebus_domain.kernel import ContentFolder, Refusal
 from runebus_domain.kernel.match_decider import MatchDecider
+from tests.support.docs import code_blocks
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, codes, envelope, publish, stored, stream_key
 from tests.upgrades.relay import ALONE, FASTER, FIRST, SECOND, Leap, New, Old, Ran, Step, Stepped
@@ -145,6 +146,13 @@ def test_an_earlier_versions_own_pages_are_served_beside_the_games(tmp_path):
 def test_the_kit_refuses_earlier_versions_that_are_not_well_formed(changes, cause):
     with pytest.raises((ValueError, RunebusError), match=cause):
         check_game(replace(ALONE, **changes), matches=1)
+
+
+def test_the_manuals_examples_keep_the_laws():
+    names = {}
+    for block in code_blocks("docs/games/changing-rules.md", "python"):
+        exec(block, names)
+        check_game(names["GAME"], [{"goal": 12}], matches=1)
 
 
 def test_the_kit_plays_the_earlier_versions_too():

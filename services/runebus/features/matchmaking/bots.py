@@ -6,6 +6,7 @@ bots, and whoever takes up the partition looks at all of them.
 
 import asyncio
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -20,7 +21,7 @@ from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.matchmaking_keys import matches_with_bots
 from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record
-from runebus_domain.kernel import RulesNotInstalled, actor_of, game_of, played_version
+from runebus_domain.kernel import AnyGame, RulesNotInstalled, actor_of, game_of, played_version
 from runebus_domain.matchmaking.bot_seats import next_bot_move
 
 NAME = "bots"
@@ -74,11 +75,11 @@ class Bots(Watcher):
             await self.store.redis.hset(key, mapping=new)  # type: ignore[arg-type]  # Its keys are invariant.
             listed.update(new)
         latest = {record.stream: record for record in records if record.stream in listed}
-        for stream, record in latest.items():
-            name = listed[stream].partition(" ")[0]
-            if name not in self.store.games or record.rules > self.store.games[name].rules:
+        for record in (each for each in records if each.stream in listed):
+            name = listed[record.stream].partition(" ")[0]
+            if not self._can_read(name, record):
                 # The record is kept for a process that has them.
-                raise RulesNotInstalled(f"{stream} needs rules {record.rules} of {name}", stream)
+                raise RulesNotInstalled(f"{record.stream} needs newer rules of {name}", record.stream)
         ended = []
         for stream, record in latest.items():
             if record.events and record.events[-1]["type"] == _FINISHED:
@@ -88,6 +89,11 @@ class Bots(Watcher):
                 self._look_soon(stream, listed[stream])
         if ended:
             await self.store.redis.hdel(key, *ended)
+
+    def _can_read(self, name: str, record: Record) -> bool:
+        if (game := self.store.games.get(name)) is None or record.rules > game.rules:
+            return False
+        return _event_names(game).issuperset(event["type"] for event in record.events)
 
     async def _sort_if_bots(self, record: Record) -> str | None:
         stream = record.stream
@@ -130,6 +136,12 @@ class Bots(Watcher):
                 # Its turn timer will end the match.
                 log.error("a bot can't move", stream=stream, cause=repr(crash))
         self._looking.pop(stream, None)
+
+
+@lru_cache(maxsize=256)
+def _event_names(game: AnyGame) -> frozenset[str]:
+    own = (event for version in (game, *game.earlier) for event in version.events)
+    return frozenset(map(type_name, (*own, *match.EVENTS)))
 
 
 async def move_if_due(store: Store, stream: str) -> None:

@@ -26,7 +26,7 @@ export class Recording {
   }
 
   get created() {
-    return /** @type {{game: string, seats: string[], teams?: number[], stand_in?: string, rated: boolean, origin: Wire.Origin | null}} */ (
+    return /** @type {{game: string, rules: number, seats: string[], teams?: number[], stand_in?: string, rated: boolean, origin: Wire.Origin | null}} */ (
       this.records[0].events[0]
     );
   }

@@ -32,11 +32,11 @@ export async function mount(root, app) {
   /** @type {Wire.Update & {match: Wire.MatchFacts}} */
   const present = await client.get(`/v1/streams/${stream}`, { include: INCLUDE });
   const { game, seats, seat, rated } = present.match;
-  const version = versionOf(game, present.match.rules ?? 1);
+  const files = versionOf(game, present.match.rules ?? 1);
   const after = Math.max(0, present.version - UPDATES_RECALLED);
   const [content, module, nameOf, past, games] = await Promise.all([
     client.get(`/v1/matches/${stream}/content`),
-    loadGameView(version),
+    loadGameView(files),
     namesOf(client, seats),
     client.get(`/v1/streams/${stream}/updates`, { after, limit: present.version - after, include: "text" }),
     /** @type {Promise<Wire.GameFacts[]>} */ (client.get("/v1/games")),
@@ -62,7 +62,7 @@ export async function mount(root, app) {
       h("header", { class: "panel match-head" }, title, seatList, side.notices),
       stage,
       controls,
-      h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node, rulesLink(version)),
+      h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node, rulesLink(files)),
     ),
   );
   log.add(past.updates);
@@ -77,7 +77,6 @@ export async function mount(root, app) {
   let turnsOwed = 0;
   function resign() {
     const { stand_in, teams = [] } = present.match;
-  const version = versionOf(game, present.match.rules ?? 1);
     const hasPartner = teams.some((team, other) => other !== seat && team === teams[seat ?? -1]);
     const others = stand_in
       ? " A bot takes over your seat if the others can play on."

@@ -77,7 +77,9 @@ async def test_two_terminals_meet_by_invitation_and_play_to_the_end(
     play = ("play", "elementar", "--server", address)
     pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
     async with AsyncExitStack() as stack:
-        host = await asyncio.create_subprocess_exec(*RUNEBUS, *play, "--invite", "--data", tmp_path, **pipes)
+        host = await asyncio.create_subprocess_exec(
+            *RUNEBUS, *play, "--invite", "--bank-seconds", "7200", "--data", tmp_path, **pipes
+        )
         stack.callback(lambda: host.returncode is None and host.kill())
         await host.stdout.readline()
         invitation = (await host.stdout.readline()).decode().split()[-1]
@@ -90,11 +92,13 @@ async def test_two_terminals_meet_by_invitation_and_play_to_the_end(
         joining = (*play, "--code", invitation, "--name", "guest of honour", "--data", tmp_path / "other")
         (hosted, _), guest = await asyncio.gather(
             host.communicate(b"end turn\n" * 3),
-            asyncio.to_thread(runebus, *joining, stdin="a password\nend turn\nresign\ny\n"),
+            asyncio.to_thread(runebus, *joining, stdin="a password\n/gg\nend turn\nresign\ny\n"),
         )
     winner = re.search(r"(player\S+) wins \(resignation\)", guest.stdout)[1]
     assert f"{winner} wins" in hosted.decode()
     assert "as Guest of honour" in guest.stdout
+    assert ": Good game" in hosted.decode()
+    assert re.search(r" [12]:\d\d:\d\d\*", guest.stdout)
     (saved,) = (tmp_path / "logins").iterdir()
     assert (winner in saved.read_text(), stat.S_IMODE(saved.stat().st_mode)) == (True, 0o600)
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import get_args
 
-from runebus_domain.kernel import ContentFolder, Game
+from runebus_domain.kernel import EMOTES, ContentFolder, Game
 from spades import hidden, rules, words
+from spades.estimate import estimate
 from spades.messages import AnyEvent, Bid, PlayCard
 from spades.state import TEAMS, State, evolve, result
 from spades.terms import Content, Options
@@ -16,6 +17,7 @@ GAME: Game[State, Content] = Game(
     min_seats=4,
     max_seats=4,
     teams=lambda seats: TEAMS,
+    stand_in="search",
     state=State,
     commands=(Bid, PlayCard),
     events=get_args(AnyEvent),
@@ -31,8 +33,11 @@ GAME: Game[State, Content] = Game(
     # Whoever takes a trick with its last card moves twice running, and gets a new turn's time.
     turn=lambda state: (state.number, len(state.tricks), state.is_bidding, state.to_move),
     timeout=rules.timeout,
+    asides=EMOTES,
     view=hidden.view,
     redact=hidden.redact,
+    guess=hidden.guess,
+    estimate=estimate,
     render=words.render,
     describe=words.describe,
     web=HERE / "web",

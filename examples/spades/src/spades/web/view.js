@@ -1,12 +1,11 @@
-// The card table. The match page draws the seats, the clock, the narration and the result around it.
+// The card table. The match page draws the seats, the clock, the emote buttons, the narration and the result around it.
 
 /** @import { Update } from "../../wire.js" */
 /** @import { Table } from "../../helpers.js" */
 /** @import { View, Viewer } from "./types.js" */
 
 import { h, pause, render, useStylesheet } from "../../helpers.js";
-import { emoteButtons, showEmote } from "./emotes.js";
-import { players, trick } from "./felt.js";
+import { players, showEmote, trick } from "./felt.js";
 import { bids, hand, moveFocus } from "./hand.js";
 import { scoreboard, sheet } from "./scores.js";
 
@@ -24,8 +23,8 @@ export function mount(root, table) {
   const controls = h("div", { class: "spades-controls" });
   controls.addEventListener("keydown", (event) => moveFocus(controls, event));
   const felt = h("div", { class: "spades-felt" }, score, h("div", { class: "spades-top" }, seats, bubbles), prompt, controls);
-  const [emotes, history] = [emoteButtons(table), h("div", { class: "spades-sheet" })];
-  render(root, h("div", { class: "spades" }, felt, emotes, history));
+  const history = h("div", { class: "spades-sheet" });
+  render(root, h("div", { class: "spades" }, felt, history));
   /** @type {Update | undefined} */
   let shown;
 
@@ -37,7 +36,6 @@ export function mount(root, table) {
     render(seats, players(view, viewer, update.waiting ?? []), trick(view, viewer, fresh));
     render(controls, bids(moves, table), viewer.own !== null && hand(view.hands[viewer.own], moves, table));
     render(history, sheet(view, viewer));
-    emotes.hidden = table.readOnly || viewer.own === null || !!update.match?.finished;
     const text = promptFor(view, viewer, update.waiting?.[0]);
     if (prompt.textContent !== text) prompt.textContent = text;
   }
@@ -50,7 +48,7 @@ export function mount(root, table) {
       const before = shown?.version === update.version - 1 ? shown : undefined;
       const news = Object.fromEntries(before ? update.events.map((event) => [event.type, event]) : []);
       shown = update;
-      if (news.emoted) showEmote(bubbles, news.emoted.seat, news.emoted.emote, viewer);
+      if (news.match_aside_made) showEmote(bubbles, news.match_aside_made.seat, news.match_aside_made.text, viewer);
       if (before && news.hand_dealt) {
         // The new deal has cleared the table, so the last trick is shown from its event.
         const last = { tricks: [...before.view.tricks, news.trick_won.trick], trick: [], hands: [[], [], [], []] };

@@ -1,0 +1,41 @@
+from spades import GAME
+from spades.cards import in_order
+from spades.messages import Bid, BidMade, HandDealt, PlayCard
+
+from runebus.testing import Table, given
+
+BIDS = [BidMade(seat, 1) for seat in range(4)]
+
+
+def test_even_the_easy_search_beats_random_from_either_side():
+    wins = 0
+    for seed in range(20):
+        ours = seed % 2
+        bots = ["search-easy" if seat % 2 == ours else "random" for seat in range(4)]
+        ranks = Table(GAME, {"cards": 5, "hands": 3}, seed=seed).play_out(bots).ranks
+        wins += ranks[ours] < ranks[1 - ours]
+    assert wins >= 17
+
+
+def moves_of_seat_0(hands, seed):
+    """Its bid, and its lead once all have bid."""
+    deal = HandDealt(1, leader=0, hands=hands)
+    positions = (given(GAME, deal, *bids, setup={"cards": 5}, seed=seed) for bids in ([], BIDS))
+    return tuple(position.table.bot_move(0, "search-easy") for position in positions)
+
+
+def test_its_move_does_not_depend_on_the_hidden_cards():
+    moves = set()
+    for seed in range(10):
+        own, *others = Table(GAME, {"cards": 5}, seed=seed).state.hands
+        unseen = in_order(sum(others, ()))
+        deals = (others, others[::-1], [unseen[:5], unseen[5:10], unseen[10:]])
+        (move,) = {moves_of_seat_0((own, *deal), seed) for deal in deals}
+        moves.add(move)
+    assert len(moves) > 5, "its own cards should matter"
+
+
+def test_it_bids_what_its_hand_is_worth():
+    hands = (("QS", "KS", "AS"), ("QD", "QC", "QH"), ("KD", "KC", "KH"), ("AD", "AC", "AH"))
+    dealt = given(GAME, HandDealt(1, leader=0, hands=hands), setup={"cards": 3})
+    assert dealt.table.bot_move(0, "search") == Bid(1)

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from msgspec.structs import replace
@@ -17,13 +18,33 @@ from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, RUNEBUS, json_lines, runebus, until_ready
 
 PAGE = "docs/games/tutorial.md"
-*GAME_BLOCKS, TEST_BLOCK = code_blocks(PAGE, "python")
+SPADES = ROOT / "examples/spades/src/spades"
+_BLOCKS = code_blocks(PAGE, "python")
+(TEST_BLOCK,) = [block for block in _BLOCKS if "def test_" in block]
+GAME_BLOCKS, SPADES_BLOCKS = _BLOCKS[: _BLOCKS.index(TEST_BLOCK)], _BLOCKS[_BLOCKS.index(TEST_BLOCK) + 1 :]
 
 
 def test_the_tutorials_code_is_the_examples():
     assert "\n\n".join(GAME_BLOCKS) == (FOLDER / "lowball.py").read_text()
     assert (FOLDER / "tests/test_lowball.py").read_text() == TEST_BLOCK
     assert code_blocks(PAGE, "toml") == [(FOLDER / "pyproject.toml").read_text()]
+
+
+def test_the_tutorials_excerpts_are_from_spades():
+    source = "".join(file.read_text() for file in SPADES.glob("*.py"))
+    assert SPADES_BLOCKS
+    assert [block for block in SPADES_BLOCKS if block not in source] == []
+
+
+def test_the_tutorials_new_project_takes_the_tutorials_code(tmp_path):
+    runebus(*code_blocks(PAGE, "sh")[0].splitlines()[0].split()[1:], cwd=tmp_path)
+    source = tmp_path / "lowball/src"
+    (source / "lowball/rules.py").unlink()
+    (source / "lowball/__init__.py").write_text("\n\n".join(GAME_BLOCKS))
+    project = tomllib.loads((tmp_path / "lowball/pyproject.toml").read_text())["project"]
+    assert project["entry-points"]["runebus.games"] == {"lowball": "lowball:GAME"}
+    program = "import lowball; print(lowball.GAME.max_seats)"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=source, text=True) == "8\n"
 
 
 def test_the_tutorials_tests_pass():
@@ -56,7 +77,7 @@ def installed(tmp_path_factory):
     """The environment and the output of the tutorial's commands, with pip aimed at a folder of its own."""
     target = tmp_path_factory.mktemp("site")
     environment = {**os.environ, "PYTHONPATH": str(target)}
-    (commands,) = code_blocks(PAGE, "sh")
+    (commands,) = [block for block in code_blocks(PAGE, "sh") if "runebus sim" in block]
     script = f"""pip() {{ "{sys.executable}" -m pip --quiet "$@" --target "{target}"; }}
 runebus() {{ "{sys.executable}" -m runebus "$@"; }}\n{commands}"""
     done = subprocess.run(["bash", "-ec", script], cwd=ROOT, env=environment, capture_output=True, text=True)

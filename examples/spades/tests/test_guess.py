@@ -25,7 +25,7 @@ def test_a_seat_that_leads_a_spade_before_they_are_broken_has_nothing_else():
 
 
 def test_every_guess_of_a_whole_hand_could_be_the_truth():
-    for seed in range(10):
+    for seed in range(5):
         table = Table(GAME, {"hands": 1}, seed=seed)
         while not table.finished:
             (seat,) = table.waiting

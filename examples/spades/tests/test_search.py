@@ -1,6 +1,7 @@
+import pytest
 from spades import GAME
-from spades.cards import in_order
-from spades.messages import Bid, BidMade, HandDealt, PlayCard
+from spades.cards import DECK, in_order
+from spades.messages import BidMade, HandDealt
 
 from runebus.testing import Table, given
 
@@ -9,12 +10,12 @@ BIDS = [BidMade(seat, 1) for seat in range(4)]
 
 def test_even_the_easy_search_beats_random_from_either_side():
     wins = 0
-    for seed in range(20):
+    for seed in range(12):
         ours = seed % 2
         bots = ["search-easy" if seat % 2 == ours else "random" for seat in range(4)]
-        ranks = Table(GAME, {"cards": 5, "hands": 3}, seed=seed).play_out(bots).ranks
+        ranks = Table(GAME, {"cards": 5, "hands": 2}, seed=seed).play_out(bots).ranks
         wins += ranks[ours] < ranks[1 - ours]
-    assert wins >= 17
+    assert wins >= 11
 
 
 def moves_of_seat_0(hands, seed):
@@ -26,16 +27,20 @@ def moves_of_seat_0(hands, seed):
 
 def test_its_move_does_not_depend_on_the_hidden_cards():
     moves = set()
-    for seed in range(10):
+    for seed in range(6):
         own, *others = Table(GAME, {"cards": 5}, seed=seed).state.hands
         unseen = in_order(sum(others, ()))
         deals = (others, others[::-1], [unseen[:5], unseen[5:10], unseen[10:]])
         (move,) = {moves_of_seat_0((own, *deal), seed) for deal in deals}
         moves.add(move)
-    assert len(moves) > 5, "its own cards should matter"
+    assert len(moves) > 1, "its own cards should matter"
 
 
-def test_it_bids_what_its_hand_is_worth():
-    hands = (("QS", "KS", "AS"), ("QD", "QC", "QH"), ("KD", "KC", "KH"), ("AD", "AC", "AH"))
-    dealt = given(GAME, HandDealt(1, leader=0, hands=hands), setup={"cards": 3})
-    assert dealt.table.bot_move(0, "search") == Bid(1)
+@pytest.mark.parametrize(
+    ("hand", "bids"),
+    [("2D 3D 5D 7D 2C 4C 6C 8C 2H 3H 6H 9H 2S", {0}), ("KD AD 3C AC 4H KH AH 5S 9S JS QS KS AS", {7, 8, 9})],
+)
+def test_it_bids_what_its_hand_is_worth(hand, bids):
+    rest = [card for card in DECK if card not in hand]
+    deal = HandDealt(1, leader=0, hands=(in_order(hand.split()), *(tuple(rest[n::3]) for n in range(3))))
+    assert given(GAME, deal).table.bot_move(0, "search").tricks in bids

@@ -1,5 +1,6 @@
-"""How well each seat stands, from 0 to 1, at the points where `search` need not play on at random."""
+"""How well each seat stands before a hand's first card, so that `search` need not play on at random."""
 
+from functools import cache
 from math import tanh
 
 from spades.cards import SPADES, Hand, deck_for, suit_of
@@ -10,21 +11,29 @@ _HONOURS = {"A": 1.0, "K": 0.7, "Q": 0.3, "J": 0.1}
 _TRUMP = 0.35
 # A trick too few costs more than a trick too many.
 _CAUTION = 0.3
-_CLEAR_LEAD = 200
+# In points. A bag costs its share of the penalty that it leads to.
+_BAG, _MISBID_TRICK, _CLEAR_LEAD = 10, 25, 200
 
 
 def estimate(state: State) -> list[float] | None:
+    """From 0 to 1. Random play can't judge a bid, because the partner would go on to bid at random too."""
     if state.trick or state.tricks:
         return None
-    if state.sheet and all(bid is None for bid in state.bids):
-        totals = [score.total for score in state.sheet[-1]]
-        return [0.5 + tanh((totals[team] - totals[1 - team]) / _CLEAR_LEAD) / 2 for team in TEAMS]
-    # Random play can't judge a bid, because the partner would go on to bid at random too.
-    per_trick = _strength(deck_for(state.length.cards)) / state.length.cards
-    return [
-        0.5 if bid is None else 1 / (1 + abs(_strength(hand) / per_trick - _CAUTION - bid))
-        for bid, hand in zip(state.bids, state.hands, strict=True)
+    totals = [score.total - _BAG * score.bags for score in state.sheet[-1]] if state.sheet else [0, 0]
+    leads = [
+        totals[team] - totals[1 - team] - (0 if bid is None else _MISBID_TRICK * abs(bid - _fair_bid(hand)))
+        for team, bid, hand in zip(TEAMS, state.bids, state.hands, strict=True)
     ]
+    return [0.5 + tanh(lead / _CLEAR_LEAD) / 2 for lead in leads]
+
+
+def _fair_bid(hand: Hand) -> float:
+    return _strength(hand) / _strength_per_trick(len(hand)) - _CAUTION
+
+
+@cache
+def _strength_per_trick(cards_each: int) -> float:
+    return _strength(deck_for(cards_each)) / cards_each
 
 
 def _strength(cards: Hand) -> float:

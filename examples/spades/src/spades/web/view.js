@@ -28,8 +28,12 @@ export function mount(root, table) {
   /** @type {Update | undefined} */
   let shown;
 
-  /** @param {Update} update @param {Viewer} viewer @param {string} [fresh] */
-  function draw(update, viewer, fresh) {
+  /** @param {Update | undefined} update @returns {Viewer} */
+  const viewerOf = (update) => ({ own: update?.match?.seat ?? null, nameOfSeat: table.nameOfSeat });
+
+  /** @param {Update} update @param {string} [fresh] The card that has just been played. */
+  function draw(update, fresh) {
+    const viewer = viewerOf(update);
     const view = /** @type {View} */ (update.view);
     const moves = table.readOnly ? [] : (update.moves ?? []);
     render(score, scoreboard(view, viewer, table.content.scoring.bag_limit));
@@ -43,22 +47,23 @@ export function mount(root, table) {
   return {
     /** @param {Update} update */
     async show(update) {
-      const viewer = { own: update.match?.seat ?? null, nameOfSeat: table.nameOfSeat };
-      // Only the next step is animated. A replay may jump, and a page may open in mid-match.
-      const before = shown?.version === update.version - 1 ? shown : undefined;
-      const news = Object.fromEntries(before ? update.events.map((event) => [event.type, event]) : []);
+      const before = shown;
       shown = update;
-      if (news.match_aside_made) showEmote(bubbles, news.match_aside_made.seat, news.match_aside_made.text, viewer);
-      if (before && news.hand_dealt) {
+      // A page may open in mid-match, and a replay may go back. Neither is animated.
+      const events = before && before.version < update.version ? update.events : [];
+      const news = Object.fromEntries(events.map((event) => [event.type, event]));
+      if (news.hand_dealt && news.trick_won && before?.view.hands.flat().length === 1) {
         // The new deal has cleared the table, so the last trick is shown from its event.
         const last = { tricks: [...before.view.tricks, news.trick_won.trick], trick: [], hands: [[], [], [], []] };
-        draw({ ...before, view: { ...before.view, ...last }, moves: [], waiting: [] }, viewer, news.card_played.card);
+        draw({ ...before, view: { ...before.view, ...last }, moves: [], waiting: [] }, news.card_played.card);
         await pause(2 * TRICK_MS);
-        return draw(update, viewer);
+        return draw(update);
       }
-      draw(update, viewer, news.card_played?.card);
+      draw(update, news.card_played?.card);
       if (news.card_played) await pause(news.trick_won ? TRICK_MS : CARD_MS);
     },
+    /** @param {{seat: number, text: string}} event */
+    aside: ({ seat, text }) => showEmote(bubbles, seat, text, viewerOf(shown)),
     destroy: () => render(root),
   };
 }

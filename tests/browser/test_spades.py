@@ -1,0 +1,90 @@
+"""examples/spades, run from its own folder as its README says."""
+
+import asyncio
+import os
+import re
+import shutil
+
+import pytest
+from playwright.async_api import expect
+
+from runebus.client.gateway import GatewayClient
+from runebus.store.embedded.server import embedded_server
+from tests.support.browser import PASSWORD, ask_for_match, button
+from tests.support.gateway import gateway_process
+from tests.support.processes import ROOT, runebus
+
+FOLDER = ROOT / "examples/spades"
+CARDS = 2
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Its published content makes every match one short hand."""
+    folder = tmp_path_factory.mktemp("spades")
+    (package := folder / "spades-0.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: spades\nVersion: 0\n")
+    (package / "entry_points.txt").write_text("[runebus.games]\nspades = spades:GAME\n")
+    draft = shutil.copytree(FOLDER / "src/spades/content", folder / "draft")
+    (draft / "length.toml").write_text(f"target = 500\nfloor = -200\nhands = 1\ncards = {CARDS}\n")
+    path = os.pathsep.join(map(str, (folder, FOLDER / "src")))
+    project = {"env": {**os.environ, "PYTHONPATH": path}, "cwd": FOLDER}
+    with embedded_server(folder / "store") as redis:
+        runebus("content", "publish", "spades", draft, "--redis", redis, **project)
+        with gateway_process(redis, command=["up"], **project) as up:
+            up.redis = redis
+            yield up
+
+
+async def overbid(url, name):
+    """Queues alone and bids every trick. Two such partners lose more than two bids of 1 can."""
+    async with GatewayClient(url) as client:
+        await client.register(name, PASSWORD)
+        joined = await client.send("profile", {"type": "join_queue", "game": "spades", "mode": "ladder"})
+        assert joined.error is None
+        async for update in client.follow("profile", after=0):
+            if found := [event["match"] for event in update.events if event["type"] == "ticket_matched"]:
+                break
+        async for update in client.follow(found[0], include=["view", "moves"]):
+            if update.match.finished:
+                return update.match.outcomes[update.match.seat]
+            if update.match.seat in update.waiting:
+                moves = [move for move in update.moves if move["type"] in ("bid", "play_card")]
+                assert (await client.send(found[0], moves[-1])).error is None
+
+
+async def play_the_hand(page, partner, choose):
+    await expect(page.locator(".spades-player.spades-north")).to_contain_text(partner)
+    await choose(button(page.get_by_role("group", name="Your bid"), "1"))
+    hand = page.get_by_role("group", name="Your hand")
+    for held in range(CARDS, 0, -1):
+        await expect(hand.get_by_role("button")).to_have_count(held)
+        await expect(hand.get_by_role("button", disabled=False).first).to_be_visible()
+        await choose(hand.get_by_role("button", disabled=False).first)
+
+
+async def test_two_friends_queue_as_a_party_beat_two_others_and_both_get_the_win(site, open_page, new_player):
+    ann = await open_page(login=await new_player("Ann"))
+    await expect(ann.get_by_role("banner")).to_contain_text("The Spade Room")
+    await expect(ann.get_by_role("article")).to_have_count(1)
+    await button(ann, "Start a party").click()
+    link = await ann.get_by_label("Party link").input_value()
+    ben = await open_page(link, login=await new_player("Ben"), width=390)
+    await button(ben, "Join the party").click()
+    await expect(ann.get_by_role("list", name="Party members")).to_contain_text("Ben")
+    await ask_for_match(ann, "Spades", "Ladder match", "Join the ladder queue")
+    await button(ben, "Ready").click()
+
+    async with asyncio.TaskGroup() as tasks:
+        others = [tasks.create_task(overbid(site.url, name)) for name in ("Cleo", "Dirk")]
+        tasks.create_task(play_the_hand(ann, "Ben", lambda move: move.press("Enter")))
+        tasks.create_task(play_the_hand(ben, "Ann", lambda move: move.click()))
+
+    assert [other.result() for other in others] == ["loss", "loss"]
+    assert await ben.evaluate("document.documentElement.scrollWidth") == 390
+    for page in (ann, ben):
+        await expect(page.get_by_role("region", name="Result")).to_contain_text("Victory")
+        await expect(page.get_by_role("region", name="Result")).to_contain_text(re.compile(r"\+\d+ trophies"))
+        await expect(page.get_by_role("table", name="Score sheet")).to_contain_text("Bid 2 + 2")
+        await page.get_by_role("link", name="Ladder", exact=True).click()
+        await expect(page.get_by_role("region", name="Your standing")).to_contain_text("Wins1Losses0Draws0")

@@ -1,9 +1,9 @@
 import pytest
+
+from runebus.testing import Table, given
 from spades import GAME
 from spades.cards import DECK, in_order
 from spades.messages import BidMade, HandDealt
-
-from runebus.testing import Table, given
 
 BIDS = [BidMade(seat, 1) for seat in range(4)]
 

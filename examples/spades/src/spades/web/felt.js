@@ -7,7 +7,6 @@ import { backs, face } from "./cards.js";
 import { bidText } from "./scores.js";
 
 const SIDES = ["south", "west", "north", "east"];
-const EMOTE_MS = 3000;
 
 /** Everyone sees their own seat at the bottom. @param {number} seat @param {Viewer} viewer */
 const sideOf = (seat, { own }) => SIDES[(seat - (own ?? 0) + 4) % 4];
@@ -45,13 +44,4 @@ export function trick(view, viewer, fresh) {
     return h("li", { class: [`spades-${sideOf(seat, viewer)}`, ...marks] }, player, face(card));
   });
   return h("ol", { class: "spades-trick", "aria-label": winner === undefined ? "Trick" : "Last trick" }, played);
-}
-
-/** @param {HTMLElement} root @param {number} seat @param {string} text @param {Viewer} viewer */
-export function showEmote(root, seat, text, viewer) {
-  const side = `spades-${sideOf(seat, viewer)}`;
-  const bubble = h("p", { class: side }, text);
-  root.querySelector(`.${side}`)?.remove();
-  root.append(bubble);
-  setTimeout(() => bubble.remove(), EMOTE_MS);
 }

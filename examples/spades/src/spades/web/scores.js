@@ -17,7 +17,7 @@ function teams({ own, nameOfSeat }) {
 export function scoreboard(view, viewer, bagLimit) {
   const [ours, theirs] = teams(viewer).map(({ team, name }) => {
     const { total = 0, bags = 0 } = view.sheet.at(-1)?.[team] ?? {};
-    const details = h("span", null, h("bdi", null, name), h("small", null, `${bags} of ${bagLimit} bags`));
+    const details = h("span", null, h("bdi", null, name), h("small", null, `${bags}/${bagLimit} bags`));
     return h("p", { class: "spades-score" }, details, h("b", null, number(total)));
   });
   const progress = `Hand ${view.number} · to ${number(view.length.target)}`;

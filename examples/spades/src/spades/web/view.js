@@ -1,11 +1,11 @@
-// The card table. The match page draws the seats, the clock, the emote buttons, the narration and the result around it.
+// The card table. The match page draws the seats, the clock, the emotes, the narration and the result around it.
 
 /** @import { Update } from "../../wire.js" */
 /** @import { Table } from "../../helpers.js" */
 /** @import { View, Viewer } from "./types.js" */
 
 import { h, pause, render, useStylesheet } from "../../helpers.js";
-import { players, showEmote, trick } from "./felt.js";
+import { players, trick } from "./felt.js";
 import { bids, hand, moveFocus } from "./hand.js";
 import { scoreboard, sheet } from "./scores.js";
 
@@ -18,22 +18,19 @@ const TRICK_MS = 800;
 /** @param {HTMLElement} root @param {Table} table */
 export function mount(root, table) {
   const score = h("div", { class: "spades-scoreboard" });
-  const [seats, bubbles] = [h("div", { class: "spades-seats" }), h("div", { class: "spades-bubbles" })];
+  const seats = h("div", { class: "spades-seats" });
   const prompt = h("p", { class: "spades-prompt", role: "status" });
   const controls = h("div", { class: "spades-controls" });
   controls.addEventListener("keydown", (event) => moveFocus(controls, event));
-  const felt = h("div", { class: "spades-felt" }, score, h("div", { class: "spades-top" }, seats, bubbles), prompt, controls);
+  const felt = h("div", { class: "spades-felt" }, score, seats, prompt, controls);
   const history = h("div", { class: "spades-sheet" });
   render(root, h("div", { class: "spades" }, felt, history));
   /** @type {Update | undefined} */
   let shown;
 
-  /** @param {Update | undefined} update @returns {Viewer} */
-  const viewerOf = (update) => ({ own: update?.match?.seat ?? null, nameOfSeat: table.nameOfSeat });
-
   /** @param {Update} update @param {string} [fresh] The card that has just been played. */
   function draw(update, fresh) {
-    const viewer = viewerOf(update);
+    const viewer = { own: update.match?.seat ?? null, nameOfSeat: table.nameOfSeat };
     const view = /** @type {View} */ (update.view);
     const moves = table.readOnly ? [] : (update.moves ?? []);
     render(score, scoreboard(view, viewer, table.content.scoring.bag_limit));
@@ -62,8 +59,6 @@ export function mount(root, table) {
       draw(update, news.card_played?.card);
       if (news.card_played) await pause(news.trick_won ? TRICK_MS : CARD_MS);
     },
-    /** @param {{seat: number, text: string}} event */
-    aside: ({ seat, text }) => showEmote(bubbles, seat, text, viewerOf(shown)),
     destroy: () => render(root),
   };
 }

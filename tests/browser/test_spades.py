@@ -47,10 +47,11 @@ async def overbid(url, name):
                 break
         async for update in client.follow(found[0], include=["view", "moves"]):
             if update.match.finished:
-                return update.match.outcomes[update.match.seat]
+                break
             if update.match.seat in update.waiting:
                 moves = [move for move in update.moves if move["type"] in ("bid", "play_card")]
                 assert (await client.send(found[0], moves[-1])).error is None
+    return update.match.outcomes[update.match.seat]
 
 
 async def play_the_hand(page, partner, choose):

@@ -37,7 +37,7 @@ export function mount(root, table) {
     render(seats, players(view, viewer, update.waiting ?? []), trick(view, viewer, fresh));
     render(controls, bids(moves, table), viewer.own !== null && hand(view.hands[viewer.own], moves, table));
     render(history, sheet(view, viewer));
-    const text = promptFor(view, viewer, update.waiting?.[0]);
+    const text = promptFor(view, viewer, update.waiting?.[0], moves.length > 0);
     if (prompt.textContent !== text) prompt.textContent = text;
   }
 
@@ -63,11 +63,11 @@ export function mount(root, table) {
   };
 }
 
-/** @param {View} view @param {Viewer} viewer @param {number | undefined} toMove */
-function promptFor(view, { own, nameOfSeat }, toMove) {
+/** @param {View} view @param {Viewer} viewer @param {number | undefined} toMove @param {boolean} mayAct */
+function promptFor(view, { own, nameOfSeat }, toMove, mayAct) {
   if (toMove === undefined) return "";
   const isBidding = view.bids.includes(null);
-  if (toMove !== own) return `${nameOfSeat(toMove)} is ${isBidding ? "bidding" : "to play"}.`;
+  if (toMove !== own || !mayAct) return `${nameOfSeat(toMove)} is ${isBidding ? "bidding" : "to play"}.`;
   if (isBidding) return "How many tricks will you take?";
   return view.trick.length ? "Your turn. Follow suit if you can." : "Your lead.";
 }

@@ -1,4 +1,12 @@
-from runebus_contracts.matchmaking import AcceptInvitation, CancelTicket, ConfirmAccount, Invite, JoinQueue
+from runebus_contracts.matchmaking import (
+    AcceptInvitation,
+    CancelTicket,
+    ConfirmAccount,
+    CreateParty,
+    Invite,
+    JoinParty,
+    JoinQueue,
+)
 from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
 from tests.analytics.analyst import Analyst
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES, Live
@@ -56,3 +64,36 @@ async def test_queue_waits_modes_and_voids_are_counted_and_no_code_or_bid_is_sho
     seen = await analyst.all_that_is_shown()
     assert "invitation.0.hidden" in seen
     assert [secret for secret in (code.lower(), "987654321") if secret in seen.lower()] == []
+
+
+async def test_analysts_see_who_came_with_a_party_and_never_its_code(bus, url, redis, client, tmp_path):
+    analyst = Analyst(bus, client)
+    analyst.deployment = deployment_with(GAMES)
+    async with Live(url, redis, client, tmp_path / "archive").running() as live:
+        asked = (await live.ask(ANN, CreateParty())).events[0]
+
+        async def after(event, stream):
+            async def has_come():
+                return any(
+                    each["type"] == event for record in await client.read(stream) for each in record.events
+                )
+
+            await eventually(has_come)
+
+        await after("party_joined", "profile.0.ann")
+        await live.ask(BOB, JoinParty(asked["code"]))
+        await after("party_joined", "profile.0.bob")
+        for player in (ANN, BOB, CAT, DAN):
+            await live.ask(player, JoinQueue("tug", bots=False, party=player in (ANN, BOB)))
+        seating = await live.seated(ANN)
+        await client.send(seating.match, {"type": "declare", "winner": seating.seat}, actor=ANN)
+        await live.finished(ANN, seating.match)
+        await after("party_matched", asked["party"])
+        await live.audit_passes()
+
+    assert await analyst.ask("SELECT actor, with_party, won FROM seats ORDER BY actor") == [
+        *((each, True, True) for each in (ANN, BOB)),
+        *((each, False, False) for each in (CAT, DAN)),
+    ]
+    seen = await analyst.all_that_is_shown()
+    assert ("party.0.hidden" in seen, asked["code"] in seen) == (True, False)

@@ -23,7 +23,9 @@ def site(tmp_path_factory):
     path = os.pathsep.join(map(str, (plugins, ROOT)))
     with (
         embedded_server(tmp_path_factory.mktemp("site")) as redis,
-        gateway_process(redis, command=["up"], env={**os.environ, "PYTHONPATH": path}) as up,
+        gateway_process(
+            redis, command=["up", "--games", "tug"], env={**os.environ, "PYTHONPATH": path}
+        ) as up,
     ):
         yield up
 
@@ -51,10 +53,10 @@ async def test_friends_on_phones_make_a_party_get_ready_and_choose_their_team(op
     await button(bob, "Join").click()
     await expect(bob.get_by_role("dialog").get_by_role("alert")).to_contain_text("The leader removed you")
 
-    choices = {"Your team": "Team 2", "Seats for bots": "2"}
+    choices = {"Your team": "Team B", "Seats for bots": "2"}
     await ask_for_match(ann, "Tug", "Invite a friend", "Create the link", **choices)
     await bob.goto(await ann.get_by_label("Invitation link").input_value())
-    await bob.get_by_label("Your team").select_option(f"Team 2, with {MARKUP}")
+    await bob.get_by_label("Your team").select_option(f"Team B, with {MARKUP}")
     await button(bob, "Accept").click()
     await expect(bob).to_have_url(A_MATCH)
     await bob.goto("/#/lobby")

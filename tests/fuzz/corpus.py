@@ -41,7 +41,37 @@ def meet(world, game, mode, moves):
         world.send(match, BOB, {"type": "resign"})
 
 
+def party_up(world):
+    """No bundled game has teams, so an operator brings the tickets."""
+    asked = world.send("profile.0.ann", ANN, {"type": "create_party"}).events[0]
+    party = asked["party"]
+    world.send("profile.0.bob", BOB, {"type": "join_party", "code": asked["code"]})
+    terms = {
+        "game": "elementar",
+        "mode": "casual",
+        "seats": 4,
+        "turn_seconds": 90,
+        "undo": True,
+        "teams": [0, 1, 0, 1],
+    }
+    for player in PLAYERS:
+        ticket = {
+            "player": player,
+            "entry": 1,
+            "lobby": party,
+            "since": 0,
+            "terms": terms,
+            "filler": "random",
+        }
+        world.send(party, OPERATOR, {"type": "enter_ticket", "ticket": ticket})
+    world.ring("queue.0.elementar-casual-4")
+    world.send(party, ANN, {"type": "pass_lead", "player": BOB})
+    world.send(party, BOB, {"type": "remove_member", "player": ANN})
+    world.send("profile.0.bob", BOB, {"type": "leave_party"})
+
+
 def _live(world):
+    party_up(world)
     shop_around(world)
     for card in sorted(world.state("album.0.ann").cards)[::6]:
         world.send("album.0.ann", OPERATOR, {"type": "grant_cards", "card": card, "copies": 9, "reason": "r"})

@@ -77,3 +77,15 @@ def test_the_terminal_tells_a_leaver_of_no_contest_and_of_their_wait(cli, waitin
     said = cli("queue", "join", ANN, "army", "--ladder", "--play", stdin="resign\ny\n")
     for words in ("No contest", "nothing gained or lost", "can join a ladder again in"):
         assert words in said
+
+
+def test_a_party_is_made_joined_and_told_why_it_cannot_queue(cli, url):
+    code = json.loads(cli("party", "create", ANN, "--json"))["code"]
+    assert [line.split() for line in cli("party", "join", BOB, code).splitlines()[-2:]] == [
+        [ANN, "leader"],
+        [BOB],
+    ]
+    refused = subprocess.run(
+        [*RUNEBUS, "queue", "join", ANN, "army", "--party", "--redis", url], capture_output=True, text=True
+    )
+    assert (refused.returncode, "army has no teams" in refused.stderr) == (1, True)

@@ -4,8 +4,9 @@ import pytest
 
 from runebus_contracts.matchmaking_tickets import Skill, Ticket
 from runebus_domain.matchmaking.lobby import rounds
+from runebus_domain.matchmaking.lobby.nearest import gap
 from runebus_domain.matchmaking.lobby.ordered import Ordered
-from runebus_domain.matchmaking.lobby.rounds import gap, play_round, reach_time
+from runebus_domain.matchmaking.lobby.rounds import play_round, reach_time
 from runebus_domain.matchmaking.lobby.waiting import Waiting
 from tests.matchmaking.live import CONTENT
 

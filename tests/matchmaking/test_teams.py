@@ -189,6 +189,13 @@ def test_two_parties_meet_when_their_window_reaches_though_a_single_player_is_ne
     assert tables(groups, halves(4), at=16_000) == ([[groups[0], groups[2]]], None)
 
 
+def test_a_crowd_of_pairs_does_not_hide_the_single_players_that_teams_of_three_need():
+    pairs = [group(f"p{n}-", 20_000 + n, 20_000 + n) for n in range(300)]
+    singles = [group("low", 1_000), group("high", 40_000)]
+    (table,), due = tables([*pairs, *singles], halves(6))
+    assert (sorted(map(len, table)), due) == ([1, 1, 2, 2], None)
+
+
 def fits(groups, teams):
     choices = product(set(teams), repeat=len(groups))
     wanted = sorted(teams)

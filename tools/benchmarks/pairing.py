@@ -15,10 +15,11 @@ import time
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from runebus.host.content.loading import load_content
 from runebus_contracts.clock import Wake
-from runebus_contracts.matchmaking_lobbies import EnterTicket, TicketsPaired, queue_of
+from runebus_contracts.matchmaking_lobbies import EnterParty, EnterTicket, TicketsPaired, queue_for
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill, Ticket
 from runebus_domain.kernel.decider import Accepted, Context, handle
 from runebus_domain.matchmaking import CONTENT, QUEUE
@@ -29,11 +30,14 @@ SIZES = (10_000, 100_000)
 ARRIVALS_PER_SECOND = (0.1, 1, 10, 100)
 ARRIVALS = 4_000
 TERMS = MatchTerms("tcg", "ladder", 2, 90, True)
-STREAM = queue_of(TERMS.game, TERMS.mode, TERMS.seats)
+STREAM = queue_for(TERMS)
+# Seats, and the size of a party.
+TEAM_TABLES = ((4, 1), (4, 2), (16, 1), (16, 3))
 
 
 class Line:
-    def __init__(self) -> None:
+    def __init__(self, stream: str = STREAM) -> None:
+        self.stream = stream
         self.state = QUEUE.initial
         self.sources = Sources(matchmaking=load_content(CONTENT))
         self.waits: list[float] = []
@@ -41,16 +45,17 @@ class Line:
         self.same_arena = 0
 
     def send(self, command: object, at: int) -> None:
-        context = Context(STREAM, 1, "service.benchmark", at, self.sources)
+        context = Context(self.stream, 1, "service.benchmark", at, self.sources)
         outcome = handle(QUEUE, self.state, msgspec.to_builtins(command), context)
         assert isinstance(outcome, Accepted), outcome
         self.state = outcome.state
         for event in outcome.change.events:
             if isinstance(event, TicketsPaired):
-                one, other = event.tickets
-                self.waits += [(at - one.since) / 1000, (at - other.since) / 1000]
-                self.gaps.append(abs(one.skill.mu - other.skill.mu) / 1000)
-                self.same_arena += one.arena == other.arena
+                seated = event.tickets
+                self.waits += [(at - ticket.since) / 1000 for ticket in seated]
+                one, other = (sum(ticket.skill.mu for ticket in seated[side::2]) for side in (0, 1))
+                self.gaps.append(abs(one - other) / (len(seated) // 2) / 1000)
+                self.same_arena += seated[0].arena == seated[1].arena
 
     def run_until(self, end: float) -> None:
         while self.state.due is not None and self.state.due <= end:
@@ -111,6 +116,30 @@ def steady(per_second: float) -> dict[str, float]:
     return {"arrivals_per_second": per_second, **line.quality()}
 
 
+def team_backlog(seats: int, party_size: int) -> dict[str, float]:
+    """Two teams. Where `party_size` is above 1, about half the players come in parties of that size."""
+    terms = replace(TERMS, seats=seats, teams=tuple(seat % 2 for seat in range(seats)))
+    line, players = Line(queue_for(terms)), [replace(each, terms=terms) for each in tickets(SIZES[0], None)]
+    in_parties = len(players) // (2 * party_size) * party_size if party_size > 1 else 0
+    for first in range(0, in_parties, party_size):
+        party = f"party.0.{first}"
+        members = tuple(replace(each, lobby=party) for each in players[first : first + party_size])
+        line.send(EnterParty(party, 1, members), 0)
+    for ticket in players[in_parties:]:
+        line.send(EnterTicket(ticket), 0)
+    start = time.process_time()
+    line.run_until(float("inf"))
+    seconds = time.process_time() - start
+    gap = statistics.median(line.gaps)
+    return {
+        "seats": seats,
+        "party_size": party_size,
+        "seated": len(line.waits),
+        "pairing_seconds": seconds,
+        "median_team_gap": gap,
+    }
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
@@ -127,10 +156,11 @@ def main() -> int:
     )
     ratio = large["pairing_seconds"] / small["pairing_seconds"]
     flows = [steady(rate) for rate in ARRIVALS_PER_SECOND]
+    teams = [team_backlog(*table) for table in TEAM_TABLES]
     if options.json:
-        print(json.dumps({"backlogs": [small, large], "steady": flows, "ratio": ratio}))
+        print(json.dumps({"backlogs": [small, large], "steady": flows, "teams": teams, "ratio": ratio}))
     else:
-        for figures in (small, large, *flows):
+        for figures in (small, large, *flows, *teams):
             print(", ".join(f"{name.replace('_', ' ')} {value:,.6g}" for name, value in _rounded(figures)))
         print(f"ratio: {ratio:.1f} (target: at most {TARGET_RATIO})")
     return 0 if ratio <= TARGET_RATIO else 1

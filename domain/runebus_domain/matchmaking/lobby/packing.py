@@ -49,6 +49,13 @@ def fill(
 
 
 @lru_cache(maxsize=4096)
+def can_fill(teams: tuple[int, ...], first: int, others: tuple[int, ...]) -> bool:
+    """Whether groups of these sizes make a full table, whoever they are."""
+    filled = fill(teams, first, others, int, lambda one, other: True)
+    return filled is not None and filled[1] == 0
+
+
+@lru_cache(maxsize=4096)
 def _after(room: Room, size: int) -> list[Room]:
     """Each way to seat that many on one team."""
     ways = ((*room[:team], free - size, *room[team + 1 :]) for team, free in enumerate(room) if free >= size)

@@ -92,6 +92,7 @@ def _round(queue: QueueState, context: Context) -> list[Event]:
     waiting = queue.waiting
     terms = next(waiting.oldest_first()).terms
     assert terms is not None
+    terms = replace(terms, bot_seats=())
     played = play_round(waiting, terms.seats, current_terms(context.sources).queue, context.at, terms.teams)
     events: list[Event] = []
     dice = Dice(context.sources.entropy())

@@ -11,20 +11,26 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from runebus_contracts.matchmaking_lobbies import PartyEntered
-from runebus_contracts.matchmaking_tickets import Skill, Ticket
+from runebus_contracts.matchmaking_tickets import MAX_ARENA, Skill, Ticket
 from runebus_domain.matchmaking.lobby.ordered import Ordered
 
-# A key is arena, skill, age and player, packed so that bytes sort as they would. In a long queue, comparing
+# A key is section, skill, age and player, packed so that bytes sort as they would. In a long queue, comparing
 # tuples mostly waits for memory. An age key has zeros for the first two.
 _HEAD = struct.Struct(">HQQ")
 _MU_OFFSET = 2**63
+_ARENAS = MAX_ARENA + 1
 
 
-def skill_key(arena: int, mu: int, since: int = 0, player: str = "") -> bytes:
-    return _HEAD.pack(arena, mu + _MU_OFFSET, since) + player.encode()
+def section_of(arena: int, size: int) -> int:
+    """The order by skill has a section for each arena and size, so no crowd of parties hides a player."""
+    return (size - 1) * _ARENAS + arena
 
 
-def arena_in(key: bytes) -> int:
+def skill_key(section: int, mu: int, since: int = 0, player: str = "") -> bytes:
+    return _HEAD.pack(section, mu + _MU_OFFSET, since) + player.encode()
+
+
+def section_in(key: bytes) -> int:
     return int.from_bytes(key[:2])
 
 
@@ -32,8 +38,8 @@ def player_in(key: bytes) -> str:
     return key[_HEAD.size :].decode()
 
 
-def place_by_skill(ticket: Ticket) -> bytes:
-    return skill_key(ticket.arena, ticket.skill.mu, ticket.since, ticket.player)
+def place_by_skill(ticket: Ticket, size: int = 1) -> bytes:
+    return skill_key((size - 1) * _ARENAS + ticket.arena, ticket.skill.mu, ticket.since, ticket.player)
 
 
 def _place_by_age(ticket: Ticket) -> bytes:
@@ -65,11 +71,15 @@ class Waiting(Struct, frozen=True):
     @classmethod
     def of(cls, tickets: Sequence[Ticket], parties: Sequence[PartyEntered] = ()) -> "Waiting":
         players = len(tickets) + sum(len(party.tickets) for party in parties)
+        places = [
+            *map(place_by_skill, tickets),
+            *(place_by_skill(_as_one(each), len(each.tickets)) for each in parties),
+        ]
         tickets = [*tickets, *map(_as_one, parties)]
         return cls(
             HashTrieMap({ticket.player: ticket for ticket in tickets}),
             Ordered.of(map(_place_by_age, tickets)),
-            Ordered.of(map(place_by_skill, tickets)),
+            Ordered.of(places),
             HashTrieMap({party.party: party for party in parties}),
             players,
         )
@@ -79,31 +89,38 @@ class Waiting(Struct, frozen=True):
         party = self.parties.get(ticket.player)
         return party.tickets if party else (ticket,)
 
+    def sections(self) -> Iterator[tuple[int, int]]:
+        """Each size and arena of which there is a ticket."""
+        start = b""
+        while key := next(self.by_skill.above(start), None):
+            yield section_in(key) // _ARENAS + 1, section_in(key) % _ARENAS
+            start = (section_in(key) + 1).to_bytes(2)
+
     def oldest_first(self) -> Iterator[Ticket]:
         return (self.tickets[player_in(key)] for key in self.by_age)
 
-    def adding(self, ticket: Ticket) -> "Waiting":
+    def adding(self, ticket: Ticket, size: int = 1) -> "Waiting":
         rest = self.without(ticket.player) if ticket.player in self.tickets else self
         return Waiting(
             rest.tickets.insert(ticket.player, ticket),
             rest.by_age.add(_place_by_age(ticket)),
-            rest.by_skill.add(place_by_skill(ticket)),
+            rest.by_skill.add(place_by_skill(ticket, size)),
             rest.parties,
-            rest.players + 1,
+            rest.players + size,
         )
 
     def adding_party(self, party: PartyEntered) -> "Waiting":
-        added = self.adding(_as_one(party))
-        players = added.players + len(party.tickets) - 1
-        return replace(added, parties=added.parties.insert(party.party, party), players=players)
+        added = self.adding(_as_one(party), len(party.tickets))
+        return replace(added, parties=added.parties.insert(party.party, party))
 
     def without(self, player: str) -> "Waiting":
         ticket = self.tickets[player]
         party = self.parties.get(player) if self.players > len(self.tickets) else None
+        size = len(party.tickets) if party else 1
         return Waiting(
             self.tickets.remove(player),
             self.by_age.remove(_place_by_age(ticket)),
-            self.by_skill.remove(place_by_skill(ticket)),
+            self.by_skill.remove(place_by_skill(ticket, size)),
             self.parties.remove(player) if party else self.parties,
-            self.players - (len(party.tickets) if party else 1),
+            self.players - size,
         )

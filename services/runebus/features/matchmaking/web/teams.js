@@ -10,7 +10,7 @@ export function teamChoices(teams, chosen = {}, nameOf = String) {
     .sort((a, b) => a - b)
     .flatMap((team, place) => {
       const members = Object.keys(chosen).filter((player) => chosen[player] === team);
-      const label = `Team ${place + 1}${members.length ? `, with ${members.map(nameOf).join(", ")}` : ""}`;
+      const label = `Team ${String.fromCharCode(65 + place)}${members.length ? `, with ${members.map(nameOf).join(", ")}` : ""}`;
       return members.length < teams.filter((each) => each === team).length ? [/** @type {const} */ ([team, label])] : [];
     });
 }

@@ -93,6 +93,9 @@ def _live(world):
     world.send("profile.0.ann", ANN, {"type": "play_bot", "game": "army"})
     world.send("profile.0.ann", ANN, {"type": "join_queue", "game": "army"})
     world.send("profile.0.ann", ANN, {"type": "cancel_ticket"})
+    world.send(
+        "pairing.0.mm-final", OPERATOR, {"type": "start_match", "game": "tcg", "seats": PLAYERS, "stake": 500}
+    )
     for game in GAMES:
         match = f"match.0.{game}"
         create = {"type": "create_match", "game": game, "seats": PLAYERS, "setup": {}, "turn_seconds": 60}

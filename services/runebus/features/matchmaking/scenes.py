@@ -37,7 +37,9 @@ def _duel_for_stakes(scene: Scene) -> Script:
 
 def _queue(scene: Scene) -> Script:
     game, is_casual = _any_game(scene), scene.happens(0.6)
-    join = matchmaking.JoinQueue(game, "casual" if is_casual else "ladder", bots=scene.happens(0.3))
+    # Without a bot of its own a game would be filled with `search`, one move of which outlasts a whole run.
+    bots = scene.happens(0.3) and bool(scene.games[game].bots)
+    join = matchmaking.JoinQueue(game, "casual" if is_casual else "ladder", bots=bots)
     for player in _table(scene, game):
         scene.start(_seek(scene, player, join))
         yield scene.wait(0, 0.5)

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from runebus_contracts import ids
-from runebus_contracts.gateway import Address, Role, Update
+from runebus_contracts.errors import Refusal
+from runebus_contracts.gateway import Address, Role, TypedObject, Update
 from runebus_contracts.match import Seats
 
 MIN_NAME_CHARS = 2
@@ -88,6 +89,7 @@ class GameFacts(Struct, frozen=True):
     stakes: bool
     setup: dict[str, Any]
     teams: dict[str, tuple[int, ...]] = {}
+    beginner_bot: str = "random"
 
 
 class UpdatePage(Struct, frozen=True):
@@ -96,3 +98,22 @@ class UpdatePage(Struct, frozen=True):
     updates: list[Update]
     version: int
     next: int | None
+
+
+class WhyNotRequest(_Body, frozen=True):
+    command: dict[str, Any]
+
+
+class WhyNot(Struct, frozen=True):
+    """`error` is null if the move would be accepted at this version."""
+
+    version: int
+    error: Refusal | None
+
+
+class Hint(Struct, frozen=True):
+    """A legal move at this version, and that move in words."""
+
+    version: int
+    move: TypedObject
+    text: str

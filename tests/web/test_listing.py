@@ -38,7 +38,14 @@ def test_a_games_folder_is_served_without_its_hidden_and_python_files(tmp_path):
         f"games/race/{name}" for name in ("view.js", "cover.png", "art/a.svg")
     }
     assert installed(files)["games"] == {
-        "race": {"title": None, "summary": None, "cover": "cover.png", "scripts": ["view.js"], "rules": False}
+        "race": {
+            "title": None,
+            "summary": None,
+            "goal": None,
+            "cover": "cover.png",
+            "scripts": ["view.js"],
+            "rules": False,
+        }
     }
 
 

@@ -34,6 +34,7 @@ from runebus_domain.kernel.owned import OwnedDecider, acting_operator
 from runebus_domain.kernel.reaction import SendCommand, events_in
 from runebus_domain.kernel.side_state import played_version
 from runebus_domain.kernel.stand_ins import actor_of, bots_playing, seat_of
+from runebus_domain.kernel.teaching import Caution, Teaching
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
@@ -48,6 +49,7 @@ __all__ = [
     "Bot",
     "BotTurn",
     "Card",
+    "Caution",
     "Change",
     "Check",
     "Code",
@@ -73,6 +75,7 @@ __all__ = [
     "Sources",
     "Span",
     "Stakes",
+    "Teaching",
     "Template",
     "Text",
     "Turn",

@@ -15,6 +15,7 @@ from runebus_contracts.messages import Command, Event, Message, type_name
 from runebus_domain.kernel.collection import Collection, Stakes
 from runebus_domain.kernel.content import ContentFolder
 from runebus_domain.kernel.dice import Dice
+from runebus_domain.kernel.teaching import Teaching
 from runebus_domain.kernel.template import Template
 from runebus_domain.kernel.text import Text, spell_out
 
@@ -184,6 +185,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     web: Path | None = None
     # What a seat's legal move would do, or None. It gets the seat's view and no dice, so it knows no secret.
     preview: Callable[[Any, int, Any, C], Any] = lambda view, seat, move, content: None
+    # What the pages tell a player: seats' labels, cautions, why the match ended, and the first opponent.
+    teaching: Teaching = Teaching()
     # The first is the default opponent. Every game also has "random", and "search" if it can.
     bots: Mapping[str, Bot] = {}
     # What a seat played with, by the end of a match, for win rates: `{"faction": ["fire"]}`.

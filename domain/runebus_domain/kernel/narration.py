@@ -32,9 +32,7 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
     match event:
         case MatchCreated(origin=origin):
             source = f", forked from {origin.stream} at version {origin.version}" if origin else ""
-            is_unstaked = game.stakes and not (
-                event.stake if event.kernel_rules > 1 else event.pairing and event.rated
-            )
+            is_unstaked = game.stakes and not is_staked(game, event)
             unpaid = (
                 ". Its runes are only for keeping score: no wallet pays or is paid" if is_unstaked else ""
             )
@@ -62,6 +60,13 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
         case MatchFinished():
             return [Span(verdict(event.ranks, event.reason, seats, event.teams), "bold green")]
     return game.describe(event)
+
+
+def is_staked(game: AnyGame, created: MatchCreated) -> bool:
+    """Whether the result moves runes between wallets."""
+    return bool(
+        created.stake if created.kernel_rules > 1 else game.stakes and created.pairing and created.rated
+    )
 
 
 def _out_of_turn(event: Event, actor: str) -> Text:

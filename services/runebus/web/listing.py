@@ -56,6 +56,7 @@ def ui_files(
         installed["games"][name] = {
             "title": rules.title,
             "summary": rules.summary,
+            "goal": rules.goal,
             "cover": next((cover for cover in COVERS if cover in own), None),
             "scripts": _scripts(own),
             "rules": bool(rules.body),

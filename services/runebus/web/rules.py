@@ -1,6 +1,7 @@
 """Parses a game's rules.md into a tree, from which the page builds elements."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,15 +15,20 @@ Part: TypeAlias = "str | tuple[str, dict[str, object], list[Part]]"
 
 # The pages' content security policy forbids the `style` that aligns a table's column.
 _ATTRIBUTES = ("href", "src", "title", "start")
+_GOAL = ("goal", "the goal")
 
 
 @dataclass(frozen=True)
 class Rules:
-    """`title` is the heading that opens the file, and `summary` is the paragraph that follows it."""
+    """`title` is the heading that opens the file, and `summary` is the paragraph that follows it.
+
+    `goal` is the paragraph under the heading "Goal", or else the summary.
+    """
 
     title: str | None
     summary: str | None
     body: list[Part]
+    goal: str | None = None
 
 
 def read_rules(file: Path) -> Rules:
@@ -30,7 +36,13 @@ def read_rules(file: Path) -> Rules:
     blocks = list(SyntaxTreeNode(parser.parse(read_text(file))).children)
     title = _text(blocks.pop(0)) if blocks and blocks[0].type == "heading" else None
     summary = _text(blocks[0]) if blocks and blocks[0].type == "paragraph" else None
-    return Rules(title or None, summary, [part for block in blocks for part in _parts(block)])
+    goals = (
+        _text(block)
+        for heading, block in pairwise(blocks)
+        if (heading.type, block.type) == ("heading", "paragraph") and _text(heading).lower() in _GOAL
+    )
+    body = [part for block in blocks for part in _parts(block)]
+    return Rules(title or None, summary, body, next(goals, summary))
 
 
 def _text(node: SyntaxTreeNode) -> str:

@@ -7,6 +7,8 @@
 /** @typedef {import("./extensions.js").MatchEnd} MatchEnd */
 
 export * from "./dom.js";
+export * from "./explain.js";
+export * from "./first-match.js";
 export * from "./follow.js";
 export * from "./forms.js";
 export * from "./games.js";

@@ -3,6 +3,7 @@
 export type GameFiles = {
   title: string | null;
   summary: string | null;
+  goal: string | null;
   cover: string | null;
   /** The scripts at the top of its folder, such as "view.js". */
   scripts: string[];

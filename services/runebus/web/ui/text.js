@@ -30,3 +30,21 @@ export const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number)
 
 /** With commas between the thousands. @param {number} amount */
 export const number = (amount) => amount.toLocaleString("en");
+
+/** With a capital and a full stop. @param {string} text */
+export function sentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?…]$|^$/.test(text) ? "" : ".");
+}
+
+// The server tells a program which command and which field: `save_deck: name: expected text …, not ""`.
+const MALFORMED = /^(?:[a-z0-9_]+: )*?(?:([\w.[\]-]+): expected (.+?)(?:, not (.*))?|(?:[\w.[\]-]+: )?`(\w+)` is missing; .*)$/s;
+
+/** Any refusal or failure as a sentence for a player. @param {unknown} error */
+export function refusalText(error) {
+  const message = String(/** @type {{message?: string} | null} */ (error)?.message ?? error ?? "something went wrong");
+  const [isMalformed, path, wanted, given, missing] = MALFORMED.exec(message) ?? [];
+  if (!isMalformed) return sentence(message);
+  const field = ((missing ?? path).replace(/\[\d+\]/g, "").split(".").at(-1) ?? "").replaceAll("_", " ");
+  if (missing || given === '""' || given === "null") return `The ${field} can't be left empty.`;
+  return `${path.endsWith("]") ? "Each of the" : "The"} ${field} must be ${wanted.replace(/^text of /, "")}.`;
+}

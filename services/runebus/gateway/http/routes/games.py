@@ -95,6 +95,7 @@ def _facts(game: AnyGame) -> GameFacts:
         stakes=game.stakes is not None,
         setup=msgspec.json.schema(game.options),
         teams={seats: each for seats, each in teams.items() if each and isinstance(each, tuple)},
+        beginner_bot=game.teaching.beginner_bot,
     )
 
 

@@ -1,0 +1,31 @@
+"""What a game tells its players besides its rules. docs/games/teaching.md explains each field."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from runebus_contracts.match import MatchFinished
+from runebus_contracts.messages import Command
+
+
+class Caution(Struct, frozen=True):
+    """The seat is asked before it sends `move`. A class stands for every move of its type."""
+
+    move: Command | type[Command]
+    text: str
+
+
+class Teaching(Struct, frozen=True, kw_only=True):
+    """Each function gets a view, so it knows no secret. In its words, `seat 0` stands for that player."""
+
+    # (view, seat, content): what the seat plays as, such as its faction.
+    label: Callable[[Any, int, Any], str | None] | None = None
+    # (view, seat, content): the moves that the seat can see will lose.
+    cautions: Callable[[Any, int, Any], Iterable[Caution]] | None = None
+    # (view, finished, content): why the game's own rules ended the match.
+    ending: Callable[[Any, MatchFinished, Any], str | None] | None = None
+    # (view, seat, move, content): a move as advice, such as "Play the queen of spades".
+    advice: Callable[[Any, int, Any, Any], str | None] | None = None
+    # The opponent in a first match.
+    beginner_bot: str = "random"

@@ -49,7 +49,7 @@ class Closing(IntEnum):
 
 
 Role: TypeAlias = Literal["player", "analyst", "operator"]
-Part: TypeAlias = Literal["view", "moves", "text", "previews", "side"]
+Part: TypeAlias = Literal["view", "moves", "text", "narration", "previews", "side"]
 
 ADDRESS = rf"{ids.STREAM}|[a-z][a-z_]{{0,31}}"
 Address = Annotated[
@@ -217,7 +217,7 @@ class Update(_Frame, frozen=True):
     """One version of a stream, as you may see it. An update of the present has no `at` and no events.
 
     `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
-    `narration`; `previews` adds `previews`; `side` adds `side`.
+    `narration`; `narration`, `previews` and `side` each add themselves.
     """
 
     stream: str

@@ -9,8 +9,8 @@ from msgspec.json import decode
 
 from tools.benchmarks.real_play.browser import Browser, Subscription, read_message
 
-INCLUDE = ["view", "moves", "text", "previews", "side"]
-EVERY_PART = ["view", "moves", "text", "previews", "side"]
+INCLUDE = ["view", "moves", "narration", "previews", "side"]
+EVERY_PART = ["view", "moves", "text", "narration", "previews", "side"]
 UPDATES_RECALLED = 60
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}
@@ -44,7 +44,7 @@ async def open_match(browser: Browser, stream: str) -> Subscription:
         browser.get(f"/v1/matches/{stream}/content"),
         _names(browser, decode(present.match)["seats"]),
         browser.get(
-            f"/v1/streams/{stream}/updates", after=after, limit=present.version - after, include="text"
+            f"/v1/streams/{stream}/updates", after=after, limit=present.version - after, include="narration"
         ),
         browser.get("/v1/games"),
     )

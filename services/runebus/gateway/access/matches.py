@@ -96,8 +96,9 @@ class MatchKind:
         if "side" in include:
             parts["side"] = side_of(game, match, seat, moment.version)
         if "text" in include:
-            sentences = (narrate(game, event, created.seats) for event in events)
             parts["text"] = spans(game.render(view, content))
+        if "text" in include or "narration" in include:
+            sentences = (narrate(game, event, created.seats) for event in events)
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
         if "previews" in include:
             parts["previews"] = [] if mover is None else _previews(game, match, view, mover, content)

@@ -315,7 +315,7 @@ export interface Subscribe {
   /**
    * @maxItems 8
    */
-  include?: ("moves" | "previews" | "side" | "text" | "view")[];
+  include?: ("moves" | "narration" | "previews" | "side" | "text" | "view")[];
 }
 export interface Unsubscribe {
   type: "unsubscribe";
@@ -1006,7 +1006,7 @@ export interface Subscribed {
  * One version of a stream, as you may see it. An update of the present has no `at` and no events.
  *
  * `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
- * `narration`; `previews` adds `previews`; `side` adds `side`.
+ * `narration`; `narration`, `previews` and `side` each add themselves.
  */
 export interface Update {
   type: "update";

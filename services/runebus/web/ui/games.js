@@ -17,7 +17,7 @@ import { words } from "./text.js";
  */
 /** @typedef {{type: string, seat: number, name: string, text: string, target?: string}} AsideMade */
 /** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, destroy(): void}} GameView */
-/** @typedef {{mount(root: HTMLElement, table: Table): GameView}} GameModule */
+/** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean}} GameModule */
 
 /** @param {string} game */
 export const filesOf = (game) => (Object.hasOwn(installed.games, game) ? installed.games[game] : null);

@@ -7,6 +7,8 @@ import { spans, words } from "./text.js";
 
 await useStylesheet(new URL("generic.css", import.meta.url));
 
+export const needsText = true;
+
 // The page around the view has buttons for these.
 const PAGES_OWN = ["undo", "redo", "resign"];
 

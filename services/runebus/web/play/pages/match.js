@@ -16,7 +16,7 @@ import { isBesideThePlay, sideControls } from "../match/side.js";
 await useStylesheet(new URL("../match/match.css", import.meta.url));
 
 /** @type {NonNullable<Wire.Subscribe["include"]>} */
-const INCLUDE = ["view", "moves", "text", "previews", "side"];
+const INCLUDE = ["view", "moves", "narration", "previews", "side"];
 const UPDATES_RECALLED = 60;
 // With more than this still to animate, as after a long time offline, the view jumps to the present.
 const MAX_BACKLOG = 40;
@@ -38,9 +38,15 @@ export async function mount(root, app) {
     client.get(`/v1/matches/${stream}/content`),
     loadGameView(files),
     namesOf(client, seats),
-    client.get(`/v1/streams/${stream}/updates`, { after, limit: present.version - after, include: "text" }),
+    client.get(`/v1/streams/${stream}/updates`, { after, limit: present.version - after, include: "narration" }),
     /** @type {Promise<Wire.GameFacts[]>} */ (client.get("/v1/games")),
   ]);
+  // The drawing costs more than all the rest, so only a view that shows it gets it.
+  const include = module.needsText ? INCLUDE.concat("text") : INCLUDE;
+  if (module.needsText) {
+    const query = { after: present.version - 1, limit: 1, include: "text" };
+    present.text = (await client.get(`/v1/streams/${stream}/updates`, query)).updates[0].text;
+  }
   const takeBacks = games.find(({ name }) => name === game)?.undo ? ["undo", "redo"] : [];
 
   const [stage, result] = [h("div", { class: "match-stage" }), h("div", { class: "match-end" })];
@@ -158,7 +164,7 @@ export async function mount(root, app) {
 
   onUpdate(present);
   const onError = (/** @type {Error} */ error) => toast(`This match is no longer followed: ${error.message}`);
-  const unsubscribe = client.subscribe(stream, { after: present.version, include: INCLUDE, onUpdate, onError });
+  const unsubscribe = client.subscribe(stream, { after: present.version, include, onUpdate, onError });
   return () => {
     isGone = true;
     for (const end of [unsubscribe, timer.stop, endResult, () => view.destroy()]) end?.();

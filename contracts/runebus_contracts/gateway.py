@@ -154,6 +154,9 @@ class MatchFacts(Struct, frozen=True):
     While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
     the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
     that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
+
+    `labels` says by seat what each plays as, if the game does, and `out` has the seats that are out of play.
+    `staked` is whether runes move. `ending` says why the match ended.
     """
 
     game: str
@@ -169,6 +172,10 @@ class MatchFacts(Struct, frozen=True):
     left: tuple[int, ...] = ()
     outcomes: tuple[SeatOutcome, ...] = ()
     rules: int = 1
+    labels: tuple[str | None, ...] = ()
+    out: tuple[int, ...] = ()
+    staked: bool = False
+    ending: str | None = None
 
 
 class MoveOption(Struct, frozen=True):
@@ -198,6 +205,13 @@ class MovePreview(Struct, frozen=True):
     outcome: Any
 
 
+class MoveCaution(Struct, frozen=True):
+    """Ask the player before sending a move that has the fields of `move`. `text` says how it would lose."""
+
+    move: TypedObject
+    text: str
+
+
 class SideAction(Struct, frozen=True):
     """If there are `targets`, add one to the command as its `target`."""
 
@@ -216,8 +230,8 @@ class Side(Struct, frozen=True):
 class Update(_Frame, frozen=True):
     """One version of a stream, as you may see it. An update of the present has no `at` and no events.
 
-    `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
-    `narration`; `narration`, `previews` and `side` each add themselves.
+    `view` adds `view` and `match`; `moves` adds `moves`, `templates`, `waiting` and any `cautions`;
+    `text` adds `text` and `narration`; `narration`, `previews` and `side` each add themselves.
     """
 
     stream: str
@@ -234,6 +248,7 @@ class Update(_Frame, frozen=True):
     previews: tuple[MovePreview, ...] | None = None
     subscription: int | None = None
     side: Side | None = None
+    cautions: tuple[MoveCaution, ...] | None = None
 
 
 class Problem(_Frame, frozen=True):

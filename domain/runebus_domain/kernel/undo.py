@@ -39,7 +39,7 @@ def decide_undo(history: UndoHistory[Event], seat: int, policy: UndoPolicy) -> D
         return Refusal(Code.NOTHING_TO_UNDO, "there is no move that can be undone")
     move = history.done[-1]
     if move.seat != seat and not policy.shared:
-        return Refusal(Code.NOTHING_TO_UNDO, "the last move was another seat's")
+        return Refusal(Code.NOTHING_TO_UNDO, "the last move was another player's")
     return Decision([Reversed(event) for event in reversed(move.events)], undoes=move.version)
 
 
@@ -48,7 +48,7 @@ def decide_redo(history: UndoHistory[Event], seat: int, policy: UndoPolicy) -> D
         return Refusal(Code.NOTHING_TO_REDO, "there is no undone move to redo")
     move = history.undone[-1]
     if move.seat != seat and not policy.shared:
-        return Refusal(Code.NOTHING_TO_REDO, "the undone move was another seat's")
+        return Refusal(Code.NOTHING_TO_REDO, "the undone move was another player's")
     return Decision(move.events, redoes=move.version)
 
 

@@ -1,12 +1,15 @@
 """How fast each player may ask. It is in memory, as a round trip for each message would halve the speed."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from runebus.gateway.denial import Denied
 from runebus_contracts.gateway import GatewayCode
 
 BURST_SECONDS = 4.0
 MAX_TRACKED = 100_000
+SECONDS_PER_HINT = 2
 
 
 class RateLimiter:
@@ -35,3 +38,22 @@ class RateLimiter:
         """Keep only those who have booked furthest ahead."""
         ahead = sorted((until, who) for who, until in self._booked.items() if until > now)
         self._booked = {who: until for until, who in ahead[-MAX_TRACKED // 2 :]}
+
+
+class HintLimiter:
+    """A hint may take seconds of a worker process, so each player gets one at a time, and few."""
+
+    def __init__(self) -> None:
+        self._rates = RateLimiter(1)
+        self._thinking: set[str] = set()
+
+    @contextmanager
+    def one_for(self, who: str) -> Iterator[None]:
+        if who in self._thinking:
+            raise Denied(GatewayCode.RATE_LIMITED, "your last hint is still being thought of", 1.0)
+        self._rates.charge(who, SECONDS_PER_HINT)
+        self._thinking.add(who)
+        try:
+            yield
+        finally:
+            self._thinking.remove(who)

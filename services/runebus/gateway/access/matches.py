@@ -10,11 +10,11 @@ from runebus.matches.reader import MatchReader
 from runebus_contracts import match as messages
 from runebus_contracts.gateway import GatewayCode, MatchFacts, MovePreview, Part, Update
 from runebus_contracts.messages import type_name
-from runebus_domain.kernel import moves
+from runebus_domain.kernel import advice, moves
 from runebus_domain.kernel.game import AnyGame, show_event
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.match_decider import MatchDecider
-from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.narration import is_staked, narrate
 from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.side import side_of
 from runebus_domain.kernel.text import plain, spans
@@ -87,12 +87,19 @@ class MatchKind:
                 stand_in=created.stand_in,
                 left=match.left,
                 outcomes=messages.outcomes_of(match.finished) if match.finished else (),
+                labels=advice.labels(game, match, view, content),
+                out=advice.seats_out(game, match),
+                staked=is_staked(game, created),
+                ending=advice.ending(game, match, view, content),
             )
         mover = None if seat in match.left else seat
         if "moves" in include:
             parts["moves"] = () if mover is None else moves.legal_moves(game, match, mover, content)
             parts["templates"] = () if mover is None else moves.templates(game, match, mover, content)
             parts["waiting"] = moves.waiting_seats(game, match, content)
+            if game.teaching.cautions and mover is not None and (parts["moves"] or parts["templates"]):
+                own = game.view(match.state, seat) if view is None else view
+                parts["cautions"] = advice.cautions(game, own, mover, content) or None
         if "side" in include:
             parts["side"] = side_of(game, match, seat, moment.version)
         if "text" in include:

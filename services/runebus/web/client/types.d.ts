@@ -28,6 +28,7 @@ export interface Types {
   GameStats: GameStats;
   HealthProblem: HealthProblem;
   Hello: Hello;
+  Hint: Hint;
   History: History;
   Inputs: Inputs;
   Lag: Lag;
@@ -42,6 +43,7 @@ export interface Types {
   MatchStart: MatchStart;
   Material: Material;
   MintRequest: MintRequest;
+  MoveCaution: MoveCaution;
   MoveOption: MoveOption;
   MovePreview: MovePreview;
   MoveTemplate: MoveTemplate;
@@ -107,6 +109,8 @@ export interface Types {
   Update: Update;
   UpdatePage: UpdatePage;
   Welcome: Welcome;
+  WhyNot: WhyNot;
+  WhyNotRequest: WhyNotRequest;
   WinRate: WinRate;
 }
 /**
@@ -447,6 +451,7 @@ export interface GameFacts {
   teams?: {
     [k: string]: number[];
   };
+  beginner_bot?: string;
 }
 /**
  * `undo_matches` are those with an undo, among those that allowed one. A team counts once a match.
@@ -512,6 +517,17 @@ export interface HealthProblem {
   cause: "dead_letters" | "down" | "filling" | "lagging" | "stuck" | "unhealthy" | "unsafe";
   service: string;
   message: string;
+}
+/**
+ * A legal move at this version, and that move in words.
+ */
+export interface Hint {
+  version: number;
+  move: {
+    type: string;
+    [k: string]: any;
+  };
+  text: string;
 }
 /**
  * The newest first. `next` is the `before` of the following page, or null.
@@ -641,6 +657,9 @@ export interface MatchDrawOffered {
  * While `turns_owed` is above 0, your leaving makes the match no contest. `teams` has each seat's team, if
  * the game has teams. `stand_in` is the bot that takes over a seat that leaves, and `left` has the seats
  * that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
+ *
+ * `labels` says by seat what each plays as, if the game does, and `out` has the seats that are out of play.
+ * `staked` is whether runes move. `ending` says why the match ended.
  */
 export interface MatchFacts {
   game: string;
@@ -656,6 +675,10 @@ export interface MatchFacts {
   left?: number[];
   outcomes?: ("draw" | "loss" | "win")[];
   rules?: number;
+  labels?: (string | null)[];
+  out?: number[];
+  staked?: boolean;
+  ending?: string | null;
 }
 /**
  * `ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.
@@ -730,6 +753,16 @@ export interface Material {
 export interface MintRequest {
   external_id: string;
   name?: string | null;
+}
+/**
+ * Ask the player before sending a move that has the fields of `move`. `text` says how it would lose.
+ */
+export interface MoveCaution {
+  move: {
+    type: string;
+    [k: string]: any;
+  };
+  text: string;
 }
 /**
  * At most one option of a `group` may be picked. One without a group may be picked again and again.
@@ -1005,8 +1038,8 @@ export interface Subscribed {
 /**
  * One version of a stream, as you may see it. An update of the present has no `at` and no events.
  *
- * `view` adds `view` and `match`; `moves` adds `moves`, `templates` and `waiting`; `text` adds `text` and
- * `narration`; `narration`, `previews` and `side` each add themselves.
+ * `view` adds `view` and `match`; `moves` adds `moves`, `templates`, `waiting` and any `cautions`;
+ * `text` adds `text` and `narration`; `narration`, `previews` and `side` each add themselves.
  */
 export interface Update {
   type: "update";
@@ -1032,6 +1065,7 @@ export interface Update {
   previews?: MovePreview[] | null;
   subscription?: number | null;
   side?: Side | null;
+  cautions?: MoveCaution[] | null;
 }
 /**
  * What you may send out of turn. The `awaited` of an open `draw_offer` have still to accept it.
@@ -1180,4 +1214,16 @@ export interface UpdatePage {
   updates: Update[];
   version: number;
   next: number | null;
+}
+/**
+ * `error` is null if the move would be accepted at this version.
+ */
+export interface WhyNot {
+  version: number;
+  error: Refusal | null;
+}
+export interface WhyNotRequest {
+  command: {
+    [k: string]: any;
+  };
 }

@@ -14,10 +14,17 @@ import { words } from "./text.js";
  * @property {(command: Wire.Send["command"]) => Promise<Wire.Outcome>} send The page shows any refusal.
  * @property {boolean} readOnly
  * @property {(seat: number) => string} nameOfSeat
+ * @property {(text: string) => string} named The server's words, with names in place of "seat 0" and of actors.
+ * @property {(move: Wire.Send["command"]) => Promise<string | null>} whyNot Null if the move would be accepted.
+ * @property {(move: Wire.Send["command"]) => string | null} cautionFor What `send` would ask about first.
+ * @property {(text: string) => void} toast
+ * @property {Draft} draft
  */
+/** One value for each match. It is recalled only under the `key` that it was kept under, such as the round.
+ * @typedef {{recall(key: unknown): any, keep(key: unknown, value: unknown): void, clear(): void}} Draft */
 /** @typedef {{type: string, seat: number, name: string, text: string, target?: string}} AsideMade */
-/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, destroy(): void}} GameView */
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean}} GameModule */
+/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, hint?(move: Wire.Hint["move"]): void, destroy(): void}} GameView */
 
 /** @param {string} game */
 export const filesOf = (game) => (Object.hasOwn(installed.games, game) ? installed.games[game] : null);
@@ -47,6 +54,29 @@ export function cover(game) {
 
 /** @param {string} game */
 export const rulesLink = (game) => !!filesOf(game)?.rules && h("a", { href: `#/rules/${game}` }, "Rules");
+
+/**
+ * The table of a spectator or of a replay.
+ * @param {string} stream @param {unknown} content @param {readonly string[]} seats @param {(actor: string) => string} nameOf
+ * @returns {Table}
+ */
+export function watchersTable(stream, content, seats, nameOf) {
+  const actors = seats.map((actor) => actor.replace(/\W/g, "\\$&")).sort().reverse();
+  // One pass replaces both, so that no name is searched in its turn.
+  const mentions = new RegExp(`${actors.join("|")}|\\b[Ss]eat (\\d+)\\b`, "g");
+  return {
+    stream,
+    content,
+    readOnly: true,
+    nameOfSeat: (seat) => nameOf(seats[seat]),
+    named: (text) => text.replace(mentions, (mention, seat) => nameOf(seats[Number(seat)] ?? mention)),
+    send: () => Promise.reject(new Error("only a seat can move")),
+    whyNot: async () => null,
+    cautionFor: () => null,
+    toast() {},
+    draft: { recall: () => null, keep() {}, clear() {} },
+  };
+}
 
 /**
  * The generic view stands in for one that is missing or can't be loaded, so the match can still be played.

@@ -2,7 +2,7 @@
 
 from litestar.handlers import HTTPRouteHandler
 
-from runebus.gateway.http.routes import accounts, analysts, console, files, games, operators, streams
+from runebus.gateway.http.routes import accounts, advice, analysts, console, files, games, operators, streams
 from runebus.gateway.http.routes.stats import stats_route
 from runebus.host.deployment import Deployment
 from runebus.web.site import Site
@@ -13,6 +13,8 @@ def built_in_routes(deployment: Deployment, site: Site | None = None) -> list[HT
         *accounts.ROUTES,
         *streams.ROUTES,
         *games.ROUTES,
+        advice.ask_why_not,
+        advice.hint_route(),
         *analysts.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,

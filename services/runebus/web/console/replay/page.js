@@ -3,7 +3,7 @@
 /** @import { Viewpoint } from "./frame.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
-import { loadGameView, versionOf } from "../../ui/games.js";
+import { loadGameView, versionOf, watchersTable } from "../../ui/games.js";
 import { GATEWAY } from "../../ui/site.js";
 import { lineup } from "../../ui/teams.js";
 import { words } from "../../ui/text.js";
@@ -78,7 +78,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const seatName = (/** @type {number} */ seat) => `Seat ${seat}: ${nameOf(seats[seat])}`;
   const hash = () =>
     hashFor("match", stream, { at: String(version), as: viewpoint === "all" ? "" : String(viewpoint) });
-  const tables = new Tables(view, stream, content, (seat) => nameOf(seats[seat]));
+  const tables = new Tables(view, watchersTable(stream, content, seats, nameOf));
   const controls = transport(recording, scrub);
   const heading = h("div", { class: "row replay-title" });
   const steps = h("ol", { class: "replay-steps", "aria-label": "Steps" });

@@ -1,7 +1,7 @@
 // The game's own view, mounted read-only once for each table of a frame.
 
 /** @import * as Wire from "../../client/types.js" */
-/** @import { GameModule, GameView } from "../../ui/games.js" */
+/** @import { GameModule, GameView, Table } from "../../ui/games.js" */
 
 import { h, render } from "../../ui/dom.js";
 import { failure } from "../parts.js";
@@ -13,13 +13,11 @@ export class Tables {
   #mount;
   #caption;
 
-  /** @param {GameModule} game @param {string} stream @param {unknown} content @param {(seat: number) => string} nameOfSeat */
-  constructor(game, stream, content, nameOfSeat) {
-    const send = () => Promise.reject(new Error("a replay takes no commands"));
-    const table = { stream, content, send, readOnly: true, nameOfSeat };
+  /** @param {GameModule} game @param {Table} table */
+  constructor(game, table) {
     this.#mount = (/** @type {HTMLElement} */ root) => game.mount(root, table);
     this.#caption = (/** @type {number | null} */ seat) =>
-      seat === null ? "Open to all" : `Seat ${seat}: ${nameOfSeat(seat)}`;
+      seat === null ? "Open to all" : `Seat ${seat}: ${table.nameOfSeat(seat)}`;
   }
 
   /** @param {Wire.Update[]} updates */

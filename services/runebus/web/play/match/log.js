@@ -1,31 +1,35 @@
 // The match in words.
 
+/** @import * as Wire from "../../client/types.js" */
+
 import { h } from "../../ui/dom.js";
 import { spans } from "../../ui/text.js";
 
 const MAX_LINES = 300;
 
-/** @param {readonly string[]} seats @param {(actor: string) => string} nameOf */
-export function narrationLog(seats, nameOf) {
+/** @param {(text: string) => string} named */
+export function narrationLog(named) {
   const node = h("div", { class: "match-log", role: "log", tabindex: 0, "aria-label": "Chronicle" });
-  // The server says an actor, or "seat 0". One pass replaces both, so that no name is searched in its turn.
-  const actors = seats
-    .map((actor) => actor.replace(/\W/g, "\\$&"))
-    .sort()
-    .reverse();
-  const mentions = new RegExp(`${actors.join("|")}|\\b[Ss]eat (\\d+)\\b`, "g");
-  /** @param {string} mention @param {string | undefined} seat */
-  const named = (mention, seat) => nameOf(seats[Number(seat)] ?? mention);
+
+  /** The last sentence of a match has only the reason's name. The page has better words for it. @param {Wire.Update} update */
+  const sentencesOf = ({ narration, events }) =>
+    (narration ?? []).slice(0, events.at(-1)?.type === "match_finished" ? -1 : undefined);
+  /** @param {ReturnType<typeof sentencesOf>[number]} sentence */
+  const line = (sentence) => h("p", null, spans(sentence.map(([text, style]) => [named(text), style])));
+
+  /** @param {HTMLElement[]} lines */
+  function append(lines) {
+    const isAtEnd = node.scrollHeight - node.scrollTop - node.clientHeight < 40;
+    node.append(...lines);
+    while (node.childElementCount > MAX_LINES) node.firstElementChild?.remove();
+    if (isAtEnd) node.scrollTop = node.scrollHeight;
+  }
+
   return {
     node,
-    /** @param {readonly import("../../client/types.js").Update[]} updates */
-    add(updates) {
-      const isAtEnd = node.scrollHeight - node.scrollTop - node.clientHeight < 40;
-      for (const sentence of updates.flatMap(({ narration }) => narration ?? []).slice(-MAX_LINES)) {
-        node.append(h("p", null, spans(sentence.map(([text, style]) => [text.replace(mentions, named), style]))));
-      }
-      while (node.childElementCount > MAX_LINES) node.firstElementChild?.remove();
-      if (isAtEnd) node.scrollTop = node.scrollHeight;
-    },
+    linesOf: (/** @type {Wire.Update} */ update) => sentencesOf(update).slice(-MAX_LINES).map(line),
+    add: (/** @type {readonly Wire.Update[]} */ updates) => append(updates.flatMap(sentencesOf).slice(-MAX_LINES).map(line)),
+    /** @param {string} verdict */
+    end: (verdict) => append([h("p", { class: "ink-bold" }, verdict)]),
   };
 }

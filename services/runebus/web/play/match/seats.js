@@ -17,28 +17,37 @@ export function teamName(match, seat) {
   return `Team ${"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[place] ?? place + 1}`;
 }
 
+/** What a player who no longer plays is told. @param {Wire.MatchFacts} match */
+export function whyWatching({ seat, finished, left = [], out = [] }) {
+  if (seat === null || finished) return "";
+  if (left.includes(seat)) return "You have left, and a bot plays your seat. You can watch the rest.";
+  return out.includes(seat) ? "You are out of this match. You can watch the others finish." : "";
+}
+
 /**
  * @param {HTMLElement} root @param {Wire.MatchFacts} match @param {readonly number[]} waiting
  * @param {(actor: string) => string} nameOf @param {readonly HTMLElement[]} [clocks] By seat.
  */
 export function drawSeats(root, match, waiting, nameOf, clocks = []) {
-  const { seats, seat: own, finished, teams = [], left = [], outcomes = [] } = match;
+  const { seats, seat: own, finished, teams = [], left = [], outcomes = [], labels = [], out = [] } = match;
   const item = (/** @type {number} */ seat) => {
     const rank = outcomes.length > 0 && finished?.ranks[seat];
+    const isOut = !finished && out.includes(seat);
     const state = rank ? `${rank}${SUFFIXES[PLACES.select(rank)]}` : waiting.includes(seat) && "To move";
     const name = nameOf(seats[seat]);
     return h(
       "li",
-      { class: ["match-seat", waiting.includes(seat) && "waited-for"] },
-      h("span", { class: "seat-mark", "aria-hidden": true }, seat),
+      { class: ["match-seat", waiting.includes(seat) && "waited-for", isOut && "is-out"] },
       h(
         "bdi",
         { title: name },
         h("span", null, name),
         seat === own && h("small", { class: "muted" }, " (you)"),
+        labels[seat] && h("small", { class: "seat-label" }, " ", labels[seat]),
         left.includes(seat) && h("small", { class: "seat-left" }, finished ? " Left" : " Left: a bot plays"),
       ),
       state && h("span", { class: ["badge", (!rank || rank === 1) && "gold", !rank && "to-move"] }, state),
+      isOut && h("span", { class: "badge bad" }, "Out"),
       clocks[seat],
     );
   };

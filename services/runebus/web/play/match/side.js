@@ -15,9 +15,9 @@ export const isBesideThePlay = ({ events }) => SIDE_EVENTS.includes(events.at(-1
 
 /**
  * @param {HTMLElement} root Takes the dialogs. @param {import("../../ui/games.js").Table["send"]} send
- * @param {readonly string[]} names By seat.
+ * @param {readonly string[]} names By seat. @param {boolean | undefined} isStaked
  */
-export function sideControls(root, send, names) {
+export function sideControls(root, send, names, isStaked) {
   const offer = h("div", { class: "draw-offer", role: "status" });
   const bubble = h("p", { class: "aside-bubble", hidden: true });
   const actions = h("div", { class: "side-actions", role: "group", "aria-label": "Out of turn" });
@@ -31,7 +31,7 @@ export function sideControls(root, send, names) {
       const target = select(targets.map((each) => [each, each]));
       openDialog(root, label, "Send", () => send({ ...command, target: target.value }), field("Target", target));
     } else if (command.type === "match_offer_draw") {
-      const note = h("p", null, "If the others accept, the match ends as a draw, and any stakes are returned.");
+      const note = h("p", null, "If the others accept, the match ends as a draw.", isStaked && " Each stake is returned.");
       openDialog(root, "Offer a draw?", "Offer", () => send(command), note);
     } else if (command.type === "match_accept_draw") {
       // The button appears when an opponent chooses, so one stray tap mustn't end the match.

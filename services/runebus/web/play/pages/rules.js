@@ -11,9 +11,11 @@ await useStylesheet(new URL("rules.css", import.meta.url));
 /** @type {import("../../ui/extensions.js").Mount} */
 export async function mount(root, { params: [game = ""] }) {
   if (!filesOf(game)?.rules) throw new Error("There are no rules for such a game here.");
-  const prose = await readProse(`${GATEWAY}ui/rules/${game}.json`, folderOf(game));
-  render(root, h("article", { class: "panel rules" }, cover(game), h("h1", null, titleOf(game)), prose));
+  render(root, h("article", { class: "panel rules" }, cover(game), h("h1", null, titleOf(game)), await rulesOf(game)));
 }
+
+/** @param {string} game */
+export const rulesOf = (game) => readProse(`${GATEWAY}ui/rules/${game}.json`, folderOf(game));
 
 /** The elements of a parsed Markdown file. @param {string} url @param {string} folder */
 export async function readProse(url, folder) {
@@ -27,7 +29,9 @@ export async function readProse(url, folder) {
     if (typeof part === "string") return part;
     const [tag, { href, src, ...attributes }, children] = part;
     const link = { href: address(href), src: address(src) };
-    return h(tag, { ...attributes, ...link, class: tag === "table" && "table" }, children.map(build));
+    // These may scroll sideways, which the keyboard can do only with the focus.
+    const tabindex = (tag === "table" || tag === "pre") && 0;
+    return h(tag, { ...attributes, ...link, tabindex, class: tag === "table" && "table" }, children.map(build));
   }
 
   return parts.map(build);

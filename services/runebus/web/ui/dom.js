@@ -1,5 +1,7 @@
 // Building the DOM. Strings always become text nodes, so nobody's name can become markup.
 
+import "./gestures.js";
+
 /** @typedef {Node | string | number | null | undefined | false | readonly any[]} Child */
 /**
  * `class` is a string or a list whose falsy items are skipped. `vars` sets CSS custom properties, with or without

@@ -74,7 +74,7 @@ function templateForm({ command, field, options, fewest, most, budget }, send) {
       (group === null || picked.every((other) => other.group !== group));
     /** @param {string} key @param {string} label @param {() => unknown} change @param {boolean} [disabled] */
     const button = (key, label, change, disabled) =>
-      h("button", { class: "button", dataset: { key }, disabled, onclick: () => (change(), draw()) }, label);
+      h("button", { class: "button", dataset: { key }, "data-repeats": key.startsWith("add-"), disabled, onclick: () => (change(), draw()) }, label);
     const priced = (/** @type {Wire.MoveOption} */ { label, cost }) => (cost ? `${label} (${cost})` : label);
     const submit = () => send({ ...command, [field]: picked.map((option) => option.value) });
     render(

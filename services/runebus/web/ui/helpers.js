@@ -6,6 +6,7 @@
 /** @typedef {import("./extensions.js").Play} Play */
 /** @typedef {import("./extensions.js").MatchEnd} MatchEnd */
 
+export * from "./ask.js";
 export * from "./dom.js";
 export * from "./explain.js";
 export * from "./first-match.js";

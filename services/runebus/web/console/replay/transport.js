@@ -14,7 +14,7 @@ export function transport(recording, go) {
   const button = (label, d, target) =>
     h(
       "button",
-      { class: "button", "aria-label": label, title: label, onclick: () => go(target()) },
+      { class: "button", "aria-label": label, title: label, "data-repeats": true, onclick: () => go(target()) },
       s(
         "svg",
         { viewBox: "0 0 12 12", width: 12, height: 12, "aria-hidden": true },

@@ -36,6 +36,7 @@ class PartitionKeys:
         self.alarms = self._prefix + "alarms"
         self.clock = self._prefix + "clock"
         self.live = self._prefix + "live"
+        self.feeds = self._prefix + "feeds"
 
     def stream(self, stream: str) -> str:
         return f"{self._prefix}stream:{stream}"
@@ -48,6 +49,9 @@ class PartitionKeys:
 
     def reply(self, token: str) -> str:
         return f"{self._prefix}reply:{token}"
+
+    def feed(self, token: str) -> str:
+        return f"{self.feeds}:records:{token}"
 
     def reader(self, name: str) -> str:
         return f"{self._prefix}reader:{name}"

@@ -77,7 +77,7 @@ class _Format(Struct):
 _FORMAT = msgspec.json.Decoder(_Format)
 
 
-def decode_record(raw: bytes, decoder: msgspec.json.Decoder[R]) -> R:
+def decode_record(raw: bytes | Raw, decoder: msgspec.json.Decoder[R]) -> R:
     """A stored record in today's format. Raises ValueError, which names a format that is too new."""
     try:
         if (record := decoder.decode(raw)).format == FORMAT:

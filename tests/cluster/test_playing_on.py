@@ -8,13 +8,17 @@ import pytest
 
 from runebus.bus.functions import LIBRARY
 from runebus.bus.partitions import ensure_partitions
+from runebus.bus.streams.reading import stream_version
 from runebus.bus.worker.commit import Commit, CommitRow
+from runebus.client.gateway import GatewayClient
 from runebus.store.connection import CONNECTION_ERRORS, connect
 from runebus.store.topology.fence import WAIT_MS
+from runebus.tasks import cancel_all
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 from tests.cluster.playing import Play, served
+from tests.support.gateway import gateway_on, listening, new_login
 from tests.support.processes import runebus
 from tests.support.waiting import eventually
 from tests.support.wire import LOG
@@ -22,9 +26,22 @@ from tests.support.wire import LOG
 
 @pytest.mark.parametrize("setting", ["", "?replicas=0"])
 async def test_matches_play_on_through_both_kinds_of_migration(cluster, setting):
-    async with served(cluster.url + setting) as (bus, client):
+    async with (
+        served(cluster.url + setting) as (bus, client),
+        gateway_on(bus.url, bus.redis) as gateway,
+        listening(gateway) as address,
+        GatewayClient(address, login=await new_login(gateway)) as spectator,
+    ):
         await ensure_partitions(bus.redis, 3)
         play = await Play.begin(client, range(3))
+        watched, seen = "match.0.m0", []
+
+        async def watch():
+            async for update in spectator.follow(watched, after=0):
+                seen.append(update.version)
+
+        watching = asyncio.create_task(watch())
+        await eventually(lambda: seen)
         await to_thread(cluster.migrate_at_once, LOG)
         await play.goes_on()
 
@@ -35,6 +52,10 @@ async def test_matches_play_on_through_both_kinds_of_migration(cluster, setting)
         await to_thread(migrate_slowly)
         await play.goes_on()
         assert await play.lost(bus.redis) == []
+        last = await stream_version(bus.redis, watched)
+        await eventually(lambda: len(seen) >= last)
+        await cancel_all([watching])
+        assert seen[:last] == list(range(1, last + 1))
 
 
 async def test_an_added_partition_is_played_on_beside_the_others(cluster):

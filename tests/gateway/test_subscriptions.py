@@ -1,16 +1,14 @@
 import asyncio
 
 from runebus.bus.partitions import ensure_partitions
-from runebus.bus.streams import following
 from runebus.client import BusClient
 from runebus.gateway.socket import outbox
-from runebus.gateway.subscriptions import log_follower as follower
 from runebus.store.connection import connect
 from runebus_contracts.gateway import MAX_SUBSCRIPTIONS, Closing
 from tests.support.gateway import bearer, code, gateway_on, new_login, talking
 from tests.support.processes import worker_process
 from tests.support.waiting import eventually
-from tests.support.wire import LOG, add
+from tests.support.wire import add
 
 
 def versions(messages):
@@ -113,7 +111,7 @@ async def test_a_subscription_that_cannot_be_served_is_ended_by_name(gateway, re
         assert len(gateway.live_streams) == 0
 
 
-async def test_many_subscriptions_share_one_connection_to_the_log(gateway, redis, client, worker, ann, bob):
+async def test_many_subscriptions_share_one_connection_to_the_store(gateway, redis, client, worker, ann, bob):
     seats = [ann.account.actor, bob.account.actor]
     streams = await asyncio.gather(*(client.create_match("tally", seats) for _ in range(50)))
     before = (await redis.info("clients"))["blocked_clients"]
@@ -138,50 +136,6 @@ async def test_a_slow_reader_is_dropped_and_resumes_at_its_own_pace(
         await again.say("subscribe", subscription=1, stream=tally, after=1)
         await asyncio.sleep(0.05)
         assert versions(await again.until(type="update", version=41)) == list(range(2, 42))
-
-
-async def test_a_record_that_the_log_has_lost_is_read_from_the_stream(
-    gateway, client, tally, ann, monkeypatch
-):
-    read_after = following.read_after
-
-    async def losing_version_2(redis, key, *arguments):
-        entries = await read_after(redis, key, *arguments)
-        if key != LOG:
-            return entries
-        return [(id, {} if b'"version":2' in fields[b"json"] else fields) for id, fields in entries]
-
-    monkeypatch.setattr(following, "read_after", losing_version_2)
-    async with talking(gateway, ann) as talk:
-        await talk.ask("subscribe", subscription=1, stream=tally, after=1)
-        for _ in range(3):
-            await client.send(tally, add(), actor=ann.account.actor)
-        assert versions(await talk.until(type="update", version=4)) == [2, 3, 4]
-
-
-async def test_a_last_move_that_is_trimmed_while_the_gateway_stalls_still_arrives(
-    gateway, redis, client, tally, ann, monkeypatch
-):
-    read_after, may_read, has_stalled = following.read_after, asyncio.Event(), asyncio.Event()
-
-    async def stalling(redis, key, *arguments):
-        entries = await read_after(redis, key, *arguments)
-        if entries and key == LOG:
-            has_stalled.set()
-            await may_read.wait()
-        return entries
-
-    monkeypatch.setattr(following, "read_after", stalling)
-    monkeypatch.setattr(follower, "AWAY_SECONDS", 0)
-    async with talking(gateway, ann) as talk:
-        await talk.ask("subscribe", subscription=1, stream=tally, after=1)
-        await client.send(tally, add(), actor=ann.account.actor)
-        await has_stalled.wait()
-        await client.send(tally, add(), actor=ann.account.actor)
-        await redis.xtrim(LOG, 0, approximate=False)
-        may_read.set()
-        await client.create_match("tally", ["player.0.a", "player.0.b"])
-        assert versions(await talk.until(type="update", version=3)) == [2, 3]
 
 
 async def test_a_subscriber_outlasts_a_restart_of_the_store(own_server):

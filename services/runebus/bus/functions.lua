@@ -208,7 +208,7 @@ local function forget_outcomes(keys, rows, touched, unborn_seconds)
   end
 end
 
--- KEYS: position, commands, log, dead letters, streams, alarms, ended, an absent key, then those
+-- KEYS: position, commands, log, dead letters, streams, alarms, ended, an absent key, feeds, then those
 -- that the batch names.
 -- ARGV: the cache's token, the next token, the batch as MessagePack, then three limits.
 local function commit(keys, args)
@@ -228,6 +228,7 @@ local function commit(keys, args)
     redis.call('XADD', keys[4], '*', 'entry', letter[1], 'stream', letter[2], 'json', letter[3], 'error', letter[4])
   end
   redis.call('HSET', keys[1], 'cursor', last, 'token', args[2])
+  fill_feeds(keys[9], rows)
   return {'committed'}
 end
 
@@ -354,5 +355,8 @@ register('unread', unread, {'no-writes'})
 register('read_headers', read_headers, {'no-writes'})
 register('unarchive', unarchive, {})
 register('resume', resume, {'allow-oom'})
+register('open_feed', open_feed, {'allow-oom'})
+register('keep_feed', keep_feed, {'allow-oom'})
+register('close_feed', close_feed, {'allow-oom'})
 register('heartbeat', for_each_key(heartbeat), {'allow-oom'})
 register('lease', for_each_key(lease), {'allow-oom'})

@@ -55,4 +55,5 @@ class Library:
         return await client.eval(f"{heading}{script}.callback(KEYS, ARGV)", count, *words)
 
 
-LIBRARY = Library(files("runebus.bus").joinpath("functions.lua").read_text())
+_FILES = ("feeds.lua", "functions.lua")
+LIBRARY = Library("".join(files("runebus.bus").joinpath(name).read_text() for name in _FILES))

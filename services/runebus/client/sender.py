@@ -43,6 +43,7 @@ class _Pending(msgspec.Struct, Generic[W], eq=False, gc=False):
     It keeps bytes and not the envelope: by the time of the outcome, each object kept is a cache miss to free.
     """
 
+    stream: str
     raw: bytes
     body: bytes
     waiter: W | None
@@ -60,8 +61,6 @@ class CommandSender(ABC, Generic[R, W]):
 
     def __init__(self, redis: Redis, partition: Partition) -> None:
         self.unanswered = 0
-        # Why records aren't coming, if whoever delivers them knows.
-        self.read_error: Exception | None = None
         # Since when the store has refused every write, by `time.monotonic`.
         self.failing_since: float | None = None
         self._redis = redis
@@ -80,7 +79,8 @@ class CommandSender(ABC, Generic[R, W]):
     def send(self, envelope: Envelope, raw: bytes, timeout: float, waiter: W) -> None:
         now = monotonic()
         address: str = f"{envelope.stream} {envelope.actor} {envelope.id}"
-        pending = _Pending(raw, _encode((envelope.command, envelope.expect)), waiter, now, timeout)
+        body = _encode((envelope.command, envelope.expect))
+        pending = _Pending(envelope.stream, raw, body, waiter, now, timeout)
         self._pending[address] = (
             (*self._pending[address], pending) if address in self._pending else (pending,)
         )
@@ -118,6 +118,10 @@ class CommandSender(ABC, Generic[R, W]):
         if entry and is_early:
             self._early.append((record, entry))
 
+    def streams(self) -> set[str]:
+        """Those whose records are awaited."""
+        return {waiting[0].stream for waiting in self._pending.values()}
+
     def resend(self) -> None:
         """For when records may have been missed."""
         for waiting in self._pending.values():
@@ -133,6 +137,14 @@ class CommandSender(ABC, Generic[R, W]):
     @abstractmethod
     def _settle(self, waiter: W, record: R | OutcomeUnknown) -> None:
         """Called once for each command. It must not raise."""
+
+    @abstractmethod
+    async def _listen_to(self, streams: set[str]) -> None:
+        """Called before each write. It sees to it that the records for these streams will be delivered."""
+
+    @abstractmethod
+    def _read_error(self) -> Exception | None:
+        """Why records aren't coming, if that is known."""
 
     def _wanted(self, among: Iterable[_Pending[W]]) -> list[_Pending[W]]:
         return [pending for pending in among if self._is_wanted(pending)]
@@ -166,6 +178,7 @@ class CommandSender(ABC, Generic[R, W]):
     async def _write_batch(self, redis: Redis) -> None:
         batch = self._outbox[:MAX_PUBLISH]
         try:
+            await self._listen_to({item.stream for item in self._wanted(batch)})
             # A write whose answer was lost may have landed. Its repeat is then answered as a retry.
             first = await publish(redis, self._partition, [item.raw for item in self._wanted(batch)])
         except RedisError as error:
@@ -202,7 +215,7 @@ class CommandSender(ABC, Generic[R, W]):
     def _resend_or_give_up(self, address: str, now: float) -> None:
         for pending in self._pending.pop(address):
             if not self._is_wanted(pending) or now >= pending.sent_at + pending.timeout:
-                cause = self._write_error or replica_shortage(self._redis) or self.read_error
+                cause = self._write_error or replica_shortage(self._redis) or self._read_error()
                 otherwise = pending.why_deferred or f"is a worker serving {self._partition}?"
                 self._give_up(address, pending, str(cause or otherwise))
                 continue
@@ -231,6 +244,7 @@ class BusSender(CommandSender[Record, asyncio.Future[Record]]):
         super().__init__(redis, partition)
         self.reply_token = secrets.token_hex(8)
         self._loop = asyncio.get_running_loop()
+        self._error: Exception | None = None
         self._tasks.append(asyncio.create_task(self._read()))
 
     def ask(self, envelope: Envelope, raw: bytes, timeout: float) -> asyncio.Future[Record]:
@@ -247,15 +261,21 @@ class BusSender(CommandSender[Record, asyncio.Future[Record]]):
         else:
             waiter.set_result(record)
 
+    async def _listen_to(self, streams: set[str]) -> None:
+        """Each envelope asks for its own reply."""
+
+    def _read_error(self) -> Exception | None:
+        return self._error
+
     def _is_wanted(self, pending: _Pending[asyncio.Future[Record]]) -> bool:
         return pending.waiter is not None and not pending.waiter.cancelled()
 
     async def _read(self) -> None:
         replies = partial(new_pages, self._redis, PartitionKeys(self._partition).reply(self.reply_token))
         async for page in follow(replies, errors=(RedisError,), on_error=self._note_read_error):
-            self.read_error = None
+            self._error = None
             for _, fields in page:
                 self.deliver(decode_record(fields[b"json"], _RECORD))
 
     def _note_read_error(self, error: Exception) -> None:
-        self.read_error = error
+        self._error = error

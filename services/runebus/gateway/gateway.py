@@ -83,7 +83,7 @@ async def open_gateway(
     loader, presence = StreamLoader(bus), Presence(bus.redis)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(following_the_store(bus.redis))
-        live_streams = LiveStreams(bus.redis, loader, settings.max_streams)
+        live_streams = LiveStreams(bus, loader, settings.max_streams)
         stack.push_async_callback(live_streams.close)
         submitter = Submitter(bus, deployment, live_streams, kinds, settings)
         stack.push_async_callback(submitter.close)

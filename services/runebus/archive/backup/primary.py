@@ -1,6 +1,7 @@
 """One primary's part in a backup: its keys, and which of them have changed since they were copied."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 
 from runebus.archive.backup.changes import Changes, plain_pool, watching_changes
@@ -10,6 +11,12 @@ from runebus_contracts.archive import HOLD, LOCATION, PREFIX
 
 # A restored store gets an archive of its own.
 _LEFT_OUT = {HOLD.encode(), LOCATION.encode()}
+# A gateway's feed ends with its connection.
+_FEEDS = re.compile(rb"rb:\{[a-z_]+\.\d+\}:feeds(:.+)?")
+
+
+def _worth_copying(keys: Iterable[bytes]) -> set[bytes]:
+    return {key for key in keys if key not in _LEFT_OUT and not _FEEDS.fullmatch(key)}
 
 
 class PrimaryBackup:
@@ -22,12 +29,12 @@ class PrimaryBackup:
         cursor = b"0"
         while True:
             ((cursor, keys),) = await self.copier.ask(("SCAN", cursor, "MATCH", f"{PREFIX}*", "COUNT", 500))
-            yield sorted(set(keys) - _LEFT_OUT)
+            yield sorted(_worth_copying(keys))
             if cursor == b"0":
                 return
 
     async def note_changes(self) -> None:
-        self.changed |= await self._changes.take() - _LEFT_OUT
+        self.changed |= _worth_copying(await self._changes.take())
 
     async def copy_changed(self) -> None:
         await self.copier.copy(sorted(self.changed))

@@ -74,7 +74,7 @@ class Commit:
     def __init__(self, keys: PartitionKeys, archive_keys: ArchiveKeys) -> None:
         self.keys = [keys.position, keys.commands, keys.log, keys.dead_letters, keys.streams, keys.alarms]
         # With a key that is never there, a cluster refuses the call whole while the slot moves key by key.
-        self.keys += [archive_keys.ended, absent_key(keys.log)]
+        self.keys += [archive_keys.ended, absent_key(keys.log), keys.feeds]
         self.rows: list[CommitRow] = []
         self.touched: dict[str, Touched] = {}
         self.dead_letters: list[NewDeadLetter] = []

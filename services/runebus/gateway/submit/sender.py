@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from redis.asyncio import Redis
+
 from runebus.client import OutcomeUnknown
 from runebus.client.sender import CommandSender
+from runebus.gateway.subscriptions.feed import Feed
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode, Outcome
+from runebus_contracts.ids import Partition
 from runebus_contracts.record import StoredRecord
 
 Answer: TypeAlias = Callable[[Outcome], None]
@@ -16,6 +20,16 @@ _FAILED = Refusal(Code.INTERNAL_ERROR, "the server failed on this command")
 
 
 class GatewaySender(CommandSender[StoredRecord, Answer]):
+    def __init__(self, redis: Redis, partition: Partition, feed: Feed) -> None:
+        super().__init__(redis, partition)
+        self._feed = feed
+
+    async def _listen_to(self, streams: set[str]) -> None:
+        await self._feed.follow(streams)
+
+    def _read_error(self) -> Exception | None:
+        return self._feed.error
+
     def _settle(self, waiter: Answer, record: StoredRecord | OutcomeUnknown) -> None:
         if isinstance(record, OutcomeUnknown):
             waiter(Outcome(record.id, record.stream, error=_UNKNOWN, retry_after=1.0))

@@ -45,7 +45,7 @@ class _UnknownCommand(Denied):
 
 
 class Submitter:
-    """Outcomes come from the logs, which the gateway reads anyway, so its commands ask for no reply."""
+    """Outcomes come from the feeds, which the gateway reads anyway, so its commands ask for no reply."""
 
     def __init__(
         self,
@@ -146,7 +146,6 @@ class Submitter:
         partition = stream.rpartition(".")[0]
         if (backlog := self._backlogs.get(partition)) is None:
             follower = await self._live_streams.follower_of(stream)
-            await follower.start()
             backlog = self._backlogs.setdefault(
                 partition, Backlog(self._bus, stream, follower.sender, self._settings)
             )

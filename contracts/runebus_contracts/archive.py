@@ -13,6 +13,8 @@ TABLES_BRANCH = "rb:archive:tables"
 HOLD = "rb:archive:hold"
 # Exists from the first write of a restore to its last.
 RESTORING = "rb:restoring"
+# Added to the time in `ended` of a stream that only rests. It is later than any archiver takes to be due.
+RESTING = 10**15
 
 
 class ArchiveKeys:
@@ -25,9 +27,10 @@ class ArchiveKeys:
         self.progress = self._prefix + "archive"
         # A stream with an entry for each file of the log, under the id of that file's last entry.
         self.segments = self._prefix + "segments"
-        # A sorted set of the streams that have ended and are still in Redis, by their last command's time.
+        # A sorted set of the streams in Redis that have ended or may rest, by their last command's time.
         self.ended = self._prefix + "ended"
-        # A hash from each archived stream's token to its place in the archive.
+        # A hash from each archived stream's token to its place in the archive. One that may rest again
+        # keeps its entry when it is brought back.
         self.tombstones = self._prefix + "tombstones"
         # A hash from the fingerprint of each pack and uncommitted file that this store wrote to its state.
         self.written = self._prefix + "written"

@@ -19,6 +19,8 @@ UPGRADES = _ACCOUNTS + "upgrades"
 CHANGES = _ACCOUNTS + "changes"
 # The prefix of the counters of login attempts, which expire by themselves.
 ATTEMPTS = "rb:attempts"
+# The prefix of an account's fields that are logins. A key of their own would double what a guest takes.
+LOGIN = "login:"
 
 
 def account(actor: str) -> str:
@@ -31,4 +33,5 @@ def listener(name: str, partition: int) -> str:
 
 
 def logins(actor: str) -> str:
+    """The logins that 0.1.0 began. They move into the account when it next logs in or refreshes one."""
     return f"{_ACCOUNTS}logins:{actor}"

@@ -15,6 +15,7 @@ from tests.support.wire import ANN, BOB, add
 GAMES = {"tally": tally.GAME}
 PARTITION = Partition("match", 0)
 AT_ONCE = ArchiveSettings(retain_seconds=0, sweep_seconds=0)
+IDLE_AT_ONCE = ArchiveSettings(retain_seconds=0, idle_seconds=0, sweep_seconds=0)
 TOMBSTONES = "rb:{match.0}:tombstones"
 
 
@@ -30,8 +31,8 @@ async def finished_matches(client, count):
     return await asyncio.gather(*(finished_match(client) for _ in range(count)))
 
 
-async def sweep_all(bus, settings=AT_ONCE, partition=PARTITION):
-    while await sweep(bus, partition, settings):
+async def sweep_all(bus, settings=AT_ONCE, partition=PARTITION, decider=None):
+    while await sweep(bus, partition, settings, decider):
         pass
 
 

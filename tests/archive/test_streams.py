@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from runebus.archive.archiver.service import sweep
 from runebus.archive.archiver.settings import ArchiveSettings
 from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import CommitConflict
@@ -13,6 +14,7 @@ from runebus.bus.worker.worker import Worker
 from runebus.matches.listing import newest_matches
 from runebus_domain.kernel.match_decider import MatchDecider
 from tests.archive.archives import (
+    AT_ONCE,
     GAMES,
     PARTITION,
     TOMBSTONES,
@@ -132,7 +134,8 @@ async def test_retries_that_race_the_archiver_all_get_their_first_outcomes(bus, 
 
     retrying = asyncio.gather(*map(retry, matches))
     while swept < 60:
-        await sweep_all(bus)
+        # Not `sweep_all`: on a busy machine, the retries would give it more to copy for ever.
+        await sweep(bus, PARTITION, AT_ONCE)
         await asyncio.sleep(0.005)
         swept += 1
     await retrying

@@ -9,10 +9,17 @@ import msgspec
 import pytest
 from redis.asyncio import Redis
 
+from runebus.archive.status import archive_status
+from runebus.bus.job import Bus
+from runebus.bus.partitions import partitions_of
+from runebus.bus.settings import BusSettings
 from runebus.client import BusClient, Refused
 from runebus.client.gateway import GatewayClient
+from runebus.host.deployment import find_deployment
+from runebus.store.connection import connect
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
+from tests.archive.archives import IDLE_AT_ONCE, sweep_all
 from tests.compatibility.answers import losses, read_answers
 from tests.compatibility.command_line import ask, cli
 from tests.compatibility.driving import PASSWORD, STORES, accepted, event_in, every_service, order
@@ -89,9 +96,25 @@ def test_saved_receipts_and_an_exported_match_need_no_store(release):
     assert list(losses(read_answers(release)["replay", steps[0]["stream"]], steps)) == []
 
 
+async def archive_the_idle(url):
+    """Returns the kinds of which some streams went."""
+    async with connect(url) as redis:
+        for decider in find_deployment().deciders:
+            for partition in await partitions_of(redis, decider.kind) if decider.lifetime.may_rest else ():
+                await sweep_all(Bus(url, redis, BusSettings()), IDLE_AT_ONCE, partition, decider)
+        found = await archive_status(redis)
+    return {each.partition.partition(".")[0] for each in found.partitions if each.streams_archived}
+
+
 @pytest.mark.usefixtures("archive")
-def test_its_players_log_in_and_play_on(release, url):
+@pytest.mark.parametrize("after_a_rest", [False, True])
+def test_its_players_log_in_and_play_on(release, url, after_a_rest):
     facts = json.loads((release / "facts.json").read_text())
+    if after_a_rest:
+        assert asyncio.run(archive_the_idle(url)) >= {"wallet", "album", "profile"}
+        answers = read_answers(release)
+        personal = {words: answers[words] for words in answers if words[0] in ("ledger", "album", "profile")}
+        assert lost_answers(personal, "--redis", url) == ""
 
     async def carry_on(gateway):
         async with BusClient(url, timeout=60) as client, Redis.from_url(url) as redis:

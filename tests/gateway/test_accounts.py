@@ -1,6 +1,7 @@
 import asyncio
 import json
 import time
+from hashlib import sha256
 
 import jwt
 import pytest
@@ -9,6 +10,7 @@ from runebus.errors import RunebusError
 from runebus.gateway.accounts.logins import MAX_LOGINS
 from runebus.gateway.denial import Denied
 from runebus.gateway.settings import GatewaySettings
+from runebus_contracts import gateway_keys as keys
 from runebus_contracts.gateway import Closing
 from tests.support.gateway import bearer, code, gateway_on, http_client, talking
 from tests.support.processes import runebus
@@ -138,7 +140,8 @@ async def test_logging_out_closes_that_logins_sockets_on_every_gateway(url, redi
 async def test_an_account_keeps_only_its_latest_logins(gateway, redis, ann):
     for _ in range(MAX_LOGINS + 2):
         newest = await gateway.logins.begin(ann.account)
-    assert await redis.hlen(f"rb:{{accounts}}:logins:{ann.account.actor}") == MAX_LOGINS
+    fields = await redis.hkeys(f"rb:{{accounts}}:player:{ann.account.actor}")
+    assert sum(field.startswith(b"login:") for field in fields) == MAX_LOGINS
     await gateway.logins.refresh(newest.refresh_token)
 
 
@@ -216,3 +219,25 @@ async def test_an_operator_manages_and_erases_a_player_and_the_books_stay_whole(
     assert not any(trace in stored for trace in ("'grace'", "argon2", "crm-77"))
     replay, _ = await asyncio.gather(cli("replay", stream), cli("audit"))
     assert f"{actor} resigns" in replay.stdout
+
+
+@pytest.mark.parametrize("is_refreshed", [False, True])
+@pytest.mark.parametrize("ends_only_it", [False, True])
+async def test_a_login_of_the_first_release_works_until_it_is_ended(
+    gateway, redis, ann, is_refreshed, ends_only_it
+):
+    actor, login, _ = ann.refresh_token.split("~")
+    await redis.hdel(keys.account(actor), keys.LOGIN + login)
+    await redis.hset(keys.logins(actor), login, f"{2**33} {sha256(ann.refresh_token.encode()).hexdigest()}")
+    logins = gateway.logins
+    assert (await logins.viewer(actor, login, 0)).actor == actor
+    with pytest.raises(Denied):
+        await logins.refresh(f"{actor}~{login}~{'x' * 43}")
+    if is_refreshed:
+        await logins.refresh(ann.refresh_token)
+        assert await redis.keys(f"*{actor}") == [keys.account(actor).encode()]
+        assert await redis.object("encoding", keys.account(actor)) == b"listpack"
+
+    await logins.directory.end_logins(actor, *[login] * ends_only_it)
+    with pytest.raises(Denied):
+        await logins.refresh(ann.refresh_token)

@@ -21,7 +21,7 @@ class AggregateDecider(Generic[S]):
     """`stored` turns a state that JSON can't carry, such as one with persistent maps, into one that it can.
 
     It is a struct type, a function to that struct, and a function back. With an `alarm`, list `Wake` among
-    the commands. `Lifetime` explains `has_ended` and `outcome_seconds`.
+    the commands. `Lifetime` explains `has_ended`, `may_rest` and `outcome_seconds`.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class AggregateDecider(Generic[S]):
         evolve: Callable[[S, Any], S],
         alarm: Callable[[S], int | None] | None = None,
         has_ended: Callable[[S], bool] | None = None,
+        may_rest: Callable[[S], bool] | None = None,
         outcome_seconds: int | None = None,
         rules: int = 1,
         stored: tuple[type[Any], Callable[[S], Any], Callable[[Any], S]] | None = None,
@@ -44,7 +45,11 @@ class AggregateDecider(Generic[S]):
         self.commands = {type_name(command): command for command in commands}
         self.events = tuple(events)
         self.has_alarms = alarm is not None
-        self.lifetime = Lifetime(has_ended=has_ended, outcome_seconds=outcome_seconds)
+        self.lifetime = Lifetime[S](
+            has_ended=has_ended,
+            may_rest=may_rest and (lambda state: self.alarm(state) is None and may_rest(state)),
+            outcome_seconds=outcome_seconds,
+        )
         self._decide = decide
         self._evolve = evolve
         self._alarm = alarm

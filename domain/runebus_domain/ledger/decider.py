@@ -49,4 +49,5 @@ WALLET = OwnedDecider(
     events=ledger.EVENTS,
     decide=decide,
     evolve=evolve,
+    may_rest=lambda wallet: not wallet.holds,
 )

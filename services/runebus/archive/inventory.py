@@ -36,7 +36,7 @@ async def needed_files(redis: Redis) -> list[str]:
             names.add(segment_name(partition, last.decode(), fields[b"mark"].decode()))
         client: Any = redis
         async for _, stored in client.hscan_iter(keys.tombstones, count=1_000):
-            names.add(pack_name(partition, Tombstone.parse(stored).pack))
+            names.update(pack_name(partition, pack) for pack in Tombstone.parse(stored).packs)
     return sorted(names)
 
 

@@ -76,6 +76,6 @@ async def note_older_packs(redis: Redis, partition: Partition) -> None:
     if await redis.hexists(keys.progress, "noted"):
         return
     tombstones = client.hscan_iter(keys.tombstones, count=1_000)
-    for mark in {Tombstone.parse(stored).pack async for _, stored in tombstones}:
+    for mark in {pack async for _, stored in tombstones for pack in Tombstone.parse(stored).packs}:
         await call(redis, partition, "written", [keys.written], mark, COMMITTED)
     await call(redis, partition, "note", [], "noted", 1)

@@ -9,7 +9,7 @@ from runebus.archive.archiver.groups import group_warnings
 from runebus.archive.archiver.logs import reader_positions
 from runebus.archive.inventory import every_partition
 from runebus.archive.storage.location import location_of
-from runebus_contracts.archive import ArchiveKeys
+from runebus_contracts.archive import RESTING, ArchiveKeys
 from runebus_contracts.keys import PartitionKeys
 
 
@@ -22,7 +22,10 @@ class Overtaken(Struct, frozen=True):
 
 
 class PartitionStatus(Struct, frozen=True):
-    """The log is in the archive up to the entry `copied`, and in Redis from `floor`."""
+    """The log is in the archive up to the entry `copied`, and in Redis from `floor`.
+
+    `streams_resting` go when they have been idle for long enough, and `returns` counts those that came back.
+    """
 
     partition: str
     log_entries: int
@@ -33,6 +36,8 @@ class PartitionStatus(Struct, frozen=True):
     streams_archived: int
     readers: dict[str, str]
     overtaken: list[Overtaken]
+    streams_resting: int
+    returns: int
 
 
 class ArchiveStatus(Struct, frozen=True):
@@ -47,10 +52,14 @@ async def archive_status(redis: Redis) -> ArchiveStatus:
         keys = ArchiveKeys(partition)
         pipeline: Any = redis.pipeline(transaction=False)
         pipeline.xlen(PartitionKeys(partition).log).xlen(keys.segments)
-        pipeline.zcard(keys.ended).hlen(keys.tombstones).hgetall(keys.overtaken).hgetall(keys.progress)
+        pipeline.zcount(keys.ended, "-inf", f"({RESTING}").zcount(keys.ended, RESTING, "+inf")
+        pipeline.hlen(keys.tombstones).hgetall(keys.overtaken).hgetall(keys.progress)
         answers: list[Any] = await pipeline.execute()
-        entries, files, waiting, archived = answers[:4]
-        groups, progress = map(_texts, answers[4:])
+        entries, files, waiting, resting, archived = answers[:5]
+        groups, progress = map(_texts, answers[5:])
+        # A stream that is back from a rest has kept its tombstone.
+        returns = int(progress.get("returns", 0))
+        archived -= returns - int(progress.get("retired_again", 0))
         if write_error := progress.get("trouble"):
             warnings.append(f"history stays in Redis: {write_error}")
         overtaken = [Overtaken(group, *missed.split()) for group, missed in sorted(groups.items())]
@@ -65,7 +74,18 @@ async def archive_status(redis: Redis) -> ArchiveStatus:
             marks = progress.get("copied"), progress.get("floor")
             readers = await reader_positions(redis, partition)
             partitions.append(
-                PartitionStatus(str(partition), entries, files, *marks, waiting, archived, readers, overtaken)
+                PartitionStatus(
+                    str(partition),
+                    entries,
+                    files,
+                    *marks,
+                    waiting,
+                    archived,
+                    readers,
+                    overtaken,
+                    resting,
+                    returns,
+                )
             )
     location = await location_of(redis)
     return ArchiveStatus(location.url if location else None, partitions, list(dict.fromkeys(warnings)))

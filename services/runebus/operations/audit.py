@@ -16,6 +16,7 @@ from runebus.bus.clock import partition_time
 from runebus.bus.content.sources import RecordedSources, until_loaded
 from runebus.bus.content.store import ContentStore
 from runebus.bus.partitions import partitions_of
+from runebus.bus.streams.archived import Tombstone, read_archived, tombstone_place
 from runebus.bus.streams.folding import Fold, Step
 from runebus.bus.streams.log import read_log
 from runebus.bus.streams.reading import DamagedStream, read_entries, stream_version
@@ -150,11 +151,10 @@ class _PartitionAudit:
 
     async def check_stream(self, stream: str) -> None:
         self._report.streams += 1
-        stored: Any = await self._redis.mget(self._keys.snapshot(stream))
-        snapshot = read_snapshot(self._decider, stored[0] or b"")
         fold, trail = Fold(self._decider, stream, self._decider.initial), _Trail()
         self._trails[stream] = None
         try:
+            snapshot = read_snapshot(self._decider, await self._snapshot(stream))
             async for entry in read_entries(self._redis, stream):
                 before = fold.state
                 step = fold.take(entry, any_rules=True)
@@ -172,6 +172,18 @@ class _PartitionAudit:
             self._trails[stream] = trail
             if snapshot and snapshot.version > trail.length:
                 self._report.differs(stream, f"its snapshot is of version {snapshot.version}, which it lacks")
+
+    async def _snapshot(self, stream: str) -> bytes:
+        """A stream that rests takes its snapshot to the archive, and back."""
+        client: Any = self._redis
+        (stored,) = await client.mget(self._keys.snapshot(stream))
+        if (
+            not stored
+            and self._decider.lifetime.may_rest
+            and (tombstone := await client.hget(*tombstone_place(stream)))
+        ):
+            stored = (await read_archived(client, stream, Tombstone.parse(tombstone))).snapshot
+        return stored or b""
 
     async def _redecide(self, before: Any, step: Step[Any]) -> None:
         record, stored = step.record, step.change

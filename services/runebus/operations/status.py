@@ -131,7 +131,7 @@ async def _deferred(redis: Any, assignment: Assignment) -> list[Stuck]:
     )
     # A worker's are named by their address, and an observer's by its handler and the record's cause.
     streams = {found[0] for name in names if (found := re.search(STREAM, name.decode()))}
-    cause = f"it waits for a process whose {assignment.job} has the rules for it"
+    cause = f"it waits for a process whose {assignment.job} has the rules for it, or for the archive"
     return [Stuck(stream, cause, assignment.service) for stream in sorted(streams)]
 
 

@@ -18,6 +18,7 @@ def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
         events=gacha.EVENTS,
         decide=partial(decide, stockroom),
         evolve=evolve,
+        may_rest=lambda album: not album.orders,
         stored=(Album, to_stored, from_stored),
     )
 

@@ -73,6 +73,7 @@ def profile_decider(games: Games, *, has_albums: bool = True) -> OwnedDecider[Pr
         decide=partial(decide, games, has_albums),
         evolve=evolve,
         alarm=alarm,
+        may_rest=lambda profile: not (profile.open or profile.playing or profile.party),
     )
 
 

@@ -57,7 +57,9 @@ local function retire(keys, args)
     if tonumber(redis.call('ZSCORE', keys[3], name)) == tonumber(args[arg + 1])
       and redis.pcall('XLEN', keys[key]) == tonumber(args[arg + 2])
       and redis.pcall('HLEN', keys[key + 1]) == tonumber(args[arg + 3]) then
-      redis.call('HSET', keys[4], name:match('[^.]*$'), args[arg + 4])
+      if redis.call('HSET', keys[4], name:match('[^.]*$'), args[arg + 4]) == 0 then
+        redis.call('HINCRBY', keys[1], 'retired_again', 1)
+      end
       redis.call('UNLINK', keys[key], keys[key + 1], keys[key + 2], keys[key + 3])
       redis.call('ZREM', keys[3], name)
       retired = retired + 1
@@ -65,6 +67,11 @@ local function retire(keys, args)
   end
   if retired > 0 then redis.call('HSET', keys[2], args[2], 'committed') end
   return retired
+end
+
+-- KEYS: ended, stream. ARGV: its name, the version at which it may rest, and its time in `ended`.
+local function rests(keys, args)
+  if redis.pcall('XLEN', keys[3]) == tonumber(args[2]) then redis.call('ZADD', keys[2], 'NX', args[3], args[1]) end
 end
 
 -- SUFFIX is set by bus/functions.py.
@@ -77,3 +84,4 @@ register('written', written)
 register('copied', copied)
 register('trim', trim)
 register('retire', retire)
+register('rests', rests)

@@ -10,6 +10,7 @@ class ArchiveSettings:
     """docs/operators/archive.md explains each."""
 
     retain_seconds: float = 600
+    idle_seconds: float = 3 * 24 * 60 * 60
     group_lag_seconds: float | None = None
     sweep_seconds: float = 5
 

@@ -114,7 +114,8 @@ class Copier:
                 segment_name(partition, last.decode(), mark.decode()) for last, _, mark in copy.items
             )
         else:
-            self.files.update(pack_name(partition, Tombstone.parse(each).pack) for each in copy.items[1::2])
+            packs = {pack for each in copy.items[1::2] for pack in Tombstone.parse(each).packs}
+            self.files.update(pack_name(partition, pack) for pack in packs)
 
 
 def _read_command(copy: Copy, place: bytes | None) -> Sequence[Any]:

@@ -32,30 +32,45 @@ class Segment(Struct, frozen=True):
     entries: list[Entry]
 
 
-class ArchivedStream(Struct, frozen=True):
-    """All that Redis held of an aggregate. Many lie end to end in one pack, each with a seal of its own."""
+class ArchivedStream(Struct, frozen=True, omit_defaults=True):
+    """What Redis held of an aggregate, or a piece of that. Many lie end to end in one pack, each sealed."""
 
     stream: str
     entries: list[Entry]
     outcomes: dict[bytes, bytes]
+    snapshot: bytes = b""
 
 
-class Tombstone(NamedTuple):
-    """What Redis keeps of an archived stream: its last version, and where in which pack it lies."""
+class Piece(NamedTuple):
+    """Where a stream's records lie, from the end of the piece before up to `version`."""
 
     version: int
     pack: str
     offset: int
     size: int
 
+
+class Tombstone(NamedTuple):
+    """What Redis keeps of an archived stream. One that has come back and gone again may be in pieces."""
+
+    pieces: tuple[Piece, ...]
+
+    @property
+    def version(self) -> int:
+        return self.pieces[-1].version
+
+    @property
+    def packs(self) -> set[str]:
+        return {piece.pack for piece in self.pieces}
+
     def __str__(self) -> str:
-        return " ".join(map(str, self))
+        return ",".join(" ".join(map(str, piece)) for piece in self.pieces)
 
     @classmethod
     def parse(cls, stored: bytes) -> Self:
         try:
-            version, pack, offset, size = stored.decode().split(" ")
-            return cls(int(version), pack, int(offset), int(size))
+            words = [piece.split(" ") for piece in stored.decode().split(",")]
+            return cls(tuple(Piece(int(last), pack, int(at), int(size)) for last, pack, at, size in words))
         except ValueError:
             raise UnreadableFile(f"the tombstone {stored[:100]!r} is damaged") from None
 
@@ -100,12 +115,25 @@ async def read_segment(redis: Redis, name: str) -> Segment:
 
 
 async def read_archived(redis: Redis, stream: str, tombstone: Tombstone) -> ArchivedStream:
-    """Reads only the stream's own bytes of its pack."""
-    storage, name = await archive_of(redis), pack_name(partition_of(stream), tombstone.pack)
-    data = BytesIO(await _read(storage, name, tombstone.offset, tombstone.offset + tombstone.size))
+    pieces = await read_pieces(redis, stream, tombstone)
+    entries = [entry for piece in pieces for entry in piece.entries]
+    outcomes = {sender: outcome for piece in pieces for sender, outcome in piece.outcomes.items()}
+    return ArchivedStream(stream, entries, outcomes, pieces[-1].snapshot)
+
+
+async def read_pieces(redis: Redis, stream: str, tombstone: Tombstone) -> list[ArchivedStream]:
+    storage, pieces = await archive_of(redis), tombstone.pieces
+    starts = (0, *(piece.version for piece in pieces))
+    return await asyncio.gather(*map(partial(_read_piece, storage, stream), starts, pieces))
+
+
+async def _read_piece(storage: Storage, stream: str, after: int, piece: Piece) -> ArchivedStream:
+    """Reads only the piece's own bytes of its pack."""
+    name = pack_name(partition_of(stream), piece.pack)
+    data = BytesIO(await _read(storage, name, piece.offset, piece.offset + piece.size))
     unseal = partial(read_seal, data, storage.path(name), STREAM, ArchivedStream)
-    found = await asyncio.to_thread(unseal) if tombstone.size > LARGE_BYTES else unseal()
-    if found.stream != stream or len(found.entries) != tombstone.version:
+    found = await asyncio.to_thread(unseal) if piece.size > LARGE_BYTES else unseal()
+    if found.stream != stream or after + len(found.entries) != piece.version:
         raise UnreadableFile(f"{storage.path(name)} is damaged: it has {found.stream} in this one's place")
     return found
 

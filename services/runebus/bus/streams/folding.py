@@ -72,13 +72,18 @@ class Fold(Generic[S]):
         """Takes what the store has, more quickly than step by step. Returns the last step, if any."""
         step = None
         async for page in read_pages(redis, self._stream, self.version, until):
-            if len(page) > 3:
-                # Only a stream's first record tells which game's events follow.
-                self.take(page[0])
-                self._take_many(page[1:-1])
-                page = page[-1:]
-            for entry in page:
-                step = self.take(entry)
+            step = self.take_page(page) or step
+        return step
+
+    def take_page(self, page: list[Entry]) -> Step[S] | None:
+        step = None
+        if len(page) > 3:
+            # Only a stream's first record tells which game's events follow.
+            self.take(page[0])
+            self._take_many(page[1:-1])
+            page = page[-1:]
+        for entry in page:
+            step = self.take(entry)
         return step
 
     def _take_many(self, entries: list[Entry]) -> None:

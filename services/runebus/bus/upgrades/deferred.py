@@ -1,6 +1,7 @@
 """Keeps the commands or records that no running process can handle yet, so that they hold up nothing else."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -27,20 +28,28 @@ class Deferred:
         # Those that were deferred since the consumer began.
         self._added: set[str] = set()
         self._next_look = 0.0
+        self._next_retry = math.inf
 
     def reset(self) -> None:
         self._is_retried = False
         self._added.clear()
+        self._next_retry = math.inf
+
+    def retry_in(self, seconds: float) -> None:
+        """For what waits on something that this same process may find again."""
+        self._next_retry = min(self._next_retry, time.monotonic() + seconds)
 
     async def add(self, items: Mapping[str, bytes], cause: object) -> None:
         """Call it before the cursor passes them."""
         await self._redis.hset(self._key, mapping=items)
         if not self._added:
-            log.warning("deferred until a process has the rules for it", key=self._key, cause=str(cause))
+            log.warning("deferred until it can be handled", key=self._key, cause=str(cause))
         self._added.update(items)
 
     async def retry_once(self, retry: Callable[[dict[str, bytes]], Awaitable[None]]) -> None:
         """Gives `retry` all that is deferred, unless that has been done since the last reset."""
+        if time.monotonic() >= self._next_retry:
+            self.reset()
         if self._is_retried:
             return
         async with self._retrying:

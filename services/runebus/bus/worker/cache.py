@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -11,9 +12,10 @@ from redis.asyncio import Redis
 from runebus.bus.budget import GUARD
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.functions import LIBRARY, Library
-from runebus.bus.streams.archived import Tombstone, tombstone_place
+from runebus.bus.streams.archived import Tombstone
 from runebus.bus.streams.folding import Fold
 from runebus.bus.streams.reading import DamagedStream, open_archived
+from runebus.bus.worker.unarchiving import unarchive
 from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
@@ -21,9 +23,6 @@ from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.decider import Decider
 
 S = TypeVar("S")
-
-# The longest that an archive which doesn't answer may hold up a batch.
-UNARCHIVE_SECONDS = 3
 
 
 class LoadedAggregate(Struct, Generic[S], frozen=True, gc=False):
@@ -100,7 +99,8 @@ class AggregateCache(Generic[S]):
             return found
         headers = await self._read_headers(missing)
         if archived := {stream: tombstone for stream, (_, _, tombstone) in headers.items() if tombstone}:
-            failures = await asyncio.gather(*map(self._unarchive, archived, archived.values()))
+            bring_back = partial(unarchive, self._redis, self._keys, self._decider.lifetime)
+            failures = await asyncio.gather(*map(bring_back, archived, archived.values()))
             found |= {stream: damage for stream, damage in zip(archived, failures, strict=True) if damage}
             headers |= await self._read_headers(list(archived))
         for stream, (length, snapshot, tombstone) in headers.items():
@@ -120,9 +120,21 @@ class AggregateCache(Generic[S]):
     async def read(self, stream: str) -> LoadedAggregate[S]:
         """For readers: an archived stream stays where it is."""
         length, snapshot, tombstone = (await self._read_headers([stream]))[stream]
-        return await self._restore(
-            stream, Tombstone.parse(tombstone).version if tombstone else length, snapshot
-        )
+        if not tombstone:
+            return await self._restore(stream, length, snapshot)
+        archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
+        start = self._start(stream, len(archived.entries), archived.snapshot)
+        fold = Fold(self._decider, stream, start.state, start.version)
+        fold.take_page(archived.entries[start.version :])
+        return LoadedAggregate(fold.state, fold.version, start.snapshot_version)
+
+    async def drop_archived(self, streams: Sequence[str]) -> bool:
+        """Forget those of `streams` that have gone to the archive, and say if any has."""
+        headers = await self._read_headers(streams)
+        archived = [stream for stream, (_, _, tombstone) in headers.items() if tombstone]
+        for stream in archived:
+            self._cache.pop(stream, None)
+        return bool(archived)
 
     async def _read_headers(self, streams: Sequence[str]) -> dict[str, Any]:
         keys = self._keys
@@ -132,29 +144,14 @@ class AggregateCache(Generic[S]):
         )
         return dict(zip(streams, headers, strict=True))
 
-    async def _unarchive(self, stream: str, tombstone: bytes) -> DamagedStream | None:
-        try:
-            async with asyncio.timeout(UNARCHIVE_SECONDS):
-                archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
-        except DamagedStream as damage:
-            return damage
-        except (RunebusError, TimeoutError) as error:
-            return DamagedStream(stream, 1, str(error) or "the archive doesn't answer")
-        keys, (tombstones, token) = self._keys, tombstone_place(stream)
-        names = [tombstones, self._archive_keys.ended, keys.commands, keys.stream(stream), keys.seen(stream)]
-        records = [fields[b"json"] for _, fields in archived.entries]
-        outcomes = [word for pair in archived.outcomes.items() for word in pair]
-        await self._library.call(
-            self._redis, "unarchive", names, stream, token, tombstone, len(records), *records, *outcomes
-        )
-        return None
+    def _start(self, stream: str, length: int, snapshot: bytes) -> LoadedAggregate[S]:
+        start = read_snapshot(self._decider, snapshot, stream) if snapshot else None
+        return start if start and 0 < start.version <= length else LoadedAggregate(self._decider.initial)
 
     async def _restore(self, stream: str, length: int, snapshot: bytes) -> LoadedAggregate[S]:
         if length < 0:
             raise DamagedStream(stream, 1, "one of its keys holds another type")
-        start = read_snapshot(self._decider, snapshot, stream) if snapshot else None
-        if start is None or not 0 < start.version <= length:
-            start = LoadedAggregate(self._decider.initial)
+        start = self._start(stream, length, snapshot)
         fold = Fold(self._decider, stream, start.state, start.version)
         if fold.version < length:
             await fold.catch_up(self._redis)

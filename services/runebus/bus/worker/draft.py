@@ -14,8 +14,9 @@ from runebus.bus.worker.cache import LoadedAggregate, write_snapshot
 from runebus.bus.worker.commit import NEVER, Commit, CommitRow, NewDeadLetter, Touched
 from runebus.bus.worker.deferring import NOT_UNDERSTOOD, Deferring, as_deferred
 from runebus.bus.worker.intake import Incoming
+from runebus.bus.worker.unarchiving import ArchiveAway
 from runebus_contracts import clock
-from runebus_contracts.archive import ArchiveKeys
+from runebus_contracts.archive import RESTING, ArchiveKeys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.keys import PartitionKeys
@@ -30,6 +31,7 @@ S = TypeVar("S")
 _encode = msgspec.json.Encoder().encode
 _REFUSAL = msgspec.json.Decoder(Refusal)
 _NO_EVENTS = msgspec.Raw(b"[]")
+_NEWER = "a worker that has the rules for it"
 
 
 class Draft(Generic[S]):
@@ -44,9 +46,10 @@ class Draft(Generic[S]):
         first_outcomes: Mapping[tuple[str, str], str],
         deferring: Deferring | None = None,
     ) -> None:
-        # The commands that wait for a newer process, by address, and why the last of them does.
+        # The commands that wait for a newer process or the archive, by address, and why the last does.
         self.deferred: dict[str, bytes] = {}
         self.why_deferred = ""
+        self.awaits_archive = False
         self._deferring = deferring
         # Only matches have this.
         self._check_rules = getattr(decider, "check_rules", None)
@@ -98,7 +101,7 @@ class Draft(Generic[S]):
             and self._deferring is not None
             and self._deferring.defers_refusal(aggregate.state, envelope.command, outcome)
         ):
-            self._defer(incoming, outcome.message)
+            self._defer(incoming, _NEWER, outcome.message)
             return
 
         touched = self._touch(stream, aggregate.version, incoming.at)
@@ -152,13 +155,18 @@ class Draft(Generic[S]):
     def _fail(self, incoming: Incoming, fault: Exception) -> None:
         if isinstance(fault, RulesNotInstalled) and self._deferring and self._deferring.defers_fault(fault):
             # The name of an unknown event could be a secret.
-            self._defer(incoming, "the stream has an unknown event" if fault.may_be_damage else str(fault))
+            cause = "the stream has an unknown event" if fault.may_be_damage else str(fault)
+            self._defer(incoming, _NEWER, cause)
+        elif isinstance(fault, ArchiveAway) and self._lifetime.may_rest is not None:
+            # It may be a saga's step, such as a payout, which nobody else would send again.
+            self._defer(incoming, "the archive", "its stream can't be read from there yet")
+            self.why_deferred, self.awaits_archive = str(fault), True
         else:
             self.dead_letter(incoming, fault)
 
-    def _defer(self, incoming: Incoming, cause: str) -> None:
+    def _defer(self, incoming: Incoming, awaited: str, cause: str) -> None:
         envelope, self.why_deferred = incoming.envelope, cause
-        message = f"the command waits for a worker that has the rules for it: {cause}"
+        message = f"the command waits for {awaited}: {cause}"
         self._answer_for_now(incoming, Refusal(Code.DEFERRED, message))
         address = f"{envelope.stream} {envelope.actor} {envelope.id}"
         self.deferred[address] = as_deferred(incoming.entry, _encode(envelope))
@@ -170,6 +178,9 @@ class Draft(Generic[S]):
         # It may yet be the retry of a command that once went through.
         row.seen_key = self.commit.declare(self._keys.seen(envelope.stream))
         row.sender = f"{envelope.actor} {envelope.id}"
+        if self._lifetime.may_rest is not None and (version := self._version(envelope.stream)):
+            # That outcome would be missed if the stream had been archived since it was cached.
+            self._touch(envelope.stream, version, incoming.at).loaded = True
 
     def _decide(
         self, before: LoadedAggregate[S], envelope: Envelope, context: Context
@@ -193,13 +204,16 @@ class Draft(Generic[S]):
         return NEVER if alarm is None else str(alarm)
 
     def _ended(self, before: LoadedAggregate[S], outcome: Accepted[S] | Refusal, at: int) -> str:
-        """As `Touched` takes it."""
-        if (has_ended := self._lifetime.has_ended) is None:
+        """As `Touched` takes it. The commit checks that a stream which has one hasn't been archived."""
+        has_ended, may_rest = self._lifetime.has_ended, self._lifetime.may_rest
+        if type(outcome) is Refusal and not before.version:
             return ""
-        had_ended = before.version > 0 and has_ended(before.state)
-        if had_ended if type(outcome) is Refusal else has_ended(outcome.state):
+        state = before.state if type(outcome) is Refusal else outcome.state
+        if has_ended is not None and has_ended(state):
             return str(at)
-        return NEVER if had_ended else ""
+        if may_rest is not None:
+            return str(RESTING + at) if may_rest(state) else NEVER
+        return NEVER if has_ended is not None and before.version and has_ended(before.state) else ""
 
     def _version(self, stream: str) -> int:
         return self.aggregates[stream].version if stream in self.aggregates else 0

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from runebus.bus.budget import GUARD
 from runebus.bus.content.sources import NotLoaded, StoreSources, until_loaded
 from runebus.bus.content.store import ContentStore
-from runebus.bus.cursor import Cursor
+from runebus.bus.cursor import CommitConflict, Cursor
 from runebus.bus.job import Bus, Job
 from runebus.bus.upgrades.deferred import Deferred
 from runebus.bus.upgrades.releases import LeftToNewer
@@ -36,6 +36,8 @@ ALARMS_PER_TICK = 2_000
 CLOCK_CHECK_SECONDS = 1.0
 # After a call that was over budget, the rest of the process gets this long, to renew its leases.
 AFTER_OVERRUN_SECONDS = 0.002
+# How long a command waits before an archive that didn't answer is tried again.
+ARCHIVE_RETRY_SECONDS = 10
 
 
 class _PendingCommit(NamedTuple, Generic[S]):
@@ -125,14 +127,17 @@ class Worker(Generic[S]):
                 await asyncio.sleep(AFTER_OVERRUN_SECONDS)
         if draft.deferred:
             await self._deferred.add(draft.deferred, draft.why_deferred)
+        if draft.awaits_archive:
+            self._deferred.retry_in(ARCHIVE_RETRY_SECONDS)
         draft.add_snapshots(self._bus.settings.snapshot_every)
         draft.commit.mark_loaded(uncached)
         return draft
 
     async def _commit(self, batch: list[Incoming], draft: Draft[S]) -> bool:
-        """Returns False if the batch held retries, and so had to be decided again."""
+        """Returns False if the batch had to be decided again, for a retry or a stream that was archived."""
         first_outcomes: dict[tuple[str, str], str] = {}
-        while retries := await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token):
+        first_draft = draft
+        while (retries := await self._store(draft)) is not None:
             first_outcomes.update(retries)
             draft = await self._draft(batch, first_outcomes, {})
         self.cursor.token = draft.commit.next_token
@@ -140,7 +145,19 @@ class Worker(Generic[S]):
         report_commit(self._decider.kind, draft.commit)
         if draft.has_due_alarm:
             await self._fire_alarms()
-        return not first_outcomes
+        return draft is first_draft
+
+    async def _store(self, draft: Draft[S]) -> Mapping[tuple[str, str], str] | None:
+        """None once it is committed. Otherwise the batch must be decided again, with these first outcomes."""
+        try:
+            return await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token) or None
+        except CommitConflict:
+            # A stream that rests is archived under the cache, and its return mustn't cost the whole cache.
+            if self._decider.lifetime.may_rest and await self.aggregates.drop_archived(
+                [*draft.commit.touched]
+            ):
+                return {}
+            raise
 
     async def _fire_alarms(self) -> None:
         """Turn the alarms that are due into commands, and note any outage that has just ended."""

@@ -50,15 +50,14 @@ def status(*, check: bool = False, json: bool = False, store: StoreFlags = DEFAU
         rows = [
             (
                 each.partition,
-                *map(
-                    "{:,}".format,
-                    (each.log_entries, each.log_files, each.streams_waiting, each.streams_archived),
-                ),
+                *map("{:,}".format, (each.log_entries, each.log_files, each.streams_waiting)),
+                *map("{:,}".format, (each.streams_resting, each.streams_archived, each.returns)),
                 min(((order_of(at), name) for name, at in each.readers.items()), default=(0, ""))[1],
             )
             for each in found.partitions
         ]
-        say_table(("Partition", "Log in Redis", "Log files", "Ended", "Archived", "Slowest reader"), rows)
+        streams = ("Ended", "May rest", "Archived", "Returns")
+        say_table(("Partition", "Log in Redis", "Log files", *streams, "Slowest reader"), rows)
         for warning in found.warnings:
             say(f"Warning: {warning}")
     return 1 if check and found.warnings else 0

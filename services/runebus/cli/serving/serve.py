@@ -78,6 +78,8 @@ class ServingFlags:
         How long a silent worker keeps its partitions.
     retain_seconds
         How long history stays in Redis before the archive takes it, unless Redis is full.
+    idle_seconds
+        How long a wallet, an album or a profile goes without a command before the archive takes it.
     group_lag_seconds
         How old a log's entry may get while it is kept for an outside consumer group.
         By default it is kept until Redis runs short of memory.
@@ -104,6 +106,7 @@ class ServingFlags:
     retain_seconds: Annotated[float, Parameter(env_var="RUNEBUS_RETAIN_SECONDS")] = (
         ArchiveSettings.retain_seconds
     )
+    idle_seconds: Annotated[float, Parameter(env_var="RUNEBUS_IDLE_SECONDS")] = ArchiveSettings.idle_seconds
     group_lag_seconds: Annotated[float | None, Parameter(env_var="RUNEBUS_GROUP_LAG_SECONDS")] = (
         ArchiveSettings.group_lag_seconds
     )
@@ -142,6 +145,7 @@ def run_services(
     )
     retention = ArchiveSettings(
         retain_seconds=serving.retain_seconds,
+        idle_seconds=serving.idle_seconds,
         group_lag_seconds=serving.group_lag_seconds,
         sweep_seconds=serving.sweep_seconds,
     )

@@ -21,7 +21,7 @@ def jobs_named(
 ) -> list[Job]:
     """The gateway has none."""
     if name == ARCHIVE:
-        return archive_jobs(bus, retention)
+        return archive_jobs(bus, retention, deployment.deciders)
     if name == ANALYTICS:
         from runebus.analytics.service import analytics_jobs  # Most commands have no use for it.
 

@@ -29,6 +29,12 @@ local function announce(change) redis.call('XADD', announcements, '*', 'actor', 
 local function check_sockets()
   redis.call('XADD', changes, 'MAXLEN', '~', {CHANGES_KEPT}, '*', 'actor', actor)
 end
+local function end_logins()
+  redis.call('DEL', logins)
+  for _, field in ipairs(redis.call('HKEYS', account)) do
+    if string.find(field, '^{keys.LOGIN}') then redis.call('HDEL', account, field) end
+  end
+end
 local function give_up_name()
   local old = redis.call('HGET', account, 'name_key')
   if old then redis.call('HDEL', names, old) end
@@ -61,7 +67,7 @@ if external ~= '' then
 end
 redis.call('HSET', account, unpack(ARGV, 7))
 if change ~= '' then announce(change) end
-if mode == 'password' then redis.call('DEL', logins) end
+if mode == 'password' then end_logins() end
 if mode == 'password' or mode == 'role' or mode == 'status' then check_sockets() end
 return ''
 """
@@ -78,7 +84,12 @@ check_sockets()
 """
 # ARGV: actor, and a login or none for all.
 _END_LOGINS = f"""#!lua flags=allow-oom{_COMMON}
-if ARGV[2] then redis.call('HDEL', logins, ARGV[2]) else redis.call('DEL', logins) end
+if ARGV[2] then
+  redis.call('HDEL', logins, ARGV[2])
+  redis.call('HDEL', account, '{keys.LOGIN}' .. ARGV[2])
+else
+  end_logins()
+end
 check_sockets()
 """
 _FAULTS: dict[str, tuple[str, str]] = {

@@ -21,23 +21,35 @@ from runebus_contracts.gateway_http import Account, Login
 
 MAX_LOGINS = 20
 AUDIENCE = "runebus"
+# 128 bits. With a value of over 64 bytes, Redis would keep a guest's account in a form three times as large.
+DIGEST_CHARS = 32
 
 _REFRESH_TOKEN = re.compile(r"(player\.[0-9]{1,4}\.[a-z0-9_-]{1,64})~([0-9a-f]{16})~[\w-]{43}", re.ASCII)
 
 # Each login is `<expiry> <digest of its refresh token>`. Past the limit, the one that expires first goes.
-# KEYS: account, logins. ARGV: login, value, whether it is new, the limit.
-_KEEP = """#!lua
-if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
-if ARGV[3] == '0' and redis.call('HEXISTS', KEYS[2], ARGV[1]) == 0 then return 0 end
-if ARGV[3] == '1' and redis.call('HLEN', KEYS[2]) >= tonumber(ARGV[4]) then
-  local all, oldest, soonest = redis.call('HGETALL', KEYS[2]), nil, math.huge
-  for i = 1, #all, 2 do
-    local expiry = tonumber(string.match(all[i + 1], '%d+'))
-    if expiry < soonest then oldest, soonest = all[i], expiry end
-  end
-  redis.call('HDEL', KEYS[2], oldest)
+# KEYS: account, its logins of 0.1.0. ARGV: login, value, whether it is new, the limit.
+_KEEP = f"""#!lua
+local account, old_logins, field = KEYS[1], KEYS[2], '{keys.LOGIN}' .. ARGV[1]
+if redis.call('EXISTS', account) == 0 then return 0 end
+local old = redis.call('HGETALL', old_logins)
+for i = 1, #old, 2 do
+  local space = string.find(old[i + 1], ' ')
+  redis.call('HSET', account, '{keys.LOGIN}' .. old[i], string.sub(old[i + 1], 1, space + {DIGEST_CHARS}))
 end
-redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
+redis.call('DEL', old_logins)
+if ARGV[3] == '0' and redis.call('HEXISTS', account, field) == 0 then return 0 end
+if ARGV[3] == '1' then
+  local all, count, oldest, soonest = redis.call('HGETALL', account), 0, nil, math.huge
+  for i = 1, #all, 2 do
+    if string.find(all[i], '^{keys.LOGIN}') then
+      local expiry = tonumber(string.match(all[i + 1], '%d+'))
+      if expiry < soonest then oldest, soonest = all[i], expiry end
+      count = count + 1
+    end
+  end
+  if count >= tonumber(ARGV[4]) then redis.call('HDEL', account, oldest) end
+end
+redis.call('HSET', account, field, ARGV[2])
 return 1
 """
 # Even in a full store, or `up` couldn't start the archiver that would empty it.
@@ -99,11 +111,13 @@ class Logins:
 
     async def _account(self, actor: str, login: str, digest: str | None = None) -> Account:
         pipeline = self._redis.pipeline(transaction=False)
-        fields, stored = await pipeline.hgetall(keys.account(actor)).hget(keys.logins(actor), login).execute()
-        account = read_account(actor, fields)
+        # In this order, since a login of 0.1.0 may move into its account between the two.
+        old, fields = await pipeline.hget(keys.logins(actor), login).hgetall(keys.account(actor)).execute()
+        account, stored = read_account(actor, fields), fields.get(f"{keys.LOGIN}{login}".encode(), old)
         if account is None or stored is None:
             raise _ended()
         expiry, _, stored_digest = stored.decode().partition(" ")
+        stored_digest = stored_digest[:DIGEST_CHARS]
         if int(expiry) < time.time() or not hmac.compare_digest(digest or stored_digest, stored_digest):
             raise _ended()
         return _in_good_standing(account)
@@ -136,4 +150,4 @@ def _in_good_standing(account: Account) -> Account:
 
 
 def _digest(refresh_token: str) -> str:
-    return hashlib.sha256(refresh_token.encode()).hexdigest()
+    return hashlib.sha256(refresh_token.encode()).hexdigest()[:DIGEST_CHARS]

@@ -1,6 +1,6 @@
 """What a game tells its players besides its rules. docs/games/teaching.md explains each field."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -29,3 +29,5 @@ class Teaching(Struct, frozen=True, kw_only=True):
     advice: Callable[[Any, int, Any, Any], str | None] | None = None
     # The opponent in a first match.
     beginner_bot: str = "random"
+    # What players call each bot, by its name in the game.
+    bot_names: Mapping[str, str] = {}

@@ -41,6 +41,7 @@ def ui_files(
     installed: dict[str, dict[str, object]] = {
         "site": site_facts(site) | {"hidesGames": hides_games},
         "games": {},
+        "bots": {name: dict(game.teaching.bot_names) for name, game in games.items()},
         "services": {},
     }
     if site is not None:

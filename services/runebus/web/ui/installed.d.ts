@@ -15,6 +15,8 @@ export type GameFiles = {
 declare const installed: {
   site: { name: string; tagline: string; logo: string; own: boolean; hidesGames: boolean; pages: { name: string; title: string }[] };
   games: Record<string, GameFiles>;
+  /** By game, what it calls its bots. */
+  bots: Record<string, Record<string, string>>;
   /** By service, the scripts at the top of its folder. */
   services: Record<string, string[]>;
 };

@@ -49,6 +49,7 @@ def site(tmp_path_factory):
     (package / "METADATA").write_text("Name: lowball\nVersion: 0\n")
     (package / "entry_points.txt").write_text(
         "[runebus.games]\nlowball = lowball:GAME\nrelay = tests.support.relay:GAME\n"
+        "heap = tests.support.taught:GAME\n"
     )
     path = os.pathsep.join(map(str, (plugins, ROOT / "examples/lowball", ROOT)))
     with (

@@ -103,7 +103,8 @@ async def test_a_game_with_no_view_of_its_own_is_played_to_its_end(open_page):
     for round in range(1, 6):
         await expect(page.get_by_role("group", name="The table")).to_contain_text(f'"round": {round}')
         await button(page, f"Number {round}").click()
-    await expect(region(page, "Result")).to_contain_text("Score")
+    await expect(region(page, "Result")).to_contain_text("Decided by score.")
+    await expect(page.get_by_role("log")).to_contain_text("Bid made: Random bot, number")
     await expect(page.get_by_role("log")).to_contain_text("v Random bot")
 
 
@@ -120,7 +121,8 @@ async def test_the_generic_view_fills_a_template_within_its_limits(open_page):
         """async update => {
             const root = document.body.appendChild(document.createElement("div"));
             const send = (command) => (document.body.dataset.sent = JSON.stringify(command));
-            (await import("/ui/generic.js")).mount(root, { send }).show(update);
+            const table = (await import("/ui/games.js")).watchersTable("", null, [], String);
+            (await import("/ui/generic.js")).mount(root, { ...table, send, readOnly: false }).show(update);
         }""",
         update,
     )

@@ -82,7 +82,7 @@ def test_a_first_place_is_a_win_unless_another_team_shares_it(ranks, teams, outc
 def test_a_team_wins_together():
     table = Staked().step(5)
     assert table.ending == ("win loss win loss", (200, 0, 200, 0))
-    assert table.told[0] == "A match of relay begins: ann and cat v bob and dan"
+    assert table.told[0] == "The match begins: ann and cat v bob and dan"
     assert table.told[-1] == "ann and cat win (goal)"
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import force_setattr, replace
 from runebus.matches.scenario import parse_scenario, run_scenario
 from runebus.testing import Law, LawBroken, SetupRefused, check_game, check_scenario
 from runebus_domain.games.elementar import GAME as ELEMENTAR
-from runebus_domain.kernel import Refusal, UndoPolicy, show_event
+from runebus_domain.kernel import Refusal, Teaching, UndoPolicy, show_event
 from tests.elementar.playouts import FRAIL
 from tests.kit import cards
 from tests.kit.example import lowball
@@ -256,3 +256,10 @@ def test_a_crash_keeps_its_traceback():
 def test_a_setup_that_suits_no_seat_count_is_an_error_and_not_a_pass():
     with pytest.raises(SetupRefused, match="bad_setup"):
         check_game(LOWBALL, [{"colour": "red"}])
+
+
+def test_teaching_that_could_not_be_shown_is_caught():
+    numbered = replace(LOWBALL, teaching=Teaching(label=lambda view, seat, content: seat))
+    assert "a string or None, not 0" in str(caught(numbered, Law.WIRE, 6))
+    with pytest.raises(AssertionError, match="beginner_bot is 'gentle'"):
+        check_game(replace(LOWBALL, teaching=Teaching(beginner_bot="gentle")))

@@ -42,6 +42,14 @@ def seats_out(game: AnyGame, match: Match) -> tuple[int, ...]:
     return tuple(seat for seat in range(len(match.created.seats)) if game.is_out(match.state, seat))
 
 
+def check_beginner_bot(game: AnyGame) -> Refusal | None:
+    if (bot := game.teaching.beginner_bot) in (bots := bots_of(game)):
+        return None
+    return Refusal(
+        Code.BAD_SEATS, f"{game.name}'s beginner_bot is {bot!r}, but its bots are {', '.join(bots)}"
+    )
+
+
 def allows_hints(game: AnyGame, created: MatchCreated) -> bool:
     return not (created.rated or is_staked(game, created))
 

@@ -36,7 +36,7 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             unpaid = (
                 ". Its runes are only for keeping score: no wallet pays or is paid" if is_unstaked else ""
             )
-            return f"A match of {event.game} begins: {lineup(seats, event.teams)}{source}{unpaid}"
+            return f"The match begins: {lineup(seats, event.teams)}{source}{unpaid}"
         case Reversed():
             undone = plain(game.describe(event.event))
             return [Span(f"Undone: {undone}", "yellow")] if undone else ""

@@ -10,8 +10,10 @@ from runebus.matches.scenario import Play
 from runebus.matches.table import Table
 from runebus.testing.faults import Fault, Law, difference, shown
 from runebus_contracts.match import Undo
+from runebus_domain.kernel import advice
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.match import Match
+from runebus_domain.kernel.moves import game_moves
 from runebus_domain.kernel.narration import narrate
 from runebus_domain.kernel.text import plain
 from runebus_domain.kernel.viewer import visible_events
@@ -96,3 +98,17 @@ def check_screens(table: Table, change: Change, viewer: int | None) -> None:
         plain(narrate(game, event, table.match.created.seats))
     if table.finished is not None and viewer is not None:
         game.traits(table.state, viewer)
+    _check_teaching(table, view, viewer)
+
+
+def _check_teaching(table: Table, view: Any, viewer: int | None) -> None:
+    game, match, content = table.game, table.match, table.content
+    words = [*advice.labels(game, match, view, content), advice.ending(game, match, view, content)]
+    if viewer is not None and table.finished is None:
+        words += [each.text for each in advice.cautions(game, view, viewer, content)]
+        if (advise := game.teaching.advice) is not None:
+            words += [
+                advise(view, viewer, move, content) for move in game_moves(game, match, viewer, content)[:1]
+            ]
+    if others := [each for each in words if not isinstance(each, str | None)]:
+        raise Fault(Law.WIRE, f"the functions of `teaching` give a string or None, not {others[0]!r}")

@@ -7,13 +7,14 @@ from runebus.matches.table import Table
 from runebus.testing.faults import Fault, Law, shown
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import NO_RESULT
+from runebus_domain.kernel.advice import check_beginner_bot
 from runebus_domain.kernel.game import AnyGame, Result
 from runebus_domain.kernel.opening import check_stand_in, read_options
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 
 
 def check_seating(game: AnyGame, seats: int) -> None:
-    for outcome in (teams_of(game, seats), check_stand_in(game)):
+    for outcome in (teams_of(game, seats), check_stand_in(game), check_beginner_bot(game)):
         if isinstance(outcome, Refusal):
             raise Fault(Law.TEAMS, outcome.message)
 

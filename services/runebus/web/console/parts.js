@@ -98,7 +98,7 @@ export function table(headings, rows) {
   );
   return h(
     "div",
-    { class: "console-scroll" },
+    { class: "console-scroll", tabindex: 0 },
     h("table", { class: "table" }, h("thead", null, head), h("tbody", null, body)),
   );
 }

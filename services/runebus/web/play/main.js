@@ -7,7 +7,7 @@ import { h, render } from "../ui/dom.js";
 import { allPages, fillSlot, lazy, loadServices, undo } from "../ui/extensions.js";
 import { recall, remember } from "../ui/memory.js";
 import { GATEWAY, SITE } from "../ui/site.js";
-import { words } from "../ui/text.js";
+import { refusalText, words } from "../ui/text.js";
 
 /** @type {Record<string, PageEntry<App>>} */
 const OWN_PAGES = {
@@ -131,7 +131,7 @@ function failure(error) {
     "section",
     { class: "panel notice", role: "alert" },
     h("h1", null, "This page can't be shown"),
-    h("p", null, error instanceof Error ? error.message : String(error)),
+    h("p", null, refusalText(error)),
     h(
       "div",
       { class: "row" },
@@ -143,7 +143,7 @@ function failure(error) {
   );
 }
 
-addEventListener("unhandledrejection", ({ reason }) => toast(reason?.message ?? "Something went wrong."));
+addEventListener("unhandledrejection", ({ reason }) => toast(refusalText(reason)));
 // Another tab has logged in as somebody else, or out.
 addEventListener("storage", () => recall("login")?.account.actor !== client.login?.account.actor && location.reload());
 showAccount();

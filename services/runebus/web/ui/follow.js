@@ -1,5 +1,7 @@
 /** @import { Update } from "../client/types.js" */
 
+import { refusalText } from "./text.js";
+
 /**
  * Subscribe to a stream, with its view. It resolves, once the present has come, with the way to stop.
  * @param {import("./extensions.js").App} app @param {string} stream An id, or a kind alone for the player's own.
@@ -10,7 +12,7 @@ export function follow({ client, toast }, stream, onUpdate) {
     const stop = client.subscribe(stream, {
       include: ["view"],
       onUpdate: (update) => (onUpdate(update), resolve(stop)),
-      onError: (error) => (toast(error.message), reject(error)),
+      onError: (error) => (toast(refusalText(error)), reject(error)),
     });
   });
 }

@@ -3,7 +3,7 @@
 /** @import { Child, Props } from "./dom.js" */
 
 import { h, render } from "./dom.js";
-import { words } from "./text.js";
+import { refusalText } from "./text.js";
 
 /** @param {string} title @param {Child[]} children */
 export const panel = (title, ...children) =>
@@ -48,8 +48,7 @@ export function form(action, submit, fields, otherButtons) {
     try {
       await submit();
     } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      render(problem, words(message[0]), message.slice(1));
+      render(problem, refusalText(error));
     }
     submitter.ariaDisabled = null;
   }

@@ -3,6 +3,7 @@
 /** @import * as Wire from "../client/types.js" */
 
 import { h, render, useStylesheet } from "./dom.js";
+import { explain } from "./explain.js";
 import { spans, words } from "./text.js";
 
 await useStylesheet(new URL("generic.css", import.meta.url));
@@ -16,8 +17,9 @@ const PAGES_OWN = ["undo", "redo", "resign"];
 export function mount(root, table) {
   const drawing = h("pre", { class: "panel generic-text", tabindex: 0, role: "group", "aria-label": "The table" });
   const offers = h("div", { class: "generic-offers" });
+  const prompt = h("p", { class: "generic-prompt", role: "status" });
   let offered = "";
-  render(root, drawing, offers);
+  render(root, prompt, drawing, offers);
 
   /** @param {string} type @param {NonNullable<Wire.Update["moves"]>} moves @param {Wire.MovePreview[]} previews */
   function moveGroup(type, moves, previews) {
@@ -26,25 +28,32 @@ export function mount(root, table) {
       const props = { class: "button", dataset: { key: JSON.stringify(move) }, onclick: () => table.send(move) };
       const outcome = outcomes.get(props.dataset.key);
       const forecast = outcome !== undefined && h("small", { class: "muted" }, shown(outcome));
-      return h("button", props, details(move) || words(type), forecast);
+      const caution = table.cautionFor(move);
+      const button = h("button", props, details(move) || words(type), forecast, caution && h("span", { class: "badge bad" }, "Loses"));
+      return caution ? explain(button, caution) : button;
     });
     const title = moves.some(details) && h("legend", null, words(type));
     return h("fieldset", { class: "panel" }, title, h("div", { class: "generic-moves" }, buttons));
   }
 
   return {
-    show({ text, moves, templates, previews }) {
-      render(drawing, spans(text ?? []));
+    show({ text, match, moves, templates, previews, cautions, waiting = [] }) {
+      render(drawing, spans((text ?? []).map(([part, style]) => [table.named(part), style])));
+      const others = waiting?.map(table.nameOfSeat).join(", ");
+      render(prompt, waiting?.some((seat) => seat === match?.seat) ? "Your move." : others && `Waiting for ${others}.`);
       // Another seat's move mustn't clear a form that is half filled in.
       const before = offered;
-      offered = JSON.stringify([moves, templates, previews]);
+      offered = JSON.stringify([moves, templates, previews, cautions]);
       if (table.readOnly || offered === before) return;
       const types = [...new Set(moves?.map((move) => move.type))].filter((type) => !PAGES_OWN.includes(type));
       render(
         offers,
-        templates?.map((template) => templateForm(template, table.send)),
+        templates?.map((template) => templateForm(template, table)),
         types.map((type) => moveGroup(type, moves?.filter((move) => move.type === type) ?? [], previews ?? [])),
       );
+    },
+    hint(move) {
+      for (const each of offers.querySelectorAll("button")) each.classList.toggle("hinted", each.dataset.key === JSON.stringify(move));
     },
     destroy: () => render(root),
   };
@@ -59,12 +68,21 @@ function details({ type, ...fields }) {
     .join(", ");
 }
 
-/** @param {Wire.MoveTemplate} template @param {import("./games.js").Table["send"]} send */
-function templateForm({ command, field, options, fewest, most, budget }, send) {
+/** @param {Wire.MoveTemplate} template @param {import("./games.js").Table} table */
+function templateForm(template, { send, whyNot, draft }) {
+  const { command, field, options, fewest, most, budget } = template;
   /** In the order picked, which may matter to the game. @type {Wire.MoveOption[]} */
-  const picked = [];
+  const picked = (draft.recall(template) ?? []).map((/** @type {number} */ place) => options[place]);
+  const moveWith = (/** @type {Wire.MoveOption[]} */ picks) => ({ ...command, [field]: picks.map((option) => option.value) });
   const form = h("fieldset", { class: "panel" });
   const { [field]: _, ...fixed } = command;
+
+  /** @param {() => unknown} change */
+  function edit(change) {
+    change();
+    draft.keep(template, picked.map((option) => options.indexOf(option)));
+    draw();
+  }
 
   function draw() {
     const spent = picked.reduce((sum, option) => sum + option.cost, 0);
@@ -72,18 +90,25 @@ function templateForm({ command, field, options, fewest, most, budget }, send) {
       picked.length < most &&
       spent + cost <= (budget ?? Infinity) &&
       (group === null || picked.every((other) => other.group !== group));
-    /** @param {string} key @param {string} label @param {() => unknown} change @param {boolean} [disabled] */
-    const button = (key, label, change, disabled) =>
-      h("button", { class: "button", dataset: { key }, "data-repeats": key.startsWith("add-"), disabled, onclick: () => (change(), draw()) }, label);
+    /** @param {string} key @param {string} label @param {() => unknown} change */
+    const button = (key, label, change) =>
+      h("button", { class: "button", dataset: { key }, "data-repeats": key.startsWith("add-"), onclick: () => edit(change) }, label);
+    /** @param {string} key @param {string} label @param {Wire.MoveOption[]} picks */
+    const refused = (key, label, picks) =>
+      explain(h("button", { class: "button", dataset: { key }, "aria-disabled": true }, label), () => whyNot(moveWith(picks)));
     const priced = (/** @type {Wire.MoveOption} */ { label, cost }) => (cost ? `${label} (${cost})` : label);
-    const submit = () => send({ ...command, [field]: picked.map((option) => option.value) });
+    const submit = async () => (await send(moveWith(picked))).error || draft.clear();
     render(
       form,
       h("legend", null, words(command.type), " ", details(fixed)),
       h(
         "div",
         { class: "generic-moves" },
-        options.map((option, i) => button(`add-${i}`, priced(option), () => picked.push(option), !fits(option))),
+        options.map((option, i) =>
+          fits(option)
+            ? button(`add-${i}`, priced(option), () => picked.push(option))
+            : refused(`add-${i}`, priced(option), [...picked, option]),
+        ),
       ),
       h(
         "p",
@@ -95,11 +120,9 @@ function templateForm({ command, field, options, fewest, most, budget }, send) {
         "div",
         { class: "generic-moves" },
         picked.map((option, i) => button(`drop-${i}`, `Remove ${option.label}`, () => picked.splice(i, 1))),
-        h(
-          "button",
-          { class: "button primary", disabled: picked.length < fewest, onclick: submit },
-          words(command.type),
-        ),
+        picked.length < fewest
+          ? refused("send", words(command.type), picked)
+          : h("button", { class: "button primary", dataset: { key: "send" }, onclick: submit }, words(command.type)),
       ),
     );
   }

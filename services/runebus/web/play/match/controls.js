@@ -30,7 +30,7 @@ export function seatControls(root, table, hasUndo, askForHint) {
    */
   function control(type, act, purpose, whyNot) {
     const isOff = () => node.ariaDisabled === "true";
-    const props = { class: ["button", type === "resign" && "danger"], dataset: { key: type } };
+    const props = { class: ["button", type === "resign" && "danger"], dataset: { key: type }, "data-repeats": ["undo", "redo"].includes(type) };
     /** @type {HTMLButtonElement} */
     const node = h("button", { ...props, onclick: () => isOff() || act() }, words(type));
     return explain(node, () => (isOff() ? whyNot() : purpose));

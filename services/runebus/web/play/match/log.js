@@ -3,9 +3,18 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h } from "../../ui/dom.js";
-import { spans } from "../../ui/text.js";
+import { spans, words } from "../../ui/text.js";
 
 const MAX_LINES = 300;
+
+/** A game with no `describe` has `bid_made seat=0 number=3`, which becomes "Bid made: seat 0, number 3". @param {string} text */
+function inWords(text) {
+  const [isBare, undone = "", type, fields] = /^(Undone: )?([a-z][a-z0-9_]*)((?: \w+=\S+)+)$/.exec(text) ?? [];
+  if (!isBare) return text;
+  const told = fields.split(" ").filter((field) => field && !/=(null|false)$/.test(field));
+  const phrases = told.map((field) => field.replace(/=true$/, "").replace(/[=_]/g, " "));
+  return `${undone}${words(type)}${phrases.length ? ": " : ""}${phrases.join(", ")}`;
+}
 
 /** @param {(text: string) => string} named */
 export function narrationLog(named) {
@@ -15,7 +24,7 @@ export function narrationLog(named) {
   const sentencesOf = ({ narration, events }) =>
     (narration ?? []).slice(0, events.at(-1)?.type === "match_finished" ? -1 : undefined);
   /** @param {ReturnType<typeof sentencesOf>[number]} sentence */
-  const line = (sentence) => h("p", null, spans(sentence.map(([text, style]) => [named(text), style])));
+  const line = (sentence) => h("p", null, spans(sentence.map(([text, style]) => [named(inWords(text)), style])));
 
   /** @param {HTMLElement[]} lines */
   function append(lines) {

@@ -74,7 +74,8 @@ export function stepper({ last, read, remount, onStep }) {
 
   function begin() {
     goTo(1);
-    next.focus();
+    next.closest(".match")?.scrollIntoView();
+    next.focus({ preventScroll: true });
   }
 
   return { controls: [back, slider, next], caption, begin };

@@ -3,14 +3,13 @@
 /** @import * as Wire from "../../client/types.js" */
 /** @import { Table } from "../../ui/games.js" */
 
-import { h } from "../../ui/dom.js";
-import { openDialog } from "../../ui/forms.js";
+import { askFirst } from "../../ui/ask.js";
 import { watchersTable } from "../../ui/games.js";
 import { refusalText } from "../../ui/text.js";
 import { draftFor } from "./draft.js";
 
 /**
- * @param {HTMLElement} root Takes the dialogs. @param {import("../../ui/extensions.js").App} app
+ * @param {HTMLElement} root @param {import("../../ui/extensions.js").App} app
  * @param {Wire.Update & {match: Wire.MatchFacts}} present @param {unknown} content
  * @param {(actor: string) => string} nameOf @param {(move: Wire.Send["command"]) => void} onAccepted
  */
@@ -33,7 +32,7 @@ export function openTable(root, { client, toast, actor }, present, content, name
   /** @type {Table["send"]} */
   async function send(move) {
     const caution = cautionFor(move);
-    if (caution && !(await isMeant(root, caution))) {
+    if (caution && !(await askFirst("Are you sure?", caution, "Play it anyway"))) {
       return { type: "outcome", id: "", stream, error: { code: "not_sent", message: "the player took the move back" } };
     }
     const outcome = await client.send(stream, move);
@@ -84,12 +83,4 @@ function isCovered(move, cautioned, list) {
 function isSame(a, b) {
   if (!(a instanceof Object && b instanceof Object)) return (a ?? null) === (b ?? null);
   return Object.keys({ ...a, ...b }).every((key) => isSame(a[key], b[key]));
-}
-
-/** @param {HTMLElement} root @param {string} caution @returns {Promise<boolean>} */
-function isMeant(root, caution) {
-  return new Promise((answer) => {
-    openDialog(root, "Are you sure?", "Play it anyway", async () => answer(true), h("p", null, caution));
-    root.lastElementChild?.addEventListener("close", () => answer(false));
-  });
 }

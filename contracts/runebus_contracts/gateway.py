@@ -15,6 +15,7 @@ MAX_MESSAGE_BYTES = 32 * 1024
 MAX_SUBSCRIPTIONS = 64
 MAX_SOCKETS_PER_PLAYER = 16
 MAX_UNREAD_BYTES = 2 * 1024 * 1024
+VERSIONS_IN_INTRO = 60
 MAX_PAGE = 200
 HELLO_SECONDS = 10
 
@@ -100,12 +101,16 @@ class Send(_Request, frozen=True):
 
 
 class Subscribe(_Request, frozen=True):
-    """Asks for each update after version `after`; without it, for the present and all that follows."""
+    """Asks for each update after version `after`; without it, for the present and all that follows.
+
+    `intro` asks for a match's `MatchIntro`.
+    """
 
     subscription: SubscriptionId
     stream: Address
     after: ids.Version | None = None
     include: Annotated[tuple[Part, ...], Meta(max_length=8)] = ()
+    intro: bool = False
 
 
 class Unsubscribe(_Request, frozen=True):
@@ -140,12 +145,26 @@ class Outcome(_Frame, frozen=True):
     retry_after: float | None = None
 
 
+class MatchIntro(Struct, frozen=True):
+    """What a match's page needs besides its updates.
+
+    `names` has those of the seats' players, and `content` is what the match has pinned. `undo` says whether
+    the game lets moves be taken back. `narration` has the sentences of the last 60 versions, as you saw them.
+    """
+
+    names: dict[str, str | None]
+    content: Any
+    undo: bool
+    narration: tuple[Spans, ...]
+
+
 class Subscribed(_Frame, frozen=True):
     """Updates follow. You have caught up once you have the one at `version`."""
 
     subscription: int
     stream: str
     version: int
+    intro: MatchIntro | None = None
 
 
 class MatchFacts(Struct, frozen=True):

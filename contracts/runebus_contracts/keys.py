@@ -35,7 +35,11 @@ class PartitionKeys:
         self.streams = self._prefix + "streams"
         self.alarms = self._prefix + "alarms"
         self.clock = self._prefix + "clock"
+        # The indexes of matches.
+        self.indexed = self._prefix + "indexed"
         self.live = self._prefix + "live"
+        self.running_lists = self._prefix + "running"
+        self.lasting_lists = self._prefix + "lasting"
         self.feeds = self._prefix + "feeds"
 
     def stream(self, stream: str) -> str:

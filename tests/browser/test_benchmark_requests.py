@@ -10,7 +10,7 @@ import msgspec
 import pytest_asyncio
 from playwright.async_api import expect
 
-from runebus_contracts.gateway import Part
+from runebus_contracts.gateway import VERSIONS_IN_INTRO, Part
 from tests.support.browser import ask_for_match, button
 from tests.support.waiting import eventually
 from tools.benchmarks.real_play import pages
@@ -73,7 +73,7 @@ async def test_the_benchmark_makes_the_requests_of_the_real_pages(open_page, new
     creation, moves = script_for(0, [(await new_player()).account for _ in range(2)])
     stream = "match.0.benchmarked"
     assert (await bus.send(stream, msgspec.structs.replace(creation, rated=True), actor="operator.test")).ok
-    for seat, command, _ in moves[: pages.UPDATES_RECALLED + 5]:
+    for seat, command, _ in moves[: VERSIONS_IN_INTRO + 5]:
         assert (await bus.send(stream, command, actor=creation.seats[seat])).ok
 
     # Both are spectators of that match, so the lobby has names to ask for.

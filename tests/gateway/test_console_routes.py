@@ -60,7 +60,8 @@ async def test_a_search_finds_live_and_archived_matches_however_far_back(
     assert await found(id=archived[-9:]) == await found(status="finished", game="tally") == [[archived]]
     assert await found(game="army") == [[]]
     monkeypatch.setattr(console, "MAX_MATCHES_SEARCHED", 2)
-    assert await found(player=ANN) == [[], [], [archived]]
+    assert await found(player=ANN) == [[archived]]
+    assert await found(status="finished") == [[], [], [archived]]
     assert len((await get(f"/v1/operator/streams/{archived}/records", states=True))["states"]) == 4
 
 

@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from runebus.errors import RunebusError
-from runebus.matches import unfinished
+from runebus.matches import index
+from runebus.matches.finding import MatchFinder
 from runebus.matches.reader import MatchReader
 from runebus.matches.stranding import refuse_to_strand
 from runebus.operations.audit import audit
@@ -104,18 +105,20 @@ async def test_a_start_that_would_strand_live_matches_names_them_and_the_ways_ou
 async def test_finding_live_matches_passes_over_those_that_had_ended_at_the_last_look(
     redis, serving, monkeypatch
 ):
-    looked_at, look = set(), unfinished._not_ended
-    monkeypatch.setattr(unfinished, "PAGE", 7)
-    monkeypatch.setattr(unfinished, "_not_ended", lambda *args: looked_at.update(args[2]) or look(*args))
+    looked_at, look = set(), index.PartitionIndex.drop_ended
+    monkeypatch.setattr(index, "PAGE", 7)
+    monkeypatch.setattr(
+        index.PartitionIndex, "drop_ended", lambda *args: looked_at.update(args[1]) or look(*args)
+    )
     streams = [f"match.0.m{number}" for number in range(30)]
     async with serving([FIRST]):
         await publish(redis, *(envelope("c", CREATE, stream=each) for each in streams))
         await publish(redis, *(envelope("r", {"type": "resign"}, stream=each) for each in streams[2:]))
         await publish(redis, envelope("c", CREATE, stream="match.0.last"))
-        assert len(await unfinished.unfinished_matches(redis)) == 3
+        assert len(await MatchFinder(redis).unfinished()) == 3
         await publish(redis, envelope("r", {"type": "resign"}, stream=streams[0]), envelope("c", CREATE))
     looked_at.clear()
-    found = {each.stream for each in await unfinished.unfinished_matches(redis)}
+    found = {each.stream for each in await MatchFinder(redis).unfinished()}
     assert found == {streams[1], "match.0.last", "match.0.k3f9"}
     assert looked_at == {*found, streams[0]}
 

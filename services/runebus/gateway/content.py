@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import msgspec
+from cachetools import LRUCache
 from redis.asyncio import Redis
 
+from runebus.bus.content.sources import CONTENT_CACHE_SIZE
 from runebus.bus.content.store import ContentStore
 from runebus.errors import RunebusError
 from runebus_contracts import keys
@@ -55,6 +57,13 @@ class CurrentContent:
         self._bundled_blobs = {digest: bundled[name] for name, digest in self._bundled_hashes.items()}
         self._snapshot = ContentSnapshot(self._bundled_hashes, self._bundled_blobs)
         self._fresh_until = 0.0
+        self._blobs: LRUCache[str, bytes] = LRUCache(CONTENT_CACHE_SIZE)
+
+    async def blob(self, digest: str) -> bytes:
+        """Any content, in force or not. What a hash names never changes."""
+        if (blob := self._blobs.get(digest)) is None:
+            blob = self._blobs[digest] = await self.store.get(digest)
+        return blob
 
     async def snapshot(self) -> ContentSnapshot:
         if (now := time.monotonic()) >= self._fresh_until:

@@ -21,10 +21,13 @@ from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.socket.presence import Presence
 from runebus.gateway.socket.write_batching import WriteBatcher
 from runebus.gateway.submit.submitter import Submitter
+from runebus.gateway.subscriptions.intro import Intros
 from runebus.gateway.subscriptions.live_streams import LiveStreams
 from runebus.gateway.subscriptions.loader import StreamLoader
+from runebus.gateway.turns import Turns
 from runebus.gateway.viewer import Viewer
 from runebus.host.deployment import GATEWAY, Deployment, find_deployment
+from runebus.matches.finding import MatchFinder
 from runebus.matches.reader import MatchReader
 from runebus.store.connection import once_replicated
 from runebus.tasks import cancel_all
@@ -52,6 +55,9 @@ class Gateway:
     # The logs as analysts get them.
     screened: AnalystFeed
     submitter: Submitter
+    turns: Turns
+    intros: Intros
+    matches: MatchFinder
     presence: Presence
     write_batcher: WriteBatcher
     changes: asyncio.Task[None]
@@ -89,6 +95,7 @@ async def open_gateway(
         stack.push_async_callback(submitter.close)
         changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
+        logins = await Logins.open(bus.redis, settings)
         yield Gateway(
             bus=bus,
             settings=settings,
@@ -97,13 +104,16 @@ async def open_gateway(
             store=deployment.store(bus),
             content=content,
             kinds=kinds,
-            logins=await Logins.open(bus.redis, settings),
+            logins=logins,
             attempts=Attempts(bus.redis, settings.signups_per_minute),
             rates=RateLimiter(settings.rate),
             loader=loader,
             live_streams=live_streams,
             screened=AnalystFeed(bus.redis, deployment),
             submitter=submitter,
+            turns=Turns(submitter.is_move_under_way),
+            intros=Intros(bus.redis, games, content, logins.directory),
+            matches=MatchFinder(bus.redis),
             presence=presence,
             write_batcher=WriteBatcher(),
             changes=changes,

@@ -12,6 +12,7 @@ from redis.asyncio import Redis
 from runebus.archive.storage.sealed import UnreadableFile
 from runebus.bus.streams.archived import Tombstone, tombstone_place
 from runebus.bus.streams.reading import DamagedStream, newest_streams, open_archived, read_entries, stream_key
+from runebus.iterators import pages_of
 from runebus.store.connection import Entry
 from runebus_contracts.match import KIND, MatchFinished, Origin, SeatOutcome, outcomes_of
 from runebus_contracts.messages import type_name
@@ -55,41 +56,38 @@ _archived: FIFOCache[tuple[str, bytes], Summary] = FIFOCache(ARCHIVED_KEPT)
 async def newest_matches(
     redis: Redis, *, archived: bool = True, before: str | None = None
 ) -> AsyncIterator[Summary]:
-    """Without `archived`, only those in Redis: every running match, and the latest to finish.
+    """Without `archived`, only those in Redis: every running match, and the latest to finish."""
+    async for page in pages_of(streams_before(redis, before), PAGE):
+        for summary in filter(None, await summaries(redis, page, archived=archived)):
+            yield summary
 
-    `before` is a match. It and all newer ones are passed over in the index, unread.
-    """
-    page: list[str] = []
+
+async def streams_before(redis: Redis, before: str | None) -> AsyncIterator[str]:
+    """`before` is a match. It and all newer ones are passed over, unread."""
     async for stream in newest_streams(redis, KIND):
-        if before is not None:
-            before = None if stream == before else before
-            continue
-        page.append(stream)
-        if len(page) == PAGE:
-            for summary in await _summaries(redis, page, archived):
-                yield summary
-            page = []
-    for summary in await _summaries(redis, page, archived):
-        yield summary
+        if before is None:
+            yield stream
+        elif stream == before:
+            before = None
 
 
-async def _summaries(redis: Redis, streams: list[str], archived: bool) -> list[Summary]:
+async def summaries(redis: Redis, streams: list[str], *, archived: bool = True) -> list[Summary | None]:
+    """None for a match that can't be read, and for one that is left out as archived."""
     pipeline = redis.pipeline(transaction=False)
     for stream in streams:
         pipeline.xrange(stream_key(stream), count=1)
         pipeline.xrevrange(stream_key(stream), count=1)
         pipeline.hget(*tombstone_place(stream))
     answers: list[Any] = await pipeline.execute(raise_on_error=False)
-    found = await asyncio.gather(
-        *(
-            _summarize(redis, stream, first, last, tombstone)
-            for stream, first, last, tombstone in zip(
-                streams, answers[::3], answers[1::3], answers[2::3], strict=True
-            )
-            if archived or not tombstone
-        )
-    )
-    return [summary for summary in found if summary is not None]
+    found: dict[str, Summary | None] = {}
+    in_files = {}
+    for stream, *ends, tombstone in zip(streams, answers[::3], answers[1::3], answers[2::3], strict=True):
+        if not tombstone:
+            found[stream] = await _summarize(redis, stream, ends[0], ends[1], None)
+        elif archived:
+            in_files[stream] = _summarize(redis, stream, [], [], tombstone)
+    found.update(zip(in_files, await asyncio.gather(*in_files.values()), strict=True))
+    return [found.get(stream) for stream in streams]
 
 
 async def _summarize(

@@ -1,24 +1,19 @@
 """Refuses a start that would leave live matches with no rules to go on under."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
 
 import structlog
 from redis.asyncio import Redis
-from redis.exceptions import RedisError
 
 from runebus.errors import RunebusError
-from runebus.matches.unfinished import unfinished_matches
-from runebus.tasks import cancel_all
+from runebus.matches.finding import MatchFinder
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.versions import why_stranded
 
 VARIABLE = "RUNEBUS_LEAVE_STRANDED"
 MOST_NAMED = 10
-# A server looks this often, so that the next start has only a few minutes' matches to go through.
-LOOK_SECONDS = 600
 
 log = structlog.get_logger()
 
@@ -26,7 +21,7 @@ log = structlog.get_logger()
 async def refuse_to_strand(redis: Redis, games: Mapping[str, AnyGame], *, leave: bool = False) -> None:
     """Raises unless `games` may play on every live match. With `leave`, it only warns."""
     stranded: dict[tuple[str, int], list[str]] = defaultdict(list)
-    for stream, game, rules in await unfinished_matches(redis):
+    for stream, game, rules in await MatchFinder(redis).unfinished():
         if why_stranded(games, game, rules):
             stranded[game, rules].append(stream)
     if stranded and not leave:
@@ -60,16 +55,5 @@ def _explained(games: Mapping[str, AnyGame], name: str, rules: int, streams: lis
     return "\n".join([heading, *(f"  - {way}" for way in (*ways, end))])
 
 
-@asynccontextmanager
-async def keeping_track(redis: Redis) -> AsyncIterator[None]:
-    async def keep() -> None:
-        while True:
-            await asyncio.sleep(LOOK_SECONDS)
-            with suppress(RedisError, RunebusError):
-                await unfinished_matches(redis)
-
-    keeper = asyncio.create_task(keep())
-    try:
-        yield
-    finally:
-        await cancel_all([keeper])
+def keeping_track(redis: Redis) -> AbstractAsyncContextManager[None]:
+    return MatchFinder(redis).keeping_up()

@@ -7,11 +7,10 @@ import asyncio
 
 from msgspec.json import decode
 
-from tools.benchmarks.real_play.browser import Browser, Subscription, read_message
+from tools.benchmarks.real_play.browser import Browser, Subscription
 
 INCLUDE = ["view", "moves", "narration", "previews", "side"]
 EVERY_PART = ["view", "moves", "text", "narration", "previews", "side"]
-UPDATES_RECALLED = 60
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}
 
@@ -38,17 +37,7 @@ async def open_lobby(browser: Browser) -> int:
 
 
 async def open_match(browser: Browser, stream: str) -> Subscription:
-    present = read_message(await browser.get(f"/v1/streams/{stream}", include=INCLUDE))
-    after = max(0, present.version - UPDATES_RECALLED)
-    await asyncio.gather(
-        browser.get(f"/v1/matches/{stream}/content"),
-        _names(browser, decode(present.match)["seats"]),
-        browser.get(
-            f"/v1/streams/{stream}/updates", after=after, limit=present.version - after, include="narration"
-        ),
-        browser.get("/v1/games"),
-    )
-    return await browser.subscribe(stream, present, after=present.version, include=INCLUDE)
+    return await browser.subscribe(stream, include=INCLUDE, intro=True)
 
 
 async def open_shop(browser: Browser) -> Subscription:

@@ -16,7 +16,8 @@ from runebus_domain.kernel.decider import Change, Decider
 class StreamVersion(Struct, frozen=True, gc=False):
     """A stream at one version. `change` led to it, and is None where only the state is known.
 
-    Where `is_past`, the state is a later one, so only the change may be shown.
+    Where `is_past`, the state is a later one, so only the change may be shown. `record` is given where
+    the update depends on nothing but it and those before it, and so may be kept for other readers.
     """
 
     stream: str
@@ -25,6 +26,7 @@ class StreamVersion(Struct, frozen=True, gc=False):
     content: Any
     change: Change | None = None
     is_past: bool = False
+    record: bytes | None = None
 
     @property
     def at(self) -> int | None:
@@ -41,7 +43,7 @@ class OpenKind(Protocol):
 
     @property
     def replays_views(self) -> bool:
-        """Whether past updates have views, which takes a fold from the start."""
+        """Whether past updates have views, which takes a fold."""
 
     @property
     def players_create(self) -> bool:

@@ -5,11 +5,9 @@ from redis.asyncio import Redis
 from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.streams.reading import stream_version
 from runebus.errors import RunebusError
-from runebus.matches.listing import newest_matches
+from runebus.matches.finding import MAX_MATCHES_SEARCHED, MatchFilter, MatchFinder
 from runebus_contracts import gateway_keys, match
 from runebus_contracts.players import stream_of
-
-MAX_MATCHES_SEARCHED = 10_000
 
 
 class NoSuchPlayer(RunebusError):
@@ -21,14 +19,14 @@ async def is_erased(redis: Redis, actor: str) -> bool:
 
 
 async def player_exists(redis: Redis, actor: str) -> bool:
-    """They have or had an account, or a studio's own server has given them a stream or, lately, a seat."""
+    """They have or had an account, or a studio's own server has given them a stream or a seat."""
     if await redis.exists(gateway_keys.account(actor)) or await is_erased(redis, actor):
         return True
     for kind in await registered_kinds(redis):
         if kind != match.KIND and await stream_version(redis, stream_of(actor, kind)):
             return True
     searched = 0
-    async for each in newest_matches(redis):
+    async for each in MatchFinder(redis).candidates(MatchFilter(player=actor)):
         if actor in each.seats:
             return True
         if (searched := searched + 1) == MAX_MATCHES_SEARCHED:

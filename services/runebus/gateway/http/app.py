@@ -13,14 +13,16 @@ from litestar.types import ASGIApp, ControllerRouterHandler
 
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.http.origins import is_allowed
-from runebus.gateway.http.request import GatewayRequest, answer_failure, guard
+from runebus.gateway.http.request import TURNED_AWAY, GatewayRequest, answer_failure, guard
 from runebus.gateway.http.routes import built_in_routes
-from runebus.gateway.http.service_routes import refuse_unservable, service_routes
+from runebus.gateway.http.service_routes import PREFIX, refuse_unservable, service_routes
 from runebus.host.deployment import Deployment
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
 
 _HEADERS = {"x-content-type-options": "nosniff", "referrer-policy": "no-referrer"}
+# Commands and probes never wait for their turn.
+_URGENT = frozenset({"/v1/commands", "/v1/operator/commands", "/healthz", "/readyz", "/metrics"})
 _BAD_ORIGIN = msgspec.json.encode(
     Problem(Refusal(Code.FORBIDDEN, "pages from this origin may not use the gateway; see --origin"))
 )
@@ -61,6 +63,11 @@ def _app(
     )
 
 
+def _may_be_refused(scope: Any) -> bool:
+    """Clients repeat a query. A browser doesn't ask again for a file, nor a client for a sign-up."""
+    return bool(scope["method"] == "GET" and scope["path"].startswith(PREFIX))
+
+
 def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRouterHandler] = ()) -> ASGIApp:
     """`host` is the address that it listens on."""
     http = http_app(gateway.deployment, gateway, more_routes)
@@ -71,11 +78,17 @@ def gateway_app(gateway: Gateway, host: str, more_routes: Sequence[ControllerRou
         allowed = is_allowed(
             origin, headers.get(b"host", b"").decode("latin-1"), host, gateway.settings.origins
         )
-        if allowed:
-            await http(scope, receive, send)
-        else:
+        if not allowed:
             json = [(b"content-type", b"application/json")]
             await send({"type": "http.response.start", "status": 403, "headers": json})
             await send({"type": "http.response.body", "body": _BAD_ORIGIN})
+        elif scope["path"].rstrip("/") in _URGENT:
+            await http(scope, receive, send)
+        elif _may_be_refused(scope) and (denial := gateway.turns.refusal()):
+            # The guard raises it, so that it is answered as any refusal is.
+            scope[TURNED_AWAY] = denial
+            await http(scope, receive, send)
+        else:
+            await gateway.turns.run(http(scope, receive, send))
 
     return app

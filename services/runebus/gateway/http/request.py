@@ -45,6 +45,8 @@ T = TypeVar("T")
 Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
 
 ACCESS_LEVELS = ("anyone", "player", "analyst", "operator")
+# In the scope of a request that is to be refused unread, with the refusal.
+TURNED_AWAY = "runebus.turned_away"
 
 _RANKS = {"player": 0, "analyst": 1, "operator": 2}
 _decoder = cache(msgspec.json.Decoder)
@@ -194,6 +196,8 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
     call, gateway, access = connection, connection.gateway, access_of(handler)
     if access == "static" or call.method == "OPTIONS":
         return
+    if isinstance(denial := call.scope.get(TURNED_AWAY), Denied):
+        raise denial
     if access == "anyone":
         gateway.rates.charge(network_of(call.address))
     else:

@@ -29,12 +29,14 @@ from runebus_contracts.gateway import GatewayCode, Send
 from runebus_contracts.gateway_http import CommandRequest
 from runebus_contracts.ids import partition_of
 from runebus_contracts.limits import MAX_COMMAND_BYTES
+from runebus_contracts.match import KIND as MATCH
 from runebus_contracts.players import owner_of
 
 Request: TypeAlias = Send | CommandRequest
 
 OUTCOME_SECONDS = 10.0
 
+_MATCHES = f"{MATCH}."
 _encode = msgspec.json.Encoder().encode
 
 
@@ -63,6 +65,11 @@ class Submitter:
         self._accounts = Directory(bus.redis)
         self._hidden_games = HiddenGames(bus, deployment)
         self._backlogs: dict[str, Backlog] = {}
+
+    def is_move_under_way(self) -> bool:
+        return any(
+            each.sender.unanswered for name, each in self._backlogs.items() if name.startswith(_MATCHES)
+        )
 
     async def as_player(self, viewer: Viewer, request: Request, answer: Answer) -> None:
         """Raises `Denied`, or queues the command and later calls `answer`."""

@@ -7,9 +7,13 @@ from runebus.bus.streams.folding import fold_record
 from runebus.bus.streams.reading import DamagedStream
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import busy
+from runebus.gateway.socket.outbox import as_text
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.record import StoredRecord
+
+# So few are likely to be the seats, who each see something else.
+FEW_WATCHERS = 2
 
 
 class StreamListener(Protocol):
@@ -23,7 +27,7 @@ class StreamListener(Protocol):
 class LiveStream:
     """`present` is None while it loads. It has no `change`, which would only take up memory."""
 
-    __slots__ = ("_loading", "_newest_heard", "kind", "present", "stream", "watchers")
+    __slots__ = ("_loading", "_newest_heard", "_present_texts", "kind", "present", "stream", "watchers")
 
     def __init__(self, kind: OpenKind, stream: str) -> None:
         self.kind = kind
@@ -32,6 +36,7 @@ class LiveStream:
         self.present: StreamVersion | None = None
         self._loading = asyncio.Lock()
         self._newest_heard = 0
+        self._present_texts: dict[Visibility, bytes] | None = None
 
     async def load(self, history: StreamLoader) -> StreamVersion:
         async with self._loading:
@@ -44,6 +49,16 @@ class LiveStream:
                 self.present = present
             return self.present
 
+    def present_text(self, visibility: Visibility) -> bytes:
+        """A crowd shares it until the next record. A service's view may depend on the time, so isn't kept."""
+        assert self.present is not None
+        if self._present_texts is not None and visibility in self._present_texts:
+            return self._present_texts[visibility]
+        text = as_text(visibility.update(self.present))
+        if self.kind.replays_views and len(self.watchers) > FEW_WATCHERS:
+            self._present_texts = {**(self._present_texts or {}), visibility: text}
+        return text
+
     def take(self, record: StoredRecord) -> None:
         """Fold a record of the log, unless it changed nothing or was read from the stream already."""
         if record.error is not None or record.retry:
@@ -54,6 +69,7 @@ class LiveStream:
             step = fold_record(self.kind.decider, before.state, record)
             change, state = step.change, step.state
             self.present = StreamVersion(self.stream, record.version, state, before.content)
+            self._present_texts = None
             moment = StreamVersion(self.stream, record.version, state, before.content, change)
             texts: dict[Visibility, bytes] = {}
             for watcher in tuple(self.watchers):

@@ -2,6 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from operator import itemgetter
+from typing import Any
+
+from cachetools import LRUCache
 
 from runebus.bus.budget import GUARD
 from runebus.bus.job import Bus
@@ -12,20 +16,27 @@ from runebus.bus.worker.cache import load_aggregate
 from runebus.errors import RunebusError
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied, Outdated
-from runebus.gateway.subscriptions.visibility import Visibility
+from runebus.gateway.socket.outbox import as_text
+from runebus.gateway.subscriptions.checkpoints import EVERY, Checkpoints
+from runebus.gateway.subscriptions.visibility import FROM_EVENTS, Visibility
+from runebus.store.connection import Entry
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.ids import partition_of
 from runebus_domain.kernel.decider import read_change
 
-# A long fold lets other sockets be served this often.
-STEPS_PER_TURN = 50
+TEXT_BYTES_KEPT = 16 * 2**20
 
 
 class StreamLoader:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._partitions = 1
+        self._checkpoints = Checkpoints(bus.redis)
+        # Each with its size and that of its record.
+        self._texts: LRUCache[tuple[Visibility, bytes], tuple[bytes, int]] = LRUCache(
+            TEXT_BYTES_KEPT, itemgetter(1)
+        )
 
     async def check_partition(self, stream: str) -> None:
         """Nothing is set up for a partition that doesn't exist, or a client could make 10,000 of them."""
@@ -36,12 +47,17 @@ class StreamLoader:
                 raise Denied(GatewayCode.NOT_FOUND, f"there is no {stream}")
 
     async def present(self, kind: OpenKind, stream: str) -> StreamVersion:
-        """From the newest snapshot, so that it takes no longer for a long stream."""
+        """From a checkpoint or the newest snapshot, so that it takes no longer for a long stream."""
         try:
-            start = await load_aggregate(self._bus.redis, kind.decider, stream)
+            if kind.replays_views:
+                fold = await self._checkpoints.fold(kind.decider, stream)
+                version, state = fold.version, fold.state
+            else:
+                loaded = await load_aggregate(self._bus.redis, kind.decider, stream)
+                version, state = loaded.version, loaded.state
         except streams.NewerStream as missing:
             raise await self._why_unreadable(kind, missing) from missing
-        return await self.onward(kind, StreamVersion(stream, start.version, start.state, None))
+        return StreamVersion(stream, version, state, await kind.content(state))
 
     async def onward(self, kind: OpenKind, start: StreamVersion) -> StreamVersion:
         """The present, from an earlier moment."""
@@ -66,47 +82,62 @@ class StreamLoader:
             raise Denied(
                 Code.UNKNOWN_VERSION, f"{present.stream} is at version {present.version}, not {after}"
             )
-        return PastReader(
-            self._bus,
-            visibility.kind,
-            present.stream,
-            after,
-            folds=bool(visibility.include) and visibility.kind.replays_views,
-        )
+        folds = visibility.kind.replays_views and not visibility.include <= FROM_EVENTS
+        return PastReader(self._bus, self._checkpoints if folds else None, visibility.kind, after)
+
+    def text(self, visibility: Visibility, moment: StreamVersion) -> bytes:
+        """A moment's update. One of a match's past is made once for all readers of one visibility."""
+        if moment.record is None:
+            return as_text(visibility.update(moment))
+        if (kept := self._texts.get(key := (visibility, moment.record))) is None:
+            text = as_text(visibility.update(moment))
+            if (size := len(text) + len(moment.record)) <= TEXT_BYTES_KEPT:
+                self._texts[key] = text, size
+            return text
+        return kept[0]
 
 
 class PastReader:
-    """Goes through a stream's moments after version `after`, and can go on when the stream has grown."""
+    """Goes through a stream's moments after version `after`, and can go on when the stream has grown.
 
-    def __init__(self, bus: Bus, kind: OpenKind, stream: str, after: int, *, folds: bool) -> None:
+    Without `checkpoints` it folds nothing, so only the events may be shown.
+    """
+
+    def __init__(self, bus: Bus, checkpoints: Checkpoints | None, kind: OpenKind, after: int) -> None:
         self.steps_read = 0
         self._redis = bus.redis
-        self._decider = kind.decider
-        self._after = after
-        self._fold = Fold(kind.decider, stream, kind.decider.initial) if folds else None
-        self._version = 0 if folds else after
+        self._checkpoints = checkpoints
+        self._kind = kind
+        self._fold: Fold[Any] | None = None
+        self._version = after
 
     async def moments(self, present: StreamVersion, until: int | None = None) -> AsyncIterator[StreamVersion]:
         stream, last = present.stream, present.version if until is None else min(until, present.version)
-        if last <= self._after:
+        if last <= self._version:
             return
+        if self._checkpoints is not None and self._fold is None:
+            self._fold = await self._checkpoints.fold(self._kind.decider, stream, self._version)
+            if self._fold.version < self._version:
+                raise streams.DamagedStream(stream, self._fold.version + 1, "the record is missing")
         async for entry in streams.read_entries(self._redis, stream, self._version, last):
-            self._version = version = self._version + 1
-            if self._fold is not None:
-                step = self._fold.take(entry)
-                moment = StreamVersion(stream, version, step.state, present.content, step.change)
-            else:
-                record = streams.read_record(stream, version, entry)
-                change = GUARD.run(
-                    stream, version, "read", None, read_change, self._decider, present.state, record
-                )
-                moment = StreamVersion(
-                    stream, version, present.state, present.content, change, version < present.version
-                )
-            if version > self._after:
-                yield moment
+            self._version += 1
             self.steps_read += 1
-            if self.steps_read % STEPS_PER_TURN == 0:
-                await asyncio.sleep(0)
+            yield self._moment(present, entry)
+            # One update can take as long as a move, so moves may come between any two.
+            await asyncio.sleep(0)
         if self._version < last:
             raise streams.DamagedStream(stream, self._version + 1, "the record is missing")
+
+    def _moment(self, present: StreamVersion, entry: Entry) -> StreamVersion:
+        stream, version, decider = present.stream, self._version, self._kind.decider
+        if self._checkpoints is None or self._fold is None:
+            record = streams.read_record(stream, version, entry)
+            change = GUARD.run(stream, version, "read", None, read_change, decider, present.state, record)
+            is_past = version < present.version
+            return StreamVersion(stream, version, present.state, present.content, change, is_past)
+        step = self._fold.take(entry)
+        if version % EVERY == 0:
+            self._checkpoints.keep(stream, self._fold, entry)
+        return StreamVersion(
+            stream, version, step.state, present.content, step.change, record=entry[1][b"json"]
+        )

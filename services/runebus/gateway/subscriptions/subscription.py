@@ -5,13 +5,14 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from runebus.gateway.access.kind import OpenKind, StreamVersion
-from runebus.gateway.denial import Outdated, denial_for
+from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
 from runebus.gateway.subscriptions.live_stream import LiveStream
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
 from runebus.gateway.viewer import Viewer
-from runebus_contracts.gateway import Problem, Subscribe, Subscribed
+from runebus_contracts.gateway import GatewayCode, Problem, Subscribe, Subscribed
+from runebus_contracts.match import KIND as MATCH
 
 
 @lru_cache(maxsize=256)
@@ -28,6 +29,7 @@ class Subscription:
         "_gateway",
         "_id",
         "_include",
+        "_intro",
         "_kind",
         "_live",
         "_live_visibility",
@@ -57,6 +59,7 @@ class Subscription:
         self._ending = _ending(self._id)
         self._stream = request.stream
         self._include = request.include
+        self._intro = request.intro
         self._sent = request.after
         self._outbox = outbox
         self._turn = turn
@@ -91,32 +94,45 @@ class Subscription:
 
     async def _start(self) -> None:
         try:
+            if denial := self._gateway.turns.refusal():
+                raise denial
             async with self._turn:
-                await self._catch_up()
+                await self._gateway.turns.run(self._catch_up())
         except Exception as error:
             if self._task is asyncio.current_task():
                 self._task = None
                 self._fail(error)
 
     async def _catch_up(self) -> None:
+        if self._intro and self._kind.decider.kind != MATCH:
+            raise Denied(GatewayCode.BAD_REQUEST, "only a match has an intro")
         visibility, present = await grant_visibility(
             self._kind, self._viewer, self._stream, self._include, self._join
         )
         walk = self._gateway.loader.walk(
             visibility, present, present.version if self._sent is None else self._sent
         )
-        self._outbox.send(Subscribed(self._id, self._stream, present.version))
-        if self._sent is None:
-            self._put(as_text(visibility.update(present)), present)
+        await self._begin(visibility, present)
         try:
             while self._sent != (present := self._present()).version:
                 self._check_still_allowed(visibility, present)
                 async for moment in walk.moments(present):
                     await self._outbox.room()
-                    self._put(as_text(visibility.update(moment)), moment)
+                    self._put(self._gateway.loader.text(visibility, moment), moment)
         finally:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_visibility, self._task = visibility, None
+
+    async def _begin(self, visibility: Visibility, present: StreamVersion) -> None:
+        intro = None
+        if self._intro:
+            intro = await self._gateway.intros.intro(self._viewer, visibility, present)
+        has_moved_on, self._intro = self._present() is not present, False
+        self._outbox.send(Subscribed(self._id, self._stream, present.version, intro))
+        if self._sent is None:
+            assert self._live is not None
+            shared = self._live.present_text
+            self._put(as_text(visibility.update(present)) if has_moved_on else shared(visibility), present)
 
     def _check_still_allowed(self, visibility: Visibility, present: StreamVersion) -> None:
         if self._kind.readers_change:

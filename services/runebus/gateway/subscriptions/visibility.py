@@ -12,6 +12,9 @@ from runebus.gateway.viewer import Viewer
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode, Part, Update
 
+# The parts that need no state but the stream's first.
+FROM_EVENTS: frozenset[Part] = frozenset({"narration"})
+
 Load: TypeAlias = Callable[[OpenKind, str], Awaitable[StreamVersion]]
 
 
@@ -23,7 +26,7 @@ class Visibility(Struct, frozen=True, cache_hash=True):
     include: frozenset[Part]
 
     def update(self, moment: StreamVersion) -> Update:
-        audience, parts = self.audience, frozenset() if moment.is_past else self.include
+        audience, parts = self.audience, self.include & FROM_EVENTS if moment.is_past else self.include
         detail = audience, parts, moment.change is None
         return GUARD.run(
             moment.stream, moment.version, "view", detail, self.kind.show, moment, audience, parts

@@ -9,6 +9,7 @@ import { backoff, RunebusError, STALE_TOKEN } from "./api.js";
  * @typedef {object} Listener
  * @property {(update: Wire.Update) => void} onUpdate
  * @property {(error: RunebusError) => void} [onError] The subscription has ended. Without this, it is logged.
+ * @property {(intro: Wire.MatchIntro) => void} [onIntro] Asks for a match's intro, which comes before any update.
  * @property {number} [after]
  * @property {Wire.Subscribe["include"]} [include]
  */
@@ -111,8 +112,8 @@ export class Channel {
   #resume(subscription) {
     const wanted = this.#subscriptions.get(subscription);
     if (!wanted) return;
-    const { stream, after, include } = wanted;
-    this.#post(JSON.stringify({ type: "subscribe", subscription, stream, after, include }));
+    const { stream, after, include, onIntro } = wanted;
+    this.#post(JSON.stringify({ type: "subscribe", subscription, stream, after, include, intro: onIntro && true }));
   }
 
   /** @param {string} id */
@@ -172,12 +173,15 @@ export class Channel {
     } else if (message.type === "outcome") {
       if (message.retry_after == null) this.#answer(message);
       else this.#later(message.retry_after, () => this.#resend(message.id));
+    } else if (message.type === "subscribed") {
+      if (message.intro) this.#subscriptions.get(message.subscription)?.onIntro?.(message.intro);
     } else if (message.type === "update" || message.type === "problem") {
       const number = message.subscription ?? 0;
       const subscriber = this.#subscriptions.get(number);
       if (!subscriber) return;
       if (message.type === "update") {
         subscriber.after = message.version;
+        subscriber.onIntro = undefined;
         subscriber.onUpdate(message);
       } else if (message.retry_after != null) {
         this.#later(message.retry_after, () => this.#resume(number));

@@ -39,6 +39,7 @@ export interface Types {
   MatchDrawOffered: MatchDrawOffered;
   MatchFacts: MatchFacts;
   MatchFinished: MatchFinished;
+  MatchIntro: MatchIntro;
   MatchPage: MatchPage;
   MatchStart: MatchStart;
   Material: Material;
@@ -304,6 +305,8 @@ export interface Send {
 }
 /**
  * Asks for each update after version `after`; without it, for the present and all that follows.
+ *
+ * `intro` asks for a match's `MatchIntro`.
  */
 export interface Subscribe {
   type: "subscribe";
@@ -320,6 +323,7 @@ export interface Subscribe {
    * @maxItems 8
    */
   include?: ("moves" | "narration" | "previews" | "side" | "text" | "view")[];
+  intro?: boolean;
 }
 export interface Unsubscribe {
   type: "unsubscribe";
@@ -697,6 +701,20 @@ export interface MatchFinished {
   left?: number[];
 }
 /**
+ * What a match's page needs besides its updates.
+ *
+ * `names` has those of the seats' players, and `content` is what the match has pinned. `undo` says whether
+ * the game lets moves be taken back. `narration` has the sentences of the last 60 versions, as you saw them.
+ */
+export interface MatchIntro {
+  names: {
+    [k: string]: string | null;
+  };
+  content: any;
+  undo: boolean;
+  narration: [string, string][][];
+}
+/**
  * `next` is the `before` of the next page, or null on the last.
  */
 export interface MatchPage {
@@ -1034,6 +1052,7 @@ export interface Subscribed {
   subscription: number;
   stream: string;
   version: number;
+  intro?: MatchIntro | null;
 }
 /**
  * One version of a stream, as you may see it. An update of the present has no `at` and no events.

@@ -9,9 +9,10 @@ from litestar.params import FromQuery, QueryParameter
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
-from runebus.gateway.http.routes.games import MAX_MATCHES_SEARCHED, MatchPage
+from runebus.gateway.http.routes.games import MatchPage
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, Offset
-from runebus.matches.listing import Summary, newest_matches
+from runebus.matches.finding import MAX_MATCHES_SEARCHED, MatchFilter
+from runebus.matches.listing import Summary
 from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
 from runebus.operations.trace import trace
@@ -51,13 +52,9 @@ async def search_matches(
 ) -> MatchPage:
     """All matches, newest first. A page searches 10,000, so it may be short and yet have a `next`."""
     found, searched, last = list[Summary](), 0, None
-    async for match in newest_matches(request.gateway.bus.redis, before=before):
-        fits = (
-            id in match.stream
-            and game in (None, match.game)
-            and status in (None, match.status)
-            and player in (None, *match.seats)
-        )
+    wanted = MatchFilter(game=game, status=status, player=player)
+    async for match in request.gateway.matches.candidates(wanted, before):
+        fits = id in match.stream and wanted.admits(match)
         if searched == MAX_MATCHES_SEARCHED or (fits and len(found) == limit):
             return MatchPage(found, last)
         searched, last = searched + 1, match.stream

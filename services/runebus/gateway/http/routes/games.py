@@ -1,22 +1,23 @@
 """The installed games, their content, and the list of matches."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 from litestar import get
 from litestar.params import FromPath, FromQuery, QueryParameter
+from msgspec.structs import replace
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest, look_at
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath
-from runebus.matches.listing import Summary, newest_matches
+from runebus.matches.finding import MAX_MATCHES_SEARCHED, MatchFilter
+from runebus.matches.listing import Summary
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import GameFacts
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import MatchOf
 from runebus_domain.kernel.teams import teams_of
-
-MAX_MATCHES_SEARCHED = 10_000
 
 
 class MatchPage(msgspec.Struct, frozen=True):
@@ -29,7 +30,10 @@ class MatchPage(msgspec.Struct, frozen=True):
 @get("/v1/games", access="anyone")
 async def list_games(request: GatewayRequest) -> list[GameFacts]:
     """The games that this server hosts."""
-    return [_facts(game) for game in request.gateway.deployment.offered.values() if game.listed]
+    state, offered = request.app.state, request.gateway.deployment.offered
+    if "game_facts" not in state:
+        state.game_facts = msgspec.json.encode([_facts(game) for game in offered.values() if game.listed])
+    return cast(list[GameFacts], msgspec.Raw(state.game_facts))
 
 
 @get("/v1/games/{game:str}/content", access="anyone")
@@ -38,18 +42,17 @@ async def read_game_content(request: GatewayRequest, game: FromPath[str]) -> Any
     gateway = request.gateway
     if request.game(game).content is None:
         return None
-    return msgspec.Raw(await gateway.content.store.get(await gateway.content.store.current(game)))
+    return msgspec.Raw(await gateway.content.blob(await gateway.content.store.current(game)))
 
 
 @get("/v1/matches/{stream:str}/content", access="player")
 async def read_match_content(request: GatewayRequest, stream: StreamInPath) -> Any:
     """The content that a match has pinned. Null if its game has none."""
-    visibility, present = await look_at(request, stream, ["view"])
-    if (facts := visibility.update(present).match) is None:
+    _, present = await look_at(request, stream, ["view"])
+    if not isinstance(present.state, MatchOf):
         raise Denied(GatewayCode.NOT_FOUND, f"{stream} is not a match")
-    return (
-        None if facts.content is None else msgspec.Raw(await request.gateway.content.store.get(facts.content))
-    )
+    digest = present.state.created.content
+    return digest and msgspec.Raw(await request.gateway.content.blob(digest))
 
 
 @get("/v1/matches", access="player")
@@ -61,21 +64,15 @@ async def list_matches(
     before: Annotated[str | None, QueryParameter(description="The last match of the page before.")] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> MatchPage:
-    """Recent matches, newest first. A player sees their own and rated ones; an analyst or operator, all."""
+    """Matches, the newest first. A player sees their own and rated ones; an analyst or operator, all."""
     viewer, found, searched, has_more = request.user, list[Summary](), 0, False
-    hidden = request.gateway.deployment.hidden if viewer.role == "player" else ()
-    async for match in newest_matches(request.gateway.bus.redis, archived=status != "running"):
+    wanted = MatchFilter(game=game, status=status, player=player)
+    if viewer.role == "player":
+        wanted = replace(wanted, seen_by=viewer.actor, hidden_games=request.gateway.deployment.hidden)
+    async for match in request.gateway.matches.candidates(wanted, before, limit + 1):
         if (searched := searched + 1) > MAX_MATCHES_SEARCHED:
             break
-        if before is not None:
-            before = None if match.stream == before else before
-        elif (
-            (viewer.role != "player" or match.rated or viewer.actor in match.seats)
-            and match.game not in hidden
-            and game in (None, match.game)
-            and status in (None, match.status)
-            and player in (None, *match.seats)
-        ):
+        if wanted.admits(match):
             if has_more := len(found) == limit:
                 break
             found.append(match)

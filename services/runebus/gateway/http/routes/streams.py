@@ -1,12 +1,14 @@
 """Commands and updates over HTTP, for any kind of stream."""
 
+from typing import cast
+
 from litestar import get, post
 from litestar.params import JSONBody
+from msgspec import Raw
 
 from runebus.gateway.access.kind import StreamVersion
 from runebus.gateway.http.request import GatewayRequest, look_at, outcome_of
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, AddressInPath, After, Include, Limit
-from runebus.gateway.socket.outbox import as_text
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, Outcome, Update
 from runebus_contracts.gateway_http import CommandRequest, UpdatePage
@@ -44,12 +46,12 @@ async def page_of(
     walk = request.gateway.loader.walk(visibility, present, after)
     updates, size = [], 0
     async for moment in walk.moments(present, after + limit):
-        updates.append(update := visibility.update(moment))
-        if (size := size + len(as_text(update))) > MAX_UNREAD_BYTES:
+        updates.append(Raw(text := request.gateway.loader.text(visibility, moment)))
+        if (size := size + len(text)) > MAX_UNREAD_BYTES:
             break
     request.gateway.charge_for_reading(request.user, walk.steps_read)
     last = after + len(updates)
-    return UpdatePage(updates, present.version, last if last < present.version else None)
+    return UpdatePage(cast(list[Update], updates), present.version, last if last < present.version else None)
 
 
 ROUTES = [send_command, read_stream, read_updates]

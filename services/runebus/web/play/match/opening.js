@@ -1,35 +1,66 @@
-// All that a match's page needs before it can draw.
+// All that a match's page needs before it can draw. One subscription brings it.
 
 /** @import * as Wire from "../../client/types.js" */
+/** @import { RunebusClient } from "../../client/runebus.js" */
 
 import { loadGameView, versionOf } from "../../ui/games.js";
-import { namesOf } from "../../ui/names.js";
+import { nameFrom } from "../../ui/names.js";
 
-/** @type {NonNullable<Wire.Subscribe["include"]>} */
+/** @typedef {NonNullable<Wire.Subscribe["include"]>} Parts */
+/** @typedef {{onUpdate(update: Wire.Update): void, onError(error: Error): void}} Listener */
+/**
+ * @typedef {object} Opened
+ * @property {Wire.MatchIntro} intro
+ * @property {Wire.Update & {match: Wire.MatchFacts}} present
+ * @property {(listener: Listener) => void} listen Gives it all that has come since the present, and will come.
+ * @property {() => void} unsubscribe
+ */
+
+/** @type {Parts} */
 const INCLUDE = ["view", "moves", "narration", "previews", "side"];
-const UPDATES_RECALLED = 60;
 
-/** @param {import("../../client/runebus.js").RunebusClient} client @param {string} stream */
+/** @param {RunebusClient} client @param {string} stream */
 export async function openMatch(client, stream) {
   if (!/^match\.[\w.-]+$/.test(stream)) throw new Error("There is no such match. Check the link.");
-  /** @type {Wire.Update & {match: Wire.MatchFacts}} */
-  const present = await client.get(`/v1/streams/${stream}`, { include: INCLUDE });
-  const { game, seats } = present.match;
-  const files = versionOf(game, present.match.rules ?? 1);
-  const after = Math.max(0, present.version - UPDATES_RECALLED);
-  const [content, module, nameOf, past, games] = await Promise.all([
-    client.get(`/v1/matches/${stream}/content`),
-    loadGameView(files),
-    namesOf(client, seats),
-    client.get(`/v1/streams/${stream}/updates`, { after, limit: present.version - after, include: "narration" }),
-    /** @type {Promise<Wire.GameFacts[]>} */ (client.get("/v1/games")),
-  ]);
+  let opened = await subscribe(client, stream, INCLUDE);
+  const files = versionOf(opened.present.match.game, opened.present.match.rules ?? 1);
+  const module = await loadGameView(files);
   // The drawing costs more than all the rest, so only a view that shows it gets it.
-  const include = module.needsText ? INCLUDE.concat("text") : INCLUDE;
-  if (module.needsText) {
-    const query = { after: present.version - 1, limit: 1, include: "text" };
-    present.text = (await client.get(`/v1/streams/${stream}/updates`, query)).updates[0].text;
-  }
-  const hasUndo = !!games.find(({ name }) => name === game)?.undo;
-  return { present, files, content, module, nameOf, recent: /** @type {Wire.Update[]} */ (past.updates), hasUndo, include };
+  if (module.needsText) opened = await subscribe(client, stream, [...INCLUDE, "text"]).finally(opened.unsubscribe);
+  const { intro, present, listen, unsubscribe } = opened;
+  const nameOf = (/** @type {string} */ actor) => nameFrom(intro.names, actor);
+  const recent = [{ ...present, narration: intro.narration, events: present.match.finished ? [{ type: "match_finished" }] : [] }];
+  return { present, files, content: intro.content, module, nameOf, recent, hasUndo: intro.undo, listen, unsubscribe };
+}
+
+/** @param {RunebusClient} client @param {string} stream @param {Parts} include @returns {Promise<Opened>} */
+function subscribe(client, stream, include) {
+  return new Promise((resolve, reject) => {
+    /** @type {Wire.MatchIntro} */
+    let intro;
+    /** @type {((listener: Listener) => void)[]} */
+    const unheard = [];
+    /** @type {Listener} */
+    let listener = {
+      onError: reject,
+      onUpdate(present) {
+        listener = {
+          onUpdate: (update) => unheard.push((next) => next.onUpdate(update)),
+          onError: (error) => unheard.push((next) => next.onError(error)),
+        };
+        resolve({ intro, present: /** @type {Opened["present"]} */ (present), listen, unsubscribe });
+      },
+    };
+    /** @param {Listener} next */
+    function listen(next) {
+      listener = next;
+      for (const tell of unheard.splice(0)) tell(next);
+    }
+    const unsubscribe = client.subscribe(stream, {
+      include,
+      onIntro: (given) => (intro = given),
+      onUpdate: (update) => listener.onUpdate(update),
+      onError: (error) => listener.onError(error),
+    });
+  });
 }

@@ -23,9 +23,17 @@ await useStylesheet(new URL("../match/match.css", import.meta.url));
 
 /** @type {import("../../ui/extensions.js").Mount} */
 export async function mount(root, app) {
+  const opened = await openMatch(app.client, app.params[0] ?? "");
+  return draw(root, app, opened).catch((error) => {
+    opened.unsubscribe();
+    throw error;
+  });
+}
+
+/** @param {HTMLElement} root @param {import("../../ui/extensions.js").App} app @param {Awaited<ReturnType<typeof openMatch>>} opened */
+async function draw(root, app, { present, files, content, module, nameOf, recent, hasUndo, listen, unsubscribe }) {
   const { client, toast } = app;
-  const [stream = ""] = app.params;
-  const { present, files, content, module, nameOf, recent, hasUndo, include } = await openMatch(client, stream);
+  const { stream } = present;
   const { game, seats, seat, rated, staked } = present.match;
   const names = seats.map(nameOf);
 
@@ -118,7 +126,7 @@ export async function mount(root, app) {
 
   onUpdate(present);
   const onError = (/** @type {Error} */ error) => toast(`This match is no longer followed. ${refusalText(error)}`);
-  const unsubscribe = client.subscribe(stream, { after: present.version, include, onUpdate, onError });
+  listen({ onUpdate, onError });
   return () => {
     isGone = true;
     for (const end of [unsubscribe, updates.stop, timer.stop, guide?.stop, endResult, () => view.destroy()]) end?.();

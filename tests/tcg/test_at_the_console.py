@@ -10,6 +10,6 @@ def test_a_player_deploys_undoes_and_plans_against_the_bot_and_the_replay_reads_
 
     assert "Undone: Seat 0 summons Runebear to slot 1" in screen
     assert "Warrior (slot 2): Shoulder Charge (heavy) at slot 2" in screen
-    assert "Seat 1 draws 2" in screen
+    assert "Seat 1 draws 2 cards" in screen
     replay = runebus("replay", re.search(r"match\.0\.\w+", screen)[0], "--redis", url).stdout
-    assert "Warrior [seat 0, slot 2] charges" in replay
+    assert "Seat 0's Warrior in slot 2 charges" in replay

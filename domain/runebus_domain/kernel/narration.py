@@ -27,18 +27,19 @@ from runebus_domain.kernel.teams import seats_by_team
 from runebus_domain.kernel.text import Span, Text, plain
 
 
-def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
-    """May be empty: a game need not mention its bookkeeping."""
+def narrate(game: AnyGame, event: Event, seats: tuple[str, ...], *, staked: bool = False) -> Text:
+    """May be empty: a game need not mention its bookkeeping. `staked` is the match's `is_staked`."""
     match event:
         case MatchCreated(origin=origin):
             source = f", forked from {origin.stream} at version {origin.version}" if origin else ""
-            is_unstaked = game.stakes and not is_staked(game, event)
+            # A game with words of its own for a staked match speaks of no runes in any other.
+            is_unstaked = game.stakes and not (is_staked(game, event) or game.teaching.describe_staked)
             unpaid = (
                 ". Its runes are only for keeping score: no wallet pays or is paid" if is_unstaked else ""
             )
             return f"The match begins: {lineup(seats, event.teams)}{source}{unpaid}"
         case Reversed():
-            undone = plain(game.describe(event.event))
+            undone = plain(_described(game, event.event, staked))
             return [Span(f"Undone: {undone}", "yellow")] if undone else ""
         case SeatResigned():
             return f"{seats[event.seat]} resigns"
@@ -59,7 +60,12 @@ def narrate(game: AnyGame, event: Event, seats: tuple[str, ...]) -> Text:
             return "The game's payouts don't add up to the stakes, so each stake is returned"
         case MatchFinished():
             return [Span(verdict(event.ranks, event.reason, seats, event.teams), "bold green")]
-    return game.describe(event)
+    return _described(game, event, staked)
+
+
+def _described(game: AnyGame, event: Event, staked: bool) -> Text:
+    own = game.teaching.describe_staked(event) if staked and game.teaching.describe_staked else None
+    return game.describe(event) if own is None else own
 
 
 def is_staked(game: AnyGame, created: MatchCreated) -> bool:

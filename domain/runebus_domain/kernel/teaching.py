@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from runebus_contracts.match import MatchFinished
 from runebus_contracts.messages import Command
+from runebus_domain.kernel.text import Text
 
 
 class Caution(Struct, frozen=True):
@@ -27,6 +28,8 @@ class Teaching(Struct, frozen=True, kw_only=True):
     ending: Callable[[Any, MatchFinished, Any], str | None] | None = None
     # (view, seat, move, content): a move as advice, such as "Play the queen of spades".
     advice: Callable[[Any, int, Any, Any], str | None] | None = None
+    # (event): its sentence in a match whose runes move, or None for that of the game's `describe`.
+    describe_staked: Callable[[Any], Text | None] | None = None
     # The opponent in a first match.
     beginner_bot: str = "random"
     # What players call each bot, by its name in the game.

@@ -96,6 +96,8 @@ def check_screens(table: Table, change: Change, viewer: int | None) -> None:
     plain(game.render(view, table.content))
     for event in (*events, *change.events):
         plain(narrate(game, event, table.match.created.seats))
+        if game.teaching.describe_staked:
+            plain(narrate(game, event, table.match.created.seats, staked=True))
     if table.finished is not None and viewer is not None:
         game.traits(table.state, viewer)
     _check_teaching(table, view, viewer)

@@ -5,7 +5,7 @@ from typing import get_args
 
 from runebus_domain.games.tcg.catalogue.assemble import assemble
 from runebus_domain.games.tcg.catalogue.hooks import COLLECTION, STAKES
-from runebus_domain.games.tcg.console.describe import describe
+from runebus_domain.games.tcg.console.describe import describe, describe_staked
 from runebus_domain.games.tcg.console.render import render
 from runebus_domain.games.tcg.duellist import duellist
 from runebus_domain.games.tcg.model.commands import AnyCommand, Plan
@@ -16,7 +16,10 @@ from runebus_domain.games.tcg.model.view import redact, view
 from runebus_domain.games.tcg.rules.decide import decide, legal_moves, resign, templates, traits
 from runebus_domain.games.tcg.rules.evolve import evolve, initial, revert
 from runebus_domain.games.tcg.rules.rounds import result, setup
-from runebus_domain.kernel import EMOTES, ContentFolder, Game, UndoPolicy
+from runebus_domain.games.tcg.squire import squire
+from runebus_domain.games.tcg.teaching.cautions import cautions
+from runebus_domain.games.tcg.teaching.words import advice, ending
+from runebus_domain.kernel import EMOTES, ContentFolder, Game, Teaching, UndoPolicy
 
 __all__ = ["GAME"]
 
@@ -47,7 +50,15 @@ GAME: Game[State, Content] = Game(
     render=render,
     describe=describe,
     web=Path(__file__).parent / "web",
-    bots={"duellist": duellist},
+    bots={"duellist": duellist, "squire": squire},
+    teaching=Teaching(
+        cautions=cautions,
+        ending=ending,
+        advice=advice,
+        describe_staked=describe_staked,
+        beginner_bot="squire",
+        bot_names={"duellist": "Veteran bot", "squire": "Beginner bot"},
+    ),
     traits=traits,
     collection=COLLECTION,
     stakes=STAKES,

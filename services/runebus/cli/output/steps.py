@@ -9,7 +9,7 @@ from runebus.matches.reader import MatchStep
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import Match
-from runebus_domain.kernel.narration import narrate
+from runebus_domain.kernel.narration import is_staked, narrate
 from runebus_domain.kernel.text import Span, plain, spans, spell_out
 from runebus_domain.kernel.viewer import visible_events
 
@@ -34,9 +34,9 @@ def say_step_for(game: AnyGame, step: MatchStep, seat: int | None) -> None:
 
 
 def _say_events(game: AnyGame, step: MatchStep, events: Sequence[Event], first_line: str) -> None:
-    margin = first_line
+    margin, created = first_line, step.state.created
     for event in events:
-        if plain(sentence := narrate(game, event, step.state.created.seats)):
+        if plain(sentence := narrate(game, event, created.seats, staked=is_staked(game, created))):
             say([Span(margin, "dim"), *spans(sentence)])
             margin = " " * len(margin)
 

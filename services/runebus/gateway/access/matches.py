@@ -105,7 +105,8 @@ class MatchKind:
         if "text" in include:
             parts["text"] = spans(game.render(view, content))
         if "text" in include or "narration" in include:
-            sentences = (narrate(game, event, created.seats) for event in events)
+            staked = is_staked(game, created)
+            sentences = (narrate(game, event, created.seats, staked=staked) for event in events)
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
         if "previews" in include:
             parts["previews"] = [] if mover is None else _previews(game, match, view, mover, content)

@@ -1,6 +1,6 @@
 """A card's text, written from the same fields that the rules read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
@@ -40,13 +40,24 @@ def card_text(card: Card) -> str:
 
 
 def stats_text(stats: Stats, sign: str = "") -> str:
-    return ", ".join(_stat(name, value, sign) for name, value in asdict(stats).items() if value)
+    return ", ".join(stat_text(name, value, sign) for name, value in asdict(stats).items() if value)
+
+
+def kinds_of(effect: Effect) -> list[str]:
+    """The kinds of card that it can take."""
+    return [_CATEGORY_WORDS.get(each, each) for each in effect.categories]
+
+
+def listed(names: Sequence[object], last: str = "and") -> str:
+    """As in `0, 1 and 2`."""
+    words = [str(name) for name in names]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def deed_text(effect: Effect) -> str:
     whom, amount = _WHOM[effect.target], effect.amount
     struck = "each unit or player hit" if effect.target == "target" else whom
-    kinds = ", ".join(_CATEGORY_WORDS.get(each, each) for each in effect.categories)
+    kinds = ", ".join(kinds_of(effect))
     lasting = f" for {_count(effect.turns, 'turn')}" if effect.turns else ""
     words = {
         **_FIXED,
@@ -55,7 +66,7 @@ def deed_text(effect: Effect) -> str:
         "heal": f"restore {amount} HP to {whom}",
         "restore": f"restore {amount} FP to {whom}",
         "poison": f"poison {whom} for {amount} damage a turn{lasting}",
-        "boost": f"give {whom} {_stat(effect.stat or '', amount, '+')}{lasting}",
+        "boost": f"give {whom} {stat_text(effect.stat or '', amount, '+')}{lasting}",
         "draw": f"draw {_count(amount, 'card')}",
         "search": f"take a card from your deck ({kinds})",
         "recall": f"return a card from your Erdtree to your hand ({kinds})",
@@ -117,7 +128,7 @@ def _move(move: Move) -> str:
     return f"{move.name} ({move.kind}): {', '.join(parts)}{deeds}."
 
 
-def _stat(name: str, value: int, sign: str) -> str:
+def stat_text(name: str, value: int, sign: str) -> str:
     return f"{value:{sign}}{'%' if name in ('negation', 'guard') else ''} {name}"
 
 

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterable
 
-from runebus_domain.games.tcg.catalogue.text import deed_text
+from runebus_domain.games.tcg.catalogue.text import listed, stat_text
 from runebus_domain.games.tcg.model import events
 from runebus_domain.games.tcg.model.state import Named
 from runebus_domain.kernel import Span, Text
 
 _VERBS = {"dodge": "dodges", "block": "blocks", "charge": "charges"}
-_CAUSES = {"blocked": ", blocked", "bleed": ", blood loss", "poison": ", poison"}
+_HARMS = {"blocked": "damage through its block", "bleed": "blood loss", "poison": "poison damage"}
 
 
 def describe(event: events.AnyEvent) -> Text:  # noqa: C901 (one flat case for each event)
     match event:
         case events.DuelOpened():
-            coin = f"The coin shows {event.coin.title()}, so seat {event.first} starts"
-            return f"Each seat stakes {event.stake:,} runes. {coin}"
+            return f"Each player has {event.stake:,} life. {_coin(event)}"
         case events.DeckDealt():
-            return f"Seat {event.seat} shuffles {event.size} cards{f' ({event.name})' if event.name else ''}"
+            deck = "a deck" if event.name in ("", "custom") else f"the {event.name.title()} deck"
+            return f"Seat {event.seat} shuffles {deck} of {event.size} cards"
         case events.RoundStarted():
             return [Span(f"Round {event.round}", "bold")]
         case events.TurnStarted():
-            return f"The turn of seat {event.seat}"
+            return f"It is seat {event.seat}'s turn"
         case events.CardsDrawn():
-            return f"Seat {event.seat} draws {_names(event.cards) or event.count}"
+            unseen = "a card" if event.count == 1 else f"{event.count} cards"
+            return f"Seat {event.seat} draws {_names(event.cards) or unseen}"
         case events.UnitTributed() | events.UnitOffered():
             return f"{_unit(event.who)} is offered to the Erdtree"
         case events.UnitSummoned(who=who):
@@ -31,7 +32,8 @@ def describe(event: events.AnyEvent) -> Text:  # noqa: C901 (one flat case for e
         case events.SupportPlaced():
             return f"Seat {event.seat} is supported by {event.support.card.name}"
         case events.CardEquipped(replaced=old):
-            return f"{_unit(event.who)} equips {event.worn.card.name}{f' for {old.card.name}' if old else ''}"
+            instead = f" in place of {old.card.name}" if old else ""
+            return f"{_unit(event.who)} equips {event.worn.card.name}{instead}"
         case events.CardPlayed():
             return f"Seat {event.seat} plays {event.card.name}"
         case events.GearSpent():
@@ -45,59 +47,87 @@ def describe(event: events.AnyEvent) -> Text:  # noqa: C901 (one flat case for e
         case events.CardRecalled():
             return f"Seat {event.seat} takes {event.card.name} back from the Erdtree"
         case events.HandRevealed():
-            return f"Seat {event.seat} shows its hand{f': {_names(event.cards)}' if event.cards else ''}"
+            return f"Seat {event.seat} shows their hand{f': {_names(event.cards)}' if event.cards else ''}"
         case events.SupportLeft():
             fate = "leaves" if event.cause == "expired" else "is destroyed"
-            return f"{event.card.name}, the support of seat {event.seat}, {fate}"
+            return f"Seat {event.seat}'s support, {event.card.name}, {fate}"
         case events.StatusGained(status=status):
-            return f"{status.source.name} takes hold on {_unit(event.who)} ({deed_text(status.effect)})"
+            effect = status.effect
+            poison = f"{effect.amount} poison damage a round"
+            change = stat_text(effect.stat, effect.amount, "+") if effect.stat else poison
+            return f"{_unit(event.who)} gets {change} from {status.source.name}, through round {status.until}"
         case events.EffectEnded():
             fate = "wears off" if event.cause == "expired" else "is cancelled"
-            return f"The effect of {event.source.name} on {_unit(event.who)} {fate}"
+            return f"The effect of {event.source.name} on {_unit(event.who, 'seat')} {fate}"
         case events.EffectFailed():
-            return f"The effect of {event.source.name} fails{f' on {_unit(event.who)}' if event.who else ''}"
+            on = f" on {_unit(event.who, 'seat')}" if event.who else ""
+            return f"The effect of {event.source.name} fails{on}"
         case events.EffectCountered():
             return [Span(f"Seat {event.seat} cancels the effect of {event.source.name}", "magenta")]
         case events.PlanMade():
-            return f"Seat {event.seat} has planned"
+            return f"Seat {event.seat} seals a plan"
         case events.ShowdownBegan():
             return [Span("Showdown", "bold")]
         case events.SpiritIdled():
             return f"{_unit(event.who)} can't act without a Class"
         case events.UnitActed() if event.action != "move":
-            aim = "" if event.target is None else f" at slot {event.target}"
-            return f"{_unit(event.who)} {_VERBS.get(event.action, f'uses {event.move}{aim}')}"
+            deed = _VERBS.get(event.action, f"uses {event.move}")
+            return f"{_unit(event.who)} in slot {event.who.slot} {deed}"
         case events.UnitMoved():
             return f"{_unit(event.who)} moves to slot {event.to}"
         case events.MoveClashed():
             return f"{_unit(event.who)} stays: another unit also chose slot {event.to}"
         case events.UnitStaggered():
-            poise = f"{event.poise_damage} poise damage against {event.poise}"
+            poise = f"{event.poise_damage} poise damage against {event.poise} poise"
             return f"{_unit(event.who)} is staggered and loses its heavy attack ({poise})"
         case events.MoveMissed():
             return f"  {event.move} fails"
         case events.BlowDodged():
             return f"  {_unit(event.who)} evades {event.source}"
         case events.UnitHurt():
-            blow = f"{event.amount} from {event.source}{_CAUSES.get(event.cause, '')}"
-            return f"  {_unit(event.who)} takes {blow}: {event.hp} HP left"
+            blow = f"{event.amount:,} {_HARMS.get(event.cause, 'damage')} from {event.source}"
+            return f"  {_unit(event.who)} takes {blow}, and has {event.hp:,} HP left"
         case events.UnitHealed():
             return f"  {_unit(event.who)} regains {event.amount} HP from {event.source}"
         case events.FpRestored():
             return f"  {_unit(event.who)} regains {event.amount} FP from {event.source}"
         case events.RunesLost(cause="forfeit"):
-            return [Span(f"Seat {event.seat} hands over its last {event.amount:,} runes", "red")]
+            return [Span(f"Seat {event.seat} forfeits their last {event.amount:,} life", "red")]
         case events.RunesLost():
-            blow = f"{event.amount:,} runes to {event.source}{_CAUSES.get(event.cause, '')}"
-            return [Span(f"  Seat {event.seat} loses {blow}: {event.life:,} left", "red")]
+            return _player_hit(event, "life")
         case events.UnitDefeated():
-            return [Span(f"{_unit(event.who)} is defeated, for {event.loot:,} runes of loot", "yellow")]
+            return [Span(f"{_unit(event.who)} is defeated", "yellow")]
     return ""
 
 
-def _unit(who: events.Who) -> str:
-    return f"{who.name} [seat {who.seat}, slot {who.slot}]"
+def describe_staked(event: events.AnyEvent) -> Text | None:
+    """Where life is runes, and a defeated unit gives loot."""
+    match event:
+        case events.DuelOpened():
+            return f"Each player stakes {event.stake:,} runes, which are their life. {_coin(event)}"
+        case events.RunesLost(cause="forfeit"):
+            return [Span(f"Seat {event.seat} hands over their last {event.amount:,} runes", "red")]
+        case events.RunesLost():
+            return _player_hit(event, "runes")
+        case events.UnitDefeated(who=who) if event.loot:
+            loot = f"seat {1 - who.seat} gains {event.loot:,} runes of loot"
+            return [Span(f"{_unit(who)} is defeated, and {loot}", "yellow")]
+    return None
+
+
+def _coin(event: events.DuelOpened) -> str:
+    return f"The coin shows {event.coin.title()}, so seat {event.first} starts"
+
+
+def _player_hit(event: events.RunesLost, what: str) -> Text:
+    blow = f"{event.source} hits seat {event.seat}, who has no unit in the way"
+    blow = blow if event.cause == "attack" else f"The effect of {event.source} hits seat {event.seat}"
+    return [Span(f"  {blow}: {event.amount:,} {what} lost, {event.life:,} left", "red")]
+
+
+def _unit(who: events.Who, seat: str = "Seat") -> str:
+    return f"{seat} {who.seat}'s {who.name}"
 
 
 def _names(cards: Iterable[Named]) -> str:
-    return ", ".join(card.name for card in cards)
+    return listed([card.name for card in cards])

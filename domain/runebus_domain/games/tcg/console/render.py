@@ -25,10 +25,9 @@ def render(view: View, content: Content) -> Text:
 
 
 def _side(side: SideView, seat: int, *, is_own: bool) -> Iterator[list[Span]]:
-    runes = f"{side.life:,} runes (won {side.winnings:,}, loot {side.loot:,})"
     piles = f"hand {side.hand_size}, deck {side.deck_size}{', has planned' if side.has_planned else ''}"
     yield [
-        Span(f"Seat {seat}{' (you)' if is_own else ''}: {runes}", f"bold {_COLOURS[seat]}"),
+        Span(f"Seat {seat}{' (you)' if is_own else ''}: {side.life:,} life", f"bold {_COLOURS[seat]}"),
         Span(f"  {piles}"),
     ]
     for slot, unit in enumerate(side.field):

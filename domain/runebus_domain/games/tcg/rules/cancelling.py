@@ -13,9 +13,9 @@ from runebus_domain.kernel import Refusal
 def check_cancel(state: State, command: Cancel) -> Refusal | None:
     if not holds(state.sides[state.active], Ward(command.card, command.holder)):
         where = "in your hand" if command.holder is None else f"on your unit in slot {command.holder}"
-        return Refusal(Illegal.WRONG_CARD, f"card {command.card} is not a counter {where}")
+        return Refusal(Illegal.WRONG_CARD, f"that card is not a counter {where}")
     if (command.source, command.seat, command.slot) not in _in_force(state):
-        return Refusal(Illegal.NO_SUCH_EFFECT, f"your opponent has no effect of card {command.source} there")
+        return Refusal(Illegal.NO_SUCH_EFFECT, "your opponent has no such effect in force there")
     return None
 
 

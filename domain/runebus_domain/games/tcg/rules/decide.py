@@ -13,7 +13,7 @@ from runebus_domain.kernel import Code, Refusal, Template, Turn
 
 def decide(state: State, command: AnyCommand, turn: Turn[Content]) -> list[AnyEvent] | Refusal:
     if turn.seat != state.active:
-        return Refusal(Code.NOT_YOUR_TURN, f"it is the turn of seat {state.active}")
+        return Refusal(Code.NOT_YOUR_TURN, f"it is seat {state.active}'s turn")
     scene = Scene(state, turn.content.rules, turn.dice)
     if isinstance(command, Plan):
         plan = read_plan(state, command, scene.rules)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from runebus_domain.games.tcg.catalogue.text import kinds_of, listed
 from runebus_domain.games.tcg.model import events
 from runebus_domain.games.tcg.model.cards import GEAR, Card, Effect
 from runebus_domain.games.tcg.model.commands import (
@@ -29,7 +30,8 @@ def check(state: State, command: Deployment) -> Refusal | None:
     if isinstance(command, Activate):
         return _check_activation(state, command)
     if command.card not in side.hand:
-        return Refusal(Illegal.NOT_IN_HAND, f"card {command.card} is not in your hand")
+        name = side.cards[command.card].name if command.card in side.cards else f"card {command.card}"
+        return Refusal(Illegal.NOT_IN_HAND, f"{name} is not in your hand")
     card = side.cards[command.card]
     match command:
         case Summon():
@@ -39,7 +41,8 @@ def check(state: State, command: Deployment) -> Refusal | None:
         case PlaceSupport() if not card.support:
             return Refusal(Illegal.WRONG_CARD, f"{card.name} is not a support")
         case PlaceSupport() if side.support is not None:
-            return Refusal(Illegal.SLOT_OCCUPIED, f"{side.support.card.name} still stands")
+            standing = f"{side.support.card.name} is your support"
+            return Refusal(Illegal.SLOT_OCCUPIED, f"{standing}, and a support can't be replaced")
         case PlaceSupport():
             return None
         case PlayCard() if (effect := _played_effect(card)) is not None:
@@ -121,20 +124,23 @@ def _check_pick(side: Side, effect: Effect, pick: int | None) -> Refusal | None:
         return None
     if picks == [None]:
         return Refusal(Illegal.BAD_PICK, "this effect picks no card")
-    return Refusal(
-        Illegal.BAD_PICK, f"`pick` must be one of {picks}" if picks else "there is no card to pick"
-    )
+    if not picks:
+        pile = "deck" if effect.do == "search" else "Erdtree"
+        return Refusal(Illegal.BAD_PICK, f"your {pile} has no {listed(kinds_of(effect), 'or')} to take")
+    names = [f"{side.cards[card].name} ({card})" for card in picks if card is not None]
+    return Refusal(Illegal.BAD_PICK, f"pick the card to take: {listed(names, 'or')}")
 
 
 def _check_equipping(side: Side, card: Card, slot: int) -> Refusal | None:
     unit = side.field[slot]
     if card.category not in GEAR or _played_effect(card) is not None:
         return Refusal(Illegal.WRONG_CARD, f"{card.name} is not equipment")
-    if unit is None:
-        return Refusal(Illegal.SLOT_EMPTY, f"you have no unit in slot {slot}")
-    if unit.card.category != "classes":
-        return Refusal(Illegal.NEEDS_CLASS, f"only a Class can be equipped, and {unit.card.name} is not one")
-    return None
+    if unit is not None and unit.card.category == "classes":
+        return None
+    lack = f"slot {slot} is empty" if unit is None else f"{unit.card.name} is not one"
+    lack = lack if side.has("classes") else "you have none on your field"
+    code = Illegal.SLOT_EMPTY if unit is None else Illegal.NEEDS_CLASS
+    return Refusal(code, f"only a Class can be equipped with {card.name}, and {lack}")
 
 
 def _check_activation(state: State, command: Activate) -> Refusal | None:

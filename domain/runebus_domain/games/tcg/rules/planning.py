@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
+from runebus_domain.games.tcg.catalogue.text import listed
 from runebus_domain.games.tcg.model import events
 from runebus_domain.games.tcg.model.cards import AREA, HOSTILE, Move
 from runebus_domain.games.tcg.model.commands import Illegal, Plan
@@ -15,6 +16,12 @@ from runebus_domain.kernel import Option, Refusal, Template
 
 _ACTIONS: dict[str, Action] = {action: action for action in get_args(Action)}
 _ORDER = re.compile(rf"([0-{SLOTS - 1}]):({'|'.join(_ACTIONS)})(?::([0-9]))?")
+_MEANS = {
+    "block": "no shield to block with",
+    "item": "no item to use",
+    "magic": "no spell to cast",
+    "skill": "no skill, which takes a weapon and an Ash of War",
+}
 
 
 def read_order(text: str) -> Order | None:
@@ -24,7 +31,7 @@ def read_order(text: str) -> Order | None:
 
 def read_plan(state: State, plan: Plan, rules: Rules) -> events.PlanMade | Refusal:
     side = state.sides[state.active]
-    wards = {_spell_ward(ward): ward for ward in counters(side)}
+    wards = {spell_ward(ward): ward for ward in counters(side)}
     armed = [wards[text] for text in plan.orders if text in wards]
     if len(armed) > 1:
         return Refusal(Illegal.ONE_ACTION, "a plan arms at most one counter")
@@ -50,9 +57,7 @@ def plan_template(state: State, rules: Rules) -> Template | None:
     options = [option for slot, unit in side.units() for option in _options(state, slot, unit, rules)]
     for ward in counters(side):
         where = "from the hand" if ward.holder is None else f"on slot {ward.holder}"
-        options.append(
-            Option(_spell_ward(ward), f"Arm {side.cards[ward.card].name} {where}", group="counter")
-        )
+        options.append(Option(spell_ward(ward), f"Arm {side.cards[ward.card].name} {where}", group="counter"))
     groups = len({option.group for option in options})
     return Template(command=Plan(), field="orders", options=tuple(options), most=groups) if options else None
 
@@ -64,7 +69,7 @@ def cost_of(action: Action, move: Move | None, rules: Rules) -> tuple[int, int]:
     return {"dodge": rules.dodge_stamina, "block": rules.block_stamina}.get(action, 0), 0
 
 
-def _spell_ward(ward: Ward) -> str:
+def spell_ward(ward: Ward) -> str:
     return f"hand:arm:{ward.card}" if ward.holder is None else f"{ward.holder}:arm"
 
 
@@ -74,7 +79,7 @@ def _options(state: State, slot: int, unit: Unit, rules: Rules) -> Iterator[Opti
     group = f"{unit.card.name} (slot {slot})"
     for action in (_ACTIONS[each] for each in (*moves, "item", "charge", "dodge", "block", "move")):
         move = moves.get(action)
-        if _check_action(state, unit, action, move, rules) is not None:
+        if check_action(state, unit, action, move, rules) is not None:
             continue
         item = unit.worn("item")
         doing = f"use {item.card.name}" if item and action == "item" else action
@@ -103,28 +108,30 @@ def _check_order(state: State, order: Order, rules: Rules) -> Refusal | None:
     if (unit := side.field[order.slot]) is None:
         return Refusal(Illegal.SLOT_EMPTY, f"you have no unit in slot {order.slot}")
     _, move = moves_of(unit).get(order.action, (None, None))
-    if refusal := _check_action(state, unit, order.action, move, rules):
+    if refusal := check_action(state, unit, order.action, move, rules):
         return refusal
     targets = _targets(side, order.slot, order.action, move)
     if order.target in targets:
         return None
     if targets == [None]:
         return Refusal(Illegal.BAD_ORDER, f"{order.slot}:{order.action} takes no target")
-    return Refusal(Illegal.OUT_OF_REACH, f"{order.slot}:{order.action} needs a target among slots {targets}")
+    name, slots = unit.card.name, listed(sorted(each for each in targets if each is not None), "or")
+    if move is not None:
+        return Refusal(Illegal.OUT_OF_REACH, f"{name}'s {move.name} can only be aimed at slot {slots}")
+    free = f"slot {slots}" if targets else "there is none"
+    return Refusal(Illegal.OUT_OF_REACH, f"{name} can only move to a free slot beside it: {free}")
 
 
-def _check_action(
-    state: State, unit: Unit, action: Action, move: Move | None, rules: Rules
-) -> Refusal | None:
+def check_action(state: State, unit: Unit, action: Action, move: Move | None, rules: Rules) -> Refusal | None:
     name = unit.card.name
     if unit.card.category == "spirits" and not state.sides[state.active].has("classes"):
         return Refusal(Illegal.NEEDS_CLASS, f"{name} can't act without a Class on your field")
     if not _has_means(unit, action, move):
-        return Refusal(Illegal.NO_SUCH_MOVE, f"{name} has nothing for the action {action!r}")
+        return Refusal(Illegal.NO_SUCH_MOVE, f"{name} has {_MEANS.get(action, f'no {action} attack')}")
     if state.round < rules.first_attack_round and _is_attack(unit, action, move):
         return Refusal(Illegal.TOO_EARLY, f"nobody attacks before round {rules.first_attack_round}")
     if action == "dodge" and unit.dodged == state.round - 1:
-        return Refusal(Illegal.JUST_DODGED, f"{name} dodged last round")
+        return Refusal(Illegal.JUST_DODGED, f"{name} dodged last round, and can't dodge twice running")
     if action == "heavy" and not unit.charged:
         return Refusal(Illegal.NOT_CHARGED, f"{name} must charge before a heavy attack")
     if move and move.power and action != "magic" and has_bow(unit) and unit.worn("ammunition") is None:

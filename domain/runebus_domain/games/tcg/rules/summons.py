@@ -5,6 +5,7 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
+from runebus_domain.games.tcg.catalogue.text import listed
 from runebus_domain.games.tcg.catalogue.upgrades import strengthened
 from runebus_domain.games.tcg.model import events
 from runebus_domain.games.tcg.model.cards import Card
@@ -26,14 +27,16 @@ def check_summon(state: State, card: Card, command: Summon) -> Refusal | None:
         return Refusal(Illegal.NEEDS_CLASS, f"{card.name} needs a Class on your field to copy")
     if card.category == "bosses" and side.has("bosses"):
         return Refusal(Illegal.ONE_BOSS, "you have a boss on the field already")
-    if side.field[command.slot] is not None and command.slot not in command.tributes:
-        return Refusal(Illegal.SLOT_OCCUPIED, f"slot {command.slot} is occupied")
+    if (holder := side.field[command.slot]) is not None and command.slot not in command.tributes:
+        others = ", and you have no free slot" if all(side.field) else ""
+        return Refusal(Illegal.SLOT_OCCUPIED, f"{holder.card.name} stands in slot {command.slot}{others}")
     if card.tribute is None:
         return Refusal(Illegal.BAD_TRIBUTES, f"{card.name} takes no tributes") if command.tributes else None
     paid, fitting, count = command.tributes, _fitting(side, card.tribute.tag), card.tribute.count
     if len(set(paid) & set(fitting)) < len(paid) or not count - state.offerings <= len(paid) <= count:
         wanted = f"{card.name} takes {count} of your {card.tribute.tag} units as tribute"
-        return Refusal(Illegal.BAD_TRIBUTES, f"{wanted}; you have them in slots {fitting}")
+        have = listed([f"{state.unit(state.active, slot).card.name} in slot {slot}" for slot in fitting])
+        return Refusal(Illegal.BAD_TRIBUTES, f"{wanted}, and you have {have or 'none on your field'}")
     return None
 
 

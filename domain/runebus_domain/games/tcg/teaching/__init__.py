@@ -1,0 +1,1 @@
+"""What the duel tells its players besides its rules."""

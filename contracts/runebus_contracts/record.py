@@ -20,6 +20,7 @@ class Inputs(Struct, frozen=True, omit_defaults=True):
 
     entropy: str | None = None
     content: dict[str, str] | None = None
+    partitions: int = 1
 
 
 class _Heading(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -77,6 +77,9 @@ class World:
     def content(self, digest, shape):
         return self._content[digest]
 
+    def partitions(self):
+        return 1
+
     def history(self, stream, version):
         return [msgspec.json.decode(raw, type=StoredRecord) for raw in self.records.get(stream, ())[:version]]
 

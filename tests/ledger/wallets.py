@@ -19,6 +19,7 @@ TERMS = load_content(ledger.CONTENT)
 class Sources:
     def __init__(self, **content):
         self._current, self._content = {}, {}
+        self.partition_count = 1
         self._secrets = itertools.count()
         for name, value in content.items():
             self.publish(name, value)
@@ -29,6 +30,9 @@ class Sources:
 
     def entropy(self):
         return f"secret-{next(self._secrets):04}"
+
+    def partitions(self):
+        return self.partition_count
 
     def current_content(self, name):
         return self._current[name]

@@ -9,6 +9,9 @@ from typing import TypeAlias
 import msgspec
 from redis.asyncio import Redis
 
+from runebus.archive.inventory import verify
+from runebus.archive.status import archive_status
+from runebus.archive.storage.location import archive_of, location_of
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.log import read_log
 from runebus.bus.streams.reading import newest_streams, read_entries
@@ -60,13 +63,27 @@ async def check(system: System, told: Told) -> tuple[list[str], dict[str, int]]:
             f"{name} has {count} dead letters"
             for name, count in (await read_status(redis)).dead_letters.items()
         ]
+        if await location_of(redis) is not None:
+            found += (await verify(redis, await archive_of(redis)))[1]
+        rests = await _rests(redis, {decider.kind for decider in deciders if decider.lifetime.may_rest})
         checks = [each() for service in services for each in service.checks]
         report = await audit(redis, deciders, checks=checks, grace_seconds=0, whole_store=True)
     found += [f"the audit: {each.where}: {each.cause}" for each in report.differences]
     found += [
         f"{name} is {report.figures[name]:,} after the last match" for name in AT_REST if report.figures[name]
     ]
-    return found, {"log_records": report.log_records, "log_records_archived": archived, **report.figures}
+    figures = {"log_records": report.log_records, "log_records_archived": archived}
+    return found, {**figures, **rests, **report.figures}
+
+
+async def _rests(redis: Redis, kinds: Collection[str]) -> Counter[str]:
+    """How often each kind's streams went to the archive, and came back."""
+    counts: Counter[str] = Counter()
+    for each in (await archive_status(redis)).partitions:
+        if (kind := each.partition.partition(".")[0]) in kinds:
+            counts[f"{kind}s_archived"] += each.streams_archived + each.returns
+            counts[f"{kind}s_brought_back"] += each.returns
+    return counts
 
 
 async def lost(system: System, outcomes: Sequence[Heard]) -> list[str]:

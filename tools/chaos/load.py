@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from random import Random
 from typing import Any
@@ -10,8 +10,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 from redis.asyncio import Redis
+from redis.exceptions import RedisError
 
 from runebus.bus.content.store import ContentStore
+from runebus.bus.streams.reading import stream_key
 from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
 from runebus.host.content.loading import load_content
@@ -37,6 +39,11 @@ LADDERS = ("tcg", "tcg", "tcg", "tcg", "army", "army", "elementar", "elementar")
 SEATS = ("seat.0", "seat.1")
 MOVES_IN_A_MATCH = 40
 THINKING_SECONDS = 0.05
+# Guests who stay away between visits, so that their streams go to the archive.
+VISITORS = 3
+VISITED = ("wallet", "album", "profile")
+# Around the time that the archiver takes, so that a visit can meet it at work.
+AWAY_SECONDS = (3, 8)
 
 
 class Load:
@@ -109,6 +116,41 @@ class Load:
 
         self.keep_doing(live)
 
+    async def seat_visitor(self, client: GatewayClient, redis: Redis, *, waits_for_archive: bool) -> None:
+        """Each visit is paid for by a grant, and also repeats the grant of the visit before."""
+        await client.join_as_guest()
+        random = Random(self._random.random())
+        player = Player(client, self.told, random, self.stop)
+        wallet, grants = stream_of(player.actor, "wallet"), list[str]()
+        grant = {"type": "grant_runes", "amount": 5_000, "reason": "chaos"}
+        sending = partial(self._bus.send, wallet, actor=OPERATOR)
+        await player.send("album", "take_starter_pack")
+
+        async def is_archived() -> bool:
+            with suppress(RedisError):
+                return not await redis.exists(
+                    *(stream_key(stream_of(player.actor, kind)) for kind in VISITED)
+                )
+            return False
+
+        async def stay_away(seconds: float) -> None:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.stop.wait(), seconds)
+
+        async def visit() -> None:
+            grants.append(f"visit-{len(grants)}")
+            for id in random.sample(grants[-2:], len(grants[-2:])):
+                await self.told.ask(OPERATOR, grant, sending, id)
+            await player.shop()
+            await player.look_in()
+            self.told.counts["visits"] += 1
+            await stay_away(random.uniform(*AWAY_SECONDS))
+            while waits_for_archive and not self.stop.is_set() and not await is_archived():
+                await stay_away(0.5)
+
+        self.keep_doing(visit)
+        self.tasks.append(asyncio.create_task(player.watch(wallet)))
+
     def play_scenes(self, service: str, redis: Redis) -> None:
         """The players are the ladders' and the shop's, so that the service has their results to react to."""
         deployment, random = find_deployment(), Random(self._random.random())
@@ -150,10 +192,15 @@ async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
         clients = [
             await stack.enter_async_context(GatewayClient(system.gateway_url)) for _ in (*LADDERS, None)
         ]
+        visitors = [
+            await stack.enter_async_context(GatewayClient(system.gateway_url)) for _ in range(VISITORS)
+        ]
         reader = await stack.enter_async_context(connect(system.steady_url))
         stack.push_async_callback(cancel_all, load.tasks)
         for number, (client, game) in enumerate(zip(clients, (*LADDERS, None), strict=True)):
             await load.seat(client, number, game)
+        for number, client in enumerate(visitors):
+            await load.seat_visitor(client, reader, waits_for_archive=number == 0)
         for game in GAMES:
             for partition in range(PARTITIONS):
                 load.keep_doing(partial(load.play_a_match, game, partition))

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from runebus.client.gateway import GatewayClient
+from runebus.tasks import cancel_all
 from runebus_contracts.gateway import MoveTemplate, Outcome, Part, Update
 from tools.chaos.told import Told
 
@@ -29,6 +30,25 @@ class Player:
         pull = await self.send("album", "pull", banner="standard", seed=str(self._random.random()))
         if pull.error is None:
             await self._await_event(pull, "pull_delivered", "order_cancelled")
+
+    async def look_in(self) -> None:
+        """Gives the profile two records, and the player no match."""
+        if (await self.send("profile", "invite", game="elementar")).error is None:
+            await self.send("profile", "cancel_ticket")
+
+    async def watch(self, stream: str) -> None:
+        """One subscription for the whole run, under which the stream is archived and brought back."""
+
+        async def read() -> None:
+            async for _ in self._follow(stream, 0):
+                pass
+
+        tasks = [asyncio.create_task(read()), asyncio.create_task(self._stop.wait())]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                task.result()
+        finally:
+            await cancel_all(tasks)
 
     async def climb(self, game: str) -> None:
         ticket = await self.send("profile", "join_queue", game=game, mode="ladder")

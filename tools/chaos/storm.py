@@ -7,7 +7,7 @@ from pathlib import Path
 from runebus.host.deployment import find_deployment
 from tools.chaos.checker import check, lost
 from tools.chaos.faults import Fault, inflict, plan
-from tools.chaos.load import GAMES, mixed_load
+from tools.chaos.load import GAMES, VISITED, mixed_load
 from tools.chaos.report import Report, Violated
 from tools.chaos.scenes import added_services
 from tools.chaos.system import patient, running
@@ -15,6 +15,8 @@ from tools.chaos.system import patient, running
 # These run twice, so that a rival takes over from one that is paused or killed.
 DOUBLED = ("match", "ledger", "gacha", "matchmaking", "gateway", *added_services())
 REPLICAS = (*find_deployment().names, *DOUBLED)
+# From this many faults on, a storm in which no player came back from the archive fails.
+LONG = 50
 EVERY_SORT_OF_PLAY = {
     "pull_delivered": 1,
     **{f"{game}_{what}": 1 for game in GAMES for what in ("matches", "ladder_results")},
@@ -53,6 +55,12 @@ async def storm(
             await load.until(**{name: 1 for name in required if not load.told.counts[name]})
         say("checking the store")
         violations, figures = await check(system, load.told)
+    if count >= LONG:
+        violations += [
+            f"no {kind} was archived and brought back"
+            for kind in VISITED
+            if not figures.get(f"{kind}s_brought_back")
+        ]
     return Report(
         violations, {"faults": struck.total(), **struck, **dict(sorted(load.told.counts.items())), **figures}
     )

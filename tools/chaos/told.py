@@ -37,7 +37,9 @@ class Told:
         self.slowest_seconds = 0.0
         self._numbers = itertools.count(1)
 
-    async def ask(self, actor: str, command: Any, send: Callable[..., Awaitable[Answer]]) -> Answer:
+    async def ask(
+        self, actor: str, command: Any, send: Callable[..., Awaitable[Answer]], id: str | None = None
+    ) -> Answer:
         """Send until there is an outcome. Some commands then go again, as after a lost answer."""
         number, began = next(self._numbers), time.monotonic()
         body = msgspec.json.decode(msgspec.json.encode(command))
@@ -45,7 +47,7 @@ class Told:
             answer = None
             while answer is None:
                 try:
-                    answer = await send(body, id=f"chaos-{number}")
+                    answer = await send(body, id=id or f"chaos-{number}")
                 except OutcomeUnknown:
                     self.counts["timeouts"] += 1
             self.hear(actor, body, answer)

@@ -30,6 +30,9 @@ class Sources(Protocol):
 
     def content(self, digest: str, shape: type[C]) -> C: ...
 
+    def partitions(self) -> int:
+        """How many the store has. It can rise, and never falls."""
+
     def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
         """Another stream's records up to `version`, or as many as it has."""
 

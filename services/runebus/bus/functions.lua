@@ -99,20 +99,6 @@ local function read_headers(keys)
   return found
 end
 
--- Brings an archived stream back. KEYS: tombstones, ended, commands, stream, seen. ARGV: its name, its token,
--- the tombstone that was read, the count of records, the records, then each sender and its outcome.
-local function unarchive(keys, args)
-  if redis.call('HGET', keys[1], args[2]) ~= args[3] or redis.call('EXISTS', keys[4]) == 1 then return end
-  if not (holds(keys[2], 'zset') and holds(keys[5], 'hash')) then return end
-  -- It stays until the command that called for it has been answered, and has aged as any other does.
-  local newest = redis.call('XREVRANGE', keys[3], '+', '-', 'COUNT', 1)[1]
-  local records = tonumber(args[4])
-  for version = 1, records do redis.call('XADD', keys[4], version .. '-0', 'json', args[4 + version]) end
-  for i = 5 + records, #args, 2 do redis.call('HSET', keys[5], args[i], args[i + 1]) end
-  redis.call('ZADD', keys[2], newest and newest[1]:match('%d+') or 0, args[1])
-  redis.call('HDEL', keys[1], args[2])
-end
-
 -- `rows` and `touched` hold a column for each field of commit.py's Row and Touched. Keys are given as indexes
 -- into KEYS, and what is unset is nil.
 
@@ -353,7 +339,6 @@ register('time', time_of, {'no-writes'})
 register('count_start', count_start, {'allow-oom'})
 register('unread', unread, {'no-writes'})
 register('read_headers', read_headers, {'no-writes'})
-register('unarchive', unarchive, {})
 register('resume', resume, {'allow-oom'})
 register('open_feed', open_feed, {'allow-oom'})
 register('keep_feed', keep_feed, {'allow-oom'})

@@ -45,6 +45,9 @@ class ContentSnapshot:
     def entropy(self) -> str:
         raise TypeError("a view draws no entropy")
 
+    def partitions(self) -> int:
+        raise TypeError("a view doesn't depend on the partitions")
+
     def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
         raise TypeError("a view reads no other stream")
 

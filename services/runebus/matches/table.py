@@ -241,5 +241,8 @@ class _OneContent:
     def content(self, digest: str, shape: type[C]) -> C:
         return cast(C, self._content)
 
+    def partitions(self) -> int:
+        return 1
+
     def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
         return ()

@@ -60,6 +60,9 @@ class GivenSources:
             raise RunebusError(f"no content that is given or installed has the hash {digest}")
         return cast(C, decode_content(_BLOBS[digest], shape))
 
+    def partitions(self) -> int:
+        return 1
+
     def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
         return ()
 

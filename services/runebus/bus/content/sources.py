@@ -11,10 +11,12 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 from cachetools import FIFOCache
+from msgspec.structs import replace
 from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
 from runebus.bus.content.store import ContentStore
+from runebus.bus.partitions import partition_count
 from runebus.bus.streams.reading import read_entries, read_record
 from runebus.errors import RunebusError
 from runebus_contracts.record import Inputs, StoredRecord
@@ -63,6 +65,7 @@ class StoreSources:
         self._store = content
         self._content: FIFOCache[tuple[str, type[Any]], Any] = FIFOCache(CONTENT_CACHE_SIZE)
         self._current: dict[str, str] = {}
+        self._partitions: int | None = None
         self._history: tuple[str, int, list[StoredRecord]] | None = None
         # What the decision in hand has drawn. Whoever decides sets it to None first.
         self.inputs: Inputs | None = None
@@ -70,19 +73,19 @@ class StoreSources:
     def forget(self) -> None:
         """Drop what the store may have changed. Content by hash can't change."""
         self._current.clear()
-        self._history = None
+        self._partitions = self._history = None
 
     def entropy(self) -> str:
         inputs = self.inputs or Inputs()
         entropy = inputs.entropy or self._new_entropy()
-        self.inputs = Inputs(entropy, inputs.content)
+        self.inputs = replace(inputs, entropy=entropy)
         return entropy
 
     def current_content(self, name: str) -> str:
         if name not in self._current:
             raise NotLoaded(partial(self._load_current, name))
         inputs = self.inputs or Inputs()
-        self.inputs = Inputs(inputs.entropy, {**(inputs.content or {}), name: self._current[name]})
+        self.inputs = replace(inputs, content={**(inputs.content or {}), name: self._current[name]})
         return self._current[name]
 
     def content(self, digest: str, shape: type[C]) -> C:
@@ -91,10 +94,20 @@ class StoreSources:
         except KeyError:
             raise NotLoaded(partial(self._load_content, digest, shape)) from None
 
+    def partitions(self) -> int:
+        if self._partitions is None:
+            raise NotLoaded(self._load_partitions)
+        if self._partitions > 1:
+            self.inputs = replace(self.inputs or Inputs(), partitions=self._partitions)
+        return self._partitions
+
     def history(self, stream: str, version: int) -> Sequence[StoredRecord]:
         if self._history is None or self._history[:2] != (stream, version):
             raise NotLoaded(partial(self._load_history, stream, version))
         return self._history[2]
+
+    async def _load_partitions(self) -> None:
+        self._partitions = await partition_count(self._redis)
 
     async def _load_current(self, name: str) -> None:
         self._current[name] = await self._store.current(name)
@@ -124,3 +137,6 @@ class RecordedSources(StoreSources):
         if self.inputs is None or name not in (recorded := self.inputs.content or {}):
             raise RunebusError(f"the decision asks for {name}'s content, and the record names none")
         return recorded[name]
+
+    def partitions(self) -> int:
+        return self.inputs.partitions if self.inputs else 1

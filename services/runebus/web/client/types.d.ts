@@ -590,6 +590,7 @@ export interface Inputs {
   content?: {
     [k: string]: string;
   } | null;
+  partitions?: number;
 }
 /**
  * `backlog` is counted up to a limit. `seconds` is the age of the oldest unread entry.

@@ -69,8 +69,9 @@ class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
 
 
 class Invite(PlayerCommand, frozen=True, omit_defaults=True):
-    """Open a private match. Its code is in `ticket_issued`, and lasts as long as the ticket.
+    """Open a private match. Its code is in `invitation_made`, and lasts a day. It replaces the host's last.
 
+    With `wait`, the host also gets a ticket. A host who has none takes their seat with `accept_invitation`.
     In a game with teams, the host sits on `team`, by default the first seat's.
     """
 
@@ -83,6 +84,11 @@ class Invite(PlayerCommand, frozen=True, omit_defaults=True):
     undo: bool = True
     bank: TimeBank | None = None
     team: Team | None = None
+    wait: bool = True
+
+
+class WithdrawInvitation(PlayerCommand, frozen=True):
+    pass
 
 
 class AcceptInvitation(PlayerCommand, frozen=True, omit_defaults=True):
@@ -110,12 +116,20 @@ class Rematch(PlayerCommand, frozen=True, omit_defaults=True):
     deck: DeckName | None = None
 
 
+class DeclineRematch(PlayerCommand, frozen=True, omit_defaults=True):
+    """Close the tickets of those who ask for it. By default, it is the last match that anybody asks about."""
+
+    match: StreamName | None = None
+
+
 class KeepTicket(PlayerCommand, frozen=True):
     """Say that the player is still there."""
 
 
-class CancelTicket(PlayerCommand, frozen=True):
-    pass
+class CancelTicket(PlayerCommand, frozen=True, omit_defaults=True):
+    """A host withdraws their invitation too, unless they are only `away`."""
+
+    away: bool = False
 
 
 class CreateParty(PlayerCommand, frozen=True):
@@ -204,10 +218,25 @@ class VoidResult(Command, frozen=True):
     reason: Reason
 
 
-class NoteRematch(Command, frozen=True):
+class NoteRematch(Command, frozen=True, omit_defaults=True):
     match: StreamName
     player: Actor
     wanted: bool
+    declined: bool = False
+
+
+class NoteGuest(Command, frozen=True):
+    """A guest has begun to wait in the player's invitation, or has stopped."""
+
+    invitation: StreamName
+    player: Actor
+    waiting: bool
+
+
+class NoteMeetings(Command, frozen=True):
+    """The queue has enough tickets for a table, but with players whom this one has met too often today."""
+
+    entry: int
 
 
 class CountDeeds(Command, frozen=True):
@@ -242,6 +271,44 @@ class TicketIssued(Event, frozen=True):
     ticket: Ticket
     expires: int
     code: str | None
+
+
+class ChecksRequested(Event, frozen=True):
+    """The new ticket is closed at once if its `deck` can't be played, or the wallet has under `least`."""
+
+    entry: int
+    game: str
+    deck: str | None
+    least: int
+
+
+class TicketHindered(Event, frozen=True):
+    """It goes on waiting, but before `until` it needs somebody else to come."""
+
+    code: str
+    message: str
+    until: int
+
+
+class InvitationMade(Event, frozen=True):
+    """`ticket` is what the host gets whenever they take their seat."""
+
+    code: str
+    ticket: Ticket
+    until: int
+
+
+class GuestNoted(Event, frozen=True):
+    player: str
+    waiting: bool
+
+
+class InvitationEnded(Event, frozen=True):
+    """It gave no match."""
+
+    invitation: str
+    code: str
+    message: str
 
 
 class TicketKept(Event, frozen=True):
@@ -344,6 +411,11 @@ class RematchNoted(Event, frozen=True):
     wanted: bool
 
 
+class RematchDeclined(Event, frozen=True):
+    match: str
+    askers: tuple[str, ...]
+
+
 class PartyRequested(Event, frozen=True):
     """`party` is its stream, which the player can read after `party_joined`."""
 
@@ -382,9 +454,11 @@ class AchievementEarned(Event, frozen=True):
 COMMANDS: tuple[type[Command], ...] = (
     JoinQueue,
     Invite,
+    WithdrawInvitation,
     AcceptInvitation,
     PlayBot,
     Rematch,
+    DeclineRematch,
     KeepTicket,
     CancelTicket,
     CreateParty,
@@ -401,6 +475,8 @@ COMMANDS: tuple[type[Command], ...] = (
     RecordResult,
     VoidResult,
     NoteRematch,
+    NoteGuest,
+    NoteMeetings,
     CountDeeds,
     Wake,
 )
@@ -410,6 +486,11 @@ EVENTS: tuple[type[Event], ...] = (
     RankHidden,
     RankRestored,
     TicketIssued,
+    ChecksRequested,
+    TicketHindered,
+    InvitationMade,
+    GuestNoted,
+    InvitationEnded,
     TicketKept,
     TicketClaimed,
     ClaimDeclined,
@@ -423,6 +504,7 @@ EVENTS: tuple[type[Event], ...] = (
     LadderWaitSet,
     ResultVoided,
     RematchNoted,
+    RematchDeclined,
     PartyRequested,
     PartyJoined,
     PartyLeft,

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from runebus_contracts.clock import Wake
 from runebus_contracts.ids import Actor, StreamName, Version
-from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Ticket
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Player, Team, Ticket
 from runebus_contracts.messages import Command, Event
 
 QUEUE = "queue"
@@ -38,6 +38,19 @@ class EnterTicket(Command, frozen=True):
 class WithdrawTicket(Command, frozen=True):
     player: Actor
     entry: int
+
+
+class HoldInvitation(Command, frozen=True):
+    """Keep it open while its host has no ticket in it. The host's profile closes it at `until`."""
+
+    terms: MatchTerms
+    host: Player
+    team: Team | None
+    until: int
+
+
+class CloseInvitation(Command, frozen=True):
+    expired: bool
 
 
 class EnterParty(Command, frozen=True):
@@ -83,6 +96,12 @@ class TicketsPaired(Event, frozen=True):
     tickets: tuple[Ticket, ...]
 
 
+class TicketsKeptApart(Event, frozen=True):
+    """By player, the entries that get no table because of the day's meetings."""
+
+    entries: dict[str, int]
+
+
 class RoundScheduled(Event, frozen=True):
     """When the queue will next look for pairs. Null if waiting longer would give none."""
 
@@ -96,10 +115,26 @@ class InvitationOpened(Event, frozen=True):
     host: str | None
 
 
-class InvitationClosed(Event, frozen=True):
-    """The host has left, and `tickets` are turned away."""
+class InvitationHeld(Event, frozen=True):
+    """`team` is the host's."""
+
+    team: int | None
+    until: int
+
+
+class HostTold(Event, frozen=True):
+    """That a guest is `waiting`, or no longer is."""
+
+    host: str
+    player: str
+    waiting: bool
+
+
+class InvitationClosed(Event, frozen=True, omit_defaults=True):
+    """The host has withdrawn it, or it has `expired`. `tickets` are turned away."""
 
     tickets: tuple[Ticket, ...]
+    expired: bool = False
 
 
 QUEUE_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket, EnterParty, WithdrawParty, Wake)
@@ -109,11 +144,19 @@ QUEUE_EVENTS: tuple[type[Event], ...] = (
     PartyEntered,
     PartyWithdrawn,
     TicketsPaired,
+    TicketsKeptApart,
     RoundScheduled,
 )
-INVITATION_COMMANDS: tuple[type[Command], ...] = (EnterTicket, WithdrawTicket)
+INVITATION_COMMANDS: tuple[type[Command], ...] = (
+    EnterTicket,
+    WithdrawTicket,
+    HoldInvitation,
+    CloseInvitation,
+)
 INVITATION_EVENTS: tuple[type[Event], ...] = (
     InvitationOpened,
+    InvitationHeld,
+    HostTold,
     TicketEntered,
     TicketWithdrawn,
     TicketsPaired,

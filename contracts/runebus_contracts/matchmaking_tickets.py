@@ -50,10 +50,14 @@ class MatchmakingCode(StrEnum):
     IN_PARTY = "in_party"
     NO_PARTY = "no_party"
     NOT_LEADER = "not_leader"
+    NO_INVITATION = "no_invitation"
+    NO_REMATCH = "no_rematch"
 
     # Why a ticket was closed or returned. The album's, the wallet's and the match's codes appear too.
     CANCELLED = "cancelled"
     EXPIRED = "expired"
+    AWAY = "away"
+    REMATCH_DECLINED = "rematch_declined"
     UNKNOWN_INVITATION = "unknown_invitation"
     INVITATION_CLOSED = "invitation_closed"
     INVITATION_FULL = "invitation_full"
@@ -65,6 +69,9 @@ class MatchmakingCode(StrEnum):
     PARTY_TOO_LARGE = "party_too_large"
     PARTY_STOPPED = "party_stopped"
     OTHER_QUEUE = "other_queue"
+
+    # Why a ticket that goes on waiting gets no match
+    MET_ENOUGH = "met_enough"
 
     # Why a player isn't in a party
     UNKNOWN_PARTY = "unknown_party"

@@ -22,15 +22,17 @@ def act(world, chance):
     player = chance.choice(PLAYERS)
     profile, bid = stream_of(player, "profile"), chance.randrange(500, 6_000)
     match = chance.choice(world.matches()[-4:] or ["match.0.mm-none"])
-    codes = [open.code for each in PLAYERS if (open := world.profile(each).open) and open.code]
+    codes = [own.code for each in PLAYERS if (own := world.profile(each).invitation)]
     join = m.JoinQueue("wager", "ladder", chance.choice([2, 2, 2, 3]), bid=bid, max_stake=bid + 300)
     options = [
         (12, profile, join, player),
         (1, profile, m.JoinQueue("wager"), player),
-        (1, profile, m.Invite("wager"), player),
-        (1, profile, m.AcceptInvitation(chance.choice(codes or ["a" * 10])), player),
+        (1, profile, m.Invite("wager", wait=chance.random() < 0.5), player),
+        (0.3, profile, m.WithdrawInvitation(), player),
+        (0.3, profile, m.DeclineRematch(), player),
+        (2, profile, m.AcceptInvitation(chance.choice(codes or ["a" * 10])), player),
         (1, profile, m.Rematch(), player),
-        (5, profile, m.CancelTicket(), player),
+        (5, profile, m.CancelTicket(away=chance.random() < 0.5), player),
         (1, stream_of(player, "wallet"), ledger.Debit(bid, "shop", "pull", "test"), OPERATOR),
         (1, stream_of(player, "wallet"), ledger.GrantRunes(bid, "test"), OPERATOR),
         (6, match, Declare(chance.choice([0, 1, None]), loot=bid), player),

@@ -303,7 +303,10 @@ def test_parties_stay_whole_and_nothing_is_left_over_whatever_the_order():
 
 def test_the_simulator_plays_parties_through_faults():
     seated = 0
-    for seed in range(6):
+    # Few scenes are a party's, and few of those reach a match.
+    for seed in range(40):
+        if seated and seed >= 6:
+            break
         service = matchmaking_service({"tug": TEAM_GAME}, has_albums=False)
         bus = SimulatedBus(service, LEDGER, games=[TEAM_GAME], seed=seed, faults=True)
         assert bus.play_scenes(8) == [], bus.trace

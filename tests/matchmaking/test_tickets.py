@@ -61,7 +61,7 @@ def test_only_a_staked_ladder_needs_an_account_and_no_player_can_vouch_for_one(w
     assert world.send("profile.0.ann", m.CancelTicket(), BOB) == "forbidden"
     assert {each for each in m.COMMANDS if issubclass(each, PlayerCommand)} == {
         *(m.JoinQueue, m.Invite, m.AcceptInvitation, m.PlayBot, m.Rematch, m.KeepTicket, m.CancelTicket),
-        *(m.CreateParty, m.JoinParty, m.LeaveParty),
+        *(m.CreateParty, m.JoinParty, m.LeaveParty, m.WithdrawInvitation, m.DeclineRematch),
     }
 
 
@@ -182,13 +182,6 @@ def test_a_guests_missing_deck_costs_the_host_nothing(world):
     assert [each.seats for each in world.events("match", MatchCreated)] == [(ANN, BOB)]
 
 
-def test_a_setup_that_the_game_refuses_closes_the_ticket_with_its_reason(world):
-    world.ask(ANN, m.PlayBot("elementar", setup={"factions": ["fire", "custard"]}))
-    world.run()
-    closed = world.profile(ANN).closed
-    assert (closed.code, "custard" in closed.message) == ("bad_setup", True)
-
-
 def test_a_ladder_rematch_is_friendly_and_an_offer_can_be_taken_back(world):
     match = world.duel(ANN, BOB)
     for command, wanted_by in ((m.Rematch(), (BOB,)), (m.CancelTicket(), ()), (m.Rematch(match), (BOB,))):
@@ -216,6 +209,7 @@ def test_a_rematch_against_bots_starts_at_once(world):
 
 
 def test_an_invitation_shows_nothing_of_a_ticket_but_its_player(world):
+    world.down.add("album")
     code = invite(world, game="tcg", deck="my-secret-plan")
     accept(world, BOB, code, deck="my-secret-plan")
     events = world.events("invitation", object)

@@ -15,7 +15,7 @@ from runebus_domain.matchmaking.profile.decider import PROFILE, profile_decider
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.profile.viewer import ProfileView, PublicProfile, public_view, redact, view
 from runebus_domain.matchmaking.settlements import Settlements
-from runebus_domain.matchmaking.terms import CONTENT, NAME, arenas_of, content_folders
+from runebus_domain.matchmaking.terms import CONTENT, NAME, arenas_of
 
 __all__ = [
     "CONTENT",
@@ -35,7 +35,6 @@ __all__ = [
     "PublicProfile",
     "Settlements",
     "arenas_of",
-    "content_folders",
     "invitation_view",
     "pairing_decider",
     "party_view",

@@ -16,6 +16,7 @@ from runebus_contracts.messages import Command, Event, type_name
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel import SendCommand, events_in
+from runebus_domain.matchmaking import ticket_checks
 from runebus_domain.matchmaking.pairing.orders import orders
 
 C = TypeVar("C", bound=Command)
@@ -34,9 +35,13 @@ _PROFILE_EVENTS = (
     matchmaking.TicketMatched,
     matchmaking.PartyRequested,
     matchmaking.PartyLeft,
+    matchmaking.ChecksRequested,
+    matchmaking.InvitationMade,
+    matchmaking.InvitationEnded,
+    matchmaking.RematchDeclined,
 )
 _PARTY_EVENTS = (parties.MemberJoined, parties.MemberLeft, parties.PartyQueued, parties.SearchEnded)
-_LOBBY_EVENTS = (lobbies.TicketsPaired, lobbies.InvitationClosed)
+_LOBBY_EVENTS = (lobbies.TicketsPaired, lobbies.InvitationClosed, lobbies.HostTold, lobbies.TicketsKeptApart)
 _ALBUM_EVENTS = (gacha.DeckCopied, gacha.DeckCopyDeclined)
 _WALLET_EVENTS = (
     ledger.BalanceRead,
@@ -78,6 +83,23 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                 yield SendCommand(event.party, parties.AddMember(player, event.entry, event.founds))
             case matchmaking.PartyLeft():
                 yield SendCommand(event.party, parties.DropMember(player, event.entry))
+            case _:
+                yield from _passed_on(player, event)
+
+
+def _passed_on(player: str, event: Event) -> Iterator[SendCommand]:
+    match event:
+        case matchmaking.ChecksRequested():
+            yield from ticket_checks.ask(player, event)
+        case matchmaking.InvitationMade(_, ticket, until) if ticket.terms:
+            yield SendCommand(ticket.lobby, lobbies.HoldInvitation(ticket.terms, player, ticket.team, until))
+        case matchmaking.InvitationEnded():
+            yield SendCommand(
+                event.invitation, lobbies.CloseInvitation(event.code == MatchmakingCode.EXPIRED)
+            )
+        case matchmaking.RematchDeclined():
+            note = matchmaking.NoteRematch(event.match, player, wanted=False, declined=True)
+            yield from (SendCommand(stream_of(asker, matchmaking.KIND), note) for asker in event.askers)
 
 
 def _tell_rematch(ticket: Ticket, *, wanted: bool) -> Iterator[SendCommand]:
@@ -125,8 +147,15 @@ def from_lobby(record: Record) -> Iterator[SendCommand]:
         if isinstance(event, lobbies.TicketsPaired):
             yield SendCommand(event.pairing, pairings.StartPairing(event.terms, event.tickets))
         elif isinstance(event, lobbies.InvitationClosed):
-            cause = Refusal(MatchmakingCode.INVITATION_CLOSED, "the host has left")
+            why = "the invitation has run out" if event.expired else "the host has withdrawn the invitation"
+            cause = Refusal(MatchmakingCode.INVITATION_CLOSED, why)
             yield from (_turn_away(ticket, cause) for ticket in event.tickets)
+        elif isinstance(event, lobbies.HostTold):
+            note = matchmaking.NoteGuest(record.stream, event.player, event.waiting)
+            yield SendCommand(stream_of(event.host, matchmaking.KIND), note)
+        elif isinstance(event, lobbies.TicketsKeptApart):
+            for player, entry in event.entries.items():
+                yield SendCommand(stream_of(player, matchmaking.KIND), matchmaking.NoteMeetings(entry))
 
 
 def _turn_away(ticket: Ticket, cause: Refusal) -> SendCommand:
@@ -144,6 +173,7 @@ def from_album(record: Record) -> Iterator[SendCommand]:
         elif isinstance(event, gacha.DeckCopyDeclined):
             fault = Refusal(event.code, event.message)
             yield from _report(event.cause, pairings.ReportStep("copying", player, fault=fault))
+            yield from ticket_checks.hear(player, event)
 
 
 def from_wallet(record: Record) -> Iterator[SendCommand]:
@@ -154,6 +184,7 @@ def from_wallet(record: Record) -> Iterator[SendCommand]:
         match event:
             case ledger.BalanceRead():
                 yield from _report(event.cause, pairings.ReportStep("reading", player, event.available))
+                yield from ticket_checks.hear(player, event)
             case ledger.HoldPlaced():
                 yield from _report(event.hold, pairings.ReportStep("holding", player, event.amount))
             case ledger.HoldDeclined():

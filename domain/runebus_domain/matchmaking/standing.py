@@ -4,11 +4,24 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, NO_CHANGE, Mode, Skill
+from runebus_contracts.matchmaking_tickets import MAX_SKILL, NEW_SKILL, NO_CHANGE, Mode, Outcome, Skill
 from runebus_domain.kernel import Arena, seats_by_team
 
 SCALE = 1_000
 LEAST_SIGMA = 100
+
+
+class Results(Struct, frozen=True):
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+
+    def counting(self, outcome: Outcome, count: int) -> "Results":
+        return Results(
+            self.wins + count * (outcome == "win"),
+            self.losses + count * (outcome == "loss"),
+            self.draws + count * (outcome == "draw"),
+        )
 
 
 class Standing(Struct, frozen=True):
@@ -22,6 +35,7 @@ class Standing(Struct, frozen=True):
     checkpoint: int = 0
     casual_skill: Skill = NEW_SKILL
     ladder_skill: Skill = NEW_SKILL
+    ladder: Results = Results()
 
     def skill(self, mode: Mode) -> Skill:
         return self.ladder_skill if mode == "ladder" else self.casual_skill

@@ -76,6 +76,7 @@ class MatchmakingTerms(_Data, frozen=True, omit_defaults=True):
     turn_seconds: TurnSeconds
     queue: QueueTerms
     ladder: LadderTerms
+    invitation_seconds: _Seconds = 86_400
     # By game and mode, in place of `turn_seconds`.
     clocks: dict[Token, dict[Mode, TimeControl]] = {}
 
@@ -106,16 +107,6 @@ class MatchmakingContent(_Data, frozen=True):
 
 
 CONTENT = ContentFolder(MatchmakingContent, Path(__file__).parent / "content")
-
-
-def content_folders(games: Games) -> dict[str, ContentFolder[Any]]:
-    """All that matchmaking reads: its own content, and that of the games with cards or stakes."""
-    theirs = {
-        name: game.content
-        for name, game in games.items()
-        if game.content and (game.collection or game.stakes)
-    }
-    return {**theirs, NAME: CONTENT}
 
 
 def current_content(sources: Sources) -> MatchmakingContent:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking_pairing import match_of
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, MatchTerms, Ticket
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context, Dice
@@ -20,40 +21,71 @@ Status = Literal["unknown", "open", "paired", "closed"]
 
 
 class Invitation(Struct, frozen=True):
-    """`table` has the players last paired, who come back if that pairing fails.
+    """`table` has the entries last paired, by player. They come back if that `pairing` fails.
 
     `teams` has the team of each waiting player who chose one. The host's stays theirs while they are away.
+    One that is held `until` some time outlasts its host's ticket.
     """
 
     status: Status = "unknown"
     terms: MatchTerms | None = None
     host: str | None = None
     tickets: Mapping[str, Ticket] = {}
-    table: tuple[str, ...] = ()
+    table: Mapping[str, int] = {}
     teams: Mapping[str, int] = {}
+    until: int | None = None
+    expired: bool = False
+    pairing: str | None = None
 
 
 class InvitationView(Struct, frozen=True):
-    """`teams` has the team of each player who has chosen one."""
+    """`players` are there now, and `teams` has those who chose one. `match` is the one that it gave."""
 
     status: Status
     terms: MatchTerms | None
     host: str | None
     players: tuple[str, ...]
     teams: Mapping[str, int] = {}
+    until: int | None = None
+    expired: bool = False
+    match: str | None = None
 
 
 def decide(invitation: Invitation, command: Command, context: Context) -> list[Event] | Refusal:
     if isinstance(command, lobbies.EnterTicket):
         return _enter(invitation, command.ticket, context)
+    if isinstance(command, lobbies.HoldInvitation):
+        opened = [] if invitation.terms else [lobbies.InvitationOpened(command.terms, command.host)]
+        return [*opened, lobbies.InvitationHeld(command.team, command.until)]
+    if isinstance(command, lobbies.CloseInvitation):
+        if invitation.terms is None or invitation.status == "closed":
+            return Refusal(MatchmakingCode.INVITATION_CLOSED, "the invitation isn't open")
+        return [_closed(invitation, expired=command.expired)]
     assert isinstance(command, lobbies.WithdrawTicket)
-    if command.player == invitation.host and invitation.status != "closed":
-        guests = tuple(ticket for ticket in invitation.tickets.values() if ticket.player != command.player)
-        return [lobbies.InvitationClosed(guests)]
-    ticket = invitation.tickets.get(command.player)
-    if ticket is None or ticket.entry != command.entry:
+    return _withdraw(invitation, command.player, command.entry)
+
+
+def _withdraw(invitation: Invitation, player: str, entry: int) -> list[Event] | Refusal:
+    is_held = invitation.until is not None
+    if player == invitation.host and invitation.status != "closed" and not is_held:
+        return [_closed(invitation)]
+    ticket = invitation.tickets.get(player)
+    # One that was paired ends only if its pairing fails, which frees the seats.
+    was_paired = is_held and invitation.table.get(player) == entry
+    if not (ticket.entry == entry if ticket else was_paired):
         return Refusal(MatchmakingCode.STALE_TICKET, "that entry isn't waiting here")
-    return [lobbies.TicketWithdrawn(command.player)]
+    return [lobbies.TicketWithdrawn(player), *_tell_host(invitation, player, waiting=False)]
+
+
+def _closed(invitation: Invitation, *, expired: bool = False) -> Event:
+    guests = tuple(ticket for ticket in invitation.tickets.values() if ticket.player != invitation.host)
+    return lobbies.InvitationClosed(guests, expired)
+
+
+def _tell_host(invitation: Invitation, player: str, *, waiting: bool) -> list[Event]:
+    if invitation.until is None or invitation.host is None or player == invitation.host:
+        return []
+    return [lobbies.HostTold(invitation.host, player, waiting)]
 
 
 def _enter(invitation: Invitation, ticket: Ticket, context: Context) -> list[Event] | Refusal:
@@ -81,6 +113,8 @@ def _enter(invitation: Invitation, ticket: Ticket, context: Context) -> list[Eve
             events.append(paired_by_seat(after.terms, as_chosen(tickets, after.terms.teams), dice))
         else:
             events.append(paired(after.terms, tickets, dice))
+    else:
+        events += _tell_host(after, ticket.player, waiting=True)
     return events
 
 
@@ -114,15 +148,22 @@ def evolve(invitation: Invitation, event: Event) -> Invitation:
     match event:
         case lobbies.InvitationOpened():
             return Invitation("open", event.terms, event.host)
+        case lobbies.InvitationHeld():
+            teams = {} if event.team is None else {invitation.host or "": event.team}
+            return replace(invitation, until=event.until, teams={**invitation.teams, **teams})
+        case lobbies.HostTold():
+            return invitation
         case lobbies.TicketEntered(ticket):
             tickets = {**invitation.tickets, ticket.player: ticket}
             return _with_tickets(replace(invitation, status="open"), tickets)
         case lobbies.TicketWithdrawn():
             rest = {player: each for player, each in invitation.tickets.items() if player != event.player}
-            return _with_tickets(invitation, rest)
+            return _with_tickets(replace(invitation, status="open"), rest)
         case lobbies.TicketsPaired():
-            return replace(invitation, status="paired", tickets={}, table=tuple(invitation.tickets))
-    return replace(invitation, status="closed", tickets={})
+            table = {player: ticket.entry for player, ticket in invitation.tickets.items()}
+            return replace(invitation, status="paired", tickets={}, table=table, pairing=event.pairing)
+    assert isinstance(event, lobbies.InvitationClosed)
+    return replace(invitation, status="closed", tickets={}, table={}, expired=event.expired)
 
 
 def _with_tickets(invitation: Invitation, tickets: Mapping[str, Ticket]) -> Invitation:
@@ -133,20 +174,31 @@ def _with_tickets(invitation: Invitation, tickets: Mapping[str, Ticket]) -> Invi
 
 def view(invitation: Invitation) -> InvitationView:
     """For anybody who knows the code."""
-    players = invitation.table if invitation.status == "paired" else tuple(invitation.tickets)
-    return InvitationView(invitation.status, invitation.terms, invitation.host, players, invitation.teams)
+    is_paired = invitation.status == "paired"
+    return InvitationView(
+        invitation.status,
+        invitation.terms,
+        invitation.host,
+        tuple(invitation.table if is_paired else invitation.tickets),
+        invitation.teams,
+        invitation.until,
+        invitation.expired,
+        # A rematch has no code: whoever watched its match could name its stream.
+        match_of(invitation.pairing) if is_paired and invitation.pairing and invitation.host else None,
+    )
 
 
 def redact(event: Event) -> Event | None:
-    """Of a ticket, others learn only whose it is. The match's id goes to its players' profiles."""
+    """Of a ticket, others learn only whose it is."""
     match event:
         case lobbies.TicketEntered():
             return lobbies.TicketEntered(bare(event.ticket))
         case lobbies.TicketsPaired():
             return replace(event, pairing="", tickets=tuple(map(bare, event.tickets)))
         case lobbies.InvitationClosed():
-            return lobbies.InvitationClosed(())
-    return event if isinstance(event, lobbies.InvitationOpened | lobbies.TicketWithdrawn) else None
+            return replace(event, tickets=())
+    is_shown = isinstance(event, lobbies.InvitationOpened | lobbies.InvitationHeld | lobbies.TicketWithdrawn)
+    return event if is_shown else None
 
 
 INVITATION = TrustedDecider(

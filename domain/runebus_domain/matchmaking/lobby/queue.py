@@ -10,6 +10,7 @@ from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context, Dice
+from runebus_domain.matchmaking.auditing import predates
 from runebus_domain.matchmaking.lobby.rounds import play_round
 from runebus_domain.matchmaking.lobby.seating import paired, paired_by_seat
 from runebus_domain.matchmaking.lobby.teams import balanced
@@ -106,6 +107,8 @@ def _round(queue: QueueState, context: Context) -> list[Event]:
             events.append(
                 paired(replace(terms, bots=bots), dice.shuffled(table, "seats", table[0].player), dice)
             )
+    if played.kept_apart and not predates(lobbies.TicketsKeptApart, context):
+        events.append(lobbies.TicketsKeptApart({each.player: each.entry for each in played.kept_apart}))
     return [*events, lobbies.RoundScheduled(played.due)]
 
 

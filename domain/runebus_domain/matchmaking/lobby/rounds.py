@@ -21,10 +21,14 @@ MAX_WIDENING = 32
 
 
 class Round(Struct, frozen=True):
-    """Each table has its oldest ticket first. Bots fill one that is short. `due` is the next round."""
+    """Each table has its oldest ticket first. Bots fill one that is short. `due` is the next round.
+
+    Those `kept_apart` can get no table, and have met somebody who waits here too often today.
+    """
 
     tables: list[list[Ticket]]
     due: int | None
+    kept_apart: Sequence[Ticket] = ()
 
 
 def reach_time(ticket: Ticket, other: Ticket, terms: QueueTerms) -> int:
@@ -63,9 +67,18 @@ def play_round(waiting: Waiting, seats: int, terms: QueueTerms, at: int, teams: 
     rest = [ticket for ticket in unpaired if ticket.player not in seated]
     times = [_prospect(ticket, left, seats, search, terms, at)[0] for ticket in rest]
     players = [member for ticket in rest for member in waiting.members(ticket)] if search else rest
-    if len(players) >= seats:
-        times += [ticket.avoid_until for ticket in players if ticket.avoid_until > at]
-    return Round(tables, min((time for time in times if time is not None), default=None))
+    kept_apart: list[Ticket] = []
+    if len(players) >= seats and (avoiding := [ticket for ticket in players if ticket.avoid_until > at]):
+        here = {ticket.player for ticket in players}
+        stuck = [ticket for ticket, time in zip(rest, times, strict=True) if time is None]
+        kept_apart = [
+            member
+            for ticket in stuck
+            for member in waiting.members(ticket)
+            if member.avoid_until > at and not here.isdisjoint(member.avoid)
+        ]
+        times += [ticket.avoid_until for ticket in avoiding]
+    return Round(tables, min((time for time in times if time is not None), default=None), kept_apart)
 
 
 def _prospect(

@@ -7,13 +7,13 @@ import msgspec
 
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Refusal
-from runebus_contracts.ledger import LedgerCode
 from runebus_contracts.match import TOO_LATE, CreateMatch
 from runebus_contracts.matchmaking import ReturnTicket
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import AnyGame, Context
 from runebus_domain.matchmaking.pairing.state import Pairing
+from runebus_domain.matchmaking.profile.fair_play import why_too_poor
 from runebus_domain.matchmaking.terms import current_terms, game_content
 
 _OPPONENT_FAILED = Refusal(MatchmakingCode.OPPONENT_UNAVAILABLE, "an opponent couldn't start the match")
@@ -53,9 +53,8 @@ def _set_stake(game: AnyGame, pairing: Pairing, context: Context) -> Event:
     minimum = max(game.stakes.minimum(content), 1)
     faults: dict[str, Refusal] = {}
     for ticket in pairing.tickets:
-        if (available := pairing.amounts[ticket.player]) < minimum:
-            cause = f"a stake is at least {minimum:,} runes, and you have {available:,}"
-            faults[ticket.player] = Refusal(LedgerCode.INSUFFICIENT_RUNES, cause)
+        if refusal := why_too_poor(pairing.amounts[ticket.player], minimum):
+            faults[ticket.player] = refusal
         elif ticket.max_stake < minimum:
             faults[ticket.player] = Refusal(MatchmakingCode.BAD_BID, f"the least stake is now {minimum:,}")
     if faults:

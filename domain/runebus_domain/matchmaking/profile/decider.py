@@ -7,7 +7,15 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_starts import AssignMatch, OfferSeat
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, OwnedDecider
-from runebus_domain.matchmaking.profile import assignments, parties, requests, results, status, tickets
+from runebus_domain.matchmaking.profile import (
+    assignments,
+    invitations,
+    parties,
+    requests,
+    results,
+    status,
+    tickets,
+)
 from runebus_domain.matchmaking.profile.state import Profile, alarm, evolve
 from runebus_domain.matchmaking.terms import Games
 
@@ -23,12 +31,19 @@ def decide(
         return parties.leave(profile) or parties.NO_PARTY
     if isinstance(command, messages.NoteMembership):
         return parties.note(profile, command)
+    if isinstance(command, messages.WithdrawInvitation):
+        return invitations.withdraw(profile)
+    if isinstance(command, messages.NoteGuest):
+        return invitations.note_guest(profile, command)
+    if isinstance(command, messages.NoteMeetings):
+        return tickets.note_meetings(profile, command, context)
+    if isinstance(command, messages.DeclineRematch):
+        return results.decline_rematch(profile, command)
     events = _decide(games, has_albums, profile, command, context)
-    return (
-        events
-        if profile.status == "active" or isinstance(events, Refusal)
-        else status.kept_out(profile, events)
-    )
+    if isinstance(events, Refusal):
+        return events
+    events = events if profile.status == "active" else status.kept_out(profile, events)
+    return invitations.ended_with_ticket(profile, events)
 
 
 def _decide(
@@ -38,7 +53,7 @@ def _decide(
         case messages.KeepTicket():
             return tickets.keep(profile, context)
         case messages.CancelTicket():
-            return tickets.cancel(profile)
+            return tickets.cancel(profile, command)
         case Wake():
             return tickets.expire(profile, command, context)
         case messages.ClaimTicket():
@@ -73,7 +88,7 @@ def profile_decider(games: Games, *, has_albums: bool = True) -> OwnedDecider[Pr
         decide=partial(decide, games, has_albums),
         evolve=evolve,
         alarm=alarm,
-        may_rest=lambda profile: not (profile.open or profile.playing or profile.party),
+        may_rest=lambda profile: not (profile.open or profile.playing or profile.party or profile.invitation),
     )
 
 

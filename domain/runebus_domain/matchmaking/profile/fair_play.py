@@ -2,6 +2,7 @@
 
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ledger import LedgerCode
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.matchmaking.profile.state import Profile
@@ -34,6 +35,11 @@ def time_left(until: int, at: int) -> str:
     """Rounded up, so that whoever waits this long has waited enough."""
     seconds = -((at - until) // 1000)
     return f"{seconds} s" if seconds < 120 else f"{-(-seconds // 60):,} min"
+
+
+def why_too_poor(available: int, least: int) -> Refusal | None:
+    cause = f"a stake is at least {least:,} runes, and you have {available:,}"
+    return Refusal(LedgerCode.INSUFFICIENT_RUNES, cause) if available < least else None
 
 
 def stake_limit(profile: Profile, terms: LadderTerms) -> int | None:

@@ -1,4 +1,4 @@
-"""The five ways to ask for a match. Each gives a ticket."""
+"""The five ways to ask for a match. Each gives a ticket, unless a host won't wait."""
 
 from typing import Any, TypeAlias
 
@@ -17,15 +17,18 @@ from runebus_domain.kernel import (
     AnyGame,
     Context,
     Dice,
+    Opening,
     bots_of,
     read_options,
     seats_wanted,
     teams_of,
     unknown_game,
 )
+from runebus_domain.matchmaking.auditing import predates
 from runebus_domain.matchmaking.bot_seats import default_bot
 from runebus_domain.matchmaking.lobby.invitation import why_not_on_team
 from runebus_domain.matchmaking.lobby.teams import moved_up
+from runebus_domain.matchmaking.profile import invitations
 from runebus_domain.matchmaking.profile.codes import new_code, read_code
 from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_wait
 from runebus_domain.matchmaking.profile.parties import NO_PARTY
@@ -58,7 +61,7 @@ def request(
     if isinstance(command, messages.AcceptInvitation):
         if isinstance(typed := read_code(command.code, "an invitation"), Refusal):
             return typed
-        code, ticket = typed, replace(blank, lobby=invitation_of(typed), team=command.team)
+        code, ticket = typed, _accept(profile, command, replace(blank, lobby=invitation_of(typed)))
     elif isinstance(command, messages.Rematch):
         ticket = _rematch(profile, command, blank, has_albums)
     elif (game := games.get(command.game)) is None:
@@ -76,16 +79,38 @@ def request(
         ticket = _play_bot(game, command, blank, context)
     if isinstance(ticket, Refusal):
         return ticket
-    return [
-        messages.TicketIssued(ticket, context.at + current_terms(context.sources).ticket_seconds * 1000, code)
-    ]
+    return _issue(games, profile, command, ticket, code, context)
+
+
+def _issue(
+    games: Games, profile: Profile, command: Request, ticket: Ticket, code: str | None, context: Context
+) -> list[Event]:
+    expires = context.at + current_terms(context.sources).ticket_seconds * 1000
+    issued = messages.TicketIssued(ticket, expires, code)
+    if isinstance(command, messages.Invite) and code is not None:
+        made = invitations.make(profile, code, ticket, context)
+        return [issued, *made, *_checks(games[command.game], ticket, context)] if command.wait else made
+    if isinstance(command, messages.JoinQueue):
+        return [issued, *_checks(games[command.game], ticket, context)]
+    return [issued]
+
+
+def _checks(game: AnyGame, ticket: Ticket, context: Context) -> list[Event]:
+    """A pairing checks these too, but only once an opponent has come."""
+    if not (ticket.deck or ticket.bid) or predates(messages.ChecksRequested, context):
+        return []
+    least = game.stakes.minimum(game_content(game, context.sources)) if game.stakes and ticket.bid else 0
+    return [messages.ChecksRequested(ticket.entry, game.name, ticket.deck, least)]
 
 
 def _had_albums(context: Context) -> bool:
     """For `audit`, which may run with other services than the ticket had. Albums only give it a deck."""
-    return any(
-        event.ticket.deck is not None for event in context.stored if isinstance(event, messages.TicketIssued)
-    )
+    return any(ticket.deck is not None for ticket in _stored_tickets(context))
+
+
+def _stored_tickets(context: Context) -> list[Ticket]:
+    issuing = (messages.TicketIssued, messages.InvitationMade)
+    return [event.ticket for event in context.stored if isinstance(event, issuing)]
 
 
 def _terms(
@@ -109,6 +134,8 @@ def _terms(
         return Refusal(Code.BAD_SEATS, f"{game.name} {cause}")
     if isinstance(teams := _teams(game, seats, context), Refusal):
         return teams
+    if mode in ("private", "bot") and (unplayable := _why_unplayable(game, seats, setup, context)):
+        return unplayable
     # Where seats share one history, a stranger could undo every step that went against them.
     undo = mode in ("private", "bot") or not game.undo.shared
     time = time_control(current_terms(context.sources), game.name, mode)
@@ -126,10 +153,22 @@ def _terms(
 
 def _teams(game: AnyGame, seats: int, context: Context) -> tuple[int, ...] | Refusal:
     """For `audit`, those that the ticket had: the game's rules may have changed since."""
-    for event in context.stored:
-        if isinstance(event, messages.TicketIssued) and event.ticket.terms:
-            return event.ticket.terms.teams
+    for ticket in _stored_tickets(context):
+        if ticket.terms:
+            return ticket.terms.teams
     return teams_of(game, seats)
+
+
+def _why_unplayable(
+    game: AnyGame, seats: int, setup: dict[str, Any] | None, context: Context
+) -> Refusal | None:
+    """What the game would say of such a match. 0.1.0 gave it a ticket, so `audit` doesn't ask."""
+    if context.stored:
+        return None
+    if isinstance(options := read_options(game, setup), Refusal):
+        return options
+    opened = game.setup(options, Opening(seats, False, game_content(game, context.sources), Dice("trial")))
+    return opened if isinstance(opened, Refusal) else None
 
 
 def tidy_setup(game: AnyGame, setup: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -219,6 +258,13 @@ def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Con
     terms = replace(with_chosen_time(terms, command.turn_seconds, command.bank), undo=command.undo)
     blank = replace(blank, team=next(iter(terms.teams), None) if command.team is None else command.team)
     return why_not_on_team({}, blank, terms) or _with_bots(game, blank, terms, command.bots)
+
+
+def _accept(profile: Profile, command: messages.AcceptInvitation, blank: Ticket) -> Ticket:
+    if profile.invitation is None or not profile.hosts_with(blank):
+        return replace(blank, team=command.team)
+    own = profile.invitation.ticket
+    return replace(own, entry=blank.entry, since=blank.since, deck=command.deck or own.deck)
 
 
 def _play_bot(game: AnyGame, command: messages.PlayBot, blank: Ticket, context: Context) -> Ticket | Refusal:

@@ -88,7 +88,21 @@ def void(
 def note_rematch(profile: Profile, command: messages.NoteRematch) -> list[Event] | Refusal:
     if command.match not in profile.recent and command.match not in profile.playing:
         return Refusal(Code.UNKNOWN_MATCH, f"{command.match} isn't one of the player's last matches")
-    return [messages.RematchNoted(command.match, command.player, command.wanted)]
+    noted = messages.RematchNoted(command.match, command.player, command.wanted)
+    open = profile.open
+    if command.declined and open and open.ticket.rematch_of == command.match and open.pairing is None:
+        cause = "the rematch was declined"
+        return [noted, messages.TicketClosed(open.ticket, MatchmakingCode.REMATCH_DECLINED, cause)]
+    return [noted]
+
+
+def decline_rematch(profile: Profile, command: messages.DeclineRematch) -> list[Event] | Refusal:
+    for seating in reversed(list(profile.recent.values())):
+        if seating.rematch_wanted_by and command.match in (None, seating.match):
+            if profile.open and profile.open.ticket.rematch_of == seating.match:
+                return Refusal(MatchmakingCode.TICKET_OPEN, "you have agreed to it; cancel that first")
+            return [messages.RematchDeclined(seating.match, seating.rematch_wanted_by)]
+    return Refusal(MatchmakingCode.NO_REMATCH, "nobody is asking for that rematch")
 
 
 def count_deeds(profile: Profile, command: messages.CountDeeds, context: Context) -> list[Event]:

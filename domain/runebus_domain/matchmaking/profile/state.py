@@ -10,7 +10,7 @@ from runebus_contracts.accounts import Status
 from runebus_contracts.errors import Refusal
 from runebus_contracts.match import NO_RESULT
 from runebus_contracts.matchmaking_starts import MatchAssigned
-from runebus_contracts.matchmaking_tickets import MatchTerms, Ticket
+from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.matchmaking.standing import Standing
 
@@ -22,6 +22,16 @@ class OpenTicket(Struct, frozen=True):
     expires: int
     code: str | None
     pairing: str | None = None
+    hindered: messages.TicketHindered | None = None
+
+
+class OwnInvitation(Struct, frozen=True):
+    """`guests` has the last who came, each with whether they still wait."""
+
+    code: str
+    ticket: Ticket
+    until: int
+    guests: Mapping[str, bool] = {}
 
 
 class Seating(Struct, frozen=True):
@@ -64,6 +74,7 @@ class Profile(Struct, frozen=True):
     staked_matches: int = 0
     status: Status = "active"
     party: Membership | None = None
+    invitation: OwnInvitation | None = None
 
     def standing(self, game: str) -> Standing:
         return self.standings.get(game) or Standing()
@@ -71,10 +82,22 @@ class Profile(Struct, frozen=True):
     def met_on(self, day: int) -> Mapping[str, int]:
         return self.met if day <= self.met_day else {}
 
+    def hosts_with(self, ticket: Ticket) -> bool:
+        return self.invitation is not None and self.invitation.ticket.lobby == ticket.lobby
+
 
 def alarm(profile: Profile) -> int | None:
+    return min(filter(None, (ticket_due(profile), invitation_due(profile))), default=None)
+
+
+def ticket_due(profile: Profile) -> int | None:
     """A claimed ticket doesn't expire: its pairing has the deadline."""
     return profile.open.expires if profile.open and profile.open.pairing is None else None
+
+
+def invitation_due(profile: Profile) -> int | None:
+    is_claimed = profile.open and profile.open.pairing and profile.hosts_with(profile.open.ticket)
+    return profile.invitation.until if profile.invitation and not is_claimed else None
 
 
 def evolve(profile: Profile, event: Event) -> Profile:
@@ -83,12 +106,12 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return replace(profile, **asdict(event))
         case messages.TicketIssued():
             return replace(profile, open=OpenTicket(event.ticket, event.expires, event.code), closed=None)
-        case messages.TicketKept():
-            return _with_ticket(profile, expires=event.expires)
-        case messages.TicketClaimed():
-            return _with_ticket(profile, pairing=event.pairing)
+        case messages.TicketKept() | messages.TicketClaimed():
+            return _with_ticket(profile, **asdict(event))
+        case messages.TicketHindered():
+            return _with_ticket(profile, hindered=event)
         case messages.TicketReturned():
-            return _with_ticket(profile, ticket=event.ticket, pairing=None)
+            return _with_ticket(profile, ticket=event.ticket, pairing=None, hindered=None)
         case messages.TicketClosed():
             return replace(profile, open=None, closed=Refusal(event.code, event.message))
         case messages.TicketMatched() | MatchAssigned():
@@ -99,13 +122,27 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return replace(profile, ladder_wait=event)
         case messages.ResultVoided():
             return _with_result(replace(profile, voided=(*profile.voided, event.match)), event, -1)
-        case messages.RematchNoted():
+        case messages.RematchNoted() | messages.RematchDeclined():
             return _with_rematch(profile, event)
         case messages.DeedsCounted():
             return replace(profile, progress={**profile.progress, **event.progress})
         case messages.AchievementEarned():
             return replace(profile, earned={**profile.earned, event.achievement: event.match})
-    return _with_party(profile, event)
+    return _with_party(_with_invitation(profile, event), event)
+
+
+def _with_invitation(profile: Profile, event: Event) -> Profile:
+    match event:
+        case messages.InvitationMade():
+            return replace(profile, invitation=OwnInvitation(event.code, event.ticket, event.until))
+        case messages.GuestNoted() if profile.invitation:
+            guests = {**profile.invitation.guests, event.player: event.waiting}
+            if len(guests) > MAX_TABLE_SEATS:
+                del guests[min(guests, key=guests.__getitem__)]
+            return replace(profile, invitation=replace(profile.invitation, guests=guests))
+        case messages.InvitationEnded():
+            return replace(profile, invitation=None)
+    return profile
 
 
 def _with_party(profile: Profile, event: Event) -> Profile:
@@ -130,6 +167,8 @@ def _seated(profile: Profile, event: messages.TicketMatched | MatchAssigned) -> 
         return replace(profile, playing={**profile.playing, event.match: seating})
     assert profile.open is not None
     ticket = profile.open.ticket
+    if profile.hosts_with(ticket):
+        profile = replace(profile, invitation=None)
     if event.terms.mode == "ladder":
         met = profile.met_on(event.day)
         more = {
@@ -174,15 +213,18 @@ def _with_result(
         checkpoint=event.checkpoint,
         casual_skill=old.casual_skill if is_ladder else event.skill,
         ladder_skill=event.skill if is_ladder else old.ladder_skill,
+        ladder=old.ladder.counting(event.outcome, count) if is_ladder else old.ladder,
     )
     return replace(profile, standings={**profile.standings, event.game: new})
 
 
-def _with_rematch(profile: Profile, event: messages.RematchNoted) -> Profile:
+def _with_rematch(profile: Profile, event: messages.RematchNoted | messages.RematchDeclined) -> Profile:
     # An opponent's result may be recorded, and their rematch asked for, before this player's.
     field = "playing" if event.match in profile.playing else "recent"
     seatings: Mapping[str, Seating] = getattr(profile, field)
-    others = tuple(each for each in seatings[event.match].rematch_wanted_by if each != event.player)
-    wanted_by = (*others, event.player) if event.wanted else others
+    wanted_by: tuple[str, ...] = ()
+    if isinstance(event, messages.RematchNoted):
+        others = tuple(each for each in seatings[event.match].rematch_wanted_by if each != event.player)
+        wanted_by = (*others, event.player) if event.wanted else others
     seating = replace(seatings[event.match], rematch_wanted_by=wanted_by)
     return replace(profile, **{field: {**seatings, event.match: seating}})

@@ -1,4 +1,4 @@
-"""A suspended or erased player has no ticket, no party and no rank. Their standings are kept."""
+"""A suspended or erased player has no ticket, invitation, party or rank. Their standings are kept."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_contracts.players import stream_of
 from runebus_domain.kernel import SendCommand
-from runebus_domain.matchmaking.profile import parties
-from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.profile import invitations, parties
+from runebus_domain.matchmaking.profile.state import Profile, invitation_due
 
 
 def from_accounts(heard: accounts.Announcement) -> Iterator[SendCommand]:
@@ -37,6 +37,8 @@ def set_status(profile: Profile, status: accounts.Status) -> list[Event]:
     # A claimed ticket is its pairing's, which may hold stakes. It is closed if it comes back.
     if profile.open is not None and profile.open.pairing is None:
         events.append(_closed(profile.open.ticket, status))
+    if invitation_due(profile):
+        events += invitations.end(profile, _barred(status))
     return [*events, *parties.leave(profile, _barred(status)), *map(messages.RankHidden, ranked)]
 
 

@@ -10,8 +10,9 @@ from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context
+from runebus_domain.matchmaking.profile import invitations
 from runebus_domain.matchmaking.profile.fair_play import why_wait
-from runebus_domain.matchmaking.profile.state import Profile, alarm
+from runebus_domain.matchmaking.profile.state import Profile, alarm, invitation_due
 from runebus_domain.matchmaking.terms import DAY_MS, current_terms
 from runebus_domain.matchmaking.trusted import STALE_ALARM
 
@@ -27,15 +28,19 @@ def keep(profile: Profile, context: Context) -> list[Event] | Refusal:
     return [messages.TicketKept(context.at + current_terms(context.sources).ticket_seconds * 1000)]
 
 
-def cancel(profile: Profile) -> list[Event] | Refusal:
+def cancel(profile: Profile, command: messages.CancelTicket) -> list[Event] | Refusal:
     if profile.open is None:
         return _NO_TICKET
     if profile.open.pairing is not None:
         return Refusal(MatchmakingCode.ALREADY_PAIRED, "opponents are found, and the match is being set up")
+    if command.away:
+        return [messages.TicketClosed(profile.open.ticket, MatchmakingCode.AWAY, "you stepped away")]
     return [messages.TicketClosed(profile.open.ticket, MatchmakingCode.CANCELLED, "you cancelled the ticket")]
 
 
 def expire(profile: Profile, wake: Wake, context: Context) -> list[Event] | Refusal:
+    if wake.due == invitation_due(profile) == alarm(profile):
+        return invitations.close(profile, invitations.EXPIRED)
     if profile.open is None or wake.due != alarm(profile):
         return STALE_ALARM
     lifetime = current_terms(context.sources).ticket_seconds * 1000
@@ -45,6 +50,20 @@ def expire(profile: Profile, wake: Wake, context: Context) -> list[Event] | Refu
     return [
         messages.TicketClosed(profile.open.ticket, MatchmakingCode.EXPIRED, "the ticket wasn't kept alive")
     ]
+
+
+def note_meetings(
+    profile: Profile, command: messages.NoteMeetings, context: Context
+) -> list[Event] | Refusal:
+    open = profile.open
+    if open is None or open.ticket.entry != command.entry or open.pairing or open.hindered:
+        return _STALE
+    limit = current_terms(context.sources).ladder.daily_meetings
+    cause = (
+        f"those who came have met you {'once' if limit == 1 else f'{limit} times'} today, which is the most; "
+        "you need somebody else, or the next day, which starts at 00:00 UTC"
+    )
+    return [messages.TicketHindered(MatchmakingCode.MET_ENOUGH, cause, open.ticket.avoid_until)]
 
 
 def claim(profile: Profile, command: messages.ClaimTicket) -> list[Event]:

@@ -1,6 +1,6 @@
 """What a profile's owner may see, and the part of it that anybody may."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -14,8 +14,8 @@ from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Arena, Sources
 from runebus_domain.matchmaking.profile.fair_play import stake_limit
-from runebus_domain.matchmaking.profile.state import Membership, OpenTicket, Profile, Seating
-from runebus_domain.matchmaking.standing import Standing, arena_number
+from runebus_domain.matchmaking.profile.state import Membership, OpenTicket, OwnInvitation, Profile, Seating
+from runebus_domain.matchmaking.standing import Results, Standing, arena_number
 from runebus_domain.matchmaking.terms import Games, arenas_of, current_content
 
 
@@ -32,9 +32,22 @@ class TicketView(Struct, frozen=True):
     bid: int
     max_stake: int
     with_party: bool = False
+    hindered: messages.TicketHindered | None = None
+
+
+class OwnInvitationView(Struct, frozen=True):
+    """`guests` has those who came, each with whether they still wait. If `ready`, it lacks only its host."""
+
+    code: str
+    terms: MatchTerms
+    until: int
+    guests: Mapping[str, bool]
+    ready: bool
 
 
 class StandingView(Struct, frozen=True):
+    """`wins`, `losses` and `draws` count every mode, and `ladder` only the ladder's matches."""
+
     wins: int
     losses: int
     draws: int
@@ -43,6 +56,7 @@ class StandingView(Struct, frozen=True):
     arena: Arena | None
     next_arena: Arena | None
     skill: Skill
+    ladder: Results = Results()
 
 
 class AchievementView(Struct, frozen=True):
@@ -77,6 +91,7 @@ class ProfileView(PublicProfile, frozen=True):
     ladder_wait: messages.LadderWaitSet | None = None
     stake_limit: int | None = None
     party: Membership | None = None
+    invitation: OwnInvitationView | None = None
 
 
 def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfile:
@@ -115,7 +130,15 @@ def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
         profile.ladder_wait,
         stake_limit(profile, current_content(sources).terms.ladder),
         profile.party,
+        None if profile.invitation is None else _invitation_view(profile.invitation),
     )
+
+
+def _invitation_view(invitation: OwnInvitation) -> OwnInvitationView:
+    terms = invitation.ticket.terms
+    assert terms is not None
+    ready = 1 + sum(invitation.guests.values()) + len(terms.bots) >= terms.seats
+    return OwnInvitationView(invitation.code, terms, invitation.until, invitation.guests, ready)
 
 
 def ticket_view(open: OpenTicket) -> TicketView:
@@ -131,6 +154,7 @@ def ticket_view(open: OpenTicket) -> TicketView:
         ticket.bid,
         ticket.max_stake,
         is_party(ticket.lobby),
+        open.hindered,
     )
 
 
@@ -145,13 +169,14 @@ def standing_view(standing: Standing, arenas: Sequence[Arena]) -> StandingView:
         arenas[reached - 1] if reached else None,
         arenas[reached] if reached < len(arenas) else None,
         standing.ladder_skill,
+        standing.ladder,
     )
 
 
 def redact(event: Event) -> Event | None:
     """For the owner, who reads why an operator acted, but not who it was."""
     match event:
-        case messages.ClaimDeclined():
+        case messages.ClaimDeclined() | messages.ChecksRequested():
             return None
         case messages.ResultVoided():
             return replace(event, by="operator")

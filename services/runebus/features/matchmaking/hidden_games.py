@@ -9,6 +9,7 @@ from runebus.extension import Sources
 from runebus_contracts import matchmaking
 from runebus_contracts.messages import Command, PlayerCommand
 from runebus_domain.matchmaking import Profile, ProfileView, PublicProfile
+from runebus_domain.matchmaking.profile.codes import read_code
 
 V = TypeVar("V", bound=PublicProfile)
 
@@ -28,13 +29,21 @@ def _waited_for(profile: Profile, command: Command, sources: Sources) -> str | N
     return None if terms is None else terms.game
 
 
-# An invitation lasts only while its host keeps their ticket, so accepting one needs no check.
+def _hosted(profile: Profile, command: matchmaking.AcceptInvitation, sources: Sources) -> str | None:
+    """No match starts without its host's ticket, so a guest needs no check."""
+    own = profile.invitation
+    if own is None or own.ticket.terms is None or read_code(command.code, "an invitation") != own.code:
+        return None
+    return own.ticket.terms.game
+
+
 NEEDS_GAME: dict[type[Command], Callable[[Any, Any, Sources], str | None]] = {
     **{
         command: _named
         for command in matchmaking.COMMANDS
         if issubclass(command, PlayerCommand) and "game" in command.__struct_fields__
     },
+    matchmaking.AcceptInvitation: _hosted,
     matchmaking.Rematch: _played_again,
     matchmaking.KeepTicket: _waited_for,
 }
@@ -50,4 +59,6 @@ def without_games(view: V, hidden: Collection[str]) -> V:
     if isinstance(view, ProfileView):
         kept["playing"] = tuple(each for each in view.playing if each.terms.game not in hidden)
         kept["recent"] = tuple(each for each in view.recent if each.terms.game not in hidden)
+        if view.invitation and view.invitation.terms.game in hidden:
+            kept["invitation"] = None
     return replace(view, **kept)

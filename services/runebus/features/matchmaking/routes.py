@@ -1,5 +1,6 @@
 """Leaderboards, other players' public profiles, and the caller's own match history."""
 
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -22,8 +23,11 @@ from runebus.features.matchmaking.playing import Playing, read_playing
 from runebus.features.matchmaking.profiles import History, read_history, read_profile
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
 from runebus.features.matchmaking.starts import start_match
+from runebus_contracts import ledger
+from runebus_contracts.matchmaking import KIND
 from runebus_domain import matchmaking
-from runebus_domain.kernel import Arena
+from runebus_domain.kernel import Arena, Context
+from runebus_domain.matchmaking.ladder import LadderRules, ladder_rules
 
 
 class Standings(msgspec.Struct, frozen=True):
@@ -52,6 +56,19 @@ async def read_standings(
     names = await request.names(placing.player for placing in board.placings)
     arenas = await request.with_content(lambda sources: matchmaking.arenas_of(rules, sources))
     return Standings(board, names, list(arenas))
+
+
+@get("/v1/ladders/{game:str}", access="player")
+async def read_ladder_rules(request: GatewayRequest, game: FromPath[str]) -> LadderRules:
+    """A ladder's trophies, stakes and meetings as they stand for you today, and why you can't join."""
+    rules, actor = request.game(game), request.user.actor
+    profile = await request.read(KIND)
+    wallet = (await request.read(ledger.KIND)).view if rules.stakes else None
+    runes = (wallet.available, wallet.loot_left) if wallet else (0, 0)
+    context = partial(Context, profile.stream, profile.version, actor, request.now)
+    return await request.with_content(
+        lambda sources: ladder_rules(rules, profile.state, *runes, context(sources))
+    )
 
 
 @get("/v1/players/{player:str}", access="player")
@@ -95,4 +112,11 @@ async def read_own_live_matches(request: GatewayRequest) -> Playing:
     return playing
 
 
-ROUTES = [start_match, read_own_live_matches, read_standings, read_public_profile, read_match_history]
+ROUTES = [
+    start_match,
+    read_own_live_matches,
+    read_standings,
+    read_ladder_rules,
+    read_public_profile,
+    read_match_history,
+]

@@ -49,7 +49,23 @@ def _invite(scene: Scene) -> Script:
     game = _any_game(scene)
     host, *guests = _table(scene, game)
     bank = TimeBank(4, 1) if scene.happens(0.5) else None
-    yield from _seek(scene, host, matchmaking.Invite(game, bank=bank), guests)
+    if scene.happens(0.5):
+        yield from _seek(scene, host, matchmaking.Invite(game, bank=bank), guests)
+    else:
+        yield from _invite_and_leave(scene, host, matchmaking.Invite(game, bank=bank, wait=False), guests)
+    if scene.state(profile := stream_of(host, matchmaking.KIND)).invitation:
+        yield scene.send(profile, matchmaking.WithdrawInvitation(), actor=host)
+
+
+def _invite_and_leave(scene: Scene, host: str, invite: Command, guests: Sequence[str]) -> Script:
+    """The guests come first, and the host may come back to them."""
+    record = yield scene.send(stream_of(host, matchmaking.KIND), invite, actor=host)
+    for made in events_in(record, matchmaking.InvitationMade):
+        for guest in guests:
+            scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(made.code)))
+        yield scene.wait(0.1, 1)
+        if scene.happens(0.7):
+            yield from _seek(scene, host, matchmaking.AcceptInvitation(made.code))
 
 
 def _party(scene: Scene) -> Script:
@@ -132,7 +148,8 @@ def _seek(scene: Scene, player: str, request: Command, guests: Sequence[str] = (
             scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code, team=team)))
     if scene.happens(0.12):
         yield scene.wait(0, 0.4)
-        command = matchmaking.CancelTicket() if scene.happens(0.8) else matchmaking.KeepTicket()
+        cancel = matchmaking.CancelTicket(away=scene.happens(0.3))
+        command = cancel if scene.happens(0.8) else matchmaking.KeepTicket()
         yield scene.send(profile, command, actor=player)
     yield from scene.until(lambda: scene.state(profile).open is None)
     for seating in list(scene.state(profile).playing.values())[-1:]:
@@ -151,10 +168,15 @@ def _play(scene: Scene, stream: str, players: list[str]) -> Script:
         if scene.happens(0.4):
             yield from _spend(scene, scene.random.choice(players))
         yield scene.send(pairing, pairings.VoidMatch("a test"), actor=scene.operator)
-    elif scene.happens(0.08):
+    elif scene.happens(0.16):
         yield scene.wait(0.1, 1)
+        decliners = players[1:2] if scene.happens(0.5) else []
         for player in players:
-            scene.start(_seek(scene, player, matchmaking.Rematch()))
+            if player not in decliners:
+                scene.start(_seek(scene, player, matchmaking.Rematch()))
+        for player in decliners:
+            yield scene.wait(0.3, 1)
+            yield scene.send(stream_of(player, matchmaking.KIND), matchmaking.DeclineRematch(), actor=player)
 
 
 def _unfinished(stream: str, state: Any) -> str | None:

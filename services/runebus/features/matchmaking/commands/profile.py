@@ -46,11 +46,17 @@ def profile(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAUL
         )
     elif view.closed is not None:
         say(f"The last ticket gave no match: {view.closed.message} ({view.closed.code})")
+    if (invitation := view.invitation) is not None:
+        waiting = ", ".join(guest for guest, waits in invitation.guests.items() if waits) or "nobody"
+        say(f"Invites to {invitation.terms.game} with the code {invitation.code}. Waiting there: {waiting}")
+    for seating in view.recent:
+        if seating.rematch_wanted_by:
+            say(f"Asked for a rematch of {seating.match} by {', '.join(seating.rematch_wanted_by)}")
     for seating in view.playing:
         say(f"Playing {seating.match} ({seating.terms.game}, {seating.terms.mode}), in seat {seating.seat}")
     if view.standings:
         say()
-        headings = ("Game", "Won", "Lost", "Drawn", "Trophies", "Arena", "Next arena")
+        headings = ("Game", "Won", "Lost", "Drawn", "Trophies", "Arena", "Next arena", "On the ladder")
         say_table(headings, [(game, *_cells(standing)) for game, standing in view.standings.items()])
     say()
     say_table(
@@ -63,9 +69,10 @@ def profile(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAUL
 
 
 def _cells(standing: StandingView) -> tuple[str, ...]:
-    ahead = standing.next_arena
+    ahead, ladder = standing.next_arena, standing.ladder
     return (
         *(f"{count:,}" for count in (standing.wins, standing.losses, standing.draws, standing.trophies)),
         standing.arena.name if standing.arena else "",
         f"{ahead.name}, at {ahead.trophies:,}" if ahead else "",
+        f"{ladder.wins:,} won, {ladder.losses:,} lost, {ladder.draws:,} drawn",
     )

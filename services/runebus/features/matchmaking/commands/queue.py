@@ -3,6 +3,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus.extension import RunebusError
 from runebus.extension.cli import (
@@ -93,6 +94,7 @@ def invite(
     clocks: ClockFlags = DEFAULT_CLOCKS,
     no_undo: Annotated[bool, Parameter(help="Play without undo.")] = False,
     team: Team = None,
+    no_wait: Annotated[bool, Parameter(help="Print the code and stop. Come back with `accept`.")] = False,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -103,7 +105,9 @@ def invite(
     request = messages.Invite(
         game, seats, deck, options, tuple(bot or ()), turn_seconds, not no_undo, team=team, bank=bank
     )
-    _find(store, player, request, play, json)
+    if no_wait and play:
+        raise RunebusError("--play doesn't go with --no-wait")
+    _find(store, player, replace(request, wait=not no_wait), play, json)
 
 
 @queue.command
@@ -118,7 +122,7 @@ def accept(
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """Take a seat in a private match."""
+    """Take a seat in a private match, as a guest or as its host."""
     code = code.strip()
     if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
         raise RunebusError(f"a code is {messages.CODE_LENGTH} letters and digits, not {code!r}")
@@ -163,6 +167,27 @@ def cancel(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT
     """Cancel a player's ticket."""
     actor = _send(store, player, messages.CancelTicket())
     say_json({"cancelled": actor}) if json else say("The ticket is cancelled.")
+
+
+@queue.command
+def withdraw(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Withdraw a player's invitation."""
+    actor = _send(store, player, messages.WithdrawInvitation())
+    say_json({"withdrawn": actor}) if json else say("The invitation is withdrawn.")
+
+
+@queue.command
+def decline(
+    player: Player,
+    match: Annotated[str | None, Parameter(help="By default, the last that anybody asks about.")] = None,
+    /,
+    *,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Decline a rematch."""
+    actor = _send(store, player, messages.DeclineRematch(match))
+    say_json({"declined": actor}) if json else say("The rematch is declined.")
 
 
 @queue.command
@@ -229,10 +254,12 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
         actor = await context.find_player(player, may_be_new=not isinstance(request, messages.Rematch))
         issued = await context.send_to_player(actor, messages.KIND, request)
         if isinstance(request, messages.Invite):
-            ticket = next(events_in(issued, messages.TicketIssued))
+            ticket = next(events_in(issued, messages.InvitationMade))
             say_json({"code": ticket.code}) if json else say(f"The code is {ticket.code}")
             if ticket.ticket.team is not None and not json:
                 print(f"A partner accepts with --team {ticket.ticket.team}.", file=sys.stderr)
+            if not request.wait:
+                return
         if not json:
             _say_stake_limit(request, issued)
             print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)

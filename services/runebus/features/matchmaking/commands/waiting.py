@@ -1,6 +1,7 @@
 """Waits for matchmaking's sagas: for a ticket to get a match, and for a match to be settled."""
 
 import asyncio
+import sys
 from contextlib import suppress
 
 from runebus.client import BusClient, Refused
@@ -36,6 +37,8 @@ async def _until_matched(client: BusClient, issued: Record) -> messages.TicketMa
     async for record in client.follow(issued.stream, after=issued.version):
         for closed in events_in(record, messages.TicketClosed):
             raise Refused(Refusal(closed.code, closed.message))
+        for hindered in events_in(record, messages.TicketHindered):
+            print(f"Still waiting: {hindered.message}.", file=sys.stderr)
         for matched in events_in(record, messages.TicketMatched):
             return matched
     raise AssertionError("following never ends")

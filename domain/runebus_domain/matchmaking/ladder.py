@@ -1,0 +1,61 @@
+"""A ladder's rules as they stand for one player today, to be read before queueing."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from runebus_contracts.errors import Refusal
+from runebus_contracts.matchmaking import JoinQueue
+from runebus_domain.kernel import AnyGame, Context
+from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_too_poor
+from runebus_domain.matchmaking.profile.requests import request
+from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.terms import DAY_MS, current_terms, game_content
+
+
+class StakeRules(Struct, frozen=True):
+    """A newcomer stakes at most `limit`, for `limited_matches` more. `loot_left` is today's."""
+
+    least: int
+    cap_percent: int
+    limit: int | None
+    limited_matches: int
+    available: int
+    loot_left: int
+
+
+class LadderRules(Struct, frozen=True):
+    """`met` counts the player's meetings until `day_ends`. `refusal` is why they can't join, decks apart."""
+
+    win: int
+    loss: int
+    min_turns: int
+    daily_meetings: int
+    met: dict[str, int]
+    day_ends: int
+    stakes: StakeRules | None
+    refusal: Refusal | None
+
+
+def ladder_rules(
+    game: AnyGame, profile: Profile, available: int, loot_left: int, context: Context
+) -> LadderRules:
+    terms, day = current_terms(context.sources).ladder, context.at // DAY_MS
+    join = JoinQueue(game.name, "ladder")
+    tried = request({game.name: game}, False, replace(profile, open=None), join, context)
+    refusal, stakes = tried if isinstance(tried, Refusal) else None, None
+    if game.stakes is not None:
+        content = game_content(game, context.sources)
+        least, limit = game.stakes.minimum(content), stake_limit(profile, terms)
+        stakes = StakeRules(
+            least,
+            game.stakes.cap_percent(content),
+            limit and max(limit, least),
+            max(terms.newcomer_matches - profile.staked_matches, 0),
+            available,
+            loot_left,
+        )
+        refusal = refusal or why_too_poor(available, least)
+    met, day_ends = dict(profile.met_on(day)), (day + 1) * DAY_MS
+    return LadderRules(
+        terms.win, terms.loss, terms.min_turns, terms.daily_meetings, met, day_ends, stakes, refusal
+    )

@@ -31,6 +31,7 @@ export interface Types {
   Hint: Hint;
   History: History;
   Inputs: Inputs;
+  LadderRules: LadderRules;
   Lag: Lag;
   Leaderboard: Leaderboard;
   LeftOut: LeftOut;
@@ -73,6 +74,7 @@ export interface Types {
   RefreshRequest: RefreshRequest;
   Refusal: Refusal;
   ResultRecorded: ResultRecorded;
+  Results: Results1;
   Retention: Retention;
   RuneDay: RuneDay;
   Runes: Runes;
@@ -89,6 +91,7 @@ export interface Types {
   SideAction: SideAction;
   Skill: Skill;
   Spread: Spread;
+  StakeRules: StakeRules;
   StandingView: StandingView;
   Standings: Standings;
   StartRequest: StartRequest;
@@ -593,6 +596,39 @@ export interface Inputs {
   partitions?: number;
 }
 /**
+ * `met` counts the player's meetings until `day_ends`. `refusal` is why they can't join, decks apart.
+ */
+export interface LadderRules {
+  win: number;
+  loss: number;
+  min_turns: number;
+  daily_meetings: number;
+  met: {
+    [k: string]: number;
+  };
+  day_ends: number;
+  stakes: StakeRules | null;
+  refusal: Refusal | null;
+}
+/**
+ * A newcomer stakes at most `limit`, for `limited_matches` more. `loot_left` is today's.
+ */
+export interface StakeRules {
+  least: number;
+  cap_percent: number;
+  limit: number | null;
+  limited_matches: number;
+  available: number;
+  loot_left: number;
+}
+/**
+ * Why a command changed nothing. Programs match on `code`; `message` is for people.
+ */
+export interface Refusal {
+  code: string;
+  message: string;
+}
+/**
  * `backlog` is counted up to a limit. `seconds` is the age of the oldest unread entry.
  */
 export interface Lag {
@@ -755,13 +791,6 @@ export interface MatchStart {
   error?: Refusal | null;
   player?: string | null;
 }
-/**
- * Why a command changed nothing. Programs match on `code`; `message` is for people.
- */
-export interface Refusal {
-  code: string;
-  message: string;
-}
 export interface Material {
   name: string;
   price: number;
@@ -889,6 +918,9 @@ export interface PublicProfile {
   };
   achievements: AchievementView[];
 }
+/**
+ * `wins`, `losses` and `draws` count every mode, and `ladder` only the ladder's matches.
+ */
 export interface StandingView {
   wins: number;
   losses: number;
@@ -898,6 +930,12 @@ export interface StandingView {
   arena: Arena | null;
   next_arena: Arena | null;
   skill: Skill;
+  ladder?: Results;
+}
+export interface Results {
+  wins?: number;
+  losses?: number;
+  draws?: number;
 }
 /**
  * `next` is the `before` of the next page, or null on the last.
@@ -972,6 +1010,11 @@ export interface RecordPage {
 }
 export interface RefreshRequest {
   refresh_token: string;
+}
+export interface Results1 {
+  wins?: number;
+  losses?: number;
+  draws?: number;
 }
 export interface RuneDay {
   day: string;

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager
 
 import structlog
 from redis.asyncio import Redis
@@ -53,7 +52,3 @@ def _explained(games: Mapping[str, AnyGame], name: str, rules: int, streams: lis
         named += f" and {len(streams) - MOST_NAMED:,} more (`runebus matches --game {name} --status running`)"
     heading = f"{len(streams):,} began under rules {rules} of {name}, and {cause}: {named}. You can:"
     return "\n".join([heading, *(f"  - {way}" for way in (*ways, end))])
-
-
-def keeping_track(redis: Redis) -> AbstractAsyncContextManager[None]:
-    return MatchFinder(redis).keeping_up()

@@ -26,7 +26,6 @@ async def open_lobby(browser: Browser) -> int:
     """Gives the number of matches that it offers to watch."""
     await browser.get("/v1/games")
     *_, live = await asyncio.gather(
-        browser.get("/v1/games"),  # The party's panel asks again.
         browser.get("/v1/playing"),
         browser.get("/v1/history", limit=8),
         browser.get("/v1/matches", status="running", limit=16),

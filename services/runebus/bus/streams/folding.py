@@ -11,6 +11,7 @@ from redis.asyncio import Redis
 from runebus.bus.budget import GUARD
 from runebus.bus.streams.reading import DamagedStream, NewerStream, read_entries, read_pages, read_record
 from runebus.store.connection import Entry
+from runebus_contracts.messages import Event
 from runebus_contracts.record import FORMAT, StoredRecord
 from runebus_domain.kernel.codec import of
 from runebus_domain.kernel.decider import Change, Decider, read_change
@@ -112,6 +113,16 @@ def replay(
 ) -> AsyncIterator[Step[S]]:
     """Each step of a stream, from its first."""
     return Fold(decider, stream, decider.initial).steps(read_entries(redis, stream, until=until))
+
+
+def events_of(
+    decider: Decider[S], state: S, stream: str, after: int, entries: Sequence[Entry]
+) -> tuple[Event, ...]:
+    """All the events of the versions after `after`, with no fold. `state` is any of the stream's."""
+    changes = _read_changes(decider.events_type(state), stream, after, entries) or [
+        read_change(decider, state, read_record(stream, *each)) for each in enumerate(entries, after + 1)
+    ]
+    return tuple([event for change in changes for event in change.events])
 
 
 def _read_changes(events_type: Any, stream: str, after: int, page: Sequence[Entry]) -> list[Change] | None:

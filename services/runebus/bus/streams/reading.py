@@ -1,5 +1,6 @@
 """Reads aggregates' streams, whether they are in Redis or in the archive."""
 
+import asyncio
 import heapq
 from collections.abc import AsyncIterator
 from typing import Any
@@ -20,6 +21,8 @@ from runebus_contracts.record import StoredRecord, decode_record
 from runebus_domain.kernel.versions import RulesNotInstalled
 
 PAGE = 1_000
+# A long read lets the process's other work go on this often.
+ENTRIES_BETWEEN_PAUSES = 100
 
 _RECORD = msgspec.json.Decoder(StoredRecord)
 # Not a transaction: when Redis 7.0 is full, it refuses even one that only reads.
@@ -67,8 +70,10 @@ async def read_entries(
 ) -> AsyncIterator[Entry]:
     """The stream's entries after version `after`, whether it is live, archived, or moved as they are read."""
     async for page in read_pages(redis, stream, after, until):
-        for entry in page:
+        for number, entry in enumerate(page, 1):
             yield entry
+            if number % ENTRIES_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
 
 
 async def read_pages(

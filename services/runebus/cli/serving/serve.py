@@ -34,7 +34,8 @@ from runebus.gateway.settings import GatewaySettings
 from runebus.heap import freeze_heap
 from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, Deployment, find_deployment
 from runebus.host.running import hosting
-from runebus.matches.stranding import keeping_track, refuse_to_strand
+from runebus.matches.finding import MatchFinder
+from runebus.matches.stranding import refuse_to_strand
 from runebus.operations.http.settings import HttpSettings, listed, proxy_network
 from runebus.operations.processes import announcing
 from runebus.store.connection import without_secrets
@@ -172,7 +173,7 @@ def run_services(
         await deployment.release.note(bus.redis)
         async with AsyncExitStack() as stack:
             if MATCH in names:
-                await stack.enter_async_context(keeping_track(bus.redis))
+                await stack.enter_async_context(MatchFinder(bus.redis).keeping_up())
             children = {
                 name: await stack.enter_async_context(in_child_process(name, _variables(bus, serving)))
                 for name in apart

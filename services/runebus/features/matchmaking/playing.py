@@ -49,7 +49,7 @@ async def read_playing(store: Store, player: str) -> Playing:
 
 async def _needs(store: Store, stream: str, seat: int) -> tuple[bool, bool, int | None] | None:
     """None if the seat's part is over, which the profile learns only when the match is settled."""
-    step = await store.matches.step_at(stream)
+    step = await store.current_step(stream)
     match = step.state
     if match.finished is not None or seat in match.left:
         return None

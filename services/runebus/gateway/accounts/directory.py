@@ -13,6 +13,7 @@ from runebus.gateway.accounts.names import account_name
 from runebus.gateway.accounts.passwords import Passwords
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied
+from runebus.store.shared_reads import SharedReads
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.accounts import Change
 from runebus_contracts.gateway import GatewayCode, Role
@@ -107,6 +108,7 @@ class Directory:
         self._redis: Any = redis
         self._passwords = Passwords()
         self._lookalikes = lookalikes.Lookalikes(redis)
+        self._fields = SharedReads(self._read_fields)
 
     async def create(
         self, name: str | None = None, password: str | None = None, role: Role = "player"
@@ -143,10 +145,14 @@ class Directory:
         return await self.get(actor)
 
     async def get(self, actor: str) -> Account:
-        account = read_account(actor, await self._redis.hgetall(keys.account(actor)))
+        account = read_account(actor, await self.fields(actor))
         if account is None:
             raise Denied(GatewayCode.NOT_FOUND, f"there is no player {actor[:128]}")
         return account
+
+    async def fields(self, actor: str) -> dict[bytes, bytes]:
+        """The account as it is stored, with its logins."""
+        return (await self._fields.read([actor]))[0]
 
     async def find(self, player: str) -> Account:
         """By actor or by name."""
@@ -154,12 +160,11 @@ class Directory:
 
     async def names(self, actors: list[str], *, suspended: bool = False) -> dict[str, str | None]:
         """Null for a suspended player, unless they are asked for: the name may be the offence."""
-        pipeline = self._redis.pipeline(transaction=False)
-        for actor in actors:
-            pipeline.hmget(keys.account(actor), "name", "suspended")
         return {
-            actor: name.decode() if name and (suspended or flag != b"1") else None
-            for actor, (name, flag) in zip(actors, await pipeline.execute(), strict=True)
+            actor: fields[b"name"].decode()
+            if b"name" in fields and (suspended or fields.get(b"suspended") != b"1")
+            else None
+            for actor, fields in zip(actors, await self._fields.read(actors), strict=True)
         }
 
     async def check_password(self, name: str, password: str) -> Account:
@@ -200,6 +205,12 @@ class Directory:
 
     async def named_at(self, actor: str) -> int:
         return int(await self._redis.hget(keys.account(actor), "named_at") or 0)
+
+    async def _read_fields(self, actors: list[str]) -> list[dict[bytes, bytes]]:
+        pipeline = self._redis.pipeline(transaction=False)
+        for actor in actors:
+            pipeline.hgetall(keys.account(actor))
+        return list(await pipeline.execute())
 
     async def _new_actor(self) -> str:
         return f"player.{secrets.randbelow(await partition_count(self._redis))}.{secrets.token_hex(8)}"

@@ -6,6 +6,7 @@ import math
 import re
 import secrets
 import time
+from functools import lru_cache
 from typing import Any, Self
 
 import jwt
@@ -20,6 +21,8 @@ from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import Account, Login
 
 MAX_LOGINS = 20
+# A page makes several requests at once, and its token's signature is checked for the first.
+TOKENS_KEPT = 4_096
 AUDIENCE = "runebus"
 # 128 bits. With a value of over 64 bytes, Redis would keep a guest's account in a form three times as large.
 DIGEST_CHARS = 32
@@ -65,6 +68,7 @@ class Logins:
         self._redis: Any = redis
         self._secret = secret
         self._settings = settings
+        self._verified = lru_cache(TOKENS_KEPT)(self._verify)
 
     @classmethod
     async def open(cls, redis: Redis, settings: GatewaySettings) -> Self:
@@ -88,6 +92,12 @@ class Logins:
 
     def claims(self, token: str) -> tuple[str, str, int]:
         """The actor, the login and the expiry that a token was signed for. It may since have been revoked."""
+        claims = self._verified(token)
+        if claims[2] <= time.time():
+            raise expired()
+        return claims
+
+    def _verify(self, token: str) -> tuple[str, str, int]:
         try:
             claims = jwt.decode(
                 token.encode(errors="replace"),
@@ -110,10 +120,12 @@ class Logins:
         await self.directory.end_logins(actor, login)
 
     async def _account(self, actor: str, login: str, digest: str | None = None) -> Account:
-        pipeline = self._redis.pipeline(transaction=False)
-        # In this order, since a login of 0.1.0 may move into its account between the two.
-        old, fields = await pipeline.hget(keys.logins(actor), login).hgetall(keys.account(actor)).execute()
-        account, stored = read_account(actor, fields), fields.get(f"{keys.LOGIN}{login}".encode(), old)
+        field, old = f"{keys.LOGIN}{login}".encode(), None
+        if field not in (fields := await self.directory.fields(actor)):
+            # In this order, since a login of 0.1.0 may move into its account between the two.
+            old = await self._redis.hget(keys.logins(actor), login)
+            fields = await self.directory.fields(actor)
+        account, stored = read_account(actor, fields), fields.get(field, old)
         if account is None or stored is None:
             raise _ended()
         expiry, _, stored_digest = stored.decode().partition(" ")

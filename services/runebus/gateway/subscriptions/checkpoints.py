@@ -92,8 +92,7 @@ class Checkpoints:
         while page:
             count = EVERY - fold.version % EVERY
             piece, page = page[:count], page[count:]
-            for entry in piece:
-                fold.take(entry)
+            fold.take_page(piece)
             self.keep(stream, fold, piece[-1])
             if page:
                 await asyncio.sleep(0)

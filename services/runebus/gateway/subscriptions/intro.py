@@ -10,7 +10,8 @@ from msgspec import Raw
 from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
-from runebus.bus.streams.reading import read_pages, read_record
+from runebus.bus.streams.folding import events_of
+from runebus.bus.streams.reading import read_pages
 from runebus.gateway.access.kind import StreamVersion
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.content import CurrentContent
@@ -18,7 +19,6 @@ from runebus.gateway.socket.outbox import as_text
 from runebus.gateway.subscriptions.visibility import FROM_EVENTS, Visibility
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import VERSIONS_IN_INTRO, MatchIntro
-from runebus_contracts.messages import Event
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
 
@@ -76,10 +76,6 @@ class Intros:
         stream, after = present.stream, max(present.version - VERSIONS_IN_INTRO, 0)
         pages = read_pages(self._redis, stream, after, present.version)
         entries = [entry async for page in pages for entry in page]
-        decider, state = visibility.kind.decider, present.state
-
-        def events() -> tuple[Event, ...]:
-            records = (read_record(stream, *each) for each in enumerate(entries, after + 1))
-            return tuple(event for record in records for event in decider.read_events(state, record.events))
-
-        return Change(present.version, "", 0, GUARD.run(stream, present.version, "read", after, events))
+        arguments = visibility.kind.decider, present.state, stream, after, entries
+        events = GUARD.run(stream, present.version, "read", after, events_of, *arguments)
+        return Change(present.version, "", 0, events)

@@ -26,6 +26,22 @@ import { words } from "./text.js";
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean}} GameModule */
 /** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, hint?(move: Wire.Hint["move"]): void, destroy(): void}} GameView */
 
+const GAMES_KEPT_MS = 60_000;
+/** @type {{games: Promise<readonly Wire.GameFacts[]>, until: number} | undefined} */
+let kept;
+
+/**
+ * The games that the server hosts. All parts of a page share one answer, for up to a minute.
+ * @param {import("../client/runebus.js").RunebusClient} client
+ */
+export function hostedGames(client) {
+  if (!kept || kept.until < Date.now()) {
+    kept = { games: client.get("/v1/games"), until: Date.now() + GAMES_KEPT_MS };
+    kept.games.catch(() => (kept = undefined));
+  }
+  return kept.games;
+}
+
 /** @param {string} game */
 export const filesOf = (game) => (Object.hasOwn(installed.games, game) ? installed.games[game] : null);
 

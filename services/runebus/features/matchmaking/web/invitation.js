@@ -1,6 +1,6 @@
 // Where an invitation's link leads.
 
-import { cover, field, form, h, namesOf, render, select, titleOf } from "../../helpers.js";
+import { cover, field, form, h, hostedGames, namesOf, render, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
 import { timeInWords } from "./time-control.js";
@@ -18,7 +18,7 @@ export async function mount(root, app) {
   const { view, version } = await client.get(`/v1/streams/${stream}`);
   if (!view.terms) throw unknown;
   /** @type {[import("../../wire.js").GameFacts[], (actor: string) => string]} */
-  const [games, nameOf] = await Promise.all([client.get("/v1/games"), namesOf(client, [view.host])]);
+  const [games, nameOf] = await Promise.all([hostedGames(client), namesOf(client, [view.host])]);
   const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app, false) : null;
   const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });
   const sides = h("div", { class: "slot" });

@@ -2,7 +2,7 @@
 
 /** @import * as Wire from "../../wire.js" */
 
-import { h, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
 import { profileOf } from "./profile.js";
 
 await useStylesheet(new URL("ladder.css", import.meta.url));
@@ -18,8 +18,7 @@ const icon = (/** @type {string} */ d) =>
 export async function mount(root, app) {
   const { client, actor, params } = app;
   const profile = await profileOf(app);
-  /** @type {Wire.GameFacts[]} */
-  const games = await client.get("/v1/games");
+  const games = await hostedGames(client);
   const game = params[0] ?? (games.find(({ stakes }) => stakes) ?? games[0]).name;
   const board = h("div");
 

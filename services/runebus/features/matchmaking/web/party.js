@@ -3,15 +3,14 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { App } from "../../helpers.js" */
 
-import { button, field, form, h, openDialog, panel, render, titleOf } from "../../helpers.js";
+import { button, field, form, h, hostedGames, openDialog, panel, render, titleOf } from "../../helpers.js";
 import { linkToShare } from "./links.js";
 import { profileOf } from "./profile.js";
 import { askForMatch, requestFor } from "./ways.js";
 
 /** @type {import("../../helpers.js").Mount} */
 export async function showParty(root, app) {
-  /** @type {Wire.GameFacts[]} */
-  const games = await app.client.get("/v1/games");
+  const games = await hostedGames(app.client);
   const profile = await profileOf(app);
   const hasTeams = games.some(({ teams = {} }) => Object.keys(teams).length > 0);
   const content = h("div");
@@ -84,8 +83,7 @@ export async function askIfReady(root, app) {
 
   /** @param {import("./profile.js").Terms} terms */
   async function getReady(terms) {
-    /** @type {Wire.GameFacts[]} */
-    const games = await app.client.get("/v1/games");
+    const games = await hostedGames(app.client);
     const game = games.find(({ name }) => name === terms.game);
     const way = terms.mode === "ladder" ? "ladder" : "casual";
     // Nobody bids or picks a deck for another player.

@@ -4,7 +4,7 @@
 /** @import { RunebusClient } from "../../client/runebus.js" */
 
 import { loadGameView, versionOf } from "../../ui/games.js";
-import { nameFrom } from "../../ui/names.js";
+import { nameFrom, namesAt } from "../../ui/names.js";
 
 /** @typedef {NonNullable<Wire.Subscribe["include"]>} Parts */
 /** @typedef {{onUpdate(update: Wire.Update): void, onError(error: Error): void}} Listener */
@@ -28,7 +28,7 @@ export async function openMatch(client, stream) {
   // The drawing costs more than all the rest, so only a view that shows it gets it.
   if (module.needsText) opened = await subscribe(client, stream, [...INCLUDE, "text"]).finally(opened.unsubscribe);
   const { intro, present, listen, unsubscribe } = opened;
-  const nameOf = (/** @type {string} */ actor) => nameFrom(intro.names, actor);
+  const nameOf = namesAt(present.match, (actor) => nameFrom(intro.names, actor));
   const recent = [{ ...present, narration: intro.narration, events: present.match.finished ? [{ type: "match_finished" }] : [] }];
   return { present, files, content: intro.content, module, nameOf, recent, hasUndo: intro.undo, listen, unsubscribe };
 }

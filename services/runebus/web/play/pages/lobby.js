@@ -6,7 +6,7 @@
 import { h, render, useStylesheet } from "../../ui/dom.js";
 import { fillSlot, hasSlot } from "../../ui/extensions.js";
 import { panel } from "../../ui/forms.js";
-import { cover, filesOf, rulesLink, titleOf } from "../../ui/games.js";
+import { cover, filesOf, hostedGames, rulesLink, titleOf } from "../../ui/games.js";
 import { matchEntry, showMatches } from "../../ui/lists.js";
 import { namesOf } from "../../ui/names.js";
 import { SITE } from "../../ui/site.js";
@@ -17,8 +17,7 @@ const LISTED = 8;
 
 /** @type {import("../../ui/extensions.js").Mount} */
 export async function mount(root, app) {
-  /** @type {Wire.GameFacts[]} */
-  const games = await app.client.get("/v1/games");
+  const games = await hostedGames(app.client);
   /** @type {ReturnType<typeof fillSlot>[]} */
   const slots = [];
 

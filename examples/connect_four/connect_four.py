@@ -2,7 +2,17 @@
 
 from msgspec import Struct
 
-from runebus_domain.kernel import Command, Event, Game, Refusal, Result, Turn, show_event, show_state
+from runebus_domain.kernel import (
+    Command,
+    Event,
+    Game,
+    Refusal,
+    Result,
+    Teaching,
+    Turn,
+    show_event,
+    show_state,
+)
 
 COLUMNS, ROWS = 7, 6
 DISCS = "XO"
@@ -45,7 +55,7 @@ def makes_four(columns: tuple[str, ...], column: int, disc: str) -> bool:
 
 def decide(state: State, drop: Drop, turn: Turn) -> list[Event] | Refusal:
     if turn.seat != state.to_move:
-        return Refusal("not_your_turn", "it is the other seat's turn")
+        return Refusal("not_your_turn", "it is the other player's turn")
     if not 0 <= drop.column < COLUMNS or len(state.columns[drop.column]) == ROWS:
         return Refusal("bad_column", f"choose a column from 0 to {COLUMNS - 1} that isn't full")
     return [Dropped(turn.seat, drop.column, makes_four(state.columns, drop.column, DISCS[turn.seat]))]
@@ -74,6 +84,16 @@ def render(state: State, content: None) -> str:
     return "\n".join(" ".join(map(str, row)) for row in [*rows, range(COLUMNS)])
 
 
+TEACHING = Teaching(
+    goal="Be the first with four discs in a line: across, upwards or on a slant.",
+    label=lambda state, seat, content: DISCS[seat],
+    ending=lambda state, finished, content: (
+        "The board is full." if state.winner is None else f"Seat {state.winner} made a line of four."
+    ),
+    advice=lambda state, seat, drop, content: f"Drop a disc into column {drop.column}",
+    beginner_bot="search-easy",
+)
+
 GAME = Game(
     name="connect_four",
     state=State,
@@ -87,4 +107,6 @@ GAME = Game(
     view=show_state,
     redact=show_event,
     render=render,
+    describe=lambda event: f"Seat {event.seat} drops a disc into column {event.column}.",
+    teaching=TEACHING,
 )

@@ -13,6 +13,7 @@ from runebus.store.embedded.server import embedded_server
 from tests.support.browser import PASSWORD, ask_for_match, button
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT, runebus
+from tests.support.screens import check_screen
 
 FOLDER = ROOT / "examples/spades"
 CARDS = 2
@@ -56,7 +57,16 @@ async def overbid(url, name):
 
 async def play_the_hand(page, partner, choose):
     await expect(page.locator(".spades-player.spades-north")).to_contain_text(partner)
-    await choose(button(page.get_by_role("group", name="Your bid"), "1"))
+    bid = button(page.get_by_role("group", name="Your bid"), "1")
+    await expect(bid).to_be_visible()
+    if partner == "Ann":
+        await page.get_by_role("group", name="Your hand").get_by_role("button").first.hover()
+        await expect(page.get_by_role("tooltip")).to_have_text(
+            "Everyone bids before the first card is played."
+        )
+        await expect(button(page, "Hint")).to_be_disabled()
+        await check_screen(page, "spades-bidding", in_sight=[".spades-hand"])
+    await choose(bid)
     hand = page.get_by_role("group", name="Your hand")
     for held in range(CARDS, 0, -1):
         await expect(hand.get_by_role("button")).to_have_count(held)
@@ -83,6 +93,10 @@ async def test_two_friends_queue_as_a_party_beat_two_others_and_both_get_the_win
 
     assert [other.result() for other in others] == ["loss", "loss"]
     assert await ben.evaluate("document.documentElement.scrollWidth") == 390
+    await expect(ann.get_by_role("region", name="Result")).to_contain_text(
+        re.compile(r"(Ann and Ben|Ben and Ann) had more points")
+    )
+    await check_screen(ann, "spades-result")
     for page in (ann, ben):
         await expect(page.get_by_role("region", name="Result")).to_contain_text("Victory")
         await expect(page.get_by_role("region", name="Result")).to_contain_text(re.compile(r"\+\d+ trophies"))

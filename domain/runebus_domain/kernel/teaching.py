@@ -20,6 +20,8 @@ class Caution(Struct, frozen=True):
 class Teaching(Struct, frozen=True, kw_only=True):
     """Each function gets a view, so it knows no secret. In its words, `seat 0` stands for that player."""
 
+    # How to win, in a sentence or two. By default it is taken from rules.md.
+    goal: str | None = None
     # (view, seat, content): what the seat plays as, such as its faction.
     label: Callable[[Any, int, Any], str | None] | None = None
     # (view, seat, content): the moves that the seat can see will lose.

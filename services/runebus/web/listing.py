@@ -49,7 +49,7 @@ def ui_files(
         files |= site_files(site)
     versions = {_folder_name(game, each): each for game in games.values() for each in (*game.earlier, game)}
     for name, game in versions.items():
-        if not (own := _game_files(game)) and not game.earlier:
+        if not (own := _game_files(game)) and not game.earlier and not game.teaching.goal:
             continue
         files |= {f"games/{name}/{path}": file for path, file in own.items()}
         rules = read_rules(own[RULES]) if RULES in own else Rules(None, None, [])
@@ -57,7 +57,7 @@ def ui_files(
         installed["games"][name] = {
             "title": rules.title,
             "summary": rules.summary,
-            "goal": rules.goal,
+            "goal": game.teaching.goal or rules.goal,
             "cover": next((cover for cover in COVERS if cover in own), None),
             "scripts": _scripts(own),
             "rules": bool(rules.body),

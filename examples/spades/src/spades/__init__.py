@@ -8,6 +8,7 @@ from spades import hidden, rules, words
 from spades.estimate import estimate
 from spades.messages import AnyEvent, Bid, PlayCard
 from spades.state import TEAMS, State, evolve, result
+from spades.teaching import TEACHING
 from spades.terms import Content, Options
 
 HERE = Path(__file__).parent
@@ -40,5 +41,6 @@ GAME: Game[State, Content] = Game(
     estimate=estimate,
     render=words.render,
     describe=words.describe,
+    teaching=TEACHING,
     web=HERE / "web",
 )

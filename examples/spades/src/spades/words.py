@@ -19,10 +19,13 @@ def describe(event: messages.AnyEvent) -> Text:
         case messages.BidMade(seat, tricks):
             return f"Seat {seat} bids {_bid(tricks)}."
         case messages.CardPlayed(seat, card):
-            return f"Seat {seat} plays the {_name(card)}."
+            return f"Seat {seat} plays the {name_of_card(card)}."
         case messages.TrickWon(trick):
             return [
-                Span(f"Seat {trick.winner} takes the trick with the {_name(best_of(trick.cards))}.", "yellow")
+                Span(
+                    f"Seat {trick.winner} takes the trick with the {name_of_card(best_of(trick.cards))}.",
+                    "yellow",
+                )
             ]
         case messages.HandScored(scores):
             return [Span("\n".join(_scored(team, score) for team, score in enumerate(scores)), "bold")]
@@ -33,7 +36,7 @@ def describe(event: messages.AnyEvent) -> Text:
 def render(view: State, content: Content) -> Text:
     lines = [f"Hand {view.number}, playing to {view.length.target}"]
     for team, score in enumerate(view.sheet[-1] if view.sheet else ()):
-        lines.append(f"{_team(team)}: {_counted(score.total, 'point')}, {_counted(score.bags, 'bag')}")
+        lines.append(f"{name_of_team(team)}: {_counted(score.total, 'point')}, {_counted(score.bags, 'bag')}")
     played = {left_of(view.leader, place): card for place, card in enumerate(view.trick)}
     for seat in SEATS:
         mark = ">" if seat == view.to_move and not view.ending else " "
@@ -46,10 +49,10 @@ def render(view: State, content: Content) -> Text:
 def _scored(team: int, score: Score) -> str:
     bids, tricks = " and ".join(map(_bid, score.bids)), " and ".join(map(str, score.tricks))
     change = f"{'lose' if score.points < 0 else 'win'} {_counted(abs(score.points), 'point')}"
-    return f"{_team(team)} bid {bids}, and took {tricks}. They {change}, and have {score.total}."
+    return f"{name_of_team(team)} bid {bids}, and took {tricks}. They {change}, and have {score.total}."
 
 
-def _team(team: int) -> str:
+def name_of_team(team: int) -> str:
     return "Seat {} and seat {}".format(*PARTNERS[team])
 
 
@@ -57,7 +60,7 @@ def _bid(tricks: int | None) -> str:
     return "-" if tricks is None else "nil" if tricks == NIL else str(tricks)
 
 
-def _name(card: Card) -> str:
+def name_of_card(card: Card) -> str:
     return f"{_RANK_NAMES.get(card[0], card[0])} of {SUITS[suit_of(card)]}"
 
 

@@ -5,7 +5,7 @@
 /** @import { Card } from "./types.js" */
 /** @typedef {NonNullable<Update["moves"]>} Moves */
 
-import { h } from "../../helpers.js";
+import { explain, h } from "../../helpers.js";
 import { face } from "./cards.js";
 
 /** @param {Moves} moves @param {Table} table */
@@ -14,7 +14,8 @@ export function bids(moves, table) {
     .filter(({ type }) => type === "bid")
     .map((move) => {
       const props = { class: "button", dataset: { key: `bid-${move.tricks}` }, onclick: () => table.send(move) };
-      return h("button", props, move.tricks || "Nil");
+      const bid = h("button", props, move.tricks || "Nil");
+      return move.tricks ? bid : explain(bid, table.cautionFor(move) ?? "A promise to take no trick at all.");
     });
   return buttons.length > 0 && h("div", { class: "spades-bids", role: "group", "aria-label": "Your bid" }, buttons);
 }
@@ -24,16 +25,16 @@ export function hand(cards, moves, table) {
   const playable = moves.flatMap((move) => move.card ?? []);
   const buttons = cards.map((card) => {
     const isLegal = playable.includes(card);
+    const move = { type: "play_card", card };
     const props = {
       class: playable.length > 0 && !isLegal && "spades-barred",
       disabled: table.readOnly,
       "aria-disabled": !isLegal,
       tabindex: isLegal ? 0 : -1,
       dataset: { key: card },
-      // A card that can't be played is sent too, because the refusal says why.
-      onclick: () => table.send({ type: "play_card", card }),
+      onclick: () => isLegal && table.send(move),
     };
-    return h("button", props, face(card));
+    return explain(h("button", props, face(card)), () => !isLegal && table.whyNot(move));
   });
   return h("div", { class: "spades-hand", role: "group", "aria-label": "Your hand" }, buttons);
 }

@@ -2,7 +2,7 @@
 
 /** @import { Score, View, Viewer } from "./types.js" */
 
-import { h, number, signed } from "../../helpers.js";
+import { explain, h, number, signed } from "../../helpers.js";
 
 /** @param {number} bid */
 export const bidText = (bid) => (bid ? String(bid) : "nil");
@@ -13,16 +13,18 @@ function teams({ own, nameOfSeat }) {
   return ["Us", "Them"].map((name, place) => ({ team: (own + place) % 2, name }));
 }
 
-/** @param {View} view @param {Viewer} viewer @param {number} bagLimit */
-export function scoreboard(view, viewer, bagLimit) {
+/** @param {View} view @param {Viewer} viewer @param {{bag_limit: number, bag_penalty: number}} scoring */
+export function scoreboard(view, viewer, { bag_limit, bag_penalty }) {
   const [ours, theirs] = teams(viewer).map(({ team, name }) => {
     const { total = 0, bags = 0 } = view.sheet.at(-1)?.[team] ?? {};
-    const details = h("span", null, h("bdi", null, name), h("small", null, `${bags}/${bagLimit} bags`));
+    const meaning = `A bag is a trick beyond the team's bid. Each ${bag_limit} bags cost ${bag_penalty} points.`;
+    const details = h("span", null, h("bdi", null, name), explain(h("small", null, `${bags}/${bag_limit} bags`), meaning));
     return h("p", { class: "spades-score" }, details, h("b", null, number(total)));
   });
   const progress = `Hand ${view.number} · to ${number(view.length.target)}`;
   const spades = view.spades_broken ? "Spades are broken" : "Spades unbroken";
-  return [ours, h("p", { class: "spades-progress" }, progress, h("small", null, spades)), theirs];
+  const broken = explain(h("small", null, spades), "Nobody may lead a spade until one has been played on another suit.");
+  return [ours, h("p", { class: "spades-progress" }, progress, broken), theirs];
 }
 
 /** @param {View} view @param {Viewer} viewer */

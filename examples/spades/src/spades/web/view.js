@@ -33,7 +33,7 @@ export function mount(root, table) {
     const viewer = { own: update.match?.seat ?? null, nameOfSeat: table.nameOfSeat };
     const view = /** @type {View} */ (update.view);
     const moves = table.readOnly ? [] : (update.moves ?? []);
-    render(score, scoreboard(view, viewer, table.content.scoring.bag_limit));
+    render(score, scoreboard(view, viewer, table.content.scoring));
     render(seats, players(view, viewer, update.waiting ?? []), trick(view, viewer, fresh));
     render(controls, bids(moves, table), viewer.own !== null && hand(view.hands[viewer.own], moves, table));
     render(history, sheet(view, viewer));

@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from runebus_domain.kernel import BotTurn, Command, ContentFolder, Game, show_event, show_state
+from runebus_contracts.match import MatchFinished
+from runebus_domain.kernel import (
+    BotTurn,
+    Command,
+    ContentFolder,
+    Game,
+    Teaching,
+    show_event,
+    show_state,
+)
 
 from .rules import Bank, Banked, Busted, Content, Roll, Rolled, State, decide, evolve, legal_moves, result
 
@@ -22,6 +31,11 @@ def describe(event: Rolled | Busted | Banked) -> str:
     if isinstance(event, Banked):
         return f"{who} banks {event.points}."
     return f"{who} rolls a {event.face}{', and loses the pot' if isinstance(event, Busted) else ''}."
+
+
+def ending(state: State, finished: MatchFinished, content: Content) -> str:
+    """Why the match ended, for the page of its result."""
+    return f"Seat {state.winner} was the first to bank {content.terms.goal} points."
 
 
 def render(state: State, content: Content) -> str:
@@ -48,5 +62,6 @@ GAME: Game[State, Content] = Game(
     render=render,
     describe=describe,
     web=HERE / "web",
+    teaching=Teaching(ending=ending),
     bots={"careful": careful},
 )

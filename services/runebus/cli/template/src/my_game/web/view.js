@@ -1,6 +1,6 @@
 // Draws a match. The page around it has the seats, the clock, the narration and the result.
 
-import { button, h, render, useStylesheet } from "../../helpers.js";
+import { explain, h, render, useStylesheet } from "../../helpers.js";
 
 await useStylesheet(new URL("view.css", import.meta.url));
 
@@ -12,12 +12,18 @@ function die(face, isBust) {
   return h("div", { class: ["die", isBust && "bust"], role: "img", "aria-label": face ? `A ${face}` : "No roll yet" }, cells);
 }
 
-export function mount(root, { content: { terms }, send, readOnly, nameOfSeat }) {
+export function mount(root, { content: { terms }, send, whyNot, readOnly, nameOfSeat }) {
   return {
     // `view` is the game's State, and `moves` are this player's legal moves.
     show({ view, moves }) {
-      const action = (type, label, primary) =>
-        button(type, label, () => send({ type }), { primary, disabled: !moves?.some((move) => move.type === type) });
+      // On hover, focus or touch it says what it does, or the refusal that `decide` would give.
+      function action(type, label, purpose) {
+        const isLegal = moves?.some((move) => move.type === type) ?? false;
+        const props = { class: ["button", type === "roll" && "primary"], "aria-disabled": !isLegal, dataset: { key: type } };
+        const button = h("button", { ...props, onclick: () => isLegal && send({ type }) }, label);
+        return explain(button, () => (isLegal ? purpose : whyNot({ type })));
+      }
+      const actions = [action("roll", "Roll", `Add to the pot, but lose it on a ${terms.bust}.`), action("bank", "Bank", "Score the pot, and end your turn.")];
       const score = (points, seat) =>
         h(
           "label",
@@ -32,8 +38,8 @@ export function mount(root, { content: { terms }, send, readOnly, nameOfSeat }) 
           "section",
           { class: "panel dice-table" },
           die(view.face, view.face === terms.bust),
-          h("h2", null, `Pot: ${view.pot}`),
-          !readOnly && h("div", { class: "row" }, action("roll", "Roll", true), action("bank", "Bank", false)),
+          explain(h("h2", null, `Pot: ${view.pot}`), "This turn's points. They count only once they are banked."),
+          !readOnly && h("div", { class: "row" }, actions),
           view.scores.map(score),
         ),
       );

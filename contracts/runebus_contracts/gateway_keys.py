@@ -33,5 +33,5 @@ def listener(name: str, partition: int) -> str:
 
 
 def logins(actor: str) -> str:
-    """The logins that 0.1.0 began. They move into the account when it next logs in or refreshes one."""
+    """The logins that 0.1.0 began. The archiver, or the account's next login, moves them into it."""
     return f"{_ACCOUNTS}logins:{actor}"

@@ -333,6 +333,14 @@ class TicketReturned(Event, frozen=True):
     message: str
 
 
+class TicketMoved(Event, frozen=True):
+    """Partitions were added, and the ticket follows its queue. It had the `entry` in the `lobby`."""
+
+    ticket: Ticket
+    lobby: str
+    entry: int
+
+
 class TicketClosed(Event, frozen=True):
     """The ticket ended with no match."""
 
@@ -495,6 +503,7 @@ EVENTS: tuple[type[Event], ...] = (
     TicketClaimed,
     ClaimDeclined,
     TicketReturned,
+    TicketMoved,
     TicketClosed,
     TicketMatched,
     SeatAccepted,

@@ -16,14 +16,22 @@ INVITATION = "invitation"
 _LONGEST_NAME = 48
 
 
-def queue_of(game: str, mode: str, seats: int) -> str:
+def queue_of(game: str, mode: str, seats: int, partitions: int = 1) -> str:
+    """Its name chooses its partition, among as many as the store has."""
     if len(game) > _LONGEST_NAME:
         game = game[:_LONGEST_NAME] + hashlib.blake2b(game.encode(), digest_size=3).hexdigest()
-    return f"{QUEUE}.0.{game}-{mode}-{seats}"
+    name = f"{game}-{mode}-{seats}"
+    number = int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), "big") % partitions
+    return f"{QUEUE}.{number}.{name}"
 
 
-def queue_for(terms: MatchTerms) -> str:
-    return queue_of(terms.game, terms.mode, terms.seats)
+def queue_for(terms: MatchTerms, partitions: int = 1) -> str:
+    return queue_of(terms.game, terms.mode, terms.seats, partitions)
+
+
+def is_queue_for(stream: str, terms: MatchTerms | None) -> bool:
+    """In any partition, since a ticket may be on its way while partitions are added."""
+    return terms is not None and stream.rpartition(".")[2] == queue_for(terms).rpartition(".")[2]
 
 
 def invitation_of(code: str) -> str:

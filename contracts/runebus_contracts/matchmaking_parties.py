@@ -52,6 +52,10 @@ class DropMember(Command, frozen=True):
     entry: Version
 
 
+class FollowQueue(Command, frozen=True):
+    """Partitions were added, so the party's queue may be in another."""
+
+
 class NoteMatch(Command, frozen=True):
     """A member's ticket has its match."""
 
@@ -90,6 +94,13 @@ class PartyQueued(Event, frozen=True):
     tickets: tuple[Ticket, ...]
 
 
+class QueueLeft(Event, frozen=True):
+    """It gives up its `entry` in `queue`, because partitions were added and the queue has moved."""
+
+    queue: str
+    entry: int
+
+
 class SearchEnded(Event, frozen=True):
     """The party has no match, and `tickets` are closed. It leaves `queue`, if it had got that far."""
 
@@ -113,6 +124,7 @@ COMMANDS: tuple[type[Command], ...] = (
     DropMember,
     EnterTicket,
     WithdrawTicket,
+    FollowQueue,
     NoteMatch,
     Wake,
 )
@@ -123,6 +135,7 @@ EVENTS: tuple[type[Event], ...] = (
     PartyKept,
     TicketEntered,
     PartyQueued,
+    QueueLeft,
     SearchEnded,
     PartyMatched,
 )

@@ -168,3 +168,5 @@ class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_f
     refusals: int = 0
     # In an invitation, the team that the player has chosen.
     team: Team | None = None
+    # For a queue, how many partitions the store had when the ticket was issued or last moved.
+    partitions: int = 1

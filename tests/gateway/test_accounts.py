@@ -6,12 +6,17 @@ from hashlib import sha256
 import jwt
 import pytest
 
+from runebus.archive.archiver.service import Archiver
+from runebus.archive.archiver.settings import ArchiveSettings
+from runebus.bus.job import Bus
+from runebus.bus.settings import BusSettings
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.logins import MAX_LOGINS
 from runebus.gateway.denial import Denied
 from runebus.gateway.settings import GatewaySettings
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.gateway import Closing
+from runebus_contracts.ids import Partition
 from tests.support.gateway import bearer, code, gateway_on, http_client, talking
 from tests.support.processes import runebus
 
@@ -221,10 +226,10 @@ async def test_an_operator_manages_and_erases_a_player_and_the_books_stay_whole(
     assert f"{actor} resigns" in replay.stdout
 
 
-@pytest.mark.parametrize("is_refreshed", [False, True])
+@pytest.mark.parametrize("moved_by", [None, "refresh", "archiver"])
 @pytest.mark.parametrize("ends_only_it", [False, True])
 async def test_a_login_of_the_first_release_works_until_it_is_ended(
-    gateway, redis, ann, is_refreshed, ends_only_it
+    gateway, url, redis, tmp_path, ann, moved_by, ends_only_it
 ):
     actor, login, _ = ann.refresh_token.split("~")
     await redis.hdel(keys.account(actor), keys.LOGIN + login)
@@ -233,10 +238,16 @@ async def test_a_login_of_the_first_release_works_until_it_is_ended(
     assert (await logins.viewer(actor, login, 0)).actor == actor
     with pytest.raises(Denied):
         await logins.refresh(f"{actor}~{login}~{'x' * 43}")
-    if is_refreshed:
+    if moved_by == "archiver":
+        await Archiver(
+            Bus(url, redis, BusSettings(), data=tmp_path), ArchiveSettings(), {}, Partition("archive", 0)
+        ).tick()
+    elif moved_by == "refresh":
         await logins.refresh(ann.refresh_token)
+    if moved_by:
         assert await redis.keys(f"*{actor}") == [keys.account(actor).encode()]
         assert await redis.object("encoding", keys.account(actor)) == b"listpack"
+        await logins.refresh(ann.refresh_token)
 
     await logins.directory.end_logins(actor, *[login] * ends_only_it)
     with pytest.raises(Denied):

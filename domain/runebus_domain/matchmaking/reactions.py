@@ -26,6 +26,7 @@ ACTOR = f"service.{SERVICE}"
 _PROFILE_EVENTS = (
     matchmaking.TicketIssued,
     matchmaking.TicketReturned,
+    matchmaking.TicketMoved,
     matchmaking.TicketClosed,
     matchmaking.TicketClaimed,
     matchmaking.ClaimDeclined,
@@ -40,7 +41,13 @@ _PROFILE_EVENTS = (
     matchmaking.InvitationEnded,
     matchmaking.RematchDeclined,
 )
-_PARTY_EVENTS = (parties.MemberJoined, parties.MemberLeft, parties.PartyQueued, parties.SearchEnded)
+_PARTY_EVENTS = (
+    parties.MemberJoined,
+    parties.MemberLeft,
+    parties.PartyQueued,
+    parties.QueueLeft,
+    parties.SearchEnded,
+)
 _LOBBY_EVENTS = (lobbies.TicketsPaired, lobbies.InvitationClosed, lobbies.HostTold, lobbies.TicketsKeptApart)
 _ALBUM_EVENTS = (gacha.DeckCopied, gacha.DeckCopyDeclined)
 _WALLET_EVENTS = (
@@ -89,6 +96,11 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
 
 def _passed_on(player: str, event: Event) -> Iterator[SendCommand]:
     match event:
+        case matchmaking.TicketMoved() if parties.is_party(event.lobby):
+            yield SendCommand(event.lobby, parties.FollowQueue())
+        case matchmaking.TicketMoved():
+            yield SendCommand(event.lobby, lobbies.WithdrawTicket(player, event.entry))
+            yield SendCommand(event.ticket.lobby, lobbies.EnterTicket(event.ticket))
         case matchmaking.ChecksRequested():
             yield from ticket_checks.ask(player, event)
         case matchmaking.InvitationMade(_, ticket, until) if ticket.terms:
@@ -121,6 +133,8 @@ def from_party(record: Record) -> Iterator[SendCommand]:
                 yield _tell_member(event.player, event.entry, Refusal(event.code, event.message))
             case parties.PartyQueued():
                 yield SendCommand(event.queue, lobbies.EnterParty(record.stream, event.entry, event.tickets))
+            case parties.QueueLeft():
+                yield SendCommand(event.queue, lobbies.WithdrawParty(record.stream, event.entry))
             case parties.SearchEnded():
                 if event.queue is not None:
                     yield SendCommand(event.queue, lobbies.WithdrawParty(record.stream, event.entry))

@@ -54,7 +54,7 @@ def decide(queue: QueueState, command: Command, context: Context) -> list[Event]
 
 def _enter(queue: QueueState, ticket: Ticket, context: Context) -> list[Event] | Refusal:
     terms = ticket.terms
-    if terms is None or lobbies.queue_for(terms) != context.stream or is_party(ticket.lobby):
+    if terms is None or not lobbies.is_queue_for(context.stream, terms) or is_party(ticket.lobby):
         return Refusal(Code.BAD_COMMAND, f"the ticket's terms aren't those of {context.stream}")
     older = queue.waiting.tickets.get(ticket.player)
     if older is not None and older.entry >= ticket.entry:
@@ -65,10 +65,10 @@ def _enter(queue: QueueState, ticket: Ticket, context: Context) -> list[Event] |
 
 def _enter_party(queue: QueueState, command: lobbies.EnterParty, context: Context) -> list[Event] | Refusal:
     party, tickets = command.party, command.tickets
-    queues = {ticket.terms and lobbies.queue_for(ticket.terms) for ticket in tickets}
+    is_their_queue = all(lobbies.is_queue_for(context.stream, ticket.terms) for ticket in tickets)
     players = {ticket.player for ticket in tickets if ticket.lobby == party}
     terms = tickets[0].terms
-    if terms is None or queues != {context.stream} or len(players) < len(tickets) or not is_party(party):
+    if terms is None or not is_their_queue or len(players) < len(tickets) or not is_party(party):
         return Refusal(Code.BAD_COMMAND, f"those aren't a party's tickets for {context.stream}")
     older = queue.waiting.parties.get(party)
     if older is not None and older.entry >= command.entry:

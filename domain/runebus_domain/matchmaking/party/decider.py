@@ -52,6 +52,8 @@ def _decide(party: Party, command: Command, context: Context) -> list[Event] | R
             return searching.enter(party, command.ticket, context)
         case WithdrawTicket():
             return searching.withdraw(party, command)
+        case messages.FollowQueue():
+            return searching.follow_queue(party, context)
         case messages.NoteMatch():
             return searching.note_match(party, command)
         case messages.DropMember(player, entry) if party.members.get(player) == entry:

@@ -24,7 +24,19 @@ def enter(party: Party, ticket: Ticket, context: Context) -> list[Event] | Refus
     if len(ready) < len(party.members):
         return [TicketEntered(ticket)]
     tickets = tuple(ready[player] for player in party.members)
-    return [TicketEntered(ticket), messages.PartyQueued(queue_for(terms), context.version + 1, tickets)]
+    queue = queue_for(terms, context.sources.partitions())
+    return [TicketEntered(ticket), messages.PartyQueued(queue, context.version + 1, tickets)]
+
+
+def follow_queue(party: Party, context: Context) -> list[Event]:
+    """With tickets `ready`, it has left its queue already, and will find the new one when it enters."""
+    queued, terms = party.queued, party.terms
+    if queued is None or terms is None or party.ready:
+        return []
+    if (queue := queue_for(terms, context.sources.partitions())) == queued.queue:
+        return []
+    moved = messages.QueueLeft(queued.queue, queued.entry)
+    return [moved, messages.PartyQueued(queue, context.version + 1, queued.tickets)]
 
 
 def _why_not(party: Party, ticket: Ticket, terms: MatchTerms) -> Refusal | None:
@@ -69,7 +81,11 @@ def note_match(party: Party, command: messages.NoteMatch) -> list[Event] | Refus
     known = party.tickets.get(command.player)
     if known is None or known.entry != command.entry:
         return _STALE
-    return [messages.PartyMatched(command.match, tuple(party.tickets))]
+    matched, queued = messages.PartyMatched(command.match, tuple(party.tickets)), party.queued
+    if queued and known.terms and queued.queue != queue_for(known.terms, known.partitions):
+        # The queue that it moved from may have made this match, and then it still waits in the other.
+        return [messages.QueueLeft(queued.queue, queued.entry), matched]
+    return [matched]
 
 
 def stop(party: Party, why: str) -> list[Event]:

@@ -187,10 +187,11 @@ def _join(
     if isinstance(terms, Refusal):
         return terms
     standing = profile.standing(game.name)
-    lobby = _party_lobby(profile, terms) if command.party else queue_for(terms)
+    partitions = context.sources.partitions()
+    lobby = _party_lobby(profile, terms) if command.party else queue_for(terms, partitions)
     if isinstance(lobby, Refusal):
         return lobby
-    ticket = replace(blank, lobby=lobby, terms=terms, skill=standing.skill(terms.mode))
+    ticket = replace(blank, lobby=lobby, terms=terms, skill=standing.skill(terms.mode), partitions=partitions)
     if (command.bid or command.max_stake) and not (terms.mode == "ladder" and game.stakes):
         return Refusal(MatchmakingCode.BAD_BID, f"no runes are staked in {game.name}'s {terms.mode} queue")
     if terms.mode == "casual":

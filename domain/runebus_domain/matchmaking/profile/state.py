@@ -110,7 +110,7 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return _with_ticket(profile, **asdict(event))
         case messages.TicketHindered():
             return _with_ticket(profile, hindered=event)
-        case messages.TicketReturned():
+        case messages.TicketReturned() | messages.TicketMoved():
             return _with_ticket(profile, ticket=event.ticket, pairing=None, hindered=None)
         case messages.TicketClosed():
             return replace(profile, open=None, closed=Refusal(event.code, event.message))

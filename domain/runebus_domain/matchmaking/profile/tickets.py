@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.matchmaking_lobbies import is_queue_for, queue_for
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.matchmaking_parties import is_party
-from runebus_contracts.matchmaking_tickets import MatchmakingCode
+from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context
 from runebus_domain.matchmaking.profile import invitations
@@ -25,7 +26,24 @@ _STALE = Refusal(MatchmakingCode.STALE_TICKET, "that entry is over, or another p
 def keep(profile: Profile, context: Context) -> list[Event] | Refusal:
     if profile.open is None:
         return _NO_TICKET
-    return [messages.TicketKept(context.at + current_terms(context.sources).ticket_seconds * 1000)]
+    kept = messages.TicketKept(context.at + current_terms(context.sources).ticket_seconds * 1000)
+    return [kept, *_follow_queue(profile.open.ticket, context)] if profile.open.pairing is None else [kept]
+
+
+def _follow_queue(ticket: Ticket, context: Context) -> list[Event]:
+    """A ticket is kept or it expires, so a queue that has moved is whole again within a ticket's lifetime."""
+    if ticket.terms is None or not (is_party(ticket.lobby) or is_queue_for(ticket.lobby, ticket.terms)):
+        return []
+    partitions = context.sources.partitions()
+    queue = queue_for(ticket.terms, partitions)
+    if is_party(ticket.lobby):
+        moved = replace(ticket, partitions=partitions)
+    elif queue != ticket.lobby:
+        # A new entry, so that a late claim by the old queue is declined.
+        moved = replace(ticket, partitions=partitions, lobby=queue, entry=context.version + 1)
+    else:
+        return []
+    return [] if moved == ticket else [messages.TicketMoved(moved, ticket.lobby, ticket.entry)]
 
 
 def cancel(profile: Profile, command: messages.CancelTicket) -> list[Event] | Refusal:

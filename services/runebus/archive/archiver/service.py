@@ -18,6 +18,7 @@ from runebus.bus.clock import partition_time
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
 from runebus.bus.leases.registry import registered_kinds
+from runebus.gateway.accounts.old_logins import move_old_logins
 from runebus.store.connection import Entry
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -76,6 +77,7 @@ class Archiver:
         self._deciders = deciders
         self._own = partition
         self._next_sweep = 0.0
+        self._logins_cursor = 0 if partition.number == 0 else None
         # None until the archive has been tried.
         self._write_error: str | None = None
 
@@ -88,6 +90,8 @@ class Archiver:
         await self.cursor.advance(entries[0][0], entries[-1][0])
 
     async def tick(self) -> None:
+        if self._logins_cursor is not None:
+            self._logins_cursor = await move_old_logins(self._bus.redis, self._logins_cursor)
         if time.monotonic() < self._next_sweep:
             return
         has_more, write_error = False, ""

@@ -13,6 +13,7 @@ import jwt
 from redis.asyncio import Redis
 
 from runebus.gateway.accounts.directory import Directory, read_account
+from runebus.gateway.accounts.old_logins import DIGEST_CHARS, LUA
 from runebus.gateway.denial import Denied
 from runebus.gateway.settings import ALGORITHM, GatewaySettings
 from runebus.gateway.viewer import Viewer
@@ -24,22 +25,15 @@ MAX_LOGINS = 20
 # A page makes several requests at once, and its token's signature is checked for the first.
 TOKENS_KEPT = 4_096
 AUDIENCE = "runebus"
-# 128 bits. With a value of over 64 bytes, Redis would keep a guest's account in a form three times as large.
-DIGEST_CHARS = 32
 
 _REFRESH_TOKEN = re.compile(r"(player\.[0-9]{1,4}\.[a-z0-9_-]{1,64})~([0-9a-f]{16})~[\w-]{43}", re.ASCII)
 
 # Each login is `<expiry> <digest of its refresh token>`. Past the limit, the one that expires first goes.
 # KEYS: account, its logins of 0.1.0. ARGV: login, value, whether it is new, the limit.
-_KEEP = f"""#!lua
+_KEEP = f"""#!lua{LUA}
 local account, old_logins, field = KEYS[1], KEYS[2], '{keys.LOGIN}' .. ARGV[1]
 if redis.call('EXISTS', account) == 0 then return 0 end
-local old = redis.call('HGETALL', old_logins)
-for i = 1, #old, 2 do
-  local space = string.find(old[i + 1], ' ')
-  redis.call('HSET', account, '{keys.LOGIN}' .. old[i], string.sub(old[i + 1], 1, space + {DIGEST_CHARS}))
-end
-redis.call('DEL', old_logins)
+move_logins(account, old_logins)
 if ARGV[3] == '0' and redis.call('HEXISTS', account, field) == 0 then return 0 end
 if ARGV[3] == '1' then
   local all, count, oldest, soonest = redis.call('HGETALL', account), 0, nil, math.huge

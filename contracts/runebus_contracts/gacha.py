@@ -45,6 +45,7 @@ class GachaCode(StrEnum):
     SINGLE_COPY = "single_copy"
     NOT_SELLABLE = "not_sellable"
     MAX_STARS = "max_stars"
+    NOTHING_TO_GAIN = "nothing_to_gain"
     NOT_UPGRADABLE = "not_upgradable"
     MAX_LEVEL = "max_level"
     UPGRADE_PENDING = "upgrade_pending"
@@ -84,9 +85,12 @@ class RotateSeed(PlayerCommand, frozen=True):
     pass
 
 
-class SellCards(PlayerCommand, frozen=True):
+class SellCards(PlayerCommand, frozen=True, omit_defaults=True):
+    """With `break_decks`, sell even the copies that a saved deck needs."""
+
     card: CardId
     copies: Quantity = 1
+    break_decks: bool = False
 
 
 class StarUp(PlayerCommand, frozen=True):

@@ -18,7 +18,7 @@ async def from_pack_to_queue(page):
     await page.get_by_role("link", name="Copy").click()
     await page.get_by_label("Deck name").fill("pulled")
     # The starter deck uses all the other cards, and has no room for another Godrick Soldier.
-    pulled = page.locator('.card-tile[aria-disabled="false"]:not([aria-label*="Godrick Soldier,"])')
+    pulled = page.locator('.card-tile[aria-disabled="false"]').filter(has_not_text="Godrick Soldier,")
     await pulled.first.click()
     await page.get_by_role("button", name="Save deck").click()
     await expect(page.get_by_role("region", name="pulled")).to_contain_text("25 cards Ready to play")

@@ -11,7 +11,7 @@ from tests.compatibility.command_line import ask
 # These follow the calendar, or the installed formats, rules and content, and not only what is stored.
 UNSETTLED = {
     "replay": {"format"},
-    "ledger": {"claimable", "loot_left"},
+    "ledger": {"claimable", "loot_left", "why_no_claim", "changes_at"},
     "album": {"star_costs"},
     "profile": {"arena", "next_arena"},
     "stats": {"as_of", "days", "players"},

@@ -20,7 +20,17 @@ OPEN_COMMANDS = {
     },
     "wallet": {"open_wallet", "claim_daily"},
     "profile": {
-        *("join_queue", "invite", "accept_invitation", "play_bot", "rematch", "keep_ticket", "cancel_ticket"),
+        *(
+            "join_queue",
+            "invite",
+            "accept_invitation",
+            "play_bot",
+            "rematch",
+            "keep_ticket",
+            "cancel_ticket",
+            "withdraw_invitation",
+            "decline_rematch",
+        ),
         *("create_party", "join_party", "leave_party"),
     },
     "party": {"remove_member", "pass_lead"},
@@ -38,7 +48,7 @@ FOR_PLAYERS = {
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),
     *("GET /v1/matches", "GET /v1/matches/{stream}/content"),
     *("POST /v1/matches/{stream}/why-not", "POST /v1/matches/{stream}/hint"),
-    *("GET /v1/shop", "GET /v1/decks", "GET /v1/receipts"),
+    *("GET /v1/shop", "POST /v1/shop/quotes", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),
 }
 FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}

@@ -4,6 +4,7 @@ from runebus_domain.gacha.album.decider import album_decider
 from runebus_domain.gacha.album.decks import named_deck
 from runebus_domain.gacha.album.state import Album
 from runebus_domain.gacha.deliveries import Deliveries
+from runebus_domain.gacha.quotes import Quotable, Quote, quote
 from runebus_domain.gacha.receipt import Receipt, receipt_for, why_unproven
 from runebus_domain.gacha.receipt_runs import check_runs
 from runebus_domain.gacha.shop.content import NAME, Shop
@@ -19,6 +20,8 @@ __all__ = [
     "Album",
     "AlbumView",
     "Deliveries",
+    "Quotable",
+    "Quote",
     "Receipt",
     "Shop",
     "ShopView",
@@ -29,6 +32,7 @@ __all__ = [
     "check_runs",
     "game_on_sale",
     "named_deck",
+    "quote",
     "receipt_for",
     "redact",
     "shop_view",

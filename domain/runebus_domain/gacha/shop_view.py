@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct
 
+from runebus_contracts.decks import DeckCard
+from runebus_domain.gacha.album.decks import starter_cards
 from runebus_domain.gacha.album.state import Album
 from runebus_domain.gacha.shop.content import Cost, Material
 from runebus_domain.gacha.shop.odds import TierOdds, tier_odds
@@ -48,11 +51,21 @@ class BannerView(Struct, frozen=True):
 
 
 class ShopView(Struct, frozen=True):
+    """`starter_cards` counts what the starter pack gives this player, and `obtainable` is what any pack can.
+
+    `faces` has the player's starred and upgraded cards as a match deals them.
+    `changes_at` is when a banner next closes or opens, in ms since 1970.
+    """
+
     game: str
     starter_pack: bool
     banners: tuple[BannerView, ...]
     materials: Mapping[str, Material]
     upgrades: Mapping[str, tuple[Cost, ...]]
+    starter_cards: int
+    obtainable: tuple[int, ...]
+    faces: Mapping[int, Mapping[str, Any]]
+    changes_at: int | None
 
 
 def shop_view(stock: Stock, album: Album, at: int) -> ShopView:
@@ -64,8 +77,25 @@ def shop_view(stock: Stock, album: Album, at: int) -> ShopView:
             banners.append(_banner_view(stock, album, id, closes_at))
     settings = stock.shop.settings
     return ShopView(
-        settings.game, not album.starter_taken, tuple(banners), settings.materials, settings.upgrades
+        settings.game,
+        not album.starter_taken,
+        tuple(banners),
+        settings.materials,
+        settings.upgrades,
+        len(starter_cards(album, stock)),
+        tuple(sorted(stock.obtainable)),
+        _faces(stock, album),
+        stock.shop.changes_at(at),
     )
+
+
+def _faces(stock: Stock, album: Album) -> dict[int, Mapping[str, Any]]:
+    improved = (
+        DeckCard(id, stars=owned.stars, level=owned.level)
+        for id, owned in album.cards.items()
+        if (owned.stars or owned.level) and id in stock.cards
+    )
+    return {entry.card: played.face for entry in improved if (played := stock.as_played(entry))}
 
 
 def card_odds(stock: Stock, table: Table, owned: Collection[int] = ()) -> tuple[CardOdds, ...]:
@@ -95,5 +125,12 @@ def _banner_view(stock: Stock, album: Album, id: str, closes_at: int | None) -> 
     )
     cards = card_odds(stock, table, [card for card in table.singles if album.owned(card).copies])
     return BannerView(
-        id, banner.name or id, banner.price, table.pack_size, closes_at, tier_odds(table.tiers), pity, cards
+        id,
+        stock.banner_name(id),
+        banner.price,
+        table.pack_size,
+        closes_at,
+        tier_odds(table.tiers),
+        pity,
+        cards,
     )

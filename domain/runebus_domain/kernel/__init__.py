@@ -8,7 +8,7 @@ from runebus_domain.kernel.asides import EMOTES
 from runebus_domain.kernel.banks import due_for
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.check import Check
-from runebus_domain.kernel.collection import Arena, Card, Collection, Stakes
+from runebus_domain.kernel.collection import Arena, Card, Collection, PlayedCard, Stakes
 from runebus_domain.kernel.content import ContentError, ContentFolder, Plugins, convert
 from runebus_domain.kernel.decider import Change, Context, Decider, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
@@ -67,6 +67,7 @@ __all__ = [
     "Opening",
     "Option",
     "OwnedDecider",
+    "PlayedCard",
     "Plugins",
     "Refusal",
     "Result",

@@ -1,11 +1,11 @@
 """The hooks through which the shop, the album and the ladder serve a game without importing it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from runebus_contracts.decks import Deck
+from runebus_contracts.decks import Deck, DeckCard
 from runebus_contracts.errors import Refusal
 
 C = TypeVar("C")
@@ -31,6 +31,15 @@ class Card(Struct, frozen=True, kw_only=True):
     choices: Mapping[str, tuple[str, ...]] = {}
 
 
+class PlayedCard(Struct, frozen=True):
+    """A card with its stars and level counted in, as a match would deal it."""
+
+    # Each number that a star or a level may change, under the name that a player reads.
+    figures: Mapping[str, int]
+    # What the game's `cards.js` draws it from. These fields replace the printed card's.
+    face: Mapping[str, Any] = {}
+
+
 class Arena(Struct, frozen=True):
     """Nobody falls below the highest `checkpoint` arena that they have reached."""
 
@@ -47,6 +56,8 @@ class Collection(Struct, Generic[C], frozen=True, kw_only=True):
     check_deck: Callable[[Deck, C], Refusal | None]
     # A legal deck, which the starter pack gives away.
     starter_deck: Callable[[C], Deck]
+    # Without it, an album shows printed cards, and can't tell what a star or a level changes.
+    as_played: Callable[[DeckCard, C], PlayedCard] | None = None
 
 
 class Stakes(Struct, Generic[C], frozen=True, kw_only=True):

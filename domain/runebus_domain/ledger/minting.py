@@ -21,7 +21,8 @@ def why_no_claim(wallet: Wallet, terms: LedgerTerms, at: int) -> Refusal | None:
         )
     # Held runes count, or a stake would make a rich player poor enough.
     if wallet.balance >= terms.claim_below:
-        cause = f"a claim needs under {terms.claim_below:,} runes, and the wallet has {wallet.balance:,}"
+        offer = f"you can claim {terms.claim_runes:,} runes a day while you have under {terms.claim_below:,}"
+        cause = f"{offer}, and you have {wallet.balance:,}"
         return Refusal(LedgerCode.TOO_RICH_TO_CLAIM, cause)
     return None
 

@@ -11,7 +11,10 @@ from runebus_domain.ledger.wallet import Wallet
 
 
 class WalletView(Struct, frozen=True):
-    """`claimable` and `loot_left` are the runes that can still be claimed and looted today."""
+    """`claimable` and `loot_left` are the runes that can still be claimed and looted today.
+
+    `why_no_claim` is null if there are runes to claim. `changes_at` is when the day ends, in ms since 1970.
+    """
 
     balance: int
     held: int
@@ -19,19 +22,24 @@ class WalletView(Struct, frozen=True):
     holds: tuple[ledger.HoldPlaced, ...]
     claimable: int
     loot_left: int
+    why_no_claim: str | None
+    changes_at: int
 
 
 def view(wallet: Wallet, terms: LedgerTerms, at: int) -> WalletView:
     """A wallet that hasn't been used shows the runes that it will open with."""
     if not wallet.opened:
         wallet = replace(wallet, balance=terms.starting_runes)
+    refusal = why_no_claim(wallet, terms, at)
     return WalletView(
         wallet.balance,
         wallet.held,
         wallet.available,
         tuple(wallet.holds.values()),
-        0 if why_no_claim(wallet, terms, at) else terms.claim_runes,
+        0 if refusal else terms.claim_runes,
         max(terms.daily_loot - wallet.loot_on(at // DAY_MS), 0),
+        refusal.message if refusal else None,
+        (at // DAY_MS + 1) * DAY_MS,
     )
 
 

@@ -78,9 +78,9 @@ def _decide_with(stock: Stock, album: Album, command: Command, context: Context)
         return card
     match command:
         case gacha.SellCards():
-            return cards.sell(album, card, command.copies, context)
+            return cards.sell(album, card, command, context)
         case gacha.StarUp():
-            return cards.star_up(album, card)
+            return cards.star_up(album, card, stock, context)
         case gacha.UpgradeCard():
             return orders.upgrade(album, card, stock, context)
         case gacha.GrantCards():

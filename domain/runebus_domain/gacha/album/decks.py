@@ -38,6 +38,7 @@ def with_tidy_name(album: Album, command: DeckCommand, context: Context) -> Deck
     return replace(command, name=name)
 
 
+# `deck_copy_declined` stores these refusals, so `audit` needs their words to stay as they are.
 def checked_deck(album: Album, entries: Sequence[DeckEntry], stock: Stock) -> Deck | Refusal:
     """A copy with the album's stars and levels, if the cards are owned and the game allows the deck."""
     deck: dict[int, DeckCard] = {}
@@ -88,12 +89,18 @@ def copy(album: Album, command: gacha.CopyDeck, stock: Stock | Refusal) -> list[
     return [gacha.DeckCopied(command.name, deck, command.cause)]
 
 
+def starter_cards(album: Album, stock: Stock) -> tuple[int, ...]:
+    """An id for each copy that the starter pack would give this album."""
+    starter = stock.collection.starter_deck(stock.content)
+    new = [entry for entry in starter if stock.cards[entry.card].dupl or not album.owned(entry.card).copies]
+    return tuple(entry.card for entry in new for _ in range(entry.copies))
+
+
 def take_starter_pack(album: Album, stock: Stock) -> list[Event] | Refusal:
     if album.starter_taken:
         return Refusal(GachaCode.STARTER_TAKEN, "the starter pack has been taken already")
     starter = stock.collection.starter_deck(stock.content)
-    new = [entry for entry in starter if stock.cards[entry.card].dupl or not album.owned(entry.card).copies]
-    events: list[Event] = [gacha.StarterPackTaken(tuple(e.card for e in new for _ in range(e.copies)))]
+    events: list[Event] = [gacha.StarterPackTaken(starter_cards(album, stock))]
     if gacha.STARTER_DECK in album.decks or len(album.decks) >= gacha.MAX_DECKS:
         return events
     entries = tuple(DeckEntry(entry.card, entry.copies, entry.choices) for entry in starter)

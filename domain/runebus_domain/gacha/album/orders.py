@@ -19,9 +19,13 @@ def order_id(context: Context) -> str:
 
 def pull(album: Album, command: gacha.Pull, stock: Stock, context: Context) -> list[Event] | Refusal:
     name, on_sale = command.banner, stock.shop.on_sale(context.at)
+    if name not in stock.shop.banners:
+        return Refusal(GachaCode.UNKNOWN_BANNER, f"{name} is not on sale; these are: {', '.join(on_sale)}")
     if name not in on_sale:
-        code = GachaCode.BANNER_CLOSED if name in stock.shop.banners else GachaCode.UNKNOWN_BANNER
-        return Refusal(code, f"{name} is not on sale; these are: {', '.join(on_sale)}")
+        others = " and ".join(map(stock.banner_name, on_sale))
+        return Refusal(
+            GachaCode.BANNER_CLOSED, f"{stock.banner_name(name)} isn't on sale; the shop has {others}"
+        )
     if command.seed_hash not in (None, album.seed_hash):
         return Refusal(GachaCode.STALE_SEED, f"the secret seed's hash is now {album.seed_hash}")
     try:
@@ -61,7 +65,7 @@ def upgrade(album: Album, card: Card, stock: Stock, context: Context) -> list[Ev
     if not costs:
         return Refusal(GachaCode.NOT_UPGRADABLE, f"{card.name} can't be upgraded")
     if not owned.copies:
-        return Refusal(GachaCode.NOT_ENOUGH_COPIES, f"the album has no {card.name}")
+        return Refusal(GachaCode.NOT_ENOUGH_COPIES, f"you have no {card.name}")
     if album.is_upgrading(card.id):
         return Refusal(GachaCode.UPGRADE_PENDING, f"{card.name} is being upgraded")
     if owned.level >= len(costs):
@@ -69,7 +73,7 @@ def upgrade(album: Album, card: Card, stock: Stock, context: Context) -> list[Ev
     cost, level = costs[owned.level], owned.level + 1
     for material, amount in cost.materials.items():
         if (held := album.materials.get(material, 0)) < amount:
-            cause = f"level {level} needs {amount} {material}, and the album has {held}"
+            cause = f"level {level} needs {stock.materials(material, amount)}, and you have {held:,}"
             return Refusal(GachaCode.NOT_ENOUGH_MATERIALS, cause)
     if not cost.runes:
         return [gacha.CardUpgraded(None, card.id, level, cost.materials)]

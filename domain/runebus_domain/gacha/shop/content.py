@@ -79,3 +79,9 @@ class Shop(Struct, frozen=True, forbid_unknown_fields=True):
             closes = (rotation.starts + (turn + 1) * rotation.days) * DAY_MS
             banners[rotation.banners[turn % len(rotation.banners)]] = closes
         return {self.settings.standard: None} | banners
+
+    def changes_at(self, at: int) -> int | None:
+        """When a banner next closes or opens."""
+        if (rotation := self.settings.rotation) and at < rotation.starts * DAY_MS:
+            return rotation.starts * DAY_MS
+        return min(filter(None, self.on_sale(at).values()), default=None)

@@ -1,17 +1,19 @@
 """The shop joined to a game's cards. The gacha reaches a game only through its `Collection`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from runebus_contracts.decks import DeckCard
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
 from runebus_domain.gacha.shop.content import MAX_PRICE, NAME, Banner, Pool, Shop
 from runebus_domain.gacha.shop.files import CONTENT, fold
 from runebus_domain.gacha.shop.odds import long_run_rates
 from runebus_domain.gacha.shop.table import Table
-from runebus_domain.kernel import AnyGame, Card, Collection, ContentError, ContentFolder, Sources
+from runebus_domain.kernel import AnyGame, Card, Collection, ContentError, ContentFolder, PlayedCard, Sources
 
 STOCKS_KEPT = 16
 
@@ -35,6 +37,32 @@ class Stock:
     def name(self, id: int) -> str:
         """An album may own a card that has since left the set."""
         return self.cards[id].name if id in self.cards else f"card {id}"
+
+    def banner_name(self, id: str) -> str:
+        return self.shop.banners[id].name or id
+
+    def materials(self, id: str, amount: int) -> str:
+        """An amount of a material, in words. An album may hold one that the shop has dropped."""
+        known = self.shop.settings.materials.get(id)
+        return f"{amount:,} \N{MULTIPLICATION SIGN} {known.name if known else id}"
+
+    def as_played(self, entry: DeckCard) -> PlayedCard | None:
+        """None if the game doesn't say."""
+        return self.collection.as_played(entry, self.content) if self.collection.as_played else None
+
+    def plays_alike(self, one: DeckCard, other: DeckCard) -> bool:
+        first, second = self.as_played(one), self.as_played(other)
+        return first is not None and second is not None and first.figures == second.figures
+
+    @cached_property
+    def obtainable(self) -> frozenset[int]:
+        """The cards of the starter pack, and of each banner that is or will be on sale."""
+        settings = self.shop.settings
+        ids = {entry.card for entry in self.collection.starter_deck(self.content)}
+        for name in (settings.standard, *(settings.rotation.banners if settings.rotation else ())):
+            with suppress(ContentError):
+                ids.update(*self.table(name).pools)
+        return frozenset(ids)
 
     def table(self, name: str) -> Table:
         """Raises `ContentError` for a banner that must not be sold."""

@@ -1,9 +1,11 @@
 """The shop, and a player's decks and pulls."""
 
 from collections import deque
+from typing import Annotated
 
 import msgspec
-from litestar import get
+from litestar import get, post
+from litestar.params import JSONBody
 
 from runebus.extension import GAMES
 from runebus.extension.http import (
@@ -20,12 +22,14 @@ from runebus.features.gacha.receipts import receipts
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import KIND as ALBUM
 from runebus_contracts.gacha import DeckEntry
+from runebus_contracts.ledger import KIND as WALLET
 from runebus_contracts.players import stream_of
 from runebus_domain import gacha
 from runebus_domain.gacha.receipt import why_unproven
-from runebus_domain.kernel import Card
+from runebus_domain.kernel import Card, Context, Sources
 
 _STOCKROOM = gacha.Stockroom(GAMES)
+MAX_QUOTES = 8
 
 
 class SavedDeck(msgspec.Struct, frozen=True):
@@ -34,6 +38,10 @@ class SavedDeck(msgspec.Struct, frozen=True):
     name: str
     cards: tuple[DeckEntry, ...]
     fault: Refusal | None
+
+
+class QuoteRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    commands: Annotated[list[gacha.Quotable], msgspec.Meta(max_length=MAX_QUOTES)]
 
 
 class ReceiptPage(msgspec.Struct, frozen=True):
@@ -63,6 +71,20 @@ async def read_shop(request: GatewayRequest) -> gacha.ShopView:
     """What is on sale, with the odds and the pity that hold for you."""
     album = await request.read(ALBUM)
     return gacha.shop_view(await _stock(request), album.state, request.now)
+
+
+@post("/v1/shop/quotes", access="player", status_code=200)
+async def quote_commands(request: GatewayRequest, data: JSONBody[QuoteRequest]) -> list[gacha.Quote]:
+    """What each of these commands would do to your album, and whether to ask you first. None is sent."""
+    await _require_shop(request)
+    album, wallet = await request.read(ALBUM), await request.read(WALLET)
+    runes = wallet.view.available
+
+    def quotes(sources: Sources) -> list[gacha.Quote]:
+        context = Context(album.stream, album.version, request.user.actor, request.now, sources)
+        return [gacha.quote(_STOCKROOM, album.state, runes, each, context) for each in data.commands]
+
+    return await request.with_content(quotes)
 
 
 @get("/v1/odds", access="anyone")
@@ -135,4 +157,4 @@ async def _stock(request: GatewayRequest) -> gacha.Stock:
     return stock
 
 
-ROUTES = [read_shop, read_odds, list_cards, list_decks, list_receipts, read_pulls]
+ROUTES = [read_shop, quote_commands, read_odds, list_cards, list_decks, list_receipts, read_pulls]

@@ -9,11 +9,13 @@ export interface Types {
   Arena: Arena;
   Banks: Banks;
   BannerView: BannerView;
+  BuyMaterials: BuyMaterials;
   Card: Card;
   CardOdds: CardOdds;
   CheckedPull: CheckedPull;
   ClientMessage: ClientMessage;
   CommandRequest: CommandRequest;
+  Confirmation: Confirmation;
   Cost: Cost;
   Credentials: Credentials;
   DeadLetter: DeadLetter;
@@ -21,6 +23,7 @@ export interface Types {
   DeckEntry: DeckEntry;
   Drawn: Drawn;
   FeedPage: FeedPage;
+  FigureChange: FigureChange;
   Filters: Filters;
   Flow: Flow;
   ForkRequest: ForkRequest;
@@ -63,9 +66,12 @@ export interface Types {
   Pong: Pong;
   Problem: Problem;
   PublicProfile: PublicProfile;
+  Pull: Pull;
   PullPage: PullPage;
   PullRate: PullRate;
   Queue: Queue;
+  Quote: Quote;
+  QuoteRequest: QuoteRequest;
   Rate: Rate;
   Receipt: Receipt;
   ReceiptPage: ReceiptPage;
@@ -81,7 +87,9 @@ export interface Types {
   RunesCredited: RunesCredited;
   RunesDebited: RunesDebited;
   SafeRecord: SafeRecord;
+  SaveDeck: SaveDeck;
   SavedDeck: SavedDeck;
+  SellCards: SellCards;
   Send: Send;
   Server: Server;
   ServerMessage: ServerMessage;
@@ -94,6 +102,7 @@ export interface Types {
   StakeRules: StakeRules;
   StandingView: StandingView;
   Standings: Standings;
+  StarUp: StarUp;
   StartRequest: StartRequest;
   StatementLine: StatementLine;
   StatementPage: StatementPage;
@@ -112,6 +121,7 @@ export interface Types {
   Unsubscribe: Unsubscribe;
   Update: Update;
   UpdatePage: UpdatePage;
+  UpgradeCard: UpgradeCard;
   Welcome: Welcome;
   WhyNot: WhyNot;
   WhyNotRequest: WhyNotRequest;
@@ -209,6 +219,11 @@ export interface CardOdds {
   single: boolean;
   base_rate: number;
   long_run_rate: number;
+}
+export interface BuyMaterials {
+  type: "buy_materials";
+  material: string;
+  amount?: number;
 }
 /**
  * All that the economy knows of a card.
@@ -352,6 +367,60 @@ export interface CommandRequest {
   };
   expect?: number | null;
 }
+/**
+ * `action` is the words on the button that goes ahead, and `command` is what to send then.
+ */
+export interface Confirmation {
+  question: string;
+  detail: string;
+  action: string;
+  command: Pull | BuyMaterials | UpgradeCard | StarUp | SellCards | SaveDeck;
+}
+/**
+ * `seed` is the player's own. With `seed_hash`, refuse unless that is still the secret seed's hash.
+ */
+export interface Pull {
+  type: "pull";
+  banner: string;
+  seed: string;
+  packs?: number;
+  seed_hash?: string | null;
+}
+export interface UpgradeCard {
+  type: "upgrade_card";
+  card: number;
+}
+export interface StarUp {
+  type: "star_up";
+  card: number;
+}
+/**
+ * With `break_decks`, sell even the copies that a saved deck needs.
+ */
+export interface SellCards {
+  type: "sell_cards";
+  card: number;
+  copies?: number;
+  break_decks?: boolean;
+}
+export interface SaveDeck {
+  type: "save_deck";
+  name: string;
+  /**
+   * @maxItems 200
+   */
+  cards: DeckEntry[];
+}
+/**
+ * What a player says of a card in a deck. Stars and levels come from the album.
+ */
+export interface DeckEntry {
+  card: number;
+  copies?: number;
+  choices?: {
+    [k: string]: string;
+  };
+}
 export interface Cost {
   runes?: number;
   materials?: {
@@ -383,16 +452,6 @@ export interface DeadLetterPage {
   next: number | null;
 }
 /**
- * What a player says of a card in a deck. Stars and levels come from the album.
- */
-export interface DeckEntry {
-  card: number;
-  copies?: number;
-  choices?: {
-    [k: string]: string;
-  };
-}
-/**
  * `next` is the `after` with which to read on, even if there are no records.
  */
 export interface FeedPage {
@@ -417,6 +476,11 @@ export interface SafeRecord {
   events: {
     [k: string]: any;
   }[];
+}
+export interface FigureChange {
+  name: string;
+  before: number;
+  after: number;
 }
 /**
  * `since` is in ms since 1970. `top` is the most names that are listed for one trait.
@@ -969,6 +1033,20 @@ export interface Queue {
   patience: Spread | null;
 }
 /**
+ * `changes` are what the card's next star or level does in a match, even if it can't be afforded yet.
+ */
+export interface Quote {
+  refusal: Refusal | null;
+  confirmation: Confirmation | null;
+  changes: FigureChange[];
+}
+export interface QuoteRequest {
+  /**
+   * @maxItems 8
+   */
+  commands: (Pull | BuyMaterials | UpgradeCard | StarUp | SellCards | SaveDeck)[];
+}
+/**
  * `next` is the `offset` of the next page, or null on the last.
  */
 export interface ReceiptPage {
@@ -1156,6 +1234,12 @@ export interface ServiceState {
   processes: string[];
   failing: string[];
 }
+/**
+ * `starter_cards` counts what the starter pack gives this player, and `obtainable` is what any pack can.
+ *
+ * `faces` has the player's starred and upgraded cards as a match deals them.
+ * `changes_at` is when a banner next closes or opens, in ms since 1970.
+ */
 export interface ShopView {
   game: string;
   starter_pack: boolean;
@@ -1166,6 +1250,14 @@ export interface ShopView {
   upgrades: {
     [k: string]: Cost[];
   };
+  starter_cards: number;
+  obtainable: number[];
+  faces: {
+    [k: string]: {
+      [k: string]: any;
+    };
+  };
+  changes_at: number | null;
 }
 /**
  * `names` has each listed player's, or null for a guest.

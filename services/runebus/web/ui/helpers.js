@@ -1,6 +1,7 @@
 // What a game's view and a service's pages may use. They import it as "../../helpers.js".
 
 /** @typedef {import("../client/runebus.js").RunebusClient} RunebusClient */
+/** @typedef {import("./dom.js").Child} Child */
 /** @typedef {import("./extensions.js").App} App */
 /** @typedef {import("./extensions.js").Mount} Mount */
 /** @typedef {import("./extensions.js").Play} Play */
@@ -16,6 +17,7 @@ export * from "./games.js";
 export * from "./lists.js";
 export * from "./memory.js";
 export * from "./names.js";
+export * from "./server-time.js";
 export * from "./text.js";
 export { fillSlot, hasSlot, lazy } from "./extensions.js";
 export { GATEWAY, SITE } from "./site.js";

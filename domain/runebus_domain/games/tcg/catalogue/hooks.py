@@ -1,5 +1,6 @@
 """The game as the shop, the album and the ladder see it."""
 
+from runebus_domain.games.tcg.catalogue.as_played import as_played
 from runebus_domain.games.tcg.catalogue.decks import check_deck, choices_of
 from runebus_domain.games.tcg.catalogue.prices import sell_price
 from runebus_domain.games.tcg.model.cards import UPGRADES
@@ -33,7 +34,7 @@ def _arenas(content: Content) -> list[Arena]:
 
 
 COLLECTION: Collection[Content] = Collection(
-    cards=_cards, check_deck=check_deck, starter_deck=lambda content: content.starter
+    cards=_cards, check_deck=check_deck, starter_deck=lambda content: content.starter, as_played=as_played
 )
 STAKES: Stakes[Content] = Stakes(
     minimum=lambda content: content.rules.min_stake,

@@ -45,8 +45,10 @@ def show(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_S
         if shown.cards:
             headings = ("Card", "Name", "Category", "Rarity", "Copies", "Stars", "Level", "Sells for")
             say_table(headings, [_row(stock, card) for card in shown.cards])
-        say(f"Owned: {sum(1 for card in shown.cards if card.copies)} of {len(stock.cards)} cards")
-        say(f"Materials: {', '.join(f'{n:,} {name}' for name, n in shown.materials.items()) or 'none'}")
+        owned = {card.card for card in shown.cards if card.copies}
+        say(f"Owned: {len(owned)} of {len(owned | stock.obtainable)} cards")
+        materials = [stock.materials(id, amount) for id, amount in shown.materials.items()]
+        say(f"Materials: {', '.join(materials) or 'none'}")
         say(f"Decks: {', '.join(shown.decks) or 'none'}")
         for order in shown.orders:
             say(f"Waiting for {order.price:,} runes: {order.order}")

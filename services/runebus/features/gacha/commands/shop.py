@@ -173,7 +173,8 @@ def buy(
         if json:
             say_json({"order": bought.order, "material": material, "amount": amount, "balance": balance})
         else:
-            say(f"Bought {amount:,} {material}. The balance is {balance:,}.")
+            stock = await shopper.stock()
+            say(f"Bought {stock.materials(material, amount)}. The balance is {balance:,}.")
 
     as_shopper(store, player, work, may_be_new=True)
 
@@ -185,6 +186,7 @@ def sell(
     copies: int = 1,
     /,
     *,
+    break_decks: bool = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -194,12 +196,14 @@ def sell(
     ----------
     copies
         How many.
+    break_decks
+        Sell even the copies that a deck needs.
     """
 
     async def work(shopper: Shopper) -> None:
         stock, version = await shopper.stock(), await shopper.store.version(shopper.wallet_stream)
         (sale,) = events_in(
-            await shopper.send(gacha.SellCards(find_card(stock, card), copies)), gacha.CardsSold
+            await shopper.send(gacha.SellCards(find_card(stock, card), copies, break_decks)), gacha.CardsSold
         )
         if sale.price:
             await shopper.next_record(shopper.wallet_stream, version, "cause", sale.order)

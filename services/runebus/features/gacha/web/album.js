@@ -1,9 +1,10 @@
 // The album: every card, and which of them the player has.
 
-import { h, render } from "../../helpers.js";
-import { cardFace, cardLabel } from "./faces.js";
+import { explain, h, render } from "../../helpers.js";
+import { counted, heading, labelledFace } from "./controls.js";
+import { cardLabel, cardText } from "./faces.js";
 import { cardFilters } from "./filters.js";
-import { Holdings, heading } from "./holdings.js";
+import { Holdings } from "./holdings.js";
 import { openWorkbench } from "./workbench.js";
 
 /** @type {import("../../helpers.js").Mount} */
@@ -17,17 +18,17 @@ export async function mount(root, app) {
   function tile(card) {
     const { copies } = holdings.owned(card.id), owning = copies ? `×${copies}` : "Not owned";
     const onclick = () => (redrawWorkbench = openWorkbench(root, holdings, card.id));
-    return h("button", { class: ["card-tile", !copies && "missing"], dataset: { key: card.id }, "aria-label": `${cardLabel(card)}, ${owning}`, onclick },
-      cardFace(card), h("span", { class: "badge" }, owning));
+    return explain(h("button", { class: ["card-tile", !copies && "missing"], dataset: { key: card.id }, onclick },
+      labelledFace(card, `${cardLabel(card)}, `), h("span", { class: "badge" }, owning)), () => [h("h3", null, card.name), cardText(card)]);
   }
 
   function draw() {
-    const { album, shop, wallet, cards } = holdings, chosen = filters.chosen();
+    const { album, shop, wallet } = holdings, chosen = filters.chosen();
     const materials = Object.entries(shop.materials).map(([id, { name }]) => `${album.materials[id] ?? 0} × ${name}`);
     const found = album.cards.filter((each) => each.copies).length;
-    render(top, heading("Album", [`${found} of ${cards.size} cards found`, ...materials].join(" · "), wallet));
+    render(top, heading("Album", [`${found} of ${holdings.collectable().length} cards found`, ...materials].join(" · "), wallet));
     render(count, found || chosen.length
-      ? `Showing ${chosen.length} card${chosen.length === 1 ? "" : "s"}.`
+      ? `Showing ${counted(chosen.length, "card")}. Choose one to read, improve or sell it.`
       : ["Your album is empty. ", h("a", { href: "#/shop" }, album.starter_taken ? "Visit the shop" : "Take the free starter pack"), "."]);
     render(grid, chosen.map(tile));
   }

@@ -3,13 +3,15 @@
 /** @import { ReceiptPage } from "../../wire.js" */
 /** @import { Holdings } from "./holdings.js" */
 
-import { button, h, SITE } from "../../helpers.js";
+import { explain, h, recall, remember, SITE } from "../../helpers.js";
+import { action } from "./controls.js";
 
 /** @param {Holdings} holdings */
 export function fairness(holdings) {
-  const { client, toast } = holdings.app;
-  const value = Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join("");
-  const seed = h("input", { value, required: true, maxlength: 64, pattern: "[ -~]+", title: "1 to 64 printable ASCII characters", spellcheck: "false" });
+  const { actor, client, toast } = holdings.app;
+  const typed = recall(`seed.${actor}`), random = Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join("");
+  const seed = h("input", { value: typeof typed === "string" && typed ? typed : random, required: true, maxlength: 64, pattern: "[ -~]+", title: "1 to 64 printable ASCII characters", spellcheck: "false" });
+  seed.oninput = () => remember(`seed.${actor}`, seed.value);
 
   async function download() {
     const receipts = [];
@@ -38,8 +40,11 @@ export function fairness(holdings) {
       h("p", { class: "muted" }, "Your cards come from the server's secret and a seed of yours. The secret's hash is shown before you pull, so neither side can steer them. Reveal the secret, download your receipts, and ",
         SITE.own ? "anyone can" : ["run ", h("code", null, "runebus verify-pull receipts.json"), " to"], " draw each pack again."),
       h("div", { class: "shop-pair" },
-        h("div", { class: "field" }, "The secret's hash (SHA-256)", h("code", { class: "seed-hash" }, holdings.album.seed_hash ?? "Sealing…")),
-        h("label", { class: "field" }, "Your seed", seed)),
-      h("div", { class: "row" }, button("reveal", "Reveal the secret", reveal, { disabled: !holdings.album.seed_hash }), button("receipts", "Download receipts", download))),
+        h("div", { class: "field" }, "The secret's hash (SHA-256)", explain(h("code", { class: "seed-hash" }, holdings.album.seed_hash ?? "Sealing…"),
+          "The fingerprint of the secret. The server can't change the secret without changing this.")),
+        h("label", { class: "field" }, "Your seed (this browser keeps what you type)", seed)),
+      h("div", { class: "row" },
+        action("reveal", "Reveal the secret", "Put the secret in your receipts, so that your packs can be checked, and seal a new one. It is free.", reveal, { isOff: !holdings.album.seed_hash }),
+        action("receipts", "Download receipts", "Save a file with every pack that you have opened, and how it was drawn.", download))),
   };
 }

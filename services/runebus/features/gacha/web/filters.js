@@ -7,7 +7,7 @@ import { kindName, RARITIES } from "./faces.js";
 
 /** @param {Holdings} holdings @param {() => void} onChange @param {{ownedOnly?: boolean}} [options] */
 export function cardFilters(holdings, onChange, { ownedOnly = false } = {}) {
-  const all = [...holdings.cards.values()], copies = (/** @type {Card} */ card) => holdings.owned(card.id).copies;
+  const all = holdings.collectable().map((id) => holdings.card(id)), copies = (/** @type {Card} */ card) => holdings.owned(card.id).copies;
   const rank = (/** @type {{rarity: string}} */ card) => RARITIES.indexOf(card.rarity);
   /** @type {Record<string, (card: Card) => boolean>} */
   const shows = { owned: (card) => copies(card) > 0, duplicates: (card) => copies(card) > 1, missing: (card) => !copies(card), all: () => true };
@@ -28,7 +28,7 @@ export function cardFilters(holdings, onChange, { ownedOnly = false } = {}) {
       fields.map(([name, control]) => h("label", { class: "field" }, name, control))),
     chosen() {
       const wanted = search.value.trim().toLowerCase();
-      return [...new Set([...holdings.cards.keys(), ...holdings.album.cards.map((each) => each.card)])]
+      return holdings.collectable()
         .map((id) => holdings.card(id))
         .filter((card) => shows[show.value](card) && `${card.name} ${card.text}`.toLowerCase().includes(wanted))
         .filter((card) => ["", card.category].includes(category.value) && ["", card.rarity].includes(rarity.value))

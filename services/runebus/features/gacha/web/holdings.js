@@ -19,10 +19,14 @@
  * @typedef {{balance: number, held: number, available: number, claimable: number, loot_left: number}} Wallet
  */
 
-import { follow, h, number, useStylesheet } from "../../helpers.js";
-import { emblem, useFacesOf } from "./faces.js";
+import { askFirst, follow, refreshAt, refusalText, useStylesheet, words } from "../../helpers.js";
+import { percent } from "./controls.js";
+import { RARITIES, useFacesOf } from "./faces.js";
 
 await useStylesheet(new URL("holdings.css", import.meta.url));
+
+// After these, the shop has other odds, pity or faces for the player.
+const CHANGE_THE_SHOP = ["pull_delivered", "card_starred", "card_upgraded", "cards_granted", "cards_revoked", "cards_sold"];
 
 export class Holdings {
   /** @type {Map<number, Card>} */ cards = new Map();
@@ -32,7 +36,10 @@ export class Holdings {
   /** The numbers of the game's rules, such as a deck's size. @type {Record<string, number>} */ rules = {};
   /** @type {(events: Message[]) => void} */ onChange = () => {};
   /** @type {Array<() => void>} */ #stops = [];
-  #isSending = false;
+  /** @type {Set<string>} */ #underWay = new Set();
+  #stopWaiting = () => {};
+  #isClosed = false;
+  #shopReads = 0;
   app;
 
   /** @param {App} app */
@@ -53,17 +60,24 @@ export class Holdings {
       follow(app, kind, ({ view, events }) => {
         holdings[kind] = view ?? holdings[kind];
         holdings.onChange(events);
+        if (events.some(({ type }) => CHANGE_THE_SHOP.includes(type))) holdings.readShop();
       })));
     return holdings;
   }
 
   close = () => {
     this.onChange = () => {};
-    for (const stop of this.#stops) stop();
+    this.#isClosed = true;
+    for (const stop of [...this.#stops, this.#stopWaiting]) stop();
   };
 
   async readShop() {
-    this.shop = await this.app.client.get("/v1/shop");
+    const read = ++this.#shopReads, shop = await this.app.client.get("/v1/shop");
+    if (read !== this.#shopReads || this.#isClosed) return;
+    this.shop = shop;
+    this.#stopWaiting();
+    this.#stopWaiting = refreshAt(this.app.client, shop.changes_at, () => this.readShop());
+    this.onChange([]);
   }
 
   /** @param {number} id @returns {Owned} */
@@ -71,50 +85,64 @@ export class Holdings {
     return this.album.cards.find((each) => each.card === id) ?? { card: id, copies: 0, stars: 0, level: 0 };
   }
 
-  /** With its stars and level. An album may own a card that has left the set. @param {number} id @returns {Card} */
+  /** As a match deals it, with its stars and level. An album may own a card that has left the set. @param {number} id @returns {Card} */
   card(id) {
     const { stars, level } = this.owned(id);
     const gone = { id, name: `Card ${id}`, category: "retired", rarity: "common", area: "", text: "", find: false, dupl: true, sell_price: null };
-    return { ...(this.cards.get(id) ?? gone), stars, upgrade: level };
+    return { ...(this.cards.get(id) ?? gone), ...this.shop.faces[id], stars, upgrade: level };
+  }
+
+  /** The cards that the player has or could get. */
+  collectable() {
+    return [...new Set([...this.shop.obtainable, ...this.album.cards.filter((each) => each.copies).map((each) => each.card)])];
+  }
+
+  /** @param {string} rarity */
+  aboutRarity(rarity) {
+    const [standard] = this.shop.banners, tier = standard?.tiers.find(({ name }) => name === rarity.toLowerCase());
+    const share = tier ? ` ${percent(tier.long_run_rate)} of the cards in ${standard.name} are ${rarity}.` : "";
+    return `${words(rarity)}: rarity ${RARITIES.indexOf(rarity) + 1} of ${RARITIES.length}, with a pip for each step.${share}`;
+  }
+
+  /** What each would do, if it were sent. @param {Message[]} commands @returns {Promise<Wire.Quote[]>} */
+  quotes(...commands) {
+    return this.app.client.request("POST", "/v1/shop/quotes", { commands });
+  }
+
+  /** A tip that says why the command would be refused, or else `text`. @param {Message} command @param {string} text */
+  tipFor(command, text) {
+    return () => this.quotes(command).then(([{ refusal }]) => (refusal ? refusalText(refusal) : text), () => text);
   }
 
   /**
-   * Resolves to whether the command was accepted. A second click while one is on its way spends nothing.
-   * @param {"album" | "wallet"} kind @param {Message} command @param {(message: string) => void} [onRefusal]
+   * Send a command that costs runes or cards, once the player has answered any question that the server has.
+   * @param {Message} command @param {(message: string) => void} [onRefusal]
    */
-  async send(kind, command, onRefusal = this.app.toast) {
-    if (this.#isSending) return false;
-    this.#isSending = true;
-    const { error } = await this.app.client.send(kind, command).finally(() => (this.#isSending = false));
-    if (error) onRefusal(error.message.charAt(0).toUpperCase() + error.message.slice(1));
-    return !error;
+  spend(command, onRefusal = this.app.toast) {
+    return this.#once(command, onRefusal, async () => {
+      const [{ refusal, confirmation: asked }] = await this.quotes(command);
+      if (refusal) throw refusal;
+      if (this.#isClosed || (asked && !(await askFirst(asked.question, asked.detail, asked.action)))) return null;
+      return this.app.client.send("album", asked?.command ?? command);
+    });
   }
-}
 
-/** @param {number} amount */
-export const runes = (amount) => `${number(amount)} runes`;
+  /** @param {"album" | "wallet"} kind @param {Message} command @param {(message: string) => void} [onRefusal] */
+  send(kind, command, onRefusal = this.app.toast) {
+    return this.#once(command, onRefusal, () => this.app.client.send(kind, command));
+  }
 
-/** @param {Message} cancelled An `order_cancelled`. */
-export const whyCancelled = ({ code }) =>
-  `The order was cancelled, and you paid nothing: ${code === "insufficient_runes" ? "you have too few runes" : code}.`;
-
-/** @param {string} title @param {string} line @param {Wallet} wallet */
-export function heading(title, line, wallet) {
-  return h("header", { class: "hoard-heading" },
-    h("div", null, h("h1", null, title), h("p", { class: "muted" }, line)),
-    h("a", { class: "purse", href: "#/wallet", dataset: { key: "purse" } }, emblem("seal"), runes(wallet.available)));
-}
-
-/** A modal dialog that leaves the page when it closes. @param {HTMLElement} root @param {string} kind @param {string} label */
-export function openDialog(root, kind, label) {
-  const opener = document.activeElement?.getAttribute("data-key");
-  const dialog = h("dialog", { class: kind, "aria-label": label });
-  dialog.addEventListener("close", () => {
-    dialog.remove();
-    // The page may have been drawn again meanwhile, and then the browser has no element to go back to.
-    if (opener) /** @type {HTMLElement | null} */ (root.querySelector(`[data-key="${CSS.escape(opener)}"]`))?.focus();
-  });
-  root.append(dialog);
-  dialog.showModal();
-  return dialog;
+  /**
+   * Resolves to whether the command was accepted. Asking again while it is on its way does nothing.
+   * @param {Message} command @param {(message: string) => void} onRefusal @param {() => Promise<Wire.Outcome | null>} send
+   */
+  async #once(command, onRefusal, send) {
+    const key = JSON.stringify(command);
+    if (this.#underWay.has(key)) return false;
+    this.#underWay.add(key);
+    const outcome = await send().catch((error) => ({ error }));
+    this.#underWay.delete(key);
+    if (outcome?.error) onRefusal(refusalText(outcome.error));
+    return outcome !== null && !outcome.error;
+  }
 }

@@ -3,8 +3,8 @@
 /** @import { Card } from "./holdings.js" */
 
 import { button, h, pause, prefersStillness, render } from "../../helpers.js";
+import { openDialog } from "./controls.js";
 import { cardBack, cardFace, cardLabel, cardText, emblem, RARITIES } from "./faces.js";
-import { openDialog } from "./holdings.js";
 
 const BURST_MS = 1300;
 
@@ -13,9 +13,10 @@ export async function openPack(root, title, cards, known) {
   const dialog = openDialog(root, "opening", title), rank = (/** @type {Card} */ card) => RARITIES.indexOf(card.rarity);
   const isNew = cards.map((card, index) => !known.has(card.id) && cards.findIndex((each) => each.id === card.id) === index);
   const reading = h("div", { class: "opening-text", role: "status" });
+  const labels = cards.map(() => h("span", { class: "visually-hidden" }, "A card, face down"));
   const seats = cards.map((card, index) =>
-    h("button", { class: "opening-card", dataset: { rarity: card.rarity }, vars: { nth: Math.min(index, 12) }, "aria-label": "A card, face down", onclick: () => read(index) },
-      h("span", { class: "opening-turner" }, cardBack(), cardFace(card)), h("span", { class: ["badge", isNew[index] && "gold"] }, isNew[index] ? "New" : "Duplicate")));
+    h("button", { class: "opening-card", dataset: { rarity: card.rarity }, vars: { nth: Math.min(index, 12) }, onclick: () => read(index) },
+      labels[index], h("span", { class: "opening-turner", "aria-hidden": true }, cardBack(), cardFace(card)), h("span", { class: ["badge", isNew[index] && "gold"] }, isNew[index] ? "New" : "Duplicate")));
   const best = cards.reduce((a, b) => (rank(b) > rank(a) ? b : a));
   const table = h("div", { class: ["opening-cards", cards.length > 5 && "many"] },
     h("div", { class: "opening-pack", dataset: { rarity: best.rarity } }, h("i"), h("div", null, emblem("tree"), title)));
@@ -26,7 +27,7 @@ export async function openPack(root, title, cards, known) {
   function turn(index) {
     seats[index].classList.remove("stirring");
     seats[index].classList.add("turned");
-    seats[index].setAttribute("aria-label", `${cardLabel(cards[index])}${isNew[index] ? ", new" : ""}`);
+    labels[index].textContent = `${cardLabel(cards[index])}, `;
   }
 
   /** @param {number} index */

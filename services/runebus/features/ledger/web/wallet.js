@@ -3,7 +3,7 @@
 /** @import { Update, UpdatePage } from "../../wire.js" */
 /** @typedef {Update["events"][number]} Message */
 
-import { button, follow, h, number, render, SITE, useStylesheet, words } from "../../helpers.js";
+import { button, explain, follow, h, number, refusalText, render, sentence, SITE, useStylesheet, words } from "../../helpers.js";
 
 await useStylesheet(new URL("wallet.css", import.meta.url));
 
@@ -11,6 +11,7 @@ const PAGE = 50;
 /** @type {Record<string, string>} */
 const PURPOSES = {
   start: "Starting runes", claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
+  materials: "Materials for upgrades", upgrade: "Card upgrade", grant: "A gift from the operators", correction: "A correction by the operators",
 };
 
 /** @param {number} amount */
@@ -22,10 +23,10 @@ function entryOf(event) {
   switch (event.type) {
     case "runes_credited": return [purpose(), event.amount];
     case "runes_debited": return [purpose(), -event.amount];
-    case "debit_declined": return [`${purpose()}: ${runes(event.amount)} declined`];
+    case "debit_declined": return [`${purpose()}: not paid, as you had under ${runes(event.amount)} to spend`];
     case "hold_placed": return [`${runes(event.amount)} held for a stake`];
     case "hold_declined": return [`A stake of ${runes(event.amount)} was declined`];
-    case "hold_released": return event.amount ? [`${runes(event.amount)} released`] : null;
+    case "hold_released": return event.amount ? [`${runes(event.amount)} of a stake are free to spend again`] : null;
     case "loot_counted": return event.withheld ? [`${runes(event.withheld)} of loot were over the day's limit`] : null;
     default: return null;
   }
@@ -62,19 +63,25 @@ export async function mount(root, app) {
 
   async function claim() {
     const { error } = await client.send("wallet", { type: "claim_daily" });
-    if (error) toast(error.message);
+    if (error) toast(refusalText(error));
   }
 
   const stop = await follow(app, "wallet", (update) => {
     if (unread < 0) unread = update.version;
     for (const row of rowsOf(update).reverse()) if (row) rows.prepend(row);
-    /** @type {Record<string, number> | undefined} */
+    /** @type {Record<string, any> | undefined} */
     const wallet = update.view;
     if (!wallet) return;
-    const figures = { "Free to spend": wallet.available, "Held for stakes": wallet.held, "Loot left today": wallet.loot_left };
+    const dayEnds = new Date(wallet.changes_at).toLocaleTimeString("en", { timeStyle: "short" });
+    const figures = [
+      ["Free to spend", wallet.available, "Your runes, less those that are held."],
+      ["Held for stakes", wallet.held, "Set aside for a ladder match that is being arranged. They are freed if it doesn't start."],
+      ["Loot left today", wallet.loot_left, `How much more loot your matches can pay you today. A new day starts at ${dayEnds}, your time.`],
+    ];
     render(summary, h("img", { src: SITE.logo, alt: "" }), h("p", { class: "wallet-balance" }, runes(wallet.balance)),
-      h("dl", null, Object.entries(figures).map(([name, amount]) => h("div", null, h("dt", { class: "muted" }, name), h("dd", null, number(amount))))),
-      wallet.claimable > 0 && button("claim", `Claim ${runes(wallet.claimable)}`, claim, { primary: true }));
+      h("dl", null, figures.map(([name, amount, tip]) => explain(h("div", null, h("dt", { class: "muted" }, name), h("dd", null, number(amount))), tip))),
+      h("p", { class: "wallet-claim muted" },
+        wallet.why_no_claim ? sentence(wallet.why_no_claim) : button("claim", `Claim ${runes(wallet.claimable)}`, claim, { primary: true })));
   });
   earlier.hidden = true;
   render(root, h("div", { class: "wallet" }, h("h1", null, "Wallet"), summary,

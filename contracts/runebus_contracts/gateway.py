@@ -3,7 +3,7 @@
 from enum import IntEnum, StrEnum
 from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from runebus_contracts import ids
 from runebus_contracts.errors import Refusal
@@ -103,7 +103,8 @@ class Send(_Request, frozen=True):
 class Subscribe(_Request, frozen=True):
     """Asks for each update after version `after`; without it, for the present and all that follows.
 
-    `intro` asks for a match's `MatchIntro`.
+    `intro` asks for a match's `MatchIntro`. With `deltas`, an update after the first may have `patch` in
+    place of `view`. With `part_deltas`, it may have `parts_patch` in place of its other parts.
     """
 
     subscription: SubscriptionId
@@ -111,6 +112,8 @@ class Subscribe(_Request, frozen=True):
     after: ids.Version | None = None
     include: Annotated[tuple[Part, ...], Meta(max_length=8)] = ()
     intro: bool = False
+    deltas: bool = False
+    part_deltas: bool = False
 
 
 class Unsubscribe(_Request, frozen=True):
@@ -246,11 +249,26 @@ class Side(Struct, frozen=True):
     draw_offer: MatchDrawOffered | None
 
 
+class PatchOperation(Struct, frozen=True):
+    """One step of an RFC 6902 patch. `remove` has no `value`."""
+
+    op: Literal["add", "remove", "replace"]
+    path: str
+    value: Any = UNSET
+
+
+# An update's other fields are its parts: what `parts_patch` applies to.
+NEVER_IN_PARTS = frozenset(["type", "stream", "version", "at", "events", "narration", "subscription", "view"])
+
+
 class Update(_Frame, frozen=True):
     """One version of a stream, as you may see it. An update of the present has no `at` and no events.
 
     `view` adds `view` and `match`; `moves` adds `moves`, `templates`, `waiting` and any `cautions`;
     `text` adds `text` and `narration`; `narration`, `previews` and `side` each add themselves.
+
+    `patch` applies to the view of the update before. `parts_patch` applies to an object of that update's
+    parts: all that `include` added to it but `view` and `narration`.
     """
 
     stream: str
@@ -268,6 +286,8 @@ class Update(_Frame, frozen=True):
     subscription: int | None = None
     side: Side | None = None
     cautions: tuple[MoveCaution, ...] | None = None
+    patch: tuple[PatchOperation, ...] | None = None
+    parts_patch: tuple[PatchOperation, ...] | None = None
 
 
 class Problem(_Frame, frozen=True):

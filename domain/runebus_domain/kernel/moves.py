@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.match import (
     ABORTED,
-    SEAT_COMMANDS,
     MatchAborted,
     MatchDeadlineSet,
     Redo,
@@ -39,12 +38,11 @@ def decide_move(
         if kind is Undo:
             return _decide_undo(game, match, seat, content)
         return undo.decide_redo(match.history, seat, game.undo)
-    turn = Turn(seat, content, match.dice)
     if kind is Resign:
-        if game.resign is not None and isinstance(refusal := game.resign(match.state, turn), Refusal):
+        if refusal := _why_not_resign(game, match, seat, content):
             return refusal
         return give_up(game, match, [seat], [SeatResigned(seat)], "resignation", content, at)
-    events = game.decide(match.state, command, turn)
+    events = game.decide(match.state, command, Turn(seat, content, match.dice))
     return events if type(events) is Refusal else conclude(game, match, events, content, at)
 
 
@@ -153,11 +151,22 @@ def templates(game: AnyGame, match: Match, seat: int, content: Any) -> list[Temp
 
 def legal_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Command]:
     """The game's listed moves, then whichever of undo, redo and resign would be accepted."""
-    moves = game_moves(game, match, seat, content)
-    for command_type in SEAT_COMMANDS:
-        if isinstance(decide_move(game, match, command_type(), seat, content, 0), Decision):
-            moves.append(command_type())
-    return moves
+    return game_moves(game, match, seat, content) + kernel_moves(game, match, seat, content)
+
+
+def kernel_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Command]:
+    if not _is_open(game, match):
+        return []
+    take_backs = [each() for each, past in ((Undo, match.history.done), (Redo, match.history.undone)) if past]
+    moves: list[Command] = [
+        each for each in take_backs if type(decide_move(game, match, each, seat, content, 0)) is Decision
+    ]
+    return moves if _why_not_resign(game, match, seat, content) else [*moves, Resign()]
+
+
+def _why_not_resign(game: AnyGame, match: Match, seat: int, content: Any) -> Refusal | None:
+    outcome = game.resign and game.resign(match.state, Turn(seat, content, match.dice))
+    return outcome if isinstance(outcome, Refusal) else None
 
 
 def waiting_seats(game: AnyGame, match: Match, content: Any) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Raw, Struct
 from picows import WSFrame, WSListener, WSMsgType, WSTransport, ws_connect
 
+from runebus.client.gateway.deltas import Deltas
 from runebus.errors import RunebusError
 from runebus_contracts.gateway import SOCKET_PATH
 from tools.benchmarks.real_play.http import Http
@@ -29,6 +30,8 @@ class Message(Struct, gc=False):
     moves: Raw = NOTHING
     view: Raw = NOTHING
     match: Raw = NOTHING
+    patch: Raw = NOTHING
+    parts_patch: Raw = NOTHING
     error: dict[str, Any] | None = None
     retry_after: float | None = None
 
@@ -46,6 +49,23 @@ class Subscription:
         self.stream: str = request["stream"]
         self.latest = latest
         self.on_update: Callable[[Message], object] = lambda update: None
+        self._deltas = Deltas()
+        self._unapplied: list[bytes] = []
+        self._whole = latest
+
+    def take(self, update: Message, text: bytes) -> None:
+        if update.patch is NOTHING and update.parts_patch is NOTHING:
+            self._unapplied.clear()
+        self._unapplied.append(text)
+        self.latest = update
+        self.on_update(update)
+
+    def whole(self) -> Message:
+        """`latest` may be a delta. Patches are applied only here, since most of the load reads no part."""
+        for text in self._unapplied:
+            self._whole = read_message(self._deltas.whole(text))
+        self._unapplied.clear()
+        return self._whole
 
     async def reaches(self, version: int) -> None:
         await self.browser.until(lambda: self.latest is not None and self.latest.version >= version)
@@ -159,14 +179,14 @@ class Browser(WSListener):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         self._traffic["bytes"] += _frame_size(frame.payload_size)
         if frame.msg_type is WSMsgType.TEXT and not self.only_counts:
-            self._take(read_message(frame.get_payload_as_bytes()))
+            self._take(frame.get_payload_as_bytes())
             self._changed.set()
 
-    def _take(self, message: Message) -> None:
+    def _take(self, text: bytes) -> None:
+        message = read_message(text)
         if message.type == "update":
             if subscription := self.subscriptions.get(message.subscription):
-                subscription.latest = message
-                subscription.on_update(message)
+                subscription.take(message, text)
         elif message.retry_after is not None and (message.id or message.subscription):
             self._traffic["told to wait"] += 1
             self._loop.call_later(message.retry_after, self._ask_again, message)

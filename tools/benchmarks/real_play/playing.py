@@ -104,12 +104,12 @@ async def ask_for_match(profile: Subscription, command: dict[str, Any]) -> str:
 
 
 def _is_own_turn(page: Subscription) -> bool:
-    return b'"end_turn"' in bytes(page.latest.moves)
+    return b'"end_turn"' in bytes(page.whole().moves)
 
 
 async def until_own_turn(page: Subscription) -> None:
     """Or until the match has ended."""
-    await page.browser.until(lambda: _is_own_turn(page) or b'"finished":{' in bytes(page.latest.match))
+    await page.browser.until(lambda: _is_own_turn(page) or b'"finished":{' in bytes(page.whole().match))
 
 
 async def play_turns(
@@ -123,7 +123,7 @@ async def play_turns(
             await asyncio.sleep(think_seconds * dice.uniform(0.5, 1.5))
             if not _is_own_turn(page):
                 break
-            actions = [move for move in decode(page.latest.moves) if move["type"] in ("move", "attack")]
+            actions = [move for move in decode(page.whole().moves) if move["type"] in ("move", "attack")]
             command = dice.choice(actions) if actions and number < ACTIONS_IN_A_TURN else {"type": "end_turn"}
             began, seen = perf_counter(), page.latest.version
             outcome = await page.browser.send(page.stream, command, may_fail=TOO_LATE)

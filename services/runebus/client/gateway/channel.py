@@ -11,7 +11,7 @@ import ssl
 import time
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
@@ -19,6 +19,7 @@ from websockets.exceptions import WebSocketException
 
 from runebus.client.errors import InvalidCommand, Refused
 from runebus.client.gateway.api import STALE_TOKEN, Api, GatewayUnavailable
+from runebus.client.gateway.deltas import Deltas
 from runebus.client.urls import socket_url
 from runebus.errors import RunebusError
 from runebus.store.retries import back_off
@@ -33,10 +34,17 @@ MAX_UNREAD = 1_000
 
 _encode = msgspec.json.Encoder().encode
 _FROM_SERVER: msgspec.json.Decoder[wire.ServerMessage] = msgspec.json.Decoder(wire.ServerMessage)
+_UPDATE = msgspec.json.Decoder(wire.Update)
 _FROM_CLIENT: msgspec.json.Decoder[wire.ClientMessage] = msgspec.json.Decoder(wire.ClientMessage)
 
 # None asks the subscription to start again.
 _Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Problem | RunebusError | None]
+
+
+class _Subscription(NamedTuple):
+    request: bytes
+    inbox: _Inbox
+    deltas: Deltas | None
 
 
 class Channel:
@@ -46,7 +54,7 @@ class Channel:
         self.ahead = 0
         self._failures = 0
         self._pending: dict[str, tuple[bytes, asyncio.Future[wire.Outcome]]] = {}
-        self._subscriptions: dict[int, tuple[bytes, _Inbox]] = {}
+        self._subscriptions: dict[int, _Subscription] = {}
         self._numbers = itertools.count(1)
         # It exists only while a socket is welcome, and is filled again from the two tables above.
         self._outbox: asyncio.Queue[bytes] | None = None
@@ -75,10 +83,13 @@ class Channel:
         self, stream: str, after: int | None, include: Iterable[wire.Part]
     ) -> AsyncGenerator[wire.Update, None]:
         parts = tuple(include)
+        has_parts = bool(parts)
         while True:
             number, inbox = next(self._numbers), _Inbox()
-            raw = _checked(wire.Subscribe(number, stream, after, parts))
-            self._subscriptions[number] = (raw, inbox)
+            raw = _checked(
+                wire.Subscribe(number, stream, after, parts, deltas=has_parts, part_deltas=has_parts)
+            )
+            self._subscriptions[number] = _Subscription(raw, inbox, Deltas() if has_parts else None)
             self._enqueue(raw)
             try:
                 while isinstance(item := await inbox.get(), wire.Update):
@@ -116,8 +127,8 @@ class Channel:
         for _, outcome in self._pending.values():
             if not outcome.done():
                 outcome.set_exception(error)
-        for _, inbox in self._subscriptions.values():
-            inbox.put_nowait(error)
+        for subscription in self._subscriptions.values():
+            subscription.inbox.put_nowait(error)
         self._subscriptions.clear()
 
     async def _stay_connected(self) -> None:
@@ -165,7 +176,7 @@ class Channel:
             return welcome if isinstance(welcome, wire.Problem) else None
         self._failures, self.ahead = 0, welcome.now - time.time_ns() // 10**6
         self._outbox = outbox = asyncio.Queue[bytes]()
-        for raw, _ in (*self._subscriptions.values(), *self._pending.values()):
+        for raw, *_ in (*self._subscriptions.values(), *self._pending.values()):
             outbox.put_nowait(raw)
         tasks = [
             asyncio.create_task(job) for job in (_write(outbox, socket), self._renew(welcome.expires_in))
@@ -173,14 +184,14 @@ class Channel:
         last = None
         try:
             while True:
-                last = _FROM_SERVER.decode(await socket.recv(decode=False))
-                self._deliver(last)
+                last = _FROM_SERVER.decode(text := await socket.recv(decode=False))
+                self._deliver(last, text)
         except WebSocketException:
             return last if isinstance(last, wire.Problem) and last.subscription is None else None
         finally:
             self._outbox = None
-            for _, inbox in self._subscriptions.values():
-                inbox.put_nowait(None)
+            for subscription in self._subscriptions.values():
+                subscription.inbox.put_nowait(None)
             self._subscriptions.clear()
             await cancel_all(tasks)
 
@@ -191,15 +202,16 @@ class Channel:
             self._enqueue(_encode(wire.Hello(self._api.login.token)))
             seconds = self._api.login.expires_in
 
-    def _deliver(self, message: wire.ServerMessage) -> None:
+    def _deliver(self, message: wire.ServerMessage, text: bytes) -> None:
         if isinstance(message, wire.Outcome) and message.id in self._pending:
             if message.retry_after is not None:
                 asyncio.get_running_loop().call_later(message.retry_after, self._resend, message.id)
             elif not (outcome := self._pending[message.id][1]).done():
                 outcome.set_result(message)
         elif isinstance(message, wire.Update | wire.Problem) and message.subscription in self._subscriptions:
-            inbox = self._subscriptions[message.subscription][1]
-            inbox.put_nowait(message)
+            _, inbox, deltas = self._subscriptions[message.subscription]
+            is_update = isinstance(message, wire.Update)
+            inbox.put_nowait(_UPDATE.decode(deltas.whole(text)) if deltas and is_update else message)
             if inbox.qsize() >= MAX_UNREAD:
                 inbox.put_nowait(None)
                 self._unsubscribe(message.subscription)

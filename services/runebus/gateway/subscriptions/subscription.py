@@ -8,6 +8,7 @@ from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
+from runebus.gateway.subscriptions.deltas import delta
 from runebus.gateway.subscriptions.live_stream import LiveStream
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
 from runebus.gateway.viewer import Viewer
@@ -25,6 +26,8 @@ class Subscription:
     """`request` names the stream by its id. `turn` lets a socket catch up on one stream at a time."""
 
     __slots__ = (
+        "_before",
+        "_deltas",
         "_ending",
         "_gateway",
         "_id",
@@ -35,6 +38,7 @@ class Subscription:
         "_live_visibility",
         "_on_failure",
         "_outbox",
+        "_part_deltas",
         "_sent",
         "_stream",
         "_task",
@@ -60,6 +64,9 @@ class Subscription:
         self._stream = request.stream
         self._include = request.include
         self._intro = request.intro
+        self._deltas, self._part_deltas = request.deltas, request.part_deltas
+        # The last update, whole, if the next may be a delta.
+        self._before: bytes | None = None
         self._sent = request.after
         self._outbox = outbox
         self._turn = turn
@@ -70,7 +77,7 @@ class Subscription:
         self._task: asyncio.Task[None] | None = asyncio.create_task(self._start())
 
     def end(self) -> None:
-        self._live_visibility = self._live = None
+        self._live_visibility = self._live = self._before = None
         if self._task is not None:
             self._task.cancel()
             self._task = None
@@ -83,10 +90,9 @@ class Subscription:
             self._check_still_allowed(visibility, moment)
             if (text := texts.get(visibility)) is None:
                 text = texts[visibility] = as_text(visibility.update(moment))
+            self._put(text, moment)
         except Exception as error:
             self._fail(error)
-            return
-        self._put(text, moment)
 
     def on_reset(self) -> None:
         self.end()
@@ -140,8 +146,13 @@ class Subscription:
 
     def _put(self, update: bytes, moment: StreamVersion) -> None:
         """An update's text is shared between viewers, so our id is spliced into it."""
+        text, before = update, self._before
+        if before is not None:
+            text = delta(before, update, self._deltas, self._part_deltas)
+        if self._deltas or self._part_deltas:
+            self._before = update
         self._sent = moment.version
-        self._outbox.put(update[:-1] + self._ending)
+        self._outbox.put(text[:-1] + self._ending)
 
     async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
         self._live = await self._gateway.live_streams.join(kind, stream, self)

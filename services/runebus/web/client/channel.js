@@ -3,6 +3,7 @@
 /** @import * as Wire from "./types.js" */
 
 import { backoff, RunebusError, STALE_TOKEN } from "./api.js";
+import { whole } from "./deltas.js";
 
 /** @typedef {"connecting" | "open" | "closed"} Status */
 /**
@@ -35,7 +36,7 @@ export class Channel {
   #socket = null;
   /** @type {Map<string, Pending>} */
   #pending = new Map();
-  /** @type {Map<number, Listener & {stream: string}>} */
+  /** @type {Map<number, Listener & {stream: string, latest?: Wire.Update}>} */
   #subscriptions = new Map();
   /** Timers that end with the socket. @type {Set<ReturnType<typeof setTimeout>>} */
   #timers = new Set();
@@ -113,7 +114,8 @@ export class Channel {
     const wanted = this.#subscriptions.get(subscription);
     if (!wanted) return;
     const { stream, after, include, onIntro } = wanted;
-    this.#post(JSON.stringify({ type: "subscribe", subscription, stream, after, include, intro: onIntro && true }));
+    const deltas = include?.length ? { deltas: true, part_deltas: true } : {};
+    this.#post(JSON.stringify({ type: "subscribe", subscription, stream, after, include, intro: onIntro && true, ...deltas }));
   }
 
   /** @param {string} id */
@@ -182,7 +184,9 @@ export class Channel {
       if (message.type === "update") {
         subscriber.after = message.version;
         subscriber.onIntro = undefined;
-        subscriber.onUpdate(message);
+        subscriber.latest = whole(subscriber.latest, message);
+        // A copy, since the next patch applies to ours.
+        subscriber.onUpdate(structuredClone(subscriber.latest));
       } else if (message.retry_after != null) {
         this.#later(message.retry_after, () => this.#resume(number));
       } else {

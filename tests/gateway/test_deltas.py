@@ -12,6 +12,7 @@ import msgspec
 import pytest
 from jsonpointer import resolve_pointer
 
+import spades
 from runebus.client.gateway import GatewayClient
 from runebus.client.gateway.deltas import Deltas
 from runebus.gateway.subscriptions.json_patch import patch_between
@@ -21,7 +22,7 @@ from runebus.testing.legality import offered
 from runebus_contracts.gateway import NEVER_IN_PARTS, Update
 from runebus_contracts.match import Undo
 from runebus_domain.kernel.dice import Dice
-from tests.support.gateway import bearer, new_login, talking
+from tests.support.gateway import bearer, gateway_on, new_login, talking
 from tests.support.node import run_node
 
 INCLUDE = ["view", "moves", "narration", "previews", "side"]
@@ -209,3 +210,27 @@ async def test_both_clients_give_their_callers_whole_updates_of_their_own(
     assert node["sockets"] > 2
     assert node["patches"] > last / 2
     assert node["views"] == [after for *_, after in documents]
+
+
+async def test_whoever_has_left_their_seat_to_a_bot_sees_what_a_spectator_does(
+    url, redis, client, serving, monkeypatch
+):
+    monkeypatch.setattr("tests.support.gateway.games", lambda: {**installed_games(), "spades": spades.GAME})
+    async with gateway_on(url, redis) as gateway, serving([spades.GAME]), AsyncExitStack() as stack:
+        leaver, *others, stranger = [await new_login(gateway) for _ in range(5)]
+        stream = await client.create_match("spades", [each.account.actor for each in (leaver, *others)])
+        followers = []
+        for login in (leaver, stranger):
+            plain, talk = [await stack.enter_async_context(talking(gateway, login)) for _ in range(2)]
+            await plain.say("subscribe", subscription=1, stream=stream, include=INCLUDE, after=0)
+            followers.append(Follower(plain, talk, stream, {"deltas": True, "part_deltas": True}))
+            await followers[-1].resume()
+            await followers[-1].read_to(1)
+        left, watching = followers
+        assert left.last["view"] != watching.last["view"]
+        assert (await client.send(stream, {"type": "resign"}, actor=leaver.account.actor)).ok
+        for follower in followers:
+            await follower.read_to(2)
+    assert (left.last["match"]["seat"], left.last["match"]["left"]) == (0, [0])
+    left.last["match"]["seat"] = None
+    assert left.last == watching.last

@@ -99,7 +99,7 @@ async def test_a_reader_that_stalls_is_dropped_with_a_code(gateway, address, ann
     raw = socket.socket()
     raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65_536)
     raw.connect(("127.0.0.1", int(address.rpartition(":")[2])))
-    async with socket_at(address, sock=raw) as opened:
+    async with socket_at(address, sock=raw, compression=None) as opened:
         await opened.send(text("hello", token=ann.token))
         await opened.recv()
         (session,) = gateway.presence._visits[ann.account.actor]

@@ -9,14 +9,25 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 from msgspec import Raw, Struct
-from picows import WSFrame, WSListener, WSMsgType, WSTransport, ws_connect
+from picows import (
+    WSFrame,
+    WSListener,
+    WSMsgType,
+    WSTransport,
+    WSUpgradeRequest,
+    WSUpgradeResponse,
+    ws_connect,
+)
 
 from runebus.client.gateway.deltas import Deltas
 from runebus.errors import RunebusError
-from runebus_contracts.gateway import SOCKET_PATH
+from runebus.gateway.socket.compression import compressed, decompressed
+from runebus_contracts.gateway import MAX_UNREAD_BYTES, SOCKET_PATH
 from tools.benchmarks.real_play.http import Http
 
 NOTHING = Raw(b"[]")
+# What Chrome offers.
+EXTENSIONS = {"Sec-WebSocket-Extensions": "permessage-deflate; client_max_window_bits"}
 
 
 class Message(Struct, gc=False):
@@ -89,7 +100,7 @@ class Browser(WSListener):
         self._socket: WSTransport | None = None
         self._loop = asyncio.get_running_loop()
         self._numbers = itertools.count(1)
-        self._is_welcome = False
+        self._is_welcome = self._compresses = False
         self._unanswered: dict[str, dict[str, Any]] = {}
         self._outcomes: dict[str, Message] = {}
         self._subscribed: set[int] = set()
@@ -119,9 +130,14 @@ class Browser(WSListener):
         self.login = msgspec.json.decode(await self.request("POST", "/v1/guests"))
 
     async def connect(self) -> None:
+        def listener(request: WSUpgradeRequest, response: WSUpgradeResponse) -> WSListener:
+            self._compresses = "Sec-WebSocket-Extensions" in response.headers
+            return self
+
         await ws_connect(
-            lambda: self,
+            listener,
             f"ws://127.0.0.1:{self._port}{SOCKET_PATH}",
+            extra_headers=EXTENSIONS,
             proxy=None,
             max_redirects=0,
             websocket_handshake_timeout=None,
@@ -160,9 +176,9 @@ class Browser(WSListener):
             await self._changed.wait()
 
     def post(self, message: dict[str, Any]) -> None:
-        payload = _encode(message)
+        payload = compressed(_encode(message)) if self._compresses else _encode(message)
         self._traffic["bytes"] += _frame_size(len(payload)) + len("mask")
-        self._socket.send(WSMsgType.TEXT, payload)
+        self._socket.send(WSMsgType.TEXT, payload, rsv1=self._compresses)
 
     def close(self) -> None:
         self._http.close()
@@ -179,7 +195,8 @@ class Browser(WSListener):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         self._traffic["bytes"] += _frame_size(frame.payload_size)
         if frame.msg_type is WSMsgType.TEXT and not self.only_counts:
-            self._take(frame.get_payload_as_bytes())
+            payload = frame.get_payload_as_bytes()
+            self._take(decompressed(payload, MAX_UNREAD_BYTES) if frame.rsv1 else payload)
             self._changed.set()
 
     def _take(self, text: bytes) -> None:

@@ -21,6 +21,9 @@ from runebus_domain.kernel.text import plain, spans
 from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
 
+_FROM_VIEW = ("view", "text", "previews")
+_FROM_MOVES = ("moves", "previews")
+
 
 class MatchKind:
     replays_views = True
@@ -66,11 +69,13 @@ class MatchKind:
         match, change, content, seat = moment.state, moment.change, moment.content, audience
         created = match.created
         game = game_of(self._games, created)
-        events = () if change is None else visible_events(game, change.events, seat)
+        # A player whose seat a bot has taken over keeps its result, and sees no more than a spectator.
+        player = None if seat in match.left else seat
+        events = () if change is None else visible_events(game, change.events, player)
         if not include:
             return Update(moment.stream, moment.version, events, moment.at)
         parts: dict[str, Any] = {}
-        view = game.view(match.state, seat) if include & {"view", "text", "previews"} else None
+        view = None if include.isdisjoint(_FROM_VIEW) else game.view(match.state, player)
         if "view" in include:
             parts["view"] = view
             parts["match"] = MatchFacts(
@@ -92,16 +97,19 @@ class MatchKind:
                 staked=is_staked(game, created),
                 ending=advice.ending(game, match, view, content),
             )
-        mover = None if seat in match.left else seat
+        listed: list[Any] = []
+        if player is not None and not include.isdisjoint(_FROM_MOVES):
+            listed = moves.game_moves(game, match, player, content)
         if "moves" in include:
-            parts["moves"] = () if mover is None else moves.legal_moves(game, match, mover, content)
-            parts["templates"] = () if mover is None else moves.templates(game, match, mover, content)
+            kernels = [] if player is None else moves.kernel_moves(game, match, player, content)
+            parts["moves"] = listed + kernels
+            parts["templates"] = () if player is None else moves.templates(game, match, player, content)
             parts["waiting"] = moves.waiting_seats(game, match, content)
-            if game.teaching.cautions and mover is not None and (parts["moves"] or parts["templates"]):
+            if game.teaching.cautions and player is not None and (parts["moves"] or parts["templates"]):
                 own = game.view(match.state, seat) if view is None else view
-                parts["cautions"] = advice.cautions(game, own, mover, content) or None
+                parts["cautions"] = advice.cautions(game, own, player, content) or None
         if "side" in include:
-            parts["side"] = side_of(game, match, seat, moment.version)
+            parts["side"] = side_of(game, match, player, moment.version)
         if "text" in include:
             parts["text"] = spans(game.render(view, content))
         if "text" in include or "narration" in include:
@@ -109,11 +117,14 @@ class MatchKind:
             sentences = (narrate(game, event, created.seats, staked=staked) for event in events)
             parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
         if "previews" in include:
-            parts["previews"] = [] if mover is None else _previews(game, match, view, mover, content)
+            parts["previews"] = [] if player is None else _previews(game, listed, view, player, content)
         return Update(moment.stream, moment.version, events, moment.at, **parts)
 
 
-def _previews(game: AnyGame, match: Match, view: Any, seat: int, content: Any) -> list[MovePreview]:
-    legal: list[Any] = moves.game_moves(game, match, seat, content)
-    previews = (MovePreview(move, game.preview(view, seat, move, content)) for move in legal)
-    return [preview for preview in previews if preview.outcome is not None]
+def _previews(game: AnyGame, listed: list[Any], view: Any, seat: int, content: Any) -> list[MovePreview]:
+    preview = game.preview
+    return [
+        MovePreview(move, outcome)
+        for move in listed
+        if (outcome := preview(view, seat, move, content)) is not None
+    ]

@@ -2,6 +2,7 @@
 
 import asyncio
 import struct
+import zlib
 from collections import deque
 from collections.abc import Awaitable, Callable
 
@@ -9,6 +10,7 @@ from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from runebus.gateway.denial import busy
 from runebus.gateway.gateway import Gateway
+from runebus.gateway.socket.compression import compressed_if_shared, decompressed
 from runebus.gateway.socket.outbox import TRY_AGAIN_LATER
 from runebus.gateway.socket.session import Session
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
@@ -20,12 +22,12 @@ FAREWELL_SECONDS = 5.0
 FLUSH_BYTES = 8 * 1024
 
 _TEXT, _BINARY, _CONTINUATION = WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.CONTINUATION
-_WHOLE_TEXT = 0x81
+_WHOLE_TEXT, _WHOLE_COMPRESSED_TEXT = 0x81, 0xC1
 _SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH", "!BBQ"))
 
 
 class Socket(WSListener):
-    """`on_gone` is called when the connection has ended."""
+    """`on_gone` is called when the connection has ended. `may_compress` is what the handshake agreed."""
 
     __slots__ = (
         "_behind",
@@ -33,8 +35,10 @@ class Socket(WSListener):
         "_farewell",
         "_fragments",
         "_gateway",
+        "_is_compressed",
         "_is_congested",
         "_loop",
+        "_may_compress",
         "_on_gone",
         "_session",
         "_socket",
@@ -46,9 +50,12 @@ class Socket(WSListener):
     _connection: asyncio.Transport
     _session: Session
 
-    def __init__(self, gateway: Gateway, on_gone: Callable[[], None]) -> None:
+    def __init__(self, gateway: Gateway, on_gone: Callable[[], None], may_compress: bool) -> None:
         self._gateway = gateway
         self._on_gone = on_gone
+        self._may_compress = may_compress
+        # Of the message that is being read.
+        self._is_compressed = False
         self._loop = asyncio.get_running_loop()
         self._unsent = b""
         self._fragments: bytearray | None = None
@@ -76,9 +83,9 @@ class Socket(WSListener):
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         kind = frame.msg_type
-        if frame.rsv1 or frame.rsv2 or frame.rsv3:
+        if (frame.rsv1 and not (self._may_compress and kind in (_TEXT, _BINARY))) or frame.rsv2 or frame.rsv3:
             self.close(WSCloseCode.PROTOCOL_ERROR.value)
-        elif kind == _TEXT and frame.fin and self._fragments is None:
+        elif kind == _TEXT and frame.fin and self._fragments is None and not frame.rsv1:
             self._receive(frame.get_payload_as_bytes())
         elif kind in (_TEXT, _BINARY, _CONTINUATION):
             self._add_fragment(frame)
@@ -102,10 +109,13 @@ class Socket(WSListener):
         picows's `send` makes one for each. For frames of 300 bytes on loopback, that takes 1.6 times the
         processor time for two, such as a move's update and its outcome, and 4.8 times for eight.
         """
+        kind = _WHOLE_TEXT
+        if self._may_compress and (compressed := compressed_if_shared(text)):
+            kind, text = _WHOLE_COMPRESSED_TEXT, compressed
         if (size := len(text)) < 126:
-            header = _SHORT(_WHOLE_TEXT, size)
+            header = _SHORT(kind, size)
         else:
-            header = _MEDIUM(_WHOLE_TEXT, 126, size) if size < 2**16 else _LONG(_WHOLE_TEXT, 127, size)
+            header = _MEDIUM(kind, 126, size) if size < 2**16 else _LONG(kind, 127, size)
         if not self._unsent:
             self._gateway.write_batcher.add(self)
         self._unsent += header + text
@@ -138,14 +148,29 @@ class Socket(WSListener):
         if (frame.msg_type == _CONTINUATION) == (self._fragments is None):
             self.close(WSCloseCode.PROTOCOL_ERROR.value)
             return
+        if self._fragments is None:
+            self._is_compressed = frame.rsv1
         fragments, self._fragments = self._fragments or bytearray(), None
         fragments += frame.get_payload_as_memoryview()
         if len(fragments) > MAX_FRAME_BYTES:
             self.close(WSCloseCode.MESSAGE_TOO_BIG.value)
-        elif frame.fin:
-            self._receive(bytes(fragments))
-        else:
+        elif not frame.fin:
             self._fragments = fragments
+        elif self._is_compressed:
+            self._receive_compressed(bytes(fragments))
+        else:
+            self._receive(bytes(fragments))
+
+    def _receive_compressed(self, payload: bytes) -> None:
+        try:
+            raw = decompressed(payload, MAX_FRAME_BYTES + 1)
+        except zlib.error:
+            self.close(WSCloseCode.PROTOCOL_ERROR.value)
+            return
+        if len(raw) > MAX_FRAME_BYTES:
+            self.close(WSCloseCode.MESSAGE_TOO_BIG.value)
+        else:
+            self._receive(raw)
 
     def _receive(self, raw: bytes) -> None:
         if self._behind is not None:

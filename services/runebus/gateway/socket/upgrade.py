@@ -17,6 +17,7 @@ from picows.picows import WSProtocol  # type: ignore[attr-defined]  # It is miss
 
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.http.origins import is_allowed
+from runebus.gateway.socket import compression
 from runebus.gateway.socket.connection import MAX_FRAME_BYTES, Socket
 from runebus.operations.http.server import path_of
 from runebus_contracts.gateway import SOCKET_PATH
@@ -25,7 +26,13 @@ PING_SECONDS = 20
 FIRST_BUFFER_BYTES = 2_048
 VERSION = "13"
 
-_NEEDED_HEADERS = (b"host", b"origin", b"sec-websocket-key", b"sec-websocket-version")
+_NEEDED_HEADERS = (
+    b"host",
+    b"origin",
+    b"sec-websocket-key",
+    b"sec-websocket-version",
+    b"sec-websocket-extensions",
+)
 
 # picows would log each client's mistakes, and keep a logger for each socket unless given an adapter.
 _SILENCE = logging.LoggerAdapter(logging.Logger("picows", logging.CRITICAL))
@@ -81,7 +88,7 @@ class Upgrade(asyncio.Protocol):
         self._socket.close(WSCloseCode.SERVICE_RESTART.value)
         self._connection.close()
 
-    def _admit(self, request: WSUpgradeRequest) -> Socket | WSUpgradeResponseWithListener:
+    def _admit(self, request: WSUpgradeRequest) -> WSUpgradeResponseWithListener:
         origin, host = request.headers.get("origin"), request.headers.get("host", "")
         if path_of(unquote(request.path.partition(b"?")[0])).rstrip("/") != SOCKET_PATH:
             return _refusal(HTTPStatus.NOT_FOUND, f"the socket is at {SOCKET_PATH}")
@@ -91,8 +98,10 @@ class Upgrade(asyncio.Protocol):
             refusal = _refusal(HTTPStatus.UPGRADE_REQUIRED, f"the socket speaks WebSocket version {VERSION}")
             refusal.response.headers["Sec-WebSocket-Version"] = VERSION
             return refusal
-        self._socket = Socket(self._gateway, lambda: self._open.discard(self))
-        return self._socket
+        may_compress = compression.is_offered(request.headers.get("sec-websocket-extensions", ""))
+        self._socket = Socket(self._gateway, lambda: self._open.discard(self), may_compress)
+        agreed = {"Sec-WebSocket-Extensions": compression.AGREEMENT} if may_compress else None
+        return WSUpgradeResponseWithListener(WSUpgradeResponse.create_101_response(agreed), self._socket)
 
 
 def _plain_handshake(request: bytes) -> bytes:

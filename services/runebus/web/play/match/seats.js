@@ -59,3 +59,9 @@ export function drawSeats(root, match, waiting, nameOf, clocks = []) {
   root.classList.toggle("crowded", seats.length > ROOMY_SEATS);
   render(root, teams.length ? seatsByTeam(match).map(team) : seats.map((_, seat) => item(seat)));
 }
+
+/** For a game's view: whoever has left is sent a spectator's view, so is drawn as one. @param {Wire.Update} update @returns {Wire.Update} */
+export function asSeen(update) {
+  const { match } = update;
+  return match?.left?.includes(match.seat ?? -1) ? { ...update, match: { ...match, seat: null } } : update;
+}

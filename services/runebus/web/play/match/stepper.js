@@ -5,6 +5,7 @@
 
 import { h, render } from "../../ui/dom.js";
 import { refusalText } from "../../ui/text.js";
+import { asSeen } from "./seats.js";
 
 const STEPS_PER_PAGE = 20;
 
@@ -49,7 +50,7 @@ export function stepper({ last, read, remount, onStep }) {
     render(caption, h("strong", null, `Step ${update.version} of ${last}`), onStep(update));
     const view = (mounted = idle ?? remount());
     idle = undefined;
-    await view.show(update);
+    await view.show(asSeen(update));
     if (view === mounted) idle = view;
   }
 

@@ -14,7 +14,7 @@ import { narrationLog } from "../match/log.js";
 import { openMatch } from "../match/opening.js";
 import { resultInWords, showResult } from "../match/result.js";
 import { goalLine, rulesButton } from "../match/rules.js";
-import { drawSeats, whyWatching } from "../match/seats.js";
+import { asSeen, drawSeats, whyWatching } from "../match/seats.js";
 import { isBesideThePlay, sideControls } from "../match/side.js";
 import { stepper } from "../match/stepper.js";
 import { openTable } from "../match/table.js";
@@ -78,7 +78,7 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
       if (standing.textContent !== why) render(standing, why || null);
       controls.show(update);
       for (const node of controls.nodes) node.hidden = seat === null || !!why || !!match.finished;
-      await view.show({ ...update, version: version - versionsBeside });
+      await view.show({ ...asSeen(update), version: version - versionsBeside });
       if (isGone) return;
       guide?.show(update);
     }

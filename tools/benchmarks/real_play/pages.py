@@ -11,6 +11,7 @@ from tools.benchmarks.real_play.browser import Browser, Subscription
 
 INCLUDE = ["view", "moves", "narration", "previews", "side"]
 EVERY_PART = ["view", "moves", "text", "narration", "previews", "side"]
+DELTAS = {"deltas": True, "part_deltas": True}
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}
 
@@ -19,7 +20,7 @@ async def arrive(browser: Browser) -> Subscription:
     """What any page does first. Gives the profile."""
     await (browser.get("/v1/account") if browser.login else browser.join_as_guest())
     await browser.connect()
-    return await browser.subscribe("profile", include=["view"])
+    return await browser.subscribe("profile", include=["view"], **DELTAS)
 
 
 async def open_lobby(browser: Browser) -> int:
@@ -36,7 +37,7 @@ async def open_lobby(browser: Browser) -> int:
 
 
 async def open_match(browser: Browser, stream: str) -> Subscription:
-    return await browser.subscribe(stream, include=INCLUDE, intro=True)
+    return await browser.subscribe(stream, include=INCLUDE, intro=True, **DELTAS)
 
 
 async def open_shop(browser: Browser) -> Subscription:
@@ -44,9 +45,9 @@ async def open_shop(browser: Browser) -> Subscription:
     await asyncio.gather(browser.get("/v1/cards"), browser.get("/v1/shop"))
     await browser.get("/v1/games/tcg/content")
     album, _ = await asyncio.gather(
-        *(browser.subscribe(kind, include=["view"]) for kind in ("album", "wallet"))
+        *(browser.subscribe(kind, include=["view"], **DELTAS) for kind in ("album", "wallet"))
     )
-    if decode(album.latest.view)["seed_hash"] is None:
+    if decode(album.whole().view)["seed_hash"] is None:
         await browser.send("album", {"type": "open_album"})
     return album
 

@@ -54,8 +54,10 @@ class State(Struct, frozen=True):
         return {unit.at: unit_id for unit_id, unit in self.units.items() if unit.hp}
 
     def seats_in_play(self) -> list[int]:
-        fallen = [seat for group in self.eliminated for seat in group]
-        return [seat for seat in range(len(self.factions)) if seat not in fallen]
+        seats = [*range(len(self.factions))]
+        for group in self.eliminated:
+            seats = [seat for seat in seats if seat not in group]
+        return seats
 
 
 def traits(state: State, seat: int) -> dict[str, list[str]]:

@@ -41,7 +41,7 @@ def legal_moves(state: State, seat: int, content: Content) -> Iterator[AnyComman
     enemies = {unit_id: unit for unit_id, unit in state.living().items() if unit.seat != seat}
     for unit_id, unit in state.army(seat).items():
         if not (unit.stunned or unit.moved):
-            yield from (Move(unit_id, cell) for cell in destinations(state, unit, content))
+            yield from [Move(unit_id, cell) for cell in destinations(state, unit, content)]
         if not (unit.stunned or unit.attacked):
             reach = content.units[unit.type].range
             for target_id, target in enemies.items():

@@ -16,7 +16,7 @@ def movement_of(unit: Unit, content: Content) -> int:
 def destinations(state: State, unit: Unit, content: Content) -> list[Cell]:
     occupants = state.occupants()
     reached = explore(state.board, content.gaits[unit.type], [unit.at], occupants, movement_of(unit, content))
-    return sorted(cell for cell, _ in reached if cell not in occupants)
+    return sorted([cell for cell, _ in reached if cell not in occupants])
 
 
 def decide_move(state: State, move: Move, content: Content) -> list[AnyEvent] | Refusal:

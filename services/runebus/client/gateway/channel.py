@@ -176,7 +176,9 @@ class Channel:
             return welcome if isinstance(welcome, wire.Problem) else None
         self._failures, self.ahead = 0, welcome.now - time.time_ns() // 10**6
         self._outbox = outbox = asyncio.Queue[bytes]()
-        for raw, *_ in (*self._subscriptions.values(), *self._pending.values()):
+        for subscription in self._subscriptions.values():
+            outbox.put_nowait(subscription.request)
+        for raw, _ in self._pending.values():
             outbox.put_nowait(raw)
         tasks = [
             asyncio.create_task(job) for job in (_write(outbox, socket), self._renew(welcome.expires_in))

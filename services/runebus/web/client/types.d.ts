@@ -56,6 +56,7 @@ export interface Types {
   Outcome: Outcome;
   PasswordChange: PasswordChange;
   PastMatch: PastMatch;
+  PatchOperation: PatchOperation;
   Ping: Ping;
   Pity: Pity;
   Placing: Placing;
@@ -324,7 +325,8 @@ export interface Send {
 /**
  * Asks for each update after version `after`; without it, for the present and all that follows.
  *
- * `intro` asks for a match's `MatchIntro`.
+ * `intro` asks for a match's `MatchIntro`. With `deltas`, an update after the first may have `patch` in
+ * place of `view`. With `part_deltas`, it may have `parts_patch` in place of its other parts.
  */
 export interface Subscribe {
   type: "subscribe";
@@ -342,6 +344,8 @@ export interface Subscribe {
    */
   include?: ("moves" | "narration" | "previews" | "side" | "text" | "view")[];
   intro?: boolean;
+  deltas?: boolean;
+  part_deltas?: boolean;
 }
 export interface Unsubscribe {
   type: "unsubscribe";
@@ -927,6 +931,14 @@ export interface PasswordChange {
   password: string;
   new_password: string;
 }
+/**
+ * One step of an RFC 6902 patch. `remove` has no `value`.
+ */
+export interface PatchOperation {
+  op: "add" | "remove" | "replace";
+  path: string;
+  value?: any;
+}
 export interface PlayerDay {
   day: string;
   active: number;
@@ -1181,6 +1193,9 @@ export interface Subscribed {
  *
  * `view` adds `view` and `match`; `moves` adds `moves`, `templates`, `waiting` and any `cautions`;
  * `text` adds `text` and `narration`; `narration`, `previews` and `side` each add themselves.
+ *
+ * `patch` applies to the view of the update before. `parts_patch` applies to an object of that update's
+ * parts: all that `include` added to it but `view` and `narration`.
  */
 export interface Update {
   type: "update";
@@ -1207,6 +1222,8 @@ export interface Update {
   subscription?: number | null;
   side?: Side | null;
   cautions?: MoveCaution[] | null;
+  patch?: PatchOperation[] | null;
+  parts_patch?: PatchOperation[] | null;
 }
 /**
  * What you may send out of turn. The `awaited` of an open `draw_offer` have still to accept it.

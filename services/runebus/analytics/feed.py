@@ -51,32 +51,35 @@ def read_logged(partition: Partition, entry: Entry) -> StoredRecord:
         raise RunebusError(f"entry {entry[0].decode()} of {partition}'s log is damaged: {error}") from None
 
 
+def is_in_match(kind: str, record: StoredRecord) -> bool:
+    """Whether the record's stream is a match that has begun."""
+    return kind == match.KIND and record.version > 0
+
+
 class AnalystFeed:
     def __init__(self, redis: Redis, deployment: Deployment) -> None:
         self.kinds = tuple(deployment.aggregates)
         self._redis = redis
-        self._screen = Screen(deployment)
+        self.screen = Screen(deployment)
         self._openings: FIFOCache[str, match.MatchCreated | None] = FIFOCache(OPENINGS_KEPT)
 
     async def safe(self, kind: str, record: StoredRecord) -> SafeRecord:
-        is_in_match = kind == match.KIND and record.version > 0
-        return self._screen.safe(kind, record, await self.opening(record.stream) if is_in_match else None)
-
-    async def missing_rules(self, kind: str, record: StoredRecord) -> Exception | None:
-        created = await self.opening(record.stream) if kind == match.KIND else None
-        return self._screen.missing_rules(kind, record, created)
+        created = await self.opening(record.stream) if is_in_match(kind, record) else None
+        return self.screen.safe(kind, record, created)
 
     async def opening(self, stream: str) -> match.MatchCreated | None:
         """None if it can't be read."""
-        if stream not in self._openings:
+        try:
+            return self._openings[stream]
+        except KeyError:
             created = None
-            try:
-                async for entry in read_entries(self._redis, stream, until=1):
-                    created = read_created(read_record(stream, 1, entry).events)
-            except (DamagedStream, msgspec.DecodeError, IndexError) as error:
-                log.error("a match can't be read", stream=stream, cause=str(error))
-            self._openings[stream] = created
-        return self._openings[stream]
+        try:
+            async for entry in read_entries(self._redis, stream, until=1):
+                created = read_created(read_record(stream, 1, entry).events)
+        except (DamagedStream, msgspec.DecodeError, IndexError) as error:
+            log.error("a match can't be read", stream=stream, cause=str(error))
+        self._openings[stream] = created
+        return created
 
     async def follow(
         self, kinds: Sequence[str] = (), *, since: int | None = None, after: Mapping[str, str] = {}

@@ -72,6 +72,9 @@ class Screen:
         self._secret_kinds = {
             kind for kind, each in deployment.aggregates.items() if each.analysts and each.analysts.secret_ids
         }
+        open_kinds = "|".join(self._shown.keys() - self._secret_kinds)
+        # One stream or one of its outcomes, of a kind that has no secret ids. Nearly every text is.
+        self._is_open = re.compile(rf"(?:{open_kinds})\.\d+\.{TOKEN}(?:@[\d-]+)?").fullmatch
 
     def safe(self, kind: str, record: StoredRecord, created: match.MatchCreated | None = None) -> SafeRecord:
         """`kind` is the log's. A match's events are shown only with its `created`, and as to a spectator."""
@@ -119,6 +122,8 @@ class Screen:
 
     def _without_secret_ids(self, text: str) -> str:
         """A correlation can name a stream of a service that is left out, whose ids may be secrets too."""
+        if self._is_open(text):
+            return text
         for whole, prefix, kind, outcome in _STREAM.findall(text):
             if kind in self._secret_kinds or (outcome and kind not in self._shown):
                 text = text.replace(whole, f"{prefix}hidden")

@@ -4,7 +4,8 @@ import msgspec
 from redis.exceptions import RedisError
 
 from runebus.analytics.catalog import TableGroup
-from runebus.analytics.feed import AnalystFeed, read_logged
+from runebus.analytics.feed import AnalystFeed, is_in_match, read_logged
+from runebus.analytics.screening import SafeRecord
 from runebus.analytics.writing.match_rows import MatchRows, as_json, begins_or_ends
 from runebus.analytics.writing.pace import Pace
 from runebus.analytics.writing.parquet import PendingRows
@@ -35,6 +36,7 @@ class RowMaker:
 
     def __init__(self, bus: Bus, deployment: Deployment, group: TableGroup, partition: Partition) -> None:
         self._partition = partition
+        self._log = str(partition)
         self._group = group
         self._store = deployment.store(bus)
         self._feed = AnalystFeed(bus.redis, deployment)
@@ -52,11 +54,12 @@ class RowMaker:
         # Only a record that was accepted with events has their types.
         place, types = entry[0].decode(), entry[1].get(b"types", b"")
         if self._group.is_main:
-            record = read_logged(self._partition, entry)
+            kind, record = self._partition.kind, read_logged(self._partition, entry)
+            created = await self._feed.opening(record.stream) if is_in_match(kind, record) else None
             if types:
-                await self._wait_if_newer(record)
-            await self._add_screened(pending, place, record)
-            if types and self._group.kind == match.KIND and begins_or_ends(record, types):
+                self._wait_if_newer(self._survey or await self._survey_of_page(), record, created)
+            self._add_screened(pending, place, self._feed.screen.safe(kind, record, created))
+            if types and kind == match.KIND and begins_or_ends(record, types):
                 async for row in self._matches.rows(record, types.decode().split(",")):
                     pending.add(place, _MATCH_TABLES[type(row)], row)
                     await self._pace.let_others_run()
@@ -65,34 +68,39 @@ class RowMaker:
                 await self._add_own(pending, place, table, _as_plain(read_logged(self._partition, entry)))
         await self._pace.let_others_run()
 
-    async def _wait_if_newer(self, record: StoredRecord) -> None:
+    async def _survey_of_page(self) -> Survey:
+        self._survey = await self._release.survey(self._store.redis)
+        return self._survey
+
+    def _wait_if_newer(
+        self, survey: Survey, record: StoredRecord, created: match.MatchCreated | None
+    ) -> None:
         """Rows are written once and in order, so the log waits at a record that a newer process wrote."""
-        subject = kind = self._partition.kind
-        survey = self._survey = self._survey or await self._release.survey(self._store.redis)
-        if kind == match.KIND and (created := await self._feed.opening(record.stream)):
-            subject = subject_of_game(created.game)
-        if survey.newer_has_run(subject) and (missing := await self._feed.missing_rules(kind, record)):
+        kind = self._partition.kind
+        subject = kind if created is None else subject_of_game(created.game)
+        if survey.newer_has_run(subject) and (
+            missing := self._feed.screen.missing_rules(kind, record, created)
+        ):
             cause = f"{record.stream} version {record.version} needs newer rules: {missing}"
             raise LeftToNewer(self._release, cause) if survey.has_successor() else RunebusError(cause)
 
-    async def _add_screened(self, pending: PendingRows, place: str, record: StoredRecord) -> None:
-        kind, time = self._partition.kind, Time(record.at)
-        safe = await self._feed.safe(kind, record)
+    def _add_screened(self, pending: PendingRows, place: str, safe: SafeRecord) -> None:
+        kind, time = self._partition.kind, Time(safe.at)
         row = RecordRow(
-            log=str(self._partition),
-            entry=place,
-            kind=kind,
-            stream=safe.stream,
-            version=safe.version,
-            time=time,
-            actor=safe.actor,
-            correlation=safe.correlation,
-            game=safe.game,
-            command=safe.command,
-            error=safe.error,
-            retry=safe.retry,
-            undoes=safe.undoes,
-            redoes=safe.redoes,
+            self._log,
+            place,
+            kind,
+            safe.stream,
+            safe.version,
+            time,
+            safe.actor,
+            safe.correlation,
+            safe.game,
+            safe.command,
+            safe.error,
+            safe.retry,
+            safe.undoes,
+            safe.redoes,
         )
         pending.add(place, "records", row)
         for number, event in enumerate(safe.events):

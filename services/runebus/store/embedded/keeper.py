@@ -24,6 +24,9 @@ def server_arguments(store: Path) -> list[str]:
         "appendfsync": "always",
         # An older server, or Redis after Valkey, can read commands but not a newer one's snapshot format.
         "aof-use-rdb-preamble": "no",
+        # Records never change, so a rewrite saves little, and costs as much as writing them all again.
+        "auto-aof-rewrite-percentage": "200",
+        "auto-aof-rewrite-min-size": "256mb",
         "save": "",
         "maxmemory-policy": "noeviction",
         # A new stream would otherwise take 4.5 KB. Much smaller, and each record needs a node of its own.

@@ -20,7 +20,7 @@ REPLAYED = {"matches": 40, "moves": 500}
 REPLAYS = 5
 
 
-def play_round(title: str, matches: int, pacing: Pacing) -> Round:
+def play_round(title: str, matches: int, pacing: Pacing, *, is_short: bool) -> Round:
     runs: dict[str, Run] = {}
 
     def note(name: str, run: Run) -> None:
@@ -31,10 +31,13 @@ def play_round(title: str, matches: int, pacing: Pacing) -> Round:
         )
 
     # Each stands next to the one that it is compared with, as a machine's speed drifts.
-    note("elementar", run_runebus("elementar", matches, pacing))
+    if not is_short:
+        note("elementar", run_runebus("elementar", matches, pacing))
     note("boardgame.io", run_peer("boardgame", matches, pacing))
     note("sockets", run_runebus("sockets", matches, pacing))
     note("colyseus, durable", run_durable_colyseus(matches, pacing))
+    if is_short:
+        return Round(runs)
     note("sockets, under up", run_runebus("sockets", matches, pacing, under_up=True))
     note("sockets, tenfold", run_runebus("sockets", 10 * matches, pacing))
     note("colyseus", run_peer("colyseus", matches, pacing))
@@ -60,6 +63,9 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=9.0)
     parser.add_argument("--warm-up", type=float, default=3.0)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--short", action="store_true", help="only WebSockets, boardgame.io and durable Colyseus"
+    )
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     if min(options.matches, options.seconds, options.rounds) <= 0 or options.warm_up < 0:
@@ -71,7 +77,7 @@ def main() -> int:
 
     pacing = Pacing(seconds=options.seconds, warm_up=options.warm_up)
     rounds = [
-        play_round(f"{number}/{options.rounds}", options.matches, pacing)
+        play_round(f"{number}/{options.rounds}", options.matches, pacing, is_short=options.short)
         for number in range(1, options.rounds + 1)
     ]
     found = ratios(rounds)

@@ -31,9 +31,9 @@ def say_report(rounds: Sequence[Round], ratios: Sequence[Ratio]) -> None:
     headings = ["Run", "A second", "p50 ms", "p99 ms", "Cores", "Megabytes", "Tables' lag"]
     say_table(headings, [[name, *_cells([each.runs[name] for each in rounds])] for name in rounds[0].runs])
     say()
-    replays = {name: median(each.replays[name] for each in rounds) for name in rounds[0].replays}
-    say_table(["Replay", "Events a second"], [[name, f"{rate:,.0f}"] for name, rate in replays.items()])
-    say()
+    if replays := {name: median(each.replays[name] for each in rounds) for name in rounds[0].replays}:
+        say_table(["Replay", "Events a second"], [[name, f"{rate:,.0f}"] for name, rate in replays.items()])
+        say()
     say_table(["Measure", "Median", "Range", "Target", ""], list(map(_verdict, ratios)))
 
 

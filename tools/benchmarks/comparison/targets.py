@@ -12,10 +12,12 @@ FLOOR = 2
 
 
 class Round(Struct):
+    """A short one has only its `runs`."""
+
     runs: dict[str, Run]
     # Events a second.
-    replays: dict[str, float]
-    kilobytes_per_match: float
+    replays: dict[str, float] = {}
+    kilobytes_per_match: float = 0.0
 
 
 class Ratio(Struct):
@@ -50,11 +52,16 @@ def ratios(rounds: Sequence[Round]) -> list[Ratio]:
             **target,
         )
 
+    headline = [
+        rate("sockets", "boardgame.io", at_least=3),
+        rate("sockets", "colyseus, durable", at_least=0.6),
+    ]
+    if not rounds[0].replays:
+        return headline
     tails = [each.runs["sockets, paced"].p99_ms / each.runs["sockets, one match"].p99_ms for each in rounds]
     return [
-        rate("sockets", "boardgame.io", at_least=3),
+        *headline,
         rate("sockets, under up", "boardgame.io"),
-        rate("sockets", "colyseus, durable", at_least=0.6),
         rate("sockets", "colyseus"),
         rate("bus", "colyseus", at_least=0.7),
         rate("elementar", "boardgame.io", at_least=2),

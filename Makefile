@@ -71,6 +71,7 @@ bench-parts: .venv/.dev
 	$(BIN)/python -m tools.benchmarks.pairing
 	$(BIN)/python -m tools.benchmarks.analytics
 	$(BIN)/python -m tools.benchmarks.topologies
+	$(BIN)/python -m tools.benchmarks.sizing
 
 soak: .venv/.dev
 	$(BIN)/python -m tools.benchmarks.archive_soak

@@ -16,7 +16,7 @@ def held(page, name):
 
 
 def answer(page, name):
-    return page.locator(".duel-question").get_by_role("button", name=name)
+    return page.locator(".duel-question").get_by_role("button", name=name, disabled=False)
 
 
 async def commit(page, control):

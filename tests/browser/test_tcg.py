@@ -1,10 +1,14 @@
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
 from tests.browser.duelling import answer, attack_with_all, commit, held, seal_button, slot, wait_for_turn
+from tests.support.screens import check_screen
 
+STAKE_WORDS = re.compile(r"\brunes?\b|\bstake|\bloot", re.IGNORECASE)
+IN_SIGHT = [".far .duel-life", ".near .duel-life", ".near .deck", "[data-key=seal]", ".duel-held"]
 RIVAL = "player.0.rival"
 WOLF, TROLL, RUNEBEAR, BEASTMAN, VAGABOND = 106, 1206, 1306, 504, 605
 LONGSWORD, BELL, BARRIER, LONE_WOLVES, BOC = 418, 910, 615, 116, 1213
@@ -16,6 +20,7 @@ def deck(copies):
 
 BEASTS = deck(dict.fromkeys((WOLF, 206, 306, 606, 706, TROLL, RUNEBEAR), 3))
 TRICKS = deck({BEASTMAN: 1} | dict.fromkeys((WOLF, VAGABOND, LONGSWORD, BELL, BARRIER, LONE_WOLVES, BOC), 3))
+ARMOURY = deck({VAGABOND: 1} | dict.fromkeys((LONGSWORD, 318, 218, 118, 214, 102, 107), 3))
 
 
 async def duel(bus, new_player, cards):
@@ -65,8 +70,11 @@ async def test_a_duel_is_played_to_its_end_by_clicking_across_a_reload(open_page
 
     (finished,) = await events_of(bus, stream, "match_finished")
     assert (finished["reason"], finished["ranks"]) == ("runes", [1, 2])
-    await expect(page.locator(".duel-side.far .duel-meter.life")).to_have_text("0 runes")
-    await expect(page.locator(".duel-panel")).to_contain_text("Opponent \N{MINUS SIGN}")
+    await expect(page.locator(".duel-side.far .duel-meter.life")).to_have_text("0 life")
+    await expect(page.locator(".duel-panel")).to_contain_text(re.compile(r"Your .* loses \d+ life"))
+    await expect(page.get_by_role("region", name="Result")).to_contain_text("Attacks took the last of")
+    await expect(page.locator("#page")).not_to_contain_text(STAKE_WORDS)
+    await check_screen(page, "tcg-victory")
 
 
 async def test_gear_picks_counters_and_tributes_are_chosen_on_the_table(open_page, new_player, bus):
@@ -82,7 +90,7 @@ async def test_gear_picks_counters_and_tributes_are_chosen_on_the_table(open_pag
 
     await held(page, "Longsword").click()
     await commit(page, slot(page, 0, 3))
-    await expect(slot(page, 0, 3).get_by_title("Longsword")).to_be_visible()
+    await expect(slot(page, 0, 3).locator('[data-gear="Longsword"]')).to_be_visible()
 
     await held(page, "Spirit Calling Bell").click()
     await answer(page, "Play").click()
@@ -101,8 +109,17 @@ async def test_gear_picks_counters_and_tributes_are_chosen_on_the_table(open_pag
     await held(page, "Thops's Barrier").click()
     await answer(page, "Arm").click()
     await slot(page, 0, 3).click()
+    await check_screen(page, "tcg-orders")
     await answer(page, "Move").click()
     await slot(page, 0, 4).click()
+
+    await page.reload()
+    await expect(slot(page, 0, 3)).to_contain_text("Move→4")
+    await page.get_by_role("link", name="Lobby").click()
+    await expect(page.locator(".duel")).to_have_count(0)
+    await page.go_back()
+    await expect(slot(page, 0, 3)).to_contain_text("Move→4")
+    await check_screen(page, "tcg-table", in_sight=IN_SIGHT)
     await commit(page, seal_button(page))
     plan = [each for each in await events_of(bus, stream, "plan_made") if each["seat"] == 0][-1]
     assert (plan["orders"], plan["ward"]["card"]) == ([{"slot": 3, "action": "move", "target": 4}], BARRIER)
@@ -122,11 +139,11 @@ async def test_a_showdown_is_shown_blow_by_blow_and_can_be_skipped(open_page, ne
         await expect(caption).to_have_text("The plans are revealed")
         await page.clock.run_for(700)
         await expect(caption).to_contain_text(" uses ")
-        await expect(life).to_have_text("2,000 runes")
+        await expect(life).to_have_text("2,000 life")
         await page.clock.run_for(400)
         (lost,) = await events_of(bus, stream, "runes_lost")
-        await expect(caption).to_contain_text(f"Opponent \N{MINUS SIGN}{lost['amount']} runes")
-        await expect(life).to_have_text(f"{lost['life']:,} runes")
+        await expect(caption).to_contain_text(f"loses {lost['amount']} life")
+        await expect(life).to_have_text(f"{lost['life']:,} life")
 
         await page.get_by_role("button", name="Skip").click()
         await expect(page.locator(".duel-middle")).to_contain_text("Round 3")
@@ -141,3 +158,85 @@ async def test_a_spectator_can_read_a_unit_and_has_no_hand_or_orders(open_page, 
     await slot(page, 0, 2).click()
     await expect(page.locator(".duel-panel")).to_contain_text("Tribute as: beast")
     await expect(page.locator(".duel-held, .duel-question").or_(seal_button(page))).to_have_count(0)
+
+
+async def test_the_last_card_is_marked_and_asked_about_and_the_defeat_says_why(open_page, new_player, bus):
+    login, stream = await duel(bus, new_player, ARMOURY)
+    player = login.account.actor
+    await pass_until(bus, stream, player, 9)
+    gear = [entry["card"] for entry in ARMOURY[1:] for _ in range(entry["copies"])]
+    for move in [("summon", VAGABOND), *(("equip", card) for card in gear[:-1])]:
+        assert (await bus.send(stream, {"type": move[0], "card": move[1], "slot": 2}, actor=player)).ok
+    page = await open_page(f"/#/match/{stream}", login=login)
+
+    last = page.locator(".duel-held")
+    await expect(last).to_contain_text("Last card")
+    await expect(last).not_to_contain_class("playable")
+    await last.click()
+    await expect(page.locator(".duel-panel")).to_contain_text("you lose at once")
+    question = page.get_by_role("alertdialog").or_(page.get_by_role("dialog"))
+    await slot(page, 0, 2).click()
+    await expect(question).to_contain_text("is your last card")
+    await check_screen(page, "tcg-last-card")
+    await page.keyboard.press("Escape")
+    assert not await events_of(bus, stream, "match_finished")
+
+    await slot(page, 0, 2).click()
+    await question.get_by_role("button", name="anyway").click()
+    await expect(page.get_by_role("region", name="Result")).to_contain_text(
+        "had no card left in deck or hand"
+    )
+    await check_screen(page, "tcg-defeat")
+
+
+async def test_a_newcomer_is_guided_and_told_what_things_mean_and_why_not(open_page, new_player, bus):
+    login = await new_player()
+    seats, setup = [login.account.actor, "bot.squire.1"], {"decks": [TRICKS, "stormveil"]}
+    stream = await bus.create_match("tcg", seats, setup=setup, seed=7)
+    page = await open_page("/#/rules/tcg", login=login)
+    await expect(page.get_by_role("img", name="The table")).to_be_visible()
+    await page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth)")
+    await check_screen(page, "tcg-rules")
+    await page.evaluate("import('/ui/helpers.js').then(({ firstMatch }) => firstMatch({ name: 'tcg' }))")
+    await page.goto(f"/#/match/{stream}")
+    guide, tip = page.get_by_role("region", name="Guide"), page.get_by_role("tooltip")
+    await wait_for_turn(page)
+    await expect(page.locator(".match-goal")).to_contain_text("life to 0")
+    for _ in range(2):
+        await guide.get_by_role("button", name="Next").click()
+    await expect(guide).to_contain_text("Choose a raised card")
+    await check_screen(page, "tcg-guide")
+
+    await held(page, "Longsword").click()
+    await expect(page.locator(".duel-panel")).to_contain_text("Only a Class can be equipped with Longsword")
+    await page.locator(".duel-panel .tcg-term", has_text="poise damage").focus()
+    await page.keyboard.press("Shift+Tab")
+    await expect(tip).to_contain_text("the chance that the move works")
+    await check_screen(page, "tcg-why-not-a-card")
+    await held(page, "Wolf").locator(".of-defence").hover()
+    await expect(tip).to_contain_text("Defence softens")
+    await held(page, "Wolf").click()
+    await expect(page.locator(".duel-panel")).not_to_contain_text(STAKE_WORDS)
+    await commit(page, slot(page, 0, 0))
+
+    await slot(page, 0, 0).click()
+    await page.get_by_role("button", name="Light", disabled=True).hover()
+    await expect(tip).to_contain_text("Nobody attacks before round 2.")
+    await check_screen(page, "tcg-why-not-an-order")
+    await answer(page, "Charge").click()
+    await commit(page, seal_button(page))
+    # The bot's seat plays last in round 1, and first in round 2.
+    for _ in range(2):
+        assert (await bus.send(stream, {"type": "plan"}, actor=seats[1])).ok
+    await expect(guide).to_contain_text("Now attack")
+    await slot(page, 0, 0).click()
+    await answer(page, "Light").click()
+    await slot(page, 1, 4).hover()
+    await expect(tip).to_contain_text("can only be aimed at slot 0 or 1")
+    await check_screen(page, "tcg-target")
+
+    await page.keyboard.press("Escape")
+    await page.get_by_role("button", name="Hint").click()
+    await expect(page.get_by_role("status", name="Hint")).to_contain_text(re.compile(r"Hint: \w+ [A-Z]"))
+    await expect(page.locator(".hinted").first).to_be_visible()
+    await check_screen(page, "tcg-hint")

@@ -2,24 +2,33 @@
 
 /** @import { Card } from "./types.js" */
 
-import { h, useStylesheet, words } from "../../helpers.js";
+import { explain, h, useStylesheet, words } from "../../helpers.js";
 import { RARITIES, cardArt, emblem } from "./art.js";
+import { KEYWORDS, KINDS, STATS } from "./terms.js";
 
 await useStylesheet(new URL("card.css", import.meta.url));
 
-/** @type {Record<string, string>} */
-const KINDS = {
-  ammunition: "Ammunition", chest: "Chest armour", ashes: "Ash of War", bosses: "Boss", classes: "Class",
-  creatures: "Creature", gloves: "Gloves", helms: "Helm", incantations: "Incantation", items: "Item", legs: "Leg armour",
-  locations: "Arena", npcs: "NPC", shields: "Shield", sorceries: "Sorcery", spirits: "Spirit", talismans: "Talisman",
-  weapons: "Weapon",
-};
+// A face may be inside a button.
+const NO_STOP = { focusable: false };
+const MENTIONS = new RegExp(`\\b(?:${KEYWORDS.map(([pattern]) => `(${pattern})`).join("|")})\\b`, "gi");
 
 /** @param {string} category */
-export const kindName = (category) => KINDS[category] ?? words(category);
+export const kindName = (category) => KINDS[category]?.[0] ?? words(category);
 
 /** @param {Card} card */
-const kindOf = (card) => (card.support ? "Support" : kindName(card.category ?? "card"));
+const categoryOf = (card) => (card.support ? "support" : (card.category ?? "card"));
+
+/** @param {Card} card */
+const kindOf = (card) => kindName(categoryOf(card));
+
+/** @param {Card} card */
+const rarityText = (card) => `${words(card.rarity)}. The more pips, the rarer the card.`;
+
+/** @param {Card} card */
+function marksText({ stars, upgrade, bonus }) {
+  const marks = [stars && `${stars} ${stars > 1 ? "stars" : "star"} from duplicates`, upgrade && `upgrade level ${upgrade}`];
+  return `It has ${marks.filter(Boolean).join(" and ")}${bonus ? `, so its numbers are ${bonus}% higher` : ""}.`;
+}
 
 /** What a screen reader says for a face. @param {Card} card */
 export const cardLabel = (card) => `${card.name}, ${card.rarity} ${kindOf(card)}`;
@@ -32,16 +41,16 @@ export function pips(rarity) {
 
 /** @param {string} icon @param {string} name @param {number | undefined} value @param {number} hue */
 function stat(icon, name, value, hue) {
-  return value ? h("span", { class: "tcg-stat", title: name }, emblem(icon, hue), String(value)) : null;
+  return value ? explain(h("span", { class: ["tcg-stat", `of-${name}`] }, emblem(icon, hue), value), STATS[name], NO_STOP) : null;
 }
 
 /** @param {import("./types.js").Stats} stats @param {number} [hp] */
 export function statLine(stats, hp) {
   const { attack = 0, magic = 0, defence } = stats;
   return h("span", { class: "tcg-stats" },
-    stat("heart", "HP", hp, 355),
-    magic > attack ? stat("crystal", "Magic", magic, 205) : stat("swords", "Attack", attack, 40),
-    stat("shield", "Defence", defence, 215));
+    stat("heart", "hp", hp, 355),
+    magic > attack ? stat("crystal", "magic", magic, 205) : stat("swords", "attack", attack, 40),
+    stat("shield", "defence", defence, 215));
 }
 
 /** It is as wide as its parent. @param {Card} card */
@@ -50,10 +59,10 @@ export function cardFace(card) {
   return h("span", { class: "tcg-card", dataset: { rarity: card.rarity } },
     h("span", { class: "tcg-card-body" },
       cardArt(card),
-      marks ? h("span", { class: "tcg-marks" }, marks) : null,
-      pips(card.rarity),
+      marks && explain(h("span", { class: "tcg-marks" }, marks), marksText(card), NO_STOP),
+      explain(pips(card.rarity), rarityText(card), NO_STOP),
       h("span", { class: "tcg-name" }, card.name),
-      h("span", { class: "tcg-kind" }, kindOf(card)),
+      explain(h("span", { class: "tcg-kind" }, kindOf(card)), KINDS[categoryOf(card)]?.[1], NO_STOP),
       statLine(card.stats ?? {}, card.hp)));
 }
 
@@ -61,10 +70,28 @@ export function cardBack() {
   return h("span", { class: "tcg-card back" }, h("span", { class: "tcg-card-body" }, emblem("seal")));
 }
 
+/** @param {string} text @param {string | undefined} meaning */
+const term = (text, meaning) => explain(h("span", { class: "tcg-term" }, text), meaning);
+
+/** Only a keyword's first mention is marked. @param {string} sentence @param {Set<number>} marked */
+function withKeywords(sentence, marked) {
+  const parts = [];
+  let from = 0;
+  for (const { 0: text, index, ...groups } of sentence.matchAll(MENTIONS)) {
+    const keyword = KEYWORDS.findIndex((_, place) => groups[place + 1] !== undefined);
+    // A move's name may have such a word in it.
+    if (marked.has(keyword) || index < sentence.search(/ \((light|heavy|magic|skill)\):/)) continue;
+    marked.add(keyword);
+    parts.push(sentence.slice(from, index), term(text, KEYWORDS[keyword][1]));
+    from = index + text.length;
+  }
+  return [...parts, sentence.slice(from)];
+}
+
 /** The card's own text, a sentence to a line. @param {Card} card */
 export function cardText(card) {
-  const sentences = (card.text ?? "").split(/(?<=\.) /).filter(Boolean);
+  const sentences = (card.text ?? "").split(/(?<=\.) /).filter(Boolean), marked = new Set();
   return h("div", { class: "tcg-text" },
-    h("p", { class: "tcg-kind-line" }, pips(card.rarity), `${words(card.rarity)} · ${kindOf(card)}`),
-    ...sentences.map((sentence) => h("p", {}, sentence)));
+    h("p", { class: "tcg-kind-line" }, pips(card.rarity), term(words(card.rarity), rarityText(card)), term(kindOf(card), KINDS[categoryOf(card)]?.[1])),
+    ...sentences.map((sentence) => h("p", {}, withKeywords(sentence, marked))));
 }

@@ -1,29 +1,37 @@
 // A showdown, blow by blow. Each event carries its result, so playing it back on the last view takes no rules.
 
-/** @import { Message, View } from "./types.js" */
+/** @import { Message, Scene, View } from "./types.js" */
 /**
  * @typedef {{at: string, text: string, tone: "harm" | "good" | "note", line: string}} Mark
  * @typedef {{title: string, from: string | null, events: Message[], marks: Mark[]}} Blow
+ * @typedef {Pick<Scene, "view" | "table" | "isStaked">} Reader
  */
 
 import { h, number } from "../../helpers.js";
-import { sideName } from "./board.js";
 
 /** @type {Record<string, string>} */
 const STANCES = { dodge: "dodges", block: "blocks", charge: "charges", move: "moves" };
+/** @type {Record<string, string>} */
+const CAUSES = { blocked: " through its block", bleed: " to blood loss", poison: " to poison" };
 
 /** @param {Message} event */
 const placeOf = (event) => (event.who ? `${event.who.seat}:${event.who.slot}` : String(event.seat));
 
-/** @param {Message} event @param {View} view @returns {[Mark["tone"], string, string] | null} */
-function outcome(event, view) {
-  const name = event.who?.name ?? sideName(view, event.seat), amount = number(event.amount ?? 0);
-  const how = ["blocked", "bleed", "poison"].includes(event.cause) ? ` (${event.cause})` : "";
+/** "your Wolf" or "Ann's Wolf". @param {Message} event @param {Reader} reader */
+const unitName = ({ who }, { view, table }) => `${who.seat === view.seat ? "your" : `${table.nameOfSeat(who.seat)}'s`} ${who.name}`;
+
+/** @param {Message} event @param {Reader} reader @returns {[Mark["tone"], string, string] | null} */
+function outcome(event, reader) {
+  const name = event.who ? unitName(event, reader) : "", amount = number(event.amount ?? 0), how = CAUSES[event.cause] ?? "";
   switch (event.type) {
-    case "unit_hurt": return ["harm", `−${amount}`, `${name} −${amount} HP${how}`];
-    case "runes_lost": return ["harm", `−${amount}`, `${name} −${amount} runes${how}`];
-    case "unit_healed": return ["good", `+${amount}`, `${name} +${amount} HP`];
-    case "fp_restored": return ["good", `+${amount} FP`, `${name} +${amount} FP`];
+    case "unit_hurt": return ["harm", `−${amount}`, `${name} loses ${amount} HP${how}`];
+    case "runes_lost": {
+      if (event.cause === "forfeit") return null;
+      const loses = event.seat === reader.view.seat ? "you lose" : `${reader.table.nameOfSeat(event.seat)} loses`;
+      return ["harm", `−${amount}`, `${loses} ${amount} ${reader.isStaked ? "runes" : "life"}${how}`];
+    }
+    case "unit_healed": return ["good", `+${amount}`, `${name} regains ${amount} HP`];
+    case "fp_restored": return ["good", `+${amount} FP`, `${name} regains ${amount} FP`];
     case "blow_dodged": return ["note", "Evaded", `${name} evades`];
     case "move_missed": return ["note", "Miss", "it misses"];
     case "move_clashed": return ["note", "Clash", "another unit wants that slot"];
@@ -37,18 +45,19 @@ function outcome(event, view) {
   }
 }
 
-/** The blows among an update's events: each action, with what came of it. @param {Message[]} events @param {View} view */
-export function blowsOf(events, view) {
+/** The blows among an update's events: each action, with what came of it. @param {Message[]} events @param {Reader} reader */
+export function blowsOf(events, reader) {
   const start = events.findIndex((event) => event.type === "showdown_began");
   if (start < 0) return null;
   /** @type {Blow[]} */
   const blows = [];
   for (const event of events.slice(start)) {
     if (event.type === "round_ended" || event.type === "duel_ended") break;
-    const result = outcome(event, view), last = blows.at(-1);
+    const result = outcome(event, reader), last = blows.at(-1);
     const isPartOfAction = ["attack", "blocked"].includes(event.cause) || /^(blow_|move_|unit_moved)/.test(event.type);
     if (event.type === "unit_acted") {
-      blows.push({ title: `${event.who.name} ${STANCES[event.action] ?? `uses ${event.move}`}`, from: placeOf(event), events: [], marks: [] });
+      const title = `${unitName(event, reader).replace(/^your/, "Your")} ${STANCES[event.action] ?? `uses ${event.move}`}`;
+      blows.push({ title, from: placeOf(event), events: [], marks: [] });
     } else if (result && !(isPartOfAction && last)) {
       const title = { unit_defeated: "Defeated", unit_staggered: "Staggered" }[event.type] ?? "Effects";
       if (last?.title !== title) blows.push({ title, from: null, events: [], marks: [] });
@@ -60,7 +69,7 @@ export function blowsOf(events, view) {
 }
 
 /** @param {Blow} blow */
-export const sentence = (blow) => [blow.title, blow.marks.map((mark) => mark.line).join(", ")].filter(Boolean).join(": ");
+export const sentence = (blow) => `${[blow.title, blow.marks.map((mark) => mark.line).join(", ")].filter(Boolean).join(": ")}.`;
 
 /** Write a blow's results into a view. @param {Blow} blow @param {View} view */
 export function land(blow, view) {

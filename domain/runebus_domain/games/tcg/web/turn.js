@@ -1,14 +1,26 @@
 // A turn in the making: what is selected, what the player is being asked, and the orders given so far.
-// It only ever narrows down the legal moves and the plan's options that the server sent.
+// It only ever narrows down the legal moves and the plan's options that the server sent. The server says why the rest are refused.
 
 /** @import { MoveOption, Update } from "../../wire.js" */
-/** @import { Answer, Focus, Message, Question, View } from "./types.js" */
+/** @import { Answer, Card, Focus, Message, Question, View } from "./types.js" */
 
 import { words } from "../../helpers.js";
 
 /** @type {Record<string, string>} */
 const VERBS = { summon: "Summon", equip: "Equip", place_support: "Place as support", play_card: "Play", activate: "Activate" };
 const COUNTER = "counter";
+const STANCES = ["charge", "dodge", "block", "move"];
+// What gear can give a Class.
+const GEARED = ["magic", "skill", "item"];
+
+/** @param {Card} card */
+export const isUnit = (card) => !card.support && Boolean(card.hp || card.mimic);
+
+/** @param {string} order */
+const planOf = (order) => ({ type: "plan", orders: [order] });
+
+/** Its group names the unit, so an order never passes to another in that slot. @param {MoveOption} option */
+const nameOf = ({ group, value }) => `${group} ${value}`;
 
 /** @template T @param {T[]} items @param {(item: T) => string} keyOf @returns {Array<[T, ...T[]]>} */
 function groups(items, keyOf) {
@@ -32,21 +44,23 @@ export class Turn {
   /** @type {MoveOption[]} */ options = [];
   /** @type {View} */ view;
   #send;
+  #draft;
 
-  /** @param {View} view @param {(command: Message) => void} send */
-  constructor(view, send) {
+  /** @param {View} view @param {(command: Message) => void} send @param {import("../../helpers.js").Draft} draft */
+  constructor(view, send, draft) {
     this.view = view;
     this.#send = send;
+    this.#draft = draft;
   }
 
-  /** Orders outlast a deployment, as long as they are still on offer. @param {Update} update */
+  /** This round's orders outlast a deployment and a reload, as long as they are still on offer. @param {Update} update */
   follow(update) {
+    const given = update.view.round === this.view.round ? [...this.orders.values()].map(nameOf) : [];
+    const kept = [this.#draft.recall(update.view.round) ?? given].flat();
     this.view = update.view;
     this.moves = update.moves ?? [];
     this.options = update.templates?.find((each) => each.command.type === "plan")?.options ?? [];
-    for (const [group, order] of this.orders) {
-      if (!this.options.some((each) => each.group === group && each.value === order.value)) this.orders.delete(group);
-    }
+    this.orders = new Map(this.options.filter((each) => kept.includes(nameOf(each))).map((each) => [each.group, each]));
     this.select(this.isOpen || this.focus?.on === "hand" ? null : this.focus);
   }
 
@@ -66,6 +80,21 @@ export class Turn {
     return order ?? this.view.own?.plan?.find((each) => each.slot === slot);
   }
 
+  /** In the server's words. @param {number} slot */
+  orderText(slot) {
+    const order = [...this.orders.values()].find((each) => each.group !== COUNTER && partsOf(each).who === String(slot));
+    return order?.label.replace(`${order.group}: `, "");
+  }
+
+  /** The move that a player would try with a card, for asking the server why it isn't offered. @param {Card} card @returns {Message} */
+  usualMove(card) {
+    const field = this.view.sides[this.view.seat ?? 0]?.field ?? [];
+    if (card.support) return { type: "place_support", card: card.id };
+    if (isUnit(card)) return { type: "summon", card: card.id, slot: Math.max(field.indexOf(null), 0) };
+    const isPlayed = card.effects?.some((effect) => effect.when === "play" && effect.do !== "cancel");
+    return isPlayed ? { type: "play_card", card: card.id } : { type: "equip", card: card.id, slot: 0 };
+  }
+
   /** @param {number} card */
   deploymentsOf(card) {
     return this.moves.filter((move) => move.card === card && move.holder == null);
@@ -80,16 +109,45 @@ export class Turn {
       this.#offer("Play this card", this.deploymentsOf(focus.card), arming);
     } else if (focus?.on === "unit" && focus.seat === this.view.seat) {
       const moves = this.moves.filter((move) => (move.type === "activate" ? move.slot : move.holder) === focus.slot);
-      this.#offer("Give a secret order", moves, this.options.filter((each) => partsOf(each).who === String(focus.slot)));
+      const options = this.options.filter((each) => partsOf(each).who === String(focus.slot));
+      this.#offer("Give a secret order", moves, options, this.isOpen ? this.#notOffered(focus.slot, moves, options) : []);
     }
   }
 
-  end() {
-    this.#send({ type: "plan", orders: [...this.orders.values()].map((order) => order.value) });
+  get plan() {
+    return { type: "plan", orders: [...this.orders.values()].map((order) => order.value) };
   }
 
-  /** @param {string} text @param {Message[]} moves @param {MoveOption[]} options */
-  #offer(text, moves, options) {
+  /** What such a unit could do at another time. @param {number} slot @param {Message[]} moves @param {MoveOption[]} options @returns {Answer[]} */
+  #notOffered(slot, moves, options) {
+    const unit = this.view.sides[this.view.seat ?? 0]?.field[slot];
+    if (!unit) return [];
+    const known = new Set([...unit.moves.map((move) => move.kind), ...STANCES, ...(unit.card.category === "classes" ? GEARED : [])]);
+    const orders = [...known].filter((action) => !options.some((each) => partsOf(each).action === action));
+    const isWaiting = unit.card.effects?.some(({ when }) => when === "activate") && !moves.some(({ type }) => type === "activate");
+    return [
+      ...orders.map((action) => ({ ...this.#captionOf(slot, action), refused: planOf(`${slot}:${action}`) })),
+      ...(isWaiting ? [{ label: VERBS.activate, action: "activate", refused: { type: "activate", slot } }] : []),
+    ];
+  }
+
+  /** @param {number} slot @param {string} action */
+  #captionOf(slot, action) {
+    const unit = this.view.sides[this.view.seat ?? 0]?.field[slot], move = unit?.moves.find((each) => each.kind === action);
+    const item = action === "item" && unit?.gear.find((each) => each.place === "item");
+    const costs = move && [words(action), move.stamina && `${move.stamina} stamina`, move.fp && `${move.fp} FP`];
+    return { action, label: item ? `Use ${item.card.name}` : (move?.name ?? words(action)), note: costs?.filter(Boolean).join(" · ") };
+  }
+
+  /** @param {string | null} group @param {MoveOption | null} option */
+  #setOrder(group, option) {
+    if (option) this.orders.set(group, option);
+    else this.orders.delete(group);
+    this.#draft.keep(this.view.round, [...this.orders.values()].map(nameOf));
+  }
+
+  /** @param {string} text @param {Message[]} moves @param {MoveOption[]} options @param {Answer[]} [refused] */
+  #offer(text, moves, options, refused = []) {
     const [first] = moves;
     const goesToASlot = first && ["summon", "equip"].includes(first.type);
     if (goesToASlot && !options.length && moves.every((move) => move.type === first.type)) return this.#narrow(moves);
@@ -97,8 +155,10 @@ export class Turn {
       ...groups(options, (each) => partsOf(each).action).map((alike) => this.#order(alike)),
       ...groups(moves, (move) => (move.type === "cancel" ? JSON.stringify(move) : move.type)).map((alike) => ({
         label: VERBS[alike[0].type] ?? this.#cancelling(alike[0]),
+        action: alike[0].type,
         take: () => this.#narrow(alike),
       })),
+      ...refused,
     ];
     if (answers.length) this.question = { text, answers };
   }
@@ -115,7 +175,9 @@ export class Turn {
       ...this.#naming(field, alike[0]),
       take: () => this.#narrow(alike, [...settled, field]),
     }));
-    this.question = { text: text ?? (first.type === "equip" ? "Choose who wears it" : "Choose a slot to summon to"), answers };
+    /** @type {Question["moveAt"]} */
+    const moveAt = (seat, slot) => field === "slot" && seat === this.view.seat && { ...first, slot };
+    this.question = { text: text ?? (first.type === "equip" ? "Choose who wears it" : "Choose a slot to summon to"), answers, moveAt };
   }
 
   /** @param {string} field @param {Message} move */
@@ -123,7 +185,7 @@ export class Turn {
     const { seat, sides, own } = this.view, side = sides[seat ?? 0];
     if (field === "slot") return { label: VERBS[move.type] ?? "", at: `${seat}:${move.slot}` };
     if (field === "pick") {
-      return { label: [...(own?.deck ?? []), ...(side?.erdtree ?? [])].find((card) => card.id === move.pick)?.name ?? `Card ${move.pick}` };
+      return { label: [...(own?.deck ?? []), ...(side?.erdtree ?? [])].find((card) => card.id === move.pick)?.name ?? "A card" };
     }
     const names = (move.tributes ?? []).map((/** @type {number} */ slot) => `${side?.field[slot]?.card.name} (slot ${slot})`);
     return { label: names.length ? `Offer ${names.join(" and ")}` : "Offer no unit" };
@@ -140,30 +202,34 @@ export class Turn {
   /** One action of one unit, with each of its targets. @param {[MoveOption, ...MoveOption[]]} alike @returns {Answer} */
   #order(alike) {
     const [first] = alike, { who, action, target } = partsOf(first), seat = this.view.seat ?? 0;
-    const unit = this.view.sides[seat]?.field[Number(who)], move = unit?.moves.find((each) => each.kind === action);
-    const item = action === "item" && unit?.gear.find((each) => each.place === "item");
+    const isMove = action === "move", aimedAt = isMove ? seat : 1 - seat;
     const pressed = alike.some((each) => each.value === this.orders.get(first.group)?.value);
     const give = (/** @type {MoveOption} */ option) => {
-      this.orders.set(option.group, option);
+      this.#setOrder(option.group, option);
       const [next] = this.idle;
       this.select(action === "arm" ? this.focus : next === undefined ? null : { on: "unit", seat, slot: next });
     };
     const aim = (/** @type {MoveOption} */ option) => ({
-      label: action === "move" ? "Move here" : "Target",
-      at: `${action === "move" ? seat : 1 - seat}:${partsOf(option).target}`,
+      label: isMove ? "Move" : "Target",
+      at: `${aimedAt}:${partsOf(option).target}`,
       take: () => give(option),
     });
-    const costs = move && [words(action), move.stamina && `${move.stamina} stamina`, move.fp && `${move.fp} FP`];
+    /** @type {Question} */
+    const where = {
+      text: isMove ? "Choose where to move" : "Choose a target",
+      help: isMove ? "" : "If that slot is empty, it hits another unit in reach. If there is none, it hits your opponent's life.",
+      answers: alike.map(aim),
+      moveAt: (side, slot) => side === aimedAt && planOf(`${who}:${action}:${slot}`),
+    };
     return {
-      label: action === "arm" ? first.label : item ? `Use ${item.card.name}` : (move?.name ?? words(action)),
-      note: costs?.filter(Boolean).join(" · "),
+      ...(action === "arm" ? { action, label: first.label } : this.#captionOf(Number(who), action)),
       pressed,
       take: () => {
         if (pressed) {
-          this.orders.delete(first.group);
+          this.#setOrder(first.group, null);
           this.select(this.focus);
         } else if (target === undefined || action === "arm") give(first);
-        else this.question = { text: action === "move" ? "Choose where to move" : "Choose a target", answers: alike.map(aim) };
+        else this.question = where;
       },
     };
   }

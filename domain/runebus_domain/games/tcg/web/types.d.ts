@@ -1,5 +1,9 @@
 // The parts of the duel's view and content that its pages draw. The game's model/view.py defines them.
 
+import type { Table } from "../../helpers.js";
+import type { Turn } from "./turn.js";
+
+export type Rules = { draw: number; round_limit: number; heavy_percent: number; dodge_stamina: number; block_stamina: number };
 export type Named = { id: number; name: string };
 export type Stats = { [stat: string]: number | undefined };
 export type Move = { name: string; kind: string; power?: number; chance?: number; stamina?: number; fp?: number };
@@ -13,7 +17,10 @@ export type Card = Named & {
   stamina?: number;
   stats?: Stats;
   moves?: Move[];
+  effects?: Array<{ when: string; do: string }>;
   support?: boolean;
+  mimic?: boolean;
+  bonus?: number;
   stars?: number;
   upgrade?: number;
 };
@@ -67,6 +74,9 @@ export type Focus =
   | { on: "unit"; seat: number; slot: number }
   | { on: "support" | "erdtree" | "deck"; seat: number };
 
-/** One answer to a question: a button in the panel, or a slot of the board. */
-export type Answer = { label: string; note?: string; at?: string; pressed?: boolean; take: () => void };
-export type Question = { text: string; answers: Answer[] };
+/** One answer to a question: a button in the panel, or a slot of the board. One that isn't offered has the `refused` move. */
+export type Answer = { label: string; note?: string; action?: string; at?: string; pressed?: boolean; take?: () => void; refused?: Message };
+/** `moveAt` is the move that choosing a slot would be, by which the server can say why that slot is no answer. */
+export type Question = { text: string; help?: string; answers: Answer[]; moveAt?: (seat: number, slot: number) => Message | false };
+
+export type Scene = { view: View; turn: Turn; table: Table; isStaked: boolean; act: (deed?: () => void) => () => void };

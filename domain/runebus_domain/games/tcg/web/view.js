@@ -4,8 +4,8 @@
 /** @import { Blow } from "./showdown.js" */
 /** @import { Message, View } from "./types.js" */
 
-import { h, prefersStillness, render, useStylesheet } from "../../helpers.js";
-import { handOf, sideName, sideOf } from "./board.js";
+import { explain, h, prefersStillness, render, useStylesheet } from "../../helpers.js";
+import { handOf, sideOf } from "./board.js";
 import { panelOf, tally } from "./panel.js";
 import { blowsOf, land, sentence, showMarks, windUp } from "./showdown.js";
 import { Turn } from "./turn.js";
@@ -19,7 +19,7 @@ export function mount(root, table) {
   const news = { blows: /** @type {string[]} */ ([]), revealed: /** @type {string[]} */ ([]) };
   /** @type {Turn | undefined} */ let turn;
   /** @type {{view: View, caption: string, skip: () => void} | null} */ let replay = null;
-  let version = -1, isSending = false;
+  let version = -1, isSending = false, isStaked = false;
   root.replaceChildren(h("div", { class: "duel", onkeydown: putDown }, stage, voice));
 
   /** @param {KeyboardEvent} event */
@@ -38,11 +38,11 @@ export function mount(root, table) {
     table.send(command).then((outcome) => (!outcome || outcome.error) && release(), release);
   }
 
-  /** A click's handler. The keyboard's focus follows the question. @param {() => void} deed */
+  /** A click's handler. The keyboard's focus follows the question. @param {() => void} [deed] */
   function act(deed) {
     return () => {
       if (isSending || replay) return;
-      deed();
+      deed?.();
       draw();
       voice.textContent = turn?.question?.text ?? "";
       /** @type {HTMLElement | null} */ (stage.querySelector(".answer"))?.focus();
@@ -59,17 +59,19 @@ export function mount(root, table) {
       return [h("button", { type: "button", class: "button", "data-key": "skip", onclick: replay.skip }, "Skip"),
         h("b", {}, "Showdown"), h("span", { class: "duel-caption" }, replay.caption)];
     }
-    const left = [`${view.summons} summon${view.summons === 1 ? "" : "s"} left`, view.offerings && `${view.offerings} offered`, idle.length && `${idle.length}\u00a0without orders`];
-    // A seat can have two turns running, and a double click must not end both.
-    const seal = (/** @type {MouseEvent} */ click) => click.detail < 2 && act(() => turn.end())();
-    const waiting = view.ending ? "The duel is over" : `${sideName(view, view.active)} to play`;
-    return [h("b", {}, `Round ${view.round}`), h("span", {}, turn.isOpen ? left.filter(Boolean).join(" · ") : waiting),
-      turn.isOpen ? h("button", { type: "button", class: "button primary", "data-key": "seal", onclick: seal }, "Seal plan") : null];
+    const left = [`${view.summons} summon${view.summons === 1 ? "" : "s"} left`, view.offerings && `${view.offerings} free tribute`, idle.length && `${idle.length}\u00a0without orders`];
+    const waiting = view.ending ? "The duel is over" : view.active === view.seat ? "Your turn" : `${table.nameOfSeat(view.active)} to play`;
+    const round = `Both players take a turn, and then their plans play out at once. After round ${table.content.rules.round_limit}, the one with more life wins.`;
+    const caution = turn.isOpen && table.cautionFor(turn.plan);
+    const seal = h("button", { type: "button", class: "button primary", "data-key": "seal", onclick: act(() => send(turn.plan)) }, "Seal plan");
+    return [explain(h("b", {}, `Round ${view.round}`), round), h("span", {}, turn.isOpen ? left.filter(Boolean).join(" · ") : waiting),
+      turn.isOpen && explain(seal, "Ends your turn. Your orders stay secret until the showdown, and a unit without one does nothing."),
+      caution && h("p", { class: "duel-why" }, caution)];
   }
 
   function draw() {
     if (!turn) return;
-    const view = replay?.view ?? turn.view, scene = { view, turn, act }, near = view.seat ?? 0;
+    const view = replay?.view ?? turn.view, scene = { view, turn, table, isStaked, act }, near = view.seat ?? 0;
     const scrolled = stage.querySelector(".duel-hand")?.scrollLeft ?? 0;
     render(stage,
       h("div", { class: `duel-table${replay ? " showdown" : ""}`, dataset: { version: String(version) } },
@@ -108,9 +110,11 @@ export function mount(root, table) {
     async show(update) {
       replay?.skip();
       replay = null;
-      const before = turn?.view, isNext = update.version === version + 1, blows = blowsOf(update.events, update.view);
+      isStaked = update.match?.staked ?? false;
+      const before = turn?.view, isNext = update.version === version + 1;
+      const blows = blowsOf(update.events, { view: update.view, table, isStaked });
       version = update.version;
-      turn ??= new Turn(update.view, send);
+      turn ??= new Turn(update.view, send, table.draft);
       const isWatched = !document.hidden && !prefersStillness();
       if (blows?.length && before && isNext && isWatched) {
         turn.focus = null;
@@ -122,8 +126,6 @@ export function mount(root, table) {
       if (blows || !isNext) news.revealed = [];
       const shown = update.events.find((event) => event.type === "hand_revealed" && event.cards && event.seat !== update.view.seat);
       if (shown) news.revealed = tally(shown.cards);
-      // The same seat plays last in one round and first in the next, and its old orders are spent.
-      if (blows) turn.orders.clear();
       isSending = false;
       turn.follow(table.readOnly ? { ...update, moves: [], templates: [] } : update);
       draw();
@@ -131,6 +133,14 @@ export function mount(root, table) {
       for (const { type, who } of update.events) {
         if (type === "unit_summoned" || type === "card_equipped") stage.querySelector(`[data-at="${who.seat}:${who.slot}"]`)?.classList.add("arriving");
       }
+    },
+    /** @param {Message} move */
+    hint(move) {
+      const slots = move.type === "plan" ? (move.orders ?? []).map(parseFloat) : [move.slot];
+      const seat = move.seat ?? turn?.view.seat;
+      const places = [`[data-key="hand:${move.card}"]`, ...slots.map((/** @type {number} */ slot) => `[data-at="${seat}:${slot}"]`)];
+      for (const place of stage.querySelectorAll(places.join())) place.classList.add("hinted");
+      stage.querySelector(".duel-held.hinted")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     },
     destroy() {
       replay?.skip();

@@ -59,9 +59,19 @@ async def test_a_refusal_that_quotes_a_roll_tells_nothing_of_the_dice(altered, c
 
     stream = await client.create_match("tally", [ann.account.actor, "bob"], seed=7)
     http = await altered(decide=decide)
-    told = (await ask(http, ann, stream, "why-not", type="roll")).json()["error"]["message"]
+    told = (await ask(http, ann, stream, "why-not", type="add", amount=10)).json()["error"]["message"]
     [rolled] = (await client.send(stream, {"type": "roll"}, actor=ann.account.actor)).events
     assert int(told) != rolled["amount"]
+
+
+async def test_a_game_that_can_guess_is_asked_why_not_without_its_secrets(altered, tally, ann):
+    http = await altered(
+        view=lambda state, seat: state.total,
+        guess=lambda view, seat, dice: rules.State(2, goal=50, total=view),
+        decide=lambda state, command, turn: Refusal("told", f"the secret goal is {state.goal}"),
+    )
+    answer = await ask(http, ann, tally, "why-not", type="add", amount=10)
+    assert answer.json()["error"]["message"] == "the secret goal is 50"
 
 
 async def test_hints_are_legal_and_few_and_never_for_a_rated_match(http, client, matches, ann, bob, operator):

@@ -45,6 +45,7 @@ def test_a_games_folder_is_served_without_its_hidden_and_python_files(tmp_path):
             "cover": "cover.png",
             "scripts": ["view.js"],
             "rules": False,
+            "earlier": [],
         }
     }
 

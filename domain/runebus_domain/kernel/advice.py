@@ -8,18 +8,24 @@ from msgspec.structs import replace
 
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import MoveCaution
-from runebus_contracts.match import ABORTED, AGREEMENT, NO_CONTEST, MatchCreated, outcomes_of
+from runebus_contracts.match import ABORTED, AGREEMENT, NO_CONTEST, SEAT_COMMANDS, MatchCreated, outcomes_of
 from runebus_contracts.messages import Command, type_name
 from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.imagined import guess_state
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.narration import is_staked
 
 
 def why_not(game: AnyGame, match: Match, seat: int, move: Command, content: Any) -> Refusal | None:
     """The refusal that sending the move would get. What it would do is never told, nor are the dice asked."""
+    if move in moves.game_moves(game, match, seat, content):
+        return None
+    if game.guess is not None and type(move) not in SEAT_COMMANDS:
+        view = game.view(match.state, seat)
+        match = replace(match, state=guess_state(game, view, seat, Dice("why not"), content))
     without_seed = replace(match, created=replace(match.created, seed="why not"))
     decision = moves.decide_move(game, without_seed, move, seat, content, 0)
     return decision if isinstance(decision, Refusal) else None

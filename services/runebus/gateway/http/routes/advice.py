@@ -1,5 +1,7 @@
 """A seat's questions about its match. They record nothing."""
 
+import time
+
 import msgspec
 from litestar import post
 from litestar.handlers import HTTPRouteHandler
@@ -23,6 +25,9 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.stand_ins import seat_of
 from runebus_domain.kernel.versions import game_of
 
+# A move may be costly to decide, and be asked about again and again. This much counts as a request.
+SECONDS_PER_REQUEST = 0.002
+
 
 @post("/v1/matches/{stream:str}/why-not", access="player", status_code=200)
 async def ask_why_not(request: GatewayRequest, stream: StreamInPath, data: JSONBody[WhyNotRequest]) -> WhyNot:
@@ -38,7 +43,12 @@ async def ask_why_not(request: GatewayRequest, stream: StreamInPath, data: JSONB
         return advice.why_not(game, present.state, seat, move, present.content)
 
     # With no stream named, a question that overruns can't count against the match.
-    return WhyNot(present.version, GUARD.run("", 0, f"{game.name} why not", None, refusal))
+    began = time.thread_time()
+    try:
+        return WhyNot(present.version, GUARD.run("", 0, f"{game.name} why not", None, refusal))
+    finally:
+        requests = (time.thread_time() - began) / SECONDS_PER_REQUEST
+        request.gateway.rates.charge(request.user.actor, requests, done=True)
 
 
 def hint_route() -> HTTPRouteHandler:

@@ -99,8 +99,8 @@ async def test_a_services_page_shows_beside_broken_ones_and_a_feature_that_is_le
     await page.goto("/#/lobby")
     duel = page.get_by_role("article", name="Card Duel")
     if site.has_matchmaking:
-        ways = ["Play against a bot", "Casual match", "Ladder match", "Invite a friend", "Custom game"]
-        await expect(duel.get_by_role("button")).to_have_text(ways)
+        ways = ["Learn to play", "Casual match", "Ladder match", "Invite a friend", "Custom game"]
+        await expect(duel.get_by_role("button")).to_have_text([*ways, "Play against a bot"])
         await ask_for_match(page, "Card Duel", "Custom game", "Start")
         await expect(button(page, "Seal plan")).to_be_visible()
     else:

@@ -6,6 +6,7 @@ from playwright.async_api import expect
 
 from tests.support.browser import PASSWORD, ask_for_match, button, resign
 from tests.support.gateway import bearer
+from tests.support.screens import check_screen
 from tests.support.waiting import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -22,7 +23,7 @@ async def go_to(page, name):
 
 async def test_an_invitation_seats_two_browsers_and_a_rematch_seats_them_again(open_page, new_player):
     host = await open_page(login=await new_player(MARKUP))
-    choices = {"Factions: seat 0": "air", "Factions: seat 1": "water"}
+    choices = {"Factions: player 1": "air", "Factions: player 2": "water"}
     await ask_for_match(host, "ElementarClash", "Invite a friend", "Create the link", **choices)
     link = await host.get_by_label("Invitation link").input_value()
     await host.reload()
@@ -139,14 +140,17 @@ async def test_the_generic_view_fills_a_template_within_its_limits(open_page):
 
 async def test_a_refused_request_says_why_and_a_ticket_can_be_cancelled(open_page):
     page = await open_page()
-    twice = {"Factions: seat 0": "air", "Factions: seat 1": "air"}
+    twice = {"Factions: player 1": "air", "Factions: player 2": "air"}
     await ask_for_match(page, "ElementarClash", "Custom game", "Start", **twice)
-    await expect(page.locator(".toast")).to_contain_text("No match")
+    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("faction")
+    await button(page, "Back").click()
     await ask_for_match(page, "Card Duel", "Ladder match", "Join the ladder queue")
     await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("needs a named account")
     await button(page, "Back").click()
     await ask_for_match(page, "Lowball", "Casual match", "Find a match")
     await expect(page.get_by_text("Looking for an opponent")).to_be_visible()
+    await expect(button(page.get_by_role("article", name="Lowball"), "Casual match")).to_be_disabled()
+    await check_screen(page, "ticket", in_sight=["[data-key=cancel]"])
     await button(page, "Cancel").click()
     await expect(page.get_by_text("Looking for an opponent")).to_be_hidden()
 
@@ -176,18 +180,3 @@ async def test_a_guest_keeps_their_match_through_naming_logging_out_and_logging_
     assert "401" in page.errors.pop()
     await submit("Log in", "battery staple")
     await expect(region(page, "In progress")).to_contain_text("Lowball")
-
-
-async def test_a_login_that_the_server_has_forgotten_gives_way_to_a_new_guest(open_page, new_player):
-    page = await open_page("/#/account", login=await new_player())
-    await page.evaluate(
-        """() => {
-            const login = JSON.parse(localStorage["runebus.login"]);
-            localStorage["runebus.login"] = JSON.stringify({ ...login, token: "old", refresh_token: "old" });
-        }"""
-    )
-    await page.goto("/?again")
-    await expect(page.get_by_role("article", name="Lowball")).to_be_visible()
-    # A service's script that arrives late makes the shell ask again.
-    assert {re.search(r"401.*(/v1/\w+)", error)[1] for error in page.errors} == {"/v1/account", "/v1/tokens"}
-    page.errors.clear()

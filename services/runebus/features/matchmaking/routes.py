@@ -64,10 +64,10 @@ async def read_ladder_rules(request: GatewayRequest, game: FromPath[str]) -> Lad
     rules, actor = request.game(game), request.user.actor
     profile = await request.read(KIND)
     wallet = (await request.read(ledger.KIND)).view if rules.stakes else None
-    runes = (wallet.available, wallet.loot_left) if wallet else (0, 0)
+    available, loot_left = (wallet.available, wallet.loot_left) if wallet else (0, 0)
     context = partial(Context, profile.stream, profile.version, actor, request.now)
     return await request.with_content(
-        lambda sources: ladder_rules(rules, profile.state, *runes, context(sources))
+        lambda sources: ladder_rules(rules, profile.state, available, loot_left, context(sources))
     )
 
 

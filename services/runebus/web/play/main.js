@@ -32,10 +32,15 @@ let session = new AbortController();
 let beginning = null;
 /** @type {string | undefined} */
 let sessionActor;
+/** @type {import("../client/types.js").Account | undefined} */
+let account = recall("login")?.account;
 
 const client = new RunebusClient(GATEWAY, {
   login: recall("login"),
   onLogin(login) {
+    // Until the player chooses how to go on, no page makes them a new guest.
+    remember("ended", login ? null : (account ?? recall("ended")));
+    account = login?.account;
     remember("login", login);
     showAccount();
     if (sessionActor && sessionActor !== login?.account.actor) endSession();
@@ -90,9 +95,11 @@ async function route() {
     if (!page) throw new Error("There is no such page.");
     document.title = `${page.label ?? words(name)} · ${SITE.name}`;
     // Logging in must work on a server that takes no guests, as must reading its terms, so these need no session.
-    if (name !== "account" && name !== "pages") await (beginning ??= beginSession());
+    const needsSession = name !== "account" && name !== "pages";
+    const mustLogIn = needsSession && !client.login && recall("ended");
+    if (needsSession && !mustLogIn) await (beginning ??= beginSession());
     if (visit !== visits) return;
-    const stop = await page.mount(root, appWith(params.map(decodeURIComponent)));
+    const stop = await (mustLogIn ? OWN_PAGES.account : page).mount(root, appWith(params.map(decodeURIComponent)));
     if (visit === visits) leave = stop;
     else undo(stop);
   } catch (error) {

@@ -1,10 +1,23 @@
 // Where an invitation's link leads.
 
-import { cover, field, form, h, hostedGames, namesOf, render, select, titleOf } from "../../helpers.js";
+import { cover, field, form, h, hostedGames, namesOf, render, rulesLink, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { profileOf } from "./profile.js";
-import { timeInWords } from "./time-control.js";
+import { callBack } from "./tab.js";
+import { dayAndTime, timeInWords } from "./time-control.js";
 import { teamChoices } from "./teams.js";
+
+/**
+ * @typedef {object} View
+ * @property {"open" | "paired" | "closed"} status
+ * @property {import("./profile.js").Terms} terms
+ * @property {string} host
+ * @property {string[]} players
+ * @property {Record<string, number>} teams
+ * @property {number | null} until
+ * @property {boolean} expired
+ * @property {string | null} match
+ */
 
 /** @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
@@ -19,11 +32,11 @@ export async function mount(root, app) {
   if (!view.terms) throw unknown;
   /** @type {[import("../../wire.js").GameFacts[], (actor: string) => string]} */
   const [games, nameOf] = await Promise.all([hostedGames(client), namesOf(client, [view.host])]);
-  const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app, false) : null;
+  const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app) : null;
   const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });
   const sides = h("div", { class: "slot" });
   const acceptance = form("Accept", accept, [sides, deck?.node]);
-  let drawings = 0;
+  let [drawings, hasAccepted] = [0, false];
 
   function chosenTeam() {
     const value = sides.querySelector("select")?.value;
@@ -38,12 +51,16 @@ export async function mount(root, app) {
     if (drawing === drawings) render(sides, field("Your team", menu));
   }
 
-  /** @param {{status: string, terms: import("./profile.js").Terms, host: string, players: string[], teams: Record<string, number>}} invitation */
-  function draw({ status, terms, host, players, teams }) {
+  /** @param {View} invitation */
+  function draw(invitation) {
+    const { status, terms, host, players, teams, match } = invitation;
     if (terms.teams) drawTeams(terms.teams, teams);
-    const taken = players.length + (terms.bots?.length ?? 0);
-    const isOpen = status === "open";
-    const ending = status === "closed" ? "The host has withdrawn this invitation." : "Every seat is taken.";
+    const [isOpen, isSeated] = [status === "open", players.includes(actor)];
+    const isCalled = isOpen && hasAccepted && !isSeated && players.includes(host);
+    callBack("guest", isCalled && `${nameOf(host)} is waiting`);
+    hasAccepted ||= isSeated;
+    const watch = match && h("a", { class: "button primary", href: `#/match/${match}` }, isSeated ? "Open the match" : "Watch the match");
+    const facts = [`${terms.seats} players`, timeInWords(terms), "It doesn't count on the ladder"];
     render(
       root,
       h(
@@ -51,22 +68,27 @@ export async function mount(root, app) {
         { class: "panel notice invitation" },
         cover(terms.game),
         h("h1", null, titleOf(terms.game)),
-        h(
-          "p",
-          null,
-          host === actor
-            ? "This is your invitation. Send its link to a friend."
-            : `${nameOf(host)} invites you to a match.`,
-        ),
-        h(
-          "p",
-          { class: "muted", role: "status" },
-          isOpen ? `${taken} of ${terms.seats} seats taken · ${timeInWords(terms)}` : ending,
-        ),
-        isOpen ? !players.includes(actor) && acceptance : h("a", { class: "button", href: "#/lobby" }, "Lobby"),
+        isOpen && h("p", null, host === actor ? "This is your invitation. Send its link to a friend." : `${nameOf(host)} invites you to a match.`),
+        isOpen && h("p", { class: "muted" }, facts.join(" · "), ". ", rulesLink(terms.game)),
+        (host !== actor || !isOpen) && h("p", { role: "status" }, situation(invitation, nameOf(host), isSeated)),
+        isOpen
+          ? !isSeated && host !== actor && acceptance
+          : h("div", { class: "row" }, watch, h("a", { class: "button", href: "#/lobby" }, "Lobby")),
       ),
     );
   }
   draw(view);
-  return client.subscribe(stream, { after: version, include: ["view"], onUpdate: ({ view }) => view && draw(view) });
+  const stop = client.subscribe(stream, { after: version, include: ["view"], onUpdate: ({ view }) => view && draw(view) });
+  return () => (stop(), callBack("guest", false));
+}
+
+/** @param {View} invitation @param {string} name The host's. @param {boolean} isSeated */
+function situation({ status, expired, terms, host, players, until }, name, isSeated) {
+  if (status === "closed") return expired ? `This invitation has run out. Ask ${name} for a new link.` : `${name} has withdrawn this invitation.`;
+  if (status === "paired") return `Every seat is taken, and ${name}'s match has begun.`;
+  const free = terms.seats - (terms.bots?.length ?? 0) - new Set([host, ...players]).size;
+  if (free > 0 && !isSeated) return `No clock runs until everybody is here.${until ? ` The link works until ${dayAndTime(until)}.` : ""}`;
+  if (free > 0) return `You have your seat. ${free} more ${free > 1 ? "guests" : "guest"} must come, and no clock runs until then.`;
+  if (!isSeated) return `Other guests have every seat, and are waiting for ${name}.`;
+  return `${name} isn't here just now, and is being called. The match starts when you both have the page open, and no clock runs until then.`;
 }

@@ -2,14 +2,22 @@
 
 /** @import * as Wire from "../../wire.js" */
 
-import { h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { explain, h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { ladderRules } from "./ladder-rules.js";
 import { profileOf } from "./profile.js";
+import { askForMatch } from "./ways.js";
 
 await useStylesheet(new URL("ladder.css", import.meta.url));
 
 const PAGE = 20;
 const TROPHY = "M7 3h10v6a5 5 0 0 1-10 0zM7 5H3c0 4 2 6 4 6m10-6h4c0 4-2 6-4 6m-5 3v4m-4 3h8l-1-3H9z";
 const LOCK = "M6 11h12v9H6zm3 0V8a3 3 0 0 1 6 0v3m-3 4v2";
+
+/** @type {Record<string, string>} */
+const MEANINGS = {
+  Rank: "Your place by trophies. You get one with your first ladder match.",
+  Trophies: "Ladder wins give them, and losses take them.",
+};
 
 const icon = (/** @type {string} */ d) =>
   s("svg", { class: "ladder-icon", viewBox: "0 0 24 24", "aria-hidden": true }, s("path", { d }));
@@ -20,12 +28,14 @@ export async function mount(root, app) {
   const profile = await profileOf(app);
   const games = await hostedGames(client);
   const game = params[0] ?? (games.find(({ stakes }) => stakes) ?? games[0]).name;
-  const board = h("div");
+  const [board, own, path, dialogs] = [h("div"), h("div"), h("div"), h("div")];
+  let shownFrom = 0;
 
   /** @param {number} offset */
   async function turnTo(offset) {
     /** @type {Wire.Standings} */
     const page = await client.get(`/v1/leaderboards/${encodeURIComponent(game)}`, { offset, limit: PAGE });
+    shownFrom = offset;
     /** @param {string} label @param {number} to */
     const turn = (label, to) => {
       const disabled = to < 0 || to >= page.leaderboard.players;
@@ -33,11 +43,15 @@ export async function mount(root, app) {
     };
     const pager = h("div", { class: "row ladder-pager" }, turn("Higher", offset - PAGE), turn("Lower", offset + PAGE));
     render(board, table(page, actor), page.leaderboard.players > PAGE && pager);
+    const held = profile.view.standings[game];
+    render(own, standing(held, page.leaderboard));
+    render(path, road(page.arenas, held?.trophies ?? 0));
     return page;
   }
 
-  const { leaderboard, arenas } = await turnTo(0);
-  const { standings } = profile.view;
+  const [{ arenas }, rules] = await Promise.all([turnTo(0), ladderRules(app, game)]);
+  const facts = games.find(({ name }) => name === game);
+  const join = facts && h("button", { class: "button primary", onclick: () => askForMatch(dialogs, app, facts, "ladder") }, "Play a ladder match");
   const achievements = h("ul", { class: "deeds" });
   const drawAchievements = () =>
     render(achievements, profile.view.achievements.filter((each) => [null, game].includes(each.game)).map(achievementItem));
@@ -52,17 +66,22 @@ export async function mount(root, app) {
       h("h1", null, "The ladder"),
       h("nav", { class: "row", "aria-label": "Games" }, tabs),
     ),
-    standing(standings[game], leaderboard),
+    own,
     h(
       "div",
       { class: "columns" },
+      panel("How this ladder works", rules.node, rules.obstacle, join),
       panel("Leaderboard", board),
-      arenas.length > 0 && panel("Arenas", road(arenas, standings[game]?.trophies ?? 0)),
+      arenas.length > 0 && panel("Arenas", path),
       panel("Achievements", achievements),
     ),
+    dialogs,
   );
   drawAchievements();
-  return profile.listen(drawAchievements);
+  return profile.listen((events) => {
+    drawAchievements();
+    if (events.some(({ type }) => type.startsWith("result_"))) turnTo(shownFrom), rules.refresh();
+  });
 }
 
 /** @param {Wire.StandingView | undefined} own @param {Wire.Leaderboard} leaderboard */
@@ -70,12 +89,12 @@ function standing(own, { own: placing, players }) {
   const figures = {
     Rank: placing ? `${number(placing.rank)} of ${number(players)}` : "Unranked",
     Trophies: number(own?.trophies ?? 0),
-    Wins: number(own?.wins ?? 0),
-    Losses: number(own?.losses ?? 0),
-    Draws: number(own?.draws ?? 0),
+    Wins: number(own?.ladder?.wins ?? 0),
+    Losses: number(own?.ladder?.losses ?? 0),
+    Draws: number(own?.ladder?.draws ?? 0),
   };
   const items = Object.entries(figures).map(([name, value]) =>
-    h("div", null, h("dt", null, name), h("dd", null, value)),
+    explain(h("div", null, h("dt", null, name), h("dd", null, value)), MEANINGS[name] ?? "Only this game's ladder matches count here."),
   );
   return h(
     "section",
@@ -87,14 +106,7 @@ function standing(own, { own: placing, players }) {
 
 /** @param {Wire.Standings} standings @param {string} actor */
 function table({ leaderboard: { placings }, names }, actor) {
-  if (!placings.length)
-    return h(
-      "p",
-      { class: "muted" },
-      "Nobody has a place yet. ",
-      h("a", { href: "#/lobby" }, "Play a ladder match"),
-      " to be the first.",
-    );
+  if (!placings.length) return h("p", { class: "muted" }, "Nobody has a place yet. Play a ladder match to be the first.");
   const rows = placings.map(({ rank, player, trophies }) =>
     h(
       "tr",

@@ -3,12 +3,14 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { App } from "../../helpers.js" */
 
-import { h, matchEntry, namesOf, panel, render, showMatches, signed, words } from "../../helpers.js";
+import { h, matchEntry, namesAt, namesOf, panel, render, showMatches, words } from "../../helpers.js";
+import { gainsOf, MODES } from "./modes.js";
 import { livePlayingList } from "./playing.js";
 import { profileOf } from "./profile.js";
 import { company } from "./teams.js";
 
 const PAGE = 8;
+const NONE_PAST = "Your finished matches will be here.";
 const TONES = { win: "good", loss: "bad", draw: "", aborted: "", no_contest: "" };
 
 /** @type {import("../../helpers.js").Mount} */
@@ -17,9 +19,15 @@ export async function showOwnMatches(root, app) {
   render(root, panel("In progress", running), panel("Past matches", past));
   const profile = await profileOf(app);
   const playing = livePlayingList(running, app);
-  const show = () => Promise.all([playing.refresh(), showPast(past, app)]);
+  function show() {
+    // The profile says when there is nothing to ask for.
+    if (profile.view.playing.length) playing.refresh();
+    else playing.clear();
+    if (profile.view.recent.length) showPast(past, app);
+    else showMatches(past, [], NONE_PAST);
+  }
   show();
-  const stop = profile.listen((events) => events.some(({ type }) => /^(result_|ticket_matched)/.test(type)) && show());
+  const stop = profile.listen((events) => events.some(({ type }) => /^(result_|ticket_matched|match_assigned)/.test(type)) && show());
   return () => (stop(), playing.stop());
 }
 
@@ -33,11 +41,10 @@ async function showPast(root, app, shown = [], before) {
   );
   const entries = matches.map(({ at, voided, result }) => {
     const facts = [
-      company(result, nameOf),
+      `${MODES[result.mode]}, ${company(result, namesAt(result, nameOf))}`,
       result.taken_over && "you left the table",
       new Date(at).toLocaleDateString(undefined, { day: "numeric", month: "short" }),
-      !voided && result.trophies_change && `${signed(result.trophies_change)} trophies`,
-      !voided && result.runes && `${signed(result.runes)} runes`,
+      ...(voided ? [] : gainsOf(result)),
     ];
     const [badge, tone] = voided ? ["Voided", ""] : [words(result.outcome), TONES[result.outcome]];
     return matchEntry(result.match, result.game, facts.filter(Boolean).join(" · "), badge, tone);
@@ -45,5 +52,5 @@ async function showPast(root, app, shown = [], before) {
   const all = [...shown, ...entries];
   const onclick = () => showPast(root, app, all, next ?? undefined);
   const more = next !== null && h("button", { class: "button", dataset: { key: "more" }, onclick }, "Show more");
-  showMatches(root, all, "Your finished matches will be here.", more);
+  showMatches(root, all, NONE_PAST, more);
 }

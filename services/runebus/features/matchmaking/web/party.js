@@ -3,7 +3,8 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { App } from "../../helpers.js" */
 
-import { button, field, form, h, hostedGames, openDialog, panel, render, titleOf } from "../../helpers.js";
+import { button, explain, field, form, h, hostedGames, openDialog, panel, render, titleOf } from "../../helpers.js";
+import { banner } from "./banner.js";
 import { linkToShare } from "./links.js";
 import { profileOf } from "./profile.js";
 import { askForMatch, requestFor } from "./ways.js";
@@ -28,8 +29,8 @@ export async function showParty(root, app) {
 
   /** @param {import("./profile.js").Party} party @param {string} member */
   function entry({ stream, leader, ready, nameOf }, member) {
-    /** @param {string} label @param {string} type */
-    const action = (label, type) => button(`${type} ${member}`, label, () => order(stream, type, member));
+    /** @param {string} label @param {string} type @param {string} about */
+    const action = (label, type, about) => explain(button(`${type} ${member}`, label, () => order(stream, type, member)), about);
     const mayOrder = leader === app.actor && member !== leader;
     return h(
       "li",
@@ -37,7 +38,13 @@ export async function showParty(root, app) {
       h("bdi", null, nameOf(member)),
       member === leader && h("span", { class: "badge gold" }, "Leader"),
       ready.includes(member) && h("span", { class: "badge good" }, "Ready"),
-      mayOrder && h("span", { class: "row" }, action("Make leader", "pass_lead"), action("Remove", "remove_member")),
+      mayOrder &&
+        h(
+          "span",
+          { class: "row" },
+          action("Make leader", "pass_lead", "They choose the matches in your place."),
+          action("Remove", "remove_member", "They leave the party, and are told."),
+        ),
     );
   }
 
@@ -96,15 +103,8 @@ export async function askIfReady(root, app) {
     const terms = party?.terms;
     if (!party || !terms || party.ready.includes(app.actor)) return render(call);
     const wish = `${party.nameOf(party.ready[0])} wants a ${terms.mode} match of ${titleOf(terms.game)}.`;
-    render(
-      call,
-      h(
-        "aside",
-        { class: "panel ticket", "aria-label": "Your party is waiting" },
-        h("div", null, h("h2", { "aria-live": "polite" }, "Your party is waiting"), h("p", { class: "muted" }, wish)),
-        button("ready", "Ready", () => getReady(terms), { primary: true }),
-      ),
-    );
+    const ready = button("ready", "Ready", () => getReady(terms), { primary: true });
+    render(call, banner("Your party is waiting", "Your party is waiting", wish, explain(ready, "The search starts when every member is ready.")));
   }
   draw();
   return profile.listen((events) => {

@@ -1,7 +1,9 @@
 import { h, lazy, render, useStylesheet } from "../../helpers.js";
+import { showOwnInvitation } from "./hosting.js";
 import { showOwnMatches } from "./lists.js";
 import { askIfReady, mount as showPartyLink, showParty } from "./party.js";
-import { offerRematch, showGains } from "./result.js";
+import { offerRematch, showRematchRequest } from "./rematch.js";
+import { showGains } from "./result.js";
 import { showTickets } from "./ticket.js";
 import { offerWays } from "./ways.js";
 
@@ -27,7 +29,7 @@ export default {
     party: { mount: showPartyLink },
   },
   slots: {
-    banner: together(showTickets, askIfReady),
+    banner: together(showTickets, showOwnInvitation, showRematchRequest, askIfReady),
     gameCard: offerWays,
     ownMatches: together(showParty, showOwnMatches),
     result: showGains,

@@ -2,10 +2,11 @@
 
 /** @import * as Wire from "../../wire.js" */
 
-import { clock, matchEntry, namesOf, showMatches } from "../../helpers.js";
+import { clock, matchEntry, namesAt, namesOf, showMatches } from "../../helpers.js";
 import { company } from "./teams.js";
 
 const REFRESH_MS = 30_000;
+const NONE = "You have no match in progress.";
 
 /** @param {HTMLElement} root @param {import("../../helpers.js").App} app */
 export function livePlayingList(root, { client }) {
@@ -22,14 +23,19 @@ export function livePlayingList(root, { client }) {
     if (own !== latest) return;
     timers = [];
     const entries = matches.map(({ match, game, seats, seat, teams, your_move, draw_offered, left_ms }) => {
-      const detail = `${company({ seats, seat, teams }, nameOf)}${draw_offered ? " · a draw is offered" : ""}`;
+      const detail = `${company({ seats, seat, teams }, namesAt({ game, seats }, nameOf))}${draw_offered ? " · a draw is offered" : ""}`;
       const entry = matchEntry(match, game, detail, your_move ? "Your move" : "Their move", your_move ? "gold" : "");
       const badge = entry.querySelector(".badge");
       if (badge && left_ms != null) timers.push([badge, answeredAt + left_ms]);
       return entry;
     });
-    showMatches(root, entries, "You have no match in progress.");
+    showMatches(root, entries, NONE);
     tick();
+  }
+
+  function clear() {
+    [timers, latest] = [[], latest + 1];
+    showMatches(root, [], NONE);
   }
 
   function tick() {
@@ -38,5 +44,5 @@ export function livePlayingList(root, { client }) {
     if (!document.hidden && root.querySelector("li") && performance.now() > readAt + REFRESH_MS) refresh().catch(() => {});
   }
   const interval = setInterval(tick, 1000);
-  return { refresh, stop: () => clearInterval(interval) };
+  return { refresh, clear, stop: () => clearInterval(interval) };
 }

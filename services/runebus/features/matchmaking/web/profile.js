@@ -4,6 +4,7 @@
 /** @import { App } from "../../helpers.js" */
 
 import { follow, namesOf } from "../../helpers.js";
+import { Origin } from "./tab.js";
 
 /** @typedef {{game: string, mode: string, seats: number, turn_seconds: number | null, bank?: import("./time-control.js").TimeBank, bots?: string[], teams?: number[]}} Terms */
 /** @typedef {{match: string, terms: Terms, seats: string[], seat: number, stake: number, rematch_wanted_by: string[]}} Seating */
@@ -16,8 +17,11 @@ import { follow, namesOf } from "../../helpers.js";
  * @property {number} since
  * @property {number} expires
  * @property {number} bid
+ * @property {number} max_stake
  * @property {boolean} with_party
+ * @property {{message: string, until: number} | null} hindered
  */
+/** @typedef {{code: string, terms: Terms, until: number, guests: Record<string, boolean>, ready: boolean}} Invitation */
 /**
  * @typedef {object} Party
  * @property {string} stream
@@ -30,7 +34,9 @@ import { follow, namesOf } from "../../helpers.js";
  */
 /** @typedef {{party?: {party: string, code: string, joined: boolean} | null}} Membership */
 /** @typedef {{ladder_wait?: {match: string, until: number} | null, stake_limit?: number | null}} FairPlay */
-/** @typedef {Wire.PublicProfile & FairPlay & Membership & {ticket: Ticket | null, playing: Seating[], recent: Seating[]}} ProfileView */
+/** @typedef {Wire.PublicProfile & FairPlay & Membership & {ticket: Ticket | null, invitation?: Invitation | null, playing: Seating[], recent: Seating[]}} ProfileView */
+
+const TICKET_REQUESTS = ["join_queue", "accept_invitation", "play_bot", "rematch"];
 
 /** By session. @type {WeakMap<AbortSignal, Promise<Profile>>} */
 const profiles = new WeakMap();
@@ -39,7 +45,7 @@ const profiles = new WeakMap();
 export function profileOf(app) {
   let followed = profiles.get(app.session);
   if (!followed) {
-    profiles.set(app.session, (followed = new Profile(app.client).follow(app)));
+    profiles.set(app.session, (followed = new Profile(app).follow(app)));
     followed.catch(() => profiles.delete(app.session));
   }
   return followed;
@@ -55,16 +61,22 @@ class Profile {
   /** @type {{stream: string, stop(): void} | null} */
   #followed = null;
   #client;
+  /** @type {Promise<unknown>} */
+  #asking = Promise.resolve();
 
-  /** @param {App["client"]} client */
-  constructor(client) {
+  /** @param {App} app */
+  constructor({ client, actor }) {
     this.#client = client;
+    this.ticketOrigin = new Origin(`ticket.${actor}`);
+    this.invitationOrigin = new Origin(`invitation.${actor}`);
   }
 
   /** Resolves once `view` is the present. @param {App} app */
   async follow(app) {
-    const stop = await follow(app, "profile", ({ view, events }) => {
+    const stop = await follow(app, "profile", ({ view, events, version }) => {
       this.view = view ?? this.view;
+      if (events.some(({ type }) => type === "ticket_issued")) this.ticketOrigin.note({ latest: version });
+      if (events.some(({ type }) => type === "invitation_made")) this.invitationOrigin.note({ latest: version });
       this.#followParty();
       this.#tell(events);
     });
@@ -122,9 +134,32 @@ class Profile {
     return seconds > 0 && `You left a ladder match early, and can join a ladder again in ${left}.`;
   }
 
+  /** Whether the player's ticket is their seat in their own invitation. */
+  isHosting() {
+    return !!this.view.invitation && this.view.ticket?.code === this.view.invitation.code;
+  }
+
+  /** A sentence, if a ticket keeps the player from asking for another match. */
+  whyBusy() {
+    const { ticket } = this.view;
+    return !!ticket && ticket.terms?.mode !== "bot" && !this.isHosting() && "You are waiting for a match already. Cancel that first.";
+  }
+
+  /** Whether the latest ticket is this tab's. Its match may come sooner than the answer to the request. */
+  async hasAskedHere() {
+    await this.#asking;
+    return !!this.ticketOrigin.request;
+  }
+
   /** Rejects with the refusal's message, which the shell shows if nobody else does. @param {Wire.Send["command"]} command */
   async ask(command) {
-    const { error } = await this.#client.send("profile", command);
-    if (error) throw new Error(error.message);
+    const origin = command.type === "invite" ? this.invitationOrigin : TICKET_REQUESTS.includes(command.type) && this.ticketOrigin;
+    if (origin && this.isHosting()) await this.ask({ type: "cancel_ticket", away: true });
+    const asking = this.#client.send("profile", command).then(({ error, version }) => {
+      if (error) throw new Error(error.message);
+      if (origin) origin.note({ asked: version, request: command });
+    });
+    if (origin) this.#asking = Promise.allSettled([this.#asking, asking]);
+    await asking;
   }
 }

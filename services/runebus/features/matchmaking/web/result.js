@@ -1,9 +1,10 @@
-// What a finished match brought the player, and the offer of a rematch.
+// What a finished match brought the player.
 
 /** @import * as Wire from "../../wire.js" */
 /** @import { App, MatchEnd } from "../../helpers.js" */
 
-import { h, render, signed } from "../../helpers.js";
+import { h, render } from "../../helpers.js";
+import { gainsOf } from "./modes.js";
 import { profileOf } from "./profile.js";
 
 /** @param {HTMLElement} root @param {App} app @param {MatchEnd} end */
@@ -18,9 +19,7 @@ export async function showGains(root, app, { stream }) {
     const { matches } = await app.client.get("/v1/history", { limit: profile.view.recent.length });
     const past = matches.find((each) => each.result.match === stream);
     if (past?.voided) return render(gains, "Voided: what it paid was taken back");
-    const result = past?.result;
-    const changes = Object.entries({ trophies: result?.trophies_change, runes: result?.runes, loot: result?.loot });
-    render(gains, changes.flatMap(([name, change]) => (change ? `${signed(change)} ${name}` : [])).join(" · "));
+    render(gains, past && gainsOf(past.result).join(" · "));
   }
 
   function draw() {
@@ -30,25 +29,6 @@ export async function showGains(root, app, { stream }) {
     wait.textContent = waitText || "";
   }
   render(root, gains, wait);
-  draw();
-  return profile.listen(draw);
-}
-
-/** @param {HTMLElement} root @param {App} app @param {MatchEnd} end */
-export async function offerRematch(root, app, { stream, nameOf }) {
-  const profile = await profileOf(app);
-  function draw() {
-    // A rematch is possible once the profile has the result.
-    const seating = profile.view.recent.find(({ match }) => match === stream);
-    const askers = seating?.rematch_wanted_by.filter((other) => other !== app.actor) ?? [];
-    const onclick = () => profile.ask({ type: "rematch", match: stream });
-    const props = { class: "button primary", disabled: !!profile.view.ticket, dataset: { key: "rematch" }, onclick };
-    render(
-      root,
-      askers.length > 0 && h("span", { role: "status" }, `${askers.map(nameOf).join(" and ")} would like a rematch.`),
-      seating && h("button", props, "Rematch"),
-    );
-  }
   draw();
   return profile.listen(draw);
 }

@@ -1,6 +1,6 @@
 // Fields for a game's setup options, made from their JSON Schema.
 
-import { check, checkbox, field, h, render, select, words } from "../../helpers.js";
+import { check, checkbox, explain, field, h, render, select, words } from "../../helpers.js";
 
 /** `read` gives undefined for the default. @typedef {{node: HTMLElement, read(): unknown, isJson?: boolean}} Input */
 
@@ -17,7 +17,11 @@ export function setupFields(schema, content, seats) {
   };
   const inputs = Object.entries(resolve(schema).properties ?? {})
     .filter(([name]) => !CLOSED.includes(name))
-    .map(([name, part]) => ({ name, ...inputFor(words(name), resolve(part), content?.[name], seats) }));
+    .map(([name, part]) => {
+      const input = inputFor(words(name), resolve(part), content?.[name], seats);
+      if (part.description) explain(input.node, part.description, { focusable: false });
+      return { name, ...input };
+    });
   const json = inputs.filter((input) => input.isJson).map((input) => input.node);
   return {
     nodes: [
@@ -47,7 +51,7 @@ function inputFor(label, schema, table, seats) {
     return { node: check(label, box), read: () => box.checked };
   }
   if (schema.items?.type === "string" && table?.constructor === Object)
-    return oneEach(label, Object.keys(table), seats);
+    return oneEach(label, table, seats);
   const isNumber = ["integer", "number"].includes(schema.type);
   const isJson = !isNumber && schema.type !== "string";
   const bounds = { type: "number", min: schema.minimum, max: schema.maximum, step: schema.type === "number" && "any" };
@@ -67,19 +71,20 @@ function inputFor(label, schema, table, seats) {
 }
 
 /**
- * One of `names` for each seat. Those left open get what nobody chose.
- * @param {string} label @param {string[]} names @param {HTMLSelectElement} seats @returns {Input}
+ * One of the table's entries for each seat. Those left open get what nobody chose.
+ * @param {string} label @param {any} table @param {HTMLSelectElement} seats @returns {Input}
  */
-function oneEach(label, names, seats) {
+function oneEach(label, table, seats) {
+  const names = Object.keys(table);
   const node = h("div", { class: "setup-seats" });
-  const choices = ["", ...names].map((name) => /** @type {const} */ ([name, words(name || "random")]));
+  const choices = ["", ...names].map((name) => /** @type {const} */ ([name, String(table[name]?.name ?? words(name || "random"))]));
   /** @type {HTMLSelectElement[]} */
   let menus = [];
   function draw() {
     menus = Array.from({ length: Number(seats.value) }, (_, seat) => menus[seat] ?? select(choices));
     render(
       node,
-      menus.map((menu, seat) => field(`${label}: seat ${seat}`, menu)),
+      menus.map((menu, seat) => field(`${label}: player ${seat + 1}`, menu)),
     );
   }
   function read() {

@@ -1,6 +1,6 @@
 // Choosing a match's time control, and saying what it is.
 
-import { field, select } from "../../helpers.js";
+import { explain, field, select } from "../../helpers.js";
 
 /** @typedef {{seconds: number, increment_seconds: number}} TimeBank */
 
@@ -29,13 +29,19 @@ export function timeInWords({ turn_seconds: turn, bank }) {
   return [bank && bankInWords(bank), turn && `${duration(turn)} for a turn`].filter(Boolean).join(" · ");
 }
 
+/** In the player's own time zone: "Tuesday 14:05". @param {number} at */
+export const dayAndTime = (at) => new Date(at).toLocaleString("en-GB", { weekday: "long", hour: "2-digit", minute: "2-digit" });
+
 /** `read` gives an invitation's fields. With neither chosen, the server's own time control applies. */
 export function timeFields() {
   const turn = select([["", "The usual"], ...TURNS.map((each) => /** @type {const} */ ([each, duration(each)]))]);
   const bank = select([["", "None"], ...BANKS.map((each, i) => /** @type {const} */ ([i, bankInWords(each)]))]);
   bank.addEventListener("change", () => (turn.options[0].text = bank.value ? "No limit" : "The usual"));
   return {
-    nodes: [field("Time for a turn", turn), field("Bank of time", bank)],
+    nodes: [
+      field("Time for a turn", explain(turn, "How long each turn may take. With a day or more, nobody needs to stay at the table.")),
+      field("Bank of time", explain(bank, "Each player's time for the whole match, as on a chess clock.")),
+    ],
     read: () => ({ turn_seconds: Number(turn.value) || undefined, bank: bank.value ? BANKS[Number(bank.value)] : undefined }),
   };
 }

@@ -8,7 +8,7 @@ import { fillSlot, hasSlot } from "../../ui/extensions.js";
 import { panel } from "../../ui/forms.js";
 import { cover, filesOf, hostedGames, rulesLink, titleOf } from "../../ui/games.js";
 import { matchEntry, showMatches } from "../../ui/lists.js";
-import { namesOf } from "../../ui/names.js";
+import { namesAt, namesOf } from "../../ui/names.js";
 import { SITE } from "../../ui/site.js";
 
 await useStylesheet(new URL("lobby.css", import.meta.url));
@@ -67,7 +67,7 @@ async function showOwn(root, { client, actor }, status, ifNone) {
     matches.flatMap(({ seats }) => seats),
   );
   const entries = matches.map(({ stream, game, seats }) => {
-    const others = seats.filter((seat) => seat !== actor).map(nameOf);
+    const others = seats.filter((seat) => seat !== actor).map(namesAt({ game, seats }, nameOf));
     const [badge, tone] = status === "running" ? ["Resume", "gold"] : ["Finished"];
     return matchEntry(stream, game, others.length ? `against ${others.join(", ")}` : "", badge, tone);
   });
@@ -83,6 +83,6 @@ async function showLive(root, { client, actor }) {
     client,
     others.flatMap(({ seats }) => seats),
   );
-  const entries = others.map(({ stream, game, seats }) => matchEntry(stream, game, seats.map(nameOf).join(" v "), "Watch"));
+  const entries = others.map(({ stream, game, seats }) => matchEntry(stream, game, seats.map(namesAt({ game, seats }, nameOf)).join(" v "), "Watch"));
   showMatches(root, entries, "No rated match is being played. You can watch any other match by its link.");
 }

@@ -12,7 +12,7 @@ from tests.support.store import store_on
 from tests.support.waiting import eventually
 
 EVE, FAY, GUS = (f"player.0.{name}" for name in ("eve", "fay", "gus"))
-(FEEDING,) = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/features/matchmaking.md").read_text(), re.DOTALL)
+(FEEDING,) = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/features/fair-play.md").read_text(), re.DOTALL)
 
 
 async def duel(live, winner, loser, **declared):

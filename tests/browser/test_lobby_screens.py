@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from runebus_contracts.players import stream_of
 from tests.browser.test_lobby import A_MATCH, go_to, region
-from tests.support.browser import PASSWORD, ask_for_match, button, resign
+from tests.support.browser import PASSWORD, button, resign
 from tests.support.screens import check_screen
 
 SUBMIT = "dialog .form > .row > .primary"
@@ -155,7 +155,9 @@ async def test_a_login_that_has_ended_shows_the_form_and_then_the_page_that_was_
         await page.goto("/?again#/ladder")
         await expect(page.get_by_role("heading", name="Your login has ended")).to_be_visible()
         await page.reload()
-        await expect(page.get_by_role("alert").first).to_contain_text("Nothing is lost" if name else "a guest")
+        await expect(page.get_by_role("alert").first).to_contain_text(
+            "Nothing is lost" if name else "a guest"
+        )
         await check_screen(page, f"login-ended-{name or 'guest'}")
         if name:
             await region(page, "Log in").get_by_label("Password").fill(PASSWORD)

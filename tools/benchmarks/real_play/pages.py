@@ -26,9 +26,12 @@ async def arrive(browser: Browser) -> Subscription:
 async def open_lobby(browser: Browser) -> int:
     """Gives the number of matches that it offers to watch."""
     await browser.get("/v1/games")
+    # The page asks for neither list if the profile that it follows says that it is empty.
+    followed = (each.latest for each in browser.subscriptions.values() if each.request["stream"] == "profile")
+    profile = next((decode(latest.view) for latest in followed if latest), {"playing": True, "recent": True})
     *_, live = await asyncio.gather(
-        browser.get("/v1/playing"),
-        browser.get("/v1/history", limit=8),
+        *([browser.get("/v1/playing")] if profile["playing"] else []),
+        *([browser.get("/v1/history", limit=8)] if profile["recent"] else []),
         browser.get("/v1/matches", status="running", limit=16),
     )
     others = [match for match in decode(live)["matches"] if browser.actor not in match["seats"]][:8]

@@ -1,15 +1,13 @@
 """A ladder's rules as they stand for one player today, to be read before queueing."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from runebus_contracts.errors import Refusal
-from runebus_contracts.matchmaking import JoinQueue
 from runebus_domain.kernel import AnyGame, Context
-from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_too_poor
-from runebus_domain.matchmaking.profile.requests import request
+from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_off_ladder, why_too_poor
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.terms import DAY_MS, current_terms, game_content
+from runebus_domain.matchmaking.time_controls import why_too_many
 
 
 class StakeRules(Struct, frozen=True):
@@ -40,9 +38,8 @@ def ladder_rules(
     game: AnyGame, profile: Profile, available: int, loot_left: int, context: Context
 ) -> LadderRules:
     terms, day = current_terms(context.sources).ladder, context.at // DAY_MS
-    join = JoinQueue(game.name, "ladder")
-    tried = request({game.name: game}, False, replace(profile, open=None), join, context)
-    refusal, stakes = tried if isinstance(tried, Refusal) else None, None
+    playing = (each.terms for each in profile.playing.values())
+    refusal, stakes = why_too_many(playing) or why_off_ladder(game, profile, context.at), None
     if game.stakes is not None:
         content = game_content(game, context.sources)
         least, limit = game.stakes.minimum(content), stake_limit(profile, terms)

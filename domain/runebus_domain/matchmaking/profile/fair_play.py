@@ -5,8 +5,9 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.ledger import LedgerCode
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
+from runebus_domain.kernel import AnyGame
 from runebus_domain.matchmaking.profile.state import Profile
-from runebus_domain.matchmaking.terms import LadderTerms
+from runebus_domain.matchmaking.terms import DAY_MS, LadderTerms
 
 # More would only pass the longest wait that the terms can have.
 _MOST_DOUBLINGS = 20
@@ -25,7 +26,22 @@ def penalty(profile: Profile, match: str, terms: LadderTerms, at: int) -> list[E
 
 
 def why_wait(wait: messages.LadderWaitSet | None, ticket: Ticket, at: int) -> Refusal | None:
-    if wait is None or at >= wait.until or ticket.terms is None or ticket.terms.mode != "ladder":
+    return _why_waiting(wait, at) if ticket.terms and ticket.terms.mode == "ladder" else None
+
+
+def why_off_ladder(game: AnyGame, profile: Profile, at: int) -> Refusal | None:
+    if refusal := _why_waiting(profile.ladder_wait, at):
+        return refusal
+    if (met := len(profile.met_on(at // DAY_MS))) >= messages.MAX_DAILY_OPPONENTS:
+        cause = f"you have met {met} opponents today; the next day starts at 00:00 UTC"
+        return Refusal(MatchmakingCode.TOO_MANY_OPPONENTS, cause)
+    if game.stakes is not None and not profile.named:
+        return Refusal(MatchmakingCode.ACCOUNT_NEEDED, "the staked ladder needs a named account")
+    return None
+
+
+def _why_waiting(wait: messages.LadderWaitSet | None, at: int) -> Refusal | None:
+    if wait is None or at >= wait.until:
         return None
     cause = f"you left a ladder match early, and can join a ladder again in {time_left(wait.until, at)}"
     return Refusal(MatchmakingCode.LEFT_EARLY, cause)

@@ -30,7 +30,7 @@ from runebus_domain.matchmaking.lobby.invitation import why_not_on_team
 from runebus_domain.matchmaking.lobby.teams import moved_up
 from runebus_domain.matchmaking.profile import invitations
 from runebus_domain.matchmaking.profile.codes import new_code, read_code
-from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_wait
+from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_off_ladder
 from runebus_domain.matchmaking.profile.parties import NO_PARTY
 from runebus_domain.matchmaking.profile.state import Profile, Seating
 from runebus_domain.matchmaking.standing import arena_number
@@ -197,7 +197,7 @@ def _join(
     if terms.mode == "casual":
         return replace(ticket, filler=default_bot(game, context) if command.bots else None)
 
-    if refusal := why_wait(profile.ladder_wait, ticket, context.at):
+    if refusal := why_off_ladder(game, profile, context.at):
         return refusal
     day, ladder = context.at // DAY_MS, current_terms(context.sources).ladder
     if _is_from_before_fair_play(context):
@@ -205,9 +205,6 @@ def _join(
     else:
         ticket = replace(ticket, terms=replace(terms, min_turns=ladder.min_turns))
     met, limit = profile.met_on(day), ladder.daily_meetings
-    if len(met) >= messages.MAX_DAILY_OPPONENTS:
-        cause = f"you have met {len(met)} opponents today; the next day starts at 00:00 UTC"
-        return Refusal(MatchmakingCode.TOO_MANY_OPPONENTS, cause)
     # Nothing can add to these counts while the ticket is open, since a player has only one.
     avoid = tuple(other for other, count in met.items() if count >= limit)
     ticket = replace(
@@ -218,8 +215,6 @@ def _join(
     )
     if game.stakes is None:
         return ticket
-    if not profile.named:
-        return Refusal(MatchmakingCode.ACCOUNT_NEEDED, "the staked ladder needs a named account")
     least = game.stakes.minimum(game_content(game, context.sources))
     bid = command.bid or least
     max_stake = command.max_stake or bid

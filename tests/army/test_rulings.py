@@ -183,6 +183,15 @@ def test_the_general_beats_a_random_army(formation):
     assert sum(result.ranks == (1, 2) for result in results) >= 18
 
 
+@pytest.mark.parametrize("formation", FORMATIONS)
+def test_even_a_random_army_beats_the_beginners_opponent(formation):
+    bots = ["random", GAME.teaching.beginner_bot]
+    results = [Table(GAME, {"formation": formation}, seed=n).play_out(bots) for n in range(20)]
+    assert sum(result.ranks == (1, 2) for result in results) >= 16
+    poorest = Table(GAME, {"budget": 25})
+    accept(poorest, poorest.bot_move(0, bots[1]))
+
+
 @pytest.mark.parametrize("setup", [{"budget": 25}, {"budget": 99}, {"budget": 10_000}, {"archer_range": 2}])
 def test_the_general_recruits_a_legal_army_on_any_terms(setup):
     table = Table(GAME, setup)

@@ -74,7 +74,7 @@ def after(*columns):
 
 def test_search_is_the_default_of_every_game_that_can_have_it_and_has_no_bot_of_its_own():
     assert list(bots_of(CONNECT_FOUR)) == list(bots_of(with_budget(RACE))) == [*STRENGTHS, "random"]
-    assert list(bots_of(ARMY)) == ["general", *STRENGTHS, "random"]
+    assert list(bots_of(ARMY)) == ["general", "militia", *STRENGTHS, "random"]
     assert list(bots_of(replace(LOWBALL, guess=None))) == ["random"]
     assert bots_of(replace(RACE, bots={"search": min}))["search"] is min
 

@@ -65,16 +65,18 @@ def contest(
     scores, seconds = [], {"search": [], name: []}
     with ProcessPoolExecutor(jobs) as pool:
         played = pool.map(partial(play, opponent_for), range(matches))
-        for score, ours, theirs in track(played, f"Against {name}", matches, transient=True):
+        for score, ours, others in track(played, f"Against {name}", matches, transient=True):
             scores.append(score)
             seconds["search"] += ours
-            seconds[name] += theirs
+            seconds[name] += others
     counts, margin = Counter(scores), 1.96 * stdev(scores) / matches**0.5
     print(f"Against {name}: {counts[1]} won, {counts[0.5]} drawn, {counts[0]} lost")
     print(f"  score {fmean(scores):.1%} ± {margin:.1%} (95%)")
     for who, each in seconds.items():
         print(f"  {who}: {fmean(each) * 1000:.2f} ms of processor time a move")
-    print(f"  time of search to time of {name}: {fmean(seconds['search']) / fmean(seconds[name]):.1f}")
+    # A move of `random` can be too quick for the processor's clock to show.
+    if theirs := fmean(seconds[name]):
+        print(f"  time of search to time of {name}: {fmean(seconds['search']) / theirs:.1f}")
     return scores
 
 

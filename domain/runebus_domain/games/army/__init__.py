@@ -6,6 +6,7 @@ from typing import get_args
 from runebus_domain.games.army.console.describe import describe
 from runebus_domain.games.army.console.render import render
 from runebus_domain.games.army.general import general
+from runebus_domain.games.army.militia import militia
 from runebus_domain.games.army.model.commands import AnyCommand, Options
 from runebus_domain.games.army.model.content import MAX_TURNS, Content, UnitType
 from runebus_domain.games.army.model.events import AnyEvent, TurnPlayed
@@ -15,6 +16,7 @@ from runebus_domain.games.army.rules.evolve import evolve, initial, revert
 from runebus_domain.games.army.rules.outcome import result
 from runebus_domain.games.army.rules.play_out import carry_on, is_busy
 from runebus_domain.games.army.rules.recruiting import guess, redact, setup, view
+from runebus_domain.games.army.teaching import TEACHING
 from runebus_domain.kernel import EMOTES, ContentFolder, Game, Plugins, UndoPolicy
 
 __all__ = ["GAME"]
@@ -52,6 +54,7 @@ GAME: Game[State, Content] = Game(
     render=render,
     describe=describe,
     web=Path(__file__).parent / "web",
-    bots={"general": general},
+    teaching=TEACHING,
+    bots={"general": general, "militia": militia},
     traits=traits,
 )

@@ -24,7 +24,7 @@ import { words } from "./text.js";
  * @typedef {{recall(key: unknown): any, keep(key: unknown, value: unknown): void, clear(): void}} Draft */
 /** @typedef {{type: string, seat: number, name: string, text: string, target?: string}} AsideMade */
 /** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean}} GameModule */
-/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, hint?(move: Wire.Hint["move"]): void, destroy(): void}} GameView */
+/** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, hint?(move: Wire.Hint["move"]): void, draftMove?(): Wire.Send["command"] | null, destroy(): void}} GameView */
 
 const GAMES_KEPT_MS = 60_000;
 /** @type {{games: Promise<readonly Wire.GameFacts[]>, until: number} | undefined} */

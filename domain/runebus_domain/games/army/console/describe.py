@@ -8,17 +8,18 @@ from runebus_domain.games.army.model.state import LETTERS, Army
 from runebus_domain.kernel import Span, Text
 
 MAX_LINES_A_TURN = 24
+STANDING = {"column": "in a column", "three_wide": "three wide", "wall": "in a wall"}
 _NEW_LINE = "\n        "
 
 
 def describe(event: events.AnyEvent) -> Text:
     match event:
         case events.TermsSet(terms):
-            return f"Formation: {terms.formation.replace('_', ' ')}. Each army may cost {terms.budget:,}"
+            return f"The armies will stand {STANDING[terms.formation]}. Each may cost {terms.budget:,}"
         case events.ArmyRecruited(seat, units):
-            return f"Army {LETTERS[seat]} is recruited" + (f": {muster(units)}" if units else "")
+            return f"Seat {seat} recruits army {LETTERS[seat]}" + (f": {muster(units)}" if units else "")
         case events.ArmiesRevealed(armies):
-            return f"The armies meet: {' v '.join(map(muster, armies))}"
+            return f"The armies meet: {' against '.join(map(muster, armies))}"
         case events.PlayOutBegan():
             return "The battle is played to its end"
         case events.TurnPlayed():
@@ -26,15 +27,15 @@ def describe(event: events.AnyEvent) -> Text:
 
 
 def muster(army: Army) -> str:
-    return ", ".join(f"{kind} x{count}" for kind, count in Counter(unit.kind for unit in army).items())
+    return ", ".join(f"{count} {name}" for name, count in Counter(unit.name for unit in army).items())
 
 
 def _turn(event: events.TurnPlayed) -> Text:
     lines = _at_most(map(_deed, event.deeds))
-    text: list[str | Span] = [Span(f"Turn {event.turn}: army {LETTERS[event.first]} goes first", "bold")]
+    text: list[str | Span] = [Span(f"Turn {event.turn}: seat {event.first}'s army goes first", "bold")]
     text += [_NEW_LINE + line for line in lines]
     if event.fallen:
-        names = _at_most(f"{each.unit.id} {each.unit.kind}" for each in event.fallen)
+        names = _at_most(f"{each.unit.name} {each.unit.id}" for each in event.fallen)
         text.append(Span(f"{_NEW_LINE}Fallen: {', '.join(names)}", "red"))
     return text
 

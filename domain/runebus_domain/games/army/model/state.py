@@ -64,6 +64,8 @@ class View(Struct, frozen=True):
     ready: tuple[bool, ...]
     turn: int
     quiet: int
+    # By seat, since the battle began.
+    fallen: tuple[int, ...]
 
 
 def unit_id(seat: int, number: int) -> str:

@@ -62,9 +62,7 @@ def _army_of(kinds: Sequence[str], seat: int, content: Content) -> Army:
 
 def _check(kinds: Sequence[str], budget: int, content: Content) -> Refusal | None:
     if not kinds:
-        return Refusal(
-            Illegal.EMPTY_ARMY, "an army needs at least one unit; list `units`, or ask for `random`"
-        )
+        return Refusal(Illegal.EMPTY_ARMY, "an army needs at least one unit: choose some, or a random army")
     if len(kinds) > MAX_UNITS:
         return Refusal(Illegal.ARMY_TOO_LARGE, f"an army holds at most {MAX_UNITS} units, not {len(kinds):,}")
     for kind in kinds:
@@ -75,7 +73,7 @@ def _check(kinds: Sequence[str], budget: int, content: Content) -> Refusal | Non
         known = ", ".join(content.units)
         return Refusal(Illegal.UNKNOWN_UNIT, f"no unit is called {kind[:32]!r}; there are {known}")
     if (cost := sum(content.units[kind].cost for kind in kinds)) > budget:
-        return Refusal(Illegal.OVER_BUDGET, f"the army costs {cost:,}, and the budget is {budget:,}")
+        return Refusal(Illegal.OVER_BUDGET, f"the army would cost {cost:,}, and the budget is {budget:,}")
     return None
 
 
@@ -93,7 +91,8 @@ def _enlist(id: str, kind: str, stats: UnitType) -> Unit:
 def view(state: State, seat: int | None) -> View:
     armies = tuple(() if state.is_recruiting and each != seat else state.armies[each] for each in SEATS)
     ready = tuple(kinds is not None for kinds in state.recruits)
-    return View(state.terms, armies, ready, state.turn, state.quiet)
+    fallen = tuple(count - len(army) for count, army in zip(state.enlisted, state.armies, strict=True))
+    return View(state.terms, armies, ready, state.turn, state.quiet, fallen)
 
 
 def guess(seen: View, seat: int, dice: Dice, content: Content) -> State:
@@ -107,7 +106,7 @@ def guess(seen: View, seat: int, dice: Dice, content: Content) -> State:
     recruits = tuple(
         tuple(unit.kind for unit in armies[each]) if seen.ready[each] else None for each in SEATS
     )
-    enlisted = tuple(max((int(unit.id[1:]) for unit in army), default=0) for army in armies)
+    enlisted = tuple(len(army) + fallen for army, fallen in zip(armies, seen.fallen, strict=True))
     return State(seen.terms, armies, recruits, enlisted, seen.turn, seen.quiet)
 
 

@@ -1,7 +1,7 @@
 // What a turn did: as marks on the units, and as a list.
 
-/** @import { Deed, Turn } from "./types.js" */
-/** @typedef {{text: string, tone: "harm" | "help" | "gear"}} Mark */
+/** @import { Deed, Turn, Unit } from "./types.js" */
+/** @typedef {{text: string, tone: "harm" | "help" | "gear", meaning: string}} Mark */
 
 import { h } from "../../helpers.js";
 
@@ -17,9 +17,11 @@ const VERBS = {
 
 /** @param {Deed} deed @returns {Mark} */
 function markOf([what, , , detail]) {
-  if (what === "struck" || what === "shot") return { text: detail ? `−${detail}` : "0", tone: "harm" };
-  if (what === "healed") return { text: `+${detail}`, tone: "help" };
-  return { text: what === "cloned" ? `twin ${detail}` : `${what === "broke" ? "−" : "+"}${detail}`, tone: "gear" };
+  if (what === "struck" || what === "shot") return { text: detail ? `−${detail}` : "0", tone: "harm", meaning: `took ${detail} damage` };
+  if (what === "healed") return { text: `+${detail}`, tone: "help", meaning: `was healed by ${detail}` };
+  if (what === "cloned") return { text: `twin ${detail}`, tone: "gear", meaning: `was cloned as ${detail}` };
+  if (what === "broke") return { text: `−${detail}`, tone: "gear", meaning: `lost its ${detail}` };
+  return { text: `+${detail}`, tone: "gear", meaning: `was handed a ${detail}` };
 }
 
 /** By unit, with its damage added up. @param {Deed[]} deeds */
@@ -36,26 +38,16 @@ export function marksOf(deeds) {
   return new Map([...suffered].map(([id, each]) => [id, each.map(markOf)]));
 }
 
-/** @param {string} id */
-const unit = (id) => h("b", { class: `army-seat-${"AB".indexOf(id[0])}` }, id);
-
-/** @param {Turn} turn */
-export function blows(turn) {
+/** @param {Turn} turn @param {Unit[]} survivors */
+export function blows(turn, survivors) {
+  const dead = (turn.fallen ?? []).map(([, , unit]) => unit);
+  const names = new Map([...survivors, ...dead].map(({ id, name }) => [id, name]));
+  const unit = (/** @type {string} */ id) => h("b", { class: `army-seat-${"AB".indexOf(id[0])}` }, `${names.get(id)} ${id}`);
   const deeds = turn.deeds.map((deed) => {
     const { text, tone } = markOf(deed);
-    return h(
-      "li",
-      {},
-      unit(deed[1]),
-      ` ${VERBS[deed[0]]} `,
-      unit(deed[2]),
-      " ",
-      h("b", { class: `army-${tone}` }, text),
-    );
+    return h("li", {}, unit(deed[1]), ` ${VERBS[deed[0]]} `, unit(deed[2]), " ", h("b", { class: `army-${tone}` }, text));
   });
-  const fallen = (turn.fallen ?? []).map(([, , { id, name }]) =>
-    h("li", { class: "army-fallen" }, `${name} `, unit(id), " falls"),
-  );
+  const fallen = dead.map(({ id }) => h("li", { class: "army-fallen" }, unit(id), " falls"));
   const label = `The blows of turn ${turn.turn}`;
   return h("ol", { class: "army-blows", tabindex: 0, "aria-label": label }, ...deeds, ...fallen);
 }

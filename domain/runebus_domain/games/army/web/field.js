@@ -1,10 +1,11 @@
 // Two armies as they stand. A unit keeps its element from turn to turn, so that ranks are seen to close.
 
-/** @import { Deed, Formation, Turn, Unit } from "./types.js" */
+/** @import { Content, Deed, Formation, Turn, Unit } from "./types.js" */
 
-import { h, pause } from "../../helpers.js";
+import { explain, h, pause } from "../../helpers.js";
 import { figure, skyline } from "./art.js";
 import { marksOf } from "./deeds.js";
+import { unitTip } from "./tips.js";
 
 const BLOW_MS = 750;
 const MOST_ANIMATED = 40;
@@ -22,22 +23,40 @@ function describe({ id, name, hp, max_hp, attack, defence, ups }) {
   return `${name} ${id}: ${hp} of ${max_hp} HP, attack ${attack}, defence ${defence}${wearing}`;
 }
 
+/** An army is one stop for the Tab key, and the arrow keys go along it. @param {KeyboardEvent} event @param {number} seat */
+function moveAlong(event, seat) {
+  const [back, forward] = seat ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
+  const by = { [back]: 1, ArrowDown: 1, [forward]: -1, ArrowUp: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  const units = [.../** @type {HTMLElement} */ (event.currentTarget).querySelectorAll("li")];
+  units[Math.max(units.findIndex((unit) => unit === event.target) + by, 0)]?.focus();
+}
+
 export class Field {
   /** @type {Map<string, {element: HTMLElement, drawn: string}>} */
   #units = new Map();
   /** @type {HTMLElement[]} */
   #marks = [];
+  /** @type {ReturnType<typeof marksOf>} */
+  #lastTurn = new Map();
+  #content;
   #ranks = [0, 1].map(() => h("ol", { class: "army-ranks" }));
   #notes = [0, 1].map(() => h("p", { class: "army-note" }));
   #sides = [0, 1].map((seat) =>
     h(
       "div",
-      { class: `army-side army-seat-${seat}`, tabindex: 0, role: "group", "aria-label": `Army ${"AB"[seat]}` },
+      { class: `army-side army-seat-${seat}`, tabindex: 0, role: "group", "aria-label": `Army ${"AB"[seat]}`, onkeydown: (/** @type {KeyboardEvent} */ event) => moveAlong(event, seat) },
       this.#ranks[seat],
       this.#notes[seat],
     ),
   );
   element = h("div", { class: "army-field" }, skyline(), h("div", { class: "army-ground" }, ...this.#sides));
+
+  /** @param {Content} content */
+  constructor(content) {
+    this.#content = content;
+  }
 
   /** @param {Formation} formation @param {Unit[][]} armies @param {string[]} notes What stands for an empty army. */
   draw(formation, armies, notes) {
@@ -70,7 +89,8 @@ export class Field {
   /** Label each unit with what the turn did to it. @param {Turn | null} turn */
   mark(turn) {
     for (const mark of this.#marks.splice(0)) mark.remove();
-    for (const [id, marks] of marksOf(turn?.deeds ?? [])) {
+    this.#lastTurn = marksOf(turn?.deeds ?? []);
+    for (const [id, marks] of this.#lastTurn) {
       const spans = marks.map(({ text, tone }) => h("span", { class: `army-${tone}` }, text));
       const label = h("span", { class: "army-marks" }, ...spans);
       this.#units.get(id)?.element.append(label);
@@ -118,11 +138,11 @@ export class Field {
 
   /** @param {Unit} unit */
   #elementFor(unit) {
-    const entry = this.#units.get(unit.id) ?? { element: h("li", { class: "army-unit" }), drawn: "" };
+    const entry = this.#units.get(unit.id) ?? { element: h("li", { class: "army-unit", tabindex: -1 }), drawn: "" };
     const { element } = entry;
     const description = describe(unit);
     if (entry.drawn !== description) {
-      element.title = description;
+      explain(element, () => unitTip(unit, this.#lastTurn.get(unit.id)?.map(({ meaning }) => meaning) ?? [], this.#content));
       element.dataset.unit = unit.id;
       element.style.setProperty("--health", String(unit.hp / unit.max_hp));
       element.replaceChildren(

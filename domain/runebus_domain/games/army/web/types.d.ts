@@ -19,6 +19,7 @@ export type View = {
   ready: boolean[];
   turn: number;
   quiet: number;
+  fallen: number[];
 };
 
 export type UnitType = {
@@ -27,11 +28,17 @@ export type UnitType = {
   attack: number;
   defence: number;
   cost: number;
+  clonable: boolean;
+  healable: boolean;
   wears_ups: boolean;
   special: { type: "equip" | "shoot" | "heal" | "clone"; chance: number; attack?: number; hp?: number } | null;
 };
 
-export type Content = { units: Record<string, UnitType> };
+export type Content = {
+  units: Record<string, UnitType>;
+  ups: Record<string, { attack: number; defence: number }>;
+  rules: { defence_cap: number };
+};
 
 export type Deed = [
   what: "struck" | "shot" | "healed" | "equipped" | "broke" | "cloned",

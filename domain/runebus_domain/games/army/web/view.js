@@ -4,26 +4,26 @@
 /** @import { Table } from "../../helpers.js" */
 /** @import { Content, Turn, Unit, View } from "./types.js" */
 
-import { h, prefersStillness, render, s, useStylesheet } from "../../helpers.js";
+import { explain, h, number, prefersStillness, render, s, useStylesheet } from "../../helpers.js";
 import { blows } from "./deeds.js";
+import { Draft } from "./draft.js";
 import { Field } from "./field.js";
-import { barracks, button, Draft, marchingOrder } from "./recruiting.js";
+import { button, recruiting } from "./recruiting.js";
+import { FORMATIONS, termsTip } from "./tips.js";
 
 await Promise.all(["army.css", "recruiting.css"].map((name) => useStylesheet(new URL(name, import.meta.url))));
 
-const FORMATIONS = { column: "Column", three_wide: "Three wide", wall: "Wall" };
-
 /** @param {number} count @param {string} noun */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** An army at a glance: a bar for each unit's health, with the front at the middle of the page.
  * @param {Unit[]} army @param {number} seat @param {Update} update */
 function banner(army, seat, update) {
-  const health = army.reduce((sum, unit) => sum + unit.hp, 0).toLocaleString("en");
+  const health = number(army.reduce((sum, unit) => sum + unit.hp, 0));
   const bars = army.map((unit, place) => `M${place} 1v${-unit.hp / unit.max_hp}h.8V1z`).join("");
   const isHidden = update.view.ready.includes(false) && !army.length;
   const waiting = update.view.ready[seat] ? "Ready" : "Recruiting";
-  return h(
+  const element = h(
     "div",
     { class: `army-banner army-seat-${seat}` },
     h("h3", {}, `Army ${"AB"[seat]}${update.match?.seat === seat ? " · yours" : ""}`),
@@ -34,27 +34,29 @@ function banner(army, seat, update) {
       s("path", { d: bars, fill: "currentColor" }),
     ),
   );
+  return explain(element, "The units that still stand, and their hit points in all. Each bar is one unit's health.");
 }
 
 /** @param {Update} update @returns {Turn[]} */
 const turnsOf = (update) => /** @type {any[]} */ (update.events).filter((event) => event.type === "turn_played");
 
-/** @param {Update} update */
-function account(update) {
-  const turns = turnsOf(update);
-  const last = turns.at(-1);
-  if (!last) return [];
-  const fallen = turns.reduce((sum, turn) => sum + (turn.fallen?.length ?? 0), 0);
-  const played = `Turns ${turns[0].turn} to ${last.turn} were played out, and ${counted(fallen, "unit")} fell. `;
-  const heading = `${turns.length > 1 ? played : ""}In turn ${last.turn}, army ${"AB"[last.first]} went first.`;
-  return [h("p", { class: "army-hint" }, heading), blows(last)];
+/** A long play-out comes in several updates, so the count of the fallen is the view's. @param {Update} update @param {Table} table */
+function account(update, table) {
+  const { turn, fallen, armies } = /** @type {View} */ (update.view);
+  const last = turnsOf(update).at(-1);
+  if (!turn) return [];
+  const losses = fallen.map((count, seat) => `${table.nameOfSeat(seat)} has lost ${number(count)}`).join(", and ");
+  const total = fallen[0] + fallen[1];
+  const sum = total ? `${counted(total, "unit")} fell in ${counted(turn, "turn")}: ${losses}.` : "No unit has fallen yet.";
+  const first = last ? ` In turn ${number(last.turn)}, ${table.nameOfSeat(last.first)}'s army went first.` : "";
+  return [h("p", { class: "army-hint army-account" }, sum + first), last && blows(last, armies.flat())];
 }
 
 /** @param {HTMLElement} root @param {Table} table */
 export function mount(root, table) {
   root.classList.add("dark-theme");
   const content = /** @type {Content} */ (table.content);
-  const field = new Field();
+  const field = new Field(content);
   const heading = h("div", { class: "army-heading" });
   const controls = h("div", { class: "army-controls" });
   const announcer = h("p", { class: "visually-hidden", role: "status" });
@@ -64,52 +66,41 @@ export function mount(root, table) {
   /** @type {Draft | null} */
   let draft = null;
 
-  /** @param {Update} update @param {string} text @param {string} type @param {boolean} [primary] */
-  function offer(update, text, type, primary) {
-    const move = update.moves?.find((each) => each.type === type);
-    return button(text, type, Boolean(move), () => move && table.send(move), { primary });
-  }
-
   /** @param {Update} update @param {Draft} army */
-  function recruiting(update, army) {
-    const { fewest, budget } = army.template;
-    const size = army.kinds.length;
-    const left = `${army.left.toLocaleString("en")} of ${budget?.toLocaleString("en")} left`;
+  function drafting(update, army) {
     const changed = () => {
+      table.draft.keep("army", army.kinds);
       draw(update);
-      announcer.textContent = `${counted(army.kinds.length, "unit")}, ${army.left} left to spend`;
+      announcer.textContent = `${counted(army.size, "unit")}, ${army.left} left to spend`;
     };
-    return [
-      h(
-        "div",
-        { class: `army-recruiting army-seat-${update.match?.seat}` },
-        h(
-          "div",
-          { class: "army-purse" },
-          h("label", {}, h("b", {}, left), h("meter", { max: budget, value: army.left })),
-          button("Clear", "clear", size > 0, () => ((army.squads = []), changed())),
-          offer(update, "Random army", "recruit"),
-          button("To battle", "muster", size >= fewest, () => table.send(army.command), { primary: true }),
-        ),
-        barracks(army, content, changed),
-        marchingOrder(army, content, changed),
-      ),
-    ];
+    return [h("div", { class: `army-recruiting army-seat-${update.match?.seat}` }, recruiting(army, table, changed))];
   }
 
   /** @param {Update} update */
   function commands(update) {
     if (table.readOnly || update.match?.seat == null || update.match.finished) return [];
-    if (update.view.ready.includes(false)) return [h("p", { class: "army-hint" }, "Your army waits for the enemy.")];
-    const buttons = [offer(update, "Step", "step", true), offer(update, "Play out", "play_out")];
-    return [h("div", { class: "army-buttons" }, ...buttons)];
+    /** @param {string} text @param {string} type @param {string} tip */
+    const offer = (text, type, tip) => {
+      const [isOffered, isStep] = [update.moves?.some((move) => move.type === type) ?? false, type === "step"];
+      const whyNot = () => table.whyNot({ type });
+      return button(text, type, isOffered, () => table.send({ type }), { primary: isStep, repeats: isStep, tip, whyNot });
+    };
+    return [
+      update.view.ready.includes(false) && h("p", { class: "army-hint" }, "Your army waits for the enemy."),
+      h(
+        "div",
+        { class: "army-buttons army-bar" },
+        offer("Step", "step", "Play one turn of the battle. Either player may."),
+        offer("Play out", "play_out", "Play every turn to the end. The result is the same as by stepping."),
+      ),
+    ];
   }
 
   /** @param {Update} update */
   function draw(update) {
     const { terms, ready, turn, quiet, armies: known } = /** @type {View} */ (update.view);
     const template = table.readOnly ? undefined : update.templates?.[0];
-    draft = template ? (draft ?? new Draft(template)) : null;
+    draft = template ? (draft ?? new Draft(template, table.draft.recall("army") ?? [])) : null;
     const seat = update.match?.seat;
     const armies = known.map((army, each) => (draft && each === seat ? draft.units(content, each) : army));
     const isRecruiting = ready.includes(false);
@@ -124,14 +115,14 @@ export function mount(root, table) {
       "div",
       { class: "army-title" },
       h("h3", {}, isRecruiting ? "Muster" : turn ? `Turn ${turn}` : "To arms"),
-      h("p", {}, FORMATIONS[terms.formation] + range + stalemate),
+      explain(h("p", {}, FORMATIONS[terms.formation].name + range + stalemate), termsTip(terms)),
     );
     render(heading, banner(armies[0], 0, update), title, banner(armies[1], 1, update));
     field.element.classList.toggle("army-mustering", isRecruiting);
     field.draw(terms.formation, armies, notes);
     field.mark(turnsOf(update).at(-1) ?? null);
     const scrolled = controls.querySelector(".army-order")?.scrollTop ?? 0;
-    render(controls, ...(draft ? recruiting(update, draft) : [...commands(update), ...account(update)]));
+    render(controls, ...(draft ? drafting(update, draft) : [...commands(update), ...account(update, table)]));
     controls.querySelector(".army-order")?.scrollTo(0, scrolled);
   }
 
@@ -146,6 +137,11 @@ export function mount(root, table) {
       }
       // It may have been destroyed meanwhile.
       if (shown === update) draw(update);
+    },
+    draftMove() {
+      if (!draft?.size) return null;
+      draft.fillAtRandom();
+      return draft.command;
     },
     destroy() {
       shown = null;

@@ -6,9 +6,14 @@ import { h } from "../../ui/dom.js";
 import { clock } from "../../ui/text.js";
 
 const HURRY_MS = 15_000;
+// Long enough for a move to reach the server from a phone.
+const LAST_MOMENT_MS = 3_000;
 
-/** @param {() => number} now The server's time. @param {readonly string[]} names By seat. */
-export function matchClocks(now, names) {
+/**
+ * @param {() => number} now The server's time. @param {readonly string[]} names By seat.
+ * @param {() => void} onLastMoment Called once, just before the player's time runs out.
+ */
+export function matchClocks(now, names, onLastMoment) {
   const turn = h("span", { class: "match-timer", role: "timer", "aria-label": "Time left in this turn" });
   const warning = h("span", { class: "visually-hidden", role: "alert" });
   const banks = names.map((name) => h("span", { class: "seat-clock", role: "timer", "aria-label": `Time left for ${name}` }));
@@ -16,6 +21,8 @@ export function matchClocks(now, names) {
   let deadline;
   /** The player's seat, while the match waits for it. @type {number | undefined} */
   let mover;
+  /** The deadline whose last moment has been told. @type {number | undefined} */
+  let told;
 
   /** @param {HTMLElement} node @param {number} left @param {boolean} runs */
   function draw(node, left, runs) {
@@ -33,8 +40,13 @@ export function matchClocks(now, names) {
       const runs = bank?.running.includes(seat) ?? false;
       return draw(node, (bank?.left[seat] ?? Infinity) - (runs ? Math.max(now() - since, 0) : 0), runs);
     });
-    const text = mover !== undefined && Math.min(inTurn, inBanks[mover]) < HURRY_MS ? "Your time is nearly up." : "";
+    const left = mover === undefined ? Infinity : Math.min(inTurn, inBanks[mover]);
+    const text = left < HURRY_MS ? "Your time is nearly up." : "";
     if (warning.textContent !== text) warning.textContent = text;
+    if (left < LAST_MOMENT_MS && told !== due) {
+      told = due;
+      onLastMoment();
+    }
   }
   const interval = setInterval(tick, 250);
   return {

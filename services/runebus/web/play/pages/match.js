@@ -40,7 +40,7 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
   const guide = await guideFor(stream, present.match);
   const { table, watching, follow } = openTable(root, app, present, content, nameOf, (move) => guide?.onAccepted(move));
   const log = narrationLog(table.named);
-  const timer = matchClocks(() => client.now(), names);
+  const timer = matchClocks(() => client.now(), names, sendDraft);
   const side = sideControls(root, table.send, names, staked);
   const hint = hints(client, table, (move) => view.hint?.(move));
   const controls = seatControls(root, table, hasUndo, hint.ask);
@@ -110,6 +110,14 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
     render(bar, steps.controls, rules);
     render(notes, steps.caption);
     return showResult(result, app, { stream, match, nameOf }, words, steps.begin);
+  }
+
+  /** The move that the server makes for a late player would throw their draft away. */
+  function sendDraft() {
+    const move = view.draftMove?.();
+    if (!move || table.cautionFor(move)) return;
+    toast("Your time was up, so what you had chosen was sent.");
+    table.send(move);
   }
 
   const updates = backlog(show, log.add);

@@ -1,6 +1,9 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.support.browser import button
+from tests.support.screens import check_screen
 
 DESERT = ["D" * 10] * 10
 # Side by side, the warrior hits the shaman for 15 and the archer for 11.
@@ -47,7 +50,7 @@ async def test_a_battle_is_played_to_its_end_by_clicking_across_a_reload(open_pa
     await button(page, "Undo").click()
     await expect(holding(page, "F1")).to_have_attribute("data-cell", "0,0")
     await page.reload()
-    await expect(page.get_by_role("log")).to_contain_text("Undone: F1 moves")
+    await expect(page.get_by_role("log")).to_contain_text("Undone: Inferno warrior F1 moves")
     await button(page, "Redo").click()
     await expect(holding(page, "F1")).to_have_attribute("data-cell", "1,0")
 
@@ -71,7 +74,8 @@ async def test_a_battle_is_played_to_its_end_by_clicking_across_a_reload(open_pa
             await expect(page.locator(".ec-heading")).to_contain_text("Earth to move")
             await bus.send(stream, {"type": "end_turn"}, actor=bob)
             await expect(page.locator(".ec-heading")).to_contain_text("Your turn")
-    await expect(page.get_by_role("region", name="Result")).to_contain_text("VictoryLast faction standing")
+    await expect(page.get_by_role("region", name="Result")).to_contain_text("only faction left, Fire")
+    await check_screen(page, "elementar-result")
 
 
 async def test_a_turn_is_played_by_keyboard_alone(open_page, new_player, bus):
@@ -124,3 +128,55 @@ async def test_a_spectator_is_offered_nothing_and_catches_up_after_a_lost_socket
     await expect(page.get_by_role("gridcell", name="E2, 60 HP")).to_be_visible()
     await expect(page.get_by_role("log").get_by_text("F1 moves from")).to_have_count(1)
     await expect(page.get_by_text("Reconnecting")).to_be_hidden()
+
+
+async def test_the_board_says_why_not_and_warns_of_a_rebirth_and_of_a_fatal_turn(open_page, new_player, bus):
+    login, fire, earth = await new_player(), "player.0.fire", "player.0.earth"
+    setup = {
+        "factions": ["water", "fire", "earth"],
+        "board": ["LFDDDDDDDD", *DESERT[1:]],
+        "random_events": False,
+        "units": [
+            {"id": "W2", "type": "frost_mage", "at": [0, 0]},
+            {"id": "F3", "type": "phoenix", "at": [0, 2]},
+            {"id": "F2", "type": "flame_archer", "at": [3, 0]},
+            {"id": "E1", "type": "stone_golem", "at": [9, 9]},
+        ],
+    }
+    water = login.account.actor
+    stream = await bus.create_match("elementar", [water, fire, earth], setup=setup)
+
+    async def play_rounds(count, *moves):
+        for _ in range(count):
+            for move in moves:
+                await bus.send(stream, move, actor=water)
+            for actor in (water, fire, earth):
+                await bus.send(stream, {"type": "end_turn"}, actor=actor)
+
+    # The mage hits the phoenix for 12, and the lava takes 5 of its own 60 in each turn.
+    await play_rounds(6, {"type": "attack", "unit": "W2", "target": "F3"})
+    page = await open_page(f"/#/match/{stream}", login=login)
+    await expect(page.get_by_role("list", name="Seats")).to_contain_text("Water")
+    await cell(page, 3, 0).click()
+    sight = "No line of sight: the forest at (1, 0) hides Flame archer F2 from Frost mage W2."
+    await expect(page.locator(".ec-note")).to_have_text(sight)
+    await check_screen(page, "elementar-why-not", in_sight=["[data-key=end]", "[data-key=undo]", ".ec-board"])
+    await page.locator(".ec-inspection").get_by_text("Ignore cover").focus()
+    await page.keyboard.press("Shift+Tab")
+    await expect(page.get_by_role("tooltip")).to_contain_text("How many cells away it can attack")
+    await cell(page, 0, 2).click()
+    await expect(page.locator(".ec-breakdown")).to_contain_text("It falls, and rises again with 40 HP.")
+    await check_screen(page, "elementar-aiming", in_sight=["[data-key=attack]"])
+
+    await play_rounds(5)
+    await expect(holding(page, "W2")).to_have_accessible_name(re.compile("W2, 5 HP"))
+    await expect(page.locator(".ec-heading")).to_contain_text("Your turnRound 12")
+    await button(page, "End turn").click()
+    await expect(page.get_by_role("alertdialog")).to_contain_text("The land will kill all your units")
+    await button(page, "Play it anyway").click()
+    await expect(page.locator(".match-notes")).to_contain_text("You are out")
+    await expect(page.get_by_text("Wait for your turn")).to_have_count(0)
+    await check_screen(page, "elementar-out")
+    await button(page, "Rules").click()
+    await expect(page.get_by_role("dialog").get_by_role("img", name="Phoenix")).to_be_visible()
+    await check_screen(page, "elementar-rules")

@@ -48,7 +48,8 @@ def test_a_unit_takes_the_cheapest_path_and_not_the_shortest():
 def test_a_refusal_says_what_the_way_would_cost():
     battle = Battle("a F F z", a="stone_golem", z="phoenix")
     refusal = battle.play(0, {"type": "move", "unit": "a", "to": [2, 0]})
-    assert (refusal.code, refusal.message) == ("too_far", "the cheapest path to (2, 0) costs 4, and a has 2")
+    assert refusal.code == "too_far"
+    assert refusal.message == "the cheapest path to (2, 0) costs 4, and a has 2 to spend"
 
 
 CORNERED = """

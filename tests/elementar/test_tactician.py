@@ -68,3 +68,11 @@ def test_it_steps_onto_lava_before_it_strikes():
     )
     take_turn(battle)
     assert (battle.state.units["a"].at, battle.hp("z")) == ((1, 1), 56)
+
+
+def test_the_beginners_opponent_fights_and_loses_to_plain_play():
+    setup = {"factions": ["fire", "earth"], "random_events": False}
+    for seed in range(5):
+        table = Table(GAME, setup, seed=seed)
+        assert table.play_out(["tactician", GAME.teaching.beginner_bot]).ranks == (1, 2)
+        assert sum(unit.hp for unit in table.state.army(0).values()) < 250

@@ -11,6 +11,7 @@ from runebus_domain.games.elementar.model.definitions import MAX_SEATS
 from runebus_domain.games.elementar.model.events import AnyEvent, Reversible
 from runebus_domain.games.elementar.model.options import Options, seats_for
 from runebus_domain.games.elementar.model.state import State, traits
+from runebus_domain.games.elementar.novice import novice
 from runebus_domain.games.elementar.rules.attacks import preview
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.decide import decide, legal_moves, resign, waiting
@@ -19,6 +20,7 @@ from runebus_domain.games.elementar.rules.evolve import evolve, initial, revert
 from runebus_domain.games.elementar.rules.outcome import result
 from runebus_domain.games.elementar.rules.setup import setup
 from runebus_domain.games.elementar.tactician import tactician
+from runebus_domain.games.elementar.teaching import TEACHING
 from runebus_domain.kernel import EMOTES, Aside, ContentFolder, Game, UndoPolicy, show_event, show_state
 
 __all__ = ["GAME", "damage_breakdown"]
@@ -56,6 +58,7 @@ GAME: Game[State, Content] = Game(
     web=Path(__file__).parent / "web",
     preview=preview,
     estimate=estimate,
-    bots={"tactician": tactician},
+    teaching=TEACHING,
+    bots={"tactician": tactician, "novice": novice},
     traits=traits,
 )

@@ -19,6 +19,7 @@ const removals = new MutationObserver(() => subject?.isConnected || hide());
 /** @type {Element | null} */
 let subject = null;
 let [asked, hovering, touchedAt] = [0, 0, Infinity];
+let pressedAt = "";
 
 /**
  * A function is called each time that the tip is wanted, and may give nothing.
@@ -80,10 +81,12 @@ on("pointerover", (event) => {
   // What the keyboard asked for stays while a resting pointer is over nothing.
   if (!element && subject?.matches(":focus-visible")) return;
   hide();
-  if (element) hovering = window.setTimeout(show, HOVER_MS, element);
+  // What is drawn under a pointer that has just pressed wasn't asked about, and its tip would hide the result.
+  if (element && pressedAt !== `${event.x} ${event.y}`) hovering = window.setTimeout(show, HOVER_MS, element);
 });
 on("pointerdown", (event) => {
   const [element, isTouch] = [subjectOf(event), event.pointerType === "touch"];
+  pressedAt = `${event.x} ${event.y}`;
   touchedAt = isTouch && element ? event.timeStamp : Infinity;
   if (isTouch || element?.ariaDisabled === "true") show(element);
   else if (element !== subject) hide();

@@ -23,7 +23,7 @@ import { words } from "./text.js";
 /** One value for each match. It is recalled only under the `key` that it was kept under, such as the round.
  * @typedef {{recall(key: unknown): any, keep(key: unknown, value: unknown): void, clear(): void}} Draft */
 /** @typedef {{type: string, seat: number, name: string, text: string, target?: string}} AsideMade */
-/** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean}} GameModule */
+/** @typedef {{mount(root: HTMLElement, table: Table): GameView, needsText?: boolean, nameThings?(text: string, view: any): string}} GameModule */
 /** @typedef {{show(update: Wire.Update): void | Promise<void>, aside?(event: AsideMade): void, hint?(move: Wire.Hint["move"]): void, draftMove?(): Wire.Send["command"] | null, destroy(): void}} GameView */
 
 const GAMES_KEPT_MS = 60_000;

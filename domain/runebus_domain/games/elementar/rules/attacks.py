@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from runebus_domain.games.elementar.model.commands import AnyCommand, Attack, Illegal
 from runebus_domain.games.elementar.model.content import Content
-from runebus_domain.games.elementar.model.events import AnyEvent, Step, UnitAttacked
-from runebus_domain.games.elementar.model.grid import Board, Cell, sight_line, within
+from runebus_domain.games.elementar.model.events import AnyEvent, Step, UnitAttacked, UnitRevived
+from runebus_domain.games.elementar.model.grid import Board, Cell, letter_at, sight_line, within
 from runebus_domain.games.elementar.model.state import State
 from runebus_domain.games.elementar.rules.casualties import death, eliminations
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
@@ -13,19 +13,22 @@ from runebus_domain.games.elementar.rules.evolve import fold
 from runebus_domain.kernel import Refusal
 
 
-class Forecast(Struct, frozen=True):
-    """`hp_after` is the target's, before any rebirth."""
+class Forecast(Struct, frozen=True, omit_defaults=True):
+    """`hp_after` is the target's. If that is 0 and it would be reborn, it `rises_with` so many."""
 
     damage: int
     steps: tuple[Step, ...]
     hp_after: int
+    rises_with: int = 0
 
 
 def preview(state: State, seat: int, move: AnyCommand, content: Content) -> Forecast | None:
     if not isinstance(move, Attack):
         return None
     attacked = _strike(state, move, content)
-    return Forecast(attacked.damage, attacked.steps, attacked.hp_after)
+    fate = [] if attacked.hp_after else death(content.fighter(state, move.target))
+    rises_with = next((event.hp for event in fate if isinstance(event, UnitRevived)), 0)
+    return Forecast(attacked.damage, attacked.steps, attacked.hp_after, rises_with)
 
 
 def can_hit(board: Board, origin: Cell, target: Cell, reach: int, content: Content) -> bool:
@@ -62,12 +65,12 @@ def _check(state: State, attack: Attack, content: Content) -> Refusal | None:
     if not within(reach, unit.at, target.at):
         return Refusal(
             Illegal.OUT_OF_RANGE,
-            f"{attack.target} at {target.at} is beyond the range of {attack.unit}, {reach} from {unit.at}",
+            f"{attack.target} at {target.at} is too far: {attack.unit} at {unit.at} has a range of {reach}",
         )
     if cell := _obstruction(state.board, unit.at, target.at, content):
-        return Refusal(
-            Illegal.SIGHT_BLOCKED, f"the terrain at {cell} hides {attack.target} from {attack.unit}"
-        )
+        cover = content.terrain_names[letter_at(state.board, cell)].replace("_", " ")
+        cause = f"the {cover} at {cell} hides {attack.target} from {attack.unit}"
+        return Refusal(Illegal.SIGHT_BLOCKED, f"no line of sight: {cause}")
     return None
 
 

@@ -52,7 +52,5 @@ def _out_of_reach(state: State, move: Move, content: Content) -> Refusal:
     cost = dict(explore(state.board, content.gaits[unit.type], [unit.at], state.occupants())).get(move.to)
     if cost is None:
         return Refusal(Illegal.PATH_BLOCKED, f"every path from {unit.at} to {move.to} is blocked")
-    return Refusal(
-        Illegal.TOO_FAR,
-        f"the cheapest path to {move.to} costs {cost}, and {move.unit} has {movement_of(unit, content)}",
-    )
+    spare = f"{move.unit} has {movement_of(unit, content)} to spend"
+    return Refusal(Illegal.TOO_FAR, f"the cheapest path to {move.to} costs {cost}, and {spare}")

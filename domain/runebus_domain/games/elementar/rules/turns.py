@@ -59,9 +59,9 @@ def _rest(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
     yield TurnEnded(state.active_seat, rested, state.round if fought else state.last_attack_round)
 
 
-def _upkeep(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
+def upkeep(state: State, content: Content) -> Iterator[AnyEvent]:
     for unit_id in state.army(state.active_seat):
-        fighter = turn.content.fighter(state, unit_id)
+        fighter = content.fighter(state, unit_id)
         own = [rest(ability, fighter) for rest, ability in RESTING.among(fighter.abilities)]
         change = fighter.effect.upkeep + sum(own)
         cause = "upkeep" if any(own) else fighter.terrain_name
@@ -87,7 +87,7 @@ def _pass_on(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
 
 END_OF_TURN: tuple[Phase, ...] = (
     _rest,
-    _upkeep,
+    lambda state, turn: upkeep(state, turn.content),
     expire_modifiers,
     roll_dynamic_event,
     _pass_on,

@@ -2,7 +2,7 @@
 
 /** @import { Cell, Scene, Unit } from "./scene.js" */
 
-import { h, render, words } from "../../helpers.js";
+import { explain, h, render, words } from "../../helpers.js";
 import { ground, portrait } from "./art.js";
 
 const SIZE = 10;
@@ -10,8 +10,8 @@ const RANGE = [...Array(SIZE).keys()];
 /** @type {Record<string, Cell>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** @param {{choose(cell: Cell): void, inspect(cell: Cell | null): void}} listener */
-export function createBoard({ choose, inspect }) {
+/** @param {{choose(cell: Cell): void, inspect(cell: Cell | null): void, tip(cell: Cell): Promise<string | null> | null}} listener */
+export function createBoard({ choose, inspect, tip }) {
   const cells = RANGE.map((y) => RANGE.map((x) => createCell([x, y])));
   const pieces = h("div", { class: "ec-layer", "aria-hidden": true });
   const effects = h("div", { class: "ec-layer", "aria-hidden": true });
@@ -49,13 +49,14 @@ export function createBoard({ choose, inspect }) {
       onmouseenter: () => inspect(cell),
       onfocus: () => (stopAt(cell), inspect(cell)),
     };
-    return h("div", {
+    const node = h("div", {
       role: "gridcell",
       tabindex: -1,
       dataset: { cell: `${x},${y}` },
       vars: { flip: (x * x + y * 3) % 5 < 2 ? -1 : 1 },
       ...listeners,
     });
+    return explain(node, () => tip(cell), { focusable: false });
   }
 
   /** The board is one stop for the Tab key. @param {Cell} cell */

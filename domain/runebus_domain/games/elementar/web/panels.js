@@ -2,8 +2,9 @@
 
 /** @import { Cell, Scene, Unit } from "./scene.js" */
 
-import { h, signed, words } from "../../helpers.js";
+import { explain, h, signed, words } from "../../helpers.js";
 import { ground, portrait } from "./art.js";
+import { abilityTip, factionTip, modifierTip, STATS, STEPS, STUNNED } from "./tips.js";
 
 /** @param {Scene} scene */
 export function turnHeading({ state, seat, isOver }) {
@@ -25,17 +26,12 @@ export function roster(scene, selected, select) {
       const label = `${scene.nameOf(unit)}, ${unit.hp} HP, ${state}`;
       const props = {
         class: "button",
-        title: label,
         "aria-label": label,
         "aria-pressed": unit.id === selected,
         dataset: { key: unit.id },
       };
-      return h(
-        "button",
-        { ...props, onclick: () => select(unit) },
-        portrait(unit.type),
-        h("small", null, `${unit.id} · ${unit.hp}`),
-      );
+      const caption = h("small", null, `${unit.id} · ${unit.hp}`);
+      return explain(h("button", { ...props, onclick: () => select(unit) }, portrait(unit.type), caption), label);
     });
 }
 
@@ -45,6 +41,7 @@ export function breakdown(scene, attack, confirm) {
   if (!unit || !target) return null;
   /** @param {string} name @param {string | number} amount */
   const line = (name, amount) => h("tr", null, h("th", { scope: "row" }, name), h("td", null, amount));
+  const death = forecast?.rises_with ? `It falls, and rises again with ${forecast.rises_with} HP.` : "A killing blow.";
   return h(
     "section",
     { class: "panel ec-breakdown", "aria-label": "Damage breakdown" },
@@ -62,14 +59,14 @@ export function breakdown(scene, attack, confirm) {
         h(
           "tbody",
           null,
-          forecast.steps.map(({ name, amount }) => amount !== 0 && line(words(name), signed(amount))),
+          forecast.steps.map(({ name, amount }) => amount !== 0 && explain(line(words(name), signed(amount)), STEPS[name], { focusable: !!confirm })),
         ),
         h("tfoot", null, line("Damage", forecast.damage)),
       ),
       h(
         "p",
         { class: "muted" },
-        forecast.hp_after ? `Leaves ${forecast.hp_after} of ${target.hp} HP.` : "A killing blow.",
+        forecast.hp_after ? `Leaves ${forecast.hp_after} of ${target.hp} HP.` : death,
       ),
     ],
     confirm && h("button", { class: "button primary", dataset: { key: "attack" }, onclick: confirm }, "Attack"),
@@ -91,14 +88,18 @@ export function inspection(scene, cell, selected) {
 /** @param {Scene} scene @param {Unit} unit */
 function unitFacts(scene, unit) {
   const type = scene.content.units[unit.type];
-  /** @type {{name: string}[]} */
+  /** @type {import("./tips.js").Ability[]} */
   const abilities = [...(scene.content.factions[type.faction].abilities ?? []), ...(type.abilities ?? [])];
   const tags = [
-    ...abilities.map(({ name }) => words(name)),
-    ...unit.modifiers.map(({ name, stat, amount }) => `${words(name)}: ${stat} ${signed(amount)}`),
-    ...(unit.stunned ? ["Stunned"] : []),
+    ...abilities.map((ability) => [words(ability.name), abilityTip(ability, unit)]),
+    ...unit.modifiers.map((each) => [
+      `${each.amount > 0 ? "▲" : "▼"} ${words(each.name)}: ${each.stat} ${signed(each.amount)}`,
+      modifierTip(each, scene.state.turn),
+    ]),
+    ...(unit.stunned ? [["Zz Stunned", STUNNED]] : []),
   ];
-  const stats = Object.entries({ Attack: type.attack, Defence: type.defence, Move: type.movement, Range: type.range });
+  const faction = explain(h("span", null, words(type.faction)), factionTip(scene.content.factions[type.faction]));
+  const health = explain(h("span", null, `${unit.hp} of ${type.hp} HP`), "Hit points: the damage that it can take. It falls at 0.");
   return [
     h(
       "div",
@@ -108,19 +109,19 @@ function unitFacts(scene, unit) {
         "div",
         null,
         h("h3", null, scene.nameOf(unit)),
-        h("small", { class: "muted" }, `${words(type.faction)} · ${unit.hp} of ${type.hp} HP`),
+        h("small", { class: "muted" }, faction, " · ", health),
       ),
     ),
     h(
       "dl",
       null,
-      stats.map(([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value))),
+      STATS.map(([name, field, tip]) => explain(h("div", null, h("dt", null, name), h("dd", null, type[field])), tip)),
     ),
     tags.length > 0 &&
       h(
         "div",
         { class: "row" },
-        tags.map((tag) => h("span", { class: "badge" }, tag)),
+        tags.map(([tag, tip]) => explain(h("span", { class: "badge" }, tag), tip)),
       ),
   ];
 }
@@ -138,9 +139,9 @@ function terrainFacts(scene, cell, faction) {
     effect.becomes && `turns to ${effect.becomes}`,
   ].filter(Boolean);
   const facts = [
-    `Costs ${terrain.cost} on foot`,
+    `Entering it on foot costs ${terrain.cost}`,
     terrain.defence && `defence ${signed(terrain.defence)}`,
-    terrain.blocks_sight && "blocks sight",
+    terrain.blocks_sight && "blocks shots that pass through",
   ];
   return h(
     "div",

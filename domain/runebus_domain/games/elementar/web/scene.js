@@ -15,9 +15,10 @@ import { words } from "../../helpers.js";
  * @property {boolean} moved
  * @property {boolean} attacked
  * @property {boolean} stunned
- * @property {{name: string, stat: string, amount: number}[]} modifiers
+ * @property {number} revivals
+ * @property {{name: string, stat: string, amount: number, last_turn: number}[]} modifiers
  */
-/** @typedef {{damage: number, hp_after: number, steps: {name: string, amount: number}[]}} Forecast */
+/** @typedef {{damage: number, hp_after: number, rises_with?: number, steps: {name: string, amount: number}[]}} Forecast */
 
 export const sameCell = (/** @type {Cell} */ a, /** @type {Cell} */ b) => a[0] === b[0] && a[1] === b[1];
 
@@ -26,7 +27,7 @@ export class Scene {
   constructor({ view, match, moves, previews, version }, content, readOnly) {
     this.content = content;
     this.version = version;
-    /** @type {{board: string[], factions: string[], active_seat: number, round: number, round_limit: number}} */
+    /** @type {{board: string[], factions: string[], active_seat: number, round: number, turn: number, round_limit: number, eliminated: number[][]}} */
     this.state = view;
     this.seat = match?.seat ?? null;
     this.isOver = !!match?.finished;
@@ -38,6 +39,16 @@ export class Scene {
 
   get mayEndTurn() {
     return this.moves.some(({ type }) => type === "end_turn");
+  }
+
+  get isOut() {
+    return this.state.eliminated.flat().some((seat) => seat === this.seat);
+  }
+
+  /** What choosing `cell` would ask of unit `id`, legal or not. @param {string} id @param {Cell} cell */
+  attempt(id, cell) {
+    const other = this.unitAt(cell);
+    return other && other.id !== id ? { type: "attack", unit: id, target: other.id } : { type: "move", unit: id, to: cell };
   }
 
   /** @param {string | undefined} id */

@@ -2,13 +2,17 @@
 
 /** @import { Cell, Unit } from "./scene.js" */
 
-import { h, pause, render, useStylesheet } from "../../helpers.js";
+import { explain, h, pause, render, useStylesheet, words } from "../../helpers.js";
 import { createBoard } from "./board.js";
 import { playEffects } from "./effects.js";
 import { breakdown, inspection, roster, turnHeading } from "./panels.js";
-import { Scene } from "./scene.js";
+import { sameCell, Scene } from "./scene.js";
 
 await useStylesheet(new URL("view.css", import.meta.url));
+
+/** The server speaks of a unit by its id. @type {import("../../helpers.js").GameModule["nameThings"]} */
+export const nameThings = (text, { units }) =>
+  text.replace(/\b[A-Z]{1,3}\d+\b/g, (id) => (Object.hasOwn(units, id) ? `${words(units[id].type)} ${id}` : id));
 
 /** @type {import("../../helpers.js").GameModule["mount"]} */
 export function mount(root, table) {
@@ -21,15 +25,23 @@ export function mount(root, table) {
   let inspected = null;
   // From sending a command until its update, the moves on offer are out of date.
   let isWaiting = false;
+  /** Why the cell that was chosen last isn't on offer. @type {string | null} */
+  let reason = null;
+  let choices = 0;
 
-  const board = createBoard({ choose, inspect: (cell) => ((inspected = cell), drawDetails()) });
+  const board = createBoard({
+    choose,
+    inspect: (cell) => ((inspected = cell), drawDetails()),
+    tip: (cell) => (scene.unitAt(cell) ? whyNot(cell) : null),
+  });
   const heading = h("div", { class: "ec-heading", role: "status" });
   const [units, actions] = [h("div", { class: "ec-roster" }), h("div", { class: "ec-actions" })];
+  const note = h("small", { class: "ec-note", role: "status" });
   const details = h("div", { class: "ec-details" });
   const side = h(
     "div",
     { class: "ec-side" },
-    h("section", { class: "panel ec-turn" }, heading, units, actions),
+    h("section", { class: "panel ec-turn" }, heading, units, note, actions),
     details,
   );
   /** @param {KeyboardEvent} event */
@@ -44,14 +56,26 @@ export function mount(root, table) {
     if (outcome.error) isWaiting = false;
   }
 
+  /** The server's reason why nothing is offered on a cell, or null. @param {Cell} cell */
+  function whyNot(cell) {
+    const own = scene.units.filter(({ seat }) => seat === scene.seat);
+    const actor = own.find(({ at }) => sameCell(at, cell)) ?? scene.unit(selected) ?? own[0];
+    if (!actor || table.readOnly || scene.isOver) return null;
+    const isOffered = sameCell(actor.at, cell) ? scene.isReady(actor) : scene.moveOnto(actor.id, cell);
+    return isOffered ? null : table.whyNot(scene.attempt(actor.id, cell));
+  }
+
   /** @param {Cell} cell */
-  function choose(cell) {
+  async function choose(cell) {
     const [unit, move] = [scene.unitAt(cell), scene.moveOnto(selected, cell)];
-    inspected = cell;
+    const choice = ++choices;
+    [inspected, reason] = [cell, null];
     if (move && (move.type === "move" || move.target === aimedAt)) return void send(move);
     aimedAt = move?.target;
     if (unit && !move && unit.seat === scene.seat) selected = unit.id;
     draw();
+    const answer = await whyNot(cell);
+    if (choice === choices) ((reason = answer), drawNote());
   }
 
   /** @param {Unit} unit */
@@ -77,18 +101,27 @@ export function mount(root, table) {
 
   function draw() {
     board.draw(scene, selected, aimedAt);
-    const isPlaying = !table.readOnly && !scene.isOver;
-    /** @param {MouseEvent} click A quick bot would let a double click end two turns. */
-    const onclick = (click) => scene.mayEndTurn && click.detail < 2 && send({ type: "end_turn" });
+    const onclick = () => scene.mayEndTurn && send({ type: "end_turn" });
     const props = {
       class: ["button", !aimedAt && "primary"],
       "aria-disabled": !scene.mayEndTurn,
       dataset: { key: "end" },
       onclick,
     };
-    render(units, isPlaying && roster(scene, selected, select));
-    render(actions, isPlaying && [h("small", { class: "muted" }, hint()), h("button", props, "End turn")]);
+    const tip = () => (scene.mayEndTurn ? "Let the next faction play. This can't be undone." : table.whyNot({ type: "end_turn" }));
+    render(units, isPlaying() && roster(scene, selected, select));
+    render(actions, isPlaying() && explain(h("button", props, "End turn"), tip));
+    drawNote();
     drawDetails();
+  }
+
+  const isPlaying = () => !table.readOnly && !scene.isOver && !scene.isOut;
+
+  function drawNote() {
+    const text = isPlaying() ? (reason ?? table.cautionFor({ type: "end_turn" }) ?? hint()) : "";
+    note.classList.toggle("muted", text === hint());
+    // Drawing it again would announce it again.
+    if (note.textContent !== text) note.textContent = text;
   }
 
   function hint() {
@@ -106,7 +139,8 @@ export function mount(root, table) {
       scene = new Scene(update, table.content, table.readOnly);
       const ready = scene.units.filter((unit) => scene.isReady(unit));
       selected = (ready.find(({ id }) => id === selected) ?? ready[0])?.id;
-      [aimedAt, inspected, isWaiting] = [undefined, null, false];
+      [aimedAt, inspected, isWaiting, reason] = [undefined, null, false, null];
+      choices += 1;
       const title = turnHeading(scene);
       // Drawing it again would announce it again.
       if (title.map((part) => part.textContent).join("") !== heading.textContent) render(heading, title);
@@ -114,6 +148,11 @@ export function mount(root, table) {
       const ms = before?.version === update.version - 1 ? playEffects(board, before, update.events) : 0;
       // A player's own moves never hold them up.
       if (ms && !(before.mayEndTurn && scene.mayEndTurn)) return pause(ms);
+    },
+    hint({ unit, target, to }) {
+      if (!scene.unit(unit)) return;
+      [selected, aimedAt, inspected] = [unit, target, to ?? null];
+      draw();
     },
     destroy: () => render(root),
   };

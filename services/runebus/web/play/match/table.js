@@ -11,13 +11,16 @@ import { draftFor } from "./draft.js";
 /**
  * @param {HTMLElement} root @param {import("../../ui/extensions.js").App} app
  * @param {Wire.Update & {match: Wire.MatchFacts}} present @param {unknown} content
- * @param {(actor: string) => string} nameOf @param {(move: Wire.Send["command"]) => void} onAccepted
+ * @param {import("../../ui/games.js").GameModule} module @param {(actor: string) => string} nameOf
+ * @param {(move: Wire.Send["command"]) => void} onAccepted
  */
-export function openTable(root, { client, toast, actor }, present, content, nameOf, onAccepted) {
+export function openTable(root, { client, toast, actor }, present, content, module, nameOf, onAccepted) {
   const { stream, match } = present;
-  const watching = watchersTable(stream, content, match.seats, nameOf);
   /** @type {Wire.Update} */
   let latest = present;
+  const plain = watchersTable(stream, content, match.seats, nameOf);
+  // Things come first, so that a player's name is never taken for one.
+  const watching = { ...plain, named: (/** @type {string} */ text) => plain.named(module.nameThings?.(text, latest.view) ?? text) };
   /** For the latest version, by move. @type {Map<string, Promise<string | null>>} */
   const answers = new Map();
   const said = (/** @type {Wire.Refusal} */ error) => watching.named(refusalText(error));

@@ -161,9 +161,8 @@ async def test_the_board_says_why_not_and_warns_of_a_rebirth_and_of_a_fatal_turn
     sight = "No line of sight: the forest at (1, 0) hides Flame archer F2 from Frost mage W2."
     await expect(page.locator(".ec-note")).to_have_text(sight)
     await check_screen(page, "elementar-why-not", in_sight=["[data-key=end]", "[data-key=undo]", ".ec-board"])
-    await page.locator(".ec-inspection").get_by_text("Ignore cover").focus()
-    await page.keyboard.press("Shift+Tab")
-    await expect(page.get_by_role("tooltip")).to_contain_text("How many cells away it can attack")
+    await page.locator(".ec-inspection").get_by_text("Ignore cover").hover()
+    await expect(page.get_by_role("tooltip")).to_contain_text("ignore the defence that forest gives")
     await cell(page, 0, 2).click()
     await expect(page.locator(".ec-breakdown")).to_contain_text("It falls, and rises again with 40 HP.")
     await check_screen(page, "elementar-aiming", in_sight=["[data-key=attack]"])

@@ -23,6 +23,8 @@ export function mount(root, table) {
   let selected, /** @type {string | undefined} */ aimedAt;
   /** @type {Cell | null} */
   let inspected = null;
+  /** Its details stay when the pointer leaves the board, so that their tips can be reached. @type {Cell | null} */
+  let chosen = null;
   // From sending a command until its update, the moves on offer are out of date.
   let isWaiting = false;
   /** Why the cell that was chosen last isn't on offer. @type {string | null} */
@@ -69,7 +71,7 @@ export function mount(root, table) {
   async function choose(cell) {
     const [unit, move] = [scene.unitAt(cell), scene.moveOnto(selected, cell)];
     const choice = ++choices;
-    [inspected, reason] = [cell, null];
+    [inspected, chosen, reason] = [cell, cell, null];
     if (move && (move.type === "move" || move.target === aimedAt)) return void send(move);
     aimedAt = move?.target;
     if (unit && !move && unit.seat === scene.seat) selected = unit.id;
@@ -86,7 +88,7 @@ export function mount(root, table) {
 
   function drawDetails() {
     if (!scene?.state.board.length) return render(details);
-    const cell = scene.unit(aimedAt)?.at ?? inspected ?? (scene.unit(selected) ?? scene.units[0])?.at ?? [0, 0];
+    const cell = scene.unit(aimedAt)?.at ?? inspected ?? chosen ?? (scene.unit(selected) ?? scene.units[0])?.at ?? [0, 0];
     const move = scene.moveOnto(selected, cell);
     // The button must outlive the pointer's way to it, and a press that takes the focus from the board.
     const key = JSON.stringify([scene.version, selected, aimedAt, cell]);
@@ -139,7 +141,7 @@ export function mount(root, table) {
       scene = new Scene(update, table.content, table.readOnly);
       const ready = scene.units.filter((unit) => scene.isReady(unit));
       selected = (ready.find(({ id }) => id === selected) ?? ready[0])?.id;
-      [aimedAt, inspected, isWaiting, reason] = [undefined, null, false, null];
+      [aimedAt, inspected, chosen, isWaiting, reason] = [undefined, null, null, false, null];
       choices += 1;
       const title = turnHeading(scene);
       // Drawing it again would announce it again.

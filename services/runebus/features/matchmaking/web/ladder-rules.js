@@ -15,6 +15,8 @@ const REMEDIES = { account_needed: ["#/account", "Create an account"], insuffici
  */
 export async function ladderRules({ client }, game) {
   const [node, obstacle] = [h("ul", { class: "ladder-rules" }), h("p", { class: "obstacle", role: "status" })];
+  /** @type {Wire.LadderRules} */
+  let known;
 
   async function refresh() {
     /** @type {Wire.LadderRules} */
@@ -28,8 +30,7 @@ export async function ladderRules({ client }, game) {
     return (known = rules);
   }
 
-  /** @type {Wire.LadderRules} */
-  let known = await refresh();
+  await refresh();
   // A timer for midnight itself would be late after the computer has slept.
   let [isReading, wasShown] = [false, false];
   const timer = setInterval(async () => {

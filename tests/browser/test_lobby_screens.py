@@ -122,8 +122,6 @@ async def test_a_newcomer_is_offered_a_guided_match_with_their_own_deck(open_pag
     page = await open_page(login=(login := await new_player()))
     card = page.get_by_role("article", name="Card Duel")
     await expect(card.locator(".primary")).to_have_text("Learn to play")
-    await button(page, "Start a party").click()
-    await expect(page.get_by_label("Party link")).to_be_visible()
     await check_screen(page, "lobby")
     for game, name in (("ElementarClash", "custom-dialog"), ("Card Duel", "custom-duel-dialog")):
         await button(page.get_by_role("article", name=game), "Custom game").click()

@@ -8,6 +8,7 @@ from runebus.store.embedded.server import embedded_server
 from tests.support.browser import ask_for_match, button
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT
+from tests.support.screens import check_screen
 
 MARKUP = "<b>Ann</b>"
 A_MATCH = re.compile("#/match/")
@@ -42,6 +43,7 @@ async def test_friends_on_phones_make_a_party_get_ready_and_choose_their_team(op
 
     await ask_for_match(ann, "Tug", "Ladder match", "Join the ladder queue")
     await expect(ann.get_by_role("heading", name="Waiting for Bob")).to_be_visible()
+    await check_screen(ann, "party")
     await button(bob, "Ready").click()
     await button(bob.get_by_role("dialog"), "Ready").click()
     await expect(ann.get_by_role("heading", name="Looking for players")).to_be_visible()

@@ -15,6 +15,7 @@ from runebus_contracts.players import stream_of
 from tests.support.browser import PASSWORD
 from tests.support.node import run_node
 from tests.support.processes import runebus
+from tests.support.screens import check_screen
 from tests.support.waiting import PATIENCE_SECONDS
 
 SEATS = ("player.0.north", "player.0.south")
@@ -65,6 +66,7 @@ async def test_a_match_is_found_and_scrubbed_by_slider_and_keys(bus, console):
     await page.get_by_label("Status").select_option("finished")
     await page.get_by_role("button", name="Search").click()
     await expect(page.locator("tbody tr")).to_have_count(1)
+    await check_screen(page, "console-matches")
     await page.get_by_role("link", name=stream).click()
     await shows(page, 1, "Muster")
 
@@ -81,6 +83,7 @@ async def test_a_match_is_found_and_scrubbed_by_slider_and_keys(bus, console):
     await expect(part(page, "Events")).to_contain_text("reversed")
     await page.keyboard.press("ArrowLeft")
     await shows(page, 5, "Turn 2")
+    await check_screen(page, "console-replay")
 
     box = await page.get_by_role("slider").bounding_box()
     await page.mouse.move(box["x"] + 20, box["y"] + box["height"] / 2)
@@ -128,6 +131,7 @@ async def test_a_step_is_linked_to_and_forked_and_the_fork_is_followed_live(bus,
     await expect(page.get_by_label("See as")).to_have_value("1")
     await page.get_by_role("button", name="Fork").click()
     await page.get_by_role("dialog").get_by_label("Seat 0").fill(tester.name)
+    await check_screen(page, "console-fork")
     await page.get_by_role("button", name="Create the fork").click()
     await expect(page.get_by_text(f"Forked from {stream}@4")).to_be_visible()
     await shows(page, 1, "Turn 1")
@@ -147,6 +151,7 @@ async def test_a_player_cannot_get_in_even_by_claiming_a_role(bus, console, new_
     page = await console(f"/console#/match/{stream}", name)
     await expect(page.get_by_role("alert")).to_contain_text("for operators and analysts")
     await expect(page.get_by_text("runebus player create ada --role operator")).to_be_visible()
+    await check_screen(page, "console-login")
 
     claim = {"token": login.token, "account": {"role": "operator"}}
     await page.evaluate("claim => sessionStorage['runebus.console.login'] = JSON.stringify(claim)", claim)
@@ -177,14 +182,17 @@ async def test_markup_in_names_and_commands_shows_as_text(site, bus, console, ne
         await is_text(place)
     await page.get_by_role("link", name=name).click()
     await is_text(grant := page.get_by_role("row").filter(has_text="+1,234"))
+    await check_screen(page, "console-player")
     await grant.get_by_role("link").click()
     await is_text(page.locator(".console-trace"))
+    await check_screen(page, "console-trace")
 
     letter = {"stream": stream, "json": '{"actor": "service.x", "command": {"type": "x"}}', "error": MARKUP}
     with redis.Redis.from_url(site.redis) as store:
         entry = store.xadd(key := PartitionKeys(partition_of(stream)).dead_letters, letter)
         await page.get_by_role("link", name="System").click()
         await is_text(page.get_by_role("row").filter(has_text="service.x"))
+        await check_screen(page, "console-system")
         store.xdel(key, entry)
     await expect(page.get_by_text("Needs attention")).to_be_visible()
     await expect(page.get_by_text("its next step is the dead letter")).to_be_visible()
@@ -220,6 +228,7 @@ async def test_an_analyst_gets_the_charts_and_nothing_else(bus, console):
         await page.get_by_role("button", name="Show").click()
     await expect(winner).to_contain_text("100.0%20.7% to 100.0% · 1 of 1")
     await expect(winner.locator("rect")).to_have_attribute("x", "20.65%")
+    await check_screen(page, "console-analytics")
     await page.get_by_role("button", name="Log out").click()
     await expect(page.get_by_role("heading", name="Operator's login")).to_be_visible()
 

@@ -74,6 +74,15 @@ async def test_a_game_that_can_guess_is_asked_why_not_without_its_secrets(altere
     assert answer.json()["error"]["message"] == "the secret goal is 50"
 
 
+async def test_a_game_with_secrets_and_no_guess_is_not_asked_why_not(altered, tally, ann):
+    http = await altered(
+        view=lambda state, seat: state.total,
+        decide=lambda state, command, turn: Refusal("told", f"the secret goal is {state.goal}"),
+    )
+    answer = await ask(http, ann, tally, "why-not", type="add", amount=10)
+    assert answer.json()["error"]["message"] == "that move isn't on offer just now"
+
+
 async def test_hints_are_legal_and_few_and_never_for_a_rated_match(http, client, matches, ann, bob, operator):
     seats = [ann.account.actor, bob.account.actor]
     casual, rated = await client.create_match("elementar", seats), await client.new_stream()

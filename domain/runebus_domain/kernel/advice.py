@@ -14,7 +14,7 @@ from runebus_domain.kernel import moves
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.game import AnyGame
-from runebus_domain.kernel.imagined import guess_state
+from runebus_domain.kernel.imagined import can_imagine, guess_state
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.narration import is_staked
 
@@ -23,12 +23,26 @@ def why_not(game: AnyGame, match: Match, seat: int, move: Command, content: Any)
     """The refusal that sending the move would get. What it would do is never told, nor are the dice asked."""
     if move in moves.game_moves(game, match, seat, content):
         return None
-    if game.guess is not None and type(move) not in SEAT_COMMANDS:
+    is_games_own = type(move) not in SEAT_COMMANDS
+    if is_games_own and not (can_imagine(game) or game.teaching.refusals_keep_secrets):
+        return _without_asking_the_game(game, match, seat, move, content)
+    if is_games_own and game.guess is not None:
         view = game.view(match.state, seat)
         match = replace(match, state=guess_state(game, view, seat, Dice("why not"), content))
     without_seed = replace(match, created=replace(match.created, seed="why not"))
     decision = moves.decide_move(game, without_seed, move, seat, content, 0)
     return decision if isinstance(decision, Refusal) else None
+
+
+def _without_asking_the_game(
+    game: AnyGame, match: Match, seat: int, move: Command, content: Any
+) -> Refusal | None:
+    """Trying moves on the true state for nothing would let a seat search for its secrets."""
+    if seat not in moves.waiting_seats(game, match, content):
+        return Refusal(Code.NOT_YOUR_TURN, "you have no move to make just now")
+    if any(type(each.command) is type(move) for each in moves.templates(game, match, seat, content)):
+        return None
+    return Refusal(Code.BAD_COMMAND, "that move isn't on offer just now")
 
 
 def cautions(game: AnyGame, view: Any, seat: int, content: Any) -> tuple[MoveCaution, ...]:

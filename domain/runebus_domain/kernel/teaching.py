@@ -32,6 +32,8 @@ class Teaching(Struct, frozen=True, kw_only=True):
     advice: Callable[[Any, int, Any, Any], str | None] | None = None
     # (event): its sentence in a match whose runes move, or None for that of the game's `describe`.
     describe_staked: Callable[[Any], Text | None] | None = None
+    # Whether `decide` refuses only for what the seat can see, so that it may be asked why not.
+    refusals_keep_secrets: bool = False
     # The opponent in a first match.
     beginner_bot: str = "random"
     # What players call each bot, by its name in the game.

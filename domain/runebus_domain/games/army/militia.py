@@ -6,7 +6,7 @@ from runebus_domain.games.army.model.state import View
 from runebus_domain.games.army.rules.recruiting import army_template
 from runebus_domain.kernel import BotTurn, Command
 
-PERCENT_SPENT = 60
+PERCENT_SPENT = 50
 
 
 def militia(turn: BotTurn[Content]) -> Command:

@@ -51,5 +51,5 @@ TEACHING = Teaching(
     ending=ending,
     advice=advice,
     beginner_bot="novice",
-    bot_names={"tactician": "The Tactician", "novice": "The Novice"},
+    bot_names={"tactician": "Veteran bot", "novice": "Beginner bot"},
 )

@@ -56,6 +56,7 @@ GAME: Game[State, Content] = Game(
         ending=ending,
         advice=advice,
         describe_staked=describe_staked,
+        refusals_keep_secrets=True,
         beginner_bot="squire",
         bot_names={"duellist": "Veteran bot", "squire": "Beginner bot"},
     ),

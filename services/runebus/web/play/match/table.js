@@ -9,12 +9,12 @@ import { refusalText } from "../../ui/text.js";
 import { draftFor } from "./draft.js";
 
 /**
- * @param {HTMLElement} root @param {import("../../ui/extensions.js").App} app
+ * @param {import("../../ui/extensions.js").App} app
  * @param {Wire.Update & {match: Wire.MatchFacts}} present @param {unknown} content
  * @param {import("../../ui/games.js").GameModule} module @param {(actor: string) => string} nameOf
  * @param {(move: Wire.Send["command"]) => void} onAccepted
  */
-export function openTable(root, { client, toast, actor }, present, content, module, nameOf, onAccepted) {
+export function openTable({ client, toast, actor }, present, content, module, nameOf, onAccepted) {
   const { stream, match } = present;
   /** @type {Wire.Update} */
   let latest = present;

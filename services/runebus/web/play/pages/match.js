@@ -38,7 +38,7 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
   const names = seats.map(nameOf);
 
   const guide = await guideFor(stream, present.match);
-  const { table, watching, follow } = openTable(root, app, present, content, module, nameOf, (move) => guide?.onAccepted(move));
+  const { table, watching, follow } = openTable(app, present, content, module, nameOf, (move) => guide?.onAccepted(move));
   const log = narrationLog(table.named);
   const timer = matchClocks(() => client.now(), names, sendDraft);
   const side = sideControls(root, table.send, names, staked);

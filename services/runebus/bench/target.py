@@ -70,5 +70,11 @@ async def for_each(items: Sequence[T], work: Callable[[T], Awaitable[U]]) -> lis
     """Many at a time, but not so many as to run out of connections."""
     done: list[U] = []
     for start in range(0, len(items), AT_ONCE):
-        done += await asyncio.gather(*map(work, items[start : start + AT_ONCE]))
+        # All of them end before a failure is raised, so that whoever tidies up knows all that was made.
+        for result in await asyncio.gather(
+            *map(work, items[start : start + AT_ONCE]), return_exceptions=True
+        ):
+            if isinstance(result, BaseException):
+                raise result
+            done.append(result)
     return done

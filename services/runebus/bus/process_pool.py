@@ -105,12 +105,12 @@ def _call(
         return None
     loop, outcome = _become_worker(), _Outcome()
     # Left to their defaults, these signals end a process even while it is stuck outside Python.
-    signal.setitimer(signal.ITIMER_VIRTUAL, limit)
     signal.alarm(MAX_SECONDS)
     try:
         if opening is not None and pool not in _opened:
             entering = _open_for_good.enter_async_context(pickle.loads(opening)())
             _opened[pool] = loop.run_until_complete(entering)
+        signal.setitimer(signal.ITIMER_VIRTUAL, limit)
         began = time.process_time()
         try:
             outcome.value = loop.run_until_complete(work(_opened[pool], *args))

@@ -1,4 +1,4 @@
-"""A first opponent: it spends a third of its budget on the cheapest unit, and then lets the battle run."""
+"""A first opponent: it spends a quarter of its budget on the cheapest unit, and then lets the battle run."""
 
 from runebus_domain.games.army.model.commands import PlayOut, Recruit
 from runebus_domain.games.army.model.content import MAX_UNITS, Content
@@ -11,4 +11,4 @@ def militia(turn: BotTurn[Content]) -> Command:
     if all(view.ready):
         return PlayOut()
     kind, unit = min(turn.content.units.items(), key=lambda each: each[1].cost)
-    return Recruit((kind,) * min(max(view.terms.budget // 3 // unit.cost, 1), MAX_UNITS))
+    return Recruit((kind,) * min(max(view.terms.budget // 4 // unit.cost, 1), MAX_UNITS))

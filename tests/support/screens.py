@@ -33,7 +33,11 @@ FAULTS = """async ([least, inSight]) => {
     const isShown = box.width > 1 && element.checkVisibility({ visibilityProperty: true });
     if (!data.trim() || !isShown) continue;
     const drawn = element.getScreenCTM?.();
-    const scale = drawn ? Math.hypot(drawn.a, drawn.b) : (box.width + 1) / element.offsetWidth;
+    // Text that wraps has no one width, so its block tells how far it is scaled.
+    let block = element;
+    while (!drawn && getComputedStyle(block).display === "inline") block = block.parentElement;
+    const shrunk = (block.getBoundingClientRect().width + 1) / block.offsetWidth;
+    const scale = drawn ? Math.hypot(drawn.a, drawn.b) : shrunk;
     const size = parseFloat(getComputedStyle(element).fontSize) * (drawn ? scale : Math.min(scale, 1));
     const name = [element.localName, ...element.classList].join(".");
     if (size < least - 0.05) tiny.set(name, `${name} "${data.slice(0, 20)}" is ${size.toFixed(1)} px high`);

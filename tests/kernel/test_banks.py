@@ -9,6 +9,7 @@ from runebus.testing import Table, laws
 from runebus_contracts import clock
 from runebus_contracts.match import MatchTimedOut, Redo, Resign, TimeBank, Undo
 from runebus_domain.kernel.banks import left_at
+from tests.support import relay
 from tests.support.tally import GAME, Add, Roll
 
 ELEMENTAR = find_game("elementar")
@@ -133,6 +134,13 @@ def test_a_stand_in_gets_a_full_bank():
     table = Table(replace(GAME, stand_in="random", waiting=lambda state: (0,)), seats=3, bank=BANK)
     table.wait(60)
     assert (table.finished, table.match.left, left(table)) == (None, (0,), [60, 60, 60])
+
+
+def test_a_stand_in_gets_a_full_bank_when_its_player_leaves_out_of_turn():
+    table = Table(relay.GAME, seats=4, bank=BANK)
+    assert after(table, 59, 0, relay.Step(1)) == [6, 60, 60, 60]
+    assert after(table, 10, 0, Resign()) == [60, 50, 60, 60]
+    assert after(table, 10, 1, relay.Step(1)) == [60, 45, 60, 60]
 
 
 def test_a_move_or_a_resignation_out_of_turn_earns_nothing():

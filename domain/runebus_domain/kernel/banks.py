@@ -53,14 +53,14 @@ def with_banks(
     old = before.banks
     assert old is not None
     earned, done = _increments(match, old, decision, mover, running, has_turn_ended=turn is not None)
-    if turn is None and not earned and set(running) == set(old.running):
+    taken_over = [event.seat for event in events if isinstance(event, MatchSeatTakenOver)]
+    if turn is None and not earned and not taken_over and set(running) == set(old.running):
         return decision
     left = left_at(before, at)
     for seat in earned:
         left[seat] += bank.increment_seconds * (1000 if decision.undoes is None else -1000)
-    for event in events:
-        if isinstance(event, MatchSeatTakenOver):
-            left[event.seat] = bank.seconds * 1000
+    for seat in taken_over:
+        left[seat] = bank.seconds * 1000
     new = replace(old, left=tuple(left), running=running, done=done, same_turn=turn is None)
     new = replace(new, earned=earned if decision.undoes is None else ())
     # A turn that only makes up for an undone one repeats the deadline that stands.

@@ -93,6 +93,15 @@ def test_without_a_stand_in_a_team_loses_with_whoever_leaves():
     assert uneven.ending == ("win loss win loss win", (167, 0, 167, 0, 166))
 
 
+def test_a_seat_that_is_out_gains_nothing_by_a_resignation_and_cannot_end_the_match_by_its_own():
+    alone = replace(NO_STAND_IN, teams=None, is_out=lambda state, seat: seat == 2)
+    assert Staked(alone).resign("ann").ending == ("loss draw loss draw", (0, 200, 0, 200))
+    assert Staked(alone).send("cat", Resign()).code == "not_your_turn"
+    # Its partner is still in, so its team is.
+    paired = replace(alone, teams=GAME.teams)
+    assert Staked(paired).resign("bob").ending == ("win loss win loss", (200, 0, 200, 0))
+
+
 def test_resigning_never_wins_a_game_that_all_play_together():
     together = replace(NO_STAND_IN, teams=lambda seats: [0] * seats)
     assert Staked(together).resign("ann").ending == ("loss loss loss loss", (100,) * 4)

@@ -70,7 +70,7 @@ def give_up(
         is_to_move = not set(seats).isdisjoint(waiting_seats(game, match, content))
         return conclude(game, match, (*cause, *taken), content, at, new_turn=is_to_move)
     if game.resign is None or match.created.stand_in or len(seats) == len(match.created.seats):
-        return Decision((*cause, *given_up(match, seats, reason)))
+        return Decision((*cause, *given_up(game, match, seats, reason)))
     events, state = list(cause), match.state
     for seat in seats:
         outcome = game.resign(state, Turn(seat, content, match.dice))
@@ -79,7 +79,7 @@ def give_up(
             state = fold_game(game, state, outcome)
         elif match.created.kernel_rules > 1:
             # The match would wait for ever for a seat that the game won't let go.
-            return Decision((*events, *given_up(match, seats, reason)))
+            return Decision((*events, *given_up(game, match, seats, reason)))
         if (result := game.result(state)) is not None:
             return Decision((*events, *finish(match, replace(result, reason=reason))))
     # A deadline that has gone off must be replaced, even if the same seats are still to move.
@@ -165,6 +165,9 @@ def kernel_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[C
 
 
 def _why_not_resign(game: AnyGame, match: Match, seat: int, content: Any) -> Refusal | None:
+    if game.resign is None and match.created.kernel_rules > 1 and game.is_out(match.state, seat):
+        # It has nothing left to lose, and would end the match for those who have.
+        return Refusal(Code.NOT_YOUR_TURN, "you are out of this match already")
     outcome = game.resign and game.resign(match.state, Turn(seat, content, match.dice))
     return outcome if isinstance(outcome, Refusal) else None
 

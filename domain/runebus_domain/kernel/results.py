@@ -13,7 +13,7 @@ from runebus_contracts.match import (
     MatchTimedOut,
 )
 from runebus_contracts.messages import Event
-from runebus_domain.kernel.game import Result
+from runebus_domain.kernel.game import AnyGame, Result
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.teams import ranks_by_team
 
@@ -91,13 +91,16 @@ def no_contest(match: Match, leaving: Collection[int], events: Sequence[Event]) 
     return (MatchAbandoned(left), *no_result(match, NO_CONTEST)) if left else ()
 
 
-def given_up(match: Match, leaving: Collection[int], reason: str) -> tuple[Event, ...]:
-    """The ending when nobody takes the place of those `leaving`. Their teams lose, and the other seats share
-    first place and all the stakes."""
+def given_up(game: AnyGame, match: Match, leaving: Collection[int], reason: str) -> tuple[Event, ...]:
+    """The ending when nobody takes the place of those `leaving`. Their teams lose, and the other teams that
+    are still in share first place and all the stakes."""
     created, seats = match.created, range(len(match.created.seats))
     teams, gone = created.teams or seats, {*match.left, *leaving}
     losing = {teams[seat] for seat in leaving}
     winners = [seat for seat in seats if seat not in gone and teams[seat] not in losing]
+    if created.kernel_rules > 1:
+        still_in = {teams[seat] for seat in seats if not game.is_out(match.state, seat)}
+        winners = [seat for seat in winners if teams[seat] in still_in] or winners
     if created.stand_in and len(gone) < len(seats):
         match = replace(match, left=tuple(gone))
         if len(set(teams)) > 1:

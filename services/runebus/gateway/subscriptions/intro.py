@@ -21,6 +21,7 @@ from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import VERSIONS_IN_INTRO, MatchIntro
 from runebus_domain.kernel.decider import Change
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.versions import game_of
 
 MOST_KEPT = 256
 
@@ -52,7 +53,7 @@ class Intros:
         return MatchIntro(
             names=await self._directory.names(players, suspended=viewer.role == "operator"),
             content=created.content and Raw(await self._content.blob(created.content)),
-            undo=bool(self._games[created.game].undo.reversible),
+            undo=bool(game_of(self._games, created).undo.reversible),
             narration=cast(Any, narration),
         )
 

@@ -38,7 +38,7 @@ from runebus_domain.kernel.teaching import Caution, Teaching
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
-from runebus_domain.kernel.versions import RulesNotInstalled, game_of, unknown_game
+from runebus_domain.kernel.versions import RulesNotInstalled, earlier_games, game_of, unknown_game
 
 __all__ = [
     "EMOTES",
@@ -88,6 +88,7 @@ __all__ = [
     "bots_playing",
     "convert",
     "due_for",
+    "earlier_games",
     "events_in",
     "game_of",
     "names",

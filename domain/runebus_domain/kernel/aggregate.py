@@ -1,7 +1,7 @@
 """A decider made from two functions, for every aggregate whose messages don't depend on its state."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +11,7 @@ from msgspec import Raw
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command, Event, type_name
 from runebus_domain.kernel.codec import SnapshotCodec, of
-from runebus_domain.kernel.decider import Change, Context, Decision, read_command
+from runebus_domain.kernel.decider import Change, Context, Decider, Decision, read_command
 from runebus_domain.kernel.lifetime import Lifetime
 
 S = TypeVar("S")
@@ -22,6 +22,9 @@ class AggregateDecider(Generic[S]):
 
     It is a struct type, a function to that struct, and a function back. With an `alarm`, list `Wake` among
     the commands. `Lifetime` explains `has_ended`, `may_rest` and `outcome_seconds`.
+
+    `earlier` gives the same decider for each of `earlier_games`, if its decisions read a game. `audit` tries
+    them on a record that this one would decide differently.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class AggregateDecider(Generic[S]):
         may_rest: Callable[[S], bool] | None = None,
         outcome_seconds: int | None = None,
         rules: int = 1,
+        earlier: Callable[[], Iterable[Decider[S]]] = tuple,
         stored: tuple[type[Any], Callable[[S], Any], Callable[[Any], S]] | None = None,
     ) -> None:
         self.kind = kind
@@ -50,6 +54,7 @@ class AggregateDecider(Generic[S]):
             may_rest=may_rest and (lambda state: self.alarm(state) is None and may_rest(state)),
             outcome_seconds=outcome_seconds,
         )
+        self.earlier = earlier
         self._decide = decide
         self._evolve = evolve
         self._alarm = alarm

@@ -1,7 +1,7 @@
 """Which version of the rules a stream belongs to, and what it means when that isn't installed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import msgspec
 
@@ -58,6 +58,11 @@ def game_under(games: Mapping[str, AnyGame], name: str, rules: int) -> AnyGame:
             f"it began under rules {rules} of {name}, and rules {game.rules} are installed"
         )
     return min((each for each in (game, *game.earlier) if each.rules >= rules), key=lambda each: each.rules)
+
+
+def earlier_games(games: Mapping[str, AnyGame]) -> Iterator[Mapping[str, AnyGame]]:
+    """The games as they once were: for each version in an `earlier`, with that one in its game's place."""
+    return ({**games, name: each} for name, game in games.items() for each in game.earlier)
 
 
 def why_stranded(games: Mapping[str, AnyGame], name: str, rules: int) -> str | None:

@@ -137,6 +137,7 @@ class _PartitionAudit:
         self._checks = [check for check in checks if decider.kind in check.kinds]
         self._redis = redis
         self._decider = decider
+        self._earlier: list[Decider[Any]] = list(getattr(decider, "earlier", tuple)())
         self.partition = partition
         self._keys = PartitionKeys(partition)
         self._report = report
@@ -186,7 +187,7 @@ class _PartitionAudit:
         return stored or b""
 
     async def _redecide(self, before: Any, step: Step[Any]) -> None:
-        record, stored = step.record, step.change
+        record = step.record
         where = f"{record.stream}@{record.version}"
         if record.rules != (installed := self._decider.rules(step.state)):
             if not 1 <= record.rules <= newest_rules(self._decider, step.state):
@@ -197,6 +198,18 @@ class _PartitionAudit:
             self._report.folded_only += 1
             return
         self._report.redecided += 1
+        if (cause := await self._why_different(self._decider, 0, before, step)) is None:
+            return
+        # A record that read a game doesn't say which version of it was the newest then.
+        for attempt, decider in enumerate(self._earlier, 1):
+            if await self._why_different(decider, attempt, before, step) is None:
+                return
+        self._report.differs(where, cause)
+
+    async def _why_different(
+        self, decider: Decider[Any], attempt: int, before: Any, step: Step[Any]
+    ) -> str | None:
+        record, stored = step.record, step.change
         self._sources.inputs = record.inputs
         context = Context(
             record.stream, record.version - 1, record.actor, record.at, self._sources, stored.events
@@ -208,9 +221,9 @@ class _PartitionAudit:
                     record.stream,
                     record.version,
                     "audit",
-                    None,
+                    attempt,
                     handle,
-                    self._decider,
+                    decider,
                     before,
                     record.command,
                     context,
@@ -220,15 +233,15 @@ class _PartitionAudit:
         except RedisError:
             raise
         except Exception as error:
-            self._report.differs(where, f"deciding it again fails: {error}")
-            return
+            return f"deciding it again fails: {error}"
         if isinstance(outcome, Refusal):
-            self._report.differs(where, f"stored as accepted, but the rules refuse it: {outcome.message}")
-        elif outcome.change != stored:
-            pairs = zip_longest(stored.events, outcome.change.events)
-            was, now = next(((was, now) for was, now in pairs if was != now), (None, None))
-            cause = f"stored {_shown(was)}, but the rules give {_shown(now)}"
-            self._report.differs(where, cause if was or now else "it undoes or redoes another move")
+            return f"stored as accepted, but the rules refuse it: {outcome.message}"
+        if outcome.change == stored:
+            return None
+        pairs = zip_longest(stored.events, outcome.change.events)
+        was, now = next(((was, now) for was, now in pairs if was != now), (None, None))
+        cause = f"stored {_shown(was)}, but the rules give {_shown(now)}"
+        return cause if was or now else "it undoes or redoes another move"
 
     async def check_log(self) -> None:
         try:

@@ -7,7 +7,7 @@ from runebus_contracts.messages import Command, Event
 from runebus_domain.gacha.album import cards, decks, orders
 from runebus_domain.gacha.album.state import Album, evolve, from_stored, to_stored
 from runebus_domain.gacha.shop.stock import Stock, Stockroom
-from runebus_domain.kernel import Context, OwnedDecider, seed_hash
+from runebus_domain.kernel import Context, OwnedDecider, earlier_games, seed_hash
 
 
 def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
@@ -19,6 +19,7 @@ def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
         decide=partial(decide, stockroom),
         evolve=evolve,
         may_rest=lambda album: not album.orders,
+        earlier=lambda: (album_decider(Stockroom(each)) for each in earlier_games(stockroom.all_games)),
         stored=(Album, to_stored, from_stored),
     )
 

@@ -150,12 +150,12 @@ class Stockroom:
     """Finds the stock for a pair of content hashes. Their meaning never changes, so it keeps a few."""
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:
-        self._all_games = games
+        self.all_games = games
         self._stocks: dict[tuple[str, str], Stock] = {}
 
     @cached_property
     def games(self) -> Mapping[str, AnyGame]:
-        return {name: game for name, game in self._all_games.items() if game.collection is not None}
+        return {name: game for name, game in self.all_games.items() if game.collection is not None}
 
     @property
     def folders(self) -> dict[str, ContentFolder[Any]]:

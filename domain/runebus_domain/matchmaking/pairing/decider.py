@@ -7,7 +7,7 @@ from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Command, Event
-from runebus_domain.kernel import Context, unknown_game
+from runebus_domain.kernel import Context, earlier_games, unknown_game
 from runebus_domain.matchmaking.pairing import arranging, opening, settling
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
 from runebus_domain.matchmaking.terms import Games
@@ -85,6 +85,7 @@ def pairing_decider(games: Games) -> TrustedDecider[Pairing | None]:
         evolve=evolve,
         alarm=lambda pairing: None if pairing is None else pairing.deadline,
         has_ended=lambda pairing: pairing is not None and pairing.step in ("settled", "failed"),
+        earlier=lambda: map(pairing_decider, earlier_games(games)),
         stored=(shape, lambda pairing: pairing, lambda pairing: pairing),
     )
 

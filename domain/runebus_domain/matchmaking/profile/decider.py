@@ -6,7 +6,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_starts import AssignMatch, OfferSeat
 from runebus_contracts.messages import Event
-from runebus_domain.kernel import Context, OwnedDecider
+from runebus_domain.kernel import Context, OwnedDecider, earlier_games
 from runebus_domain.matchmaking.profile import (
     assignments,
     invitations,
@@ -89,6 +89,7 @@ def profile_decider(games: Games, *, has_albums: bool = True) -> OwnedDecider[Pr
         evolve=evolve,
         alarm=alarm,
         may_rest=lambda profile: not (profile.open or profile.playing or profile.party or profile.invitation),
+        earlier=lambda: (profile_decider(each, has_albums=has_albums) for each in earlier_games(games)),
     )
 
 

@@ -1,9 +1,14 @@
-"""A seat that is taken over, on a real store."""
+"""A seat that is taken over, on a real store and in the simulator."""
 
+from msgspec.structs import replace
+
+from runebus.features.ledger.service import SERVICE as LEDGER
+from runebus.features.matchmaking.service import matchmaking_service
 from runebus.matches.listing import newest_matches
 from runebus.matches.reader import MatchReader
 from runebus.matches.service import match_service
 from runebus.operations.audit import audit
+from runebus.testing import SimulatedBus
 from tests.matchmaking.live import ANN, BOB, CAT, DAN, GAMES
 from tests.support import relay
 from tests.support.waiting import eventually
@@ -35,3 +40,17 @@ async def test_a_stand_in_plays_on_after_a_restart_and_a_fork_gives_the_seat_bac
     assert listed == {stream: ("loss", "loss", "win", "loss"), fork: ("win", "loss", "win", "loss")}
     report = await audit(idle.redis, match_service(WITH_RELAY).deciders, grace_seconds=0)
     assert report.differences == []
+
+
+def test_the_simulator_settles_the_stakes_of_teams_with_stand_ins_through_faults():
+    game, settled = replace(relay.GAME, min_seats=4, draws=True), 0
+    # Few scenes reach a takeover in a staked match.
+    for seed in range(60):
+        if settled and seed >= 3:
+            break
+        service = matchmaking_service({"relay": game}, has_albums=False)
+        bus = SimulatedBus(service, LEDGER, games=[game], seed=seed, faults=True)
+        assert bus.play_scenes(6) == [], bus.trace
+        pairings = [bus.state(stream) for stream in bus.streams("pairing")]
+        settled += sum(bool(each.stake and each.finish and each.finish.left) for each in pairings)
+    assert settled

@@ -187,7 +187,7 @@ def test_a_sound_guess_passes_the_kit():
         ({"guess": lambda view, seat, dice: replace(view, round=1)}, "view.round is 1, not 2"),
         ({"guess": lambda view, seat, dice: replace(view, bids=(None,) * len(view.bids))}, "view.bids"),
         ({"guess": lambda view, seat, dice: view.bids}, "it is a tuple"),
-        ({"estimate": lambda state: [2] * len(state.bids)}, "from 0 to 1"),
+        ({"estimate": lambda state, content: [2] * len(state.bids)}, "from 0 to 1"),
     ],
 )
 def test_the_kit_catches_a_guess_that_contradicts_the_view(fault, cause):

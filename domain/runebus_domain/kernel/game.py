@@ -177,7 +177,7 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     # the dice. The `search` bot needs it, unless `view` is `show_state`. It may also take `content`.
     guess: Callable[..., S] | None = None
     # Each seat's prospects, from 0 to 1, at which `search` stops playing on at random. None to play on.
-    estimate: Callable[[S], Sequence[float] | None] | None = None
+    estimate: Callable[[S, C], Sequence[float] | None] | None = None
 
     render: Callable[[Any, C], Text] = _as_json
     describe: Callable[[Any], Text] = spell_out

@@ -140,7 +140,7 @@ class Imagined:
         """Random moves, up to the end or to the first state that the game can estimate."""
         estimate = self._game.estimate
         for _ in range(MAX_PLAYOUT_MOVES):
-            if estimate is not None and (worth := estimate(self.state)) is not None:
+            if estimate is not None and (worth := estimate(self.state, self._content)) is not None:
                 return worth
             if self.work_left <= 0 or (choices := self.choices()) is None:
                 break

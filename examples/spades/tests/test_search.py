@@ -1,9 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
 from runebus.testing import Table, given
 from spades import GAME
 from spades.cards import DECK, in_order
-from spades.messages import BidMade, HandDealt
+from spades.messages import BidMade, HandDealt, Score
 
 BIDS = [BidMade(seat, 1) for seat in range(4)]
 
@@ -16,6 +17,13 @@ def test_even_the_easy_search_beats_random_from_either_side():
         ranks = Table(GAME, {"cards": 5, "hands": 2}, seed=seed).play_out(bots).ranks
         wins += ranks[ours] < ranks[1 - ours]
     assert wins >= 11
+
+
+def test_bags_count_against_a_team_by_the_penalty_in_the_content():
+    table = Table(GAME)
+    state = replace(table.state, sheet=((Score((), (), 0, 0, bags=9), Score((), (), 0, 0, bags=0)),))
+    free = replace(table.content, scoring=replace(table.content.scoring, bag_penalty=0))
+    assert GAME.estimate(state, table.content)[0] < GAME.estimate(state, free)[0] == 0.5
 
 
 def moves_of_seat_0(hands, seed):

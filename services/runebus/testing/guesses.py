@@ -42,6 +42,6 @@ def check_estimate(table: Table) -> None:
     if table.game.estimate is None or table.finished is not None:
         return
     with pure():
-        worth = table.game.estimate(table.state)
+        worth = table.game.estimate(table.state, table.content)
     if worth is not None and not (len(worth) == len(table.seats) and all(0 <= each <= 1 for each in worth)):
         raise Fault(Law.GUESS, f"an estimate has a number from 0 to 1 for each seat, not {shown(worth)}")

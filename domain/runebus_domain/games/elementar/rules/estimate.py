@@ -2,13 +2,14 @@
 
 from math import dist
 
+from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.state import State
 
 # A unit is worth this many hit points for being alive, and loses this many for each cell from the enemy.
 ALIVE, FAR = 10, 0.2
 
 
-def estimate(state: State) -> list[float]:
+def estimate(state: State, content: Content) -> list[float]:
     """Each seat's share of all the strength on the board."""
     living = [unit for unit in state.units.values() if unit.hp]
     strengths = [0.0] * len(state.factions)

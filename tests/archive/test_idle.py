@@ -21,6 +21,7 @@ from runebus.bus.settings import BusSettings
 from runebus.bus.streams.archived import Tombstone
 from runebus.bus.streams.following import follow_stream
 from runebus.bus.streams.reading import read_entries, stream_version
+from runebus.bus.worker import cache
 from runebus.bus.worker import worker as workers
 from runebus.bus.worker.cache import load_aggregate
 from runebus.host.deployment import find_deployment
@@ -251,13 +252,52 @@ async def test_a_command_waits_for_an_archive_that_is_away(jars, redis, monkeypa
 
     await jars.send("a")
     assert await jars.rest()
-    monkeypatch.setattr(workers, "ARCHIVE_RETRY_SECONDS", 0)
+    monkeypatch.setattr(workers, "RETRY_SECONDS", 0)
     with monkeypatch.context() as patch:
         patch.setattr(Storage, "read", fail)
         assert await jars.send("credit", 5) == (0, "deferred")
     await jars.worker.tick()
     assert await jars.decide_the_last() == (2, None)
     assert await redis.exists("rb:{jar.0}:dead", "rb:{jar.0}:deferred:jar") == 0
+
+
+async def test_a_command_that_waits_for_the_archive_is_not_overtaken_by_its_senders_next(
+    jars, redis, monkeypatch
+):
+    async def fail(*args):
+        raise StorageError("the bucket is unreachable")
+
+    await jars.send("a")
+    assert await jars.rest()
+    monkeypatch.setattr(workers, "RETRY_SECONDS", 1_000)
+    with monkeypatch.context() as patch:
+        patch.setattr(Storage, "read", fail)
+        for id, amount in [("credit", 5), ("debit", -4), ("credit", 5)]:
+            assert await jars.send(id, amount) == (0, "deferred")
+    assert await jars.send("last", -2) == (1, "deferred")
+    assert await jars.send("a") == (1, "retry")
+
+    ((answered, _),) = await redis.xrevrange(COMMANDS, count=1)
+    await jars.worker.reset()
+    await jars.worker.tick()
+    await jars.worker.handle(await redis.xrange(COMMANDS, b"(" + answered))
+    assert [json.loads(fields[b"json"])["id"] for _, fields in await history(redis)] == [
+        "a",
+        "credit",
+        "debit",
+        "last",
+    ]
+    assert not await redis.exists("rb:{jar.0}:deferred:jar")
+
+
+async def test_a_command_waits_if_a_failover_loses_its_streams_return(jars, monkeypatch):
+    async def lost(*args):
+        pass
+
+    await jars.send("a")
+    assert await jars.rest()
+    monkeypatch.setattr(cache, "unarchive", lost)
+    assert await jars.send("credit", 5) == (0, "deferred")
 
 
 async def test_streams_from_before_their_kind_could_rest_are_found(bus, redis, monkeypatch):

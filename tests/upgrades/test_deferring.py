@@ -1,6 +1,5 @@
 """What an older process does with a newer one's work, while no newer process can take it."""
 
-import json
 from contextlib import asynccontextmanager
 
 import msgspec
@@ -20,11 +19,13 @@ from runebus.host.running import hosting
 from runebus.matches.service import match_service
 from runebus.operations.processes import announcing
 from runebus.operations.status import read_status
+from runebus_contracts import clock
+from runebus_contracts.clock import Wake
 from runebus_contracts.ids import Partition
 from runebus_contracts.match import CreateMatch
 from runebus_domain.kernel import AggregateDecider, Command, Event
 from tests.support.waiting import eventually
-from tests.support.wire import ANN, BOB, stored, stream_key
+from tests.support.wire import ANN, BOB, envelope, stored, stream_key
 from tests.upgrades.relay import FIRST, SECOND, Step
 
 OPERATOR = "operator.eve"
@@ -47,6 +48,10 @@ class RangLoudly(Event, frozen=True, tag="rang"):
 
 
 class Tolled(Event, frozen=True):
+    pass
+
+
+class Woke(Event, frozen=True):
     pass
 
 
@@ -99,6 +104,14 @@ async def has_version(redis, stream, version):
     await eventually(lambda: redis.xrange(stream_key(stream), f"{version}-0"))
 
 
+async def has_logged(redis, count):
+    return await redis.xlen("rb:{bell.0}:log") >= count
+
+
+async def has_none_deferred(redis):
+    return not await redis.exists("rb:{bell.0}:deferred:bell")
+
+
 async def test_a_command_that_only_a_newer_process_knows_waits_for_it_and_holds_up_no_other(
     bus, redis, client
 ):
@@ -112,8 +125,26 @@ async def test_a_command_that_only_a_newer_process_knows_waits_for_it_and_holds_
             assert [each.trace for each in (await read_status(redis)).stuck] == ["bell.0.a"]
     async with running(bus, new, "bell"):
         await has_version(redis, "bell.0.a", 1)
+        await eventually(lambda: has_none_deferred(redis))
     assert [each["events"] for each in await stored(redis, "bell.0.a")] == [[{"type": "tolled"}]]
-    assert not await redis.exists("rb:{bell.0}:dead", "rb:{bell.0}:deferred:bell")
+    assert not await redis.exists("rb:{bell.0}:dead")
+
+
+async def test_a_deferred_command_is_overtaken_by_other_senders_but_not_by_its_own_or_the_clock(bus, redis):
+    old, new = bells({Ring: Rang(), Wake: Woke()}), bells({Ring: Rang(), Wake: Woke(), Toll: Tolled()})
+    sent = [
+        ("first", {"type": "toll"}, ANN),
+        ("second", {"type": "ring"}, ANN),
+        ("alarm", {"type": "wake", "due": 1}, clock.ACTOR),
+        ("other", {"type": "ring"}, BOB),
+    ]
+    async with running(bus, old, "bell"), running(bus, new):
+        for each in sent:
+            await redis.xadd("rb:{bell.0}:commands", {"json": envelope(*each, stream="bell.0.a")})
+        await eventually(lambda: has_logged(redis, len(sent)))
+    async with running(bus, new, "bell"):
+        await has_version(redis, "bell.0.a", len(sent))
+    assert [each["id"] for each in await stored(redis, "bell.0.a")] == ["other", "first", "second", "alarm"]
 
 
 @pytest.mark.parametrize("event", [Tolled(), RangLoudly(3)], ids=["a new event", "a new field"])
@@ -125,8 +156,8 @@ async def test_a_services_stream_with_an_unknown_event_waits_for_a_newer_worker_
     async with running(bus, new, "bell"):
         await client.send("bell.0.a", Ring(), actor=ANN)
     async with running(bus, old, "bell", "bells.bell"):
-        envelope = {"id": "later", "stream": "bell.0.a", "actor": ANN, "command": {"type": "ring"}}
-        await redis.xadd("rb:{bell.0}:commands", {"json": json.dumps(envelope)})
+        later = envelope("later", {"type": "ring"}, stream="bell.0.a")
+        await redis.xadd("rb:{bell.0}:commands", {"json": later})
         await client.send("bell.0.b", Ring(), actor=ANN)
         await has_version(redis, "bell.0.echo", 1)
         assert await redis.xlen(stream_key("bell.0.a")) == 1

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any
 
 import structlog
@@ -25,7 +25,7 @@ class Deferred:
         self._release = release
         self._retrying = asyncio.Lock()
         self._is_retried = False
-        # Those that were deferred since the consumer began.
+        # Those that were deferred or kept since the last retry began.
         self._added: set[str] = set()
         self._next_look = 0.0
         self._next_retry = math.inf
@@ -46,13 +46,21 @@ class Deferred:
             log.warning("deferred until it can be handled", key=self._key, cause=str(cause))
         self._added.update(items)
 
+    def keep(self, names: Collection[str]) -> None:
+        """For a retry whose result comes later. Otherwise it drops whatever it hasn't deferred again."""
+        self._added.update(names)
+
+    async def remove(self, names: Collection[str]) -> None:
+        await self._redis.hdel(self._key, *names)
+        self._added.difference_update(names)
+
     async def retry_once(self, retry: Callable[[dict[str, bytes]], Awaitable[None]]) -> None:
         """Gives `retry` all that is deferred, unless that has been done since the last reset."""
-        if time.monotonic() >= self._next_retry:
-            self.reset()
-        if self._is_retried:
+        if self._is_retried and time.monotonic() < self._next_retry:
             return
         async with self._retrying:
+            if time.monotonic() >= self._next_retry:
+                self.reset()
             if self._is_retried:
                 return
             if items := {

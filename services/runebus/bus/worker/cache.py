@@ -15,7 +15,7 @@ from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.streams.archived import Tombstone
 from runebus.bus.streams.folding import Fold
 from runebus.bus.streams.reading import DamagedStream, open_archived
-from runebus.bus.worker.unarchiving import unarchive
+from runebus.bus.worker.unarchiving import ArchiveAway, unarchive
 from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import partition_of
@@ -108,7 +108,8 @@ class AggregateCache(Generic[S]):
                 continue
             try:
                 if tombstone:
-                    raise DamagedStream(stream, 1, "it can't be brought back from the archive")
+                    # A failover may have lost its return.
+                    raise ArchiveAway(stream, 1, "it can't be brought back from the archive")
                 found[stream] = await self._restore(stream, length, snapshot)
             except DamagedStream as damage:
                 # A failover between the two reads can take records away, which is no damage.

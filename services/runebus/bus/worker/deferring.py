@@ -6,10 +6,8 @@ from typing import Any
 from redis.asyncio import Redis
 
 from runebus.bus.content.sources import NotLoaded
-from runebus.bus.publish import publish_all
 from runebus.bus.upgrades.releases import LeftToNewer, Release, Survey, subject_of_game
 from runebus_contracts.errors import Code, Refusal
-from runebus_contracts.ids import Partition
 from runebus_domain.kernel.match import MatchOf
 from runebus_domain.kernel.versions import RulesNotInstalled
 
@@ -49,14 +47,3 @@ class Deferring:
 
     async def _load(self) -> None:
         self._survey = await self._release.survey(self._redis)
-
-
-def as_deferred(entry: str, envelope: bytes) -> bytes:
-    """They sort in the order in which they came."""
-    milliseconds, _, number = entry.partition("-")
-    return b"%020d-%020d %b" % (int(milliseconds), int(number), envelope)
-
-
-async def send_again(redis: Redis, partition: Partition, deferred: Mapping[str, bytes]) -> None:
-    """Each keeps its id, so one that its sender has repeated meanwhile is only a retry."""
-    await publish_all(redis, [(partition, each.partition(b" ")[2]) for each in sorted(deferred.values())])

@@ -12,9 +12,10 @@ from runebus.bus.crashes import describe_crash
 from runebus.bus.streams.reading import DamagedStream
 from runebus.bus.worker.cache import LoadedAggregate, write_snapshot
 from runebus.bus.worker.commit import NEVER, Commit, CommitRow, NewDeadLetter, Touched
-from runebus.bus.worker.deferring import NOT_UNDERSTOOD, Deferring, as_deferred
+from runebus.bus.worker.deferring import NOT_UNDERSTOOD, Deferring
 from runebus.bus.worker.intake import Incoming
 from runebus.bus.worker.unarchiving import ArchiveAway
+from runebus.bus.worker.waiting import DraftWaiting
 from runebus_contracts import clock
 from runebus_contracts.archive import RESTING, ArchiveKeys
 from runebus_contracts.envelope import Envelope
@@ -45,11 +46,9 @@ class Draft(Generic[S]):
         loaded: Mapping[str, LoadedAggregate[S] | DamagedStream],
         first_outcomes: Mapping[tuple[str, str], str],
         deferring: Deferring | None = None,
+        waiting: DraftWaiting | None = None,
     ) -> None:
-        # The commands that wait for a newer process or the archive, by address, and why the last does.
-        self.deferred: dict[str, bytes] = {}
-        self.why_deferred = ""
-        self.awaits_archive = False
+        self.waiting = waiting or DraftWaiting()
         self._deferring = deferring
         # Only matches have this.
         self._check_rules = getattr(decider, "check_rules", None)
@@ -72,10 +71,12 @@ class Draft(Generic[S]):
         envelope = incoming.envelope
         if incoming.fault is not None:
             self._answer(incoming, 0, incoming.fault)
+            self.waiting.answer(incoming)
             return
         stream, sender = envelope.stream, f"{envelope.actor} {envelope.id}"
         if (first := self._outcomes.get((stream, sender))) is not None:
             self._repeat(incoming, first)
+            self.waiting.answer(incoming)
             return
         if (aggregate := self.aggregates.get(stream)) is None:
             damage = self._loaded[stream]
@@ -103,6 +104,13 @@ class Draft(Generic[S]):
         ):
             self._defer(incoming, _NEWER, outcome.message)
             return
+        if self.waiting.commands:
+            # Only now, since one that must wait anyway needs no timed retry.
+            if self.waiting.is_behind(incoming):
+                self._defer(incoming, "an earlier one", "that is deferred")
+                self.waiting.needs_retry = True
+                return
+            self.waiting.answer(incoming)
 
         touched = self._touch(stream, aggregate.version, incoming.at)
         touched.ended = ended or touched.ended
@@ -134,6 +142,7 @@ class Draft(Generic[S]):
             incoming.entry, envelope.stream, _encode(envelope).decode(), describe_crash(crash)
         )
         self.commit.dead_letters.append(letter)
+        self.waiting.answer(incoming)
 
     def decided(self) -> dict[str, LoadedAggregate[S]]:
         """What may be cached after the commit. A stream that had only retries wasn't checked by it."""
@@ -160,16 +169,14 @@ class Draft(Generic[S]):
         elif isinstance(fault, ArchiveAway) and self._lifetime.may_rest is not None:
             # It may be a saga's step, such as a payout, which nobody else would send again.
             self._defer(incoming, "the archive", "its stream can't be read from there yet")
-            self.why_deferred, self.awaits_archive = str(fault), True
+            self.waiting.cause, self.waiting.needs_retry = str(fault), True
         else:
             self.dead_letter(incoming, fault)
 
     def _defer(self, incoming: Incoming, awaited: str, cause: str) -> None:
-        envelope, self.why_deferred = incoming.envelope, cause
         message = f"the command waits for {awaited}: {cause}"
         self._answer_for_now(incoming, Refusal(Code.DEFERRED, message))
-        address = f"{envelope.stream} {envelope.actor} {envelope.id}"
-        self.deferred[address] = as_deferred(incoming.entry, _encode(envelope))
+        self.waiting.defer(incoming, cause)
 
     def _answer_for_now(self, incoming: Incoming, refusal: Refusal) -> None:
         """With a refusal that isn't remembered."""

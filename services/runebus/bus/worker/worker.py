@@ -12,13 +12,13 @@ from runebus.bus.content.sources import NotLoaded, StoreSources, until_loaded
 from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import CommitConflict, Cursor
 from runebus.bus.job import Bus, Job
-from runebus.bus.upgrades.deferred import Deferred
 from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.bus.worker.cache import AggregateCache, LoadedAggregate
-from runebus.bus.worker.deferring import Deferring, send_again
+from runebus.bus.worker.deferring import Deferring
 from runebus.bus.worker.draft import Draft
 from runebus.bus.worker.intake import Incoming, read_incoming
 from runebus.bus.worker.reporting import report_commit
+from runebus.bus.worker.waiting import Waiting
 from runebus.errors import RunebusError
 from runebus.store.connection import Entry
 from runebus.store.topology import unconfirmed
@@ -36,13 +36,14 @@ ALARMS_PER_TICK = 2_000
 CLOCK_CHECK_SECONDS = 1.0
 # After a call that was over budget, the rest of the process gets this long, to renew its leases.
 AFTER_OVERRUN_SECONDS = 0.002
-# How long a command waits before an archive that didn't answer is tried again.
-ARCHIVE_RETRY_SECONDS = 10
+# How long a command waits for the archive, or behind another, before it is tried again.
+RETRY_SECONDS = 10
 
 
 class _PendingCommit(NamedTuple, Generic[S]):
     task: asyncio.Task[bool]
     decided: Mapping[str, LoadedAggregate[S]]
+    defers: bool
 
 
 class Worker(Generic[S]):
@@ -59,8 +60,7 @@ class Worker(Generic[S]):
         self._overlap_from = max(self.batch_size // 4, 2)
         self._pending: _PendingCommit[S] | None = None
         self._next_clock_check = 0.0
-        self._deferred = Deferred(bus.redis, self._keys.deferred(decider.kind), bus.release)
-        self._send_again = partial(send_again, bus.redis, partition)
+        self._waiting = Waiting(bus, partition)
 
     @property
     def is_committing(self) -> bool:
@@ -72,13 +72,13 @@ class Worker(Generic[S]):
             await cancel_all([self._pending.task])
         self._pending = None
         self.aggregates.clear()
-        self._deferred.reset()
+        self._waiting.reset()
 
     async def tick(self) -> None:
         if self._pending is not None:
             await asyncio.shield(self._pending.task)
-        await self._deferred.retry_once(self._send_again)
-        await self._deferred.watch_for_successor()
+        await self._waiting.send_again()
+        await self._waiting.watch_for_successor()
         await self._fire_alarms()
 
     async def handle(self, entries: list[Entry]) -> None:
@@ -86,11 +86,12 @@ class Worker(Generic[S]):
 
         That decision stands only if the commit went through as drafted, and is committed only after it.
         """
-        await self._deferred.retry_once(self._send_again)
+        await self._waiting.send_again()
         batch, pending = read_incoming(entries, self._partition), self._pending
         drafted = None
         if pending is not None:
-            if self.is_committing:
+            # Which commands are deferred is known only once the commit is through.
+            if self.is_committing and not (self._waiting or pending.defers):
                 drafted = await self._draft(batch, {}, pending.decided)
             if not await pending.task:
                 drafted = None
@@ -99,7 +100,8 @@ class Worker(Generic[S]):
         if len(batch) < self._overlap_from:
             await self._commit(batch, draft)
         else:
-            self._pending = _PendingCommit(asyncio.create_task(self._commit(batch, draft)), draft.decided())
+            task = asyncio.create_task(self._commit(batch, draft))
+            self._pending = _PendingCommit(task, draft.decided(), bool(draft.waiting.deferred))
 
     async def _draft(
         self,
@@ -115,7 +117,8 @@ class Worker(Generic[S]):
         loaded |= {stream: ahead[stream] for stream in streams if stream in ahead}
         self._sources.forget()
         deferring = Deferring(self._bus.redis, self._bus.release, self._decider.kind)
-        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes, deferring)
+        waiting = self._waiting.draft(batch)
+        draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes, deferring, waiting)
         overruns = GUARD.overruns
         for incoming in batch:
             try:
@@ -125,10 +128,6 @@ class Worker(Generic[S]):
             if GUARD.overruns != overruns:
                 overruns = GUARD.overruns
                 await asyncio.sleep(AFTER_OVERRUN_SECONDS)
-        if draft.deferred:
-            await self._deferred.add(draft.deferred, draft.why_deferred)
-        if draft.awaits_archive:
-            self._deferred.retry_in(ARCHIVE_RETRY_SECONDS)
         draft.add_snapshots(self._bus.settings.snapshot_every)
         draft.commit.mark_loaded(uncached)
         return draft
@@ -143,12 +142,14 @@ class Worker(Generic[S]):
         self.cursor.token = draft.commit.next_token
         self.aggregates.keep(draft.decided())
         report_commit(self._decider.kind, draft.commit)
+        await self._waiting.after_commit(draft.waiting)
         if draft.has_due_alarm:
             await self._fire_alarms()
         return draft is first_draft
 
     async def _store(self, draft: Draft[S]) -> Mapping[tuple[str, str], str] | None:
         """None once it is committed. Otherwise the batch must be decided again, with these first outcomes."""
+        await self._waiting.before_commit(draft.waiting, RETRY_SECONDS)
         try:
             return await draft.commit.store(self._bus.redis, self._bus.library, self.cursor.token) or None
         except CommitConflict:

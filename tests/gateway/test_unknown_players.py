@@ -2,7 +2,8 @@
 
 import secrets
 
-from runebus.bus.streams.reading import stream_version
+from runebus.bus.leases.registry import registered_kinds
+from runebus.bus.streams.reading import stream_key, stream_version
 from runebus_contracts.players import stream_of
 from tests.support.gateway import bearer, code
 
@@ -29,6 +30,12 @@ async def test_a_mistyped_actor_gets_no_gift_and_shows_no_runes(http, redis, ser
         "operator/players/player.0.typo/pulls",
     ):
         assert (await http.get(f"/v1/{path}", headers=bearer(operator))).status_code == 404, path
+
+
+async def test_a_stream_that_nobody_owns_makes_no_player(http, redis, services, operator):
+    await redis.xadd(stream_key("queue.0.typo"), {"json": "{}"}, id="1-0")
+    assert "queue" in await registered_kinds(redis)
+    assert code(await send(http, operator, "wallet.0.typo", GIFT)) == "not_found"
 
 
 async def test_an_account_a_stream_or_a_seat_makes_a_player_and_an_erasure_ends_the_gifts(

@@ -8,16 +8,21 @@ from runebus.bus.partitions import ensure_partitions
 from runebus.features.matchmaking.leaderboards import rebuild
 from runebus.features.matchmaking.standings import read_leaderboard
 from runebus.gateway.accounts.directory import Directory
+from runebus.gateway.accounts.players import player_exists
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts import matchmaking as m
+from runebus_contracts.ids import Partition
 from runebus_contracts.match import Resign
 from runebus_contracts.matchmaking_pairing import VoidMatch, pairing_of
 from runebus_contracts.players import stream_of
+from runebus_domain.matchmaking import PROFILE
+from tests.archive.archives import IDLE_AT_ONCE, sweep_all
 from tests.matchmaking.live import ANN, BOB, CAT
 from tests.matchmaking.test_ladder_on_the_bus import board_is, duel
 from tests.support.gateway import bearer, gateway_on, http_client, new_login
 from tests.support.processes import runebus
 from tests.support.store import store_on
+from tests.support.waiting import eventually
 
 QUICK = {"queue": {"gather_ms": 0, "window": 10**6}}
 
@@ -64,6 +69,27 @@ async def test_with_no_service_running_the_commands_still_reach_the_leaderboard(
     for command, players in (("suspend", 1), ("reinstate", 2), ("erase", 1)):
         await asyncio.to_thread(runebus, "player", command, "Ada", "--redis", url)
         assert (await read_leaderboard(store_on(redis), "wager")).players == players
+
+
+async def test_a_player_who_is_only_in_the_archive_exists_is_ranked_and_can_be_erased(live, redis):
+    accounts = Directory(redis)
+    ada = (await accounts.create("Ada")).actor
+    await live.set_terms(**QUICK)
+    await duel(live, ada, BOB)
+    await board_is(live, ranks := {ada: (1, 30), BOB: (2, 0)})
+    await live.ask(CAT, m.ConfirmAccount(), actor="service.matchmaking")
+
+    async def are_archived():
+        await sweep_all(live.bus, IDLE_AT_ONCE, Partition("profile", 0), PROFILE)
+        return not await redis.keys("*:stream:profile.*")
+
+    await eventually(are_archived)
+    assert await player_exists(redis, ["profile"], CAT)
+    assert await rebuild(store_on(redis), ["wager"]) == 2
+    await board_is(live, ranks)
+    await accounts.erase(ada)
+    await board_is(live, {BOB: (1, 0)})
+    await live.audit_passes()
 
 
 async def test_what_was_done_to_accounts_under_0_1_0_is_heard_too(idle, redis):

@@ -57,7 +57,9 @@ class CliContext:
 
     async def find_player(self, name: str, *, may_be_new: bool = False) -> str:
         """The actor, for an account's name or an actor. It must exist, unless it `may_be_new`."""
-        return await players.find_player(self.store.redis, name, may_be_new=may_be_new)
+        return await players.find_player(
+            self.store.redis, self._deployment.owned_kinds, name, may_be_new=may_be_new
+        )
 
     async def send(
         self, stream: str, command: Command | Mapping[str, Any], *, actor: str, id: str | None = None
@@ -75,7 +77,9 @@ class CliContext:
     ) -> Record:
         """Send to the player's own stream of a kind: as that player, or else as the operator `by`."""
         if by is not None:
-            await require_recipient(self.store.redis, player, type_name(command))
+            await require_recipient(
+                self.store.redis, self._deployment.owned_kinds, player, type_name(command)
+            )
         return await self.send(stream_of(player, kind), command, actor=by or player, id=id)
 
     async def wait_for(self, look: Callable[[], Awaitable[T | None]], done_so_far: str) -> T:

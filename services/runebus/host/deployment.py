@@ -7,6 +7,7 @@ from typing import Any
 from runebus.bus.job import Bus
 from runebus.bus.upgrades.releases import Release, versions_of
 from runebus.errors import RunebusError
+from runebus.extension.players import OWNER
 from runebus.extension.service import Aggregate, Service
 from runebus.extension.store import Store
 from runebus.host.checks import check_services
@@ -53,6 +54,13 @@ class Deployment:
     def aggregates(self) -> Mapping[str, Aggregate]:
         """By kind."""
         return {each.kind: each for service in self.services.values() for each in service.aggregates}
+
+    @property
+    def owned_kinds(self) -> list[str]:
+        """Those of which each player has one stream of their own."""
+        return [
+            kind for kind, each in self.aggregates.items() if each.players and each.players.members is OWNER
+        ]
 
     @property
     def deciders(self) -> list[Decider[Any]]:

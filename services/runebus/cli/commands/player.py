@@ -16,6 +16,7 @@ from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.accounts.persistence import rewrite_files
 from runebus.gateway.settings import GatewaySettings
+from runebus.host.deployment import find_deployment
 from runebus_contracts.gateway import Role
 from runebus_contracts.gateway_http import Account
 
@@ -120,7 +121,7 @@ async def _to_erase(bus: Bus, accounts: Directory, player: str) -> str | None:
             file=sys.stderr,
         )
         return None
-    return await find_player(bus.redis, player)
+    return await find_player(bus.redis, find_deployment().owned_kinds, player)
 
 
 @player.command

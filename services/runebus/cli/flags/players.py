@@ -1,6 +1,7 @@
 """Wherever a command takes a player, an account's name will do for its actor."""
 
 import sys
+from collections.abc import Collection
 
 from redis.asyncio import Redis
 
@@ -17,7 +18,9 @@ async def actor_for(redis: Redis, name: str) -> str:
     return await Directory(redis).actor_named(name) or name
 
 
-async def find_player(redis: Redis, name: str, *, may_be_new: bool = False) -> str:
+async def find_player(
+    redis: Redis, owned_kinds: Collection[str], name: str, *, may_be_new: bool = False
+) -> str:
     """A player who exists. `may_be_new` is for a command with which a player with no account can begin."""
     actor = await actor_for(redis, name)
     try:
@@ -27,7 +30,7 @@ async def find_player(redis: Redis, name: str, *, may_be_new: bool = False) -> s
     if partition_of(actor).number >= (count := await partition_count(redis)):
         raise RunebusError(f"{actor} is in a partition that doesn't exist: the store has {count}, from 0")
     if not may_be_new:
-        await require_player(redis, actor)
-    elif not await player_exists(redis, actor):
+        await require_player(redis, owned_kinds, actor)
+    elif not await player_exists(redis, owned_kinds, actor):
         print(f"{actor} is a new player, with no account.", file=sys.stderr)
     return actor

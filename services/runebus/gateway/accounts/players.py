@@ -1,12 +1,13 @@
 """Whether an actor is somebody. Every stream reads as new until it is used, so a typing slip would pass."""
 
+from collections.abc import Collection
+
 from redis.asyncio import Redis
 
-from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.streams.reading import stream_version
 from runebus.errors import RunebusError
 from runebus.matches.finding import MAX_MATCHES_SEARCHED, MatchFilter, MatchFinder
-from runebus_contracts import gateway_keys, match
+from runebus_contracts import gateway_keys
 from runebus_contracts.players import stream_of
 
 
@@ -18,12 +19,12 @@ async def is_erased(redis: Redis, actor: str) -> bool:
     return bool(await redis.sismember(gateway_keys.ERASED, actor))
 
 
-async def player_exists(redis: Redis, actor: str) -> bool:
+async def player_exists(redis: Redis, owned_kinds: Collection[str], actor: str) -> bool:
     """They have or had an account, or a studio's own server has given them a stream or a seat."""
     if await redis.exists(gateway_keys.account(actor)) or await is_erased(redis, actor):
         return True
-    for kind in await registered_kinds(redis):
-        if kind != match.KIND and await stream_version(redis, stream_of(actor, kind)):
+    for kind in owned_kinds:
+        if await stream_version(redis, stream_of(actor, kind)):
             return True
     searched = 0
     async for each in MatchFinder(redis).candidates(MatchFilter(player=actor)):
@@ -34,13 +35,15 @@ async def player_exists(redis: Redis, actor: str) -> bool:
     return False
 
 
-async def require_player(redis: Redis, actor: str) -> None:
-    if not await player_exists(redis, actor):
+async def require_player(redis: Redis, owned_kinds: Collection[str], actor: str) -> None:
+    if not await player_exists(redis, owned_kinds, actor):
         raise NoSuchPlayer(f"there is no player {actor}: it has no account, and has never played")
 
 
-async def require_recipient(redis: Redis, actor: str, command_type: str) -> None:
+async def require_recipient(
+    redis: Redis, owned_kinds: Collection[str], actor: str, command_type: str
+) -> None:
     """For an operator's command. An erased player's books may be corrected, but nobody is left to give to."""
-    await require_player(redis, actor)
+    await require_player(redis, owned_kinds, actor)
     if command_type.startswith("grant_") and await is_erased(redis, actor):
         raise NoSuchPlayer(f"{actor} is erased")

@@ -120,11 +120,11 @@ class GatewayRequest(Request[Viewer, None, Any]):
         return await self.gateway.logins.directory.names(list(players))
 
     async def player_exists(self, actor: str) -> bool:
-        return await players.player_exists(self.store.redis, actor)
+        return await players.player_exists(self.store.redis, self.gateway.deployment.owned_kinds, actor)
 
     async def require_player(self, actor: str) -> None:
         """Answers 404 unless the player exists."""
-        await players.require_player(self.store.redis, actor)
+        await players.require_player(self.store.redis, self.gateway.deployment.owned_kinds, actor)
 
     def game(self, name: str) -> AnyGame:
         """Answers 404 unless the game is hosted here."""

@@ -111,7 +111,7 @@ class Submitter:
         # A studio's own player may begin with a command of their own, or by being named.
         if kind and kind.own(viewer) and command not in (*kind.commands, *self._naming_types(stream)):
             await self._live_streams.follower_of(stream)
-            await require_recipient(self._bus.redis, owner_of(stream), command)
+            await require_recipient(self._bus.redis, self._deployment.owned_kinds, owner_of(stream), command)
         await self._submit(viewer.operator, stream, request, answer)
 
     async def _announce_name(self, player: str, stream: str) -> None:

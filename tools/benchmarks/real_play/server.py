@@ -16,9 +16,11 @@ from runebus.bench.log_senders import log_senders
 from runebus.bench.scripts import Script
 from runebus.bench.system import NO_RATE_LIMIT, runebus_process, trial_folder
 from runebus.bench.target import ACTOR, for_each
+from runebus.matches.index import PartitionIndex
 from runebus.store.embedded.folder import DataFolder
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from tools.benchmarks.real_play import pages_0_1_0
 from tools.benchmarks.real_play.browser import Browser, Subscription
 from tools.benchmarks.real_play.builds import Build
 from tools.benchmarks.real_play.cpu import cpu_seconds, descendants_cpu_seconds
@@ -100,13 +102,17 @@ class Server:
         return await for_each(visits, lambda visit: self.pages.open_match(*visit))
 
     async def settle(self) -> None:
-        """Wait until analytics has written all of the logs, since work that is put off isn't saved."""
+        """Wait until analytics and the indexes have caught up, since work that is put off isn't saved."""
         for kind in TABLED:
             keys = PartitionKeys(Partition(kind, 0))
             while True:
                 cursor = await self.redis.hget(keys.reader("analytics"), "cursor") or b"0-0"
                 if not await self.redis.xrange(keys.log, b"(" + cursor, "+", 1):
                     break
+                await asyncio.sleep(0.1)
+        if self.pages is not pages_0_1_0:
+            index = PartitionIndex(self.redis, Partition("match", 0))
+            while await index.lacks("running") or await index.lacks("lasting"):  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
 
     @asynccontextmanager

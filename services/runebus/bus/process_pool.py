@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextvars import ContextVar
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
@@ -95,6 +96,13 @@ class _Outcome:
 
 _opened: dict[str, Any] = {}
 _open_for_good = AsyncExitStack()
+_began: ContextVar[float] = ContextVar("began")
+
+
+def seconds_in_call() -> float:
+    """The processor time that the present call has taken. Outside a worker process it is 0."""
+    now = time.process_time()
+    return now - _began.get(now)
 
 
 def _call(
@@ -111,11 +119,11 @@ def _call(
             entering = _open_for_good.enter_async_context(pickle.loads(opening)())
             _opened[pool] = loop.run_until_complete(entering)
         signal.setitimer(signal.ITIMER_VIRTUAL, limit)
-        began = time.process_time()
+        _began.set(time.process_time())
         try:
             outcome.value = loop.run_until_complete(work(_opened[pool], *args))
         finally:
-            outcome.seconds = time.process_time() - began
+            outcome.seconds = seconds_in_call()
     except (RedisError, StoreUnavailable) as error:
         outcome.error = StoreUnavailable(str(error))
     except Exception as crash:

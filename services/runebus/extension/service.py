@@ -74,6 +74,10 @@ class Watcher:
         """Rules out a stream by its id, before its record is decoded."""
         return False
 
+    def gather_seconds(self, partition: Partition) -> float:
+        """How long to let records gather after a batch, unless more are waiting than a batch holds."""
+        return 0
+
     async def on_records(self, records: list[Record]) -> None:
         raise NotImplementedError
 

@@ -14,7 +14,7 @@ from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.observers.observer import address
-from runebus.bus.process_pool import ProcessPool
+from runebus.bus.process_pool import ProcessPool, seconds_in_call
 from runebus.bus.publish import publish_all
 from runebus.bus.settings import BusSettings
 from runebus.bus.streams import reading
@@ -145,6 +145,10 @@ class Store:
         a slow sort holds up no quick one. Raises `StoreUnavailable`, or a `GameFault` for any other failure.
         """
         return await (work(self, *args) if self._pool is None else self._pool.run(sort, work, *args))
+
+    def seconds_in_worker(self) -> float:
+        """The processor time that the present `work` has taken. On the simulated bus it is always 0."""
+        return seconds_in_call()
 
     async def answer(self, name: str, cause: Record, commands: Iterable[SendCommand]) -> None:
         """Publish as the reactor `name` would, so that answering the same record again is harmless."""

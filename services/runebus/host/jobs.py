@@ -54,7 +54,13 @@ def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deplo
     watcher = follower.watcher(deployment.store(bus))
     ignores = None if type(watcher).ignores is Watcher.ignores else watcher.ignores
     interest = RecordFilter(follower.events, follower.refusals, ignores)
-    return RecordHandler(interest, watcher.on_records, on_start=watcher.on_start, on_stop=watcher.on_stop)
+    return RecordHandler(
+        interest,
+        watcher.on_records,
+        on_start=watcher.on_start,
+        on_stop=watcher.on_stop,
+        gather_seconds=watcher.gather_seconds,
+    )
 
 
 def _name_of(follower: Reactor | Watch) -> str:

@@ -86,6 +86,7 @@ class RecordHandler(NamedTuple):
     name: str = ""
     on_start: Callable[[Partition], Awaitable[None]] = _nothing
     on_stop: Callable[[Partition], Awaitable[None]] = _nothing
+    gather_seconds: Callable[[Partition], float] = lambda partition: 0
 
 
 class Observer:
@@ -138,8 +139,10 @@ class Observer:
             await self._handlers.give(watch, records)
         await self.cursor.advance(first, last)
         self._idle_batches = 0 if work else self._idle_batches + 1
-        if self._idle_batches > IDLE_BATCHES and len(entries) < self.batch_size:
-            await asyncio.sleep(IDLE_PAUSE_SECONDS)
+        idle_pause = IDLE_PAUSE_SECONDS if self._idle_batches > IDLE_BATCHES else 0
+        pause = max((watch.gather_seconds(self._partition) for watch, _ in work), default=idle_pause)
+        if pause and len(entries) < self.batch_size:
+            await asyncio.sleep(pause)
 
 
 def _with_unknown_events(batch: Sequence[dict[bytes, bytes]], known: Collection[str]) -> list[Record]:

@@ -57,7 +57,8 @@ def test_each_service_runs_apart_and_is_scraped(manifests):
 
 def test_kubernetes_gives_the_settings_that_compose_does(manifests):
     (settings,) = [each["data"] for each in manifests if "RUNEBUS_PORT" in each.get("data", ())]
-    composed = compose_services()["match"]["environment"]
+    # One with no value is only passed on from the shell, and is unset by default in both.
+    composed = {name: value for name, value in compose_services()["match"]["environment"].items() if value}
     assert settings == {name: value for name, value in composed.items() if name != "RUNEBUS_REDIS"}
 
 

@@ -158,3 +158,16 @@ async def test_a_play_out_in_many_pieces_counts_all_who_fell_and_says_why_it_end
     await page.get_by_role("button", name="Rules").click()
     await expect(page.get_by_role("dialog").get_by_role("img")).to_have_count(2)
     await check_screen(page, "army-rules")
+
+
+async def test_a_newcomer_who_follows_the_guide_wins(open_page):
+    page = await open_page()
+    await page.get_by_role("article", name="Army Battle").get_by_role("button", name="Learn to play").click()
+    guide = page.get_by_role("region", name="Guide")
+    for words, name in (("Knights", "Add 5 Knight"), ("Archers", "Fill with Archer"), ("ready", "To battle")):
+        await guide.get_by_role("button", name="Next").click()
+        await expect(guide).to_contain_text(words)
+        await button(page, name).click()
+    await expect(guide).to_contain_text("Press Step")
+    await button(page, "Play out").click()
+    await expect(page.get_by_role("region", name="Result")).to_contain_text("Beginner bot's last unit fell")

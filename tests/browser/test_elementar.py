@@ -43,6 +43,20 @@ async def test_a_first_move_against_a_bot_is_three_clicks_away(open_page):
     await expect(page.locator(".ec-heading")).to_contain_text("Your turnRound 2")
 
 
+async def test_the_guide_follows_a_newcomers_first_turn(open_page):
+    page = await open_page()
+    await button(page.get_by_role("article", name="ElementarClash"), "Learn to play").click()
+    guide = page.get_by_role("region", name="Guide")
+    for words in ("The round pieces are yours", "a cell with a dot"):
+        await button(guide, "Next").click()
+        await expect(guide).to_contain_text(words)
+    await check_screen(page, "elementar-guide", in_sight=["[data-key=end]"])
+    await page.get_by_role("gridcell", name="move here").first.click()
+    await expect(guide).to_contain_text("Undo takes anything back")
+    await button(page, "Hint").click()
+    await expect(page.get_by_role("status", name="Hint")).to_contain_text(re.compile("Hint: (Move|End) "))
+
+
 async def test_a_battle_is_played_to_its_end_by_clicking_across_a_reload(open_page, new_player, bus):
     page, stream, bob = await skirmish(open_page, new_player, bus)
     await cell(page, 1, 0).click()
@@ -117,7 +131,7 @@ async def test_a_spectator_is_offered_nothing_and_catches_up_after_a_lost_socket
     await page.route_web_socket("**/v1/socket", relay)
     await page.goto(f"/?again#/match/{stream}")
     await expect(page.get_by_text("Watching")).to_be_visible()
-    await expect(page.get_by_role("main").get_by_role("button")).to_have_count(0)
+    await expect(page.get_by_role("main").get_by_role("button")).to_have_text(["Rules"])
 
     is_online = False
     await sockets[0][0].close()

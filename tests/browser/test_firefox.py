@@ -30,7 +30,7 @@ async def test_firefox_plays_a_match_against_a_bot(firefox, site, tmp_path, is_p
             for round in range(1, 6):
                 await firefox.find("[aria-label='The table']", f'"round": {round}')
                 await firefox.click(".generic-moves button", f"Number {round}")
-            await firefox.find("[aria-label=Result]", "Score")
+            await firefox.find("[aria-label=Result]", "Decided by score")
             await firefox.find("[role=log]", "v Random bot")
 
             await firefox.click("[aria-label=Result] a", "New game")

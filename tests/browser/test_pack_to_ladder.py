@@ -62,3 +62,14 @@ async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_p
         await page.get_by_role("link", name="Wallet").click()
         await expect(page.locator(".wallet-balance")).to_have_text(f"{AFTER_THE_PACK + change:,} runes")
         await expect(page.get_by_role("row", name="Match stake").get_by_role("link")).to_be_visible()
+
+    # No kill is certain in so short a duel, so the loot is added to the server's answer.
+    async def with_loot(route):
+        history = await (await route.fetch()).json()
+        history["matches"][0]["result"]["loot"] = 150
+        await route.fulfill(json=history)
+
+    await winner.route("**/v1/history*", with_loot)
+    await winner.get_by_role("link", name="Lobby").click()
+    past = winner.get_by_role("region", name="Past matches")
+    await expect(past).to_contain_text(f"+30 trophies · +{STAKE} runes · +150 runes of loot")

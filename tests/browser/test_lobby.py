@@ -142,7 +142,7 @@ async def test_a_refused_request_says_why_and_a_ticket_can_be_cancelled(open_pag
     page = await open_page()
     twice = {"Factions: player 1": "air", "Factions: player 2": "air"}
     await ask_for_match(page, "ElementarClash", "Custom game", "Start", **twice)
-    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("faction")
+    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("air is given twice")
     await button(page, "Back").click()
     await ask_for_match(page, "Card Duel", "Ladder match", "Join the ladder queue")
     await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("needs a named account")

@@ -131,3 +131,12 @@ async def test_a_games_own_words_get_only_the_readers_view(altered, client, work
     assert "cautions" not in await read(operator)
     await client.send(stream, {"type": "add", "amount": 5}, actor=ann.account.actor)
     assert (await read(bob))["match"]["ending"] == "goal for 1"
+
+
+async def test_a_game_that_tells_all_it_is_given_previews_only_the_seats_view(altered, tally, ann):
+    http = await altered(
+        view=lambda state, seat: f"for seat {seat}",
+        preview=lambda view, seat, move, content: [view, seat, content],
+    )
+    answer = await http.get(f"/v1/streams/{tally}", params={"include": "previews"}, headers=bearer(ann))
+    assert answer.json()["previews"][0]["outcome"] == ["for seat 0", 0, None]

@@ -50,6 +50,7 @@ FOR_PLAYERS = {
     *("POST /v1/matches/{stream}/why-not", "POST /v1/matches/{stream}/hint"),
     *("GET /v1/shop", "POST /v1/shop/quotes", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),
+    "GET /v1/ladders/{game}",
 }
 FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
 

@@ -1,5 +1,3 @@
-from msgspec.structs import replace
-
 from tests.support.gateway import bearer
 
 UNITS = [
@@ -25,13 +23,3 @@ async def test_a_preview_is_what_the_attack_then_does_and_only_the_mover_gets_it
     await client.send(stream, preview["move"], actor=ann.account.actor)
     [attacked] = (await read(ann, "/updates", after=1))["updates"][0]["events"]
     assert preview["outcome"] == {name: attacked[name] for name in ("damage", "steps", "hp_after")}
-
-
-async def test_a_game_that_tells_all_it_is_given_previews_only_the_seats_view(gateway, http, tally, ann):
-    gateway.games["tally"] = replace(
-        gateway.games["tally"],
-        view=lambda state, seat: f"for seat {seat}",
-        preview=lambda view, seat, move, content: [view, seat, content],
-    )
-    answer = await http.get(f"/v1/streams/{tally}", params={"include": "previews"}, headers=bearer(ann))
-    assert answer.json()["previews"][0]["outcome"] == ["for seat 0", 0, None]

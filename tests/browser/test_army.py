@@ -170,4 +170,4 @@ async def test_a_newcomer_who_follows_the_guide_wins(open_page):
         await button(page, name).click()
     await expect(guide).to_contain_text("Press Step")
     await button(page, "Play out").click()
-    await expect(page.get_by_role("region", name="Result")).to_contain_text("Beginner bot's last unit fell")
+    await expect(page.get_by_role("region", name="Result")).to_contain_text("Militia bot's last unit fell")

@@ -85,7 +85,7 @@ def test_the_screen_is_in_colour_at_a_terminal(cli):
     ("arguments", "cause"),
     [
         (("chess",), "no game called 'chess'"),
-        (("elementar", "--vs", "genius"), "tactician, search, search-easy, search-hard, random"),
+        (("elementar", "--vs", "genius"), "tactician, novice, search, search-easy, search-hard, random"),
         (("elementar", "--setup", "factions=fire,steam"), "steam"),
         (("elementar", "--setup", "{oops"), "--setup"),
     ],

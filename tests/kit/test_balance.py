@@ -73,7 +73,7 @@ def test_rotating_tells_a_better_bot_from_a_better_seat():
         (Plan(), 0, 1, "matches must be 1 to"),
         (Plan(), 10**9, 1, "matches must be 1 to"),
         (Plan(), 4, 0, "workers must be 1 to"),
-        (Plan(bots=["genius"]), 4, 1, "no bot 'genius'; it has tactician, search, .*, random"),
+        (Plan(bots=["genius"]), 4, 1, "no bot 'genius'; it has tactician, novice, .*, random"),
         (Plan(bots=["random"] * 3), 4, 1, "each of the 2 seats"),
         (Plan(seats=9), 4, 1, "bad_seats"),
         (Plan(seats=10**12), 4, 1, "bad_seats"),

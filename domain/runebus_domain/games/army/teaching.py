@@ -39,5 +39,5 @@ TEACHING = Teaching(
     ending=ending,
     advice=advice,
     beginner_bot="militia",
-    bot_names={"general": "Veteran bot", "militia": "Beginner bot"},
+    bot_names={"general": "Veteran bot"},
 )

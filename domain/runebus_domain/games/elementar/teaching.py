@@ -51,5 +51,5 @@ TEACHING = Teaching(
     ending=ending,
     advice=advice,
     beginner_bot="novice",
-    bot_names={"tactician": "Veteran bot", "novice": "Beginner bot"},
+    bot_names={"tactician": "Veteran bot"},
 )

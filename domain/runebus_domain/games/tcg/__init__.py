@@ -58,7 +58,7 @@ GAME: Game[State, Content] = Game(
         describe_staked=describe_staked,
         refusals_keep_secrets=True,
         beginner_bot="squire",
-        bot_names={"duellist": "Veteran bot", "squire": "Beginner bot"},
+        bot_names={"duellist": "Veteran bot"},
     ),
     traits=traits,
     collection=COLLECTION,

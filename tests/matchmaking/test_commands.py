@@ -59,6 +59,7 @@ def test_a_guest_accepts_the_code_that_the_host_prints(cli, waiting):
 
 def test_a_waiting_player_is_listed_and_their_ticket_can_be_cancelled(cli, waiting):
     assert "may join" in cli("queue", "confirm", ANN, "--by", "eve")
+    cli("shop", "starter", ANN)
     player = waiting("join", ANN, "tcg", "--ladder", "--bid", "900")
     lengths = partial(cli, "queue", "list", "--json")
     assert wait_until(lambda: json_lines(lengths())[0])[0]["waiting"] == 1

@@ -1,6 +1,7 @@
 """All that the rules of a game or a service need to import."""
 
 from runebus_contracts.errors import Code, Refusal
+from runebus_contracts.match import MatchFinished
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import names
 from runebus_domain.kernel.aggregate import AggregateDecider
@@ -64,6 +65,7 @@ __all__ = [
     "Event",
     "Game",
     "Match",
+    "MatchFinished",
     "Opening",
     "Option",
     "OwnedDecider",

@@ -191,10 +191,8 @@ class _PartitionAudit:
         where = f"{record.stream}@{record.version}"
         if record.rules != (installed := self._decider.rules(step.state)):
             if not 1 <= record.rules <= newest_rules(self._decider, step.state):
-                cause = (
-                    f"version {record.rules} of the rules decided it, and version {installed} is installed"
-                )
-                self._report.differs(where, f"it isn't audited: {cause}")
+                why = f"version {record.rules} of the rules decided it, and version {installed} is installed"
+                self._report.differs(where, f"it isn't audited: {why}")
             self._report.folded_only += 1
             return
         self._report.redecided += 1

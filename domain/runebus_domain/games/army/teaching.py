@@ -2,11 +2,10 @@
 
 from itertools import groupby
 
-from runebus_contracts.match import MatchFinished
 from runebus_domain.games.army.model.commands import AnyCommand, PlayOut, Step
 from runebus_domain.games.army.model.content import Content
 from runebus_domain.games.army.model.state import LETTERS, View
-from runebus_domain.kernel import Teaching
+from runebus_domain.kernel import MatchFinished, Teaching
 
 
 def ending(view: View, finished: MatchFinished, content: Content) -> str:

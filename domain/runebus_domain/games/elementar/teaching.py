@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from runebus_contracts.match import MatchFinished
 from runebus_domain.games.elementar.console.words import title
 from runebus_domain.games.elementar.model.commands import AnyCommand, Attack, EndTurn, Move
 from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.state import State
 from runebus_domain.games.elementar.rules.evolve import fold
 from runebus_domain.games.elementar.rules.turns import upkeep
-from runebus_domain.kernel import Caution, Teaching
+from runebus_domain.kernel import Caution, MatchFinished, Teaching
 
 
 def label(state: State, seat: int, content: Content) -> str | None:

@@ -1,7 +1,6 @@
 """What the match page tells a player in Spades's own words."""
 
-from runebus_contracts.match import MatchFinished
-from runebus_domain.kernel import Caution, Teaching
+from runebus_domain.kernel import Caution, MatchFinished, Teaching
 from spades.messages import NIL, Bid, PlayCard
 from spades.state import State
 from spades.terms import Content

@@ -1,6 +1,5 @@
 """A move as advice, and why a duel ended."""
 
-from runebus_contracts.match import MatchFinished
 from runebus_domain.games.tcg.catalogue.text import listed
 from runebus_domain.games.tcg.model.commands import (
     Activate,
@@ -16,6 +15,7 @@ from runebus_domain.games.tcg.model.fighter import reach
 from runebus_domain.games.tcg.model.state import Order
 from runebus_domain.games.tcg.model.view import SideView, View
 from runebus_domain.games.tcg.rules.planning import read_order
+from runebus_domain.kernel import MatchFinished
 
 _STANCES = {"dodge": "dodges", "block": "blocks", "charge": "charges for a heavy attack"}
 

@@ -30,7 +30,6 @@ export async function mount(root, app) {
   const stream = `invitation.0.${code.toLowerCase()}`;
   const { view, version } = await client.get(`/v1/streams/${stream}`);
   if (!view.terms) throw unknown;
-  /** @type {[import("../../wire.js").GameFacts[], (actor: string) => string]} */
   const [games, nameOf] = await Promise.all([hostedGames(client), namesOf(client, [view.host])]);
   const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app) : null;
   const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });

@@ -1,6 +1,5 @@
 // The player's party: its panel in the lobby, the call to get ready, and where its link leads.
 
-/** @import * as Wire from "../../wire.js" */
 /** @import { App } from "../../helpers.js" */
 
 import { button, explain, field, form, h, hostedGames, openDialog, panel, render, titleOf } from "../../helpers.js";

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from runebus_contracts.match import MatchFinished
 from runebus_domain.kernel import (
     BotTurn,
     Command,
     ContentFolder,
     Game,
+    MatchFinished,
     Teaching,
     show_event,
     show_state,

@@ -67,13 +67,14 @@ async def check_screen(page, heading):
 
 async def play_to_the_end(page):
     roll, bank, again = button(page, "Roll"), button(page, "Bank"), button(page, "Rematch")
-    while True:
-        await expect(again.or_(roll.and_(page.locator(":enabled")))).to_be_visible()
+    for _ in range(2_000):
+        await expect(again.or_(roll.and_(page.locator("[aria-disabled=false]")))).to_be_visible()
         if await again.is_visible():
             return
         # In one step, since the match may end between a look and a click.
-        await bank.evaluate("bank => (bank.disabled ? bank.previousSibling : bank).click()")
+        await bank.evaluate("bank => (bank.ariaDisabled === 'true' ? bank.previousSibling : bank).click()")
         await asyncio.sleep(0.05)
+    raise AssertionError("the match never ends")
 
 
 async def check_project(program, project):

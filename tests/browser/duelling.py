@@ -27,7 +27,12 @@ async def commit(page, control):
 
 
 async def attack_with_all(page):
-    """Summon a creature if there is one, give every unit a light attack if it has one, and seal the plan."""
+    await order_attacks(page)
+    await commit(page, seal_button(page))
+
+
+async def order_attacks(page):
+    """Summon a creature if there is one, and give every unit a light attack if it has one."""
     creatures = page.get_by_role("button", name="Creature").and_(page.locator(".playable"))
     if await creatures.count():
         await creatures.first.click()
@@ -42,7 +47,6 @@ async def attack_with_all(page):
             # The first target has the focus.
             if await page.locator(".duel-slot.answer").count():
                 await page.keyboard.press("Enter")
-    await commit(page, seal_button(page))
 
 
 async def wait_for_turn(page):

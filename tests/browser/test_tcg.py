@@ -4,7 +4,16 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
-from tests.browser.duelling import answer, attack_with_all, commit, held, seal_button, slot, wait_for_turn
+from tests.browser.duelling import (
+    answer,
+    attack_with_all,
+    commit,
+    held,
+    order_attacks,
+    seal_button,
+    slot,
+    wait_for_turn,
+)
 from tests.support.screens import check_screen
 
 STAKE_WORDS = re.compile(r"\brunes?\b|\bstake|\bloot", re.IGNORECASE)
@@ -130,11 +139,12 @@ async def test_a_showdown_is_shown_blow_by_blow_and_can_be_skipped(open_page, ne
     await pass_until(bus, stream, login.account.actor, 2)
     page = await open_page(f"/#/match/{stream}", login=login, motion="no-preference")
     await wait_for_turn(page)
+    await order_attacks(page)
     # With the clock stopped, the showdown moves only when the test says so.
     await page.clock.install(time=0)
     await page.clock.pause_at(60)
     async with rival_passing(bus, stream):
-        await attack_with_all(page)
+        await commit(page, seal_button(page))
         caption, life = page.locator(".duel-caption"), page.locator(".duel-side.far .duel-meter.life")
         await expect(caption).to_have_text("The plans are revealed")
         await page.clock.run_for(700)

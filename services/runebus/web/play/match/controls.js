@@ -67,7 +67,7 @@ function costOfResigning({ seat, turns_owed, staked, rated, stand_in, teams = []
   const hasPartner = teams.some((team, other) => other !== seat && team === teams[seat ?? -1]);
   return [
     staked ? "You will lose this match, and the runes that you have staked on it." : "You will lose this match.",
-    rated && "It counts on the ladder.",
+    rated && "This match is rated.",
     stand_in ? "A bot takes over your seat if the others can play on." : hasPartner && "Your team may lose with you.",
   ]
     .filter(Boolean)

@@ -10,8 +10,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: install
 	$(BIN)/runebus demo
 
+# One process more than two cores have, since the tests often wait for a server.
 test: lint
-	$(BIN)/pytest -q -n 2 -m "not long"
+	$(BIN)/pytest -q -n 3 -m "not long"
 	$(MAKE) chaos FAULTS=13
 
 test-long: .venv/.dev

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from contextlib import aclosing
 
+import pytest
+
 from runebus.analytics.feed import AnalystFeed
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.query import ask
@@ -15,6 +17,7 @@ from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, LOG, publish
 
 
+@pytest.mark.long
 def test_the_commands_are_up_to_date_after_the_demo_alone(url, tmp_path):
     def cli(*arguments, **options):
         return runebus(*arguments, "--redis", url, "--data", tmp_path, **options)

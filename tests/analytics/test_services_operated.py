@@ -4,6 +4,8 @@ import json
 import os
 from contextlib import asynccontextmanager
 
+import pytest
+
 from runebus.analytics.service import analytics_jobs
 from runebus.archive.archiver.logs import reader_positions
 from runebus.host.jobs import jobs_of
@@ -59,6 +61,7 @@ async def test_a_service_that_is_switched_off_keeps_no_log_and_catches_up(analys
     assert await analyst.ask(TURNS) == [(1,)] * 3
 
 
+@pytest.mark.long
 async def test_the_commands_cover_a_service_that_is_only_installed(
     analyst, bus, redis, url, own_server, tmp_path
 ):

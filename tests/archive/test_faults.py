@@ -91,6 +91,7 @@ async def test_an_archiver_that_dies_before_or_after_any_step_loses_nothing(
     assert deaths > 50
 
 
+@pytest.mark.long
 async def test_real_archivers_killed_under_load_lose_nothing(url, redis, client, worker, folder):
     env = {**os.environ, "RUNEBUS_RETAIN_SECONDS": "0", "RUNEBUS_SWEEP_SECONDS": "0"}
     command = (*RUNEBUS, "serve", "archive", "--redis", url, "--archive", folder, "--lease-seconds", 0.3)

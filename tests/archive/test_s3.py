@@ -105,6 +105,7 @@ def bucket_url(port, prefix="runebus"):
     return f"s3://games/{prefix}?endpoint_url=http://127.0.0.1:{port}"
 
 
+@pytest.mark.long
 async def test_a_bucket_stores_lists_and_deletes_files(s3_port):
     storage = Storage(bucket_url(s3_port, "plain"))
     assert await storage.files() == []

@@ -122,6 +122,7 @@ async def test_a_damaged_stream_stays_in_redis_and_holds_up_no_other(bus, redis,
     assert (await redis.xlen(stream_key(damaged)), await keys_of(redis, sound)) == (3, [])
 
 
+@pytest.mark.long
 async def test_retries_that_race_the_archiver_all_get_their_first_outcomes(bus, redis, client, worker):
     matches = await finished_matches(client, 4)
     swept = 0

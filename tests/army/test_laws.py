@@ -15,6 +15,7 @@ def test_the_army_battle_keeps_every_law(formation):
     assert {"turn_played", "play_out_began", "reversed"} <= set(coverage.events)
 
 
+@pytest.mark.long
 def test_it_keeps_them_when_a_play_out_takes_several_pieces():
     army = "knight infantry mage healer " * 14
     table = battle(army, army)

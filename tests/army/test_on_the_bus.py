@@ -2,6 +2,8 @@ import asyncio
 import json
 import re
 
+import pytest
+
 from runebus.matches.reader import MatchReader
 from runebus_domain.games.army import GAME
 from tests.army.armies import PLAY_OUT, STEP, battle, played_out, recruit
@@ -29,6 +31,7 @@ async def test_a_long_battle_is_played_out_in_pieces_while_other_matches_go_on(c
     assert json.loads(runebus("audit", "--json", "--redis", url).stdout)["ok"]
 
 
+@pytest.mark.long
 def test_a_player_recruits_steps_and_plays_out_and_can_then_begin_a_new_game(url):
     keys = ["recruit", "infantry 100", "1x100", "", "s", "u", "r", "p", "y", "recruit random", "q"]
     setup = ("--setup", "budget=10000", "--setup", "archer_range=2")

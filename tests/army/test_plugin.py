@@ -23,6 +23,7 @@ def run(*command, cwd=ROOT, stdin=""):
     return result.stdout
 
 
+@pytest.mark.long
 def test_the_tumbleweed_is_brought_in_from_an_external_library(tmp_path, url):
     python = tmp_path / "env/bin/python"
     run(UV, "venv", "--quiet", "--python", sys.executable, tmp_path / "env")

@@ -15,6 +15,7 @@ def test_the_small_game_keeps_the_laws():
     assert check_game(GAME, matches=3).events["added"]
 
 
+@pytest.mark.long
 async def test_every_workload_runs_on_a_deployment_and_leaves_it_sound(url, redis):
     with gateway_process(url, "--partitions", 2, command=["up"]) as up:
         results = json_lines(

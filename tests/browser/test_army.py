@@ -26,6 +26,7 @@ def recruit(*units):
     return {"type": "recruit", "units": list(units)}
 
 
+@pytest.mark.long
 async def test_an_army_is_recruited_ordered_and_played_to_its_end_by_clicking(bus, open_battle):
     page, stream = await open_battle("no-preference", budget=300)
     await expect(button(page, "To battle")).to_be_disabled()
@@ -54,6 +55,7 @@ async def test_an_army_is_recruited_ordered_and_played_to_its_end_by_clicking(bu
     assert (await bus.read(stream))[-1].events[-1]["ranks"] == [1, 2]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("formation", "ranks", "rows"),
     [
@@ -81,6 +83,7 @@ async def test_each_formation_is_drawn_as_it_stands(bus, open_battle, formation,
     await check_screen(page, f"army-{formation}", in_sight=["[data-key=step]", "[data-key=undo]"])
 
 
+@pytest.mark.long
 async def test_the_largest_army_is_recruited_and_stepped_by_keyboard(bus, open_battle):
     page, stream = await open_battle(formation="three_wide", budget=10_000)
     await bus.send(stream, recruit(*["infantry"] * 400), actor=RIVAL)

@@ -36,6 +36,7 @@ def forgive_guesses(page):
     page.errors[:] = [error for error in page.errors if "/games/" in error or "404" not in error]
 
 
+@pytest.mark.long
 async def test_every_page_and_link_stays_under_the_sub_path_with_or_without_its_slash(
     open_page, games, operator
 ):
@@ -60,6 +61,7 @@ async def test_every_page_and_link_stays_under_the_sub_path_with_or_without_its_
     forgive_guesses(console)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("path", "kept"),
     [

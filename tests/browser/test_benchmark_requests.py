@@ -7,6 +7,7 @@ from typing import get_args
 from urllib.parse import parse_qs, urlsplit
 
 import msgspec
+import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
@@ -69,6 +70,7 @@ async def load(site):
     browser.close()
 
 
+@pytest.mark.long
 async def test_the_benchmark_makes_the_requests_of_the_real_pages(open_page, new_player, bus, load):
     creation, moves = script_for(0, [(await new_player()).account for _ in range(2)])
     stream = "match.0.benchmarked"

@@ -1,10 +1,12 @@
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import ask_for_match, button
 
 
+@pytest.mark.long
 async def test_friends_play_with_banks_see_whose_move_it_is_and_agree_to_a_draw(open_page, new_player):
     ann = await open_page(login=await new_player("Annika"))
     choices = {"Bank of time": "10 minutes each, plus 5 seconds a turn"}

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from msgspec.json import decode
 from playwright.async_api import expect
 
@@ -27,6 +28,7 @@ async def collector(bus, new_player, cards):
     return login, album
 
 
+@pytest.mark.long
 async def test_a_pack_matches_its_receipt_and_the_hash_that_was_shown(open_page, new_player):
     page = await open_page("/#/shop", login=await new_player())
     await button(page, "Odds").click()

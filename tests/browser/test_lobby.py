@@ -2,6 +2,7 @@ import json
 import re
 
 import httpx
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import PASSWORD, ask_for_match, button, resign
@@ -55,6 +56,7 @@ async def test_an_invitation_seats_two_browsers_and_a_rematch_seats_them_again(o
     await expect(guest.get_by_text("Every seat is taken")).to_be_visible()
 
 
+@pytest.mark.long
 async def test_a_ladder_match_can_be_watched_and_puts_its_winner_on_the_leaderboard(
     open_page, new_player, site
 ):

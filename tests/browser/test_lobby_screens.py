@@ -3,6 +3,7 @@
 import re
 import time
 
+import pytest
 from playwright.async_api import expect
 
 from runebus_contracts.players import stream_of
@@ -118,6 +119,7 @@ async def test_the_ladder_says_its_rules_and_stays_true_across_midnight(open_pag
     await expect(region(page, "How this ladder works")).not_to_contain_text("Rival")
 
 
+@pytest.mark.long
 async def test_a_newcomer_is_offered_a_guided_match_with_their_own_deck(open_page, new_player, bus):
     page = await open_page(login=(login := await new_player()))
     card = page.get_by_role("article", name="Card Duel")

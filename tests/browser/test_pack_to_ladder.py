@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.duelling import attack_with_all, commit, seal_button
@@ -40,6 +41,7 @@ async def pass_a_turn(page):
     await commit(page, seal_button(page))
 
 
+@pytest.mark.long
 async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_page, new_player, bus):
     pages = [await open_page("/#/shop", login=await new_player(name)) for name in ("Aldric", "Brenna")]
     winner, loser = pages

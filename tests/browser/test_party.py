@@ -31,6 +31,7 @@ def site(tmp_path_factory):
         yield up
 
 
+@pytest.mark.long
 async def test_friends_on_phones_make_a_party_get_ready_and_choose_their_team(open_page, new_player):
     ann = await open_page(login=await new_player(MARKUP), width=390)
     await button(ann, "Start a party").click()

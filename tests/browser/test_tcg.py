@@ -2,6 +2,7 @@ import asyncio
 import re
 from contextlib import asynccontextmanager
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.duelling import (
@@ -66,6 +67,7 @@ async def pass_until(bus, stream, player, last_round):
         assert (await bus.send(stream, {"type": "plan"}, actor=(player, RIVAL)[seat])).ok
 
 
+@pytest.mark.long
 async def test_a_duel_is_played_to_its_end_by_clicking_across_a_reload(open_page, new_player, bus):
     login, stream = await duel(bus, new_player, BEASTS)
     page = await open_page(f"/#/match/{stream}", login=login)

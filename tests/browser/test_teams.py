@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import resign
@@ -5,6 +6,7 @@ from tests.support.browser import resign
 STEP = {"type": "step", "length": 1}
 
 
+@pytest.mark.long
 async def test_a_bot_takes_over_from_a_partner_and_only_the_one_who_stayed_wins(bus, open_page, new_player):
     logins = [await new_player(name) for name in ("Leaver", "Stayer")]
     seats = [logins[0].account.actor, "bob", logins[1].account.actor, "dan"]

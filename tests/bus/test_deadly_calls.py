@@ -49,6 +49,7 @@ async def until_ended(process):
     await eventually(lambda: process.poll() is not None)
 
 
+@pytest.mark.long
 async def test_with_a_loop_in_one_match_another_is_answered_and_the_server_restarts(redis, client, server):
     with server("up") as process:
         looping, other = [await client.create_match("unruly", [ANN, BOB]) for _ in range(2)]
@@ -112,6 +113,7 @@ async def test_servers_that_share_no_files_still_find_the_commands_that_end_them
     ]
 
 
+@pytest.mark.long
 async def test_a_command_is_not_blamed_for_a_pause_or_for_kills_from_outside(redis, server):
     with server("serve", "match", *QUICK) as process:
         await publish(redis, create(MATCH))
@@ -132,6 +134,7 @@ async def test_a_command_is_not_blamed_for_a_pause_or_for_kills_from_outside(red
     assert await causes(redis) == []
 
 
+@pytest.mark.long
 async def test_a_view_ends_the_gateway_only_once_and_one_that_loops_not_at_all(redis, server, serving):
     async with serving([unruly.GAME]):
         await publish(redis, create(MATCH), create(OTHER), create("match.0.loop"))
@@ -157,6 +160,7 @@ async def test_a_view_ends_the_gateway_only_once_and_one_that_loops_not_at_all(r
             assert (await look(client, OTHER)).view["total"] == 0
 
 
+@pytest.mark.long
 async def test_a_bot_that_exits_or_loops_hurts_neither_its_server_nor_the_other_bots(redis, server, serving):
     streams = {MATCH: "exit", "match.0.loop": "loop", OTHER: "work"}
     async with serving([unruly.GAME]):

@@ -83,6 +83,7 @@ async def test_dropped_connections_lose_and_double_nothing(url, redis):
                 await load.progress(100)
 
 
+@pytest.mark.long
 async def test_a_worker_paused_past_its_lease_does_no_harm_when_it_wakes(url, redis):
     lease = "rb:{match.0}:lease:match"
 
@@ -102,6 +103,7 @@ async def test_a_worker_paused_past_its_lease_does_no_harm_when_it_wakes(url, re
                 await load.progress()
 
 
+@pytest.mark.long
 async def test_two_workers_on_one_partition_lose_and_double_nothing(url, tmp_path):
     with (
         (tmp_path / "log").open("w") as log,

@@ -29,6 +29,7 @@ async def test_a_function_that_a_full_store_cannot_load_runs_by_its_own_flags(ow
         assert await redis.get("rb:x") == b"kept"
 
 
+@pytest.mark.long
 async def test_up_starts_on_a_full_store_and_empties_it_so_that_play_resumes(own_server, tmp_path):
     """Only the match service ran before, so the readers of its log have all of it before them."""
     store, admin = ("--redis", own_server.url, "--data", tmp_path), Redis.from_url(own_server.url)

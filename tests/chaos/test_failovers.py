@@ -14,6 +14,7 @@ from tools.chaos.system import patient, running
 GRANT = {"type": "grant_runes", "amount": 1, "reason": "chaos"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("awaited", [None, 0], ids=["by default", "with replicas 0"])
 @pytest.mark.parametrize("fail_over", FAILOVERS)
 async def test_the_checker_finds_a_loss_only_if_no_replica_is_waited_for(tmp_path, fail_over, awaited):

@@ -189,6 +189,7 @@ def up_on_a_small_disk(disk):
             up.terminate()
 
 
+@pytest.mark.long
 def test_up_carries_on_after_its_disk_was_full_and_has_lost_nothing(tmp_path):
     with up_on_a_small_disk(tmp_path) as (url, disk), httpx.Client(base_url=url, trust_env=False) as http:
         http.timeout = 60

@@ -88,6 +88,7 @@ def test_a_replicas_files_are_rewritten_too(node, tmp_path):
         assert not traces_in(node.folder) | traces_in(replica.folder)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("command", "refusal"), [("erase", "unauthenticated"), ("suspend", "suspended")])
 async def test_on_a_full_store_it_goes_through_and_closes_the_socket(node, command, refusal):
     url = f"redis://:{ADMIN}@{node.name}"

@@ -70,6 +70,7 @@ async def test_watch_follows_a_match_to_its_end(url, client, serving, duel):
     assert (updates[1]["events"][-1]["ranks"], watcher.returncode) == ([1, 2], 0)
 
 
+@pytest.mark.long
 async def test_matches_lists_the_newest_first_and_filters(cli, redis, client, serving, duel):
     await ensure_partitions(redis, 2)
     async with serving():

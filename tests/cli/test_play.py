@@ -29,6 +29,7 @@ def test_a_player_moves_undoes_and_redoes_and_the_bot_answers(cli):
     assert (steps[-1]["actor"], steps[-1]["command"]) == ("bot.tactician.1", {"type": "end_turn"})
 
 
+@pytest.mark.long
 def test_mistakes_are_explained_and_change_nothing(cli):
     keys = [
         "",
@@ -70,6 +71,7 @@ def test_three_play_at_one_keyboard_to_the_end(cli):
     assert f"{steps[1]['actor']} wins" in screen
 
 
+@pytest.mark.long
 async def test_a_saved_match_can_be_played_on(cli, duel):
     cli("play", "elementar", "--match", duel, "--vs", "random", stdin="u\ne\n")
     state = json_lines(cli("replay", duel, "--json").stdout)[-1]["state"]
@@ -81,6 +83,7 @@ def test_the_screen_is_in_colour_at_a_terminal(cli):
     assert re.search(r"\x1b\[[\d;]+mA1", cli("play", "elementar", *AIR_AND_WATER, env=environment).stdout)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -13,6 +13,7 @@ async def ada(redis):
     return (await Directory(redis).create("Ada Lovelace")).actor
 
 
+@pytest.mark.long
 def test_a_name_reaches_its_actors_wallet_and_profile(cli, ada):
     cli("ledger", "grant", "ada lovelace", 500, "--why", "welcome")
     cli("queue", "confirm", "Ada Lovelace")
@@ -40,6 +41,7 @@ def test_a_player_who_cannot_exist_is_refused(cli, arguments, cause):
     assert cause in cli(*arguments, status=1).stderr
 
 
+@pytest.mark.long
 def test_a_mistyped_actor_is_given_nothing_and_shown_nothing(cli):
     cli("shop", "starter", "player.0.x7")
     for words in (("ledger", "grant", "player.0.x77", 5), ("album", "grant", "player.0.x77", "longsword")):

@@ -37,6 +37,7 @@ def has_ended(process):
         return True
 
 
+@pytest.mark.long
 async def test_a_second_command_uses_the_running_server_and_the_data_outlives_both(tmp_path):
     with until_ready(*RUNEBUS, "up", "--data", tmp_path, "--port", 0) as up:
         server = server_process(field(up, "redis"))
@@ -52,6 +53,7 @@ async def test_a_second_command_uses_the_running_server_and_the_data_outlives_bo
     assert stream in runebus("matches", env={**os.environ, "RUNEBUS_DATA": str(tmp_path)}).stdout
 
 
+@pytest.mark.long
 def test_analytics_is_restarted_and_stops_with_the_server_when_their_parent_is_killed(tmp_path):
     def analytics():
         children = [each for each in psutil.Process(up.pid).children() if not has_ended(each)]

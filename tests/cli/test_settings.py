@@ -19,7 +19,7 @@ PEM = "-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE\n-----EN
 NUMBERS = [
     field.name
     for field in (*fields(ServingFlags), *fields(GatewayFlags))
-    if field.name.endswith("port") or isinstance(field.default, int | float)
+    if field.name.endswith("port") or type(field.default) in (int, float)
 ]
 BAD = [
     *((name, "-1") for name in NUMBERS),

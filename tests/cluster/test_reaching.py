@@ -81,6 +81,7 @@ async def test_one_server_under_a_cluster_url_is_named(own_server):
             pass
 
 
+@pytest.mark.long
 async def test_sigterm_hands_partitions_over_without_waiting_for_a_lease(cluster):
     """The lease, and a sixth of it, would outlast the test's patience."""
     serve = (*RUNEBUS, "serve", "match", "--redis", cluster.url, "--lease-seconds", 600, "--partitions", 2)

@@ -65,6 +65,7 @@ def test_the_bundled_content_keeps_its_names_and_hashes():
     assert {each["name"]: each["content"] for each in ask("content", "check")}.items() >= CONTENT.items()
 
 
+@pytest.mark.long
 def test_a_running_system_keeps_its_duties_metrics_and_urls(restored):
     wanted = {f"{name}.{kind}" for name, kinds in OBSERVERS.items() for kind in kinds} | {*LOGS, "archive"}
     with Redis.from_url(restored) as redis:

@@ -97,6 +97,7 @@ async def play(stack):
         assert (await player.send(update.events[0]["match"], {"type": "resign"})).error is None
 
 
+@pytest.mark.long
 async def test_a_player_pulls_and_plays_and_the_store_is_set_up_to_lose_nothing(stack):
     await play(stack)
     async with connect(stack["match"]["RUNEBUS_REDIS"]) as redis:

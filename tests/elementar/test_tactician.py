@@ -19,6 +19,7 @@ def test_it_is_the_default_opponent():
     assert next(iter(GAME.bots)) == "tactician"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("factions", list(permutations(FACTIONS, 2)), ids="-".join)
 def test_it_beats_the_random_bot_from_either_side_of_the_same_match(factions):
     for seed in range(2):
@@ -26,6 +27,7 @@ def test_it_beats_the_random_bot_from_either_side_of_the_same_match(factions):
             assert Table(GAME, {"factions": factions}, seed=seed).play_out(bots).ranks == ranks
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_tacticians_fight_to_the_end(seats):
     reasons = {

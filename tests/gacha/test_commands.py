@@ -146,6 +146,7 @@ def test_every_message_and_code_is_documented():
     assert [name for name in names if f"`{name}`" not in pages] == []
 
 
+@pytest.mark.long
 async def test_kill_9_of_either_service_among_orders_leaves_the_goods_or_the_runes(url, redis, client):
     def serve(name):
         command = (*RUNEBUS, "serve", name, "--redis", url, "--batch-size", 2, "--lease-seconds", 0.6)

@@ -174,6 +174,7 @@ async def test_a_studio_mints_logins_for_its_own_players(http, operator):
     assert code(await http.post("/v1/logins", json={"name": "Kim", "password": ""})) == "bad_login"
 
 
+@pytest.mark.long
 async def test_an_operator_manages_and_erases_a_player_and_the_books_stay_whole(
     url, redis, gateway, http, client, services
 ):

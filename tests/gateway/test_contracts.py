@@ -6,6 +6,7 @@ import shutil
 import jsonschema
 import msgspec
 import openapi_spec_validator
+import pytest
 
 from runebus.cli.commands.contracts import contracts
 from runebus.web import WEB
@@ -60,6 +61,7 @@ def test_the_openapi_document_and_the_schemas_are_valid():
         jsonschema.Draft202012Validator.check_schema(document(path))
 
 
+@pytest.mark.long
 def test_the_asyncapi_document_is_valid():
     assert json.loads(run_node("-e", VALIDATE_ASYNCAPI, CONTRACTS / "asyncapi.json", cwd=npm_modules())) == []
 

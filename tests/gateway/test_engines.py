@@ -50,6 +50,7 @@ async def test_a_bad_parameter_is_told_what_was_expected(http, ann, path, messag
     assert (await http.get(path, headers=bearer(ann))).json()["error"]["message"] == message
 
 
+@pytest.mark.long
 async def test_verify_pull_reads_the_saved_body_of_the_receipts_route(gateway, http, ann, services, tmp_path):
     async with talking(gateway, ann) as talk:
         await talk.send("album", {"type": "take_starter_pack"})

@@ -3,6 +3,8 @@ import re
 import stat
 from contextlib import AsyncExitStack, aclosing
 
+import pytest
+
 from runebus.client.gateway import GatewayClient
 from runebus_contracts.matchmaking_pairing import pairing_of
 from tests.support.gateway import bearer, code
@@ -21,6 +23,7 @@ async def first(player, event_type):
     return None
 
 
+@pytest.mark.long
 async def test_two_players_go_from_signing_up_to_a_paid_duel(gateway, address, http, services, operator):
     async with GatewayClient(address) as ann:
         await ann.join_as_guest()
@@ -70,6 +73,7 @@ async def test_two_players_go_from_signing_up_to_a_paid_duel(gateway, address, h
             assert (await first(ann, "result_voided"))["by"] == "operator"
 
 
+@pytest.mark.long
 async def test_two_terminals_meet_by_invitation_and_play_to_the_end(
     gateway, address, http, services, operator, tmp_path
 ):

@@ -228,6 +228,7 @@ def test_a_function_named_like_one_of_ours_takes_no_name_from_it(monkeypatch):
     assert theirs["responses"]["201"]["content"]["application/json"]["schema"]["type"] == "array"
 
 
+@pytest.mark.long
 def test_an_installed_service_is_in_a_studios_contracts_and_not_in_ours(folder, tmp_path):
     metadata = tmp_path / "clubs-1.dist-info"
     metadata.mkdir()

@@ -59,6 +59,7 @@ def test_elementar_passes():
     assert check_game(ELEMENTAR, setups, matches=8, content=FRAIL).events["unit_died"]
 
 
+@pytest.mark.long
 def test_open_rolls_and_open_parts_of_secret_moves_raise_no_alarm():
     assert check_game(CARDS, matches=40, **DECLARED).secrets > 1000
 
@@ -123,6 +124,7 @@ LEAKS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("game", LEAKS.values(), ids=LEAKS)
 def test_a_leak_is_caught(game):
     caught(game, Law.SECRECY, 6, **DECLARED)

@@ -46,6 +46,7 @@ def expansion(tmp_path):
     return folder
 
 
+@pytest.mark.long
 def test_a_fifth_faction_and_a_sixth_terrain_are_added_by_data_alone(expansion):
     content = content_at(GAME, expansion)
     assert (len(content.factions), len(content.terrain)) == (5, 6)
@@ -223,6 +224,7 @@ def test_an_export_overwrites_nothing(expansion):
     assert read_files(expansion) == files
 
 
+@pytest.mark.long
 def test_the_pages_commands_run_as_written(url, tmp_path, monkeypatch):
     monkeypatch.setenv("RUNEBUS_REDIS", url)
     monkeypatch.setenv("RUNEBUS_BY", "ann")

@@ -85,6 +85,7 @@ runebus() {{ "{sys.executable}" -m runebus "$@"; }}\n{commands}"""
     return environment, done.stdout
 
 
+@pytest.mark.long
 def test_the_tutorials_commands_install_simulate_and_balance_it(installed):
     lines = installed[1].splitlines()
     assert [json.loads(line)["state"]["bids"] for line in lines[:3]] == [

@@ -68,6 +68,7 @@ def storm(seed):
     return world
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(25))
 def test_each_entry_gives_one_match_or_none_and_each_match_pays_once(seed):
     world = storm(seed)

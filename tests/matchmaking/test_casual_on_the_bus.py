@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from runebus.features.matchmaking.profiles import read_history
 from runebus.matches.reader import MatchReader
 from runebus_contracts.match import Resign
@@ -45,6 +47,7 @@ async def test_an_invitation_seats_its_host_a_guest_and_a_bot_and_then_nobody_el
         assert (await live.until(CAT, lambda cat: cat.closed)).code == refusal
 
 
+@pytest.mark.long
 async def test_a_bot_plays_its_turn_after_a_restart_and_leaves_a_shared_step_to_the_player(idle):
     async def version_is(match, version):
         async def is_so():

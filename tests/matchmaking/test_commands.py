@@ -50,6 +50,7 @@ def test_the_demos_duel_is_paid_shown_voided_and_followed_by_a_rematch_that_is_a
     assert cli("abort", match, "--why", "a test", "--by", "eve") == f"{match} is aborted.\n"
 
 
+@pytest.mark.long
 def test_a_guest_accepts_the_code_that_the_host_prints(cli, waiting):
     host = waiting("invite", ANN, "army", "--setup", "formation=wall")
     code = json.loads(host.stdout.readline())["code"]

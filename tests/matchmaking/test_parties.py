@@ -301,6 +301,7 @@ def test_parties_stay_whole_and_nothing_is_left_over_whatever_the_order():
     assert min(together, failed) > 4
 
 
+@pytest.mark.long
 def test_the_simulator_plays_parties_through_faults():
     seated = 0
     # Few scenes are a party's, and few of those reach a match.

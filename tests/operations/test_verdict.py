@@ -26,6 +26,7 @@ def quick_heartbeats(monkeypatch):
     monkeypatch.setattr(processes, "UNHEALTHY_SECONDS", 0.1)
 
 
+@pytest.mark.long
 async def test_all_three_name_a_service_that_never_started_or_was_killed(url, redis):
     without = [
         word for name in ("gacha", "matchmaking", "analytics", "archive") for word in ("--without", name)

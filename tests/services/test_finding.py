@@ -152,6 +152,7 @@ def test_a_broken_service_stops_the_server_but_neither_help_nor_a_backup(install
     runebus("backup", tmp_path / "backup", "--redis", url)
 
 
+@pytest.mark.long
 def test_a_service_with_only_a_name_runs(install, url):
     install("Service(name='x')")
     with until_ready(*RUNEBUS, "up", "--redis", url, "--port", 0) as server:

@@ -51,6 +51,7 @@ def served(server):
     return texts
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["deleted", "left out"])
 async def test_without_the_gacha_a_match_is_made_and_no_shop_shows(
     how, request, url, client, tmp_path, monkeypatch
@@ -82,6 +83,7 @@ def test_without_the_gacha_the_demos_duel_is_still_played_and_paid(deleted, url)
     assert not SHOP.search(screen)
 
 
+@pytest.mark.long
 def test_a_command_does_not_bring_back_what_the_server_leaves_out(url):
     with gateway_process(url, "--without", "gacha", command=["serve", "gateway"]):
         refused = runebus("shop", "starter", "player.0.ann", "--redis", url, status=1)
@@ -90,6 +92,7 @@ def test_a_command_does_not_bring_back_what_the_server_leaves_out(url):
         assert "this server keeps no decks" in refused.stderr
 
 
+@pytest.mark.long
 def test_the_cores_commands_work_with_no_feature_at_all(url, monkeypatch):
     monkeypatch.setenv("RUNEBUS_WITHOUT", "gacha,ledger,matchmaking")
     screen = runebus("demo", "--redis", url).stdout

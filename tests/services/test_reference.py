@@ -2,6 +2,8 @@ import re
 import tomllib
 from dataclasses import fields
 
+import pytest
+
 from runebus.extension import Aggregate, CommandHooks, Reactor, Service, Store, Watch, cli
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
@@ -10,6 +12,7 @@ from tests.support.waiting import eventually
 PAGES = ("docs/services/reference.md", "docs/services/commands.md")
 
 
+@pytest.mark.long
 async def test_the_pages_service_runs_as_it_is_written(url, client, tmp_path, monkeypatch):
     for page in PAGES:
         (source,) = code_blocks(page, "python")

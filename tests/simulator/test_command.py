@@ -32,6 +32,7 @@ def test_a_seed_gives_one_trace_under_any_hash_seed_and_whatever_ran_before():
     assert len({run.fingerprint for run in runs}) == len(runs)
 
 
+@pytest.mark.long
 def test_a_campaign_names_its_failed_seeds_and_one_replays_with_a_trace():
     campaign = python("-m", "tools.simulator", "--runs", "12", "--jobs", "2", "--without", "seen", "--json")
     tally = json.loads(campaign.stdout)

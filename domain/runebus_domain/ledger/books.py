@@ -11,7 +11,8 @@ from runebus_domain.kernel import Change
 class Books:
     kinds = (ledger.KIND, match.KIND)
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_shop: bool = True) -> None:
+        self._has_shop = has_shop
         # Wallets as their entries state them, and the counter-accounts as the amounts add up.
         self._balances: dict[str, int] = {}
         self._accounts: Counter[str] = Counter()
@@ -79,7 +80,7 @@ class Books:
         return {
             "runes_minted": minted,
             "runes_in_wallets": sum(self._balances.values()),
-            "runes_in_shop": in_shop,
+            **({"runes_in_shop": in_shop} if in_shop or self._has_shop else {}),
             "runes_in_escrow": self._accounts.total() + minted - in_shop,
             "runes_held": sum(hold.amount for hold, _ in self._holds.values()),
         }

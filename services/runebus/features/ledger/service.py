@@ -1,4 +1,6 @@
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
@@ -30,7 +32,7 @@ def _uses_runes(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -
     )
 
 
-SERVICE = Service(
+SERVICE: Service = Service(
     "ledger",
     aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact), analysts=tables.SHOWN)],
     content={NAME: CONTENT},
@@ -41,6 +43,7 @@ SERVICE = Service(
     routes=f"{__package__}.routes:ROUTES",
     web=Path(__file__).parent / "web",
     has_pages=_uses_runes,
+    adapt=lambda names: replace(SERVICE, checks=[partial(Books, has_shop="gacha" in names)]),
     commands=f"{__package__}.commands.ledger:ledger",
     hooks=CommandHooks(workloads={"ledger": f"{__package__}.commands.bench:WORKLOAD"}),
 )

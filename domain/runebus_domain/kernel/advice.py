@@ -18,6 +18,8 @@ from runebus_domain.kernel.imagined import can_imagine, guess_state
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.narration import is_staked
 
+_NO_MOVE = Refusal(Code.NOT_YOUR_TURN, "you have no move to make just now")
+
 
 def why_not(game: AnyGame, match: Match, seat: int, move: Command, content: Any) -> Refusal | None:
     """The refusal that sending the move would get. What it would do is never told, nor are the dice asked."""
@@ -39,7 +41,7 @@ def _without_asking_the_game(
 ) -> Refusal | None:
     """Trying moves on the true state for nothing would let a seat search for its secrets."""
     if seat not in moves.waiting_seats(game, match, content):
-        return Refusal(Code.NOT_YOUR_TURN, "you have no move to make just now")
+        return _NO_MOVE
     if any(type(each.command) is type(move) for each in moves.templates(game, match, seat, content)):
         return None
     return Refusal(Code.BAD_COMMAND, "that move isn't on offer just now")
@@ -80,7 +82,7 @@ def why_no_hint(game: AnyGame, match: Match, seat: int, content: Any) -> Refusal
     if match.finished is not None:
         return Refusal(Code.MATCH_FINISHED, "the match is over")
     if not (moves.game_moves(game, match, seat, content) or moves.templates(game, match, seat, content)):
-        return Refusal(Code.NOT_YOUR_TURN, "you have no move to make just now")
+        return _NO_MOVE
     return None
 
 

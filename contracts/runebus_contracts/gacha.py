@@ -21,6 +21,7 @@ STARTER_DECK = "starter"
 
 CardId = Annotated[int, Meta(ge=0, le=10**9)]
 Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
+PackCount = Annotated[int, Meta(ge=1, le=10**9)]
 MAX_DECK_NAME_CHARS = 40
 # As it was typed. The album tidies it, and then it may have `MAX_DECK_NAME_CHARS`.
 DeckName = Annotated[str, Meta(min_length=1, max_length=200)]
@@ -146,6 +147,22 @@ class RevokeCards(Command, frozen=True, omit_defaults=True):
     by: OperatorName | None = None
 
 
+class GrantPacks(Command, frozen=True):
+    """Add unopened packs, which the player opens by `pull` with `unopened`. No banner is refused."""
+
+    banner: Token
+    packs: PackCount
+    cause: CommandId
+
+
+class RevokePacks(Command, frozen=True):
+    """Take back as many of these packs as are still unopened, and record the shortfall."""
+
+    banner: Token
+    packs: PackCount
+    cause: CommandId
+
+
 class AlbumOpened(Event, frozen=True):
     pass
 
@@ -267,6 +284,24 @@ class CardsRevoked(Event, frozen=True):
     reason: str
 
 
+class PacksGranted(Event, frozen=True):
+    """`shop` is the hash of the shop's content, or null if that has no such banner."""
+
+    banner: str
+    packs: int
+    cause: str
+    shop: str | None
+
+
+class PacksRevoked(Event, frozen=True):
+    """`packs` were taken, and `shortfall` more were asked for."""
+
+    banner: str
+    packs: int
+    shortfall: int
+    cause: str
+
+
 class DeckSaved(Event, frozen=True):
     name: str
     cards: tuple[DeckEntry, ...]
@@ -305,6 +340,8 @@ COMMANDS: tuple[type[Command], ...] = (
     CancelOrder,
     GrantCards,
     RevokeCards,
+    GrantPacks,
+    RevokePacks,
 )
 EVENTS: tuple[type[Event], ...] = (
     AlbumOpened,
@@ -322,6 +359,8 @@ EVENTS: tuple[type[Event], ...] = (
     CardStarred,
     CardsGranted,
     CardsRevoked,
+    PacksGranted,
+    PacksRevoked,
     DeckSaved,
     DeckDeleted,
     DeckCopied,

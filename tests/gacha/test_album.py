@@ -41,6 +41,8 @@ EXAMPLES = [
     m.CancelOrder("album.0.ann@2", "no"),
     m.GrantCards(RAT, "why"),
     m.RevokeCards(RAT, "why"),
+    m.GrantPacks("standard", 1, "a-gift"),
+    m.RevokePacks("standard", 1, "a-gift"),
 ]
 
 
@@ -237,7 +239,7 @@ def test_every_command_is_closed_to_strangers_and_a_services_to_the_owner(album)
     assert {type(command) for command in EXAMPLES} == set(m.COMMANDS)
     assert {album.send(command, BOB) for command in EXAMPLES} == {"forbidden"}
     closed = [command for command in EXAMPLES if album.send(command) == "forbidden"]
-    assert closed == EXAMPLES[-5:]
+    assert closed == EXAMPLES[-7:]
     assert not any(isinstance(command, PlayerCommand) for command in closed)
 
 

@@ -4,7 +4,7 @@ from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
 from runebus_contracts.messages import Command, Event
-from runebus_domain.gacha.album import cards, decks, orders
+from runebus_domain.gacha.album import cards, decks, orders, packs
 from runebus_domain.gacha.album.state import Album, evolve, from_stored, to_stored
 from runebus_domain.gacha.shop.stock import Stock, Stockroom
 from runebus_domain.kernel import Context, OwnedDecider, earlier_games, seed_hash
@@ -57,6 +57,10 @@ def _decide(stockroom: Stockroom, album: Album, command: Command, context: Conte
             return decks.delete(album, command)
         case gacha.RevokeCards():
             return cards.revoke(album, command, context)
+        case gacha.GrantPacks():
+            return packs.grant(command, context)
+        case gacha.RevokePacks():
+            return packs.revoke(album, command)
     stock = stockroom.current(context.sources)
     if isinstance(command, gacha.CopyDeck):
         return decks.copy(album, command, stock)

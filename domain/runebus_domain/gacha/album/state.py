@@ -22,6 +22,13 @@ class OwnedCard(Struct, frozen=True, array_like=True, gc=False):
     level: int = 0
 
 
+class Unopened(Struct, frozen=True, gc=False):
+    """`shop` is the hash of the latest content that had the banner when one of the packs was given."""
+
+    count: int = 0
+    shop: str | None = None
+
+
 _NOT_OWNED = OwnedCard()
 
 
@@ -39,6 +46,10 @@ class Album(Struct, frozen=True):
     secret: str = ""
     seed_hash: str = ""
     nonce: int = 0
+    packs: Mapping[str, Unopened] = {}
+
+    def unopened(self, banner: str) -> Unopened:
+        return self.packs.get(banner, Unopened())
 
     def owned(self, card: int) -> OwnedCard:
         return self.cards.get(card, _NOT_OWNED)
@@ -72,6 +83,10 @@ def evolve(album: Album, event: Event) -> Album:
             return _gain(album, [event.card], -event.copies)
         case gacha.CardStarred():
             return _change(_gain(album, [event.card], -event.copies), event.card, stars=event.stars)
+        case gacha.PacksGranted():
+            return _add_packs(album, event.banner, event.packs, event.shop)
+        case gacha.PacksRevoked():
+            return _add_packs(album, event.banner, -event.packs)
         case gacha.DeckSaved():
             return replace(album, decks={**album.decks, event.name: event.cards})
         case gacha.DeckDeleted():
@@ -119,6 +134,12 @@ def _gain(album: Album, cards: Iterable[int], copies: int = 1) -> Album:
 def _stock(album: Album, materials: Mapping[str, int], sign: int) -> Album:
     changed = {name: album.materials.get(name, 0) + sign * amount for name, amount in materials.items()}
     return replace(album, materials={name: n for name, n in {**album.materials, **changed}.items() if n})
+
+
+def _add_packs(album: Album, banner: str, count: int, shop: str | None = None) -> Album:
+    held = album.unopened(banner)
+    packs = {**album.packs, banner: Unopened(held.count + count, shop or held.shop)}
+    return replace(album, packs={name: each for name, each in packs.items() if each.count})
 
 
 def _placed(album: Album, order: Order) -> Album:

@@ -1,6 +1,7 @@
 """What a client publishes: a command, and who sends it where."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from runebus_contracts import ids
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_COMMAND_BYTES
+from runebus_contracts.messages import Command
 from runebus_contracts.retries import digest_of
 
 
@@ -25,6 +27,15 @@ class Envelope(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid
     def digest(self) -> str:
         """Tells a retry from a reused id. Key order, spelling and the reply address may differ in a retry."""
         return digest_of(self.command, self.expect)
+
+
+class SendCommand(msgspec.Struct, frozen=True):
+    """By default the id derives from the record that caused it, and the actor is the reacting service."""
+
+    stream: str
+    command: Command | Mapping[str, Any]
+    id: str | None = None
+    actor: str | None = None
 
 
 class _WithAnyNames(Envelope, frozen=True):

@@ -1,24 +1,16 @@
 """Services never call each other. A reaction turns one service's record into commands for another."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import TypeVar
 
 import msgspec
 
-from runebus_contracts.messages import Command, Event, type_name
+from runebus_contracts.envelope import SendCommand as SendCommand
+from runebus_contracts.messages import Event, type_name
 from runebus_contracts.record import Record
 from runebus_domain.kernel.versions import as_missing_rules
 
 E = TypeVar("E", bound=Event)
-
-
-class SendCommand(msgspec.Struct, frozen=True):
-    """By default the id derives from the record that caused it, and the actor is the reacting service."""
-
-    stream: str
-    command: Command | Mapping[str, Any]
-    id: str | None = None
-    actor: str | None = None
 
 
 def events_in(record: Record, *types: type[E]) -> Iterator[E]:

@@ -21,6 +21,9 @@ EXAMPLES = [
     m.Release("h"),
     m.GrantRunes(5, "why"),
     m.CorrectRunes("debit", 5, "why"),
+    m.Pay({"runes": 5}, "shop", "offer", "c"),
+    m.PayOut(5, ESCROW, "c"),
+    m.TakeBack({"runes": 5}, "mint", "refund", "c"),
 ]
 
 
@@ -139,12 +142,16 @@ def test_every_command_is_closed_to_strangers_and_all_but_two_to_the_owner(walle
 
 
 @pytest.mark.parametrize("amount", [0, -1, 1.5, 0.0, m.MAX_AMOUNT + 1, 2**63, "5", True])
-@pytest.mark.parametrize("command", [each for each in EXAMPLES if hasattr(each, "amount")], ids=type_name)
+@pytest.mark.parametrize(
+    "command",
+    [each for each in EXAMPLES if hasattr(each, "amount") and not isinstance(each, m.PayOut)],
+    ids=type_name,
+)
 def test_a_bad_amount_is_refused_by_name(wallet, command, amount):
     assert wallet.send({**msgspec.to_builtins(command), "amount": amount}, OPERATOR) == "bad_amount"
 
 
-@pytest.mark.parametrize("account", ["bank", "escrow:", "escrow:wallet.0.bob", "mint\n"])
+@pytest.mark.parametrize("account", ["bank", "escrow:", "escrow:bob", "mint\n"])
 def test_a_movement_must_name_a_real_counter_account(wallet, account):
     assert wallet.send(m.Credit(5, account, "gift", "c")) == "bad_command"
 

@@ -1,8 +1,15 @@
-"""The rules of the rune ledger: one wallet for each player, in double entry."""
+"""The rules of the ledger: one wallet for each player, in double entry."""
 
 from runebus_domain.ledger.books import Books
 from runebus_domain.ledger.decider import WALLET
-from runebus_domain.ledger.terms import CONTENT, NAME, LedgerTerms, current_terms
+from runebus_domain.ledger.terms import (
+    CONTENT,
+    NAME,
+    LedgerContent,
+    LedgerTerms,
+    current_content,
+    current_terms,
+)
 from runebus_domain.ledger.viewer import WalletView, redact, view
 from runebus_domain.ledger.wallet import Wallet
 
@@ -11,9 +18,11 @@ __all__ = [
     "NAME",
     "WALLET",
     "Books",
+    "LedgerContent",
     "LedgerTerms",
     "Wallet",
     "WalletView",
+    "current_content",
     "current_terms",
     "redact",
     "view",

@@ -1,31 +1,45 @@
 from functools import reduce
+from itertools import filterfalse
 
 from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
 from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context, OwnedDecider
-from runebus_domain.ledger import holds, minting
+from runebus_domain.ledger import currencies, holds, minting, payments
+from runebus_domain.ledger.terms import current_content
 from runebus_domain.ledger.wallet import Wallet, evolve
 
 
 def decide(wallet: Wallet, command: Command, context: Context) -> list[Event] | Refusal:
-    if wallet.opened:
+    named = currencies.named_by(command)
+    # Content is read only for a currency that is new to the wallet, so an entry costs no look-up.
+    if wallet.opened and all(map(wallet.has, named)):
         return _decide(wallet, command, context)
-    opening = minting.opening(context)
-    events = _decide(reduce(evolve, opening, wallet), command, context)
+    opening = currencies.opening(wallet, named, context)
+    wallet = reduce(evolve, opening, wallet)
+    # These two always answer with an event: to them, the wallet has none of an unknown currency.
+    if not isinstance(command, ledger.Pay | ledger.TakeBack):
+        for currency in filterfalse(wallet.has, named):
+            return currencies.unknown(currency, current_content(context.sources))
+    events = _decide(wallet, command, context)
     return events if isinstance(events, Refusal) else opening + events
 
 
 def _decide(wallet: Wallet, command: Command, context: Context) -> list[Event] | Refusal:
     match command:
-        case ledger.Debit(amount, account, purpose, cause):
-            if amount > wallet.available:
-                return [ledger.DebitDeclined(amount, account, purpose, cause, wallet.available)]
-            return [ledger.RunesDebited(amount, account, purpose, cause, wallet.balance - amount)]
-        case ledger.Credit(amount, account, purpose, cause):
-            return [ledger.RunesCredited(amount, account, purpose, cause, wallet.balance + amount)]
-        case ledger.ReadBalance():
-            return [ledger.BalanceRead(wallet.balance, wallet.available, command.cause)]
+        case ledger.Debit():
+            return payments.debit(wallet, command)
+        case ledger.Credit(amount, account, purpose, cause, currency, by, reason):
+            return wallet.credit(amount, currency, account, purpose, cause, by, reason)
+        case ledger.Pay():
+            return payments.pay(wallet, command)
+        case ledger.PayOut():
+            return payments.pay_out(wallet, command)
+        case ledger.TakeBack():
+            return payments.take_back(wallet, command)
+        case ledger.ReadBalance(cause, currency):
+            balance, available = wallet.balance_in(currency), wallet.available_in(currency)
+            return [ledger.BalanceRead(balance, available, cause, currency)]
         case ledger.Hold():
             return holds.place(wallet, command)
         case ledger.Capture():

@@ -1,17 +1,13 @@
-"""Every way in which the ledger itself makes or unmakes runes."""
+"""Every way in which the ledger itself makes or unmakes money."""
 
 from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
-from runebus_contracts.ledger import MINT, LedgerCode, Purpose
+from runebus_contracts.ledger import MINT, RUNES, LedgerCode, Purpose
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, acting_operator
-from runebus_domain.ledger.terms import DAY_MS, LedgerTerms, current_terms
+from runebus_domain.ledger.currencies import unknown
+from runebus_domain.ledger.terms import DAY_MS, LedgerTerms, current_content, current_terms
 from runebus_domain.ledger.wallet import Wallet
-
-
-def opening(context: Context) -> list[Event]:
-    runes = current_terms(context.sources).starting_runes
-    return [ledger.WalletOpened(), *_minted(Wallet(), runes, Purpose.START, context.stream)]
 
 
 def why_no_claim(wallet: Wallet, terms: LedgerTerms, at: int) -> Refusal | None:
@@ -31,7 +27,7 @@ def claim(wallet: Wallet, context: Context) -> list[Event] | Refusal:
     terms = current_terms(context.sources)
     return why_no_claim(wallet, terms, context.at) or [
         ledger.DailyClaimed(context.at // DAY_MS),
-        *_minted(wallet, terms.claim_runes, Purpose.CLAIM, _this_record(context)),
+        *wallet.credit(terms.claim_runes, RUNES, MINT, Purpose.CLAIM, _this_record(context)),
     ]
 
 
@@ -41,7 +37,7 @@ def loot(wallet: Wallet, command: ledger.CreditLoot, context: Context) -> list[E
     amount = min(command.amount, room)
     return [
         ledger.LootCounted(day, amount, command.amount - amount, command.cause),
-        *_minted(wallet, amount, Purpose.LOOT, command.cause),
+        *wallet.credit(amount, RUNES, MINT, Purpose.LOOT, command.cause),
     ]
 
 
@@ -51,37 +47,33 @@ def by_operator(
     by = acting_operator(command.by, context)
     if isinstance(by, Refusal):
         return by
-    purpose, cause = Purpose.GRANT, _this_record(context)
+    purpose, cause, currency = Purpose.GRANT, _this_record(context), command.currency
     if isinstance(command, ledger.CorrectRunes):
         purpose, cause = Purpose.CORRECTION, command.cause or cause
         if command.direction == "debit":
             return _take_back(wallet, command, cause, by)
-    balance = wallet.balance + command.amount
-    if balance > ledger.MAX_BALANCE:
-        return Refusal(LedgerCode.BALANCE_TOO_LARGE, f"a wallet holds at most {ledger.MAX_BALANCE:,} runes")
-    return [ledger.RunesCredited(command.amount, MINT, purpose, cause, balance, by, command.reason)]
+    elif currency != RUNES and currency not in (content := current_content(context.sources)).currencies:
+        return unknown(currency, content)
+    if wallet.balance_in(currency) + command.amount > ledger.MAX_BALANCE:
+        limit = f"a wallet holds at most {ledger.MAX_BALANCE:,} {currency}"
+        return Refusal(LedgerCode.BALANCE_TOO_LARGE, limit)
+    return wallet.credit(command.amount, currency, MINT, purpose, cause, by, command.reason)
 
 
 def _take_back(wallet: Wallet, command: ledger.CorrectRunes, cause: str, by: str) -> list[Event] | Refusal:
-    amount = min(command.amount, wallet.available)
+    currency = command.currency
+    amount = min(command.amount, wallet.available_in(currency))
     missing = command.amount - amount
     if missing and not command.partial:
         return Refusal(
-            LedgerCode.INSUFFICIENT_RUNES, f"{amount:,} runes are available, not {command.amount:,}"
+            LedgerCode.INSUFFICIENT_RUNES, f"{amount:,} {currency} are available, not {command.amount:,}"
         )
     events: list[Event] = []
     if amount:
-        balance = wallet.balance - amount
-        events.append(
-            ledger.RunesDebited(amount, MINT, Purpose.CORRECTION, cause, balance, by, command.reason)
-        )
+        events += wallet.debit(amount, currency, MINT, Purpose.CORRECTION, cause, by, command.reason)
     if missing:
-        events.append(ledger.CorrectionFellShort(missing, cause, by, command.reason))
+        events.append(ledger.CorrectionFellShort(missing, cause, by, command.reason, currency))
     return events
-
-
-def _minted(wallet: Wallet, amount: int, purpose: str, cause: str) -> list[Event]:
-    return [ledger.RunesCredited(amount, MINT, purpose, cause, wallet.balance + amount)] if amount else []
 
 
 def _this_record(context: Context) -> str:

@@ -6,11 +6,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from runebus_contracts import ledger
+from runebus_contracts.ledger import RUNES
 from runebus_contracts.messages import Event
 
 
+class Purse(Struct, frozen=True):
+    """A currency other than runes. Its name is kept for the day when the content no longer has it."""
+
+    name: str
+    balance: int = 0
+
+
 class Wallet(Struct, frozen=True):
-    """`closed` has the latest holds that are over, oldest first, each with whether it was captured."""
+    """`balance`, `held` and `available` are in runes.
+
+    `closed` has the latest holds that are over, oldest first, each with whether it was captured.
+    """
 
     opened: bool = False
     balance: int = 0
@@ -19,14 +30,62 @@ class Wallet(Struct, frozen=True):
     claim_day: int = -1
     loot_day: int = -1
     loot: int = 0
+    purses: Mapping[str, Purse] = {}
 
     @property
     def held(self) -> int:
-        return sum(hold.amount for hold in self.holds.values())
+        return self.held_in(RUNES)
 
     @property
     def available(self) -> int:
-        return self.balance - self.held
+        return self.available_in(RUNES)
+
+    def has(self, currency: str) -> bool:
+        return self.opened if currency == RUNES else currency in self.purses
+
+    def balance_in(self, currency: str) -> int:
+        if currency == RUNES:
+            return self.balance
+        return self.purses[currency].balance if currency in self.purses else 0
+
+    def held_in(self, currency: str) -> int:
+        return sum(hold.amount for hold in self.holds.values() if hold.currency == currency)
+
+    def available_in(self, currency: str) -> int:
+        return self.balance_in(currency) - (self.held_in(currency) if self.holds else 0)
+
+    def credit(
+        self,
+        amount: int,
+        currency: str,
+        account: str,
+        purpose: str,
+        cause: str,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> list[Event]:
+        """The entry, or none for an amount of 0."""
+        if not amount:
+            return []
+        entry = (amount, account, purpose, cause, self.balance_in(currency) + amount, by, reason)
+        if currency == RUNES:
+            return [ledger.RunesCredited(*entry)]
+        return [ledger.CurrencyCredited(*entry, currency=currency)]
+
+    def debit(
+        self,
+        amount: int,
+        currency: str,
+        account: str,
+        purpose: str,
+        cause: str,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> list[Event]:
+        entry = (amount, account, purpose, cause, self.balance_in(currency) - amount, by, reason)
+        if currency == RUNES:
+            return [ledger.RunesDebited(*entry)]
+        return [ledger.CurrencyDebited(*entry, currency=currency)]
 
     def loot_on(self, day: int) -> int:
         return self.loot if day <= self.loot_day else 0
@@ -34,8 +93,13 @@ class Wallet(Struct, frozen=True):
 
 def evolve(wallet: Wallet, event: Event) -> Wallet:
     match event:
-        case ledger.Movement():
+        case ledger.RunesCredited() | ledger.RunesDebited():
             return replace(wallet, balance=event.balance)
+        case ledger.CurrencyCredited() | ledger.CurrencyDebited():
+            purse = replace(wallet.purses[event.currency], balance=event.balance)
+            return replace(wallet, purses={**wallet.purses, event.currency: purse})
+        case ledger.CurrencyOpened():
+            return replace(wallet, purses={**wallet.purses, event.currency: Purse(event.name)})
         case ledger.WalletOpened():
             return replace(wallet, opened=True)
         case ledger.HoldPlaced():

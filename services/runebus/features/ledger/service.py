@@ -14,14 +14,15 @@ from runebus_domain.ledger import (
     Books,
     Wallet,
     WalletView,
-    current_terms,
+    current_content,
     redact,
     view,
 )
 
 
 def _view(wallet: Wallet, context: ViewContext) -> WalletView:
-    return view(wallet, current_terms(context.sources), context.now)
+    content = current_content(context.sources)
+    return view(wallet, content.terms, context.now, content.currencies)
 
 
 def _uses_runes(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -> bool:
@@ -43,7 +44,7 @@ SERVICE: Service = Service(
     routes=f"{__package__}.routes:ROUTES",
     web=Path(__file__).parent / "web",
     has_pages=_uses_runes,
-    adapt=lambda names: replace(SERVICE, checks=[partial(Books, has_shop="gacha" in names)]),
+    adapt=lambda names: replace(SERVICE, checks=[partial(Books, ("shop",) if "gacha" in names else ())]),
     commands=f"{__package__}.commands.ledger:ledger",
     hooks=CommandHooks(workloads={"ledger": f"{__package__}.commands.bench:WORKLOAD"}),
 )

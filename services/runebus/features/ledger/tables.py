@@ -12,7 +12,7 @@ from runebus_contracts.ledger import ESCROW, KIND, Purpose, RunesCredited, Runes
 from runebus_contracts.messages import type_name
 from runebus_contracts.players import owner_of
 
-_FIELDS = "account amount available balance by cause code day hold purpose reason withheld"
+_FIELDS = "account amount available balance by cause code currency day hold purpose rake reason withheld"
 SHOWN = Shown(_FIELDS.split())
 
 _ENTRIES: dict[str, type[RunesCredited | RunesDebited]] = {

@@ -1,6 +1,7 @@
 """A trusted server starts a match between players that it names by sending `start_match` to a new pairing."""
 
 import hashlib
+import re
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
@@ -16,6 +17,10 @@ from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import is_player
 
 BOT_PREFIX = "bot."
+# A bot plays as `bot.NAME.SEAT` unless it has a number of its own, and no such number is a seat's.
+FIRST_BOT_NUMBER = 101
+
+_NUMBERED_BOT = re.compile(r"bot\.(.+)\.([1-9][0-9]{2,5})")
 
 Seat = Annotated[
     str,
@@ -110,6 +115,17 @@ class MatchStart(Struct, frozen=True):
     match: str | None = None
     error: Refusal | None = None
     player: str | None = None
+
+
+def numbered_bot(name: str, index: int) -> str:
+    """A seat for a bot that keeps one id over many matches. `index` counts from 0."""
+    return f"{BOT_PREFIX}{name}.{FIRST_BOT_NUMBER + index}"
+
+
+def read_bot(seat: str) -> tuple[str, int]:
+    """The bot's name, and its own number or 0."""
+    found = _NUMBERED_BOT.fullmatch(seat)
+    return (found[1], int(found[2])) if found else (seat.removeprefix(BOT_PREFIX), 0)
 
 
 def pairing_for(start: StartMatch, sender: str, id: str) -> str:

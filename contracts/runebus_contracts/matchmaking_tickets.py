@@ -103,7 +103,8 @@ NO_CHANGE = Skill(0, 0)
 class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """`bots` take `bot_seats`, or else the last seats. `teams` has each seat's team, if the game has teams.
 
-    A ladder match has `min_turns`, unless 0.1.0 issued its ticket.
+    A ladder match has `min_turns`, unless 0.1.0 issued its ticket. `bot_numbers` has, by seat, the number
+    that a bot plays under in place of its seat's, or 0.
     """
 
     game: Token
@@ -117,6 +118,7 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     bank: TimeBank | None = None
     teams: tuple[Team, ...] = ()
     bot_seats: tuple[int, ...] = ()
+    bot_numbers: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if self.teams and len(self.teams) != self.seats:
@@ -132,9 +134,10 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
 
     def actors(self, people: Sequence[str]) -> tuple[str, ...]:
         """Who sits in each seat, given the players in the order of their seats."""
-        rest = iter(people)
+        rest, numbers = iter(people), dict(enumerate(self.bot_numbers))
         return tuple(
-            f"bot.{bot}.{seat}" if bot else next(rest) for seat, bot in enumerate(self.bots_by_seat())
+            f"bot.{bot}.{numbers.get(seat) or seat}" if bot else next(rest)
+            for seat, bot in enumerate(self.bots_by_seat())
         )
 
 

@@ -43,6 +43,7 @@ FEE, REFUND, PRIZE = "entry_fee", "entry_refund", "prize"
 Format = Literal["swiss", "knockout", "round-robin"]
 Status = Literal["registering", "checking_in", "running", "finished", "cancelled"]
 Outcome = Literal["played", "bye", "forfeit", "no_result", "voided"]
+WhyReplayed = Literal["drawn", "aborted", "voided"]
 WhyLeft = Literal["withdrew", "removed", "not_checked_in", "no_show", "suspended"]
 
 Seconds = Annotated[int, Meta(ge=0, le=MAX_WAIT_SECONDS)]
@@ -211,11 +212,12 @@ class EntrantJoined(Event, frozen=True):
 
 
 class CheckInOpened(Event, frozen=True):
-    """`players` are those who are entered, and must check in by `starts_at`."""
+    """`players` must check in by `starts_at`. It comes again if an outage has taken some of their time."""
 
     name: str
     players: tuple[str, ...]
     starts_at: int
+    at: int
 
 
 class EntrantCheckedIn(Event, frozen=True):
@@ -295,7 +297,7 @@ class BoardReplayed(Event, frozen=True):
     round: int
     board: int
     match: str
-    why: Literal["drawn", "aborted", "voided"]
+    why: WhyReplayed
 
 
 class BoardDecided(Event, frozen=True, omit_defaults=True):
@@ -348,7 +350,7 @@ class TournamentFinished(Event, frozen=True):
 
 
 class TournamentCancelled(Event, frozen=True):
-    """`by` is null if it was called off by its own rules. `unfinished` matches are aborted."""
+    """`by` is null if its own rules called it off. Otherwise its `unfinished` matches are aborted."""
 
     name: str
     reason: str
@@ -362,6 +364,8 @@ class StrayMatchFound(Event, frozen=True):
     """A match began after the tournament was cancelled, and is aborted."""
 
     match: str
+    by: str
+    reason: str
 
 
 class MatchPlace(NamedTuple):

@@ -5,7 +5,7 @@ import msgspec
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking import MAX_SETUP_BYTES
-from runebus_contracts.matchmaking_starts import BOT_PREFIX, MatchArranged, MatchStart, StartMatch
+from runebus_contracts.matchmaking_starts import MatchArranged, MatchStart, StartMatch, read_bot
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, MatchTerms, Mode
 from runebus_contracts.messages import Event
 from runebus_contracts.players import is_player
@@ -49,9 +49,7 @@ def start_of(stream: str, pairing: Pairing | None) -> MatchStart | None:
 
 
 def _bots_by_seat(command: StartMatch) -> dict[int, str]:
-    return {
-        seat: name.removeprefix(BOT_PREFIX) for seat, name in enumerate(command.seats) if not is_player(name)
-    }
+    return {seat: read_bot(name)[0] for seat, name in enumerate(command.seats) if not is_player(name)}
 
 
 def _check_seats(game: AnyGame, command: StartMatch, players: tuple[str, ...]) -> Refusal | None:
@@ -59,7 +57,8 @@ def _check_seats(game: AnyGame, command: StartMatch, players: tuple[str, ...]) -
     if not fewest <= len(command.seats) <= most:
         wanted = str(most) if fewest == most else f"{fewest} to {most}"
         return Refusal(Code.BAD_SEATS, f"{game.name} takes {wanted} seats, not {len(command.seats)}")
-    if len(set(players)) < len(players):
+    named = [seat for seat in command.seats if seat in players or read_bot(seat)[1]]
+    if len(set(named)) < len(named):
         return Refusal(Code.BAD_SEATS, "one player can't hold two seats")
     if not set(_bots_by_seat(command).values()) <= set(bots_of(game)):
         return Refusal(MatchmakingCode.UNKNOWN_BOT, f"{game.name}'s bots are {', '.join(bots_of(game))}")
@@ -101,6 +100,7 @@ def _terms(game: AnyGame, command: StartMatch, context: Context) -> MatchTerms |
     if isinstance(teams := teams_of(game, len(command.seats)), Refusal):
         return teams
     bots = _bots_by_seat(command)
+    numbers = tuple(read_bot(seat)[1] for seat in command.seats)
     unrated: Mode = "private" if len(command.seats) - len(bots) > 1 else "bot"
     mode: Mode = "ladder" if command.rated else unrated
     time = time_control(current_terms(context.sources), game.name, mode)
@@ -115,6 +115,7 @@ def _terms(game: AnyGame, command: StartMatch, context: Context) -> MatchTerms |
         min_turns=command.min_turns,
         teams=teams,
         bot_seats=tuple(bots),
+        bot_numbers=numbers if any(numbers) else (),
         bank=time.bank,
     )
     return with_chosen_time(terms, command.turn_seconds, command.bank)

@@ -33,6 +33,19 @@ async def night(site, open_page, monkeypatch):
         yield Night()
 
 
+async def test_a_request_that_is_under_way_when_the_device_sleeps_is_made_again(open_page):
+    page = await open_page("/#/lobby")
+    await page.clock.install()
+    await page.route(asked := "**/v1/streams/wallet/updates?*", lambda route: None, times=1)
+    await page.goto("/#/wallet")
+    await expect(page.get_by_role("cell", name="Starting runes")).to_be_visible()
+    async with page.expect_request(asked):
+        await page.reload()
+    async with page.expect_response(asked):
+        await page.clock.fast_forward(10 * MINUTE_MS)
+    await expect(page.get_by_role("cell", name="Starting runes")).to_be_visible()
+
+
 async def test_the_claim_the_loot_limit_and_the_banners_follow_the_clock(night, open_page, bus):
     page = await open_page(f"{night.url}/#/wallet")
     await expect(page.locator(".wallet-balance")).to_be_visible()

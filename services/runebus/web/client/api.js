@@ -97,13 +97,17 @@ export class Api {
    */
   async request(method, path, body, query = {}) {
     const isSafe = ["GET", "DELETE"].includes(method) || path === TOKENS || /\/(commands|forks)$/.test(path);
-    const deadline = Date.now() + this.#timeout * 1000;
+    const limit = this.#timeout * 1000;
+    let deadline = Date.now() + limit;
     let mayRefresh = this.login !== null && path !== TOKENS;
     for (let failures = 0; ; failures++) {
+      const began = Date.now();
       try {
         return await this.#once(method, path, body, query);
       } catch (error) {
         if (!(error instanceof RunebusError)) throw error;
+        // No try lasts this long unless the device has slept, and that time doesn't count.
+        if (Date.now() - began > 2 * limit) deadline = Date.now() + limit;
         const wait = error.code === "unreachable" ? backoff(failures) : error.retryAfter;
         if (STALE_TOKEN.includes(error.code) && mayRefresh) {
           mayRefresh = false;

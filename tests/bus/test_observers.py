@@ -1,7 +1,11 @@
+import asyncio
+import itertools
+
 import pytest
 
 from runebus.bus.job import Bus
-from runebus.bus.observers.observer import IDLE_BATCHES, RecordFilter, RecordHandler, observe
+from runebus.bus.observers import shared_log
+from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe
 from runebus.bus.settings import BusSettings
 from runebus.extension import Watch, Watcher
 from runebus.extension.service import Reactor, Service
@@ -11,7 +15,6 @@ from tests.support import tally
 from tests.support.jobs import job_of, jobs_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, CREATE, LOG, MATCH, add, envelope, publish, stored
-from tests.support.worker import raising_on
 
 MIRROR = "match.0.mirror"
 
@@ -21,11 +24,13 @@ def bus(url, redis, worker):
     return Bus(url, redis, BusSettings(batch_size=1))
 
 
-def collecting(bus, seen, **options):
+def collecting(bus, seen, name="test", before=None, **options):
     async def on_records(records):
+        if before:
+            await before()
         seen.extend(record.id for record in records)
 
-    return observe(bus, "test", "match", RecordHandler(RecordFilter(**options), on_records))
+    return observe(bus, name, "match", RecordHandler(RecordFilter(**options), on_records))
 
 
 async def caught_up(redis, name="test"):
@@ -40,8 +45,12 @@ async def caught_up(redis, name="test"):
 
 async def test_an_observer_gets_all_history_in_order_though_batches_fail_and_then_resumes(bus, redis):
     await publish(redis, envelope("c", CREATE), *(envelope(f"a{n}", add()) for n in range(9)))
-    seen = []
-    async with hosting(bus, [collecting(bus, seen, events=[tally.Added])], middlewares=[raising_on([2, 5])]):
+    seen, calls = [], itertools.count()
+
+    async def fail_twice():
+        assert next(calls) not in (1, 3)
+
+    async with hosting(bus, [collecting(bus, seen, before=fail_twice, events=[tally.Added])]):
         await caught_up(redis)
     await publish(redis, envelope("late", add()))
     async with hosting(bus, [collecting(bus, seen, events=[tally.Added])]):
@@ -53,12 +62,36 @@ async def test_an_observer_gets_all_history_in_order_though_batches_fail_and_the
 async def test_an_observer_passes_over_the_streams_that_it_ignores_and_wakes_from_a_doze(bus, redis):
     seen = []
     async with hosting(bus, [collecting(bus, seen, ignores=lambda stream: stream == MATCH.encode())]):
-        for number, command in enumerate([CREATE, *[add()] * (IDLE_BATCHES + 2)]):
+        for number, command in enumerate([CREATE, *[add()] * (shared_log.IDLE_PAGES + 2)]):
             await publish(redis, envelope(f"dull{number}", command))
             await caught_up(redis)
         await publish(redis, envelope("wanted", CREATE, stream=MIRROR))
         await caught_up(redis)
     assert seen == ["wanted"]
+
+
+async def test_observers_share_one_reading_and_a_stuck_one_holds_up_no_other_and_misses_nothing(
+    bus, redis, monkeypatch
+):
+    monkeypatch.setattr(shared_log, "MAX_GATHERED", 3)
+    readings, new_pages = [], shared_log.new_pages
+    monkeypatch.setattr(shared_log, "new_pages", lambda *args: readings.append(1) or new_pages(*args))
+    quick, stuck, idle, freed = [], [], [], asyncio.Event()
+    jobs = [
+        collecting(bus, quick, "quick"),
+        collecting(bus, stuck, "stuck", before=freed.wait),
+        collecting(bus, idle, "idle", events=[]),
+    ]
+    ids = ["c", *(f"a{n}" for n in range(9))]
+    async with hosting(bus, jobs):
+        for id in ids:
+            await publish(redis, envelope(id, CREATE if id == "c" else add()))
+            await caught_up(redis, "quick")
+        await caught_up(redis, "idle")
+        assert (quick, stuck) == (ids, [])
+        freed.set()
+        await caught_up(redis, "stuck")
+    assert (stuck, idle, readings) == (ids, [], [1])
 
 
 async def test_only_final_refusals_are_passed_on_and_only_once(bus, redis):

@@ -1,13 +1,15 @@
-"""A FastStream batch subscriber under a watchdog.
+"""Gives a consumer its batches, under a watchdog. Observers share a reading of their log.
 
-Left alone, a subscriber skips a batch that raised, sleeps 5 s on a lost connection and spins on some errors.
-Here any of those ends it, and a new one starts from the stored cursor.
+Any other consumer has a FastStream batch subscriber. Left alone, that skips a batch that raised, sleeps 5 s
+on a lost connection and spins on some errors. Here any of those ends it, and a new one starts from the
+stored cursor.
 """
 
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import structlog
@@ -17,10 +19,13 @@ from faststream.redis import StreamSub
 
 from runebus.bus import metrics
 from runebus.bus.budget import GUARD
-from runebus.bus.job import Consumer
+from runebus.bus.job import Bus, Consumer
+from runebus.bus.observers.observer import Observer
+from runebus.bus.observers.shared_log import LogShare, SharedLog
 from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.store.connection import BLOCK_MS, Entry
 from runebus.store.retries import back_off
+from runebus.store.topology import unconfirmed
 from runebus.store.topology.brokers import broker_for
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import salvage_address
@@ -41,18 +46,23 @@ class Stalled(Exception):
 
 
 class Broker:
-    """FastStream's broker, and its logger too."""
+    """A process's readers: the logs that it shares, and FastStream's broker, whose logger it is too."""
 
-    def __init__(self, url: str, middlewares: Sequence[Any] = ()) -> None:
+    def __init__(self, bus: Bus, middlewares: Sequence[Any] = ()) -> None:
         self.check_often_until = 0.0
+        self._redis = unconfirmed(bus.redis)
+        self._logs: dict[str, SharedLog] = {}
         self.faststream = broker_for(
-            url,
+            bus.url,
             middlewares=middlewares,
             logger=self,
             apply_types=False,
             # A commit is atomic, so a handler can be cancelled anywhere.
             graceful_timeout=None,
         )
+
+    def shared_log(self, key: str) -> SharedLog:
+        return self._logs.setdefault(key, SharedLog(self._redis, key))
 
     def log(self, level: int, msg: Any, /, *, exc_info: Any = None, extra: Any = None) -> None:
         """Passes warnings to structlog, and drops FastStream's two lines for every batch."""
@@ -76,6 +86,9 @@ class SupervisedSubscriber:
         self._handling = self._has_begun = False
         self._batches = 0
         self._stalls = 0
+        self._share: LogShare | None = None
+        self._batch_seconds = metrics.BATCH_SECONDS.labels(job)
+        self._batch_entries = metrics.BATCH_ENTRIES.labels(job)
 
     async def run(self) -> None:
         last_cause = ""
@@ -97,11 +110,26 @@ class SupervisedSubscriber:
             await back_off(self._failures)
 
     async def _subscribe(self) -> None:
+        position = await self._consumer.cursor.resume()
+        failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        if isinstance(self._consumer, Observer):
+            reading = self._sharing(self._consumer, position, failure)
+        else:
+            reading = self._reading_alone(position, failure)
+        async with reading:
+            try:
+                self.is_reading = True
+                await self._watch(failure)
+            finally:
+                self.is_reading = False
+
+    @asynccontextmanager
+    async def _reading_alone(self, position: str, failure: asyncio.Future[Exception]) -> AsyncIterator[None]:
         cursor = self._consumer.cursor
         stream = StreamSub(
             cursor.source,
             batch=True,
-            last_id=await cursor.resume(),
+            last_id=position,
             max_records=self._consumer.batch_size,
             polling_interval=BLOCK_MS,
         )
@@ -113,38 +141,64 @@ class SupervisedSubscriber:
             no_reply=True,
             persistent=False,
         )
-        failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
         @subscriber
         async def handle(entries: list[Entry]) -> None:
-            self._handling = True
-            began = time.perf_counter()
             try:
-                batch = await cursor.confirmed(entries)
-                await (self._consumer.handle(batch) if self._has_begun else self._handle_first(batch))
+                await self._handle(entries)
             except Exception as error:
                 failure.set_result(error)
                 raise StopConsume from None
-            finally:
-                self._handling = False
             if cursor.skipped_to is not None:
                 subscriber.last_id, cursor.skipped_to = cursor.skipped_to, None
-            metrics.BATCH_SECONDS.labels(self._job).observe(time.perf_counter() - began)
-            metrics.BATCH_ENTRIES.labels(self._job).observe(len(entries))
-            self._batches += 1
-            self._stalls = 0
-            self._failures = 0
 
         try:
             await subscriber.start()
-            self.is_reading = True
-            await self._watch(failure)
+            yield
         finally:
-            self.is_reading = False
             tasks = list(subscriber.tasks)
             await subscriber.stop()
             # The old handler must have ended before the consumer is reset.
             await cancel_all(tasks)
+
+    @asynccontextmanager
+    async def _sharing(
+        self, observer: Observer, position: str, failure: asyncio.Future[Exception]
+    ) -> AsyncIterator[None]:
+        shared = self._broker.shared_log(observer.cursor.source)
+        self._share = share = LogShare(shared, position, observer.batch_size, observer.wants)
+
+        async def read() -> None:
+            try:
+                async with aclosing(share.batches()) as batches:
+                    async for entries in batches:
+                        await self._handle(entries)
+            except Exception as error:
+                failure.set_result(error)
+
+        task = asyncio.create_task(read())
+        try:
+            yield
+        finally:
+            await cancel_all([task])
+
+    async def _handle(self, entries: list[Entry]) -> None:
+        self._handling = True
+        began = time.perf_counter()
+        try:
+            batch = await self._consumer.cursor.confirmed(entries)
+            await (self._consumer.handle(batch) if self._has_begun else self._handle_first(batch))
+        finally:
+            self._handling = False
+        self._batch_seconds.observe(time.perf_counter() - began)
+        self._batch_entries.observe(len(entries))
+        self._batches += 1
+        self._stalls = 0
+        self._failures = 0
+
+    @property
+    def _has_entries_in_hand(self) -> bool:
+        return self._handling or bool(self._share and self._share.gathered)
 
     async def _handle_first(self, entries: list[Entry]) -> None:
         """Whoever had the partition before us may have died of this very batch."""
@@ -166,9 +220,9 @@ class SupervisedSubscriber:
             if (now := time.monotonic()) < next_check and now > self._broker.check_often_until:
                 continue
             next_check = now + UNREAD_CHECK_SECONDS
-            is_progressing = self._handling or self._batches != batches
+            is_progressing = self._has_entries_in_hand or self._batches != batches
             unread = None if is_progressing else await self._consumer.cursor.first_unread()
-            check = (self._batches, unread) if unread and not self._handling else None
+            check = (self._batches, unread) if unread and not self._has_entries_in_hand else None
             same_checks = same_checks + 1 if check == last_check else 0
             # Each stall in a row doubles the wait, in case a huge entry is merely slow to arrive.
             if check is not None and same_checks >= 2 ** min(self._stalls, 6):

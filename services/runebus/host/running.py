@@ -41,12 +41,12 @@ class Host:
 async def hosting(
     bus: Bus, jobs: Sequence[Job], *, standby: bool = False, middlewares: Sequence[Any] = ()
 ) -> AsyncIterator[Host]:
-    """`middlewares` are FastStream's, and wrap every batch."""
+    """`middlewares` are FastStream's, and wrap every batch of commands."""
     # FastStream is slow to import, and `--help` and the commands that only read have no use for it.
     from runebus.bus.leases.shares import JobLeases
     from runebus.bus.subscriber import Broker
 
-    broker, rounds = Broker(bus.url, middlewares), Renewals(bus)
+    broker, rounds = Broker(bus, middlewares), Renewals(bus)
     async with AsyncExitStack() as stack:
         with_fast_paths(await broker.faststream.connect())
         await broker.faststream.start()

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -26,12 +26,10 @@ from runebus_contracts.record import Record, decode_record
 from runebus_domain.kernel.reaction import SendCommand
 from runebus_domain.kernel.versions import RulesNotInstalled
 
-# Each batch costs a sync that the players wait behind. So an observer that has found nothing for itself in
-# this many batches in a row lets the next ones gather, for so long.
-IDLE_BATCHES = 8
-IDLE_PAUSE_SECONDS = 0.05
 # It passes over most entries, so it can take more at once than a worker.
 BATCH_FACTOR = 4
+# How many lists of event types a filter remembers its answer for.
+MAX_TYPE_LISTS = 4_096
 
 _encode = msgspec.json.Encoder().encode
 _RECORD = msgspec.json.Decoder(Record)
@@ -55,16 +53,19 @@ class RecordFilter:
         self._names = None if events is None else frozenset(type_name(event).encode() for event in events)
         self._refusals = refusals
         self._ignores = ignores
+        self._wants = lru_cache(MAX_TYPE_LISTS)(self._wants_types)
 
     def pick(self, batch: Sequence[dict[bytes, bytes]]) -> list[Record]:
-        if (ignores := self._ignores) is not None:
-            batch = [fields for fields in batch if not ignores(fields[b"stream"])]
-        wanted = set(filter(self._wants, {fields[b"types"] for fields in batch}))
-        found = (fields for fields in batch if fields[b"types"] in wanted) if wanted else ()
-        records = ((decode_record(fields[b"json"], _RECORD), fields[b"types"]) for fields in found)
+        records = ((decode_record(each[b"json"], _RECORD), each[b"types"]) for each in self.sift(batch))
         return [record for record, types in records if types or _is_final_refusal(record)]
 
-    def _wants(self, types: bytes) -> bool:
+    def sift(self, batch: Sequence[dict[bytes, bytes]]) -> list[dict[bytes, bytes]]:
+        """The entries that can't be ruled out without decoding them."""
+        wants, ignores = self._wants, self._ignores
+        found = [fields for fields in batch if wants(fields[b"types"])]
+        return found if ignores is None else [fields for fields in found if not ignores(fields[b"stream"])]
+
+    def _wants_types(self, types: bytes) -> bool:
         if not types:
             return self._refusals
         return self._names is None or not self._names.isdisjoint(types.split(b","))
@@ -104,7 +105,6 @@ class Observer:
         self._partition = partition
         self._watches = watches
         self.batch_size = bus.settings.batch_size * BATCH_FACTOR
-        self._idle_batches = 0
         self._known = known
         self._deferred = Deferred(
             bus.redis, PartitionKeys(partition).deferred(f"{name}.{partition.kind}"), bus.release
@@ -126,6 +126,10 @@ class Observer:
         await self._deferred.retry_once(self._retry)
         await self._deferred.watch_for_successor()
 
+    def wants(self, entries: list[Entry]) -> bool:
+        batch = [fields for _, fields in entries]
+        return any(watch.interest.sift(batch) for watch in self._watches)
+
     async def handle(self, entries: list[Entry]) -> None:
         await self._deferred.retry_once(self._retry)
         first, last, batch = entries[0][0], entries[-1][0], [fields for _, fields in entries]
@@ -138,9 +142,7 @@ class Observer:
         for watch, records in work:
             await self._handlers.give(watch, records)
         await self.cursor.advance(first, last)
-        self._idle_batches = 0 if work else self._idle_batches + 1
-        idle_pause = IDLE_PAUSE_SECONDS if self._idle_batches > IDLE_BATCHES else 0
-        pause = max((watch.gather_seconds(self._partition) for watch, _ in work), default=idle_pause)
+        pause = max((watch.gather_seconds(self._partition) for watch, _ in work), default=0)
         if pause and len(entries) < self.batch_size:
             await asyncio.sleep(pause)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from runebus_contracts.accounts import Status
+from runebus_contracts.bundles import Bundle
 from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
@@ -453,10 +454,13 @@ class DeedsCounted(Event, frozen=True):
     progress: dict[str, int]
 
 
-class AchievementEarned(Event, frozen=True):
+class AchievementEarned(Event, frozen=True, omit_defaults=True):
+    """The service `rewards` gives the `reward`."""
+
     achievement: str
     name: str
     match: str
+    reward: Bundle | None = None
 
 
 COMMANDS: tuple[type[Command], ...] = (

@@ -2,14 +2,15 @@ import pytest
 
 from runebus.host.content.loading import load_content
 from runebus.host.content.text import FileError
+from runebus_contracts.bundles import Bundle
 from runebus_contracts.match import EVENTS, CreateMatch, Redo, Resign, Undo
 from runebus_contracts.matchmaking import AchievementEarned, CountDeeds
 from runebus_contracts.messages import type_name
 from runebus_domain import matchmaking
+from runebus_domain.kernel import GoalCounter
 from runebus_domain.kernel.bots import bot_move, bots_of
 from runebus_domain.kernel.dice import Dice
 from runebus_domain.kernel.moves import waiting_seats
-from runebus_domain.matchmaking.achievements import Deeds
 from tests.matchmaking.live import ANN, BOB, CONTENT, GAMES
 from tests.matchmaking.world import PUBLISHED
 
@@ -30,7 +31,7 @@ def move(world):
 
 
 def deeds(world):
-    counter = Deeds(world.state(MATCH).created, CONTENT.achievements)
+    counter = GoalCounter(world.state(MATCH).created, CONTENT.achievements)
     for record in world.logs["match"]:
         counter.see(record)
     return counter.by_actor()
@@ -78,7 +79,7 @@ def test_a_career_adds_up_a_single_match_does_not_and_each_is_earned_once(world)
             "profile.0.ann", CountDeeds(f"match.0.m{number}", {"warlord": 40, "rampage": 4, "gone": 1})
         )
     assert world.events("profile", AchievementEarned) == [
-        AchievementEarned("warlord", "Warlord", "match.0.m2")
+        AchievementEarned("warlord", "Warlord", "match.0.m2", Bundle({"runes": 2_500}))
     ]
     assert world.profile(ANN).progress == {"warlord": 120, "rampage": 4}
 

@@ -9,8 +9,7 @@ from runebus_contracts.match import MatchCreated, MatchSeatTakenOver, Resign
 from runebus_contracts.matchmaking_lobbies import PartyEntered
 from runebus_contracts.matchmaking_pairing import ResultsOrdered, VoidMatch, pairing_of
 from runebus_contracts.matchmaking_tickets import NEW_SKILL, NO_CHANGE, Skill, Ticket
-from runebus_domain.kernel import Dice
-from runebus_domain.matchmaking.achievements import Deeds
+from runebus_domain.kernel import Dice, GoalCounter
 from runebus_domain.matchmaking.lobby.rounds import play_round
 from runebus_domain.matchmaking.lobby.teams import balanced, moved_up
 from runebus_domain.matchmaking.lobby.waiting import Waiting
@@ -62,7 +61,7 @@ def test_partners_are_not_counted_as_meetings(world):
 
 def deeds_in(world, match, achievements):
     records = [each for each in world.logs["match"] if each.stream == match and each.ok]
-    deeds = Deeds(world.events(match, MatchCreated)[0], achievements)
+    deeds = GoalCounter(world.events(match, MatchCreated)[0], achievements)
     for record in records:
         deeds.see(record)
     return deeds.by_actor()

@@ -27,6 +27,8 @@ from runebus_domain.kernel.game import (
     show_event,
     show_state,
 )
+from runebus_domain.kernel.goal_checks import goal_fault, unknown_name
+from runebus_domain.kernel.goals import Goal, GoalCounter
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.narration import verdict
@@ -64,6 +66,8 @@ __all__ = [
     "Dice",
     "Event",
     "Game",
+    "Goal",
+    "GoalCounter",
     "Match",
     "MatchFinished",
     "Opening",
@@ -93,6 +97,7 @@ __all__ = [
     "earlier_games",
     "events_in",
     "game_of",
+    "goal_fault",
     "names",
     "open_offer",
     "plain",
@@ -106,6 +111,7 @@ __all__ = [
     "show_state",
     "teams_of",
     "unknown_game",
+    "unknown_name",
     "verdict",
     "waiting_seats",
 ]

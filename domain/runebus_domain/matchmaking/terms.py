@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from msgspec import Meta, Struct
 
+from runebus_contracts.bundles import Bundle
 from runebus_contracts.ids import Token
 from runebus_contracts.limits import MAX_TURN_SECONDS
 from runebus_contracts.match import MinTurns, TimeBank
 from runebus_contracts.matchmaking import Bid
 from runebus_contracts.matchmaking_tickets import SERVICE, Mode
-from runebus_domain.kernel import AnyGame, Arena, ContentFolder, Sources
+from runebus_domain.kernel import AnyGame, Arena, ContentFolder, Goal, Sources
 
 NAME = SERVICE
 DAY_MS = 24 * 60 * 60 * 1000
@@ -22,7 +23,6 @@ Games: TypeAlias = Mapping[str, AnyGame]
 _Seconds = Annotated[int, Meta(ge=1, le=MAX_TURN_SECONDS)]
 _Figure = Annotated[int, Meta(ge=0, le=10**6)]
 _Positive = Annotated[int, Meta(ge=1, le=10**6)]
-_Words = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
 class _Data(Struct, frozen=True, forbid_unknown_fields=True):
@@ -81,24 +81,8 @@ class MatchmakingTerms(_Data, frozen=True, omit_defaults=True):
     clocks: dict[Token, dict[Mode, TimeControl]] = {}
 
 
-class Achievement(_Data, frozen=True):
-    """Counts events of one type. `each`, `seat` and the keys of `where` are paths, such as `who.seat`."""
-
-    name: _Words
-    text: _Words
-    event: Token
-    credit: Literal["actor", "seat", "team", "others", "winner", "everyone"]
-    game: Token | None = None
-    modes: tuple[Mode, ...] = ("casual", "ladder", "private", "bot")
-    each: _Words | None = None
-    where: dict[_Words, bool | int | str] = {}
-    seat: _Words | None = None
-    goal: _Positive = 1
-    scope: Literal["career", "match"] = "career"
-
-    def __post_init__(self) -> None:
-        if (self.seat is not None) != (self.credit in ("seat", "team", "others")):
-            raise ValueError('`seat` goes with the credit "seat", "team" or "others", and with no other')
+class Achievement(Goal, frozen=True):
+    reward: Bundle = Bundle()
 
 
 class MatchmakingContent(_Data, frozen=True):

@@ -22,6 +22,7 @@ from runebus.bus.streams.folding import Step, replay
 from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
 from runebus.matches.reader import MatchReader, MatchStep
 from runebus.store.connection import connect
+from runebus_contracts import gateway_keys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
 from runebus_contracts.messages import Event
@@ -35,6 +36,7 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 _PAGE = 50
+_ACCOUNTS_PAGE = 1_000
 _MOST_MATCHES_KEPT = 2_000
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -124,6 +126,18 @@ class Store:
     def streams(self, kind: str) -> AsyncIterator[str]:
         """Every stream of a kind, the newest first."""
         return reading.newest_streams(self.redis, kind)
+
+    async def named_players(self) -> set[str]:
+        """Every player who has an account and is no guest."""
+        found: set[str] = set()
+        for key in (gateway_keys.NAMES, gateway_keys.EXTERNAL_IDS):
+            found |= {actor.decode() async for _, actor in self.redis.hscan_iter(key, count=_ACCOUNTS_PAGE)}
+        return found
+
+    async def erased_players(self) -> set[str]:
+        """Their streams stay, but nobody is left to give anything to."""
+        erased = self.redis.sscan_iter(gateway_keys.ERASED, count=_ACCOUNTS_PAGE)
+        return {actor.decode() async for actor in erased}
 
     async def with_content(self, read: Callable[[Sources], T]) -> T:
         """Call `read` with the content that is in force. It may be called again, so it must be pure."""

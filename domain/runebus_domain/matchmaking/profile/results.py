@@ -110,8 +110,8 @@ def count_deeds(profile: Profile, command: messages.CountDeeds, context: Context
     earned: list[Event] = []
     for name, achievement in current_content(context.sources).achievements.items():
         if name in command.deeds and name not in profile.earned:
-            before, deeds = profile.progress.get(name, 0), command.deeds[name]
-            progress[name] = before + deeds if achievement.scope == "career" else max(before, deeds)
+            progress[name] = achievement.progress(profile.progress.get(name, 0), command.deeds[name])
             if progress[name] >= achievement.goal:
-                earned.append(messages.AchievementEarned(name, achievement.name, command.match))
+                reward = achievement.reward or None
+                earned.append(messages.AchievementEarned(name, achievement.name, command.match, reward))
     return [messages.DeedsCounted(command.match, progress), *earned]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import matchmaking as messages
 from runebus_contracts.accounts import Status
+from runebus_contracts.bundles import Bundle
 from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
@@ -69,6 +70,7 @@ class AchievementView(Struct, frozen=True):
     goal: int
     progress: int
     match: str | None
+    reward: Bundle
 
 
 class PublicProfile(Struct, frozen=True):
@@ -109,6 +111,7 @@ def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfi
                 each.goal,
                 min(profile.progress.get(name, 0), each.goal),
                 profile.earned.get(name),
+                each.reward,
             )
             for name, each in current_content(sources).achievements.items()
             if each.game is None or each.game in games

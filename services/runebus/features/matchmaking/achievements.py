@@ -7,7 +7,7 @@ from runebus_contracts import match, matchmaking
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import is_player, stream_of
 from runebus_contracts.record import Record
-from runebus_domain.matchmaking.achievements import Deeds
+from runebus_domain.kernel import GoalCounter
 from runebus_domain.matchmaking.terms import MatchmakingContent, current_content
 
 NAME = "achievements"
@@ -36,7 +36,7 @@ async def _deeds_in(store: Store, stream: str, content: MatchmakingContent) -> l
     async for record in store.records(stream):
         if deeds is None:
             created = next(events_in(record, match.MatchCreated))
-            deeds = Deeds(created, content.achievements)
+            deeds = GoalCounter(created, content.achievements)
         deeds.see(record)
     return [
         SendCommand(

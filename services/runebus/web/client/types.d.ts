@@ -9,6 +9,7 @@ export interface Types {
   Arena: Arena;
   Banks: Banks;
   BannerView: BannerView;
+  Bundle: Bundle;
   BuyMaterials: BuyMaterials;
   Card: Card;
   CardOdds: CardOdds;
@@ -150,6 +151,21 @@ export interface AchievementView {
   goal: number;
   progress: number;
   match: string | null;
+  reward: Bundle;
+}
+/**
+ * `packs` are unopened, and by banner. An empty bundle is false.
+ */
+export interface Bundle {
+  currencies?: {
+    [k: string]: number;
+  };
+  items?: {
+    [k: string]: number;
+  };
+  packs?: {
+    [k: string]: number;
+  };
 }
 /**
  * Nobody falls below the highest `checkpoint` arena that they have reached.

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.envelope import SendCommand
 from runebus_contracts.ids import CommandId, Token
-from runebus_contracts.ledger import MINT, Account, Amount
+from runebus_contracts.ledger import MINT, RUNES, RUNES_NAME, Account, Amount
 from runebus_contracts.messages import Command
 from runebus_contracts.players import OperatorName, Reason, stream_of
 
@@ -34,7 +34,7 @@ _DEFINED_IN = {
     "items": ("inventory", "items", "item"),
     "packs": ("shop", "banners", "banner"),
 }
-_RUNES = {"runes": "Runes"}
+_RUNES = {RUNES: RUNES_NAME}
 
 
 class Bundle(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -86,7 +86,7 @@ def give(
     reactor, pass on its `id` and its `actor`.
     """
     command = GiveBundle(bundle, cause, purpose, account, by, reason)
-    return SendCommand(stream_of(player, KIND), command, _command_id("give", cause), ACTOR)
+    return SendCommand(stream_of(player, KIND), command, _command_id("give", player, cause), ACTOR)
 
 
 def take_back(
@@ -104,12 +104,13 @@ def take_back(
     Send it only after the `give`, with the same bundle, cause and account.
     """
     command = TakeBackBundle(bundle, cause, purpose, account, by, reason)
-    return SendCommand(stream_of(player, KIND), command, _command_id("take", cause), ACTOR)
+    return SendCommand(stream_of(player, KIND), command, _command_id("take", player, cause), ACTOR)
 
 
-def _command_id(verb: str, cause: str) -> str:
+def _command_id(verb: str, player: str, cause: str) -> str:
     # A cause may be as long as an id may, and the store keeps this id for ever.
-    return f"{verb}:{hashlib.blake2b(cause.encode(), digest_size=16).hexdigest()}"
+    digest = hashlib.blake2b(f"{player} {cause}".encode(), digest_size=16)
+    return f"{verb}:{digest.hexdigest()}"
 
 
 class Names(Struct, frozen=True):
@@ -171,7 +172,7 @@ def fault(bundle: Bundle, content: Mapping[str, Any], file: str, key: str) -> st
 def in_words(bundle: Bundle, names: Names) -> str:
     """Such as `500 runes, Crimson Back and 2 Limgrave packs`."""
     parts = [
-        "1 rune" if (id, amount) == ("runes", 1) else f"{amount:,} {_currency(id, names)}"
+        "1 rune" if (id, amount) == (RUNES, 1) else f"{amount:,} {_currency(id, names)}"
         for id, amount in bundle.currencies.items()
     ]
     parts += [

@@ -3,17 +3,21 @@
 from enum import StrEnum
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from runebus_contracts.bundles import KIND as KIND
-from runebus_contracts.bundles import MAX_ENTRIES, Bundle, Count
+from runebus_contracts.bundles import Bundle, Count, take_back
 from runebus_contracts.bundles import GiveBundle as GiveBundle
 from runebus_contracts.bundles import TakeBackBundle as TakeBackBundle
+from runebus_contracts.envelope import SendCommand
 from runebus_contracts.ids import CommandId, Token
-from runebus_contracts.ledger import MINT, Amount
+from runebus_contracts.ledger import MINT, Price
+from runebus_contracts.match_items import Look, Traits
 from runebus_contracts.messages import Command, Event, PlayerCommand
-from runebus_contracts.players import OperatorName, Reason
+from runebus_contracts.players import OperatorName, Reason, owner_of
 
+# The name of the service, and of its content.
 SERVICE = "inventory"
 
 MAX_OPEN_ORDERS = 32
@@ -21,7 +25,10 @@ MAX_OPEN_ORDERS = 32
 # The purposes of the inventory's own movements.
 OFFER = "offer"
 REFUND = "refund"
-SPARE = "spare"
+SALE = "item_sale"
+
+Name = Annotated[str, Meta(min_length=1, max_length=80)]
+Description = Annotated[str, Meta(max_length=400)]
 
 
 class InventoryCode(StrEnum):
@@ -37,15 +44,33 @@ class InventoryCode(StrEnum):
     NOT_STACKABLE = "not_stackable"
     NOT_EQUIPPABLE = "not_equippable"
     NOTHING_EQUIPPED = "nothing_equipped"
-    NO_SPARE = "no_spare"
+    NOT_SELLABLE = "not_sellable"
     CANNOT_PAY = "cannot_pay"
+
+
+class Item(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One table of `items.toml`. A player needs a `unique` item only once, so a second copy is a spare."""
+
+    name: Name
+    description: Description = ""
+    unique: bool = False
+    slot: Token | None = None
+    look: Look | None = None
+    traits: Traits = {}
+    sell_price: Price = {}
+
+
+class Items(Struct, frozen=True):
+    """What other services read of the content `inventory`, as in `sources.content(digest, Items)`."""
+
+    items: dict[str, Item] = {}
 
 
 class BuyOffer(PlayerCommand, frozen=True, omit_defaults=True):
     """With `price`, refuse unless that is still the offer's price."""
 
     offer: Token
-    price: Annotated[dict[Token, Amount], Meta(max_length=MAX_ENTRIES)] | None = None
+    price: Price | None = None
 
 
 class EquipItem(PlayerCommand, frozen=True):
@@ -58,10 +83,11 @@ class EmptySlot(PlayerCommand, frozen=True):
     slot: Token
 
 
-class SellSpare(PlayerCommand, frozen=True):
-    """Sell a second copy of a unique item, for its `spare_price`."""
+class SellItems(PlayerCommand, frozen=True, omit_defaults=True):
+    """For their `sell_price`. Of a unique item, only spares are sold."""
 
     item: Token
+    count: Count = 1
 
 
 class ConsumeItems(Command, frozen=True):
@@ -83,11 +109,11 @@ class CancelOffer(Command, frozen=True):
 
 
 class RefundOffer(Command, frozen=True):
-    """Undo a delivered order. The other fields are those of its `offer_ordered`."""
+    """Undo a delivered order. Build it with `refund`."""
 
     order: CommandId
     offer: Token
-    price: dict[Token, Amount]
+    price: Price
     bundle: Bundle
     by: OperatorName
     reason: Reason
@@ -123,33 +149,31 @@ class BundleTakenBack(Event, frozen=True, omit_defaults=True):
     reason: str | None = None
 
 
-class OfferOrdered(Event, frozen=True):
+class OrderEvent(Event, frozen=True):
     """`order` is `<inventory>@<version>`, and is the `cause` of the payment and of the bundle."""
 
     order: str
     offer: str
+
+
+class OfferOrdered(OrderEvent, frozen=True):
+    """It pins the price and the bundle, whatever is published while the wallet pays."""
+
     price: dict[str, int]
     bundle: Bundle
 
 
-class OfferDelivered(Event, frozen=True):
+class OfferDelivered(OrderEvent, frozen=True):
     """A `bundle_given` follows."""
 
-    order: str
-    offer: str
 
-
-class OfferCancelled(Event, frozen=True):
-    order: str
-    offer: str
+class OfferCancelled(OrderEvent, frozen=True):
     code: str
 
 
-class OfferRefunded(Event, frozen=True):
+class OfferRefunded(OrderEvent, frozen=True):
     """A `bundle_taken_back` follows, and the wallet gets `price` back."""
 
-    order: str
-    offer: str
     price: dict[str, int]
     by: str
     reason: str
@@ -165,11 +189,12 @@ class SlotEmptied(Event, frozen=True):
     item: str
 
 
-class SpareSold(Event, frozen=True):
-    """The wallet is credited with `price`, under the cause `order`."""
+class ItemsSold(Event, frozen=True):
+    """The wallet is credited with `price`, for all the copies, under the cause `order`."""
 
     order: str
     item: str
+    count: int
     price: dict[str, int]
 
 
@@ -198,11 +223,22 @@ class ItemsRevoked(Event, frozen=True):
     reason: str
 
 
+def refund(order: OfferOrdered, by: str, reason: str) -> SendCommand:
+    """Give back the price of an order that was delivered, and take back what is left of its bundle.
+
+    It has the id of `take_back` for that order, so only one of the two ever happens, and only once.
+    """
+    taking = take_back(owner_of(order.order.partition("@")[0]), order.bundle, order.order)
+    return replace(
+        taking, command=RefundOffer(order.order, order.offer, order.price, order.bundle, by, reason)
+    )
+
+
 COMMANDS: tuple[type[Command], ...] = (
     BuyOffer,
     EquipItem,
     EmptySlot,
-    SellSpare,
+    SellItems,
     GiveBundle,
     TakeBackBundle,
     ConsumeItems,
@@ -220,7 +256,7 @@ EVENTS: tuple[type[Event], ...] = (
     OfferRefunded,
     ItemEquipped,
     SlotEmptied,
-    SpareSold,
+    ItemsSold,
     ItemsConsumed,
     ConsumeDeclined,
     ItemsRevoked,

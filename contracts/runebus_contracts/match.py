@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from runebus_contracts.clock import Moment, Wake
 from runebus_contracts.ids import Actor, StreamName, Token, Version
 from runebus_contracts.limits import MAX_ASIDE_CHARS, MAX_SEATS, MAX_TURN_SECONDS
+from runebus_contracts.match_items import Brought as Brought
+from runebus_contracts.match_items import BroughtItem as BroughtItem
 from runebus_contracts.match_time import Banks as Banks
 from runebus_contracts.match_time import TimeBank as TimeBank
 from runebus_contracts.messages import Command, Event, PlayerCommand
@@ -40,10 +42,11 @@ SeatOutcome: TypeAlias = Literal["win", "draw", "loss"]
 
 
 class CreateMatch(Command, frozen=True, omit_defaults=True):
-    """`rated`, `mode`, `pairing`, `bots` and `min_turns` are for services and operators.
+    """`rated`, `mode`, `pairing`, `bots`, `min_turns` and `brought` are for services and operators.
 
     `bots` names, by seat, the game's bot that the server is to play there, or null. `pairing` is the
     stream that holds the setup's `stake` and will pay the result. Without one, the match pays nothing.
+    `brought` has, by seat, the item in each slot.
     """
 
     game: str
@@ -59,6 +62,7 @@ class CreateMatch(Command, frozen=True, omit_defaults=True):
     start_by: Moment | None = None
     min_turns: MinTurns = 0
     bank: TimeBank | None = None
+    brought: Annotated[tuple[Brought, ...], Meta(max_length=MAX_SEATS)] = ()
 
 
 class ForkMatch(Command, frozen=True, omit_defaults=True):
@@ -116,7 +120,8 @@ class MatchCreated(Event, frozen=True, omit_defaults=True):
     """`seed` is null for everyone but operators: players learn it from `match_finished`.
 
     `stake` is what each seat's wallet has held for the match. `teams` has each seat's team, if the game has
-    teams. `stand_in` is the bot that takes over a seat that leaves.
+    teams. `stand_in` is the bot that takes over a seat that leaves. `brought` has, by seat, the item in each
+    slot, and is empty if no seat brought any.
     """
 
     game: str
@@ -138,6 +143,7 @@ class MatchCreated(Event, frozen=True, omit_defaults=True):
     teams: tuple[int, ...] = ()
     stand_in: str | None = None
     bank: TimeBank | None = None
+    brought: tuple[Brought, ...] = ()
 
 
 class Reversed(Event, Generic[E], frozen=True):

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from runebus_contracts import match as kernel_messages
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ids import TOKEN
 from runebus_contracts.limits import MAX_ASIDE_CHARS, MAX_ASIDES_PER_GAME, MAX_SEATS
 from runebus_contracts.messages import Command, Event, Message, type_name
 from runebus_domain.kernel.collection import Collection, Stakes
@@ -30,6 +31,12 @@ class Opening(Struct, Generic[C], frozen=True):
     rated: bool
     content: C
     dice: Dice
+    # By seat, and empty if no seat brought anything. `item_in` reads it.
+    brought: Sequence[Mapping[str, kernel_messages.BroughtItem]] = ()
+
+    def item_in(self, seat: int, slot: str) -> kernel_messages.BroughtItem | None:
+        """What the seat's player had equipped in one of the game's `slots`."""
+        return self.brought[seat].get(slot) if self.brought else None
 
 
 class Turn(Struct, Generic[C], frozen=True, gc=False):
@@ -192,6 +199,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     # What a seat played with, by the end of a match, for win rates: `{"faction": ["fire"]}`.
     traits: Callable[[S, int], Mapping[str, Sequence[str]]] = lambda state, seat: {}
 
+    # The inventory's slots that it shows or uses. What a player has equipped in them comes to the match.
+    slots: tuple[str, ...] = ()
     collection: Collection[C] | None = None
     stakes: Stakes[C] | None = None
 
@@ -208,6 +217,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
             raise ValueError(
                 f"{self.name}: a bot's name is letters, digits and _ . : @ -, not {strange[0]!r}"
             )
+        if not isinstance(self.slots, tuple) or not all(re.fullmatch(TOKEN, slot) for slot in self.slots):
+            raise ValueError(f'{self.name}: `slots` is a tuple of ids, as in `slots=("card_back",)`')
         self._check_asides()
         self._check_names(self.commands)
         self._check_names(self.events)

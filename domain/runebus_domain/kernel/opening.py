@@ -62,6 +62,8 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     ):
         cause = "only an operator or a service may set rated, mode, pairing, bots or min_turns"
         return Refusal(Code.FORBIDDEN, cause)
+    if refusal := _check_brought(command, is_trusted):
+        return refusal
     if command.min_turns and command.turn_seconds is None and command.bank is None:
         return Refusal(Code.BAD_COMMAND, "min_turns counts timed turns, so it needs turn_seconds or a bank")
     if command.start_by is not None and context.at > command.start_by:
@@ -81,7 +83,9 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
     digest = sources.current_content(game.name) if game.content else None
     seed = sources.entropy() if command.seed is None else str(command.seed)
     content = pinned_content(game, digest, sources)
-    events = game.setup(options, Opening(len(command.seats), command.rated, content, Dice(seed)))
+    events = game.setup(
+        options, Opening(len(command.seats), command.rated, content, Dice(seed), command.brought)
+    )
     if isinstance(events, Refusal):
         return events
     kernel_rules = _kernel_rules(context)
@@ -107,6 +111,7 @@ def decide_create(game: AnyGame, command: CreateMatch, context: Context) -> Deci
         teams=teams,
         bank=command.bank,
         stand_in=game.stand_in if len(command.seats) > 2 else None,
+        brought=command.brought,
     )
     match = new_match(game, created)
     decision = conclude(game, match, (created, *events), content, context.at, new_turn=True)
@@ -168,6 +173,14 @@ def _without_takeovers(events: Sequence[Event]) -> list[Event]:
 def _kernel_rules(context: Context) -> int:
     stored = (event.kernel_rules for event in context.stored if isinstance(event, MatchCreated))
     return min(next(stored, KERNEL_RULES), KERNEL_RULES)
+
+
+def _check_brought(command: CreateMatch, is_trusted: bool) -> Refusal | None:
+    if command.brought and not is_trusted:
+        return Refusal(Code.FORBIDDEN, "only an operator or a service may say what the seats brought")
+    if command.brought and len(command.brought) != len(command.seats):
+        return Refusal(Code.BAD_SEATS, "`brought` needs an object for each seat")
+    return None
 
 
 def _check_bots(game: AnyGame, command: CreateMatch) -> Refusal | None:

@@ -1,6 +1,6 @@
 """Every service's content, and how it is checked, published and rolled back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,28 @@ MAX_NOTE_CHARS = 400
 log = structlog.get_logger()
 
 
-class _Decoded(dict[str, Any]):
+class _Decoded(Mapping[str, Any]):
     """Reads a name's content only if a service asks for it, so that one broken game holds up no other."""
 
-    def __init__(self, read: Callable[[str], Any]) -> None:
-        self._read = read
+    def __init__(self, names: Sequence[str], known: dict[str, Any], read: Callable[[str], Any]) -> None:
+        self._names, self._known, self._read = names, known, read
 
-    def __missing__(self, name: str) -> Any:
-        return self.setdefault(name, self._read(name))
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._known:
+            self._known[name] = self._read(name)
+        return self._known[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401 - this is `get` itself
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 class Catalogue:
@@ -53,8 +67,8 @@ class Catalogue:
 
     def check(self, blobs: Mapping[str, bytes]) -> None:
         """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
-        content = _Decoded(lambda name: self._decode(name, self.blob(name)))
-        content.update({name: self._decode(name, blob) for name, blob in blobs.items()})
+        given = {name: self._decode(name, blob) for name, blob in blobs.items()}
+        content = _Decoded(self.names, given, lambda name: self._decode(name, self.blob(name)))
         for service in self._services:
             service.check_content(content)
 

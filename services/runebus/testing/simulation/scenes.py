@@ -80,11 +80,17 @@ class Scene(ABC):
         return cast(C, decode_content(self._deployment.bundled[name], shape))
 
     def send(
-        self, stream: str, command: Command | Mapping[str, Any], *, actor: str, expect: int | None = None
+        self,
+        stream: str,
+        command: Command | Mapping[str, Any],
+        *,
+        actor: str,
+        expect: int | None = None,
+        id: str | None = None,
     ) -> Envelope:
-        """Yield this to send the command and get its record."""
+        """Yield this to send the command and get its record. Without an `id`, it gets a new one."""
         self._decider_of(stream)
-        return Envelope("", stream, actor, msgspec.to_builtins(command), expect)
+        return Envelope(id or "", stream, actor, msgspec.to_builtins(command), expect)
 
     def wait(self, seconds: float, at_most: float | None = None) -> int:
         """Yield this to let time pass: that long, or any time from that up to `at_most`."""

@@ -10,6 +10,7 @@ export interface Types {
   Banks: Banks;
   BannerView: BannerView;
   Bundle: Bundle;
+  BundleContents: BundleContents;
   BuyMaterials: BuyMaterials;
   Card: Card;
   CardOdds: CardOdds;
@@ -35,11 +36,13 @@ export interface Types {
   Hint: Hint;
   History: History;
   Inputs: Inputs;
+  Item: Item;
   LadderRules: LadderRules;
   Lag: Lag;
   Leaderboard: Leaderboard;
   LeftOut: LeftOut;
   Login: Login;
+  Look: Look;
   MatchDeadlineSet: MatchDeadlineSet;
   MatchDrawOffered: MatchDrawOffered;
   MatchFacts: MatchFacts;
@@ -53,6 +56,7 @@ export interface Types {
   MoveOption: MoveOption;
   MovePreview: MovePreview;
   MoveTemplate: MoveTemplate;
+  Order: Order;
   Origin: Origin;
   Outcome: Outcome;
   PasswordChange: PasswordChange;
@@ -236,6 +240,44 @@ export interface CardOdds {
   single: boolean;
   base_rate: number;
   long_run_rate: number;
+}
+/**
+ * All that a bundle may hold, by id. `currencies` and `banners` have names.
+ */
+export interface BundleContents {
+  items: {
+    [k: string]: Item;
+  };
+  currencies: {
+    [k: string]: string;
+  };
+  banners: {
+    [k: string]: string;
+  };
+}
+/**
+ * One table of `items.toml`. A player needs a `unique` item only once, so a second copy is a spare.
+ */
+export interface Item {
+  name: string;
+  description?: string;
+  unique?: boolean;
+  slot?: string | null;
+  look?: Look | null;
+  traits?: {
+    [k: string]: number | string;
+  };
+  sell_price?: {
+    [k: string]: number;
+  };
+}
+/**
+ * The `pattern` is drawn in `accent`, on a ground of `colour`.
+ */
+export interface Look {
+  colour: string;
+  accent: string;
+  pattern?: "checks" | "diamonds" | "dots" | "plain" | "rays" | "stripes";
 }
 export interface BuyMaterials {
   type: "buy_materials";
@@ -928,6 +970,19 @@ export interface MoveTemplate {
   fewest: number;
   most: number;
   budget: number | null;
+}
+/**
+ * `status` is `open`, `delivered`, `cancelled` or `refunded`.
+ */
+export interface Order {
+  order: string;
+  at: number;
+  offer: string;
+  price: {
+    [k: string]: number;
+  };
+  bundle: Bundle;
+  status: string;
 }
 /**
  * What became of a command. Its events are in the update at `version`.

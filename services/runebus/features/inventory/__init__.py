@@ -1,0 +1,1 @@
+"""Items, offers and bundles."""

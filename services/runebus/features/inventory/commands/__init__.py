@@ -1,0 +1,1 @@
+"""`runebus inventory` and `runebus offers`."""

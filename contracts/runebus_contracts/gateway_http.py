@@ -1,5 +1,6 @@
 """The bodies of the gateway's HTTP requests and answers."""
 
+from enum import StrEnum
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -14,6 +15,15 @@ MAX_NAME_CHARS = 32
 MIN_PASSWORD_CHARS = 8
 MAX_PASSWORD_CHARS = 256
 MAX_EXTERNAL_ID_CHARS = 200
+MAX_ID_TOKEN_CHARS = 16_384
+
+
+class LinkCode(StrEnum):
+    """Why a link to an OpenID Connect provider can't be made or removed."""
+
+    LINK_TAKEN = "link_taken"
+    ALREADY_LINKED = "already_linked"
+    LAST_LINK = "last_link"
 
 
 class _Body(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,6 +48,13 @@ class MintRequest(_Body, frozen=True):
     """`external_id` is the player's id in the studio's own login. The first mint makes their account."""
 
     external_id: Annotated[str, Meta(min_length=1, max_length=MAX_EXTERNAL_ID_CHARS)]
+    name: str | None = None
+
+
+class IdToken(_Body, frozen=True):
+    """An OpenID Connect provider's. `name` is for an account that has none yet."""
+
+    id_token: Annotated[str, Meta(max_length=MAX_ID_TOKEN_CHARS)]
     name: str | None = None
 
 
@@ -72,6 +89,13 @@ class Login(Struct, frozen=True):
     token: str
     expires_in: int
     refresh_token: str
+
+
+class Provider(Struct, frozen=True):
+    """An OpenID Connect provider. An ID token must be made out to one of `client_ids`."""
+
+    issuer: str
+    client_ids: tuple[str, ...]
 
 
 class GameFacts(Struct, frozen=True):

@@ -6,6 +6,10 @@ SECRET = _ACCOUNTS + "secret"
 # From a name's folded form, and from a studio's own id, to the actor.
 NAMES = _ACCOUNTS + "names"
 EXTERNAL_IDS = _ACCOUNTS + "external"
+# From the digest of a person's id at an OpenID Connect provider to the actor.
+LINKS = _ACCOUNTS + "links"
+# From the id of a server's key to its scopes and its hash.
+SERVER_KEYS = _ACCOUNTS + "keys"
 # A sorted set of `<skeleton>\t<actor>`, for every name.
 SKELETONS = _ACCOUNTS + "skeletons"
 # A stream of every `Announcement`, which is never trimmed.
@@ -21,6 +25,8 @@ CHANGES = _ACCOUNTS + "changes"
 ATTEMPTS = "rb:attempts"
 # The prefix of an account's fields that are logins. A key of their own would double what a guest takes.
 LOGIN = "login:"
+# The prefix of an account's fields that are links. The issuer follows it, and the value is the digest.
+LINK = "link:"
 
 
 def account(actor: str) -> str:

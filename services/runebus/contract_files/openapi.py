@@ -9,7 +9,7 @@ from litestar.openapi import OpenAPIConfig
 from litestar.routes import HTTPRoute
 
 from runebus.gateway.http.app import http_app
-from runebus.gateway.http.request import access_of
+from runebus.gateway.http.request import access_of, scope_of
 from runebus.host.deployment import Deployment
 from runebus_contracts.gateway import Problem
 
@@ -52,7 +52,10 @@ def openapi(deployment: Deployment, version: str) -> dict[str, Any]:
     document["components"] = {
         "schemas": components,
         "responses": {"Refusal": _REFUSAL},
-        "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
+        "securitySchemes": {
+            "token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"},
+            "key": {"type": "http", "scheme": "bearer", "description": "From `runebus key create`."},
+        },
     }
     return document
 
@@ -81,6 +84,8 @@ def _describe(handler: HTTPRouteHandler, operation: dict[str, Any]) -> list[tupl
     }
     operation["security"] = [] if access == "anyone" else [{"token": []}]
     operation["x-access"] = access
+    if scope := scope_of(handler):
+        operation["security"].append({"key": [scope]})
     return bodies
 
 

@@ -13,7 +13,9 @@ from runebus.gateway.access.matches import MatchKind
 from runebus.gateway.access.offered_matches import OfferedMatchKind
 from runebus.gateway.access.services import ServiceKind
 from runebus.gateway.accounts.attempts import Attempts
+from runebus.gateway.accounts.id_tokens import IdTokens
 from runebus.gateway.accounts.logins import Logins
+from runebus.gateway.accounts.server_keys import REQUEST_COST, ServerKeys
 from runebus.gateway.clock import following_the_store
 from runebus.gateway.content import CurrentContent
 from runebus.gateway.rate_limits import RateLimiter
@@ -48,6 +50,8 @@ class Gateway:
     content: CurrentContent
     kinds: Mapping[str, OpenKind]
     logins: Logins
+    id_tokens: IdTokens
+    server_keys: ServerKeys
     attempts: Attempts
     rates: RateLimiter
     loader: StreamLoader
@@ -67,7 +71,8 @@ class Gateway:
         return self.presence.has_store and self.live_streams.is_healthy and not self.changes.done()
 
     def charge_for_reading(self, viewer: Viewer, records: int) -> None:
-        self.rates.charge(viewer.actor, records / RECORDS_PER_REQUEST, done=True)
+        cost = 1 if viewer.scopes is None else REQUEST_COST
+        self.rates.charge(viewer.actor, cost * records / RECORDS_PER_REQUEST, done=True)
 
 
 @asynccontextmanager
@@ -105,6 +110,8 @@ async def open_gateway(
             content=content,
             kinds=kinds,
             logins=logins,
+            id_tokens=IdTokens(settings.oidc),
+            server_keys=ServerKeys(bus.redis),
             attempts=Attempts(bus.redis, settings.signups_per_minute),
             rates=RateLimiter(settings.rate),
             loader=loader,

@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from runebus.errors import RunebusError
+from runebus.gateway.accounts.issuers import client_ids_by_issuer
 from runebus.gateway.http.origins import normal_origin
 from runebus.operations.http.settings import listed
 
@@ -18,6 +19,7 @@ class GatewaySettings:
 
     secret: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()
+    oidc: tuple[str, ...] = ()
     site: "Site | None" = None
     token_seconds: int = 15 * 60
     login_days: int = 90
@@ -32,6 +34,7 @@ class GatewaySettings:
         if self.secret is not None:
             _check_secret(self.secret.encode(errors="surrogateescape"))
         object.__setattr__(self, "origins", tuple(map(_origin, listed(self.origins))))
+        client_ids_by_issuer(self.oidc)
         for name, least, most in (
             ("token_seconds", 1, 86_400),
             ("login_days", 1, 3_650),

@@ -10,6 +10,8 @@ class Viewer(Struct, frozen=True):
     role: Role
     login: str
     expires: int
+    # Only a server's key has these. It counts as an operator, on the routes that ask for one of them.
+    scopes: frozenset[str] | None = None
 
     @property
     def operator(self) -> str:

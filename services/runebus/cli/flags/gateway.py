@@ -21,6 +21,8 @@ class GatewayFlags:
         Signs tokens: at least 32 bytes. By default one is made once, and kept in the store.
     origins
         A site whose pages may use the gateway, as in https://play.example.com. May be repeated.
+    oidc
+        An OpenID Connect provider that players may sign in with, as ISSUER=CLIENT_ID. May be repeated.
     site
         A folder with your own name, logo, colours and pages, or with a whole client of your own.
     token_seconds
@@ -43,6 +45,7 @@ class GatewayFlags:
 
     secret: Secret = field(default=None, repr=False)
     origins: Annotated[tuple[str, ...], Parameter(name="--origin", env_var="RUNEBUS_ORIGIN")] = ()
+    oidc: Annotated[tuple[str, ...], Parameter(env_var="RUNEBUS_OIDC")] = ()
     site: Annotated[Path | None, Parameter(env_var="RUNEBUS_SITE")] = None
     token_seconds: Annotated[int, Parameter(env_var="RUNEBUS_TOKEN_SECONDS")] = GatewaySettings.token_seconds
     login_days: Annotated[int, Parameter(env_var="RUNEBUS_LOGIN_DAYS")] = GatewaySettings.login_days

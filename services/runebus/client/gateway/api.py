@@ -24,6 +24,7 @@ from runebus_contracts.gateway_http import Login, RefreshRequest
 STALE_TOKEN = (GatewayCode.TOKEN_EXPIRED, GatewayCode.UNAUTHENTICATED)
 
 _TOKENS = "/v1/tokens"
+_SAFE_TO_REPEAT = (_TOKENS, "/v1/logins/oidc", "/v1/account/links")
 
 
 class GatewayUnavailable(RunebusError):
@@ -88,7 +89,7 @@ class Api:
         self, method: str, path: str, body: Any = None, query: Mapping[str, Any] | None = None
     ) -> Any:
         """What is safe to repeat is repeated until the timeout, while the gateway is away or busy."""
-        is_safe = method in ("GET", "DELETE") or path == _TOKENS or path.endswith(("/commands", "/forks"))
+        is_safe = method in ("GET", "DELETE") or path.endswith((*_SAFE_TO_REPEAT, "/commands", "/forks"))
         deadline = time.monotonic() + self._timeout
         may_refresh = self.login is not None and path != _TOKENS
         attempt = partial(self._once, method, path, body, query or {})

@@ -11,7 +11,7 @@ from runebus.client.errors import OutcomeUnknown, Refused
 from runebus.client.gateway.api import Api
 from runebus.client.gateway.channel import Channel
 from runebus_contracts.gateway import GatewayCode, Outcome, Part, Send, Update
-from runebus_contracts.gateway_http import Account, Credentials, Login
+from runebus_contracts.gateway_http import Account, Credentials, IdToken, Login
 from runebus_contracts.messages import Command
 
 
@@ -60,10 +60,18 @@ class GatewayClient:
     async def log_in(self, name: str, password: str) -> Login:
         return await self._begin("/v1/logins", Credentials(name, password))
 
+    async def sign_in(self, id_token: str, name: str | None = None) -> Login:
+        """Log in with an OpenID Connect provider's ID token. `name` is for an account that has none."""
+        return await self._begin("/v1/logins/oidc", IdToken(id_token, name))
+
+    async def link(self, id_token: str, name: str | None = None) -> Account:
+        """Let the ID token's holder sign in to this account. A guest keeps all that it has."""
+        return self._keep_account(await self.request("POST", "/v1/account/links", IdToken(id_token, name)))
+
     async def upgrade(self, name: str, password: str) -> Account:
         """Give a guest a name and a password."""
         answer = await self.request("PUT", "/v1/account/credentials", Credentials(name, password))
-        return msgspec.convert(answer, Account)
+        return self._keep_account(answer)
 
     async def log_out(self, *, everywhere: bool = False) -> None:
         """The client forgets the login at once. It raises if the gateway couldn't be made to end it too."""
@@ -111,7 +119,12 @@ class GatewayClient:
     async def request(self, method: str, path: str, body: Any = None) -> Any:
         return await self._api.request(method, path, body)
 
-    async def _begin(self, path: str, body: Credentials | None) -> Login:
+    def _keep_account(self, answer: Any) -> Account:
+        if self.login is not None:
+            self._api.keep(msgspec.to_builtins(self.login) | {"account": answer})
+        return msgspec.convert(answer, Account)
+
+    async def _begin(self, path: str, body: Credentials | IdToken | None) -> Login:
         answer = await self._api.request("POST", path, body)
         # A socket serves one player.
         await self._channel.close()

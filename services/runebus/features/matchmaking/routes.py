@@ -38,7 +38,7 @@ class Standings(msgspec.Struct, frozen=True):
     arenas: list[Arena]
 
 
-@get("/v1/leaderboards/{game:str}", access="player")
+@get("/v1/leaderboards/{game:str}", access="player", scope="read")
 async def read_standings(
     request: GatewayRequest,
     game: FromPath[str],
@@ -46,11 +46,9 @@ async def read_standings(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Standings:
     """A game's players by trophies, with your own rank and the game's arenas."""
-    rules = request.game(game)
+    rules, player = request.game(game), request.user.actor if request.user.scopes is None else None
     try:
-        board = await read_leaderboard(
-            request.store, game, offset=offset, limit=limit, player=request.user.actor
-        )
+        board = await read_leaderboard(request.store, game, offset=offset, limit=limit, player=player)
     except BoardNotBuilt as error:
         raise busy(str(error)) from None
     names = await request.names(placing.player for placing in board.placings)
@@ -71,7 +69,7 @@ async def read_ladder_rules(request: GatewayRequest, game: FromPath[str]) -> Lad
     )
 
 
-@get("/v1/players/{player:str}", access="player")
+@get("/v1/players/{player:str}", access="player", scope="read")
 async def read_public_profile(request: GatewayRequest, player: PlayerInPath) -> matchmaking.PublicProfile:
     """Any player's standings and achievements. Only operators see a suspended or an erased player's."""
     profile = await read_profile(request.store, player)

@@ -23,7 +23,7 @@ class StartRequest(MatchRequest, frozen=True, kw_only=True):
     id: CommandId
 
 
-@post("/v1/operator/matches", status_code=200)
+@post("/v1/operator/matches", status_code=200, scope="matches")
 async def start_match(request: GatewayRequest, data: JSONBody[StartRequest]) -> MatchStart:
     """Start a match between these players or bots. It is held, settled and listed as any other is."""
     for player in filter(is_player, data.seats):

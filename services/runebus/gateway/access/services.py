@@ -39,7 +39,7 @@ class ServiceKind:
         self._last_members: tuple[object, frozenset[str]] = (object(), frozenset())
 
     def own(self, viewer: Viewer) -> str | None:
-        return stream_of(viewer.actor, self.decider.kind) if self.is_owned else None
+        return stream_of(viewer.actor, self.decider.kind) if self.is_owned and viewer.scopes is None else None
 
     def may_send(self, viewer: Viewer, stream: str) -> bool:
         return not self.is_owned or owner_of(stream) == viewer.actor

@@ -41,9 +41,13 @@ class Attempts:
             raise Denied(Code.FORBIDDEN, "this server takes no new accounts")
         await self._count(self._signups, "new accounts", _key(network_of(address)))
 
+    async def count_address(self, address: str) -> None:
+        """For a login that names nobody, as one with an ID token."""
+        await self._count(PER_ADDRESS, "logins", _key(network_of(address)))
+
     async def count_login(self, address: str, name: str) -> None:
         network, name = network_of(address), folded(name)
-        await self._count(PER_ADDRESS, "logins", _key(network))
+        await self.count_address(address)
         await self._count(PER_NAME_AND_ADDRESS, "logins", _key(network, name))
         await self._count(PER_NAME, "logins", _key(name))
 

@@ -17,14 +17,15 @@ from runebus.store.shared_reads import SharedReads
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.accounts import Change
 from runebus_contracts.gateway import GatewayCode, Role
-from runebus_contracts.gateway_http import MAX_EXTERNAL_ID_CHARS, Account
+from runebus_contracts.gateway_http import MAX_EXTERNAL_ID_CHARS, Account, LinkCode
 from runebus_domain.kernel import names
 
 CHANGES_KEPT = 10_000
 
 # The scripts take the keys of `_keys`, and the actor first.
 _COMMON = f"""{lookalikes.LUA}
-local account, logins, names, external_ids, index, announcements, changes, erased, erasing = unpack(KEYS)
+local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links =
+  unpack(KEYS)
 local actor = ARGV[1]
 local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
 local function check_sockets()
@@ -42,11 +43,15 @@ local function give_up_name()
   redis.call('HDEL', account, 'name_key')
 end
 """
-# ARGV: actor, mode, folded name, skeletons, external id, announcement, then fields and values.
+# ARGV: actor, mode, folded name, skeletons, external id, announcement, issuer, link, then fields and values.
 # The modes `role` and `password` close sockets, as does a change of status.
 _WRITE = f"""{_COMMON}
-local mode, name, skeletons, external, change = unpack(ARGV, 2, 6)
+local mode, name, skeletons, external, change, issuer, link = unpack(ARGV, 2, 8)
 if mode ~= 'create' and redis.call('EXISTS', account) == 0 then return 'not_found' end
+if link ~= '' then
+  if (redis.call('HGET', links, link) or actor) ~= actor then return 'link_taken' end
+  if (redis.call('HGET', account, '{keys.LINK}' .. issuer) or link) ~= link then return 'already_linked' end
+end
 if mode == 'upgrade' and redis.call('HEXISTS', account, 'name') == 1 then return 'not_a_guest' end
 if external ~= '' and redis.call('HEXISTS', external_ids, external) == 1 then return 'minted' end
 if name ~= '' then
@@ -66,7 +71,8 @@ if external ~= '' then
   redis.call('HSET', external_ids, external, actor)
   redis.call('HSET', account, 'external_id', external)
 end
-redis.call('HSET', account, unpack(ARGV, 7))
+if link ~= '' then redis.call('HSET', links, link, actor) end
+redis.call('HSET', account, unpack(ARGV, 9))
 if change ~= '' then announce(change) end
 if mode == 'password' then end_logins() end
 if mode == 'password' or mode == 'role' or mode == 'status' then check_sockets() end
@@ -76,6 +82,9 @@ return ''
 _ERASE = f"""#!lua flags=allow-oom{_COMMON}
 local external = redis.call('HGET', account, 'external_id')
 if external then redis.call('HDEL', external_ids, external) end
+for _, field in ipairs(redis.call('HKEYS', account)) do
+  if string.find(field, '^{keys.LINK}') then redis.call('HDEL', links, redis.call('HGET', account, field)) end
+end
 give_up_name()
 set_skeletons(index, account, actor, '')
 redis.call('DEL', account, logins)
@@ -93,14 +102,32 @@ else
 end
 check_sockets()
 """
+# ARGV: actor, the link's field.
+_UNLINK = f"""#!lua flags=allow-oom{_COMMON}
+local link = redis.call('HGET', account, ARGV[2])
+if not link then return '' end
+for _, field in ipairs(redis.call('HKEYS', account)) do
+  local is_other_link = field ~= ARGV[2] and string.find(field, '^{keys.LINK}')
+  if is_other_link or field == 'password' or field == 'external_id' then
+    redis.call('HDEL', links, link)
+    redis.call('HDEL', account, ARGV[2])
+    return ''
+  end
+end
+return 'last_link'
+"""
 _FAULTS: dict[str, tuple[str, str]] = {
     "not_found": (GatewayCode.NOT_FOUND, "there is no such player"),
     "not_a_guest": (GatewayCode.NOT_A_GUEST, "this account has a name already"),
     "name_taken": (GatewayCode.NAME_TAKEN, "somebody has that name"),
     "lookalike": (GatewayCode.NAME_TAKEN, "somebody has that name, or one that looks like it"),
+    "link_taken": (LinkCode.LINK_TAKEN, "that sign-in belongs to another account; sign in with it instead"),
+    "already_linked": (LinkCode.ALREADY_LINKED, "this account has another sign-in at that provider"),
+    "last_link": (LinkCode.LAST_LINK, "that is this account's only way in; link another provider first"),
 }
 # Locking somebody out must work on a full store too.
 _EVEN_WHEN_FULL = ("status", "role", "password")
+_NAMED: Change = "named"
 
 
 class Directory:
@@ -139,6 +166,39 @@ class Directory:
         with suppress(Denied):
             await self._write(account.actor, "rename", name)
         return await self.get(account.actor)
+
+    async def linked_to(self, digest: str) -> Account | None:
+        """The account of a person at an OpenID Connect provider."""
+        actor = await self._redis.hget(keys.LINKS, digest)
+        return None if actor is None else await self.get(actor.decode())
+
+    async def create_linked(self, issuer: str, digest: str, name: str | None) -> Account:
+        """Two first sign-ins at once get the same account."""
+        actor = await self._new_actor()
+        try:
+            await self._write(actor, "create", name, change="named", link=(issuer, digest), **_new("player"))
+        except Denied:
+            if (account := await self.linked_to(digest)) is None:
+                raise
+            return account
+        return await self.get(actor)
+
+    async def link(self, actor: str, issuer: str, digest: str, name: str | None) -> Account:
+        """`name` is taken only by an account that has none."""
+        account = await self.get(actor)
+        name = name if account.name is None else None
+        mode, change = "link" if name is None else "upgrade", _NAMED if account.guest else None
+        await self._write(actor, mode, name, change=change, link=(issuer, digest))
+        return await self.get(actor)
+
+    async def links(self, actor: str) -> list[str]:
+        """Their issuers."""
+        return _issuers(await self.fields(actor))
+
+    async def unlink(self, actor: str, issuer: str) -> None:
+        field = (keys.LINK + issuer).encode(errors="replace").decode()
+        if fault := _FAULTS.get((await self._run(_UNLINK, actor, field)).decode()):
+            raise Denied(*fault)
 
     async def upgrade(self, actor: str, name: str, password: str) -> Account:
         await self._write(actor, "upgrade", name, password, change="named")
@@ -238,8 +298,11 @@ class Directory:
         password: str | None = None,
         external_id: str = "",
         change: Change | None = None,
+        link: tuple[str, str] = ("", ""),
         **fields: str | int,
     ) -> None:
+        if link[0]:
+            fields[keys.LINK + link[0]] = link[1]
         if name is not None:
             name = account_name(name)
             await self._lookalikes.complete()
@@ -249,7 +312,7 @@ class Directory:
         script = ("#!lua flags=allow-oom" if mode in _EVEN_WHEN_FULL else "#!lua") + _WRITE
         forms = (names.folded(name), lookalikes.skeletons_of(name)) if name else ("", "")
         answer = await self._run(
-            script, actor, mode, *forms, external_id, change or "", *sum(fields.items(), ())
+            script, actor, mode, *forms, external_id, change or "", *link, *sum(fields.items(), ())
         )
         if fault := _FAULTS.get(answer.decode()):
             raise Denied(*fault)
@@ -261,13 +324,18 @@ class Directory:
 def _keys(actor: str) -> tuple[str, ...]:
     return (
         *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
-        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING),
+        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS),
     )
 
 
 def _new(role: Role) -> dict[str, Any]:
     """`announced` tells it from an account of 0.1.0, whose past has yet to be announced."""
     return {"role": role, "created_at": now_ms(), "announced": 1}
+
+
+def _issuers(fields: dict[bytes, bytes]) -> list[str]:
+    prefix = keys.LINK.encode()
+    return sorted(field.removeprefix(prefix).decode() for field in fields if field.startswith(prefix))
 
 
 def read_account(actor: str, fields: dict[bytes, bytes]) -> Account | None:
@@ -278,7 +346,7 @@ def read_account(actor: str, fields: dict[bytes, bytes]) -> Account | None:
         actor=actor,
         name=None if name is None else name.decode(),
         role=cast(Role, fields[b"role"].decode()),
-        guest=name is None and b"external_id" not in fields,
+        guest=name is None and b"external_id" not in fields and not _issuers(fields),
         suspended=fields.get(b"suspended") == b"1",
         created_at=int(fields[b"created_at"]),
     )

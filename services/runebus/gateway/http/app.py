@@ -1,5 +1,6 @@
 """The gateway's HTTP side, as an ASGI application. Sockets bypass it: see upgrade.py."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -13,7 +14,7 @@ from litestar.types import ASGIApp, ControllerRouterHandler
 
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.http.origins import is_allowed
-from runebus.gateway.http.request import TURNED_AWAY, GatewayRequest, answer_failure, guard
+from runebus.gateway.http.request import TURNED_AWAY, GatewayRequest, answer_failure, guard, scope_of
 from runebus.gateway.http.routes import built_in_routes
 from runebus.gateway.http.service_routes import PREFIX, refuse_unservable, service_routes
 from runebus.host.deployment import Deployment
@@ -42,6 +43,19 @@ def http_app(
     except Exception:
         refuse_unservable(added, built_in)
         raise
+
+
+def routes_by_scope(deployment: Deployment) -> dict[str, list[str]]:
+    """The scopes that a key can have are those that some route asks for."""
+    built_in = built_in_routes(deployment)
+    found: dict[str, list[str]] = {}
+    for route in chain(built_in, *service_routes(deployment.services.values(), built_in).values()):
+        if scope := scope_of(route):
+            paths = [re.sub(r":\w+}", "}", path) for path in route.paths]
+            found.setdefault(scope, []).extend(
+                f"{verb} {path}" for verb in route.http_methods for path in paths
+            )
+    return {scope: sorted(routes) for scope, routes in sorted(found.items())}
 
 
 def _app(

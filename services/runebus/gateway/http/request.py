@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from runebus.bus.budget import GUARD
 from runebus.extension.store import Store
 from runebus.gateway.access.kind import StreamVersion
-from runebus.gateway.accounts import players
+from runebus.gateway.accounts import players, server_keys
 from runebus.gateway.accounts.attempts import network_of
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied, denial_for
@@ -29,7 +29,7 @@ from runebus.gateway.viewer import Viewer
 from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, GatewayCode, Outcome, Part, Problem
-from runebus_contracts.gateway_http import CommandRequest
+from runebus_contracts.gateway_http import CommandRequest, LinkCode
 from runebus_contracts.messages import Command
 from runebus_contracts.mismatch import expected
 from runebus_contracts.players import owner_of
@@ -41,7 +41,7 @@ from runebus_domain.kernel.versions import unknown_game
 T = TypeVar("T")
 
 # A route says `access="player"`. One that says nothing is for operators. Files and probes are `static`:
-# open to anyone, and not counted against the rate.
+# open to anyone, and not counted against the rate. With `scope="read"`, keys of that scope may call it too.
 Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
 
 ACCESS_LEVELS = ("anyone", "player", "analyst", "operator")
@@ -60,6 +60,9 @@ _STATUSES: dict[str, int] = {
     Code.UNKNOWN_VERSION: 404,
     GatewayCode.NAME_TAKEN: 409,
     GatewayCode.NOT_A_GUEST: 409,
+    LinkCode.LINK_TAKEN: 409,
+    LinkCode.ALREADY_LINKED: 409,
+    LinkCode.LAST_LINK: 409,
     Code.TOO_LARGE: 413,
     GatewayCode.RATE_LIMITED: 429,
     Code.INTERNAL_ERROR: 500,
@@ -115,6 +118,11 @@ class GatewayRequest(Request[Viewer, None, Any]):
         request = CommandRequest(id, stream, msgspec.to_builtins(command))
         return await outcome_of(self.gateway.submitter.as_operator, self.user, request)
 
+    async def send_as_service(self, service: str, stream: str, command: Command, *, id: str) -> Outcome:
+        """Send a command as `service.<service>`, whoever the caller is. The route must have checked them."""
+        request = CommandRequest(id, stream, msgspec.to_builtins(command))
+        return await outcome_of(self.gateway.submitter.as_service, service, request)
+
     async def names(self, players: Iterable[str]) -> dict[str, str | None]:
         """None for a guest, and for a player who is suspended or erased."""
         return await self.gateway.logins.directory.names(list(players))
@@ -163,10 +171,10 @@ class GatewayRequest(Request[Viewer, None, Any]):
 
 
 async def outcome_of(
-    submit: Callable[[Viewer, Submitted, Answer], Awaitable[None]], viewer: Viewer, request: Submitted
+    submit: Callable[[T, Submitted, Answer], Awaitable[None]], sender: T, request: Submitted
 ) -> Outcome:
     outcomes: asyncio.Queue[Outcome] = asyncio.Queue()
-    await submit(viewer, request, outcomes.put_nowait)
+    await submit(sender, request, outcomes.put_nowait)
     outcome = await outcomes.get()
     if outcome.error is not None and outcome.retry_after is not None:
         raise Denied(outcome.error.code, outcome.error.message, outcome.retry_after)
@@ -191,6 +199,11 @@ def access_of(handler: BaseRouteHandler) -> Access:
     return access
 
 
+def scope_of(handler: BaseRouteHandler) -> str | None:
+    scope: str | None = handler.opt.get("scope")
+    return scope
+
+
 async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     assert isinstance(connection, GatewayRequest)
     call, gateway, access = connection, connection.gateway, access_of(handler)
@@ -200,11 +213,10 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         raise denial
     if access == "anyone":
         gateway.rates.charge(network_of(call.address))
+    elif (token := _bearer(call)).startswith(server_keys.PREFIX):
+        call.scope["user"] = await _key_holder(call, token, scope_of(handler))
     else:
-        scheme, _, token = call.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            raise Denied(GatewayCode.UNAUTHENTICATED, "send the header `Authorization: Bearer <token>`")
-        claims = gateway.logins.claims(token.strip())
+        claims = gateway.logins.claims(token)
         gateway.rates.charge(claims[0])
         call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
         if _RANKS[viewer.role] < _RANKS[access]:
@@ -213,8 +225,27 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
     takes_data = "data" in handler.parsed_fn_signature.parameters
     if takes_data and not await call.body():
         raise Denied(GatewayCode.BAD_REQUEST, "the body is empty; expected a JSON object")
-    if not takes_data and call.method != "GET" and await call.body():
+    if not takes_data and call.method != "GET" and not handler.opt.get("raw_body") and await call.body():
         await call.json()
+
+
+def _bearer(call: GatewayRequest) -> str:
+    scheme, _, token = call.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Denied(GatewayCode.UNAUTHENTICATED, "send the header `Authorization: Bearer <token>`")
+    return token.strip()
+
+
+async def _key_holder(call: GatewayRequest, key: str, scope: str | None) -> Viewer:
+    rates = call.gateway.rates
+    # Only the store can tell a key from a guess, so the address pays first.
+    rates.charge(f"keys from {network_of(call.address)}", server_keys.REQUEST_COST)
+    viewer = await call.gateway.server_keys.viewer(key)
+    rates.charge(viewer.actor, server_keys.REQUEST_COST)
+    if scope not in (viewer.scopes or ()):
+        cause = "no key opens this route" if scope is None else f"this needs a key with the scope {scope}"
+        raise Denied(Code.FORBIDDEN, cause)
+    return viewer
 
 
 def answer_failure(call: Any, error: Exception) -> Response[Problem]:
@@ -234,7 +265,7 @@ def answer_failure(call: Any, error: Exception) -> Response[Problem]:
 
 def _explain(call: GatewayRequest, error: HTTPException) -> str:
     if error.status_code == 413:
-        return f"a body may have {MAX_MESSAGE_BYTES:,} bytes"
+        return f"a body may have {call.route_handler.resolve_request_max_body_size():,} bytes"
     if isinstance(error.extra, list) and error.extra:
         # Only parameters come this far: `GatewayRequest.json` has read the body.
         fields = fields_of(type_of(call.route_handler.signature_model))

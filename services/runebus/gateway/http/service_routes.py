@@ -8,7 +8,7 @@ from litestar import Litestar
 from litestar.handlers import HTTPRouteHandler
 
 from runebus.extension.service import Service
-from runebus.gateway.http.request import ACCESS_LEVELS, GatewayRequest, access_of
+from runebus.gateway.http.request import ACCESS_LEVELS, GatewayRequest, access_of, scope_of
 from runebus.host.faults import describe_fault
 from runebus.host.services import BrokenService
 from runebus_contracts.gateway import SOCKET_PATH
@@ -60,6 +60,11 @@ def _load(service: str, name: str) -> list[HTTPRouteHandler]:
 def _malformations(route: HTTPRouteHandler) -> Iterator[str]:
     if (access := access_of(route)) not in ACCESS_LEVELS:
         yield f"whose access is {access!r}; there are: {', '.join(ACCESS_LEVELS)}"
+    if (scope := scope_of(route)) is not None:
+        if not isinstance(scope, str) or not re.fullmatch(r"[a-z][a-z_]{0,31}", scope):
+            yield f"whose scope is {scope!r}; a scope is up to 32 of the letters a to z and _"
+        if access == "anyone":
+            yield "which is open to anyone, and so can't ask for a scope"
     if not all(path.startswith(PREFIX) for path in route.paths):
         yield f"whose path doesn't begin with {PREFIX}"
     if "OPTIONS" in route.http_methods:

@@ -109,10 +109,15 @@ class Submitter:
             raise Denied(GatewayCode.NOT_FOUND, f"there is no kind {name}; there are: {', '.join(known)}")
         kind, command = self._kinds.get(name), str(request.command.get("type"))
         # A studio's own player may begin with a command of their own, or by being named.
-        if kind and kind.own(viewer) and command not in (*kind.commands, *self._naming_types(stream)):
+        is_owned = name in self._deployment.owned_kinds
+        if kind and is_owned and command not in (*kind.commands, *self._naming_types(stream)):
             await self._live_streams.follower_of(stream)
             await require_recipient(self._bus.redis, self._deployment.owned_kinds, owner_of(stream), command)
         await self._submit(viewer.operator, stream, request, answer)
+
+    async def as_service(self, service: str, request: Request, answer: Answer) -> None:
+        """For a route that has checked its caller in a way of its own."""
+        await self._submit(f"service.{service}", request.stream, request, answer)
 
     async def _announce_name(self, player: str, stream: str) -> None:
         """A command that closely follows a sign-up must not overtake the announcement of the name."""

@@ -5,6 +5,7 @@
 
 const TOKENS = "/v1/tokens";
 const LOGINS = "/v1/logins";
+const SAFE_TO_REPEAT = [TOKENS, "/v1/logins/oidc", "/v1/account/links"];
 // A refresh may mend these: after a change of the gateway's secret, only refresh tokens still work.
 export const STALE_TOKEN = ["token_expired", "unauthenticated"];
 
@@ -96,7 +97,7 @@ export class Api {
    * @returns {Promise<any>}
    */
   async request(method, path, body, query = {}) {
-    const isSafe = ["GET", "DELETE"].includes(method) || path === TOKENS || /\/(commands|forks)$/.test(path);
+    const isSafe = ["GET", "DELETE"].includes(method) || SAFE_TO_REPEAT.includes(path) || /\/(commands|forks)$/.test(path);
     const limit = this.#timeout * 1000;
     let deadline = Date.now() + limit;
     let mayRefresh = this.login !== null && path !== TOKENS;

@@ -60,14 +60,28 @@ export class RunebusClient {
   }
 
   /**
+   * Log in with an OpenID Connect provider's ID token.
+   * @param {string} idToken @param {string} [name] For an account that has none.
+   */
+  signIn(idToken, name) {
+    return this.#begin("/v1/logins/oidc", { id_token: idToken, name });
+  }
+
+  /**
+   * Let the ID token's holder sign in to this account. A guest keeps all that it has.
+   * @param {string} idToken @param {string} [name] For an account that has none.
+   */
+  async link(idToken, name) {
+    return this.#keepAccount(await this.request("POST", "/v1/account/links", { id_token: idToken, name }));
+  }
+
+  /**
    * Give a guest a name and a password.
    * @param {string} name @param {string} password
    * @returns {Promise<Wire.Account>}
    */
   async upgrade(name, password) {
-    const account = await this.request("PUT", "/v1/account/credentials", { name, password });
-    if (this.login) this.#api.keep({ ...this.login, account });
-    return account;
+    return this.#keepAccount(await this.request("PUT", "/v1/account/credentials", { name, password }));
   }
 
   /** The client forgets the login at once. It rejects if the gateway couldn't be made to end it too. */
@@ -121,7 +135,13 @@ export class RunebusClient {
     this.#channel.close();
   }
 
-  /** @param {string} path @param {Wire.Credentials} [body] @returns {Promise<Wire.Login>} */
+  /** @param {Wire.Account} account */
+  #keepAccount(account) {
+    if (this.login) this.#api.keep({ ...this.login, account });
+    return account;
+  }
+
+  /** @param {string} path @param {Wire.Credentials | Wire.IdToken} [body] @returns {Promise<Wire.Login>} */
   async #begin(path, body) {
     const login = await this.#api.request("POST", path, body);
     // A socket serves one player.

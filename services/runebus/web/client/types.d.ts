@@ -35,6 +35,7 @@ export interface Types {
   Hello: Hello;
   Hint: Hint;
   History: History;
+  IdToken: IdToken;
   Inputs: Inputs;
   Item: Item;
   LadderRules: LadderRules;
@@ -71,6 +72,7 @@ export interface Types {
   PlayingMatch: PlayingMatch;
   Pong: Pong;
   Problem: Problem;
+  Provider: Provider;
   PublicProfile: PublicProfile;
   Pull: Pull;
   PullPage: PullPage;
@@ -712,6 +714,13 @@ export interface Skill {
   sigma: number;
 }
 /**
+ * An OpenID Connect provider's. `name` is for an account that has none yet.
+ */
+export interface IdToken {
+  id_token: string;
+  name?: string | null;
+}
+/**
  * What a decision drew from outside, kept so that it can be made again. `entropy` is a secret.
  */
 export interface Inputs {
@@ -1058,6 +1067,13 @@ export interface Problem {
   error: Refusal;
   subscription?: number | null;
   retry_after?: number | null;
+}
+/**
+ * An OpenID Connect provider. An ID token must be made out to one of `client_ids`.
+ */
+export interface Provider {
+  issuer: string;
+  client_ids: string[];
 }
 export interface PublicProfile {
   standings: {

@@ -5,6 +5,7 @@ from litestar.params import FromQuery, JSONBody, QueryParameter
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
+from runebus.gateway.http.routes import providers
 from runebus_contracts.gateway import MAX_PAGE, GatewayCode
 from runebus_contracts.gateway_http import Account, Credentials, Login, PasswordChange, RefreshRequest
 
@@ -56,10 +57,12 @@ async def read_account(request: GatewayRequest) -> Account:
 async def upgrade_guest(request: GatewayRequest, data: JSONBody[Credentials]) -> Account:
     """Give a guest a name and a password. It keeps all that it has."""
     gateway = request.gateway
-    if not (await gateway.logins.directory.get(request.user.actor)).guest:
+    directory, actor = gateway.logins.directory, request.user.actor
+    # One who has only linked a provider has no name yet, and may take one.
+    if not (await directory.get(actor)).guest and not await directory.links(actor):
         raise Denied(GatewayCode.NOT_A_GUEST, "only a guest can upgrade")
-    await gateway.attempts.count_login(request.address, request.user.actor)
-    return await gateway.logins.directory.upgrade(request.user.actor, data.name, data.password)
+    await gateway.attempts.count_login(request.address, actor)
+    return await directory.upgrade(actor, data.name, data.password)
 
 
 @put("/v1/account/password", access="player")
@@ -72,7 +75,7 @@ async def change_password(request: GatewayRequest, data: JSONBody[PasswordChange
     return await logins.begin(account)
 
 
-@get("/v1/names", access="player")
+@get("/v1/names", access="player", scope="read")
 async def read_names(
     request: GatewayRequest, actor: Annotated[list[str], QueryParameter(max_items=MAX_PAGE)]
 ) -> dict[str, str | None]:
@@ -98,4 +101,5 @@ ROUTES = [
     upgrade_guest,
     change_password,
     read_names,
+    *providers.ROUTES,
 ]

@@ -30,14 +30,14 @@ class FeedPage(msgspec.Struct, frozen=True):
     next: str
 
 
-@get("/v1/analyst/logs", access="analyst")
+@get("/v1/analyst/logs", access="analyst", scope="read")
 async def list_logs(request: GatewayRequest) -> dict[str, str]:
     """Each log, such as `match.0`, and the position of its end."""
     redis = request.gateway.bus.redis
     return {str(log): await log_end(redis, log) for log in await _logs(request)}
 
 
-@get("/v1/analyst/logs/{log:str}", access="analyst")
+@get("/v1/analyst/logs/{log:str}", access="analyst", scope="read")
 async def read_safe_log(
     request: GatewayRequest,
     log: Annotated[str, PathParameter(description="A kind and a partition, such as `match.0`.")],

@@ -45,7 +45,7 @@ async def read_game_content(request: GatewayRequest, game: FromPath[str]) -> Any
     return msgspec.Raw(await gateway.content.blob(await gateway.content.store.current(game)))
 
 
-@get("/v1/matches/{stream:str}/content", access="player")
+@get("/v1/matches/{stream:str}/content", access="player", scope="read")
 async def read_match_content(request: GatewayRequest, stream: StreamInPath) -> Any:
     """The content that a match has pinned. Null if its game has none."""
     _, present = await look_at(request, stream, ["view"])
@@ -55,7 +55,7 @@ async def read_match_content(request: GatewayRequest, stream: StreamInPath) -> A
     return digest and msgspec.Raw(await request.gateway.content.blob(digest))
 
 
-@get("/v1/matches", access="player")
+@get("/v1/matches", access="player", scope="read")
 async def list_matches(
     request: GatewayRequest,
     game: FromQuery[str | None] = None,

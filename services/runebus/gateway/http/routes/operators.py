@@ -13,6 +13,7 @@ from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, After, Include
 from runebus.gateway.http.routes.streams import page_of
 from runebus.matches.reader import MatchReader
 from runebus_contracts import ids, match
+from runebus_contracts.errors import Code
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, GatewayCode, Outcome
 from runebus_contracts.gateway_http import (
     Account,
@@ -87,7 +88,7 @@ async def read_updates_as(
     return await page_of(request, visibility, present, after, limit)
 
 
-@get("/v1/operator/account")
+@get("/v1/operator/account", scope="read")
 async def find_account(
     request: GatewayRequest, player: Annotated[str, QueryParameter(description="An actor or a name.")]
 ) -> Account:
@@ -95,13 +96,15 @@ async def find_account(
     return await request.gateway.logins.directory.find(player)
 
 
-@post("/v1/operator/logins")
+@post("/v1/operator/logins", scope="logins")
 async def mint_login(request: GatewayRequest, data: JSONBody[MintRequest]) -> Login:
     """Log in a player whom your own login has vouched for, and hand them the answer."""
-    gateway = request.gateway
-    return await gateway.logins.begin(
-        await gateway.logins.directory.for_external_id(data.external_id, data.name)
-    )
+    logins = request.gateway.logins
+    account = await logins.directory.for_external_id(data.external_id, data.name)
+    if request.user.scopes is not None and account.role != "player":
+        # Or the key would gain all that the role may do.
+        raise Denied(Code.FORBIDDEN, f"a key logs in only players, and this account's role is {account.role}")
+    return await logins.begin(account)
 
 
 ROUTES = [send_operator_command, fork_match, read_records, read_updates_as, find_account, mint_login]

@@ -27,7 +27,7 @@ STATS_LIMITS = Limits(seconds=QUERY_SECONDS, megabytes=512, threads=1)
 def stats_route(deployment: Deployment) -> HTTPRouteHandler:
     stats = stats_type(catalog_of(deployment))
 
-    @get("/v1/analyst/stats", access="analyst")
+    @get("/v1/analyst/stats", access="analyst", scope="read")
     async def read_statistics(
         request: GatewayRequest,
         game: Word = None,

@@ -20,14 +20,14 @@ async def send_command(request: GatewayRequest, data: JSONBody[CommandRequest]) 
     return await outcome_of(request.gateway.submitter.as_player, request.user, data)
 
 
-@get("/v1/streams/{stream:str}", access="player")
+@get("/v1/streams/{stream:str}", access="player", scope="read")
 async def read_stream(request: GatewayRequest, stream: AddressInPath, include: Include = None) -> Update:
     """A stream's present, as you may see it: by default, its view."""
     visibility, present = await look_at(request, stream, include or ["view"])
     return visibility.update(present)
 
 
-@get("/v1/streams/{stream:str}/updates", access="player")
+@get("/v1/streams/{stream:str}/updates", access="player", scope="read")
 async def read_updates(
     request: GatewayRequest,
     stream: AddressInPath,

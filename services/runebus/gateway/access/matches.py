@@ -17,7 +17,7 @@ from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import is_staked, narrate
 from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.side import side_of
-from runebus_domain.kernel.text import plain, spans
+from runebus_domain.kernel.text import spans
 from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
 
@@ -115,7 +115,7 @@ class MatchKind:
         if "text" in include or "narration" in include:
             staked = is_staked(game, created)
             sentences = (narrate(game, event, created.seats, staked=staked) for event in events)
-            parts["narration"] = [spans(sentence) for sentence in sentences if plain(sentence)]
+            parts["narration"] = [each for each in map(spans, sentences) if any(span.text for span in each)]
         if "previews" in include:
             parts["previews"] = [] if player is None else _previews(game, listed, view, player, content)
         return Update(moment.stream, moment.version, events, moment.at, **parts)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import msgspec
 from msgspec import Raw
 
-from runebus.gateway.subscriptions.json_patch import patch_between
+from runebus.gateway.subscriptions.json_patch import patch_between, patch_of_members
 from runebus_contracts.gateway import NEVER_IN_PARTS
 
 # A stream's viewers are all served in one go, so the caches need hold only one version's audiences.
@@ -17,20 +17,29 @@ _fields = msgspec.json.Decoder(dict[str, Raw]).decode
 _view_patch = lru_cache(AUDIENCES)(patch_between)
 
 
+class SplitUpdate(msgspec.Struct, eq=False, gc=False):
+    """A whole update, as its `parts` and the `rest`. The next delta is made from it too."""
+
+    parts: dict[str, Raw]
+    rest: dict[str, Raw]
+
+
 @lru_cache(AUDIENCES)
-def delta(before: bytes, update: bytes, of_view: bool, of_parts: bool) -> bytes:
-    """`update`, for a viewer who was last sent `before`. Both are whole."""
-    old, new = _fields(before), _fields(update)
-    sent: dict[str, Raw] = new
-    if of_parts and (parts := _parts(new)) and (patch := patch_between(_encode(_parts(old)), _encode(parts))):
-        sent = {name: value for name, value in new.items() if name in NEVER_IN_PARTS}
-        sent["parts_patch"] = Raw(patch)
-    has_views = of_view and "view" in old and "view" in new
-    if has_views and (patch := _view_patch(bytes(old["view"]), bytes(new["view"]))):
+def split(update: bytes) -> SplitUpdate:
+    parts = _fields(update)
+    return SplitUpdate(parts, {name: parts.pop(name) for name in [*parts] if name in NEVER_IN_PARTS})
+
+
+@lru_cache(AUDIENCES)
+def delta(
+    before: SplitUpdate, update: SplitUpdate, of_view: bool, of_parts: bool, subscription: int
+) -> bytes:
+    """`update`, for a viewer who was last sent `before`. Most of a crowd count their subscriptions alike."""
+    sent: dict[str, object] = {**update.rest, "subscription": subscription}
+    patch = patch_of_members(before.parts, update.parts) if of_parts and update.parts else None
+    sent |= update.parts if patch is None else {"parts_patch": Raw(patch)}
+    has_views = of_view and "view" in before.rest and "view" in update.rest
+    if has_views and (patch := _view_patch(bytes(before.rest["view"]), bytes(update.rest["view"]))):
         del sent["view"]
         sent["patch"] = Raw(patch)
     return _encode(sent)
-
-
-def _parts(update: dict[str, Raw]) -> dict[str, Raw]:
-    return {name: value for name, value in update.items() if name not in NEVER_IN_PARTS}

@@ -8,7 +8,7 @@ from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
-from runebus.gateway.subscriptions.deltas import delta
+from runebus.gateway.subscriptions.deltas import SplitUpdate, delta, split
 from runebus.gateway.subscriptions.live_stream import LiveStream
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
 from runebus.gateway.viewer import Viewer
@@ -65,8 +65,8 @@ class Subscription:
         self._include = request.include
         self._intro = request.intro
         self._deltas, self._part_deltas = request.deltas, request.part_deltas
-        # The last update, whole, if the next may be a delta.
-        self._before: bytes | None = None
+        # The last update, if the next may be a delta.
+        self._before: SplitUpdate | None = None
         self._sent = request.after
         self._outbox = outbox
         self._turn = turn
@@ -146,13 +146,12 @@ class Subscription:
 
     def _put(self, update: bytes, moment: StreamVersion) -> None:
         """An update's text is shared between viewers, so our id is spliced into it."""
-        text, before = update, self._before
-        if before is not None:
-            text = delta(before, update, self._deltas, self._part_deltas)
-        if self._deltas or self._part_deltas:
-            self._before = update
-        self._sent = moment.version
-        self._outbox.put(text[:-1] + self._ending)
+        before, self._sent = self._before, moment.version
+        self._before = whole = split(update) if self._deltas or self._part_deltas else None
+        if before is None or whole is None:
+            self._outbox.put(update[:-1] + self._ending)
+        else:
+            self._outbox.put(delta(before, whole, self._deltas, self._part_deltas, self._id))
 
     async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
         self._live = await self._gateway.live_streams.join(kind, stream, self)

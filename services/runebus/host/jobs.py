@@ -24,7 +24,7 @@ def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
         decide_commands(_bus_for(each, bus), _decider_for(each, deployment), content)
         for each in service.aggregates
     ]
-    # Each reading of a busy log costs as much as a tenth of deciding it, so those of one name share one.
+    # Moving a cursor costs a sync, so those of one name share one.
     readings: dict[tuple[str, str], list[RecordHandler]] = {}
     followers: list[Reactor | Watch] = [*service.reactors, *service.watches]
     for each in followers:

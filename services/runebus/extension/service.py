@@ -1,10 +1,11 @@
 """What a service is made of. docs/services/reference.md explains each part."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from runebus.extension.actions import Action
 from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
 from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
@@ -139,6 +140,10 @@ class Service:
     stats: Sequence[Section[Any]] = ()
     # Each makes one check for `runebus audit`.
     checks: Sequence[Callable[[], Check]] = ()
+    # What operators can do, in the console and on the command line.
+    actions: Sequence[Action[Any]] = ()
+    # For a player's export: what it keeps about that actor, beyond the streams that they own.
+    player_data: Callable[[Store, str], Awaitable[Any]] | None = None
     # `module:attribute` of a list of Litestar route handlers. Only the gateway imports it.
     routes: str | None = None
     # A folder in the service's package, with play.js for the players' pages or console.js for the console.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from runebus.extension.actions import Action, Fields
 from runebus.extension.players import Readers, SeenBy
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch
 from runebus.extension.tables import StoredTable
@@ -15,7 +16,7 @@ from runebus_domain.kernel.content import ContentFolder
 _NAME = re.compile(r"[a-z][a-z_]{0,31}")
 _NAME_RULE = "up to 32 of the letters a to z and _, beginning with a letter"
 # Actors and the store's own keys begin with these.
-_RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts")
+_RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts", "actions")
 CORE_WORKLOADS = ("sockets", "bus", "elementar", "tcg")
 
 
@@ -77,6 +78,7 @@ def _malformations(service: Service) -> Iterator[str]:
         ("aggregates", Aggregate),
         ("reactors", Reactor),
         ("watches", Watch),
+        ("actions", Action),
     ):
         parts = getattr(service, field)
         if not isinstance(parts, list | tuple) or not all(isinstance(part, wanted) for part in parts):
@@ -86,6 +88,7 @@ def _malformations(service: Service) -> Iterator[str]:
     if not all(hasattr(aggregate.decider, "kind") for aggregate in service.aggregates):
         yield "has an Aggregate whose first argument isn't a decider"
     yield from _faults_in_commands(service)
+    yield from _faults_in_actions(service)
     if not (isinstance(service.checks, list | tuple) and all(map(callable, service.checks))):
         yield "needs a list in `checks`, of classes or functions that each make a check"
     if not isinstance(service.routes, str | None):
@@ -99,7 +102,7 @@ def _malformations(service: Service) -> Iterator[str]:
             yield f"opens the kind {aggregate.kind} to players, but {fault}"
     yield from table_malformations(service)
     for sort, name in _claims(service):
-        if sort in ("name", "kind", "reactor or watch") and not _NAME.fullmatch(name):
+        if sort in ("name", "kind", "reactor or watch", "action") and not _NAME.fullmatch(name):
             yield f"has the {sort} {name!r}; that takes {_NAME_RULE}"
 
 
@@ -108,6 +111,16 @@ def _faults_in_commands(service: Service) -> Iterator[str]:
         yield "needs the name of its command in `commands`, as in 'clans.commands:app', or several by name"
     if not (isinstance(service.hooks, CommandHooks) and _is_mapping_to(service.hooks.workloads, str)):
         yield "needs CommandHooks in `hooks`, with its workloads by name"
+
+
+def _faults_in_actions(service: Service) -> Iterator[str]:
+    for action in service.actions:
+        if not (isinstance(action.fields, type) and issubclass(action.fields, Fields)):
+            yield f"has the action {action.name}, whose `fields` isn't `Fields` or a subclass of it"
+        elif unknown := {*action.choices, *action.private}.difference(action.fields.__struct_fields__):
+            yield f"has the action {action.name}, which has no field {min(unknown)}"
+    if not (service.player_data is None or callable(service.player_data)):
+        yield "needs an async function in `player_data`"
 
 
 def _fault_in_players(aggregate: Aggregate) -> str | None:
@@ -131,6 +144,7 @@ def _claims(service: Service) -> Iterator[tuple[str, str]]:
     yield from table_claims(service)
     yield from (("content", name) for name in service.content)
     yield from (("command", name) for name in service.commands_by_name)
+    yield from (("action", action.name) for action in service.actions)
     yield from (("workload", name) for name in service.hooks.workloads)
     followers = {each.name or service.name for each in (*service.reactors, *service.watches)}
     yield from (("reactor or watch", name) for name in sorted(followers))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from runebus_contracts.accounts import Status
 from runebus_contracts.bundles import Bundle
@@ -11,7 +11,7 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
 from runebus_contracts.limits import MAX_TURN_SECONDS
-from runebus_contracts.match import TimeBank
+from runebus_contracts.match import Brought, TimeBank
 from runebus_contracts.matchmaking_starts import (
     AssignMatch,
     MatchAssigned,
@@ -166,9 +166,10 @@ class SetAccountStatus(Command, frozen=True):
     status: Status
 
 
-class ClaimTicket(Command, frozen=True):
+class ClaimTicket(Command, frozen=True, omit_defaults=True):
     entry: int
     pairing: StreamName
+    game: Token | None = None
 
 
 class ReturnTicket(Command, frozen=True):
@@ -238,6 +239,13 @@ class NoteMeetings(Command, frozen=True):
     """The queue has enough tickets for a table, but with players whom this one has met too often today."""
 
     entry: int
+
+
+class NoteEquipment(Command, frozen=True):
+    """The player's inventory has this item in the slot, or none."""
+
+    slot: Token
+    item: Token | None
 
 
 class CountDeeds(Command, frozen=True):
@@ -316,10 +324,16 @@ class TicketKept(Event, frozen=True):
     expires: int
 
 
-class TicketClaimed(Event, frozen=True):
+class EquipmentNoted(Event, frozen=True):
+    slot: str
+    item: str | None
+
+
+class TicketClaimed(Event, frozen=True, omit_defaults=True):
     """Opponents are found. From here the ticket can't be cancelled, unless it is returned."""
 
     pairing: str
+    brought: Brought = field(default_factory=dict)
 
 
 class ClaimDeclined(Event, frozen=True):
@@ -489,6 +503,7 @@ COMMANDS: tuple[type[Command], ...] = (
     NoteRematch,
     NoteGuest,
     NoteMeetings,
+    NoteEquipment,
     CountDeeds,
     Wake,
 )
@@ -523,4 +538,5 @@ EVENTS: tuple[type[Event], ...] = (
     PartyLeft,
     DeedsCounted,
     AchievementEarned,
+    EquipmentNoted,
 )

@@ -6,7 +6,7 @@
 import re
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from runebus_contracts import match
 from runebus_contracts.clock import Wake
@@ -52,6 +52,7 @@ class ReportStep(Command, frozen=True, omit_defaults=True):
     deck: Deck | None = None
     fault: Refusal | None = None
     skill: Skill | None = None
+    brought: match.Brought = field(default_factory=dict)
 
 
 class ReportCreation(Command, frozen=True, omit_defaults=True):
@@ -96,6 +97,7 @@ class StepReported(Event, frozen=True, omit_defaults=True):
     amount: int = 0
     deck: Deck | None = None
     skill: Skill | None = None
+    brought: match.Brought = field(default_factory=dict)
 
 
 class DecksRequested(Event, frozen=True):

@@ -11,7 +11,7 @@ from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import STREAM, Actor, StreamName, Token, partition_of, whole
 from runebus_contracts.ledger import MAX_AMOUNT
 from runebus_contracts.limits import MAX_TURN_SECONDS
-from runebus_contracts.match import MinTurns, TimeBank
+from runebus_contracts.match import Brought, MinTurns, TimeBank
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Skill
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import is_player
@@ -80,9 +80,10 @@ class OfferSeat(Command, frozen=True):
     deck: str | None
 
 
-class SeatAccepted(Event, frozen=True):
+class SeatAccepted(Event, frozen=True, omit_defaults=True):
     pairing: str
     skill: Skill
+    brought: Brought = field(default_factory=dict)
 
 
 class SeatDeclined(Event, frozen=True):

@@ -71,12 +71,15 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                 yield SendCommand(ticket.lobby, lobbies.WithdrawTicket(player, ticket.entry))
                 yield from _tell_rematch(ticket, wanted=False)
             case matchmaking.TicketClaimed():
-                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player))
+                yield SendCommand(
+                    event.pairing, pairings.ReportStep("claiming", player, brought=event.brought)
+                )
             case matchmaking.ClaimDeclined():
                 fault = Refusal(MatchmakingCode.STALE_TICKET, "the ticket is no longer waiting")
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
             case SeatAccepted():
-                yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, skill=event.skill))
+                report = pairings.ReportStep("claiming", player, skill=event.skill, brought=event.brought)
+                yield SendCommand(event.pairing, report)
             case SeatDeclined():
                 fault = Refusal(event.code, event.message)
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))

@@ -53,6 +53,7 @@ GAME: Game[State, Content] = Game(
     guess=guess,
     render=render,
     describe=describe,
+    slots=("nameplate",),
     web=Path(__file__).parent / "web",
     teaching=TEACHING,
     bots={"general": general, "militia": militia},

@@ -55,6 +55,7 @@ GAME: Game[State, Content] = Game(
     redact=show_event,
     render=render,
     describe=describe,
+    slots=("nameplate",),
     web=Path(__file__).parent / "web",
     preview=preview,
     estimate=estimate,

@@ -49,6 +49,7 @@ GAME: Game[State, Content] = Game(
     redact=redact,
     render=render,
     describe=describe,
+    slots=("nameplate", "playmat"),
     web=Path(__file__).parent / "web",
     bots={"duellist": duellist, "squire": squire},
     teaching=Teaching(

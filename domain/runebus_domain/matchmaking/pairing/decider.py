@@ -63,7 +63,9 @@ def _answer(games: Games, pairing: Pairing, report: messages.ReportStep, context
     is_opening = pairing.step in _OPENING_STEPS
     if report.fault is not None and is_opening:
         return [opening.blame(pairing, {report.player: report.fault}, context)]
-    reported = messages.StepReported(report.step, report.player, report.amount, report.deck, report.skill)
+    reported = messages.StepReported(
+        report.step, report.player, report.amount, report.deck, report.skill, report.brought
+    )
     pairing = evolve(pairing, reported)
     if pairing.awaited:
         return [reported]

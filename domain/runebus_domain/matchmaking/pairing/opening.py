@@ -86,6 +86,7 @@ def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
         bots=terms.bots_by_seat() if terms.bots else (),
         start_by=deadline,
         min_turns=terms.min_turns or 0,
+        brought=tuple(pairing.brought.get(seat, {}) for seat in pairing.seats) if pairing.brought else (),
     )
     return messages.MatchRequested(create, deadline)
 

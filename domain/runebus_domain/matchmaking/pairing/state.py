@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.decks import Deck
 from runebus_contracts.errors import Refusal
+from runebus_contracts.match import Brought
 from runebus_contracts.matchmaking import KIND as PROFILE
 from runebus_contracts.matchmaking import RecordResult
 from runebus_contracts.matchmaking_pairing import Step
@@ -41,6 +42,7 @@ class Pairing(Struct, frozen=True):
     arranged_stake: int | None = None
     fault: Refusal | None = None
     at_fault: str | None = None
+    brought: Mapping[str, Brought] = {}
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -66,6 +68,8 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
                     for each in pairing.tickets
                 )
                 pairing = replace(pairing, tickets=tuple(tickets))
+            if event.brought:
+                pairing = replace(pairing, brought={**pairing.brought, player: event.brought})
             return replace(
                 pairing,
                 awaited=tuple(each for each in pairing.awaited if each != player),
@@ -79,7 +83,7 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
         case messages.StakeSet():
             return _at(pairing, "holding", event.players, stake=event.stake)
         case messages.MatchRequested():
-            return _at(pairing, "creating", deadline=event.deadline, decks={})
+            return _at(pairing, "creating", deadline=event.deadline, decks={}, brought={})
         case messages.PlayersSeated():
             return _at(pairing, "playing", deadline=None)
         case messages.PairingFailed():

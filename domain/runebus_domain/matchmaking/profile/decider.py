@@ -7,6 +7,7 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_starts import AssignMatch, OfferSeat
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, OwnedDecider, earlier_games
+from runebus_domain.matchmaking.equipment import with_brought
 from runebus_domain.matchmaking.profile import (
     assignments,
     invitations,
@@ -21,7 +22,7 @@ from runebus_domain.matchmaking.terms import Games
 
 
 def decide(
-    games: Games, has_albums: bool, profile: Profile, command: Any, context: Context
+    games: Games, has_albums: bool, has_items: bool, profile: Profile, command: Any, context: Context
 ) -> list[Event] | Refusal:
     if isinstance(command, messages.SetAccountStatus):
         return status.set_status(profile, command.status)
@@ -37,11 +38,16 @@ def decide(
         return invitations.note_guest(profile, command)
     if isinstance(command, messages.NoteMeetings):
         return tickets.note_meetings(profile, command, context)
+    if isinstance(command, messages.NoteEquipment):
+        return [messages.EquipmentNoted(command.slot, command.item)]
     if isinstance(command, messages.DeclineRematch):
         return results.decline_rematch(profile, command)
     events = _decide(games, has_albums, profile, command, context)
     if isinstance(events, Refusal):
         return events
+    if profile.equipped and isinstance(command, messages.ClaimTicket | OfferSeat):
+        game = games.get(command.game or "") if has_items else None
+        events = [with_brought(event, profile.equipped, game, context) for event in events]
     events = events if profile.status == "active" else status.kept_out(profile, events)
     return invitations.ended_with_ticket(profile, events)
 
@@ -79,17 +85,21 @@ def _decide(
     return status.why_barred(profile) or requests.request(games, has_albums, profile, command, context)
 
 
-def profile_decider(games: Games, *, has_albums: bool = True) -> OwnedDecider[Profile]:
+def profile_decider(
+    games: Games, *, has_albums: bool = True, has_items: bool = True
+) -> OwnedDecider[Profile]:
     return OwnedDecider(
         kind=messages.KIND,
         initial=Profile(),
         commands=messages.COMMANDS,
         events=messages.EVENTS,
-        decide=partial(decide, games, has_albums),
+        decide=partial(decide, games, has_albums, has_items),
         evolve=evolve,
         alarm=alarm,
         may_rest=lambda profile: not (profile.open or profile.playing or profile.party or profile.invitation),
-        earlier=lambda: (profile_decider(each, has_albums=has_albums) for each in earlier_games(games)),
+        earlier=lambda: (
+            profile_decider(each, has_albums=has_albums, has_items=has_items) for each in earlier_games(games)
+        ),
     )
 
 

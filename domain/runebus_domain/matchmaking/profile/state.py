@@ -75,6 +75,7 @@ class Profile(Struct, frozen=True):
     status: Status = "active"
     party: Membership | None = None
     invitation: OwnInvitation | None = None
+    equipped: Mapping[str, str] = {}
 
     def standing(self, game: str) -> Standing:
         return self.standings.get(game) or Standing()
@@ -107,7 +108,9 @@ def evolve(profile: Profile, event: Event) -> Profile:
         case messages.TicketIssued():
             return replace(profile, open=OpenTicket(event.ticket, event.expires, event.code), closed=None)
         case messages.TicketKept() | messages.TicketClaimed():
-            return _with_ticket(profile, **asdict(event))
+            return _with_ticket(
+                profile, **{key: each for key, each in asdict(event).items() if key != "brought"}
+            )
         case messages.TicketHindered():
             return _with_ticket(profile, hindered=event)
         case messages.TicketReturned() | messages.TicketMoved():
@@ -128,7 +131,14 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return replace(profile, progress={**profile.progress, **event.progress})
         case messages.AchievementEarned():
             return replace(profile, earned={**profile.earned, event.achievement: event.match})
-    return _with_party(_with_invitation(profile, event), event)
+    return _with_party(_with_invitation(_with_equipment(profile, event), event), event)
+
+
+def _with_equipment(profile: Profile, event: Event) -> Profile:
+    if not isinstance(event, messages.EquipmentNoted):
+        return profile
+    slots = {**profile.equipped, event.slot: event.item}
+    return replace(profile, equipped={slot: item for slot, item in slots.items() if item is not None})
 
 
 def _with_invitation(profile: Profile, event: Event) -> Profile:

@@ -42,5 +42,6 @@ GAME: Game[State, Content] = Game(
     render=words.render,
     describe=words.describe,
     teaching=TEACHING,
+    slots=("card_back",),
     web=HERE / "web",
 )

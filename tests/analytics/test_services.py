@@ -54,7 +54,8 @@ async def played(analyst):
 
 
 def test_the_bundled_tables_keep_the_folders_of_the_first_release():
-    assert [group.tag for group in catalog_of(DEPLOYMENT).groups if group.kind != "party"] == [""] * 7
+    untagged = {group.kind for group in catalog_of(DEPLOYMENT).groups if not group.tag}
+    assert untagged == {"match", "wallet", "album", "profile", "queue", "invitation", "pairing"}
 
 
 async def test_the_manuals_service_gets_its_tables_from_the_archive(played):

@@ -40,10 +40,12 @@ OPEN_COMMANDS = {
     },
 }
 FOR_ANYONE = {
+    *("GET /v1/currencies", "GET /v1/providers", "POST /v1/logins/oidc"),
     *("POST /v1/guests", "POST /v1/accounts", "POST /v1/logins", "POST /v1/tokens"),
     *("GET /v1/games", "GET /v1/games/{game}/content", "GET /v1/odds", "GET /v1/cards"),
 }
 FOR_PLAYERS = {
+    *("GET /v1/account/links", "POST /v1/account/links", "DELETE /v1/account/links"),
     *("DELETE /v1/logins", "GET /v1/account", "PUT /v1/account/credentials", "PUT /v1/account/password"),
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),
     *("GET /v1/matches", "GET /v1/matches/{stream}/content"),

@@ -117,13 +117,15 @@ async def test_a_hidden_game_is_gone_for_players_whichever_process_hides_it_and_
 
 def test_the_shop_and_the_wallet_have_pages_only_where_something_uses_them():
     def pages(games, **more):
-        files = ui_files(games, {**find_deployment().services, **more}, hides_games=True)
+        services = {name: find_deployment().services[name] for name in ("gacha", "ledger", "matchmaking")}
+        files = ui_files(games, {**services, **more}, hides_games=True)
         assert "services/ledger/console.js" in files
         return [name for name in ("gacha", "ledger") if f"services/{name}/play.js" in files]
 
     army = {"army": GAMES["army"]}
     assert pages(army) == []
-    assert pages(army, clans=Service("clans", requires=["ledger"])) == ["ledger"]
+    assert pages(army, clans=Service("clans", moves_money=True)) == ["ledger"]
+    assert pages(army, clans=Service("clans", requires=["ledger"])) == []
     assert pages({"tcg": replace(GAMES["tcg"], collection=None)}) == ["ledger"]
     assert pages({"tcg": GAMES["tcg"]}) == ["gacha", "ledger"]
 

@@ -19,12 +19,9 @@ class _Book:
 
 
 class Books:
-    """`accounts` are those that have a figure even while they are empty."""
-
     kinds = (ledger.KIND, match.KIND)
 
-    def __init__(self, accounts: tuple[str, ...] = (SHOP,)) -> None:
-        self._shown = accounts
+    def __init__(self) -> None:
         self._books: defaultdict[str, _Book] = defaultdict(_Book, {RUNES: _Book()})
         self._holds: dict[tuple[str, str], tuple[ledger.HoldPlaced, int]] = {}
         # When each match finished, or None while it runs.
@@ -105,9 +102,9 @@ class Books:
             accounts = book.accounts
             figures[f"{currency}_minted"] = -accounts[MINT]
             figures[f"{currency}_in_wallets"] = sum(book.balances.values())
-            for account in (SHOP, RAKE):
-                if accounts[account] or account in self._shown:
-                    figures[f"{currency}_in_{account}"] = accounts[account]
+            figures[f"{currency}_in_shop"] = accounts[SHOP]
+            if accounts[RAKE]:
+                figures[f"{currency}_in_rake"] = accounts[RAKE]
             figures[f"{currency}_in_escrow"] = (
                 accounts.total() - accounts[MINT] - accounts[SHOP] - accounts[RAKE]
             )

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
+from msgspec import Struct
+
 from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ledger import MINT, RUNES, LedgerCode, Purpose
@@ -9,6 +11,21 @@ from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context
 from runebus_domain.ledger.terms import LedgerContent, current_content
 from runebus_domain.ledger.wallet import Wallet
+
+
+class CurrencyInfo(Struct, frozen=True):
+    id: str
+    name: str
+    starting: int
+
+
+class CurrencyList(Struct, frozen=True):
+    currencies: list[CurrencyInfo]
+
+
+def list_currencies(content: LedgerContent) -> CurrencyList:
+    others = (CurrencyInfo(id, each.name, each.starting) for id, each in content.currencies.items())
+    return CurrencyList([CurrencyInfo(RUNES, ledger.RUNES_NAME, content.terms.starting_runes), *others])
 
 
 def named_by(command: Command) -> Collection[str]:
@@ -36,3 +53,9 @@ def opening(wallet: Wallet, named: Iterable[str], context: Context) -> list[Even
 def unknown(currency: str, content: LedgerContent) -> Refusal:
     known = ", ".join(ledger.currency_names(content))
     return Refusal(LedgerCode.UNKNOWN_CURRENCY, f"no currency is called {currency!r}; there are: {known}")
+
+
+def why_unknown(currency: str, wallet: Wallet, content: LedgerContent) -> Refusal | None:
+    """For readers. A wallet keeps a currency that the content no longer has."""
+    is_known = currency in ledger.currency_names(content) or wallet.has(currency)
+    return None if is_known else unknown(currency, content)

@@ -30,7 +30,8 @@ _UNTAGGED = (
 class TableGroup:
     """The stored tables that one service makes from one kind's logs. Their rows share files.
 
-    The kind's own service, which passes its `aggregate`, also has the kind's `records` and `events`.
+    The kind's own service, which passes its `aggregate`, also has the kind's `records` and `events`,
+    and a second group for any tables that are `apart`.
     Any change to a group changes its `tag`, and so it is built from history in folders of its own.
     """
 
@@ -39,6 +40,8 @@ class TableGroup:
         self.kind = kind
         self.is_main = aggregate is not None
         self.tables = [each for each in service.tables if isinstance(each, StoredTable) and each.kind == kind]
+        if any(each.kind == kind for each in service.aggregates):
+            self.tables = [each for each in self.tables if each.apart != self.is_main]
         core = ROWS_OF_EVERY_LOG | (ROWS_OF_MATCHES if kind == match.KIND else {})
         self.rows: Rows = (core if self.is_main else {}) | {table.name: table.row for table in self.tables}
         fingerprint = self._fingerprint(aggregate)
@@ -108,7 +111,11 @@ def _required_first(deployment: Deployment) -> list[Service]:
 def _groups_of(service: Service) -> list[TableGroup]:
     own = {aggregate.kind: aggregate for aggregate in service.aggregates}
     kinds = dict.fromkeys([*own, *(each.kind for each in service.tables if isinstance(each, StoredTable))])
-    return [TableGroup(service, kind, own.get(kind)) for kind in kinds]
+    apart = (TableGroup(service, kind) for kind in own)
+    return [
+        *(TableGroup(service, kind, own.get(kind)) for kind in kinds),
+        *(each for each in apart if each.tables),
+    ]
 
 
 def _views(services: Sequence[Service]) -> Iterator[OwnedView]:

@@ -53,7 +53,9 @@ def _allowed_of(aggregate: Aggregate) -> _Allowed:
     if aggregate.analysts is None:
         return _Allowed(commands)
     events = frozenset(map(type_name, getattr(aggregate.decider, "events", ())))
-    return _Allowed(commands, events, frozenset(["type", *aggregate.analysts.fields]))
+    return _Allowed(
+        commands, events, frozenset(["type", *aggregate.analysts.fields, *aggregate.analysts.added])
+    )
 
 
 # A stream's id, and the sign that follows it where it names an outcome.

@@ -14,6 +14,7 @@ class Project(Struct, frozen=True, forbid_unknown_fields=True):
     games: str | list[str] | None = None
     without: str | list[str] | None = None
     site: str | None = None
+    content: str | None = None
     data: str | None = None
 
 
@@ -27,12 +28,12 @@ def read_settings(file: Path) -> dict[str, str]:
     for key, names in (("games", project.games), ("without", project.without)):
         if names is not None:
             settings[key] = names if isinstance(names, str) else ",".join(names)
-    for key, folder in (("site", project.site), ("data", project.data)):
+    for key, folder in (("site", project.site), ("content", project.content), ("data", project.data)):
         if folder is not None:
             settings[key] = folder.strip().replace("\\", "/")
     for key, value in settings.items():
         if "\0" in value or not (value.strip(", ") or key == "without"):
             raise FileError(file, f"{key}: expected a name; or leave the key out")
-    for key in settings.keys() & {"site", "data"}:
+    for key in settings.keys() & {"site", "content", "data"}:
         settings[key] = str(file.parent / os.path.expanduser(settings[key]))  # noqa: PTH111  # It never raises.
     return settings

@@ -125,6 +125,8 @@ class Service:
     name: str
     _: KW_ONLY
     requires: Sequence[str] = ()
+    # Whether it credits or debits players' wallets, or a function from the offered games to that.
+    moves_money: bool | Callable[[Mapping[str, AnyGame]], bool] = False
     aggregates: Sequence[Aggregate] = ()
     reactors: Sequence[Reactor] = ()
     watches: Sequence[Watch] = ()

@@ -49,6 +49,8 @@ class Shown:
     _: KW_ONLY
     # A stream's id is itself a secret, and reads `<kind>.<partition>.hidden` in every log.
     secret_ids: bool = False
+    # More fields, which no event had before they were listed here. So nothing is built again for them.
+    added: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class StoredTable:
     version: int = 1
     # False for one that only views read, as `stored.<name>`.
     listed: bool = True
+    # On the service's own log: keep it in files apart, so that adding it leaves the others' in use.
+    apart: bool = False
 
 
 @dataclass(frozen=True)

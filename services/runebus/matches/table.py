@@ -10,7 +10,7 @@ import msgspec
 
 from runebus.bus.budget import GUARD
 from runebus.errors import RunebusError
-from runebus.host.content.loading import load_content
+from runebus.host.content.loading import load_content, load_installed
 from runebus_contracts import clock
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import MAX_SEATS
@@ -216,7 +216,7 @@ def _decider_for(game: AnyGame) -> MatchDecider:
 
 @lru_cache(maxsize=64)
 def bundled_content(game: AnyGame) -> Any:
-    return None if game.content is None else load_content(game.content)
+    return None if game.content is None else load_installed(game.name, game.content)
 
 
 def content_at(game: AnyGame, path: Path) -> Any:

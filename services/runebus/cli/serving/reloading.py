@@ -22,6 +22,7 @@ from runebus.cli import project
 from runebus.cli.flags.store import StoreFlags
 from runebus.cli.serving.child_process import start_runebus, stop_runebus
 from runebus.host import games, services
+from runebus.host.content.project import project_root
 from runebus.store.embedded.server import embedded_server
 from runebus.tasks import cancel_all
 
@@ -47,10 +48,12 @@ def run_reloading(store: StoreFlags, site: Path | None) -> None:
 
 
 class _Sources:
-    """The packages of games and services that are installed as editable, the site, and runebus.toml."""
+    """The packages of games and services that are installed as editable, and the project's other files."""
 
     def __init__(self, site: Path | None, data: Path) -> None:
-        others = (path.expanduser().resolve() for path in (site, project.project_file()) if path)
+        others = (
+            path.expanduser().resolve() for path in (site, project_root(), project.project_file()) if path
+        )
         self.roots = sorted({*_packages_in(Path("/")), *others})
         self._data = data
 

@@ -1,18 +1,37 @@
-"""A wallet's statement, for the operators' console."""
+"""The currencies, and a wallet's statement for the operators' console."""
+
+from typing import Annotated
 
 import msgspec
 from litestar import get
+from litestar.params import QueryParameter
 
-from runebus.extension.http import DEFAULT_LIMIT, Before, GatewayRequest, Limit, PlayerInPath
+from runebus.extension.http import (
+    DEFAULT_LIMIT,
+    Before,
+    Denied,
+    GatewayCode,
+    GatewayRequest,
+    Limit,
+    PlayerInPath,
+)
 from runebus.features.ledger.statement import latest_lines
 from runebus_contracts import ledger
 from runebus_contracts.players import stream_of
+from runebus_domain.ledger import current_content
+from runebus_domain.ledger.currencies import CurrencyList, list_currencies, why_unknown
+
+
+@get("/v1/currencies", access="anyone")
+async def read_currencies(request: GatewayRequest) -> CurrencyList:
+    """Every currency, runes first, with what a new wallet gets of it."""
+    return list_currencies(await request.with_content(current_content))
 
 
 class StatementLine(msgspec.Struct, frozen=True):
     version: int
     at: int
-    entry: ledger.RunesCredited | ledger.RunesDebited
+    entry: ledger.RunesCredited | ledger.RunesDebited | ledger.CurrencyCredited | ledger.CurrencyDebited
 
 
 class StatementPage(msgspec.Struct, frozen=True):
@@ -22,17 +41,25 @@ class StatementPage(msgspec.Struct, frozen=True):
     next: int | None
 
 
-@get("/v1/operator/players/{player:str}/statement")
+@get("/v1/operator/players/{player:str}/statement", scope="read")
 async def read_statement(
-    request: GatewayRequest, player: PlayerInPath, before: Before = None, limit: Limit = DEFAULT_LIMIT
+    request: GatewayRequest,
+    player: PlayerInPath,
+    before: Before = None,
+    limit: Limit = DEFAULT_LIMIT,
+    currency: Annotated[str, QueryParameter(max_length=64)] = ledger.RUNES,
 ) -> StatementPage:
-    """A player's credits and debits, newest first. One record's entries stay on one page."""
+    """A player's credits and debits in one currency, newest first. One record's entries stay on one page."""
     store, wallet = request.store, await request.read(stream_of(player, ledger.KIND))
+    if refusal := why_unknown(currency, wallet.state, await request.with_content(current_content)):
+        raise Denied(GatewayCode.NOT_FOUND, refusal.message)
     until = wallet.version if before is None else min(before - 1, wallet.version)
-    lines = await latest_lines(store, wallet.stream, until, limit)
-    has_more = len(lines) >= limit and await latest_lines(store, wallet.stream, lines[0].version - 1, 1)
-    page = msgspec.convert(lines[::-1], list[StatementLine], from_attributes=True)
+    lines = await latest_lines(store, wallet.stream, until, limit, currency)
+    has_more = len(lines) >= limit and await latest_lines(
+        store, wallet.stream, lines[0].version - 1, 1, currency
+    )
+    page = msgspec.convert(msgspec.to_builtins(lines[::-1]), list[StatementLine])
     return StatementPage(page, lines[0].version if has_more else None)
 
 
-ROUTES = [read_statement]
+ROUTES = [read_currencies, read_statement]

@@ -1,11 +1,9 @@
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
 from runebus.features.ledger import tables
-from runebus.features.ledger.stats import RUNES
+from runebus.features.ledger.stats import CURRENCIES, RUNES
 from runebus_domain.kernel import AnyGame
 from runebus_domain.ledger import (
     CONTENT,
@@ -25,12 +23,9 @@ def _view(wallet: Wallet, context: ViewContext) -> WalletView:
     return view(wallet, content.terms, context.now, content.currencies)
 
 
-def _uses_runes(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -> bool:
-    """The shop and matchmaking move runes only for a game that has cards or stakes."""
-    others = (each for name, each in services.items() if name not in ("gacha", "matchmaking"))
-    return any(game.stakes or game.collection for game in games.values()) or any(
-        "ledger" in each.requires for each in others
-    )
+def _is_used(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -> bool:
+    moves = (service.moves_money for service in services.values())
+    return any(each(games) if callable(each) else each for each in moves)
 
 
 SERVICE: Service = Service(
@@ -39,12 +34,11 @@ SERVICE: Service = Service(
     content={NAME: CONTENT},
     checks=[Books],
     tables=tables.TABLES,
-    stats=[RUNES],
+    stats=[RUNES, CURRENCIES],
     scenes=f"{__package__}.scenes:SCENES",
     routes=f"{__package__}.routes:ROUTES",
     web=Path(__file__).parent / "web",
-    has_pages=_uses_runes,
-    adapt=lambda names: replace(SERVICE, checks=[partial(Books, ("shop",) if "gacha" in names else ())]),
+    has_pages=_is_used,
     commands=f"{__package__}.commands.ledger:ledger",
     hooks=CommandHooks(workloads={"ledger": f"{__package__}.commands.bench:WORKLOAD"}),
 )

@@ -37,6 +37,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
     return Service(
         rules.NAME,
         requires=["ledger"],
+        moves_money=lambda offered: any(game.stakes for game in offered.values()),
         aggregates=[
             Aggregate(
                 rules.profile_decider(games, has_albums=has_albums),

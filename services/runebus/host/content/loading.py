@@ -11,6 +11,7 @@ from runebus.errors import RunebusError
 from runebus.host.content.data import MAX_JSON_ITEMS, parse_data
 from runebus.host.content.folder import check_names, is_content_file, list_files, read_files
 from runebus.host.content.plugins import build_with_plugins
+from runebus.host.content.project import project_folder
 from runebus.host.content.text import FileError
 from runebus_domain.kernel.content import ContentError, ContentFolder
 
@@ -27,17 +28,43 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
     # A stray file in an installed package must not stop its game; `content check` reports that one.
     if path is not None:
         check_names(root, _usual_names(folder))
+    return _build(folder, root, {name: (root, text) for name, text in read_files(root).items()})
+
+
+def load_installed(name: str, folder: ContentFolder[C]) -> C:
+    """What is current until something is published: the bundled content, under the project's own files."""
+    return _build(folder, project_folder(name) or folder.path, _installed(name, folder))
+
+
+def installed_files(name: str, folder: ContentFolder[Any]) -> dict[str, str]:
+    return {file: text for file, (_, text) in _installed(name, folder).items()}
+
+
+def _installed(name: str, folder: ContentFolder[Any]) -> dict[str, tuple[Path, str]]:
+    """Each file's folder and text. A project's `terms.json` replaces a bundled `terms.toml` too."""
+    files = {file: (folder.path, text) for file, text in read_files(folder.path).items()}
+    if (own := project_folder(name)) is None:
+        return files
+    check_names(own, _usual_names(folder))
+    over = {file: (own, text) for file, text in read_files(own).items()}
+    replaced = {file.rpartition(".")[0] for file in over}
+    kept = {file: found for file, found in files.items() if file.rpartition(".")[0] not in replaced}
+    return dict(sorted((kept | over).items()))
+
+
+def _build(folder: ContentFolder[C], root: Path, texts: Mapping[str, tuple[Path, str]]) -> C:
     files: dict[str, Any] = {}
     total = 0
-    for name, text in read_files(root).items():
-        files[name], items = parse_data(text, root / name)
+    for name, (place, text) in texts.items():
+        files[name], items = parse_data(text, place / name)
         if (total := total + items) > MAX_FOLDER_ITEMS:
             cause = f"a content folder holds at most {MAX_FOLDER_ITEMS:,} keys, values and comments"
             raise FileError(root, cause)
     try:
         return build_with_plugins(folder, files)
     except ContentError as error:
-        raise FileError(root / error.file, error.cause) from None
+        place = texts[error.file][0] if error.file in texts else root
+        raise FileError(place / error.file, error.cause) from None
 
 
 def _usual_names(folder: ContentFolder[Any]) -> set[str]:
@@ -52,7 +79,7 @@ def bundled_blobs(folders: Mapping[str, ContentFolder[Any]]) -> dict[str, bytes]
     blobs = {}
     for name, folder in folders.items():
         try:
-            blobs[name] = msgspec.json.encode(load_content(folder))
+            blobs[name] = msgspec.json.encode(load_installed(name, folder))
         except RunebusError as error:
             # What is running has its content in the store, and the other games don't need this.
             log.error("content failed to load", name=name, cause=str(error))

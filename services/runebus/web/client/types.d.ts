@@ -20,6 +20,10 @@ export interface Types {
   Confirmation: Confirmation;
   Cost: Cost;
   Credentials: Credentials;
+  CurrencyCredited: CurrencyCredited;
+  CurrencyDebited: CurrencyDebited;
+  CurrencyInfo: CurrencyInfo;
+  CurrencyList: CurrencyList;
   DeadLetter: DeadLetter;
   DeadLetterPage: DeadLetterPage;
   DeckEntry: DeckEntry;
@@ -59,6 +63,7 @@ export interface Types {
   MoveTemplate: MoveTemplate;
   Order: Order;
   Origin: Origin;
+  OtherCurrencies: OtherCurrencies;
   Outcome: Outcome;
   PasswordChange: PasswordChange;
   PastMatch: PastMatch;
@@ -494,6 +499,42 @@ export interface Cost {
 export interface Credentials {
   name: string;
   password: string;
+}
+/**
+ * `amount` and `balance` are in `currency`, which is never runes.
+ */
+export interface CurrencyCredited {
+  type: "currency_credited";
+  amount: number;
+  account: string;
+  purpose: string;
+  cause: string;
+  balance: number;
+  by?: string | null;
+  reason?: string | null;
+  currency: string;
+}
+/**
+ * `amount` and `balance` are in `currency`, which is never runes.
+ */
+export interface CurrencyDebited {
+  type: "currency_debited";
+  amount: number;
+  account: string;
+  purpose: string;
+  cause: string;
+  balance: number;
+  by?: string | null;
+  reason?: string | null;
+  currency: string;
+}
+export interface CurrencyInfo {
+  id: string;
+  name: string;
+  starting: number;
+}
+export interface CurrencyList {
+  currencies: CurrencyInfo[];
 }
 /**
  * `name` is `<partition>/<entry id>`. `message` is the envelope or, with a `reader`, the record.
@@ -994,6 +1035,31 @@ export interface Order {
   status: string;
 }
 /**
+ * Each currency besides runes that has ever moved.
+ */
+export interface OtherCurrencies {
+  by_id: {
+    [k: string]: Runes;
+  };
+}
+/**
+ * The figures of runes, or of another currency. `supply` is what wallets and escrows hold now.
+ */
+export interface Runes {
+  supply: number;
+  flows: Flow[];
+  days: RuneDay[];
+}
+export interface RuneDay {
+  day: string;
+  sources: number;
+  sinks: number;
+  supply: number;
+  in_wallets: number;
+  in_escrow: number;
+  flows: Flow[];
+}
+/**
  * What became of a command. Its events are in the update at `version`.
  *
  * With `retry_after` there is no outcome yet: send the same command and id again after that many seconds.
@@ -1193,23 +1259,6 @@ export interface Results1 {
   losses?: number;
   draws?: number;
 }
-export interface RuneDay {
-  day: string;
-  sources: number;
-  sinks: number;
-  supply: number;
-  in_wallets: number;
-  in_escrow: number;
-  flows: Flow[];
-}
-/**
- * `supply` is what wallets and escrows hold now.
- */
-export interface Runes {
-  supply: number;
-  flows: Flow[];
-  days: RuneDay[];
-}
 export interface RunesCredited {
   type: "runes_credited";
   amount: number;
@@ -1407,7 +1456,7 @@ export interface TimeBank {
 export interface StatementLine {
   version: number;
   at: number;
-  entry: RunesCredited | RunesDebited;
+  entry: RunesCredited | RunesDebited | CurrencyCredited | CurrencyDebited;
 }
 /**
  * `next` is the `before` of the next page, or null on the last.
@@ -1430,6 +1479,7 @@ export interface Stats {
   players: Players;
   behind: string[];
   runes: Runes;
+  currencies: OtherCurrencies;
   pulls: PullRate[];
   queues: Queue[];
 }

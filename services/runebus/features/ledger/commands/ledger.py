@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import App, Parameter, validators
 
+from runebus.extension import RunebusError
 from runebus.extension.cli import (
     DEFAULT_STORE,
     By,
@@ -23,25 +24,42 @@ from runebus.extension.cli import (
 from runebus.features.ledger.statement import StatementEntry, latest_lines
 from runebus_contracts.ledger import (
     KIND,
+    MOVEMENTS,
+    RUNES,
     ClaimDaily,
     CorrectionFellShort,
     CorrectRunes,
     GrantRunes,
     Movement,
-    RunesCredited,
-    RunesDebited,
+    currency_of,
+    gain_of,
 )
 from runebus_contracts.messages import Command
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel import events_in
-from runebus_domain.ledger import NAME, WALLET, current_terms, view
+from runebus_domain.ledger import NAME, WALLET, WalletView, current_content, view
+from runebus_domain.ledger.currencies import list_currencies, why_unknown
 
 GROUP = "Economy"
 
-ledger = App(help="Read a player's wallet, and grant or correct runes.")
+ledger = App(help="Read a player's wallet, and grant or correct any currency.")
 
-Runes = Annotated[int, Parameter(help="Whole runes.")]
+Amount = Annotated[int, Parameter(help="A whole number.")]
+Currency = Annotated[str, Parameter(help="A currency's id, as `ledger currencies` lists it.")]
+
+
+@ledger.command
+def currencies(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Every currency, with what a new wallet gets of it."""
+    found = list_currencies(run(store, lambda context: context.store.with_content(current_content)))
+    if json:
+        say_json(found)
+    else:
+        say_table(
+            ("Id", "Name", "Starting"),
+            [(each.id, each.name, f"{each.starting:,}") for each in found.currencies],
+        )
 
 
 @ledger.command
@@ -49,12 +67,13 @@ def statement(
     player: Player,
     /,
     *,
+    currency: Currency = RUNES,
     limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))] = 50,
     before: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """A wallet's latest entries, its balance and its open holds.
+    """A wallet's latest entries in one currency, its balance and its open holds.
 
     Parameters
     ----------
@@ -67,13 +86,14 @@ def statement(
     async def work(context: CliContext) -> None:
         actor = await context.find_player(player)
         stream = stream_of(actor, KIND)
-        loaded, terms = (
-            await context.store.load(WALLET, stream),
-            await context.store.with_content(current_terms),
-        )
-        wallet, version = view(loaded.state, terms, await context.store.now(stream)), loaded.version
+        loaded = await context.store.load(WALLET, stream)
+        content = await context.store.with_content(current_content)
+        if refusal := why_unknown(currency, loaded.state, content):
+            raise RunebusError(refusal.message)
+        wallet = view(loaded.state, content.terms, await context.store.now(stream), content.currencies)
+        version = loaded.version
         until = version if before is None else min(before - 1, version)
-        lines = await latest_lines(context.store, stream, until, limit)
+        lines = await latest_lines(context.store, stream, until, limit, currency)
         if json:
             entries = [
                 {"version": each.version, "at": each.at, **msgspec.to_builtins(each.entry)} for each in lines
@@ -82,21 +102,27 @@ def statement(
                 {
                     "player": actor,
                     "version": version,
+                    "currency": currency,
                     **msgspec.to_builtins(wallet),
                     "entries": entries,
                 }
             )
             return
         if lines:
-            say_table(
-                ("Version", "When", "Runes", "Balance", "Account", "Purpose", "Cause", ""),
-                list(map(_row, lines)),
+            headings = (
+                "Version",
+                "When",
+                currency.capitalize(),
+                "Balance",
+                "Account",
+                "Purpose",
+                "Cause",
+                "",
             )
+            say_table(headings, list(map(_row, lines)))
         elif not version:
             say("The wallet hasn't been used yet.")
-        for hold in wallet.holds:
-            say(f"Hold {hold.hold}: {hold.amount:,} runes for {hold.account}")
-        say(f"Balance {wallet.balance:,}, held {wallet.held:,}, available {wallet.available:,}")
+        _say_balances(wallet, currency)
         if len(lines) >= limit and lines[0].version > 1:
             print(f"For earlier entries, add --before {lines[0].version}.", file=sys.stderr)
 
@@ -106,27 +132,29 @@ def statement(
 @ledger.command
 def grant(
     player: Player,
-    amount: Runes,
+    amount: Amount,
     /,
     *,
     why: Why,
+    currency: Currency = RUNES,
     by: By = None,
     id: Once = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """Mint runes for a player, on record under your name."""
-    _move(store, player, GrantRunes(amount, why), json, operator(by), id)
+    """Mint runes, or another currency, for a player, on record under your name."""
+    _move(store, player, GrantRunes(amount, why, currency=currency), json, operator(by), id)
 
 
 @ledger.command
 def correct(
     player: Player,
     direction: Literal["credit", "debit"],
-    amount: Runes,
+    amount: Amount,
     /,
     *,
     why: Why,
+    currency: Currency = RUNES,
     cause: str | None = None,
     partial: bool = False,
     by: By = None,
@@ -139,13 +167,13 @@ def correct(
     Parameters
     ----------
     direction
-        Give runes, or take them.
+        Give the amount, or take it.
     cause
         What it makes up for, such as a match.
     partial
-        If the player has too few runes, take what there is.
+        If the player has too little, take what there is.
     """
-    command = CorrectRunes(direction, amount, why, cause=cause, partial=partial)
+    command = CorrectRunes(direction, amount, why, cause=cause, partial=partial, currency=currency)
     _move(store, player, command, json, operator(by), id)
 
 
@@ -173,14 +201,27 @@ def _move(
     if record.retry:
         say(f"Nothing changed: this was done at version {record.version}.")
         return
-    for entry in events_in(record, RunesCredited, RunesDebited):
-        say(f"{_signed(entry)} runes ({entry.purpose}); the balance is {entry.balance:,}")
+    for entry in events_in(record, *MOVEMENTS):
+        say(f"{_signed(entry)} {currency_of(entry)} ({entry.purpose}); the balance is {entry.balance:,}")
     for short in events_in(record, CorrectionFellShort):
-        say(f"{short.amount:,} runes couldn't be taken.")
+        say(f"{short.amount:,} {short.currency} couldn't be taken.")
+
+
+def _say_balances(wallet: WalletView, currency: str) -> None:
+    asked = wallet if currency == RUNES else wallet.currencies.get(currency)
+    if asked is None:
+        say(f"Balance 0. The currency {currency} is retired.")
+        return
+    for hold in asked.holds:
+        say(f"Hold {hold.hold}: {hold.amount:,} {currency} for {hold.account}")
+    say(f"Balance {asked.balance:,}, held {asked.held:,}, available {asked.available:,}")
+    if currency == RUNES and wallet.currencies:
+        others = ", ".join(f"{each.balance:,} {id}" for id, each in wallet.currencies.items())
+        say(f"It also has {others}. Add --currency for their entries.")
 
 
 def _signed(entry: Movement) -> str:
-    return f"{entry.amount if isinstance(entry, RunesCredited) else -entry.amount:+,}"
+    return f"{gain_of(entry):+,}"
 
 
 def _row(line: StatementEntry) -> tuple[str, ...]:

@@ -103,6 +103,7 @@ class System:
 
     def __init__(self, folder: Path, store: Store, without: str | None, awaited: int | None) -> None:
         self.folder, self.store = folder, store
+        self.settings: Mapping[str, object] = SETTINGS
         self.replicas: list[Replica] = []
         self.retired: list[Replica] = []
         self.store_relay = Relay(lambda: [store.primary.port])
@@ -139,7 +140,7 @@ class System:
             "--archive",
             str(self.folder / "archive"),
         ]
-        settings = environment_with(SETTINGS)
+        settings = environment_with(self.settings)
         if service == "gateway":
             command += ["--port", "0"]
         self.replicas.append(Replica(service, command, settings, self.folder / f"{service}-{number}.log"))
@@ -171,6 +172,7 @@ async def running(
     *,
     replicated: bool = False,
     awaited: int | None = None,
+    settings: Mapping[str, object] = SETTINGS,
 ) -> AsyncIterator[System]:
     """Name a service twice for two processes. `awaited` is `--replicas`, which by default isn't given."""
     async with AsyncExitStack() as stack:
@@ -178,6 +180,7 @@ async def running(
         if replicated:
             await patient(store.replica_is_ready(), "the replica to attach")
         system = System(folder, store, without, awaited)
+        system.settings = settings
         for relay in (system.store_relay, system.endpoint, system.balancer):
             await relay.start()
             stack.push_async_callback(relay.close)

@@ -121,10 +121,13 @@ class Submitter:
 
     async def _announce_name(self, player: str, stream: str) -> None:
         """A command that closely follows a sign-up must not overtake the announcement of the name."""
+        seen_by = self._deployment.aggregates[stream.partition(".")[0]].players
         if not (await self._accounts.get(player)).guest:
             for sender, request in naming_commands(self._deployment, player, stream):
                 with suppress(Denied):
                     await self._submit(sender, stream, request, lambda outcome: None)
+        elif seen_by is not None and seen_by.refuses_guests:
+            raise Denied(Code.FORBIDDEN, "this needs a named account, and you are a guest")
 
     def _naming_types(self, stream: str) -> list[str]:
         sent = naming_commands(self._deployment, owner_of(stream), stream)

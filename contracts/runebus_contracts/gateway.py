@@ -49,7 +49,7 @@ class Closing(IntEnum):
     TOO_MANY = 4429
 
 
-Role: TypeAlias = Literal["player", "analyst", "operator"]
+Role: TypeAlias = Literal["player", "analyst", "support", "operator"]
 Part: TypeAlias = Literal["view", "moves", "text", "narration", "previews", "side"]
 
 ADDRESS = rf"{ids.STREAM}|[a-z][a-z_]{{0,31}}"

@@ -71,8 +71,8 @@ class ForkRequest(_Body, frozen=True):
     seats: Seats | None = None
 
 
-class Account(Struct, frozen=True):
-    """A guest has no way to log in but its refresh token. `created_at` is in ms since 1970."""
+class Account(Struct, frozen=True, omit_defaults=True):
+    """A guest has no way to log in but its refresh token. Times are in ms since 1970."""
 
     actor: str
     name: str | None
@@ -80,6 +80,8 @@ class Account(Struct, frozen=True):
     guest: bool
     suspended: bool
     created_at: int
+    # Only while a suspension has an end.
+    suspended_until: int | None = None
 
 
 class Login(Struct, frozen=True):

@@ -17,6 +17,8 @@ ANNOUNCEMENTS = _ACCOUNTS + "announcements"
 # The set of erased actors, and a hash of those that a server's files may still hold, with the erasure's time.
 ERASED = _ACCOUNTS + "erased"
 ERASING = _ACCOUNTS + "erasing"
+# A sorted set of the actors who are suspended for a time, by its end.
+SUSPENSIONS = _ACCOUNTS + "suspensions"
 # A hash of the steps by which older accounts have been brought up to date.
 UPGRADES = _ACCOUNTS + "upgrades"
 # A short stream of the actors whose tokens every gateway must check again.

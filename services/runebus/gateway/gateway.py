@@ -16,6 +16,7 @@ from runebus.gateway.accounts.attempts import Attempts
 from runebus.gateway.accounts.id_tokens import IdTokens
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.accounts.server_keys import REQUEST_COST, ServerKeys
+from runebus.gateway.accounts.suspensions import end_suspensions
 from runebus.gateway.clock import following_the_store
 from runebus.gateway.content import CurrentContent
 from runebus.gateway.rate_limits import RateLimiter
@@ -101,6 +102,7 @@ async def open_gateway(
         changes = await once_replicated(presence.start)
         stack.push_async_callback(cancel_all, [changes])
         logins = await Logins.open(bus.redis, settings)
+        stack.push_async_callback(cancel_all, [asyncio.create_task(end_suspensions(logins.directory))])
         yield Gateway(
             bus=bus,
             settings=settings,

@@ -8,13 +8,18 @@ from typing import Any
 import msgspec
 from redis.asyncio import Redis
 
+from runebus.bus.job import Bus
 from runebus.bus.leases.registry import registered_kinds
 from runebus.bus.partitions import partitions_of
 from runebus.errors import RunebusError
+from runebus.host.deployment import Deployment
+from runebus.host.jobs import handler_of
 from runebus.store.connection import Entry, read_range, scan_entries
-from runebus_contracts.ids import Partition, is_service
+from runebus_contracts.errors import Code
+from runebus_contracts.ids import Partition, is_service, partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.record import Record, decode_record
+from runebus_domain.kernel.versions import RulesNotInstalled
 
 OUTCOME_SECONDS = 15
 
@@ -26,6 +31,10 @@ local entry = redis.call('XADD', KEYS[2], '*', 'json', ARGV[2])
 redis.call('XDEL', KEYS[1], ARGV[1])
 return entry
 """
+
+
+class NoSuchLetter(RunebusError):
+    pass
 
 
 class DeadLetter(msgspec.Struct, frozen=True):
@@ -81,7 +90,7 @@ async def find_dead_letter(redis: Redis, name: str) -> DeadLetter:
     keys, entry_id = _place(name)
     entries = await read_range(redis, keys.dead_letters, entry_id, entry_id, 1)
     if not entries:
-        raise RunebusError(f"there is no dead letter {name}; `runebus dead-letters list` lists them")
+        raise NoSuchLetter(f"there is no dead letter {name}; `runebus dead-letters list` lists them")
     return _letter(name.partition("/")[0], entries[0])
 
 
@@ -109,3 +118,33 @@ async def count_beside(redis: Redis, letter: DeadLetter) -> int:
 async def drop(redis: Redis, letter: DeadLetter) -> None:
     keys, entry_id = _place(letter.name)
     await redis.xdel(keys.dead_letters, entry_id)
+
+
+async def retry(bus: Bus, deployment: Deployment, letter: DeadLetter) -> str:
+    """`accepted`, or the code of the refusal."""
+    if letter.reader:
+        return await _react_again(bus, deployment, letter)
+    record = await send_again(bus.redis, letter)
+    return record.error.code if record.error else "accepted"
+
+
+async def _react_again(bus: Bus, deployment: Deployment, letter: DeadLetter) -> str:
+    name, kind = letter.reader or "", partition_of(letter.stream).kind
+    reactors = [
+        reactor
+        for service in deployment.services.values()
+        for reactor in service.reactors
+        if (reactor.name or service.name, reactor.kind) == (name, kind)
+    ]
+    if not reactors:
+        raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
+    before = await count_beside(bus.redis, letter)
+    record = msgspec.convert(letter.message, Record)
+    try:
+        for reactor in reactors:
+            await handler_of(reactor, name, bus, deployment).on_records([record])
+    except RulesNotInstalled as missing:
+        raise RunebusError(f"{letter.name} needs a newer release of its service: {missing}") from None
+    has_failed = await count_beside(bus.redis, letter) > before
+    await drop(bus.redis, letter)
+    return Code.INTERNAL_ERROR if has_failed else "accepted"

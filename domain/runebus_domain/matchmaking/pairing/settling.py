@@ -79,10 +79,7 @@ def _outcome(finish: messages.ReportFinish, seat: int) -> Outcome:
     return "aborted" if finish.aborted else "no_contest"
 
 
-def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> list[Event] | Refusal:
-    by = acting_operator(command.by, context)
-    if isinstance(by, Refusal):
-        return by
+def why_not_void(pairing: Pairing) -> Refusal | None:
     if pairing.voided:
         return Refusal(MatchmakingCode.NOTHING_TO_VOID, "the match is void already")
     if pairing.step == "failed" or (pairing.finish is not None and not pairing.finish.has_result):
@@ -90,6 +87,15 @@ def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> lis
     if pairing.step != "settled":
         cause = "is still being played, and can be aborted" if pairing.finish is None else "is being settled"
         return Refusal(MatchmakingCode.NOT_SETTLED, f"the match {cause}")
+    return None
+
+
+def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> list[Event] | Refusal:
+    by = acting_operator(command.by, context)
+    if isinstance(by, Refusal):
+        return by
+    if refusal := why_not_void(pairing):
+        return refusal
     terms = pairing.terms
     reversals = {
         player: messages.Reversal(

@@ -31,6 +31,8 @@ class Revision(Struct, frozen=True, kw_only=True):
     depth: int
     by: str
     why: str
+    # The operator's action that made it, so that a repeat of that action makes no second one.
+    cause: str = ""
     # These two come from its place in the history: a count from 1, and ms since 1970.
     number: int = 0
     at: int = 0

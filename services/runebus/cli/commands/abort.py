@@ -3,8 +3,9 @@ from runebus.cli.flags.common import By, Json, Why, operator
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
 from runebus.cli.hooks import AbortNote, hooks_called
 from runebus.cli.output.printing import say, say_json
+from runebus.extension.actions import Fields
+from runebus.gateway.actions.matches import ABORT
 from runebus.host.deployment import find_deployment
-from runebus_contracts.match import AbortMatch
 
 GROUP = "Operate"
 
@@ -26,7 +27,7 @@ def abort(
         await context.store.matches.step_at(match)
         # Aborting is a way out for stranded matches.
         await context.client(leave_stranded=True)
-        await context.send(match, AbortMatch(why), actor=name)
+        await context.act(ABORT, match, Fields(), by=name, why=why)
         services = [find_deployment().services[each] for each in context.services]
         return [await hook(context, match) for hook in hooks_called("after_abort", services)]
 

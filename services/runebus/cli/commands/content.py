@@ -5,13 +5,16 @@ from cyclopts import App, Parameter
 
 from runebus.bus.content.store import ContentStore, Revision
 from runebus.bus.job import Bus
+from runebus.cli import context
 from runebus.cli.flags.common import By, Json, Why, who
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.cli.running import running_deployment
 from runebus.errors import RunebusError
+from runebus.gateway.actions.content import NewFiles, Steps, publish_action, rollback_action
 from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.comparing import changed_files, differences
 from runebus.host.content.exporting import write_files
 from runebus.host.content.folder import read_files
 from runebus.host.deployment import find_deployment
@@ -102,9 +105,11 @@ def publish(
         The whole of the content, as `export` writes it.
     """
     catalogue = _catalogue()
-    revision = run(
-        store, lambda bus: catalogue.publish(ContentStore(bus.redis), name, folder, by=who(by), why=why)
-    )
+    # So that an error names the file where it is.
+    catalogue.blob(name, folder)
+    files = NewFiles({path: text.encode() for path, text in read_files(folder).items()})
+    action = publish_action(catalogue)
+    revision = context.run(store, lambda cli: cli.act(action, name, files, by=who(by), why=why)).data
     _say_change(name, revision, json)
 
 
@@ -131,11 +136,39 @@ def rollback(
     """
     if bundled and steps is not None:
         raise RunebusError("give --bundled or --steps, not both")
-    catalogue, count = _catalogue(), 1 if steps is None and not bundled else steps
-    revision = run(
-        store, lambda bus: catalogue.roll_back(ContentStore(bus.redis), name, count, by=who(by), why=why)
-    )
+    action, back = rollback_action(_catalogue()), Steps(1 if steps is None and not bundled else steps)
+    revision = context.run(store, lambda cli: cli.act(action, name, back, by=who(by), why=why)).data
     _say_change(name, revision, json)
+
+
+@content.command
+def compare(
+    name: Name,
+    old: int = 0,
+    new: int | None = None,
+    /,
+    *,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Show what differs between two revisions.
+
+    Parameters
+    ----------
+    old
+        A revision, or 0 for the bundled files.
+    new
+        By default, what is current.
+    """
+
+    async def work(bus: Bus) -> list[dict[str, str]]:
+        return [await _catalogue().files_at(ContentStore(bus.redis), name, each) for each in (old, new)]
+
+    before, after = run(store, work)
+    if json:
+        say_json({"files": changed_files(before, after), "diff": differences(before, after)})
+    else:
+        say(differences(before, after) or "They are the same.")
 
 
 @content.command

@@ -4,21 +4,19 @@ import msgspec
 from cyclopts import App, Parameter, validators
 
 from runebus.bus.job import Bus
-from runebus.cli.flags.common import Json
+from runebus.cli import context
+from runebus.cli.flags.common import By, Json, Why
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
-from runebus.cli.serving.services import client_with_services
 from runebus.errors import RunebusError
-from runebus.host.deployment import find_deployment
-from runebus.host.jobs import handler_of
+from runebus.extension.actions import Fields
+from runebus.gateway.actions.dead_letters import DROP, retry_action
 from runebus.operations import dead_letters as letters
 from runebus.operations.dead_letters import DeadLetter
 from runebus_contracts.errors import Code
 from runebus_contracts.ids import partition_of
-from runebus_contracts.record import Record
 from runebus_domain.kernel.text import Span, spell_out
-from runebus_domain.kernel.versions import RulesNotInstalled
 
 GROUP = "Inspect"
 
@@ -78,13 +76,9 @@ def show(name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE
 
 
 @dead_letters.command
-def drop(name: Name, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
+def drop(name: Name, /, *, why: Why = "", by: By = None, store: StoreFlags = DEFAULT_STORE) -> None:
     """Forget one. Its record stays on the log."""
-
-    async def work(bus: Bus) -> None:
-        await letters.drop(bus.redis, await letters.find_dead_letter(bus.redis, name))
-
-    run(store, work)
+    context.run(store, lambda cli: cli.act(DROP, name, Fields(), by=by, why=why))
     say(f"Dropped {name}.")
 
 
@@ -94,6 +88,8 @@ def retry(
     /,
     *,
     all: Annotated[bool, Parameter(help="Retry every dead letter.")] = False,
+    why: Why = "",
+    by: By = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> int:
@@ -101,55 +97,26 @@ def retry(
     if all == (name is not None):
         raise RunebusError("give a dead letter's name, or --all")
 
-    async def work(bus: Bus) -> int:
+    async def work(cli: context.CliContext) -> int:
         if name is None:
-            chosen = [letter async for letter in letters.dead_letters(bus.redis)]
+            chosen = [letter async for letter in letters.dead_letters(cli.store.redis)]
         else:
-            chosen = [await letters.find_dead_letter(bus.redis, name)]
+            chosen = [await letters.find_dead_letter(cli.store.redis, name)]
         if not chosen and not json:
             say("There are no dead letters.")
         kinds = {partition_of(letter.stream).kind for letter in chosen}
-        owners = [
-            each
-            for each, service in find_deployment().services.items()
-            if kinds & {d.kind for d in service.deciders}
-        ]
+        services = cli.deployment.services.values()
+        await cli.client(of=[each.name for each in services if kinds & {d.kind for d in each.deciders}])
         failures = 0
-        async with client_with_services(bus, *owners):
-            for letter in chosen:
-                outcome = await (_react_again(bus, letter) if letter.reader else _send_again(bus, letter))
-                failures += outcome == Code.INTERNAL_ERROR
-                if json:
-                    say_json({"name": letter.name, "outcome": outcome})
-                else:
-                    say([f"{letter.name}: ", Span(outcome, "red" if outcome == Code.INTERNAL_ERROR else "")])
+        for letter in chosen:
+            outcome = (
+                await cli.act(retry_action(cli.deployment), letter.name, Fields(), by=by, why=why)
+            ).data
+            failures += outcome == Code.INTERNAL_ERROR
+            if json:
+                say_json({"name": letter.name, "outcome": outcome})
+            else:
+                say([f"{letter.name}: ", Span(outcome, "red" if outcome == Code.INTERNAL_ERROR else "")])
         return 1 if failures else 0
 
-    return run(store, work)
-
-
-async def _send_again(bus: Bus, letter: DeadLetter) -> str:
-    record = await letters.send_again(bus.redis, letter)
-    return record.error.code if record.error else "accepted"
-
-
-async def _react_again(bus: Bus, letter: DeadLetter) -> str:
-    deployment, name, kind = find_deployment(), letter.reader or "", partition_of(letter.stream).kind
-    reactors = [
-        reactor
-        for service in deployment.services.values()
-        for reactor in service.reactors
-        if (reactor.name or service.name, reactor.kind) == (name, kind)
-    ]
-    if not reactors:
-        raise RunebusError(f"no installed service has the reactor {letter.reader!r}")
-    before = await letters.count_beside(bus.redis, letter)
-    record = msgspec.convert(letter.message, Record)
-    try:
-        for reactor in reactors:
-            await handler_of(reactor, name, bus, deployment).on_records([record])
-    except RulesNotInstalled as missing:
-        raise RunebusError(f"{letter.name} needs a newer release of its service: {missing}") from None
-    has_failed = await letters.count_beside(bus.redis, letter) > before
-    await letters.drop(bus.redis, letter)
-    return Code.INTERNAL_ERROR if has_failed else "accepted"
+    return context.run(store, work)

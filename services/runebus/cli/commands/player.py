@@ -1,9 +1,12 @@
 import sys
-from collections.abc import Awaitable, Callable
+from typing import Annotated, TypeVar
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from runebus.bus.job import Bus
+from runebus.cli import context
+from runebus.cli.context import CliContext
+from runebus.cli.flags.common import By, Why
 from runebus.cli.flags.gateway import Secret
 from runebus.cli.flags.passwords import read_password
 from runebus.cli.flags.players import find_player
@@ -12,13 +15,17 @@ from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.cli.serving.listeners import until_heard
 from runebus.errors import RunebusError
+from runebus.extension.actions import Action, Fields
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.logins import Logins
-from runebus.gateway.accounts.persistence import rewrite_files
+from runebus.gateway.actions import accounts as actions
+from runebus.gateway.actions.export import export_action
 from runebus.gateway.settings import GatewaySettings
 from runebus.host.deployment import find_deployment
 from runebus_contracts.gateway import Role
 from runebus_contracts.gateway_http import Account
+
+F = TypeVar("F", bound=Fields)
 
 GROUP = "Operate"
 MAX_TOKEN_HOURS = 366 * 24
@@ -42,67 +49,106 @@ def show(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STOR
 
 
 @player.command
-def role(player: str, role: Role, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def role(
+    player: str,
+    role: Role,
+    /,
+    *,
+    why: Why = "",
+    by: By = None,
+    json: bool = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
     """Give an account a role. It holds at once."""
-    _show(_change(store, player, lambda accounts, actor: accounts.set_role(actor, role)), json)
+    _show(_change(store, player, actions.SET_ROLE, actions.NewRole(role), by, why), json)
 
 
 @player.command
-def suspend(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
-    """Lock a player out, and tell the services, until they are reinstated."""
-    _show(_set_suspended(store, player, True), json)
+def suspend(
+    player: str,
+    /,
+    *,
+    hours: Annotated[float | None, Parameter(help="For how long. By default, for good.")] = None,
+    why: Why = "",
+    by: By = None,
+    json: bool = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Lock a player out, and tell the services, until the time is up or they are reinstated."""
+    if hours is not None and not 0 < hours <= actions.MAX_SUSPENSION_HOURS:
+        raise RunebusError(f"--hours must be above 0 and at most {actions.MAX_SUSPENSION_HOURS:,}")
+    _show(_change(store, player, actions.SUSPEND, actions.Term(hours), by, why), json)
 
 
 @player.command
-def reinstate(player: str, /, *, json: bool = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def reinstate(
+    player: str, /, *, why: Why = "", by: By = None, json: bool = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """End a suspension."""
-    _show(_set_suspended(store, player, False), json)
+    _show(_change(store, player, actions.REINSTATE, Fields(), by, why), json)
 
 
 @player.command
-def password(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
+def rename(
+    player: str,
+    name: str,
+    /,
+    *,
+    why: Why,
+    by: By = None,
+    json: bool = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Give an account another name, by which it then logs in."""
+    _show(_change(store, player, actions.RENAME, actions.NewName(name), by, why), json)
+
+
+@player.command
+def password(player: str, /, *, why: Why = "", by: By = None, store: StoreFlags = DEFAULT_STORE) -> None:
     """Set a new password, and end every login. It is asked for, or read from standard input."""
-    new = read_password(is_new=True)
-    account = _change(store, player, lambda accounts, actor: accounts.set_password(actor, new))
+    new = actions.NewPassword(read_password(is_new=True))
+    account = _change(store, player, actions.RESET_PASSWORD, new, by, why)
     say(f"{account.actor} has a new password, and is logged out everywhere.")
 
 
 @player.command
-def revoke(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
+def revoke(player: str, /, *, why: Why = "", by: By = None, store: StoreFlags = DEFAULT_STORE) -> None:
     """Revoke every token of a player's. A guest has no other way back in."""
-    say(f"{_change(store, player, Directory.end_logins).actor} is logged out everywhere.")
+    say(f"{_change(store, player, actions.LOG_OUT, Fields(), by, why).actor} is logged out everywhere.")
 
 
 @player.command
-def erase(player: str, /, *, store: StoreFlags = DEFAULT_STORE) -> None:
+def export(player: str, /, *, why: Why, by: By = None, store: StoreFlags = DEFAULT_STORE) -> None:
+    """Print all that is kept about a player, as JSON and as they may see it."""
+
+    async def work(cli: CliContext) -> None:
+        actor = await cli.find_player(player)
+        say_json((await cli.act(export_action(cli.deployment), actor, Fields(), by=by, why=why)).data)
+
+    context.run(store, work)
+
+
+@player.command
+def erase(player: str, /, *, why: Why = "", by: By = None, store: StoreFlags = DEFAULT_STORE) -> None:
     """Remove a person's name, credentials and logins for good. Replays and the books keep their random id."""
 
-    async def work(bus: Bus) -> None:
-        accounts = Directory(bus.redis)
-        if actor := await _to_erase(bus, accounts, player):
-            await accounts.erase(actor)
-        actors = sorted(await accounts.unfinished_erasures())
-        with progress_bar() as bar:
-            task = bar.add_task("", total=None)
-            faults = await rewrite_files(
-                bus.url, lambda server: bar.update(task, description=f"Rewriting {server}")
-            )
-        if faults:
-            raise RunebusError(
-                f"the erasure isn't finished: the account is gone, but Redis's files may still hold it "
-                f"({'; '.join(faults)}). Put that right, and run "
-                f"`runebus player erase {actor or actors[0]}{store.flags()}`"
-            )
-        # An answer waits for every replica, so this fails if one left before its turn.
-        await accounts.unfinished_erasures()
-        if actors:
-            await accounts.finish_erasures(actors)
-        for each in actors:
+    async def work(cli: CliContext) -> None:
+        accounts = Directory(cli.bus.redis)
+        actor = await _to_erase(cli.bus, accounts, player) or min(await accounts.unfinished_erasures())
+        # Running the command again then finishes the same entry of the log.
+        try:
+            with progress_bar() as bar:
+                bar.add_task("Rewriting Redis's files", total=None)
+                erased = (await cli.act(actions.ERASE, actor, Fields(), by=by, why=why, id="erase")).data
+        except actions.ErasureUnfinished as error:
+            again = f"`runebus player erase {actor}{store.flags()}`"
+            raise RunebusError(f"{error}. Put that right, and run {again}") from None
+        for each in erased or [actor]:
             say(f"{each} is erased. Backups that were taken before now still hold the account.")
-        for each in actors:
-            await until_heard(bus, each)
+        for each in erased or [actor]:
+            await until_heard(cli.bus, each)
 
-    run(store, work)
+    context.run(store, work)
 
 
 async def _to_erase(bus: Bus, accounts: Directory, player: str) -> str | None:
@@ -163,25 +209,18 @@ def token(
     run(store, work)
 
 
-def _set_suspended(store: StoreFlags, player: str, suspended: bool) -> Account:
-    async def work(bus: Bus) -> Account:
-        accounts = Directory(bus.redis)
+def _change(
+    store: StoreFlags, player: str, action: Action[F], fields: F, by: str | None, why: str
+) -> Account:
+    async def work(cli: CliContext) -> Account:
+        accounts = Directory(cli.bus.redis)
         actor = (await accounts.find(player)).actor
-        await accounts.set_suspended(actor, suspended)
-        await until_heard(bus, actor)
+        await cli.act(action, actor, fields, by=by, why=why)
+        if action.name in (actions.SUSPEND.name, actions.REINSTATE.name):
+            await until_heard(cli.bus, actor)
         return await accounts.get(actor)
 
-    return run(store, work)
-
-
-def _change(store: StoreFlags, player: str, change: Callable[[Directory, str], Awaitable[None]]) -> Account:
-    async def work(bus: Bus) -> Account:
-        accounts = Directory(bus.redis)
-        actor = (await accounts.find(player)).actor
-        await change(accounts, actor)
-        return await accounts.get(actor)
-
-    return run(store, work)
+    return context.run(store, work)
 
 
 def _show(account: Account, json: bool) -> None:
@@ -191,6 +230,8 @@ def _show(account: Account, json: bool) -> None:
     since = moment(account.created_at)
     name = account.name or ("(a guest)" if account.guest else "(none)")
     standing = "suspended" if account.suspended else "active"
+    if account.suspended_until is not None:
+        standing += f" until {moment(account.suspended_until)}"
     say_table(
         ["Actor", "Name", "Role", "Standing", "Since"],
         [[account.actor, name, account.role, standing, since]],

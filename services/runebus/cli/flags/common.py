@@ -31,3 +31,14 @@ def operator(by: str | None) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_.:@-]{1,119}", name):
         raise RunebusError(f"--by takes up to 119 letters, digits and _ . : @ -, not {name!r}")
     return f"operator.{name}"
+
+
+def on_record(by: str | None) -> str:
+    """The operator in the log of actions, where any printable name will do, and so will having no login."""
+    try:
+        name = who(by).removeprefix("operator.")
+    except RunebusError:
+        name = "unknown"
+    if not name.isprintable() or len(name) > 400:
+        raise RunebusError("`by` must be one line of at most 400 printable characters")
+    return f"operator.{name}"

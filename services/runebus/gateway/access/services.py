@@ -45,7 +45,10 @@ class ServiceKind:
         return not self.is_owned or owner_of(stream) == viewer.actor
 
     def may_read(self, viewer: Viewer, stream: str) -> bool:
-        return self.may_send(viewer, stream) or viewer.role == "operator"
+        return self.may_send(viewer, stream) or self._reads_any(viewer)
+
+    def _reads_any(self, viewer: Viewer) -> bool:
+        return viewer.role == "operator" or (viewer.role == "support" and self._seen_by.support)
 
     def needs_name(self, command: Mapping[str, Any]) -> bool:
         if self._seen_by.needs_name is None:
@@ -55,7 +58,7 @@ class ServiceKind:
 
     def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> None:
         members = self._seen_by.members
-        if not callable(members) or viewer.role == "operator":
+        if not callable(members) or self._reads_any(viewer):
             return
         if self._last_members[0] is not moment.state:
             actors = GUARD.run(moment.stream, moment.version, "members", None, members, moment.state)

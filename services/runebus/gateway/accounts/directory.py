@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, cast
 
+from msgspec.structs import asdict
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
@@ -24,8 +25,8 @@ CHANGES_KEPT = 10_000
 
 # The scripts take the keys of `_keys`, and the actor first.
 _COMMON = f"""{lookalikes.LUA}
-local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links =
-  unpack(KEYS)
+local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links,
+  suspensions = unpack(KEYS)
 local actor = ARGV[1]
 local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
 local function check_sockets()
@@ -60,6 +61,7 @@ if name ~= '' then
   local may_share = external ~= '' or mode == 'rename'
   if is_taken and not may_share then return 'name_taken' end
   if not may_share and is_lookalike(index, actor, skeletons) then return 'lookalike' end
+  if mode == 'check' then return '' end
   give_up_name()
   if not is_taken then
     redis.call('HSET', names, name, actor)
@@ -72,7 +74,16 @@ if external ~= '' then
   redis.call('HSET', account, 'external_id', external)
 end
 if link ~= '' then redis.call('HSET', links, link, actor) end
+local old_name, former = unpack(redis.call('HMGET', account, 'name', 'former_names'))
 redis.call('HSET', account, unpack(ARGV, 9))
+if mode == 'operator_rename' and old_name and old_name ~= redis.call('HGET', account, 'name') then
+  redis.call('HSET', account, 'former_names', (former and former .. '\\n' or '') .. old_name)
+end
+if mode == 'status' then
+  local ends = redis.call('HGET', account, 'suspended_until')
+  redis.call('ZREM', suspensions, actor)
+  if ends ~= '0' then redis.call('ZADD', suspensions, ends, actor) end
+end
 if change ~= '' then announce(change) end
 if mode == 'password' then end_logins() end
 if mode == 'password' or mode == 'role' or mode == 'status' then check_sockets() end
@@ -88,9 +99,18 @@ end
 give_up_name()
 set_skeletons(index, account, actor, '')
 redis.call('DEL', account, logins)
+redis.call('ZREM', suspensions, actor)
 redis.call('HSETNX', erasing, actor, ARGV[2])
 if redis.call('SADD', erased, actor) == 1 then announce('erased') end
 check_sockets()
+"""
+# ARGV: actor, the time.
+_END_SUSPENSION = f"""#!lua flags=allow-oom{_COMMON}
+local ends = redis.call('ZSCORE', suspensions, actor)
+if not ends or tonumber(ends) > tonumber(ARGV[2]) then return end
+redis.call('ZREM', suspensions, actor)
+redis.call('HSET', account, 'suspended', 0, 'suspended_until', 0)
+announce('reinstated')
 """
 # ARGV: actor, and a login or none for all.
 _END_LOGINS = f"""#!lua flags=allow-oom{_COMMON}
@@ -245,9 +265,33 @@ class Directory:
     async def set_role(self, actor: str, role: Role) -> None:
         await self._write(actor, "role", role=role)
 
-    async def set_suspended(self, actor: str, suspended: bool) -> None:
+    async def set_suspended(self, actor: str, suspended: bool, until: int | None = None) -> None:
+        """`until` is in ms since 1970. Without it, a suspension is for good."""
         change: Change = "suspended" if suspended else "reinstated"
-        await self._write(actor, "status", change=change, suspended=int(suspended))
+        await self._write(
+            actor, "status", change=change, suspended=int(suspended), suspended_until=until or 0
+        )
+
+    async def end_due_suspensions(self) -> None:
+        for actor in await self._redis.zrangebyscore(keys.SUSPENSIONS, 0, now := now_ms(), 0, 1_000):
+            await self._run(_END_SUSPENSION, actor.decode(), now)
+
+    async def check_free(self, actor: str, name: str) -> None:
+        """Raises unless `rename` would take the name."""
+        await self._write(actor, "check", name)
+
+    async def rename(self, actor: str, name: str) -> None:
+        await self._write(actor, "operator_rename", name)
+
+    async def personal_data(self, actor: str) -> dict[str, Any] | None:
+        """The account, with all that it holds but its credentials."""
+        if (account := read_account(actor, fields := await self.fields(actor))) is None:
+            return None
+        return asdict(account) | {
+            "former_names": fields.get(b"former_names", b"").decode().splitlines(),
+            "external_id": fields.get(b"external_id", b"").decode() or None,
+            "providers": _issuers(fields),
+        }
 
     async def erase(self, actor: str) -> None:
         """The log knows only the actor, which is random, so replays and the books stay whole.
@@ -324,7 +368,7 @@ class Directory:
 def _keys(actor: str) -> tuple[str, ...]:
     return (
         *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
-        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS),
+        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS, keys.SUSPENSIONS),
     )
 
 
@@ -341,12 +385,14 @@ def _issuers(fields: dict[bytes, bytes]) -> list[str]:
 def read_account(actor: str, fields: dict[bytes, bytes]) -> Account | None:
     if not fields:
         return None
-    name = fields.get(b"name")
+    name, until = fields.get(b"name"), int(fields.get(b"suspended_until", 0)) or None
+    is_suspended = fields.get(b"suspended") == b"1" and (until is None or until > now_ms())
     return Account(
         actor=actor,
         name=None if name is None else name.decode(),
         role=cast(Role, fields[b"role"].decode()),
         guest=name is None and b"external_id" not in fields and not _issuers(fields),
-        suspended=fields.get(b"suspended") == b"1",
+        suspended=is_suspended,
+        suspended_until=until if is_suspended else None,
         created_at=int(fields[b"created_at"]),
     )

@@ -14,6 +14,7 @@ from redis.asyncio import Redis
 
 from runebus.gateway.accounts.directory import Directory, read_account
 from runebus.gateway.accounts.old_logins import DIGEST_CHARS, LUA
+from runebus.gateway.accounts.suspensions import until_words
 from runebus.gateway.denial import Denied
 from runebus.gateway.settings import ALGORITHM, GatewaySettings
 from runebus.gateway.viewer import Viewer
@@ -151,7 +152,10 @@ def _ended() -> Denied:
 
 def _in_good_standing(account: Account) -> Account:
     if account.suspended:
-        raise Denied(GatewayCode.SUSPENDED, "this account is suspended")
+        until = account.suspended_until
+        raise Denied(
+            GatewayCode.SUSPENDED, f"this account is suspended{f' {until_words(until)}' if until else ''}"
+        )
     return account
 
 

@@ -26,11 +26,7 @@ class Passwords:
         self._waiting = 0
 
     async def hash(self, password: str) -> str:
-        if not MIN_PASSWORD_CHARS <= len(password) <= MAX_PASSWORD_CHARS:
-            raise Denied(
-                GatewayCode.BAD_PASSWORD,
-                f"a password has {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters",
-            )
+        check_length(password)
         return await self._run(lambda: _HASHER.hash(_as_bytes(password)))
 
     async def matches(self, stored: str | None, password: str) -> bool:
@@ -55,6 +51,12 @@ class Passwords:
             return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
         finally:
             self._waiting -= 1
+
+
+def check_length(password: str) -> None:
+    if not MIN_PASSWORD_CHARS <= len(password) <= MAX_PASSWORD_CHARS:
+        cause = f"a password has {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters"
+        raise Denied(GatewayCode.BAD_PASSWORD, cause)
 
 
 def _as_bytes(password: str) -> bytes:

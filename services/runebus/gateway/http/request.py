@@ -42,13 +42,12 @@ T = TypeVar("T")
 
 # A route says `access="player"`. One that says nothing is for operators. Files and probes are `static`:
 # open to anyone, and not counted against the rate. With `scope="read"`, keys of that scope may call it too.
-Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "operator"]
+Access: TypeAlias = Literal["static", "anyone", "player", "analyst", "support", "operator"]
 
-ACCESS_LEVELS = ("anyone", "player", "analyst", "operator")
+ACCESS_LEVELS = ("anyone", "player", "analyst", "support", "operator")
 # In the scope of a request that is to be refused unread, with the refusal.
 TURNED_AWAY = "runebus.turned_away"
 
-_RANKS = {"player": 0, "analyst": 1, "operator": 2}
 _decoder = cache(msgspec.json.Decoder)
 _STATUSES: dict[str, int] = {
     GatewayCode.UNAUTHENTICATED: 401,
@@ -155,7 +154,8 @@ class GatewayRequest(Request[Viewer, None, Any]):
         """The body as the route's `data`, read as a socket's message is. Litestar would take "5" for 5."""
         data = self.route_handler.parsed_fn_signature.parameters.get("data")
         decoder = _decoder(Any if data is None else data.annotation)
-        value = decode_bounded(await self.body(), decoder, GatewayCode.BAD_REQUEST, MAX_MESSAGE_BYTES)
+        most = self.route_handler.resolve_request_max_body_size() or MAX_MESSAGE_BYTES
+        value = decode_bounded(await self.body(), decoder, GatewayCode.BAD_REQUEST, most)
         if isinstance(value, Refusal):
             raise Denied(value.code, value.message)
         return value
@@ -219,8 +219,9 @@ async def guard(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRou
         claims = gateway.logins.claims(token)
         gateway.rates.charge(claims[0])
         call.scope["user"] = viewer = await gateway.logins.viewer(*claims)
-        if _RANKS[viewer.role] < _RANKS[access]:
-            raise Denied(Code.FORBIDDEN, f"this is for {access}s")
+        if access != "player" and viewer.role not in (access, "operator"):
+            whom = "support and operators" if access == "support" else f"{access}s"
+            raise Denied(Code.FORBIDDEN, f"this is for {whom}")
     # Litestar calls `json` itself for a route with `data`, unless the body is empty.
     takes_data = "data" in handler.parsed_fn_signature.parameters
     if takes_data and not await call.body():

@@ -73,56 +73,103 @@ class Catalogue:
             service.check_content(content)
 
     async def publish(
-        self, store: ContentStore, name: str, path: Path, *, by: str, why: str = ""
+        self,
+        store: ContentStore,
+        name: str,
+        path: Path,
+        *,
+        by: str,
+        why: str = "",
+        cause: str = "",
+        seen: int | None = None,
     ) -> Revision | None:
         """None if these very files are current already."""
         _check_notes(by, why)
         blob, files = self.blob(name, path), msgspec.json.encode(read_files(path))
 
         async def propose(history: list[Revision]) -> Revision | None:
-            await self._check_change(store, name, blob)
+            _check_seen(name, history, seen)
+            await self.check_change(store, name, blob)
             digest, files_digest, stack = await store.put(blob), await store.put(files), in_force(history)
             if stack and stack[-1].files == files_digest and await store.published(name) == digest:
                 return None
             return Revision(
-                action="publish", content=digest, files=files_digest, depth=len(stack) + 1, by=by, why=why
+                action="publish",
+                content=digest,
+                files=files_digest,
+                depth=len(stack) + 1,
+                by=by,
+                why=why,
+                cause=cause,
             )
 
         return await store.revise(name, propose)
 
     async def roll_back(
-        self, store: ContentStore, name: str, steps: int | None = 1, *, by: str, why: str = ""
+        self,
+        store: ContentStore,
+        name: str,
+        steps: int | None = 1,
+        *,
+        by: str,
+        why: str = "",
+        cause: str = "",
+        seen: int | None = None,
     ) -> Revision:
         """Take back the last `steps` publishes that are in force, or with None, all of them."""
         self.folder(name)
         _check_notes(by, why)
 
         async def propose(history: list[Revision]) -> Revision:
-            stack = in_force(history)
-            if not stack:
-                raise RunebusError(f"{name} has no publish to roll back")
-            if steps is not None and not 1 <= steps <= len(stack):
-                raise RunebusError(f"{name} can be rolled back by 1 to {len(stack)} steps, not {steps}")
-            depth = 0 if steps is None else len(stack) - steps
-            digest, files = (stack[depth - 1].content, stack[depth - 1].files) if depth else (None, None)
-            await self._check_change(store, name, await store.get(digest) if digest else self.blob(name))
-            return Revision(action="rollback", content=digest, files=files, depth=depth, by=by, why=why)
+            _check_seen(name, history, seen)
+            target = await self.rollback_target(store, name, history, steps)
+            digest, files, depth = (target.content, target.files, target.depth) if target else (None, None, 0)
+            return Revision(
+                action="rollback", content=digest, files=files, depth=depth, by=by, why=why, cause=cause
+            )
 
         revision = await store.revise(name, propose)
         assert revision is not None
         return revision
 
+    async def rollback_target(
+        self, store: ContentStore, name: str, history: list[Revision], steps: int | None
+    ) -> Revision | None:
+        """The publish that would be in force again, or None for the bundled files. It is checked."""
+        stack = in_force(history)
+        if not stack:
+            raise RunebusError(f"{name} has no publish to roll back")
+        if steps is not None and not 1 <= steps <= len(stack):
+            raise RunebusError(f"{name} can be rolled back by 1 to {len(stack)} steps, not {steps}")
+        target = None if steps is None or steps == len(stack) else stack[-steps - 1]
+        digest = target and target.content
+        await self.check_change(store, name, await store.get(digest) if digest else self.blob(name))
+        return target
+
+    async def check_seen(self, store: ContentStore, name: str, seen: int | None) -> None:
+        """`seen` is the latest revision that whoever makes a change knows of."""
+        self.folder(name)
+        _check_seen(name, await store.history(name), seen)
+
     async def files(self, store: ContentStore, name: str, number: int | None = None) -> dict[str, str]:
         """The files that are current, or that were after revision `number`."""
-        folder, history = self.folder(name), await store.history(name)
+        self.folder(name)
+        history = await store.history(name)
         if number is not None and not 1 <= number <= len(history):
             raise RunebusError(f"{name} has no revision {number}; it has {len(history)}")
-        digest = history[(number or 0) - 1].files if history else None
-        if digest is None:
+        return await self.files_of(store, name, history[(number or 0) - 1] if history else None)
+
+    async def files_at(self, store: ContentStore, name: str, number: int | None) -> dict[str, str]:
+        """As `files`, with 0 for the bundled ones."""
+        return await (self.files_of(store, name, None) if number == 0 else self.files(store, name, number))
+
+    async def files_of(self, store: ContentStore, name: str, revision: Revision | None) -> dict[str, str]:
+        folder = self.folder(name)
+        if revision is None or (digest := revision.files) is None:
             return read_files(folder.path)
         return msgspec.json.decode(await store.get(digest), type=dict[str, str])
 
-    async def _check_change(self, store: ContentStore, name: str, blob: bytes) -> None:
+    async def check_change(self, store: ContentStore, name: str, blob: bytes) -> None:
         blobs = {name: blob}
         for other in self.names:
             if other != name and (digest := await store.published(other)):
@@ -141,6 +188,11 @@ class Catalogue:
             return msgspec.json.decode(blob, type=self._folders[name].type)
         except msgspec.DecodeError as error:
             raise RunebusError(f"{name}'s content doesn't fit the installed rules: {error}") from None
+
+
+def _check_seen(name: str, history: list[Revision], seen: int | None) -> None:
+    if seen not in (None, len(history)):
+        raise RunebusError(f"somebody has changed {name}'s content since you looked; look at it again")
 
 
 def _check_notes(by: str, why: str) -> None:

@@ -6,6 +6,10 @@ export type ServerMessage = Welcome | Outcome | Subscribed | Update | Problem | 
 export interface Types {
   Account: Account;
   AchievementView: AchievementView;
+  ActionForm: ActionForm;
+  ActionRequest: ActionRequest;
+  ActionResult: ActionResult;
+  ActionSummary: ActionSummary;
   Arena: Arena;
   Banks: Banks;
   BannerView: BannerView;
@@ -18,6 +22,8 @@ export interface Types {
   ClientMessage: ClientMessage;
   CommandRequest: CommandRequest;
   Confirmation: Confirmation;
+  ContentChanges: ContentChanges;
+  ContentHistory: ContentHistory;
   Cost: Cost;
   Credentials: Credentials;
   CurrencyCredited: CurrencyCredited;
@@ -33,8 +39,10 @@ export interface Types {
   Filters: Filters;
   Flow: Flow;
   ForkRequest: ForkRequest;
+  FormField: FormField;
   GameFacts: GameFacts;
   GameStats: GameStats;
+  GrantLimit: GrantLimit;
   HealthProblem: HealthProblem;
   Hello: Hello;
   Hint: Hint;
@@ -46,6 +54,8 @@ export interface Types {
   Lag: Lag;
   Leaderboard: Leaderboard;
   LeftOut: LeftOut;
+  LogEntry: LogEntry;
+  LogPage: LogPage;
   Login: Login;
   Look: Look;
   MatchDeadlineSet: MatchDeadlineSet;
@@ -76,6 +86,8 @@ export interface Types {
   Playing: Playing;
   PlayingMatch: PlayingMatch;
   Pong: Pong;
+  Preview: Preview;
+  PreviewRequest: PreviewRequest;
   Problem: Problem;
   Provider: Provider;
   PublicProfile: PublicProfile;
@@ -95,6 +107,7 @@ export interface Types {
   ResultRecorded: ResultRecorded;
   Results: Results1;
   Retention: Retention;
+  Revision: Revision;
   RuneDay: RuneDay;
   Runes: Runes;
   RunesCredited: RunesCredited;
@@ -113,6 +126,7 @@ export interface Types {
   Skill: Skill;
   Spread: Spread;
   StakeRules: StakeRules;
+  Standing: Standing;
   StandingView: StandingView;
   Standings: Standings;
   StarUp: StarUp;
@@ -141,15 +155,16 @@ export interface Types {
   WinRate: WinRate;
 }
 /**
- * A guest has no way to log in but its refresh token. `created_at` is in ms since 1970.
+ * A guest has no way to log in but its refresh token. Times are in ms since 1970.
  */
 export interface Account {
   actor: string;
   name: string | null;
-  role: "analyst" | "operator" | "player";
+  role: "analyst" | "operator" | "player" | "support";
   guest: boolean;
   suspended: boolean;
   created_at: number;
+  suspended_until?: number | null;
 }
 /**
  * `match` is the one that earned it, or null.
@@ -177,6 +192,80 @@ export interface Bundle {
   packs?: {
     [k: string]: number;
   };
+}
+export interface ActionForm {
+  name: string;
+  title: string;
+  about: string | null;
+  irreversible: boolean;
+  fields: FormField[];
+}
+/**
+ * `input` is `text`, `integer`, `number`, `boolean`, `choice`, `json`, or what the field's own says.
+ */
+export interface FormField {
+  name: string;
+  label: string;
+  input: string;
+  required: boolean;
+  help?: string | null;
+  default?: any;
+  least?: number | null;
+  most?: number | null;
+  choices?: [any, string][];
+}
+/**
+ * A repeat under the same `id` does nothing more, or finishes what the first began.
+ */
+export interface ActionRequest {
+  subject?: string;
+  fields?: {
+    [k: string]: any;
+  };
+  id: string;
+  reason: string;
+}
+/**
+ * `text` is the entry's, with names for actors. `data` is to be saved if there is a `file` name.
+ */
+export interface ActionResult {
+  entry: LogEntry;
+  text: string;
+  repeated: boolean;
+  data?: any;
+  file?: string | null;
+}
+/**
+ * `by` is the operator's actor, and `account` their own if they acted through a gateway.
+ *
+ * `players` are those whom it concerns. Once one of them is erased, so are `reason`, `text` and `fields`.
+ */
+export interface LogEntry {
+  key: string;
+  id: string;
+  at: number;
+  action: string;
+  title: string;
+  about: string | null;
+  subject: string;
+  by: string;
+  account: string | null;
+  reason: string;
+  fields: {
+    [k: string]: any;
+  };
+  gives: {
+    [k: string]: number;
+  };
+  players: string[];
+  status: "done" | "failed" | "unfinished";
+  text: string;
+  erased?: boolean;
+}
+export interface ActionSummary {
+  name: string;
+  title: string;
+  about: string | null;
 }
 /**
  * Nobody falls below the highest `checkpoint` arena that they have reached.
@@ -490,6 +579,31 @@ export interface DeckEntry {
     [k: string]: string;
   };
 }
+export interface ContentChanges {
+  files: string[];
+  diff: string;
+}
+/**
+ * The oldest first.
+ */
+export interface ContentHistory {
+  name: string;
+  revisions: Revision[];
+}
+/**
+ * One change of what is current. `content` and `files` are hashes, or None for what is bundled.
+ */
+export interface Revision {
+  action: "publish" | "rollback";
+  content: string | null;
+  files: string | null;
+  depth: number;
+  by: string;
+  why: string;
+  cause?: string;
+  number?: number;
+  at?: number;
+}
 export interface Cost {
   runes?: number;
   materials?: {
@@ -687,6 +801,13 @@ export interface Trait {
   rows: WinRate[];
 }
 /**
+ * The most of one thing that a support agent gives: in one action, and in one UTC day.
+ */
+export interface GrantLimit {
+  each: number;
+  daily: number;
+}
+/**
  * `service` is empty for a problem of the store's.
  */
 export interface HealthProblem {
@@ -839,6 +960,16 @@ export interface LeftOut {
   voided: number;
   forks: number;
   bots: number;
+}
+/**
+ * `names` is by actor. `next` is the `before` of the next page, or null on the last.
+ */
+export interface LogPage {
+  entries: LogEntry[];
+  names: {
+    [k: string]: string;
+  };
+  next: string | null;
 }
 /**
  * `token` lasts `expires_in` seconds. `refresh_token` gets new ones, and is as secret as a password.
@@ -1126,6 +1257,20 @@ export interface Pong {
   now: number;
 }
 /**
+ * `text` says what the action will do or, unless it is `possible`, why it can't be done.
+ */
+export interface Preview {
+  possible: boolean;
+  text: string;
+  details?: string;
+}
+export interface PreviewRequest {
+  subject?: string;
+  fields?: {
+    [k: string]: any;
+  };
+}
+/**
  * A refusal of anything but a command. With a `subscription`, that one has ended.
  */
 export interface Problem {
@@ -1307,7 +1452,7 @@ export interface Server {
 export interface Welcome {
   type: "welcome";
   actor: string;
-  role: "analyst" | "operator" | "player";
+  role: "analyst" | "operator" | "player" | "support";
   streams: {
     [k: string]: string;
   };
@@ -1411,6 +1556,10 @@ export interface ShopView {
     };
   };
   changes_at: number | null;
+}
+export interface Standing {
+  account: Account | null;
+  erased: boolean;
 }
 /**
  * `names` has each listed player's, or null for a guest.

@@ -19,7 +19,7 @@ export function loginForm(admit) {
       const login = await client.logIn(name.value, password.value);
       if (login.account.role !== "player") return admit(login);
       await client.logOut();
-      render(problem, failure("That account is a player's. The console is for operators and analysts."));
+      render(problem, failure("That account is a player's. The console is for operators, support and analysts."));
     } catch (error) {
       render(problem, failure(error));
     }

@@ -9,22 +9,26 @@ import { allPages, loadServices, undo } from "../ui/extensions.js";
 import { logOut } from "../ui/logout.js";
 import { GATEWAY, SITE, storageKey } from "../ui/site.js";
 import { loginForm } from "./login.js";
+import { contentPage } from "./pages/content.js";
+import { logPage } from "./pages/log.js";
+import { matchPage } from "./pages/match.js";
 import { matchesPage } from "./pages/matches.js";
 import { playerPage } from "./pages/player.js";
 import { statsPage } from "./pages/stats.js";
 import { systemPage } from "./pages/system.js";
 import { tracePage } from "./pages/trace.js";
 import { failure } from "./parts.js";
-import { replayPage } from "./replay/page.js";
 
 // Apart from the game's, so that one browser can play as one person and operate as another.
 const KEPT_LOGIN = storageKey("console.login");
 /** @type {NonNullable<Console["pages"]>} */
 const OWN_PAGES = {
-  matches: { label: "Matches", order: 0, mount: matchesPage },
-  match: { mount: replayPage },
-  player: { label: "Players", order: 10, mount: playerPage },
+  matches: { label: "Matches", order: 0, mount: matchesPage, support: true },
+  match: { mount: matchPage, support: true },
+  player: { label: "Players", order: 10, mount: playerPage, support: true },
+  log: { label: "Actions", order: 15, mount: logPage, support: true },
   stats: { label: "Analytics", order: 20, mount: statsPage, analysts: true },
+  content: { label: "Content", order: 25, mount: contentPage },
   system: { label: "System", order: 30, mount: systemPage },
   trace: { label: "Trace", order: 40, mount: tracePage },
 };
@@ -32,6 +36,7 @@ const OWN_PAGES = {
 const [main, navigation, account] = ["page", "navigation", "account"].map(
   (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
 );
+const notices = document.body.appendChild(h("div", { class: "console-notices", "aria-live": "polite" }));
 let leaving = new AbortController();
 let client = connect(keptLogin());
 
@@ -63,8 +68,18 @@ function keptLogin() {
   }
 }
 
+/** @param {string} notice */
+async function refresh(notice) {
+  const [top, drawn] = [scrollY, route()];
+  const dismiss = h("button", { type: "button", class: "button", onclick: () => render(notices) }, "Dismiss");
+  render(notices, h("div", { class: "panel" }, h("p", null, notice), dismiss));
+  await drawn;
+  scrollTo(0, top);
+}
+
 async function route() {
   leaving.abort();
+  render(notices);
   const { signal } = (leaving = new AbortController());
   const root = h("div", { class: "console-page" });
   const hadKey = main.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
@@ -78,7 +93,7 @@ async function route() {
   }
   const [, name, subject = "", query] = /^#\/([a-z0-9_-]*)(?:\/([^?]*))?(?:\?(.*))?$/.exec(location.hash) ?? [];
   const pages = [...allPages(OWN_PAGES)].map(([name, page]) => ({ ...page, name }));
-  const open = pages.filter((each) => user.role === "operator" || each.analysts);
+  const open = pages.filter((each) => user.role === "operator" || (user.role === "support" ? each.support : each.analysts));
   const chosen = open.find((each) => each.name === name) ?? open[0];
   const section = chosen.label ? chosen : open[0];
   const links = open.filter((each) => each.label);
@@ -101,6 +116,7 @@ async function route() {
       subject: decodeURIComponent(subject),
       query: new URLSearchParams(query),
       signal,
+      refresh,
     });
     if (signal.aborted) undo(stop);
     else signal.addEventListener("abort", () => undo(stop));

@@ -8,6 +8,7 @@
  * @property {string} subject What follows the page's name in the hash.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Aborts when the page is left.
+ * @property {(notice: string) => void} refresh Draws the page again, with a notice of what has happened.
  */
 /** @typedef {(root: HTMLElement, visit: Visit) => Promise<void | (() => void)>} Page */
 
@@ -138,6 +139,14 @@ export function foldedJson(summary, value) {
   const text = h("pre", { tabindex: 0 });
   const ontoggle = () => (text.textContent ||= JSON.stringify(value, null, 2));
   return h("details", { ontoggle }, h("summary", null, summary), text);
+}
+
+/** A unified diff, with its added and removed lines in colour. @param {string} diff */
+export function diffText(diff) {
+  const ink = (/** @type {string} */ line) =>
+    /^(---|\+\+\+) /.test(line) ? "ink-bold" : { "+": "ink-green", "-": "ink-red", "@": "muted" }[line[0]];
+  const lines = diff.split("\n").map((line) => h("span", { class: ink(line) }, `${line}\n`));
+  return h("pre", { class: "console-diff", tabindex: 0, role: "group", "aria-label": "Changes" }, lines);
 }
 
 /** @param {unknown} value @param {number} most */

@@ -2,7 +2,18 @@
 
 from litestar.handlers import HTTPRouteHandler
 
-from runebus.gateway.http.routes import accounts, advice, analysts, console, files, games, operators, streams
+from runebus.gateway.http.routes import (
+    accounts,
+    actions,
+    advice,
+    analysts,
+    console,
+    content,
+    files,
+    games,
+    operators,
+    streams,
+)
 from runebus.gateway.http.routes.stats import stats_route
 from runebus.host.deployment import Deployment
 from runebus.web.site import Site
@@ -18,6 +29,8 @@ def built_in_routes(deployment: Deployment, site: Site | None = None) -> list[HT
         *analysts.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,
+        *actions.ROUTES,
+        *content.ROUTES,
         stats_route(deployment),
         *files.page_routes(deployment, site),
     ]

@@ -79,8 +79,10 @@ async def change_password(request: GatewayRequest, data: JSONBody[PasswordChange
 async def read_names(
     request: GatewayRequest, actor: Annotated[list[str], QueryParameter(max_items=MAX_PAGE)]
 ) -> dict[str, str | None]:
-    """Each name: null for a guest, a bot, an erased player and, except to operators, a suspended one."""
-    return await request.gateway.logins.directory.names(actor, suspended=request.user.role == "operator")
+    """Each name: null for a guest, a bot, an erased player and, except to staff, a suspended one."""
+    return await request.gateway.logins.directory.names(
+        actor, suspended=request.user.role in ("support", "operator")
+    )
 
 
 async def _check_password(request: GatewayRequest, name: str, password: str) -> Account:

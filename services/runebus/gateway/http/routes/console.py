@@ -40,7 +40,7 @@ class Trace(msgspec.Struct, frozen=True):
     found: int
 
 
-@get("/v1/operator/matches")
+@get("/v1/operator/matches", access="support")
 async def search_matches(
     request: GatewayRequest,
     id: Annotated[str, QueryParameter(max_length=200, description="Any part of a match's id.")] = "",

@@ -88,7 +88,7 @@ async def read_updates_as(
     return await page_of(request, visibility, present, after, limit)
 
 
-@get("/v1/operator/account", scope="read")
+@get("/v1/operator/account", access="support", scope="read")
 async def find_account(
     request: GatewayRequest, player: Annotated[str, QueryParameter(description="An actor or a name.")]
 ) -> Account:

@@ -2,6 +2,7 @@
 /** @import { Page, Visit } from "../parts.js" */
 
 import { h, render } from "../../ui/dom.js";
+import { actionButton } from "../actions.js";
 import { badge, failure, figures, message, number, pagedTable, panel, table, traceHash, when } from "../parts.js";
 
 const REFRESH_MS = 2000;
@@ -10,17 +11,9 @@ const MOST_COUNTED = 1000;
 
 const megabytes = (/** @type {number} */ bytes) => `${number(bytes / 1e6)} MB`;
 
-const advice = () =>
-  h(
-    "p",
-    { class: "muted" },
-    "Once its cause is mended, run ",
-    h("code", null, "runebus dead-letters retry LETTER"),
-    ".",
-  );
-
 /** @type {Page} */
-export async function systemPage(root, { client, signal }) {
+export async function systemPage(root, visit) {
+  const { client, signal } = visit;
   const verdict = h("p", { role: "status" });
   const [doubt, health, letters, duties] = [0, 1, 2, 3].map(() => h("div", { class: "console-page" }));
   root.append(h("div", { class: "row" }, h("h1", null, "System"), verdict), doubt, health, letters, duties);
@@ -50,11 +43,7 @@ export async function systemPage(root, { client, signal }) {
     render(health, overview(status));
     render(duties, panel("Services", services(status.services)), panel("Service lag", lags(status)));
     // Drawing them again would close the one that is being read.
-    if (counted !== JSON.stringify(status.dead_letters))
-      render(
-        letters,
-        panel("Dead letters", await deadLetters(client), Object.keys(status.dead_letters).length > 0 && advice()),
-      );
+    if (counted !== JSON.stringify(status.dead_letters)) render(letters, panel("Dead letters", await deadLetters(visit)));
     counted = JSON.stringify(status.dead_letters);
   }
 
@@ -115,15 +104,16 @@ function lags({ duties, problems }) {
   return table(["Duty", "#Lag", "#Backlog", "Partition", "Owner"], rows);
 }
 
-/** @param {Visit["client"]} client */
-function deadLetters(client) {
-  return pagedTable(["Letter", "Message", "Error"], "There are none.", async (offset) => {
+/** @param {Visit} visit */
+function deadLetters(visit) {
+  return pagedTable(["Letter", "Message", "Error", "Once it is mended"], "There are none.", async (offset) => {
     /** @type {Wire.DeadLetterPage} */
-    const { letters, next } = await client.get("/v1/operator/dead-letters", { offset });
+    const { letters, next } = await visit.client.get("/v1/operator/dead-letters", { offset });
     const rows = letters.map(({ name, at, stream, reader, message: sent, error }) => [
       [h("code", null, name), h("div", { class: "muted" }, when(at))],
       [h("div", null, `${sent.actor} to ${stream}`, reader && `, read by ${reader}`), message(sent.command)],
       h("details", null, h("summary", null, error.trim().split("\n").at(-1)), h("pre", { tabindex: 0 }, error)),
+      h("div", { class: "row" }, actionButton(visit, "retry_letter", "Retry", name), actionButton(visit, "drop_letter", "Drop", name)),
     ]);
     return { rows, next };
   });

@@ -1,0 +1,1 @@
+"""Operators' actions: the core's own, how any is run, and their log."""

@@ -1,0 +1,51 @@
+/** @import * as Wire from "../../client/types.js" */
+
+import { h } from "../../ui/dom.js";
+import { words } from "../../ui/text.js";
+import { actionLog } from "../action-log.js";
+import { actionButton } from "../actions.js";
+import { field, number, panel, searchForm, select, table, textInput } from "../parts.js";
+
+/** The start of a day in the browser's zone. @param {string | null} date @param {number} daysLater */
+function dayStart(date, daysLater) {
+  const day = new Date(`${date}T00:00`);
+  return Number.isNaN(day.getTime()) ? null : Math.max(day.setDate(day.getDate() + daysLater), 0);
+}
+
+/** @type {import("../parts.js").Page} */
+export async function logPage(root, visit) {
+  const { client, query } = visit;
+  /** @type {[Wire.ActionSummary[], Record<string, Wire.GrantLimit>]} */
+  const [actions, limits] = await Promise.all([client.get("/v1/operator/actions"), client.get("/v1/operator/limits")]);
+  const names = actions.map(({ name }) => /** @type {[string, string]} */ ([name, words(name)]));
+  const date = (/** @type {string} */ name) => h("input", { type: "date", name, value: query.get(name), dataset: { key: name } });
+  root.append(
+    h("h1", null, "Operators' actions"),
+    searchForm(
+      "log",
+      "Search",
+      field("Who", textInput("by", query, "An operator's name")),
+      field("Subject", textInput("subject", query, "A player or an id")),
+      field("Action", select("action", [["", "Any"], ...names.sort()], query.get("action"))),
+      field("Words", textInput("words", query, "Of the reason")),
+      field("From", date("from")),
+      field("To", date("to")),
+    ),
+  );
+  const filters = Object.fromEntries(["by", "subject", "action", "words"].map((name) => [name, query.get(name) || null]));
+  const log = await actionLog(visit, { ...filters, since: dayStart(query.get("from"), 0), until: dayStart(query.get("to"), 1) });
+  const rows = Object.entries(limits).map(([thing, { each, daily }]) => [
+    thing === "*" ? "Any other currency" : words(thing),
+    number(each),
+    number(daily),
+  ]);
+  const setter = actions.find(({ name }) => name === "set_support_limit");
+  root.append(
+    h("section", { class: "panel" }, log),
+    panel(
+      "What each support agent may give",
+      table(["Of", "#In one action", "#In one day (UTC)"], rows),
+      setter && h("div", { class: "console-actions" }, actionButton(visit, setter.name, setter.title)),
+    ),
+  );
+}

@@ -20,6 +20,8 @@ C = TypeVar("C")
 
 KIND = "inventory"
 ACTOR = "service.bundles"
+# The name of the content that has the banners, which a deployment without the gacha lacks.
+BANNERS = "shop"
 
 MAX_ENTRIES = 32
 MAX_COUNT = 10**6
@@ -32,7 +34,7 @@ Packs = Annotated[int, Meta(ge=1, le=MAX_PACKS)]
 _DEFINED_IN = {
     "currencies": ("ledger", "currencies", "currency"),
     "items": ("inventory", "items", "item"),
-    "packs": ("shop", "banners", "banner"),
+    "packs": (BANNERS, "banners", "banner"),
 }
 _RUNES = {RUNES: RUNES_NAME}
 

@@ -20,7 +20,7 @@ from runebus.host.deployment import find_deployment
 from runebus.operations.audit import audit
 from runebus.operations.status import read_status
 from runebus.store.connection import connect
-from runebus_contracts.ids import Partition
+from runebus_contracts.ids import Partition, is_service
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
@@ -132,7 +132,8 @@ def compare(
             yield harm
         elif heard.code is not None and (sender in applied or (*sender, heard.code) not in refused):
             yield f"{sender} was refused as {heard.code}, and the store says otherwise"
-    actors = {actor for _, actor, _ in first}
+    # A scene may send as a service does, as it must to give a bundle, and the service tells nobody.
+    actors = {actor for _, actor, _ in first if not is_service(actor)}
     yield from (
         f"{each} was applied, and nobody was told"
         for each in applied

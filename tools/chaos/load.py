@@ -28,7 +28,7 @@ from runebus_contracts.envelope import Envelope
 from runebus_contracts.players import stream_of
 from runebus_domain import matchmaking
 from tools.chaos.players import Player
-from tools.chaos.scenes import LiveScene, added_services
+from tools.chaos.scenes import SCENE_PLAYERS, LiveScene, added_services, scene_services
 from tools.chaos.system import PARTITIONS, System, patient
 from tools.chaos.told import Told
 
@@ -152,19 +152,20 @@ class Load:
         self.tasks.append(asyncio.create_task(player.watch(wallet)))
 
     def play_scenes(self, service: str, redis: Redis) -> None:
-        """The players are the ladders' and the shop's, so that the service has their results to react to."""
+        """An added service gets the ladders' and the shop's players, so that it has results to react to."""
+        players = self.players if service in added_services() else SCENE_PLAYERS
         deployment, random = find_deployment(), Random(self._random.random())
         scripts = scenes_of(deployment)[service].scripts
 
         async def send(each: Envelope) -> Record:
             sending = partial(self._bus.send, each.stream, actor=each.actor, expect=each.expect)
-            record = await self.told.ask(each.actor, each.command, sending)
+            record = await self.told.ask(each.actor, each.command, sending, each.id)
             self.told.counts[f"{service}_commands_accepted"] += record.ok
             return record
 
         async def play_a_scene() -> None:
             (script,) = random.choices(list(scripts), list(scripts.values()))
-            await LiveScene(deployment, random, self.players, redis, send).play(script)
+            await LiveScene(deployment, random, players, redis, send).play(script)
             await asyncio.sleep(THINKING_SECONDS)
 
         if scripts:
@@ -204,7 +205,7 @@ async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
         for game in GAMES:
             for partition in range(PARTITIONS):
                 load.keep_doing(partial(load.play_a_match, game, partition))
-        for service in filter(system.of, added_services()):
+        for service in filter(system.of, scene_services()):
             load.play_scenes(service, reader)
         yield load
         load.stop.set()

@@ -1,4 +1,4 @@
-"""The load of the installed services that Runebus doesn't bundle: their own scenes, on the real bus."""
+"""The load of the services for which the storm has no clients of its own: their scenes, on the real bus."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,6 +24,14 @@ T = TypeVar("T")
 
 # A script's waits are for a virtual clock, and may be days long.
 LONGEST_WAIT_SECONDS = 1
+# The storm's own clients play these, through the gateway.
+WITH_CLIENTS = ("match", "ledger", "gacha", "matchmaking")
+# A bundled scene may empty a wallet or take a seat, so it keeps away from the players on the ladders.
+SCENE_PLAYERS = [f"player.{number % PARTITIONS}.scene{number}" for number in range(8)]
+
+
+def scene_services() -> list[str]:
+    return [name for name in find_deployment().services if name not in WITH_CLIENTS]
 
 
 def added_services() -> list[str]:
@@ -36,10 +44,10 @@ def added_services() -> list[str]:
 
 
 def added_senders() -> set[str]:
-    """The actors as whom those services and their scenes may move runes."""
-    services = [find_deployment().services[name] for name in added_services()]
+    """The actors as whom the services that play scenes, and those scenes, may move runes."""
+    services = [find_deployment().services[name] for name in scene_services()]
     names = {each.name for one in services for each in (*one.reactors, *one.watches) if each.name}
-    return {Scene.operator, *(f"service.{name}" for name in (*names, *added_services()))}
+    return {Scene.operator, *(f"service.{name}" for name in (*names, *scene_services()))}
 
 
 class LiveScene(Scene):

@@ -1,4 +1,7 @@
-"""The inventory's content: `items.toml`, `slots.toml` and `offers.toml`, each with a table for each id."""
+"""The inventory's content: `items.toml`, `slots.toml` and `offers.toml`, each with a table for each id.
+
+Any file in the folders `items/`, `slots/` and `offers/` adds to them.
+"""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -40,10 +43,16 @@ class Offer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return (self.opens is None or self.opens <= at) and (self.closes is None or at < self.closes)
 
 
-class Catalogue(Struct, frozen=True, forbid_unknown_fields=True):
+class Catalogue(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`origins` has the file of each entry that came from a folder, under a key such as `offers.winter`."""
+
     items: dict[str, Item] = {}
     slots: dict[str, Slot] = {}
     offers: dict[str, Offer] = {}
+    origins: dict[str, str] = {}
+
+    def file_of(self, table: str, id: str) -> str:
+        return self.origins.get(f"{table}.{id}", f"{table}.toml")
 
 
 _TABLES: dict[str, tuple[Any, int]] = {
@@ -54,22 +63,23 @@ _TABLES: dict[str, tuple[Any, int]] = {
 
 
 def _assemble(files: Mapping[str, Any]) -> Catalogue:
-    tables: dict[str, Any] = {}
-    file_of: dict[str, str] = {}
-    for file, data in files.items():
-        if (name := str(PurePosixPath(file).with_suffix(""))) not in _TABLES:
+    tables: dict[str, dict[str, Any]] = {name: {} for name in _TABLES}
+    file_of: dict[tuple[str, str], str] = {}
+    for file, data in sorted(files.items(), key=lambda each: ("/" in each[0], each[0])):
+        if (name := PurePosixPath(file).with_suffix("").parts[0]) not in _TABLES:
             raise ContentError(file, f"no content has this name; expected {', '.join(_TABLES)}")
-        if name in tables:
-            raise ContentError(file, f"another file already holds {name}")
         shape, most = _TABLES[name]
-        tables[name] = convert(_with_times(data, file) if name == "offers" else data, shape, file)
-        file_of[name] = file
+        for id, entry in convert(_with_times(data, file) if name == "offers" else data, shape, file).items():
+            if id in tables[name]:
+                raise ContentError(file, f"{id}: {file_of[name, id]} has this id already")
+            tables[name][id], file_of[name, id] = entry, file
         if len(tables[name]) > most:
             raise ContentError(file, f"there may be at most {most:,} {name}, not {len(tables[name]):,}")
-    catalogue = Catalogue(**tables)
+    origins = {f"{name}.{id}": file for (name, id), file in file_of.items() if "/" in file}
+    catalogue = Catalogue(tables["items"], tables["slots"], tables["offers"], origins)
     for name, faults in (("items", _item_faults), ("offers", _offer_faults)):
         for cause in faults(catalogue):
-            raise ContentError(file_of[name], cause)
+            raise ContentError(file_of[name, cause.partition(".")[0]], cause)
     return catalogue
 
 
@@ -130,14 +140,20 @@ def content_fault(content: Mapping[str, Any]) -> str | None:
     """The first currency or banner that the catalogue names and the other services' content lacks."""
     catalogue: Catalogue = content[SERVICE]
     currencies = bundles.names_in(content).currencies
-    prices = [("items.toml", f"{id}.sell_price", item.sell_price) for id, item in catalogue.items.items()]
-    prices += [("offers.toml", f"{id}.price", offer.price) for id, offer in catalogue.offers.items()]
+    prices = [
+        (catalogue.file_of("items", id), f"{id}.sell_price", item.sell_price)
+        for id, item in catalogue.items.items()
+    ]
+    prices += [
+        (catalogue.file_of("offers", id), f"{id}.price", offer.price)
+        for id, offer in catalogue.offers.items()
+    ]
     for file, key, price in prices:
         for currency in price:
             if currency not in currencies:
                 return f"{file}: {key}.{currency}: no currency has this id; there are {', '.join(currencies)}"
     faults = (
-        bundles.fault(offer.bundle, content, "offers.toml", f"{id}.bundle")
+        bundles.fault(offer.bundle, content, catalogue.file_of("offers", id), f"{id}.bundle")
         for id, offer in catalogue.offers.items()
     )
     return next(filter(None, faults), None)

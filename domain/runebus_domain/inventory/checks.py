@@ -14,7 +14,8 @@ from runebus_domain.inventory.reactions import ACTOR
 from runebus_domain.inventory.state import item_changes
 from runebus_domain.kernel import Change
 
-_CREDITED, _DEBITED, _GRANTED, _REVOKED = "credited", "debited", "packs granted", "packs taken back"
+_CREDITED, _DEBITED = "should be credited", "should be debited"
+_GRANTED, _REVOKED = "packs should be granted", "packs should be taken back"
 
 
 class _Deal(Struct, gc=False):
@@ -93,7 +94,7 @@ class Deals:
                 yield where, f"{cause}: the order was delivered, and gave no bundle"
             for deed, id in sorted(deal.owed.keys() | deal.done.keys()):
                 if (owed := deal.owed.get((deed, id), 0)) != (done := deal.done.get((deed, id), 0)):
-                    yield where, f"{cause}: {owed:,} {id} should be {deed}, and {done:,} were"
+                    yield where, f"{cause}: {owed:,} {id} {deed}, and {done:,} were"
 
     def figures(self) -> dict[str, int]:
         deals = self._deals.values()

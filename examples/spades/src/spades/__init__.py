@@ -42,6 +42,6 @@ GAME: Game[State, Content] = Game(
     render=words.render,
     describe=words.describe,
     teaching=TEACHING,
-    slots=("card_back",),
+    slots=("card_back", "nameplate"),
     web=HERE / "web",
 )

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from runebus.extension import RunebusError, SendCommand, Store, events_in
+from runebus.extension import RunebusError, Store, events_in
 from runebus_contracts import inventory as messages
 from runebus_contracts.bundles import Bundle
 from runebus_contracts.ids import STREAM
@@ -47,11 +47,16 @@ async def latest_orders(store: Store, inventory: str, limit: int) -> list[Order]
     return orders[:limit]
 
 
-async def find_order(store: Store, order: str) -> tuple[messages.OfferOrdered, Event | None]:
-    """The order, and its delivery or its cancellation if it has had one. It reads no further than that."""
+def place_of(order: str) -> tuple[str, int]:
+    """The inventory, and the version at which the order was placed."""
     if (found := _ORDER.fullmatch(order.strip())) is None:
         raise RunebusError(f"an order's id looks like inventory.0.x7@12, not {order[:80]!r}")
-    stream, version = found[1], int(found[2])
+    return found[1], int(found[2])
+
+
+async def find_order(store: Store, order: str) -> tuple[messages.OfferOrdered, Event | None]:
+    """The order, and its delivery or its cancellation if it has had one. It reads no further than that."""
+    stream, version = place_of(order)
     placed = None
     async for record in store.records(stream, min(version - 1, await store.version(stream))):
         if (placed := placed or next(events_in(record, messages.OfferOrdered), None)) is None:
@@ -60,14 +65,18 @@ async def find_order(store: Store, order: str) -> tuple[messages.OfferOrdered, E
             if end.order == placed.order:
                 return placed, end
     if placed is None:
-        raise RunebusError(f"there is no order {found[0]}")
+        raise RunebusError(f"there is no order {stream}@{version}")
     return placed, None
 
 
-async def refund_of(store: Store, order: str, by: str, reason: str) -> SendCommand:
-    """The command that refunds a delivered order. Send it with its own `id` and `actor`."""
+async def delivered_order(store: Store, order: str, *, unrefunded: bool) -> messages.OfferOrdered:
+    """Raises unless the order was delivered, and if so asked, unless it still stands."""
     placed, end = await find_order(store, order)
     if not isinstance(end, messages.OfferDelivered):
         state = "is still waiting to be paid" if end is None else "was cancelled, and nothing was paid"
         raise RunebusError(f"the order {placed.order} {state}")
-    return messages.refund(placed, by, reason)
+    if unrefunded:
+        async for record in store.records(*place_of(order)):
+            if any(each.cause == placed.order for each in events_in(record, messages.BundleTakenBack)):
+                raise RunebusError(f"the order {placed.order} has been refunded or taken back already")
+    return placed

@@ -23,6 +23,10 @@ def _shop_in_a_hurry(scene: Scene) -> Script:
     if scene.happens(0.3):
         debit = ledger.CorrectRunes("debit", scene.random.randint(5_000, 10_000), "a test", partial=True)
         yield scene.send(stream_of(player, ledger.KIND), debit, actor=scene.operator)
+    elif scene.happens(0.5):
+        yield scene.send(
+            stream_of(player, ledger.KIND), ledger.GrantRunes(9_000, "a test"), actor=scene.operator
+        )
     offer = scene.random.choice(offers)
     for each in (offer, offer, scene.random.choice(offers))[: scene.random.randint(1, 3)]:
         scene.start(_buy(scene, player, each), scene.wait(0, 0.05))
@@ -48,7 +52,9 @@ def _give_and_take(scene: Scene) -> Script:
     item = random.choice([*sorted(catalogue.items), "retired"])
     banners = sorted({banner for offer in catalogue.offers.values() for banner in offer.bundle.packs})
     packs = {random.choice(banners): 2} if banners and gacha.KIND in scene.kinds else {}
-    bundle = Bundle({ledger.RUNES: random.randint(1, 500)}, {item: random.randint(1, 3)}, packs)
+    currencies = list(ledger.currency_names(scene.content(ledger.SERVICE, ledger.Currencies)))
+    amounts = {currency: random.randint(1, 500) for currency in random.choices(currencies, k=2)}
+    bundle = Bundle(amounts, {item: random.randint(1, 3)}, packs)
     cause = f"scene:{random.getrandbits(48):x}"
     for _ in range(2):
         yield _send(scene, bundles.give(player, bundle, cause, "gift"))

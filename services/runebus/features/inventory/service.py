@@ -61,6 +61,7 @@ def inventory_service(*, has_packs: bool = True) -> Service:
         ],
         content={messages.SERVICE: rules.CONTENT},
         check_content=_check_content,
+        moves_money=True,
         checks=[partial(rules.Deals, has_packs=has_packs), rules.Holdings],
         tables=tables.TABLES,
         scenes=f"{__package__}.scenes:SCENES",

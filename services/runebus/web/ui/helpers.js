@@ -15,6 +15,7 @@ export * from "./follow.js";
 export * from "./forms.js";
 export * from "./games.js";
 export * from "./lists.js";
+export * from "./looks.js";
 export * from "./memory.js";
 export * from "./names.js";
 export * from "./server-time.js";

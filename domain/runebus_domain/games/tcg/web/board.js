@@ -142,7 +142,8 @@ function strip(scene, seat, side) {
 export function sideOf(scene, seat, isNear) {
   const side = scene.view.sides[seat];
   if (!side) return null;
-  const field = h("div", { class: "duel-field" }, ...side.field.map((unit, slot) => slotButton(scene, seat, slot, unit)));
+  const mat = scene.mats[seat];
+  const field = h("div", { class: ["duel-field", mat && "has-mat"], vars: { mat } }, ...side.field.map((unit, slot) => slotButton(scene, seat, slot, unit)));
   const parts = [strip(scene, seat, side), field];
   return h("section", { class: `duel-side ${isNear ? "near" : "far"}`, "aria-label": sideName(scene, seat) }, ...(isNear ? parts.reverse() : parts));
 }

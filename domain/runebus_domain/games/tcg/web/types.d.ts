@@ -79,4 +79,4 @@ export type Answer = { label: string; note?: string; action?: string; at?: strin
 /** `moveAt` is the move that choosing a slot would be, by which the server can say why that slot is no answer. */
 export type Question = { text: string; help?: string; answers: Answer[]; moveAt?: (seat: number, slot: number) => Message | false };
 
-export type Scene = { view: View; turn: Turn; table: Table; isStaked: boolean; act: (deed?: () => void) => () => void };
+export type Scene = { view: View; turn: Turn; table: Table; isStaked: boolean; mats: (string | undefined)[]; act: (deed?: () => void) => () => void };

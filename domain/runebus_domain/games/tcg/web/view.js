@@ -4,7 +4,7 @@
 /** @import { Blow } from "./showdown.js" */
 /** @import { Message, View } from "./types.js" */
 
-import { explain, h, prefersStillness, render, useStylesheet } from "../../helpers.js";
+import { backgroundOf, explain, h, prefersStillness, render, useStylesheet } from "../../helpers.js";
 import { handOf, sideOf } from "./board.js";
 import { panelOf, tally } from "./panel.js";
 import { blowsOf, land, sentence, showMarks, windUp } from "./showdown.js";
@@ -20,6 +20,7 @@ export function mount(root, table) {
   /** @type {Turn | undefined} */ let turn;
   /** @type {{view: View, caption: string, skip: () => void} | null} */ let replay = null;
   let version = -1, isSending = false, isStaked = false;
+  /** By seat. @type {(string | undefined)[]} */ let mats = [];
   root.replaceChildren(h("div", { class: "duel", onkeydown: putDown }, stage, voice));
 
   /** @param {KeyboardEvent} event */
@@ -71,7 +72,7 @@ export function mount(root, table) {
 
   function draw() {
     if (!turn) return;
-    const view = replay?.view ?? turn.view, scene = { view, turn, table, isStaked, act }, near = view.seat ?? 0;
+    const view = replay?.view ?? turn.view, scene = { view, turn, table, isStaked, act, mats }, near = view.seat ?? 0;
     const scrolled = stage.querySelector(".duel-hand")?.scrollLeft ?? 0;
     render(stage,
       h("div", { class: `duel-table${replay ? " showdown" : ""}`, dataset: { version: String(version) } },
@@ -111,6 +112,7 @@ export function mount(root, table) {
       replay?.skip();
       replay = null;
       isStaked = update.match?.staked ?? false;
+      mats = (update.match?.brought ?? []).map((items) => backgroundOf(items.playmat?.look));
       const before = turn?.view, isNext = update.version === version + 1;
       const blows = blowsOf(update.events, { view: update.view, table, isStaked });
       version = update.version;

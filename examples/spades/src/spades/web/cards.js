@@ -2,7 +2,7 @@
 
 /** @import { Card } from "./types.js" */
 
-import { h, s } from "../../helpers.js";
+import { backgroundOf, h, s } from "../../helpers.js";
 
 /** Drawn, since a font may lack the suits or turn them into emoji. @type {Record<string, {name: string, path: string}>} */
 const SUITS = {
@@ -31,10 +31,10 @@ export function face(card) {
   );
 }
 
-/** @param {number} count */
-export const backs = (count) =>
+/** @param {number} count @param {import("../../wire.js").Look | null} [look] That of the seat's own card back. */
+export const backs = (count, look) =>
   h(
     "div",
-    { class: "spades-backs", "aria-hidden": true },
+    { class: "spades-backs", "aria-hidden": true, vars: { back: backgroundOf(look) } },
     Array.from({ length: count }, (_, place) => h("i", { vars: { turn: place - (count - 1) / 2 } })),
   );

@@ -15,10 +15,12 @@ const sideOf = (seat, { own }) => SIDES[(seat - (own ?? 0) + 4) % 4];
 export function players(view, viewer, waiting) {
   return view.bids.map((bid, seat) => {
     const taken = view.tricks.filter(({ winner }) => winner === seat).length;
+    const back = viewer.brought[seat]?.card_back?.look;
     return h(
       "div",
       { class: ["spades-player", `spades-${sideOf(seat, viewer)}`, waiting.includes(seat) && "spades-to-move"] },
-      seat !== viewer.own && backs(view.hands[seat].length),
+      // A player's own hand lies face up, so one card shows them the back that the others see.
+      seat !== viewer.own ? backs(view.hands[seat].length, back) : back && backs(1, back),
       h(
         "p",
         null,

@@ -1,5 +1,7 @@
 // The view, as state.py and messages.py define it.
 
+import type { MatchFacts } from "../../wire.js";
+
 export type Card = string;
 export type Trick = { leader: number; cards: Card[]; winner?: number };
 export type Score = { bids: number[]; tricks: number[]; points: number; total: number; bags: number };
@@ -19,4 +21,4 @@ export type View = {
 };
 
 /** Who is looking. `own` is null for a spectator, who sits behind seat 0. */
-export type Viewer = { own: number | null; nameOfSeat: (seat: number) => string };
+export type Viewer = { own: number | null; nameOfSeat: (seat: number) => string; brought: NonNullable<MatchFacts["brought"]> };

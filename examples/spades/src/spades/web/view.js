@@ -30,7 +30,7 @@ export function mount(root, table) {
 
   /** @param {Update} update @param {string} [fresh] The card that has just been played. */
   function draw(update, fresh) {
-    const viewer = { own: update.match?.seat ?? null, nameOfSeat: table.nameOfSeat };
+    const viewer = { own: update.match?.seat ?? null, nameOfSeat: table.nameOfSeat, brought: update.match?.brought ?? [] };
     const view = /** @type {View} */ (update.view);
     const moves = table.readOnly ? [] : (update.moves ?? []);
     render(score, scoreboard(view, viewer, table.content.scoring));

@@ -1,1 +1,7 @@
-export default {};
+import { lazy } from "../../helpers.js";
+
+/** @type {import("../../helpers.js").Play} */
+export default {
+  pages: { items: { label: "Items", order: 35, mount: lazy(() => import("./page.js")) } },
+  slots: { bundle: lazy(() => import("./bundle.js")), shop: lazy(() => import("./offers.js")) },
+};

@@ -3,6 +3,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render } from "../../ui/dom.js";
+import { backgroundOf } from "../../ui/looks.js";
 import { seatsByTeam } from "../../ui/teams.js";
 
 // A larger table's seats are drawn small, so that the game and its controls stay in sight.
@@ -29,15 +30,16 @@ export function whyWatching({ seat, finished, left = [], out = [] }) {
  * @param {(actor: string) => string} nameOf @param {readonly HTMLElement[]} [clocks] By seat.
  */
 export function drawSeats(root, match, waiting, nameOf, clocks = []) {
-  const { seats, seat: own, finished, teams = [], left = [], outcomes = [], labels = [], out = [] } = match;
+  const { seats, seat: own, finished, teams = [], left = [], outcomes = [], labels = [], out = [], brought = [] } = match;
   const item = (/** @type {number} */ seat) => {
     const rank = outcomes.length > 0 && finished?.ranks[seat];
     const isOut = !finished && out.includes(seat);
     const state = rank ? `${rank}${SUFFIXES[PLACES.select(rank)]}` : waiting.includes(seat) && "To move";
     const name = nameOf(seats[seat]);
+    const plate = backgroundOf(brought[seat]?.nameplate?.look);
     return h(
       "li",
-      { class: ["match-seat", waiting.includes(seat) && "waited-for", isOut && "is-out"] },
+      { class: ["match-seat", waiting.includes(seat) && "waited-for", isOut && "is-out", plate && "has-plate"], vars: { plate } },
       h(
         "bdi",
         { title: name },

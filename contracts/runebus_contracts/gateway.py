@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, Struct
 
 from runebus_contracts import ids
 from runebus_contracts.errors import Refusal
-from runebus_contracts.match import MatchDeadlineSet, MatchDrawOffered, MatchFinished, SeatOutcome
+from runebus_contracts.match import Brought, MatchDeadlineSet, MatchDrawOffered, MatchFinished, SeatOutcome
 
 SOCKET_PATH = "/v1/socket"
 
@@ -178,7 +178,8 @@ class MatchFacts(Struct, frozen=True):
     that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
 
     `labels` says by seat what each plays as, if the game does, and `out` has the seats that are out of play.
-    `staked` is whether runes move. `ending` says why the match ended.
+    `staked` is whether runes move. `ending` says why the match ended. `brought` has, by seat, the item in
+    each slot, and is empty if no seat brought any.
     """
 
     game: str
@@ -198,6 +199,7 @@ class MatchFacts(Struct, frozen=True):
     out: tuple[int, ...] = ()
     staked: bool = False
     ending: str | None = None
+    brought: tuple[Brought, ...] = ()
 
 
 class MoveOption(Struct, frozen=True):

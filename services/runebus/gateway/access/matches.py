@@ -96,6 +96,7 @@ class MatchKind:
                 out=advice.seats_out(game, match),
                 staked=is_staked(game, created),
                 ending=advice.ending(game, match, view, content),
+                brought=created.brought,
             )
         listed: list[Any] = []
         if player is not None and not include.isdisjoint(_FROM_MOVES):

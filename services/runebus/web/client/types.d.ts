@@ -13,6 +13,7 @@ export interface Types {
   Arena: Arena;
   Banks: Banks;
   BannerView: BannerView;
+  BroughtItem: BroughtItem;
   Bundle: Bundle;
   BundleContents: BundleContents;
   BuyMaterials: BuyMaterials;
@@ -338,6 +339,25 @@ export interface CardOdds {
   long_run_rate: number;
 }
 /**
+ * An item as the catalogue had it when the match began. `traits` mean what the game says they do.
+ */
+export interface BroughtItem {
+  item: string;
+  name: string;
+  look?: Look | null;
+  traits?: {
+    [k: string]: number | string;
+  };
+}
+/**
+ * The `pattern` is drawn in `accent`, on a ground of `colour`.
+ */
+export interface Look {
+  colour: string;
+  accent: string;
+  pattern?: "checks" | "diamonds" | "dots" | "plain" | "rays" | "stripes";
+}
+/**
  * All that a bundle may hold, by id. `currencies` and `banners` have names.
  */
 export interface BundleContents {
@@ -366,14 +386,6 @@ export interface Item {
   sell_price?: {
     [k: string]: number;
   };
-}
-/**
- * The `pattern` is drawn in `accent`, on a ground of `colour`.
- */
-export interface Look {
-  colour: string;
-  accent: string;
-  pattern?: "checks" | "diamonds" | "dots" | "plain" | "rays" | "stripes";
 }
 export interface BuyMaterials {
   type: "buy_materials";
@@ -1007,7 +1019,8 @@ export interface MatchDrawOffered {
  * that it plays. `outcomes` is by seat, once the match has a result. `rules` are those that it began under.
  *
  * `labels` says by seat what each plays as, if the game does, and `out` has the seats that are out of play.
- * `staked` is whether runes move. `ending` says why the match ended.
+ * `staked` is whether runes move. `ending` says why the match ended. `brought` has, by seat, the item in
+ * each slot, and is empty if no seat brought any.
  */
 export interface MatchFacts {
   game: string;
@@ -1027,6 +1040,9 @@ export interface MatchFacts {
   out?: number[];
   staked?: boolean;
   ending?: string | null;
+  brought?: {
+    [k: string]: BroughtItem;
+  }[];
 }
 /**
  * `ranks`, `payouts` and `loot` are by seat. Rank 1 is best, and seats that tie share a rank.

@@ -161,6 +161,7 @@ class EraseContacts(Command, frozen=True):
 class FriendRequestSent(Event, frozen=True):
     player: str
     own: int
+    at: int
 
 
 class FriendRequestReceived(Event, frozen=True):

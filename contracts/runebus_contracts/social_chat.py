@@ -47,7 +47,6 @@ class ChatPosted(Event, frozen=True):
     """A signal, which no stream stores: `room` has a new message."""
 
     room: str
-    player: str
     number: int
 
 

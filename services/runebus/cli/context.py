@@ -15,6 +15,7 @@ from runebus.cli.serving.services import jobs_named, refuse_to_strand_as_standby
 from runebus.client import BusClient, Refused
 from runebus.errors import RunebusError
 from runebus.extension.actions import Action, Fields
+from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.players import require_recipient
 from runebus.gateway.actions.runner import ActionRunner, Staff
 from runebus.host.deployment import Deployment
@@ -68,6 +69,10 @@ class CliContext:
         return await players.find_player(
             self.store.redis, self.deployment.owned_kinds, name, may_be_new=may_be_new
         )
+
+    async def names(self, players: Collection[str]) -> dict[str, str | None]:
+        """None for a guest, and for a player who is erased."""
+        return await Directory(self.store.redis).names(list(players), suspended=True)
 
     async def send(
         self, stream: str, command: Command | Mapping[str, Any], *, actor: str, id: str | None = None

@@ -16,7 +16,7 @@ from runebus_domain.kernel.content import ContentFolder
 _NAME = re.compile(r"[a-z][a-z_]{0,31}")
 _NAME_RULE = "up to 32 of the letters a to z and _, beginning with a letter"
 # Actors and the store's own keys begin with these.
-_RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts", "actions")
+_RESERVED_KINDS = ("player", "bot", "operator", "service", "archive", "accounts", "signals", "actions")
 CORE_WORKLOADS = ("sockets", "bus", "elementar", "tcg")
 
 

@@ -8,15 +8,18 @@ from runebus.archive.backup.changes import Changes, plain_pool, watching_changes
 from runebus.archive.backup.copier import Copier
 from runebus.archive.backup.parts import Copy
 from runebus_contracts.archive import HOLD, LOCATION, PREFIX
+from runebus_contracts.transient_keys import TRANSIENT
 
 # A restored store gets an archive of its own.
 _LEFT_OUT = {HOLD.encode(), LOCATION.encode()}
+_TRANSIENT = TRANSIENT.encode()
 # A gateway's feed ends with its connection.
 _FEEDS = re.compile(rb"rb:\{[a-z_]+\.\d+\}:feeds(:.+)?")
 
 
 def _worth_copying(keys: Iterable[bytes]) -> set[bytes]:
-    return {key for key in keys if key not in _LEFT_OUT and not _FEEDS.fullmatch(key)}
+    lasting = (key for key in keys if not key.startswith(_TRANSIENT))
+    return {key for key in lasting if key not in _LEFT_OUT and not _FEEDS.fullmatch(key)}
 
 
 class PrimaryBackup:

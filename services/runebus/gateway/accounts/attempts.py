@@ -5,7 +5,7 @@ import ipaddress
 import time
 from typing import Any
 
-from limits import RateLimitItem, RateLimitItemPerMinute
+from limits import RateLimitItem, RateLimitItemPerMinute, RateLimitItemPerSecond
 from limits.aio.storage import RedisStorage
 from limits.aio.strategies import FixedWindowRateLimiter
 from redis.asyncio import Redis
@@ -50,6 +50,10 @@ class Attempts:
         await self.count_address(address)
         await self._count(PER_NAME_AND_ADDRESS, "logins", _key(network, name))
         await self._count(PER_NAME, "logins", _key(name))
+
+    async def count(self, what: str, count: int, seconds: int, key: str) -> None:
+        """For a service's own limit."""
+        await self._count(RateLimitItemPerSecond(count, seconds), what, _key(key))
 
     async def forgive(self, address: str, name: str) -> None:
         """After the right password."""

@@ -14,6 +14,7 @@ from runebus.gateway.accounts.names import account_name
 from runebus.gateway.accounts.passwords import Passwords
 from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied
+from runebus.store.personal import erase_personal_data
 from runebus.store.shared_reads import SharedReads
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.accounts import Change
@@ -248,7 +249,7 @@ class Directory:
         }
 
     async def check_password(self, name: str, password: str) -> Account:
-        actor = await self._owner_of(name)
+        actor = await self.owner_of(name)
         stored = actor and await self._redis.hget(keys.account(actor), "password")
         if not await self._passwords.matches(stored.decode() if stored else None, password) or not actor:
             raise Denied(GatewayCode.BAD_LOGIN, "the name or the password is wrong")
@@ -298,6 +299,8 @@ class Directory:
 
         The servers' files still hold the account, so the erasure counts as unfinished.
         """
+        # First, since the account is how an erasure that was cut short is found again.
+        await erase_personal_data(self._redis, actor)
         await self._run(_ERASE, actor, now_ms())
 
     async def unfinished_erasures(self) -> dict[str, int]:
@@ -327,9 +330,9 @@ class Directory:
         if len(same) > 1:
             cause = f"{len(same)} players have that name; give an actor: {', '.join(same[:10])}"
             raise Denied(GatewayCode.BAD_REQUEST, cause)
-        return same[0] if same else await self._owner_of(name)
+        return same[0] if same else await self.owner_of(name)
 
-    async def _owner_of(self, name: str) -> str | None:
+    async def owner_of(self, name: str) -> str | None:
         """Who logs in by that name."""
         found = await self._redis.hmget(keys.NAMES, names.folded_with_invisibles(name), names.folded(name))
         return next((actor.decode() for actor in found if actor), None)

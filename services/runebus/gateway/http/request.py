@@ -126,6 +126,14 @@ class GatewayRequest(Request[Viewer, None, Any]):
         """None for a guest, and for a player who is suspended or erased."""
         return await self.gateway.logins.directory.names(list(players))
 
+    async def player_named(self, name: str) -> str | None:
+        """The actor of the player who has this whole name, in any case."""
+        return await self.gateway.logins.directory.owner_of(name)
+
+    async def limit_rate(self, what: str, count: int, seconds: int, *, key: str | None = None) -> None:
+        """Answers 429 past `count` calls in `seconds`, at all gateways, for the caller or else for `key`."""
+        await self.gateway.attempts.count(what, count, seconds, key or self.user.actor)
+
     async def player_exists(self, actor: str) -> bool:
         return await players.player_exists(self.store.redis, self.gateway.deployment.owned_kinds, actor)
 

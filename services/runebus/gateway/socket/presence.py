@@ -9,7 +9,9 @@ from redis.exceptions import RedisError
 
 from runebus.bus.streams.following import follow, new_pages
 from runebus.gateway.denial import Denied
+from runebus.gateway.socket.signals import Signals
 from runebus.store.retries import retry
+from runebus.tasks import cancel_all
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.gateway import MAX_SOCKETS_PER_PLAYER, GatewayCode
 
@@ -22,6 +24,7 @@ class Presence:
     def __init__(self, redis: Redis) -> None:
         self.has_store = True
         self.sockets = 0
+        self.signals = Signals(redis)
         self._redis = redis
         self._visits: dict[str, list[OpenSocket]] = {}
 
@@ -31,16 +34,26 @@ class Presence:
             raise Denied(
                 GatewayCode.TOO_MANY_SOCKETS, f"a player may have {MAX_SOCKETS_PER_PLAYER} sockets", 5.0
             )
+        if not visits:
+            self.signals.arrive(actor)
         visits.append(visit)
 
     def leave(self, actor: str, visit: OpenSocket) -> None:
         self._visits[actor].remove(visit)
         if not self._visits[actor]:
             del self._visits[actor]
+            self.signals.leave(actor)
 
     async def start(self) -> asyncio.Task[None]:
         newest: Any = await self._redis.xrevrange(keys.CHANGES, count=1)
-        return asyncio.create_task(self._follow_changes(newest[0][0].decode() if newest else "0-0"))
+        return asyncio.create_task(self._run(newest[0][0].decode() if newest else "0-0"))
+
+    async def _run(self, after: str) -> None:
+        signalling = asyncio.create_task(self.signals.run())
+        try:
+            await self._follow_changes(after)
+        finally:
+            await cancel_all([signalling])
 
     async def _follow_changes(self, after: str) -> None:
         changes = partial(new_pages, self._redis, keys.CHANGES)

@@ -14,6 +14,7 @@ from runebus.gateway.clock import now_ms
 from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, Wire
+from runebus.gateway.socket.signals import SignalSubscription
 from runebus.gateway.subscriptions.subscription import Subscription
 from runebus.gateway.subscriptions.visibility import locate
 from runebus.gateway.viewer import Viewer
@@ -22,6 +23,7 @@ from runebus_contracts.bounded_json import decode_bounded
 from runebus_contracts.envelope import Envelope, salvage_address
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import GatewayCode
+from runebus_contracts.signals import SIGNALS
 
 # A client that goes on through this many refusals in a row for its rate is not listening.
 MAX_STRIKES = 1_000
@@ -49,7 +51,7 @@ class Session:
         self._actor: str | None = None
         self._claims: tuple[str, str, int] | None = None
         self._viewer: Viewer | None = None
-        self._subscriptions: dict[int, Subscription] = {}
+        self._subscriptions: dict[int, Subscription | SignalSubscription] = {}
         self._turn = asyncio.Lock()
         self._strikes = 0
         self._timer = asyncio.get_running_loop().call_later(wire.HELLO_SECONDS, self._run_out)
@@ -140,12 +142,19 @@ class Session:
         self.outbox.send(wire.Welcome(actor, viewer.role, streams, int(expires - now), now_ms()))
 
     def _subscribe(self, viewer: Viewer, request: wire.Subscribe) -> None:
-        kind, stream = locate(self._gateway.kinds, viewer, request.stream)
+        found = None if request.stream == SIGNALS else locate(self._gateway.kinds, viewer, request.stream)
         self._unsubscribe(request.subscription)
         if len(self._subscriptions) >= wire.MAX_SUBSCRIPTIONS:
             raise Denied(
                 GatewayCode.TOO_MANY_SUBSCRIPTIONS, f"a socket may follow {wire.MAX_SUBSCRIPTIONS} streams"
             )
+        if found is None:
+            signals = self._gateway.presence.signals
+            self._subscriptions[request.subscription] = SignalSubscription(
+                signals, viewer.actor, request, self.outbox
+            )
+            return
+        kind, stream = found
         self._subscriptions[request.subscription] = Subscription(
             self._gateway,
             viewer,

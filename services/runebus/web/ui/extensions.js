@@ -34,7 +34,7 @@ import installed from "./installed.js";
  * @property {Record<string, PageEntry<App>>} [pages]
  * @property {{
  *   header?: Mount, banner?: Mount, lobby?: Mount, ownMatches?: Mount, gameCard?: Draw<App, Wire.GameFacts>,
- *   result?: Draw<App, MatchEnd>, resultActions?: Draw<App, MatchEnd>,
+ *   result?: Draw<App, MatchEnd>, resultActions?: Draw<App, MatchEnd>, matchSide?: Draw<App, MatchEnd>,
  * } & Record<string, Draw<App, any>>} [slots]
  */
 /**

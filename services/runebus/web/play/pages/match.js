@@ -3,6 +3,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
+import { fillSlot } from "../../ui/extensions.js";
 import { titleOf } from "../../ui/games.js";
 import { refusalText } from "../../ui/text.js";
 import { backlog } from "../match/backlog.js";
@@ -55,7 +56,8 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
   const title = h("div", { class: "row" }, h("h1", null, titleOf(game)), badges, timer.nodes);
   const head = h("header", { class: "panel match-head" }, title, goalLine(files), seatList, side.notices);
   const story = h("section", { class: "panel match-story" }, h("h2", null, "Chronicle"), log.node);
-  render(root, result, h("div", { class: "match" }, stage, h("div", { class: "match-side" }, head, bar, notes, side.actions, story)));
+  const added = h("div", { class: "slot" });
+  render(root, result, h("div", { class: "match" }, stage, h("div", { class: "match-side" }, head, bar, notes, side.actions, added, story)));
   log.add(recent);
 
   let view = module.mount(stage, table);
@@ -133,10 +135,11 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
   }
 
   onUpdate(present);
+  const slot = fillSlot("matchSide", added, app, { stream, match: present.match, nameOf });
   const onError = (/** @type {Error} */ error) => toast(`This match is no longer followed. ${refusalText(error)}`);
   listen({ onUpdate, onError });
   return () => {
     isGone = true;
-    for (const end of [unsubscribe, updates.stop, timer.stop, guide?.stop, endResult, () => view.destroy()]) end?.();
+    for (const end of [unsubscribe, updates.stop, timer.stop, slot.stop, guide?.stop, endResult, () => view.destroy()]) end?.();
   };
 }

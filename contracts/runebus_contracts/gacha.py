@@ -1,4 +1,7 @@
-"""An album's commands and events. An order is whatever waits for a wallet to pay for it."""
+"""An album's commands and events. An order is whatever waits for a wallet to pay for it.
+
+An album has a collection for each of the shop's games. A message with no `game` is about the default one.
+"""
 
 from enum import StrEnum
 from typing import Annotated
@@ -7,6 +10,7 @@ from msgspec import Meta, Struct
 
 from runebus_contracts.decks import MAX_DECK_ENTRIES, Deck
 from runebus_contracts.ids import CommandId, Token, whole
+from runebus_contracts.ledger import RUNES
 from runebus_contracts.messages import Command, Event, PlayerCommand
 from runebus_contracts.players import OperatorName, Reason
 
@@ -32,8 +36,10 @@ _Word = Annotated[str, Meta(max_length=64)]
 
 class GachaCode(StrEnum):
     SHOP_UNAVAILABLE = "shop_unavailable"
+    UNKNOWN_COLLECTION = "unknown_collection"
     UNKNOWN_BANNER = "unknown_banner"
     BANNER_CLOSED = "banner_closed"
+    NOT_ENOUGH_PACKS = "not_enough_packs"
     SEED_NOT_COMMITTED = "seed_not_committed"
     STALE_SEED = "stale_seed"
     PULL_PENDING = "pull_pending"
@@ -69,17 +75,21 @@ class OpenAlbum(PlayerCommand, frozen=True):
     """Any accepted command opens an album, and so commits to a seed. This one does nothing else."""
 
 
-class TakeStarterPack(PlayerCommand, frozen=True):
-    pass
+class TakeStarterPack(PlayerCommand, frozen=True, omit_defaults=True):
+    game: Token | None = None
 
 
 class Pull(PlayerCommand, frozen=True, omit_defaults=True):
-    """`seed` is the player's own. With `seed_hash`, refuse unless that is still the secret seed's hash."""
+    """`seed` is the player's own. With `seed_hash`, refuse unless that is still the secret seed's hash.
+
+    With `unopened`, it opens packs that the player was given, and never charges them.
+    """
 
     banner: Token
     seed: PlayerSeed
     packs: Annotated[int, Meta(ge=1, le=MAX_PACKS)] = 1
     seed_hash: SeedHash | None = None
+    unopened: bool = False
 
 
 class RotateSeed(PlayerCommand, frozen=True):
@@ -92,10 +102,12 @@ class SellCards(PlayerCommand, frozen=True, omit_defaults=True):
     card: CardId
     copies: Quantity = 1
     break_decks: bool = False
+    game: Token | None = None
 
 
-class StarUp(PlayerCommand, frozen=True):
+class StarUp(PlayerCommand, frozen=True, omit_defaults=True):
     card: CardId
+    game: Token | None = None
 
 
 class BuyMaterials(PlayerCommand, frozen=True):
@@ -103,17 +115,20 @@ class BuyMaterials(PlayerCommand, frozen=True):
     amount: Quantity = 1
 
 
-class UpgradeCard(PlayerCommand, frozen=True):
+class UpgradeCard(PlayerCommand, frozen=True, omit_defaults=True):
     card: CardId
+    game: Token | None = None
 
 
-class SaveDeck(PlayerCommand, frozen=True):
+class SaveDeck(PlayerCommand, frozen=True, omit_defaults=True):
     name: DeckName
     cards: Annotated[tuple[DeckEntry, ...], Meta(max_length=MAX_DECK_ENTRIES)]
+    game: Token | None = None
 
 
-class DeleteDeck(PlayerCommand, frozen=True):
+class DeleteDeck(PlayerCommand, frozen=True, omit_defaults=True):
     name: DeckName
+    game: Token | None = None
 
 
 class CopyDeck(Command, frozen=True):
@@ -138,6 +153,7 @@ class GrantCards(Command, frozen=True, omit_defaults=True):
     reason: Reason
     copies: Quantity = 1
     by: OperatorName | None = None
+    game: Token | None = None
 
 
 class RevokeCards(Command, frozen=True, omit_defaults=True):
@@ -145,6 +161,7 @@ class RevokeCards(Command, frozen=True, omit_defaults=True):
     reason: Reason
     copies: Quantity = 1
     by: OperatorName | None = None
+    game: Token | None = None
 
 
 class GrantPacks(Command, frozen=True):
@@ -179,10 +196,11 @@ class SeedRevealed(Event, frozen=True):
     seed: str
 
 
-class StarterPackTaken(Event, frozen=True):
+class StarterPackTaken(Event, frozen=True, omit_defaults=True):
     """`cards` has an id for each copy."""
 
     cards: tuple[int, ...]
+    game: str | None = None
 
 
 class OrderPlaced(Event, frozen=True):
@@ -192,8 +210,11 @@ class OrderPlaced(Event, frozen=True):
     price: int
 
 
-class PullRequested(OrderPlaced, frozen=True):
-    """It pins all that the draw needs. `shop` and `collection` are content hashes."""
+class PullRequested(OrderPlaced, frozen=True, omit_defaults=True):
+    """It pins all that the draw needs. `shop` and `collection` are content hashes.
+
+    `unopened` is the banner whose unopened packs it uses up. It then costs nothing, and is delivered at once.
+    """
 
     banner: str
     packs: int
@@ -202,6 +223,8 @@ class PullRequested(OrderPlaced, frozen=True):
     seed_hash: str
     player_seed: str
     nonce: int
+    currency: str = RUNES
+    unopened: str | None = None
 
 
 class MaterialsRequested(OrderPlaced, frozen=True):
@@ -209,12 +232,13 @@ class MaterialsRequested(OrderPlaced, frozen=True):
     amount: int
 
 
-class UpgradeRequested(OrderPlaced, frozen=True):
+class UpgradeRequested(OrderPlaced, frozen=True, omit_defaults=True):
     """The `materials` are taken now, and come back if the order is cancelled."""
 
     card: int
     level: int
     materials: dict[str, int]
+    game: str | None = None
 
 
 class Drawn(Struct, frozen=True, forbid_unknown_fields=True):
@@ -222,7 +246,16 @@ class Drawn(Struct, frozen=True, forbid_unknown_fields=True):
     rarity: str
 
 
-class PullDelivered(Event, frozen=True):
+class DrawnItem(Struct, frozen=True, forbid_unknown_fields=True):
+    """`number` is its place among the pull's draws, from 0. The cards fill the other places in order."""
+
+    item: str
+    count: int
+    rarity: str
+    number: int
+
+
+class PullDelivered(Event, frozen=True, omit_defaults=True):
     """`excluded` are the single-copy cards that the player owned. Pity counts each tier's misses."""
 
     order: str
@@ -231,6 +264,15 @@ class PullDelivered(Event, frozen=True):
     excluded: tuple[int, ...]
     pity_before: dict[str, int]
     pity: dict[str, int]
+    items: tuple[DrawnItem, ...] = ()
+    game: str | None = None
+
+
+class ItemsDrawn(Event, frozen=True):
+    """The totals of the `pull_delivered` before it, which the inventory gets next."""
+
+    order: str
+    items: dict[str, int]
 
 
 class MaterialsDelivered(Event, frozen=True):
@@ -239,13 +281,14 @@ class MaterialsDelivered(Event, frozen=True):
     amount: int
 
 
-class CardUpgraded(Event, frozen=True):
+class CardUpgraded(Event, frozen=True, omit_defaults=True):
     """An upgrade that costs no runes has no `order`, and takes its `materials` here."""
 
     order: str | None
     card: int
     level: int
     materials: dict[str, int]
+    game: str | None = None
 
 
 class OrderCancelled(Event, frozen=True):
@@ -253,35 +296,39 @@ class OrderCancelled(Event, frozen=True):
     code: str
 
 
-class CardsSold(Event, frozen=True):
+class CardsSold(Event, frozen=True, omit_defaults=True):
     """The wallet is credited with `price`, for all the copies, under the cause `order`."""
 
     order: str
     card: int
     copies: int
     price: int
+    game: str | None = None
 
 
-class CardStarred(Event, frozen=True):
+class CardStarred(Event, frozen=True, omit_defaults=True):
     """`copies` were used up."""
 
     card: int
     stars: int
     copies: int
+    game: str | None = None
 
 
-class CardsGranted(Event, frozen=True):
+class CardsGranted(Event, frozen=True, omit_defaults=True):
     card: int
     copies: int
     by: str
     reason: str
+    game: str | None = None
 
 
-class CardsRevoked(Event, frozen=True):
+class CardsRevoked(Event, frozen=True, omit_defaults=True):
     card: int
     copies: int
     by: str
     reason: str
+    game: str | None = None
 
 
 class PacksGranted(Event, frozen=True):
@@ -302,13 +349,15 @@ class PacksRevoked(Event, frozen=True):
     cause: str
 
 
-class DeckSaved(Event, frozen=True):
+class DeckSaved(Event, frozen=True, omit_defaults=True):
     name: str
     cards: tuple[DeckEntry, ...]
+    game: str | None = None
 
 
-class DeckDeleted(Event, frozen=True):
+class DeckDeleted(Event, frozen=True, omit_defaults=True):
     name: str
+    game: str | None = None
 
 
 class DeckCopied(Event, frozen=True):
@@ -361,6 +410,7 @@ EVENTS: tuple[type[Event], ...] = (
     CardsRevoked,
     PacksGranted,
     PacksRevoked,
+    ItemsDrawn,
     DeckSaved,
     DeckDeleted,
     DeckCopied,

@@ -182,3 +182,8 @@ async def test_pulls_are_set_against_the_odds_in_force_when_they_were_bought(ana
     )
     assert (new.observed.rate, new.base_rate, new.long_run_rate, new.expected_rate) == (0.2, 0, 0.25, 0.2)
     assert await analyst.stored("SELECT count(*) FROM pulls") == [(10,)]
+    # Each set of odds has its own rarities, in their order, and its own count of cards.
+    assert [(pull.odds_set, pull.rarity, pull.observed.of) for pull in (await analyst.stats()).pulls] == [
+        *((1, rarity, 5) for rarity in ("legendary", "epic", "rare", "uncommon", "common")),
+        *((2, rarity, 5) for rarity in ("legendary", "common")),
+    ]

@@ -29,7 +29,7 @@ DECIDERS = {decider.kind: decider for service in EVERY_SERVICE for decider in se
 FOLDERS = {name: folder for service in EVERY_SERVICE for name, folder in service.content.items()}
 GAMES = {name: game for name, game in installed_games().items() if game.listed}
 REACTORS = (
-    ("gacha", gacha.KIND, shop.to_wallet, False),
+    ("gacha", gacha.KIND, shop.from_album, False),
     ("gacha", ledger.KIND, shop.to_album, False),
     *(("matchmaking", kind, each.react, each.refusals) for kind, each in REACTIONS.items()),
 )

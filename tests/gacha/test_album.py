@@ -6,7 +6,7 @@ from runebus_contracts import gacha as m
 from runebus_contracts.decks import DeckCard
 from runebus_contracts.gacha import DeckEntry
 from runebus_contracts.messages import PlayerCommand
-from runebus_domain.gacha import receipt_for, redact, shop_view, view, why_unproven
+from runebus_domain.gacha import receipt_for, redact, view, why_unproven
 from runebus_domain.kernel.dice import seed_hash
 from tests.gacha.trinkets import (
     CROWN,
@@ -21,6 +21,7 @@ from tests.gacha.trinkets import (
     SWORD,
     WOLF,
     Album,
+    shop_for,
     stock_of,
 )
 from tests.ledger.wallets import BOB, DAY, OPERATOR, SERVICE
@@ -96,7 +97,7 @@ def test_banners_share_pity_and_a_single_comes_once(album):
     assert [pull.pity_before for pull in pulls[1:]] == [pull.pity for pull in pulls[:-1]]
     assert album.copies(DRAGON) >= 1
     assert (album.copies(CROWN), pulls[-1].excluded) == (1, (CROWN,))
-    assert CROWN not in {each.card for each in shop_view(stock_of(), album.state, 0).banners[0].cards}
+    assert CROWN not in {each.card for each in shop_for(album.state).banners[0].cards}
     assert album.give(CROWN) == "single_copy"
 
 
@@ -127,7 +128,7 @@ def test_the_owner_is_shown_no_unrevealed_seed(album):
     album.buy(m.Pull("standard", "mine"))
     album.send(m.Pull("standard", "open"))
     events = [event for change in album.changes for event in change.events]
-    shown = [view(album.state), shop_view(stock_of(), album.state, 0), [redact(event) for event in events]]
+    shown = [view(album.state), shop_for(album.state), [redact(event) for event in events]]
     assert album.state.secret.encode() in msgspec.json.encode(events)
     assert album.state.secret.encode() not in msgspec.json.encode(shown)
     assert b"secret-0000" in msgspec.json.encode(shown)

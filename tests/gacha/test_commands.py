@@ -10,6 +10,8 @@ from structlog.testing import capture_logs
 from runebus.bus.worker.cache import load_aggregate
 from runebus.cli.main import build_app
 from runebus.errors import RunebusError
+from runebus.extension.cli import StoreFlags
+from runebus.features.gacha.commands.shopper import as_shopper
 from runebus.host.content.loading import load_content
 from runebus.host.games import installed_games
 from runebus_contracts import gacha as m
@@ -17,8 +19,9 @@ from runebus_contracts import ledger as wallet_messages
 from runebus_contracts.messages import type_name
 from runebus_domain import ledger
 from runebus_domain.gacha import CONTENT, Stockroom, album_decider
+from tests.gacha import arcade
 from tests.gacha.trinkets import ALBUM, WALLET
-from tests.ledger.wallets import ANN
+from tests.ledger.wallets import ANN, OPERATOR
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
 from tests.support.waiting import eventually
 
@@ -177,3 +180,39 @@ async def test_kill_9_of_either_service_among_orders_leaves_the_goods_or_the_run
     assert (await load_aggregate(redis, ledger.WALLET, WALLET)).state.balance == 0
     assert sum(owned.copies for owned in (await album()).cards.values()) == 300
     assert json.loads(runebus("audit", "--redis", url, "--grace-seconds", 0, "--json").stdout)["ok"]
+
+
+def test_items_are_bought_with_gems_and_given_packs_are_opened_proven_and_counted(run, url, tmp_path):
+    def publish(name, files):
+        run("content", "export", name, folder := tmp_path / name, "--bundled")
+        run("content", "publish", name, arcade.write(folder, files))
+
+    hats = (arcade.BANNERS / "hats.toml").read_text()
+    publish("ledger", {"currencies.toml": arcade.CURRENCIES})
+    publish("inventory", {"items.toml": arcade.ITEMS + arcade.bundled_items()})
+    settings = 'always = ["hats"]\n' + (CONTENT.path / "shop.toml").read_text()
+    publish("shop", {"shop.toml": settings, "banners/hats.toml": hats})
+    odds = run("odds", tmp_path / "shop/banners/hats.toml", "--json")["items"]
+    assert [(each["item"], each["base_rate"]) for each in odds] == [("top_hat", 0.1), ("potion", 0.9)]
+
+    bought = run("shop", "pull", ANN, "hats")
+    assert "Top Hat" in bought
+    assert "The balance is 60 Gems" in bought
+    with pytest.raises(RunebusError, match="it costs 80 Gems, and 60 are available"):
+        run("shop", "pull", ANN, "hats", "--packs", 2)
+    with pytest.raises(RunebusError, match="has no unopened packs"):
+        run("shop", "open", ANN)
+    as_shopper(
+        StoreFlags(redis=url), ANN, lambda shopper: shopper.send(m.GrantPacks("hats", 3, "gift"), OPERATOR)
+    )
+    assert "Unopened packs of Hat Box: 3" in run("shop", "show", ANN, "--cards")
+    opened = run("shop", "open", ANN, "--packs", 2, "--seed", "mine", "--json")
+    assert (len(opened["items"]), opened["unopened"]) == (6, 1)
+    assert "Unopened packs: 1 hats" in run("album", "show", ANN)
+
+    run("album", "rotate-seed", ANN)
+    (tmp_path / "receipts.json").write_text(json.dumps(run("album", "receipts", ANN, "--json")))
+    assert run("verify-pull", tmp_path / "receipts.json", status=0).count("top_hat (epic)") >= 3
+    assert run("audit", "--grace-seconds", 0, "--json", status=0)["figures"]["items_drawn"] >= 9
+    sums = "SELECT (SELECT count(*) FROM pulled_items) AS items, sum(change)::INT AS unopened FROM packs"
+    assert run("sql", sums, "--json") == [{"items": 9, "unopened": 1}]

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runebus_domain.gacha import Album, card_odds, shop_view, tier_odds
+from runebus_domain.gacha import Album, card_odds, tier_odds
 from runebus_domain.gacha.shop.files import read_banner
 from runebus_domain.gacha.shop.odds import long_run_rates
 from runebus_domain.gacha.shop.rates import SCALE, Rates, Tier
 from runebus_domain.gacha.shop.table import PullInputs, Table, draw
 from runebus_domain.kernel.content import ContentError
-from tests.gacha.trinkets import CROWN, RAT, SHOP, SWORD, stock_of
+from tests.gacha.trinkets import CROWN, RAT, SHOP, SWORD, shop_for, stock_of
 
 GENSHIN = (Tier("five_star", 0.006, 74, 0.06, 90), Tier("rest"))
 OURS = SHOP.banners["standard"].tiers
@@ -110,7 +110,7 @@ def test_cards_share_their_tier_evenly_and_an_owned_single_leaves_the_pool():
 
 
 def test_the_shop_shows_a_player_how_near_pity_is():
-    standard, _ = shop_view(stock_of(), Album(pity={"legendary": 30, "epic": 20}), 0).banners
+    standard, _ = shop_for(Album(pity={"legendary": 30, "epic": 20})).banners
     assert [(each.count, each.due_in, each.next_rate) for each in standard.pity] == [(30, 51, 0), (20, 1, 1)]
 
 

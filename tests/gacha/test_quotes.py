@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from runebus.host.content.loading import load_content
 from runebus_contracts import gacha as m
 from runebus_contracts.decks import MAX_STARS, DeckCard
+from runebus_contracts.ledger import Currencies
 from runebus_domain import gacha
 from runebus_domain.games import tcg
 from runebus_domain.games.tcg.catalogue.decks import deal
@@ -13,8 +14,8 @@ from runebus_domain.kernel import Context
 from tests.ledger.wallets import ANN, DAY, OPERATOR, Driven, Sources
 
 CARDS, SHOP = load_content(tcg.GAME.content), load_content(gacha.CONTENT)
-STOCKROOM = gacha.Stockroom({"tcg": tcg.GAME})
-SOURCES = Sources(shop=SHOP, tcg=CARDS)
+STOCKROOM = gacha.Stockroom({"tcg": tcg.GAME}, has_items=False)
+SOURCES = Sources(shop=SHOP, tcg=CARDS, ledger=Currencies())
 STOCK = STOCKROOM.current(SOURCES)
 IDS = {card.name: card.id for card in CARDS.cards.values()}
 KEY, VAGABOND, LONGSWORD, TROLL = (IDS[name] for name in ("Stonesword Key", "Vagabond", "Longsword", "Troll"))
@@ -31,7 +32,7 @@ class Album(Driven):
         return Context(self.stream, len(self.changes), ANN, self.at, SOURCES, stored)
 
     def quote(self, command, runes=10_000):
-        return gacha.quote(STOCKROOM, self.state, runes, command, self.context())
+        return gacha.quote(STOCKROOM, self.state, gacha.Purse({"runes": runes}), command, self.context())
 
 
 def test_a_star_is_refused_just_where_no_star_changes_the_dealt_card():
@@ -62,7 +63,7 @@ def test_faces_and_promises_have_the_duels_figures():
     promised = {change.name: change.after for change in album.quote(m.StarUp(VAGABOND)).changes}
     album.send(m.StarUp(VAGABOND))
     (dealt,) = deal((DeckCard(VAGABOND, stars=1),), CARDS)
-    face = gacha.shop_view(STOCK, album.state, 0).faces[VAGABOND]
+    face = gacha.shop_view(STOCKROOM, None, album.state, 0, SOURCES).faces[VAGABOND]
     assert promised["HP"] == face["hp"] == dealt.hp > CARDS.cards[VAGABOND].hp
     assert (promised["attack"], face["text"]) == (dealt.stats.attack, dealt.text)
 
@@ -105,7 +106,10 @@ def test_refusals_have_names():
 
 
 def test_the_shop_counts_what_can_be_had_and_says_when_a_banner_opens_or_closes():
-    shop, starts = gacha.shop_view(STOCK, gacha.Album(), 0), SHOP.settings.rotation.starts * DAY
+    shop, starts = (
+        gacha.shop_view(STOCKROOM, None, gacha.Album(), 0, SOURCES),
+        SHOP.settings.rotation.starts * DAY,
+    )
     assert (shop.starter_cards, len(shop.obtainable), shop.changes_at) == (24, 138, starts)
     assert [SHOP.changes_at(starts + ms) for ms in (-1, 0, 14 * DAY)] == [
         starts + days * DAY for days in (0, 14, 28)

@@ -57,7 +57,7 @@ def test_files_as_designers_save_them_load_the_same(edited, edit):
         (("shop.toml", '"sun"', '"star"'), "shop.toml: `rotation.banners` names star"),
         (("shop.toml", "stone = 2", "gold = 2"), "shop.toml: `upgrades.weapon`, level 2: gold"),
         (("shop.toml", "class =", "klass ="), "shop.toml: `upgrades` has no class, which Knight takes"),
-        (("shop.toml", "trinkets", "chess"), "shop.toml: the shop is for chess"),
+        (("shop.toml", "trinkets", "chess"), "shop.toml: game: the shop is for chess"),
     ],
 )
 def test_a_fault_names_its_file_and_field(edited, edit, cause):

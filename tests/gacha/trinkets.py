@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from runebus.host.content.loading import load_content
 from runebus_contracts import gacha as m
 from runebus_contracts.decks import DeckCard
-from runebus_domain.gacha import CONTENT, Stockroom, album_decider
+from runebus_contracts.ledger import Currencies
+from runebus_domain.gacha import CONTENT, Stockroom, album_decider, shop_view
 from runebus_domain.kernel import Card, Collection, Refusal
 from tests.ledger.wallets import ANN, OPERATOR, SERVICE, Driven, Sources
 from tests.support import tally
@@ -55,6 +56,12 @@ GAMES = {"trinkets": game()}
 
 def stock_of(shop=SHOP, cards=CARDS):
     return Stockroom({"trinkets": game(cards)}).unpublished({"shop": shop})
+
+
+def shop_for(album):
+    """The shop as the owner of this state sees it."""
+    sources = Sources(shop=SHOP, ledger=Currencies())
+    return shop_view(Stockroom(GAMES, has_items=False), None, album, 0, sources)
 
 
 class Album(Driven):

@@ -127,6 +127,7 @@ def test_the_shop_and_the_wallet_have_pages_only_where_something_uses_them():
     assert pages(army, clans=Service("clans", moves_money=True)) == ["ledger"]
     assert pages(army, clans=Service("clans", requires=["ledger"])) == []
     assert pages({"tcg": replace(GAMES["tcg"], collection=None)}) == ["ledger"]
+    assert pages(army, inventory=find_deployment().services["inventory"]) == ["gacha", "ledger"]
     assert pages({"tcg": GAMES["tcg"]}) == ["gacha", "ledger"]
 
 

@@ -106,9 +106,9 @@ def test_a_reactor_that_makes_a_new_id_each_time_is_caught_charging_twice():
     ids = iter(range(10**9))
 
     def to_wallet(record):
-        return [msgspec.structs.replace(send, id=f"n{next(ids)}") for send in reactions.to_wallet(record)]
+        return [msgspec.structs.replace(send, id=f"n{next(ids)}") for send in reactions.from_album(record)]
 
-    caught("so the wallet should show", deployment=with_reaction(reactions.to_wallet, to_wallet))
+    caught("so the wallet should show", deployment=with_reaction(reactions.from_album, to_wallet))
 
 
 def test_a_reactor_that_ignores_a_declined_debit_is_caught_leaving_the_order_open():

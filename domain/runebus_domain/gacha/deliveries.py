@@ -1,4 +1,4 @@
-"""The audit of the shop: each order ends with the goods or the runes, never both and never neither."""
+"""The audit of the shop: each order ends with the goods or the money, never both and never neither."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,12 +9,13 @@ from runebus_contracts import gacha, ledger
 from runebus_domain.kernel import Change
 
 
-class _Deal(Struct, gc=False):
-    """`due` and `paid` are runes from the player to the shop, so they are negative for a sale."""
+class _Deal(Struct):
+    """`due` and `paid` go from the player to the shop, so they are negative for a sale."""
 
     outcome: str = "no order is known"
     due: int = 0
-    paid: int = 0
+    currency: str = ledger.RUNES
+    paid: dict[str, int] = {}
     last_step: int = 0
 
 
@@ -43,6 +44,7 @@ class Deliveries:
             match event:
                 case gacha.OrderPlaced(order, price):
                     deal(order).outcome, deal(order).due = _OPEN, price
+                    deal(order).currency = getattr(event, "currency", ledger.RUNES)
                 case gacha.CardsSold(order=order, price=price):
                     deal(order).outcome, deal(order).due = _SOLD, -price
                 case (
@@ -53,8 +55,9 @@ class Deliveries:
                     deal(order).outcome = _DELIVERED
                 case gacha.OrderCancelled(order):
                     deal(order).outcome, deal(order).due = _CANCELLED, 0
-                case ledger.Movement(amount, ledger.SHOP, cause=cause) if cause.startswith(f"{gacha.KIND}."):
-                    deal(cause).paid += amount if isinstance(event, ledger.RunesDebited) else -amount
+                case ledger.Movement(_, ledger.SHOP, cause=cause) if cause.startswith(f"{gacha.KIND}."):
+                    paid, currency = deal(cause).paid, ledger.currency_of(event)
+                    paid[currency] = paid.get(currency, 0) - ledger.gain_of(event)
 
     def differences(self, settled_before: int) -> Iterator[tuple[str, str]]:
         for (_, order), deal in self._deals.items():
@@ -64,13 +67,18 @@ class Deliveries:
                 yield (
                     order,
                     "it is stuck: "
-                    + ("paid, and not delivered" if deal.paid else "neither paid nor cancelled"),
+                    + (
+                        "paid, and not delivered" if any(deal.paid.values()) else "neither paid nor cancelled"
+                    ),
                 )
-            elif deal.paid != deal.due:
-                yield (
-                    order,
-                    f"{deal.outcome}, so the wallet should show {-deal.due:+,} runes, not {-deal.paid:+,}",
-                )
+                continue
+            for currency in sorted({deal.currency, *deal.paid}):
+                due, paid = deal.due if currency == deal.currency else 0, deal.paid.get(currency, 0)
+                if paid != due:
+                    yield (
+                        order,
+                        f"{deal.outcome}, so the wallet should show {-due:+,} {currency}, not {-paid:+,}",
+                    )
 
     def figures(self) -> dict[str, int]:
         outcomes = Counter(deal.outcome for deal in self._deals.values())

@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from runebus_contracts import gacha
-from runebus_domain.gacha.shop.table import PullInputs, Table, draw
+from runebus_contracts.ledger import RUNES
+from runebus_domain.gacha.shop.table import PullInputs, Table, draw, in_order
 from runebus_domain.kernel import seed_hash
 
 
@@ -14,6 +15,9 @@ class Receipt(Struct, frozen=True, forbid_unknown_fields=True):
 
     `number` counts the album's delivered pulls from 1. `unpaid_nonces` are those just before `nonce` that
     went to orders which weren't delivered. A receipt that 0.1.0 wrote has neither.
+
+    `game` is whose the cards are, and null for the shop's default game. `unopened` is the banner whose
+    unopened packs were used, and null for a purchase.
     """
 
     order: str
@@ -30,6 +34,14 @@ class Receipt(Struct, frozen=True, forbid_unknown_fields=True):
     table: Table
     number: Annotated[int, Meta(ge=1)] | None = None
     unpaid_nonces: tuple[int, ...] = ()
+    items: tuple[gacha.DrawnItem, ...] = ()
+    game: str | None = None
+    currency: str = RUNES
+    unopened: str | None = None
+
+    @property
+    def drawn(self) -> list[gacha.Drawn | gacha.DrawnItem]:
+        return in_order(self.cards, self.items)
 
 
 def receipt_for(
@@ -48,11 +60,15 @@ def receipt_for(
         delivery.excluded,
         delivery.cards,
         table,
+        items=delivery.items,
+        game=delivery.game,
+        currency=request.currency,
+        unopened=request.unopened,
     )
 
 
 def why_unproven(receipt: Receipt) -> str | None:
-    """None if the seed is the one that was committed to, and gives the receipt's cards."""
+    """None if the seed is the one that was committed to, and gives the receipt's cards and items."""
     if receipt.seed is None:
         return "the secret seed has not been revealed"
     if (found := seed_hash(receipt.seed)) != receipt.seed_hash:
@@ -60,10 +76,19 @@ def why_unproven(receipt: Receipt) -> str | None:
     ticket = PullInputs(
         receipt.seed, receipt.player_seed, receipt.nonce, receipt.packs, receipt.pity, receipt.excluded
     )
-    cards, _ = draw(receipt.table, ticket)
-    if len(cards) != len(receipt.cards):
-        return f"the seeds give {len(cards)} cards, and the receipt has {len(receipt.cards)}"
-    for number, (due, given) in enumerate(zip(cards, receipt.cards, strict=True), 1):
+    (dues, _), givens = draw(receipt.table, ticket), receipt.drawn
+    noun = "draw" if receipt.table.items or receipt.items else "card"
+    if len(dues) != len(givens):
+        return f"the seeds give {len(dues)} {noun}s, and the receipt has {len(givens)}"
+    for number, (due, given) in enumerate(zip(dues, givens, strict=True), 1):
         if due != given:
-            return f"card {number} should be {due.card} ({due.rarity}), not {given.card} ({given.rarity})"
+            return f"{noun} {number} should be {drawn_text(due)}, not {drawn_text(given)}"
     return None
+
+
+def drawn_text(drawn: gacha.Drawn | gacha.DrawnItem) -> str:
+    """By id, since a receipt is read without the content."""
+    if isinstance(drawn, gacha.Drawn):
+        return f"{drawn.card} ({drawn.rarity})"
+    count = "" if drawn.count == 1 else f" \N{MULTIPLICATION SIGN}{drawn.count:,}"
+    return f"{drawn.item}{count} ({drawn.rarity})"

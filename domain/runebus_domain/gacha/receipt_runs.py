@@ -47,7 +47,7 @@ def _check_pity(run: Sequence[tuple[Receipt, Link]]) -> None:
     for (before, _), (receipt, link) in pairwise(run):
         if before.number and receipt.number and receipt.number != before.number + 1:
             link.fail(f"it is pull {receipt.number}, and the receipt before it is of pull {before.number}")
-        elif (due := pity_after(before.table, before.pity, before.cards)) != _counts(receipt):
+        elif (due := pity_after(before.table, before.pity, before.drawn)) != _counts(receipt):
             link.fail(f"its pity is {_shown(_counts(receipt))}, and {before.order} left {_shown(due)}")
 
 
@@ -82,7 +82,7 @@ def _placed(receipt: Receipt) -> int:
 
 
 def _claims(receipt: Receipt) -> object:
-    return receipt.seed_hash, receipt.nonce, receipt.pity, receipt.cards
+    return receipt.seed_hash, receipt.nonce, receipt.pity, receipt.drawn
 
 
 def _counts(receipt: Receipt) -> dict[str, int]:

@@ -18,10 +18,20 @@ class CardView(Struct, frozen=True):
     level: int
 
 
+class CollectionView(Struct, frozen=True):
+    """What an album has of one game. `in_decks` has the copies that saved decks need."""
+
+    cards: tuple[CardView, ...]
+    decks: Mapping[str, tuple[gacha.DeckEntry, ...]]
+    starter_taken: bool
+    in_decks: Mapping[int, int]
+
+
 class AlbumView(Struct, frozen=True):
     """`seed_hash` is null until the album is opened. `nonce` will be the next pull's.
 
-    `star_costs` has the duplicates that each star uses up, and `in_decks` the copies that saved decks need.
+    `star_costs` has the duplicates that each star uses up, and `packs` the unopened ones by banner.
+    The fields of a `CollectionView` are of the shop's default game here, and `other_games` has the rest.
     """
 
     cards: tuple[CardView, ...]
@@ -34,27 +44,32 @@ class AlbumView(Struct, frozen=True):
     starter_taken: bool
     star_costs: tuple[int, ...]
     in_decks: Mapping[int, int]
+    packs: Mapping[str, int]
+    other_games: Mapping[str, CollectionView]
 
 
 def view(album: Album) -> AlbumView:
-    cards = [CardView(id, owned.copies, owned.stars, owned.level) for id, owned in album.cards.items()]
+    own = _collection(album)
     return AlbumView(
-        tuple(
-            sorted(
-                (card for card in cards if card.copies or card.stars or card.level),
-                key=lambda card: card.card,
-            )
-        ),
+        own.cards,
         album.materials,
-        album.decks,
+        own.decks,
         tuple(album.orders.values()),
         album.pity,
         album.seed_hash or None,
         album.nonce,
-        album.starter_taken,
+        own.starter_taken,
         STAR_COSTS,
-        _in_decks(album),
+        own.in_decks,
+        {banner: each.count for banner, each in album.packs.items()},
+        {game: _collection(album.of(game)) for game in album.other_games},
     )
+
+
+def _collection(album: Album) -> CollectionView:
+    cards = (CardView(id, each.copies, each.stars, each.level) for id, each in sorted(album.cards.items()))
+    shown = tuple(card for card in cards if card.copies or card.stars or card.level)
+    return CollectionView(shown, album.decks, album.starter_taken, _in_decks(album))
 
 
 def _in_decks(album: Album) -> dict[int, int]:

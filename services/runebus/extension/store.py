@@ -56,6 +56,7 @@ class Store:
     ) -> None:
         self.redis = bus.redis
         self.games = games
+        self._bundled = bundled
         # Those of `games` that --games leaves out, of which players should see nothing.
         self.hidden = hidden
         # How many streams' states a process should keep in memory, at the most.
@@ -138,6 +139,10 @@ class Store:
         """Their streams stay, but nobody is left to give anything to."""
         erased = self.redis.sscan_iter(gateway_keys.ERASED, count=_ACCOUNTS_PAGE)
         return {actor.decode() async for actor in erased}
+
+    def has_content(self, name: str) -> bool:
+        """It is false for the content of a service that the deployment leaves out."""
+        return name in self._bundled
 
     async def with_content(self, read: Callable[[Sources], T]) -> T:
         """Call `read` with the content that is in force. It may be called again, so it must be pure."""

@@ -7,7 +7,7 @@ from runebus_contracts.decks import MAX_STARS, DeckCard
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
 from runebus_contracts.messages import Event
-from runebus_domain.gacha.album.orders import order_id
+from runebus_domain.gacha.album.pulls import order_id
 from runebus_domain.gacha.album.state import Album
 from runebus_domain.gacha.shop.content import MAX_PRICE
 from runebus_domain.gacha.shop.stock import Stock

@@ -1,13 +1,17 @@
 from functools import partial, reduce
 
+from msgspec.structs import replace
+
 from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
 from runebus_contracts.messages import Command, Event
 from runebus_domain.gacha.album import cards, decks, orders, packs
 from runebus_domain.gacha.album.state import Album, evolve, from_stored, to_stored
-from runebus_domain.gacha.shop.stock import Stock, Stockroom
-from runebus_domain.kernel import Context, OwnedDecider, earlier_games, seed_hash
+from runebus_domain.gacha.shop.content import NO_GAME
+from runebus_domain.gacha.shop.stock import Stock
+from runebus_domain.gacha.shop.stockroom import Stockroom, current_shop
+from runebus_domain.kernel import Context, OwnedDecider, Sources, earlier_games, seed_hash
 
 
 def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
@@ -19,12 +23,36 @@ def album_decider(stockroom: Stockroom) -> OwnedDecider[Album]:
         decide=partial(decide, stockroom),
         evolve=evolve,
         may_rest=lambda album: not album.orders,
-        earlier=lambda: (album_decider(Stockroom(each)) for each in earlier_games(stockroom.all_games)),
+        earlier=lambda: (
+            album_decider(Stockroom(each, stockroom.has_items)) for each in earlier_games(stockroom.all_games)
+        ),
         stored=(Album, to_stored, from_stored),
     )
 
 
 def decide(stockroom: Stockroom, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    if (game := other_game(command, context.sources)) is None:
+        return _open_and_decide(stockroom, album, command, context)
+    events = _open_and_decide(stockroom, album.of(game), command, context)
+    if isinstance(events, Refusal):
+        return events
+    return [replace(event, game=game) if hasattr(event, "game") else event for event in events]
+
+
+def other_game(command: Command, sources: Sources) -> str | None:
+    """The game that the command is about, unless that is the shop's default one."""
+    if (game := getattr(command, "game", None)) is None:
+        return None
+    shop = current_shop(sources)
+    # A deck of a game that the shop lacks is declined by the default game's stock, in words that are stored.
+    if game == shop.default_game or (isinstance(command, gacha.CopyDeck) and game not in shop.games):
+        return None
+    return str(game)
+
+
+def _open_and_decide(
+    stockroom: Stockroom, album: Album, command: Command, context: Context
+) -> list[Event] | Refusal:
     if isinstance(command, decks.DeckCommand):
         if isinstance(tidied := decks.with_tidy_name(album, command, context), Refusal):
             return tidied
@@ -45,6 +73,8 @@ def _decide(stockroom: Stockroom, album: Album, command: Command, context: Conte
     match command:
         case gacha.DeliverOrder() | gacha.CancelOrder():
             return orders.close(album, command, stockroom, context)
+        case gacha.Pull():
+            return orders.pull(album, command, stockroom, context)
         case gacha.OpenAlbum():
             return []
         case gacha.RotateSeed():
@@ -61,16 +91,16 @@ def _decide(stockroom: Stockroom, album: Album, command: Command, context: Conte
             return packs.grant(command, context)
         case gacha.RevokePacks():
             return packs.revoke(album, command)
-    stock = stockroom.current(context.sources)
+    stock = stockroom.current(context.sources, album.game)
     if isinstance(command, gacha.CopyDeck):
         return decks.copy(album, command, stock)
     return stock if isinstance(stock, Refusal) else _decide_with(stock, album, command, context)
 
 
 def _decide_with(stock: Stock, album: Album, command: Command, context: Context) -> list[Event] | Refusal:
+    if stock.game == NO_GAME and not isinstance(command, gacha.BuyMaterials):
+        return Refusal(GachaCode.UNKNOWN_COLLECTION, "the shop has no game's cards")
     match command:
-        case gacha.Pull():
-            return orders.pull(album, command, stock, context)
         case gacha.BuyMaterials():
             return orders.buy_materials(album, command, stock, context)
         case gacha.TakeStarterPack():

@@ -80,8 +80,9 @@ def copy(album: Album, command: gacha.CopyDeck, stock: Stock | Refusal) -> list[
     deck: Deck | Refusal
     if isinstance(stock, Refusal):
         deck = stock
-    elif (game := stock.shop.settings.game) != command.game:
-        deck = Refusal(GachaCode.UNKNOWN_DECK, f"the album's decks are for {game}, not {command.game}")
+    elif stock.game != command.game:
+        games = " and ".join(stock.shop.games) or "no game"
+        deck = Refusal(GachaCode.UNKNOWN_DECK, f"the album's decks are for {games}, not {command.game}")
     else:
         deck = named_deck(album, command.name, stock)
     if isinstance(deck, Refusal):

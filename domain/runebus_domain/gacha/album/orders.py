@@ -7,45 +7,20 @@ from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
 from runebus_contracts.messages import Event
+from runebus_domain.gacha.album import pulls
+from runebus_domain.gacha.album.pulls import order_id
 from runebus_domain.gacha.album.state import Album, Order
-from runebus_domain.gacha.shop.stock import Stock, Stockroom
-from runebus_domain.gacha.shop.table import PullInputs, draw
-from runebus_domain.kernel import Card, ContentError, Context
+from runebus_domain.gacha.shop.stock import Stock
+from runebus_domain.gacha.shop.stockroom import Stockroom
+from runebus_domain.kernel import Card, Context
 
 
-def order_id(context: Context) -> str:
-    return f"{context.stream}@{context.version + 1}"
-
-
-def pull(album: Album, command: gacha.Pull, stock: Stock, context: Context) -> list[Event] | Refusal:
-    name, on_sale = command.banner, stock.shop.on_sale(context.at)
-    if name not in stock.shop.banners:
-        return Refusal(GachaCode.UNKNOWN_BANNER, f"{name} is not on sale; these are: {', '.join(on_sale)}")
-    if name not in on_sale:
-        others = " and ".join(map(stock.banner_name, on_sale))
-        return Refusal(
-            GachaCode.BANNER_CLOSED, f"{stock.banner_name(name)} isn't on sale; the shop has {others}"
-        )
-    if command.seed_hash not in (None, album.seed_hash):
-        return Refusal(GachaCode.STALE_SEED, f"the secret seed's hash is now {album.seed_hash}")
-    try:
-        stock.table(name)
-    except ContentError as error:
-        return Refusal(GachaCode.SHOP_UNAVAILABLE, str(error))
-    price = stock.shop.banners[name].price
-    assert price is not None
-    shop, collection = stock.hashes
-    request = gacha.PullRequested(
-        order=order_id(context),
-        price=price * command.packs,
-        banner=name,
-        packs=command.packs,
-        shop=shop,
-        collection=collection,
-        seed_hash=album.seed_hash,
-        player_seed=command.seed,
-        nonce=album.nonce,
-    )
+def pull(album: Album, command: gacha.Pull, stockroom: Stockroom, context: Context) -> list[Event] | Refusal:
+    request = pulls.request(album, command, stockroom, context)
+    if isinstance(request, Refusal):
+        return request
+    if command.unopened:
+        return [request, *pulls.deliver(album, request, stockroom, context.sources)]
     return _place(album, request)
 
 
@@ -93,13 +68,8 @@ def close(
     if isinstance(order, gacha.MaterialsRequested):
         return [gacha.MaterialsDelivered(order.order, order.material, order.amount)]
     if isinstance(order, gacha.UpgradeRequested):
-        return [gacha.CardUpgraded(order.order, order.card, order.level, {})]
-    table = stockroom.pinned(context.sources, order.shop, order.collection).table(order.banner)
-    excluded = tuple(card for card in table.singles if album.owned(card).copies)
-    cards, pity = draw(
-        table, PullInputs(album.secret, order.player_seed, order.nonce, order.packs, album.pity, excluded)
-    )
-    return [gacha.PullDelivered(order.order, order.banner, cards, excluded, dict(album.pity), pity)]
+        return [gacha.CardUpgraded(order.order, order.card, order.level, {}, order.game)]
+    return pulls.deliver(album, order, stockroom, context.sources)
 
 
 def _place(album: Album, order: Order) -> list[Event] | Refusal:

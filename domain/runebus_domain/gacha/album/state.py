@@ -1,6 +1,6 @@
 """An album's state. It grows with the card set, and never with the player's history."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -29,11 +29,24 @@ class Unopened(Struct, frozen=True, gc=False):
     shop: str | None = None
 
 
+_Cards: TypeAlias = Mapping[int, OwnedCard]
 _NOT_OWNED = OwnedCard()
 
 
+class Collected(Struct, frozen=True):
+    """What an album has of one game."""
+
+    starter_taken: bool = False
+    cards: Mapping[int, OwnedCard] = {}
+    decks: Mapping[str, tuple[DeckEntry, ...]] = {}
+
+
 class Album(Struct, frozen=True):
-    """`nonce` counts the pulls that were requested under `secret`."""
+    """`nonce` counts the pulls that were requested under `secret`.
+
+    `starter_taken`, `cards` and `decks` are those of `game`. That is None, for the shop's default game,
+    except in what `of` returns. All else is shared between the games.
+    """
 
     opened: bool = False
     starter_taken: bool = False
@@ -47,6 +60,16 @@ class Album(Struct, frozen=True):
     seed_hash: str = ""
     nonce: int = 0
     packs: Mapping[str, Unopened] = {}
+    game: str | None = None
+    other_games: Mapping[str, Collected] = {}
+
+    def of(self, game: str | None) -> "Album":
+        """The album with this game's collection in front, so that one set of rules serves every game."""
+        if game == self.game:
+            return self
+        assert game is not None
+        own = self.other_games.get(game, Collected())
+        return replace(self, game=game, starter_taken=own.starter_taken, cards=own.cards, decks=own.decks)
 
     def unopened(self, banner: str) -> Unopened:
         return self.packs.get(banner, Unopened())
@@ -56,20 +79,35 @@ class Album(Struct, frozen=True):
 
     def is_upgrading(self, card: int) -> bool:
         return any(
-            isinstance(each, gacha.UpgradeRequested) and each.card == card for each in self.orders.values()
+            isinstance(each, gacha.UpgradeRequested) and (each.game, each.card) == (self.game, card)
+            for each in self.orders.values()
         )
 
 
 def to_stored(album: Album) -> Album:
-    return replace(album, cards=dict(sorted(album.cards.items())))
+    return _with_cards_as(album, lambda cards: dict(sorted(cards.items())))
 
 
 def from_stored(album: Album) -> Album:
     # An empty persistent map doesn't equal the empty dict that folding gives, and the audit compares them.
-    return replace(album, cards=HashTrieMap(album.cards)) if album.cards else album
+    return _with_cards_as(album, lambda cards: HashTrieMap(cards) if cards else cards)
+
+
+def _with_cards_as(album: Album, convert: Callable[[_Cards], _Cards]) -> Album:
+    others = {game: replace(own, cards=convert(own.cards)) for game, own in album.other_games.items()}
+    return replace(album, cards=convert(album.cards), other_games=others)
 
 
 def evolve(album: Album, event: Event) -> Album:
+    if (game := getattr(event, "game", None)) is None:
+        return _evolve(album, event)
+    after = _evolve(album.of(game), event)
+    others = {**album.other_games, game: Collected(after.starter_taken, after.cards, after.decks)}
+    own = {"starter_taken": album.starter_taken, "cards": album.cards, "decks": album.decks}
+    return replace(after, game=None, other_games=others, **own)
+
+
+def _evolve(album: Album, event: Event) -> Album:
     match event:
         case gacha.AlbumOpened():
             return replace(album, opened=True)
@@ -99,6 +137,8 @@ def evolve(album: Album, event: Event) -> Album:
 def _evolve_orders(album: Album, event: Event) -> Album:
     match event:
         case gacha.PullRequested():
+            if event.unopened is not None:
+                album = _add_packs(album, event.unopened, -event.packs)
             return replace(_placed(album, event), nonce=event.nonce + 1)
         case gacha.MaterialsRequested():
             return _placed(album, event)

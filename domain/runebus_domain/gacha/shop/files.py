@@ -25,7 +25,18 @@ def read_banner(data: Any, file: str) -> Banner:
             key: list(map(_id, pool[key])) for key in ("cards", "without") if isinstance(pool.get(key), list)
         }
         data = {**data, "pool": pool | ids}
+    if isinstance(data, dict) and isinstance(items := data.get("items"), dict):
+        # A tier's name alone stands for one of the item.
+        entries = {id: {"tier": each} if isinstance(each, str) else each for id, each in items.items()}
+        data = {**data, "items": entries}
     banner = convert(data, Banner, file)
+    tiers = [fold(tier.name) for tier in banner.tiers]
+    for id, item in (banner.items or {}).items():
+        if fold(item.tier) not in tiers:
+            cause = f"no tier is called {shown(item.tier)}; there are {', '.join(tiers)}"
+            raise ContentError(file, f"items.{id}: {cause}")
+    if banner.game and banner.pool is None:
+        raise ContentError(file, "game: a banner of a game's cards needs a `[pool]`")
     try:
         Rates(banner.tiers)
     except ValueError as error:
@@ -38,6 +49,9 @@ def folded(banner: Banner) -> Banner:
     tiers = tuple(replace(tier, name=fold(tier.name)) for tier in banner.tiers)
     if (pool := banner.pool) is not None:
         pool = replace(pool, areas=tuple(map(fold, pool.areas)), categories=tuple(map(fold, pool.categories)))
+    if banner.items:
+        items = {id: replace(item, tier=fold(item.tier)) for id, item in sorted(banner.items.items())}
+        banner = replace(banner, items=items)
     return replace(banner, tiers=tiers, pool=pool)
 
 
@@ -57,6 +71,14 @@ def assemble(files: Mapping[str, Any]) -> Shop:
         raise ContentError("", "shop.toml is missing")
     banners = {stem.removeprefix("banners/"): _for_sale(files[file], file) for stem, file in paths.items()}
     shop = Shop(convert(_with_day_number(files[main], main), Settings, main), dict(sorted(banners.items())))
+    if not shop.default_game:
+        # A project's files lie over the bundled ones, whose card banners it has no other way to remove.
+        kept = {
+            id: each
+            for id, each in shop.banners.items()
+            if each.pool is None or each.game or id in shop.ever_on_sale
+        }
+        shop = replace(shop, banners=kept)
     if fault := _fault_in(shop):
         raise ContentError(main, fault)
     return shop
@@ -64,17 +86,26 @@ def assemble(files: Mapping[str, Any]) -> Shop:
 
 def _for_sale(data: Any, file: str) -> Banner:
     banner = folded(read_banner(data, file))
-    if banner.price is None or banner.pool is None:
-        raise ContentError(file, "a banner in the shop needs a `price` and a `[pool]`")
+    if banner.price is None or (banner.pool is None and not banner.items):
+        raise ContentError(file, "a banner in the shop needs a `price` and a `[pool]`, `[items]` or both")
     return banner
 
 
 def _fault_in(shop: Shop) -> str | None:
     settings = shop.settings
     rotating = settings.rotation.banners if settings.rotation else ()
-    for field, name in (("standard", settings.standard), *(("rotation.banners", name) for name in rotating)):
-        if name not in shop.banners:
-            return f"`{field}` names {name}, and there is no banners/{name}.toml"
+    always = settings.always or ()
+    for field, listed in (
+        ("standard", [settings.standard]),
+        ("always", always),
+        ("rotation.banners", rotating),
+    ):
+        if missing := [name for name in listed if name not in shop.banners]:
+            return f"`{field}` names {missing[0]}, and there is no banners/{missing[0]}.toml"
+    if both := [name for name in rotating if name in always]:
+        return f"`rotation.banners` names {both[0]}, which `always` keeps on sale"
+    if not settings.game and (settings.other_games or any(each.pool for each in shop.banners.values())):
+        return "`game` is missing: a shop that has cards must name its default game"
     if settings.standard in rotating:
         return f"`rotation.banners` names {settings.standard}, which is the standard banner"
     for kind, costs in settings.upgrades.items():

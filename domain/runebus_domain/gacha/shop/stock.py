@@ -1,6 +1,5 @@
 """The shop joined to a game's cards. The gacha reaches a game only through its `Collection`."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -9,22 +8,28 @@ from typing import Any
 from runebus_contracts.decks import DeckCard
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import GachaCode
-from runebus_domain.gacha.shop.content import MAX_PRICE, NAME, Banner, Pool, Shop
-from runebus_domain.gacha.shop.files import CONTENT, fold
+from runebus_contracts.ledger import RUNES
+from runebus_domain.gacha.shop.content import MAX_PRICE, NO_GAME, Banner, Pool, Shop
+from runebus_domain.gacha.shop.files import fold
 from runebus_domain.gacha.shop.odds import long_run_rates
-from runebus_domain.gacha.shop.table import Table
-from runebus_domain.kernel import AnyGame, Card, Collection, ContentError, ContentFolder, PlayedCard, Sources
-
-STOCKS_KEPT = 16
+from runebus_domain.gacha.shop.table import PoolItem, Table
+from runebus_domain.kernel import Card, Collection, ContentError, PlayedCard
 
 
 class Stock:
-    """`hashes` are those of the shop's content and of the game's, which is empty if it has none."""
+    """`hashes` are those of the shop's content and of the game's, which is empty if it has none.
+
+    The stock of `NO_GAME` has no cards, and has the banners that hold only items.
+    """
 
     def __init__(
-        self, shop: Shop, collection: Collection[Any], content: Any, hashes: tuple[str, str]
+        self, shop: Shop, game: str, collection: Collection[Any], content: Any, hashes: tuple[str, str]
     ) -> None:
         self.shop = shop
+        self.game = game
+        # Events leave the default game unnamed.
+        self.game_in_events = None if game in (NO_GAME, shop.default_game) else game
+        self.banners = [name for name in shop.banners if shop.game_of(name) == game]
         self.collection = collection
         self.content = content
         self.hashes = hashes
@@ -39,7 +44,7 @@ class Stock:
         return self.cards[id].name if id in self.cards else f"card {id}"
 
     def banner_name(self, id: str) -> str:
-        return self.shop.banners[id].name or id
+        return self.shop.banner_name(id)
 
     def materials(self, id: str, amount: int) -> str:
         """An amount of a material, in words. An album may hold one that the shop has dropped."""
@@ -57,9 +62,8 @@ class Stock:
     @cached_property
     def obtainable(self) -> frozenset[int]:
         """The cards of the starter pack, and of each banner that is or will be on sale."""
-        settings = self.shop.settings
         ids = {entry.card for entry in self.collection.starter_deck(self.content)}
-        for name in (settings.standard, *(settings.rotation.banners if settings.rotation else ())):
+        for name in set(self.banners).intersection(self.shop.ever_on_sale):
             with suppress(ContentError):
                 ids.update(*self.table(name).pools)
         return frozenset(ids)
@@ -76,10 +80,10 @@ class Stock:
         return self._tables[name]
 
     def table_for(self, banner: Banner, is_standard: bool) -> Table:
-        """Every other banner holds the standard one's cards too. Raises `ValueError`."""
+        """Every other banner of its game holds the standard one's cards too. Raises `ValueError`."""
         pool = banner.pool or Pool()
         ids = self._select(pool, {tier.name for tier in banner.tiers})
-        if not is_standard:
+        if not is_standard and self.shop.settings.standard in self.banners and self.game != NO_GAME:
             standard = self.table(self.shop.settings.standard)
             ids |= {id for ids in standard.pools for id in ids if id not in pool.without}
         cards = [self.cards[id] for id in sorted(ids)]
@@ -87,8 +91,14 @@ class Stock:
             tuple(card.id for card in cards if fold(card.rarity) == tier.name) for tier in banner.tiers
         )
         singles = tuple(sorted(id for ids in pools for id in ids if not self.cards[id].dupl))
-        table = Table(banner.tiers, pools, singles, banner.pack_size)
-        if banner.price is not None and (resale := self.resale(table)) * 2 > banner.price:
+        entries = sorted((banner.items or {}).items())
+        items = tuple(
+            tuple(PoolItem(id, each.count) for id, each in entries if each.tier == tier.name)
+            for tier in banner.tiers
+        )
+        table = Table(banner.tiers, pools, singles, banner.pack_size, items if entries else ())
+        # Cards sell for runes, so only a price in runes can be earned back.
+        if banner.price and banner.paid_in == RUNES and (resale := self.resale(table)) * 2 > banner.price:
             raise ValueError(
                 f"a pack resells for {float(resale):,.0f} runes on average, over half its `price`"
             )
@@ -97,9 +107,10 @@ class Stock:
     def resale(self, table: Table) -> Fraction:
         """What a pack sells for in the long run, for the player whose singles make that highest."""
         total = Fraction()
-        for pool, rate in zip(table.pools, long_run_rates(table.tiers), strict=True):
+        for tier, (pool, rate) in enumerate(zip(table.pools, long_run_rates(table.tiers), strict=True)):
             cards = sorted((self.cards[id] for id in pool), key=lambda card: -(card.sell_price or 0))
             prices = [card.sell_price or 0 for card in cards if card.dupl]
+            prices += [0] * len(table.items[tier] if table.items else ())
             for price in (card.sell_price or 0 for card in cards if not card.dupl):
                 if price * len(prices) > sum(prices):
                     prices.append(price)
@@ -108,7 +119,7 @@ class Stock:
 
     def check(self) -> None:
         """Raises `ContentError` unless the shop and the cards fit each other."""
-        for name in self.shop.banners:
+        for name in self.banners:
             self.table(name)
         for card in self.cards.values():
             if card.upgrade is not None and card.upgrade not in self.shop.settings.upgrades:
@@ -144,57 +155,3 @@ class Stock:
             and (not pool.categories or fold(card.category) in pool.categories)
         }
         return chosen.union(pool.cards).difference(pool.without)
-
-
-class Stockroom:
-    """Finds the stock for a pair of content hashes. Their meaning never changes, so it keeps a few."""
-
-    def __init__(self, games: Mapping[str, AnyGame]) -> None:
-        self.all_games = games
-        self._stocks: dict[tuple[str, str], Stock] = {}
-
-    @cached_property
-    def games(self) -> Mapping[str, AnyGame]:
-        return {name: game for name, game in self.all_games.items() if game.collection is not None}
-
-    @property
-    def folders(self) -> dict[str, ContentFolder[Any]]:
-        """All the content that it may ask for, by name."""
-        return {NAME: CONTENT} | {name: game.content for name, game in self.games.items() if game.content}
-
-    def unpublished(self, content: Mapping[str, Any]) -> Stock:
-        """The stock that this content, by name, would make. Raises `ContentError`."""
-        shop: Shop = content[NAME]
-        game = self.games.get(shop.settings.game)
-        if game is None or game.collection is None:
-            raise ContentError("shop.toml", _no_such_game(shop.settings.game))
-        return Stock(shop, game.collection, content[game.name] if game.content else None, ("", ""))
-
-    def current(self, sources: Sources) -> Stock | Refusal:
-        shop_hash = sources.current_content(NAME)
-        name = sources.content(shop_hash, Shop).settings.game
-        if name not in self.games:
-            return Refusal(GachaCode.SHOP_UNAVAILABLE, _no_such_game(name))
-        return self.pinned(
-            sources, shop_hash, sources.current_content(name) if self.games[name].content else ""
-        )
-
-    def pinned(self, sources: Sources, shop_hash: str, game_hash: str) -> Stock:
-        hashes = (shop_hash, game_hash)
-        if hashes not in self._stocks:
-            shop = sources.content(shop_hash, Shop)
-            game = self.games[shop.settings.game]
-            assert game.collection is not None
-            content = sources.content(game_hash, game.content.type) if game.content else None
-            if len(self._stocks) >= STOCKS_KEPT:
-                del self._stocks[next(iter(self._stocks))]
-            self._stocks[hashes] = Stock(shop, game.collection, content, hashes)
-        return self._stocks[hashes]
-
-
-def game_on_sale(sources: Sources) -> str:
-    return sources.content(sources.current_content(NAME), Shop).settings.game
-
-
-def _no_such_game(name: str) -> str:
-    return f"the shop is for {name}, and no installed game of that name has a collection"

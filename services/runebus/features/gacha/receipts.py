@@ -1,13 +1,14 @@
 """Reads what became of an album's orders."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from itertools import count, takewhile
 
 from msgspec.structs import replace
 
 from runebus.extension import Store
 from runebus_contracts import gacha
-from runebus_domain.gacha import Receipt, Stockroom, album_decider, receipt_for
+from runebus_contracts.errors import Refusal
+from runebus_domain.gacha import Goods, Receipt, Stock, Stockroom, album_decider, receipt_for
 
 
 async def receipts(store: Store, stockroom: Stockroom, album: str) -> AsyncIterator[Receipt]:
@@ -21,9 +22,7 @@ async def receipts(store: Store, stockroom: Stockroom, album: str) -> AsyncItera
     async def receipt_of(
         request: gacha.PullRequested, delivery: gacha.PullDelivered, seed: str | None
     ) -> Receipt:
-        stock = await store.with_content(
-            lambda sources: stockroom.pinned(sources, request.shop, request.collection)
-        )
+        stock = await store.with_content(lambda sources: stockroom.of_order(sources, request))
         skipped = takewhile(unpaid.__contains__, reversed(range(request.nonce)))
         receipt = receipt_for(request, delivery, stock.table(request.banner), seed)
         return replace(receipt, number=next(numbers), unpaid_nonces=tuple(sorted(skipped)))
@@ -46,3 +45,22 @@ async def receipts(store: Store, stockroom: Stockroom, album: str) -> AsyncItera
                     unpaid.clear()
     for request, delivery in unrevealed:
         yield await receipt_of(request, delivery, None)
+
+
+def drawn_names(
+    stock: Stock | Refusal, goods: Goods, drawn: Iterable[gacha.Drawn | gacha.DrawnItem]
+) -> list[str]:
+    """`stock` is a refusal if the cards' game has left the shop."""
+
+    def name(each: gacha.Drawn | gacha.DrawnItem) -> str:
+        if isinstance(each, gacha.DrawnItem):
+            return goods.counted(each.item, each.count)
+        return f"card {each.card}" if isinstance(stock, Refusal) else stock.name(each.card)
+
+    return list(map(name, drawn))
+
+
+def cost_text(goods: Goods, receipt: Receipt) -> str:
+    if receipt.unopened is None:
+        return goods.amount(receipt.price, receipt.currency)
+    return f"{receipt.packs} unopened pack{'' if receipt.packs == 1 else 's'}"

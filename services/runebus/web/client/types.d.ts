@@ -35,6 +35,7 @@ export interface Types {
   DeadLetterPage: DeadLetterPage;
   DeckEntry: DeckEntry;
   Drawn: Drawn;
+  DrawnItem: DrawnItem;
   FeedPage: FeedPage;
   FigureChange: FigureChange;
   Filters: Filters;
@@ -51,6 +52,7 @@ export interface Types {
   IdToken: IdToken;
   Inputs: Inputs;
   Item: Item;
+  ItemOdds: ItemOdds;
   LadderRules: LadderRules;
   Lag: Lag;
   Leaderboard: Leaderboard;
@@ -76,6 +78,8 @@ export interface Types {
   Origin: Origin;
   OtherCurrencies: OtherCurrencies;
   Outcome: Outcome;
+  Outline: Outline;
+  PacksView: PacksView;
   PasswordChange: PasswordChange;
   PastMatch: PastMatch;
   PatchOperation: PatchOperation;
@@ -87,6 +91,7 @@ export interface Types {
   Playing: Playing;
   PlayingMatch: PlayingMatch;
   Pong: Pong;
+  PoolItem: PoolItem;
   Preview: Preview;
   PreviewRequest: PreviewRequest;
   Problem: Problem;
@@ -294,7 +299,9 @@ export interface Banks {
   same_turn?: boolean;
 }
 /**
- * `closes_at` is in ms since 1970, and null for the standard banner.
+ * `closes_at` is in ms since 1970, and null for a banner that doesn't close or isn't on sale.
+ *
+ * `game` is whose its cards are, and null if it has only items. `currency_name` is to follow an amount.
  */
 export interface BannerView {
   id: string;
@@ -305,6 +312,10 @@ export interface BannerView {
   tiers: TierOdds[];
   pity: Pity[];
   cards: CardOdds[];
+  items: ItemOdds[];
+  game: string | null;
+  currency: string;
+  currency_name: string;
 }
 /**
  * `mean_pulls` is from one hit to the next, and null for a tier that never comes.
@@ -335,6 +346,18 @@ export interface CardOdds {
   name: string;
   rarity: string;
   single: boolean;
+  base_rate: number;
+  long_run_rate: number;
+}
+/**
+ * One draw gives `count` of it. A `unique` item stays in the pool, and a second is a spare.
+ */
+export interface ItemOdds {
+  item: string;
+  count: number;
+  name: string;
+  rarity: string;
+  unique: boolean;
   base_rate: number;
   long_run_rate: number;
 }
@@ -412,17 +435,24 @@ export interface Card {
 }
 /**
  * `number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards.
+ *
+ * `names` has the name of each card and item in the order in which they were drawn, and `cost` is in words.
  */
 export interface CheckedPull {
   number: number;
   receipt: Receipt;
   unproven: string | null;
+  names: string[];
+  cost: string;
 }
 /**
  * `seed` is null until it has been revealed.
  *
  * `number` counts the album's delivered pulls from 1. `unpaid_nonces` are those just before `nonce` that
  * went to orders which weren't delivered. A receipt that 0.1.0 wrote has neither.
+ *
+ * `game` is whose the cards are, and null for the shop's default game. `unopened` is the banner whose
+ * unopened packs were used, and null for a purchase.
  */
 export interface Receipt {
   order: string;
@@ -441,6 +471,10 @@ export interface Receipt {
   table: Table;
   number?: number | null;
   unpaid_nonces?: number[];
+  items?: DrawnItem[];
+  game?: string | null;
+  currency?: string;
+  unopened?: string | null;
 }
 export interface Drawn {
   card: number;
@@ -448,6 +482,8 @@ export interface Drawn {
 }
 /**
  * `pools` has each tier's card ids, rising. A card in `singles` leaves its owner's pool.
+ *
+ * `items`, if the banner has any, has each tier's in the order of their ids. They follow its cards.
  */
 export interface Table {
   /**
@@ -458,6 +494,7 @@ export interface Table {
   pools: number[][];
   singles: number[];
   pack_size: number;
+  items?: PoolItem[][];
 }
 export interface Tier {
   name: string;
@@ -465,6 +502,19 @@ export interface Tier {
   soft_pity_from?: number | null;
   soft_pity_step?: number | null;
   hard_pity?: number | null;
+}
+export interface PoolItem {
+  item: string;
+  count: number;
+}
+/**
+ * `number` is its place among the pull's draws, from 0. The cards fill the other places in order.
+ */
+export interface DrawnItem {
+  item: string;
+  count: number;
+  rarity: string;
+  number: number;
 }
 /**
  * The first message on a socket. Send it again with a new token before the old one expires.
@@ -548,6 +598,8 @@ export interface Confirmation {
 }
 /**
  * `seed` is the player's own. With `seed_hash`, refuse unless that is still the secret seed's hash.
+ *
+ * With `unopened`, it opens packs that the player was given, and never charges them.
  */
 export interface Pull {
   type: "pull";
@@ -555,14 +607,17 @@ export interface Pull {
   seed: string;
   packs?: number;
   seed_hash?: string | null;
+  unopened?: boolean;
 }
 export interface UpgradeCard {
   type: "upgrade_card";
   card: number;
+  game?: string | null;
 }
 export interface StarUp {
   type: "star_up";
   card: number;
+  game?: string | null;
 }
 /**
  * With `break_decks`, sell even the copies that a saved deck needs.
@@ -572,6 +627,7 @@ export interface SellCards {
   card: number;
   copies?: number;
   break_decks?: boolean;
+  game?: string | null;
 }
 export interface SaveDeck {
   type: "save_deck";
@@ -580,6 +636,7 @@ export interface SaveDeck {
    * @maxItems 200
    */
   cards: DeckEntry[];
+  game?: string | null;
 }
 /**
  * What a player says of a card in a deck. Stars and levels come from the album.
@@ -1220,6 +1277,21 @@ export interface Outcome {
   retry?: boolean;
   retry_after?: number | null;
 }
+/**
+ * `games` are those whose cards can be collected. A shop that has no game and no items isn't open.
+ */
+export interface Outline {
+  is_open: boolean;
+  games: string[];
+}
+/**
+ * A player's unopened packs of one banner. `opens_as` is null while they can't be opened here.
+ */
+export interface PacksView {
+  banner: string;
+  count: number;
+  opens_as: BannerView | null;
+}
 export interface PasswordChange {
   password: string;
   new_password: string;
@@ -1336,6 +1408,8 @@ export interface PullPage {
 }
 /**
  * `expected_rate` allows for each player's pity. `deviation` from it is in standard deviations.
+ *
+ * `odds_set` counts the banner's sets of odds from 1. The set's first and last pulls are in ms since 1970.
  */
 export interface PullRate {
   banner: string;
@@ -1345,6 +1419,9 @@ export interface PullRate {
   long_run_rate: number;
   expected_rate: number;
   deviation: number | null;
+  odds_set: number;
+  first_at: number;
+  last_at: number;
 }
 /**
  * `wait` is the seconds until a match, and `patience` those until a ticket ended with none.
@@ -1553,9 +1630,12 @@ export interface ServiceState {
  *
  * `faces` has the player's starred and upgraded cards as a match deals them.
  * `changes_at` is when a banner next closes or opens, in ms since 1970.
+ *
+ * The starter pack, `obtainable` and `faces` are those of `game`, which is null in a shop with no cards.
+ * `banners` and `packs` are of all `games`. `starter_packs` has those whose starter pack is still to be had.
  */
 export interface ShopView {
-  game: string;
+  game: string | null;
   starter_pack: boolean;
   banners: BannerView[];
   materials: {
@@ -1572,6 +1652,10 @@ export interface ShopView {
     };
   };
   changes_at: number | null;
+  games: string[];
+  default_game: string | null;
+  starter_packs: string[];
+  packs: PacksView[];
 }
 export interface Standing {
   account: Account | null;

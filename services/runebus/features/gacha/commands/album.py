@@ -17,9 +17,17 @@ from runebus.extension.cli import (
     say_json,
     say_table,
 )
-from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
+from runebus.features.gacha.commands.shopper import (
+    CardName,
+    Game,
+    Shopper,
+    as_shopper,
+    find_card,
+    say_other_games,
+)
 from runebus.features.gacha.receipts import receipts
 from runebus_contracts import gacha
+from runebus_contracts.ledger import RUNES
 from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view
 from runebus_domain.gacha.viewer import CardView
@@ -33,45 +41,63 @@ Copies = Annotated[int, Parameter(help="How many.")]
 
 
 @album.command
-def show(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
-    """A player's cards, materials, decks and open orders."""
+def show(
+    player: Player, /, *, game: Game = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
+    """A player's cards, materials, decks, unopened packs and open orders."""
 
     async def work(shopper: Shopper) -> None:
         shown = view(await shopper.album())
         if json:
             say_json(shown)
             return
-        stock = await shopper.stock()
+        stock, goods = await shopper.stock(), await shopper.goods()
         if shown.cards:
             headings = ("Card", "Name", "Category", "Rarity", "Copies", "Stars", "Level", "Sells for")
             say_table(headings, [_row(stock, card) for card in shown.cards])
         owned = {card.card for card in shown.cards if card.copies}
-        say(f"Owned: {len(owned)} of {len(owned | stock.obtainable)} cards")
-        materials = [stock.materials(id, amount) for id, amount in shown.materials.items()]
-        say(f"Materials: {', '.join(materials) or 'none'}")
-        say(f"Decks: {', '.join(shown.decks) or 'none'}")
+        if stock.game:
+            say(f"Owned: {len(owned)} of {len(owned | stock.obtainable)} cards")
+            materials = [stock.materials(id, amount) for id, amount in shown.materials.items()]
+            say(f"Materials: {', '.join(materials) or 'none'}")
+            say(f"Decks: {', '.join(shown.decks) or 'none'}")
+        say_other_games(stock.game, stock.shop.games)
+        if shown.packs:
+            say(f"Unopened packs: {', '.join(f'{count:,} {id}' for id, count in shown.packs.items())}")
         for order in shown.orders:
-            say(f"Waiting for {order.price:,} runes: {order.order}")
+            say(f"Waiting for {goods.amount(order.price, getattr(order, 'currency', RUNES))}: {order.order}")
         if shown.seed_hash:
             say(f"Seed hash: {shown.seed_hash}")
 
-    as_shopper(store, player, work)
+    as_shopper(store, player, work, game=game)
 
 
 @album.command
 def star_up(
-    player: Player, card: CardName, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE
+    player: Player,
+    card: CardName,
+    /,
+    *,
+    game: Game = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Give a card its next star. Star n uses up n duplicates."""
-    _change_card(store, player, card, json, gacha.StarUp)
+    _change_card(store, player, game, card, json, lambda card: gacha.StarUp(card, game))
 
 
 @album.command
 def upgrade(
-    player: Player, card: CardName, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE
+    player: Player,
+    card: CardName,
+    /,
+    *,
+    game: Game = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Raise a card one level, for runes or materials."""
-    _change_card(store, player, card, json, gacha.UpgradeCard)
+    _change_card(store, player, game, card, json, lambda card: gacha.UpgradeCard(card, game))
 
 
 @album.command
@@ -84,12 +110,20 @@ def grant(
     why: Why,
     by: By = None,
     id: Once = None,
+    game: Game = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Give a player a card, on record under your name."""
     _change_card(
-        store, player, card, json, lambda card: gacha.GrantCards(card, why, copies), operator(by), id
+        store,
+        player,
+        game,
+        card,
+        json,
+        lambda card: gacha.GrantCards(card, why, copies, game=game),
+        operator(by),
+        id,
     )
 
 
@@ -103,12 +137,20 @@ def revoke(
     why: Why,
     by: By = None,
     id: Once = None,
+    game: Game = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Take a card back, on record under your name, even if a deck needs it."""
     _change_card(
-        store, player, card, json, lambda card: gacha.RevokeCards(card, why, copies), operator(by), id
+        store,
+        player,
+        game,
+        card,
+        json,
+        lambda card: gacha.RevokeCards(card, why, copies, game=game),
+        operator(by),
+        id,
     )
 
 
@@ -149,9 +191,11 @@ def list_receipts(
             (
                 each.order,
                 each.banner,
-                f"{each.price:,}",
+                "unopened" if each.unopened else f"{each.price:,} {each.currency}".removesuffix(f" {RUNES}"),
                 "revealed" if each.seed else "secret",
-                " ".join(str(drawn.card) for drawn in each.cards),
+                " ".join(
+                    str(drawn.card) if isinstance(drawn, gacha.Drawn) else drawn.item for drawn in each.drawn
+                ),
             )
             for each in found
         ]
@@ -163,6 +207,7 @@ def list_receipts(
 def _change_card(
     store: StoreFlags,
     player: str,
+    game: str | None,
     words: str,
     json: bool,
     command_for: Callable[[int], Command],
@@ -179,7 +224,7 @@ def _change_card(
         else:
             say(f"{stock.name(card)}: copies {owned.copies}, stars {owned.stars}, level {owned.level}")
 
-    as_shopper(store, player, work)
+    as_shopper(store, player, work, game=game)
 
 
 def _row(stock: Stock, owned: CardView) -> tuple[str, ...]:

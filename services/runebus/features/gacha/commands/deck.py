@@ -5,7 +5,7 @@ from cyclopts import App, Parameter
 
 from runebus.extension import RunebusError
 from runebus.extension.cli import DEFAULT_STORE, Json, Player, StoreFlags, say, say_json, say_table
-from runebus.features.gacha.commands.shopper import Shopper, accepted, as_shopper, find_card
+from runebus.features.gacha.commands.shopper import Game, Shopper, accepted, as_shopper, find_card
 from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
 from runebus_domain.gacha import Stock, named_deck
@@ -21,7 +21,9 @@ _ENTRY = re.compile(r"(?:([0-9]{1,9})x\s*)?(.+?)((?::\w+=[^:]+)*)", re.DOTALL)
 
 
 @deck.command(name="list")
-def list_decks(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def list_decks(
+    player: Player, /, *, game: Game = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """A player's decks, and whether each can be played now."""
 
     async def work(shopper: Shopper) -> list[tuple[str, int, Refusal | None]]:
@@ -36,7 +38,7 @@ def list_decks(player: Player, /, *, json: Json = False, store: StoreFlags = DEF
             for name, found in checked.items()
         ]
 
-    decks = as_shopper(store, player, work)
+    decks = as_shopper(store, player, work, game=game)
     if json:
         say_json([{"name": name, "size": size, "error": error} for name, size, error in decks])
     elif decks:
@@ -47,9 +49,11 @@ def list_decks(player: Player, /, *, json: Json = False, store: StoreFlags = DEF
 
 
 @deck.command
-def show(player: Player, name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def show(
+    player: Player, name: Name, /, *, game: Game = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """A deck as a match would get it, with its stars, levels and choices."""
-    as_shopper(store, player, lambda shopper: _show(shopper, name, json))
+    as_shopper(store, player, lambda shopper: _show(shopper, name, json), game=game)
 
 
 @deck.command
@@ -59,6 +63,7 @@ def save(
     /,
     *cards: str,
     like: str | None = None,
+    game: Game = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -84,16 +89,20 @@ def save(
             for entry in album.decks.get(deck_called(album, like or ""), ())
             if entry.card not in replaced
         ]
-        await shopper.send(gacha.SaveDeck(name, tuple(entry for entry in kept + listed if entry.copies)))
+        await shopper.send(
+            gacha.SaveDeck(name, tuple(entry for entry in kept + listed if entry.copies), game)
+        )
         await _show(shopper, name, json)
 
-    as_shopper(store, player, work)
+    as_shopper(store, player, work, game=game)
 
 
 @deck.command
-def delete(player: Player, name: Name, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def delete(
+    player: Player, name: Name, /, *, game: Game = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """Delete a deck. Its cards stay in the album."""
-    as_shopper(store, player, lambda shopper: shopper.send(gacha.DeleteDeck(name)))
+    as_shopper(store, player, lambda shopper: shopper.send(gacha.DeleteDeck(name, game)))
     if json:
         say_json({"deleted": name})
     else:

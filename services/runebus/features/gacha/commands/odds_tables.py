@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from runebus.extension.cli import say_table
 from runebus_domain.gacha.shop.odds import TierOdds
-from runebus_domain.gacha.shop_view import CardOdds
+from runebus_domain.gacha.shop_view import CardOdds, ItemOdds
 
 
 def say_tiers(tiers: Sequence[TierOdds]) -> None:
@@ -34,4 +34,21 @@ def say_cards(cards: Sequence[CardOdds]) -> None:
         )
         for card in cards
     ]
-    say_table(("Card", "Name", "Rarity", "Base rate", "Long-run rate", ""), rows)
+    if rows:
+        say_table(("Card", "Name", "Rarity", "Base rate", "Long-run rate", ""), rows)
+
+
+def say_items(items: Sequence[ItemOdds]) -> None:
+    rows = [
+        (
+            each.item,
+            each.name,
+            str(each.count),
+            each.rarity,
+            f"{each.base_rate:.6%}",
+            f"{each.long_run_rate:.6%}",
+        )
+        for each in items
+    ]
+    if rows:
+        say_table(("Item", "Name", "Count", "Rarity", "Base rate", "Long-run rate"), rows)

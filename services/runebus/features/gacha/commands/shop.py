@@ -1,4 +1,3 @@
-import secrets
 from collections import Counter
 from typing import Annotated
 
@@ -16,8 +15,17 @@ from runebus.extension.cli import (
     say_json,
     say_table,
 )
-from runebus.features.gacha.commands.odds_tables import say_cards, say_tiers
-from runebus.features.gacha.commands.shopper import CardName, Shopper, as_shopper, find_card
+from runebus.features.gacha.commands.odds_tables import say_cards, say_items, say_tiers
+from runebus.features.gacha.commands.pulling import pull_packs
+from runebus.features.gacha.commands.shopper import (
+    CardName,
+    Game,
+    Shopper,
+    accepted,
+    as_shopper,
+    find_card,
+    say_other_games,
+)
 from runebus_contracts import gacha
 from runebus_domain.gacha import Album, ShopView, shop_view
 from runebus_domain.kernel import Span, events_in
@@ -32,15 +40,21 @@ def show(
     player: Annotated[str | None, Parameter(help="Show this player's pity and pools.")] = None,
     /,
     *,
-    cards: Annotated[bool, Parameter(help="List the odds of each card too.")] = False,
+    cards: Annotated[bool, Parameter(help="List the odds of each card and item too.")] = False,
+    game: Game = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """The banners on sale with their odds, and the materials."""
+    """The banners on sale with their odds, the materials, and a player's unopened packs."""
 
     async def work(shopper: Shopper) -> ShopView:
-        album = await shopper.album() if player else Album()
-        return shop_view(await shopper.stock(), album, await shopper.store.now(shopper.album_stream))
+        album = await shopper.whole_album() if player else Album()
+        now = await shopper.store.now(shopper.album_stream)
+        return accepted(
+            await shopper.store.with_content(
+                lambda sources: shop_view(shopper.stockroom, game, album, now, sources)
+            )
+        )
 
     async def for_anyone(context: CliContext) -> ShopView:
         return await work(Shopper(context, "player.0.anyone"))
@@ -54,34 +68,50 @@ def show(
         say_json(view)
         return
     for banner in view.banners:
+        if banner.game not in (None, view.game):
+            continue
+        noun = "item" if not banner.cards else "draw" if banner.items else "card"
+        holds = f"{banner.pack_size} {noun}{'' if banner.pack_size == 1 else 's'}"
         until = f", until {moment(banner.closes_at)}" if banner.closes_at else ""
         say(
             [
                 Span(f"{banner.id}: {banner.name}", "bold cyan"),
-                f". {banner.price:,} runes for {banner.pack_size} cards{until}",
+                f". {banner.price:,} {banner.currency_name} for {holds}{until}",
             ]
         )
         say_tiers(banner.tiers)
         for pity in banner.pity if player else ():
             due = f"; pity is due in {pity.due_in}" if pity.due_in else ""
-            say(f"Cards since the last {pity.tier} or better: {pity.count}{due}")
+            say(f"{noun.title()}s since the last {pity.tier} or better: {pity.count}{due}")
         if cards:
             say_cards(banner.cards)
+            say_items(banner.items)
         say()
-    say_table(
-        ("Material", "Name", "Price"),
-        [(id, each.name, f"{each.price:,}") for id, each in view.materials.items()],
-    )
+    if view.materials:
+        say_table(
+            ("Material", "Name", "Price"),
+            [(id, each.name, f"{each.price:,}") for id, each in view.materials.items()],
+        )
+    say_other_games(view.game, view.games)
+    for packs in view.packs:
+        if packs.opens_as is None:
+            say(f"Unopened packs of {packs.banner}: {packs.count:,}. This deployment can't open them.")
+        else:
+            how = f"runebus shop open {player} {packs.banner}{store.flags()}"
+            say(f"Unopened packs of {packs.opens_as.name}: {packs.count:,}. To open one: {how}")
     if view.starter_pack:
-        say(f"\nThe starter pack is free: runebus shop starter {player or 'PLAYER'}{store.flags()}")
+        flags = (f" --game {game}" if game else "") + store.flags()
+        say(f"\nThe starter pack is free: runebus shop starter {player or 'PLAYER'}{flags}")
 
 
 @shop.command
-def starter(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def starter(
+    player: Player, /, *, game: Game = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """Take the free starter pack, which makes a deck called starter."""
 
     async def work(shopper: Shopper) -> None:
-        (pack,) = events_in(await shopper.send(gacha.TakeStarterPack()), gacha.StarterPackTaken)
+        (pack,) = events_in(await shopper.send(gacha.TakeStarterPack(game)), gacha.StarterPackTaken)
         stock = await shopper.stock()
         if json:
             say_json(pack)
@@ -89,7 +119,7 @@ def starter(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAUL
             rows = [(str(id), stock.name(id), str(copies)) for id, copies in Counter(pack.cards).items()]
             say_table(("Card", "Name", "Copies"), rows)
 
-    as_shopper(store, player, work, may_be_new=True)
+    as_shopper(store, player, work, may_be_new=True, game=game)
 
 
 @shop.command
@@ -103,7 +133,7 @@ def pull(
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
-    """Buy packs from a banner, and show the cards.
+    """Buy packs from a banner, and show what they hold.
 
     Parameters
     ----------
@@ -114,35 +144,32 @@ def pull(
     seed
         The player's own part of the draw. By default, a random one.
     """
+    pull_packs(store, player, banner, packs, seed, json, unopened=False)
 
-    async def work(shopper: Shopper) -> None:
-        stock = await shopper.stock()
-        if not (await shopper.album()).opened:
-            await shopper.send(gacha.OpenAlbum())
-        seed_hash = (await shopper.album()).seed_hash
-        own_seed = secrets.token_hex(8) if seed is None else seed
-        command = gacha.Pull(banner or stock.shop.settings.standard, own_seed, packs, seed_hash)
-        (pulled,) = events_in(await shopper.order(command), gacha.PullDelivered)
-        balance = await shopper.balance()
-        if json:
-            seeds = {"seed_hash": seed_hash, "player_seed": own_seed}
-            say_json(
-                {
-                    "order": pulled.order,
-                    "cards": pulled.cards,
-                    "pity": pulled.pity,
-                    "balance": balance,
-                    **seeds,
-                }
-            )
-            return
-        say_table(
-            ("Card", "Name", "Rarity"),
-            [(str(each.card), stock.name(each.card), each.rarity) for each in pulled.cards],
-        )
-        say(f"The balance is {balance:,}. Order {pulled.order}, under the seed hash {seed_hash}")
 
-    as_shopper(store, player, work, may_be_new=True)
+@shop.command(name="open")
+def open_packs(
+    player: Player,
+    banner: str | None = None,
+    /,
+    *,
+    packs: int = 1,
+    seed: str | None = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
+) -> None:
+    """Open packs that the player was given, and show what they hold. It costs nothing.
+
+    Parameters
+    ----------
+    banner
+        Its id. By default, that of the packs which the player has had longest.
+    packs
+        How many, up to 10.
+    seed
+        The player's own part of the draw. By default, a random one.
+    """
+    pull_packs(store, player, banner, packs, seed, json, unopened=True)
 
 
 @shop.command
@@ -187,6 +214,7 @@ def sell(
     /,
     *,
     break_decks: bool = False,
+    game: Game = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -203,7 +231,8 @@ def sell(
     async def work(shopper: Shopper) -> None:
         stock, version = await shopper.stock(), await shopper.store.version(shopper.wallet_stream)
         (sale,) = events_in(
-            await shopper.send(gacha.SellCards(find_card(stock, card), copies, break_decks)), gacha.CardsSold
+            await shopper.send(gacha.SellCards(find_card(stock, card), copies, break_decks, game)),
+            gacha.CardsSold,
         )
         if sale.price:
             await shopper.next_record(shopper.wallet_stream, version, "cause", sale.order)
@@ -223,4 +252,4 @@ def sell(
                 f"Sold {copies} {stock.name(sale.card)} for {sale.price:,} runes. The balance is {balance:,}."
             )
 
-    as_shopper(store, player, work)
+    as_shopper(store, player, work, game=game)

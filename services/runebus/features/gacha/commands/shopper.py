@@ -2,39 +2,54 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Annotated, TypeVar
 
 from cyclopts import Parameter
 
 from runebus.client import Refused
-from runebus.extension import GAMES, Record, RunebusError, events_in
-from runebus.extension.cli import CliContext, StoreFlags, run
+from runebus.extension import Record, RunebusError, events_in
+from runebus.extension.cli import CliContext, StoreFlags, run, say
+from runebus.features.gacha.stockrooms import stockroom_of
 from runebus_contracts import gacha, ledger
 from runebus_contracts.players import stream_of
-from runebus_domain.gacha import Album, Stock, Stockroom, album_decider
+from runebus_domain.gacha import Album, Goods, Stock, album_decider, current_goods
 from runebus_domain.kernel import Command, Refusal, names
 
 T = TypeVar("T")
 
 
 CardName = Annotated[str, Parameter(help="The card's id, or its name.")]
+Game = Annotated[str | None, Parameter(help="Whose cards, where the shop has several games'.")]
 
 
 class Shopper:
-    def __init__(self, context: CliContext, player: str) -> None:
+    """`game` is the one whose cards and decks it sees, or None for the shop's default game."""
+
+    def __init__(self, context: CliContext, player: str, game: str | None = None) -> None:
+        self.game = game
         self.store = context.store
         self.player = player
         self.wallet_stream = stream_of(player, ledger.KIND)
         self.album_stream = stream_of(player, gacha.KIND)
-        self.stockroom = Stockroom(GAMES)
+        self.stockroom = stockroom_of(context.store)
         self._context = context
 
     async def stock(self) -> Stock:
-        return accepted(await self.store.with_content(self.stockroom.current))
+        return accepted(
+            await self.store.with_content(lambda sources: self.stockroom.current(sources, self.game))
+        )
+
+    async def goods(self) -> Goods:
+        return await self.store.with_content(lambda sources: current_goods(sources, self.stockroom.has_items))
 
     async def album(self) -> Album:
+        """With the chosen game's collection in front."""
+        whole = await self.whole_album()
+        return whole.of((await self.stock()).game_in_events) if self.game else whole
+
+    async def whole_album(self) -> Album:
         return (await self.store.load(album_decider(self.stockroom), self.album_stream)).state
 
     async def balance(self) -> int:
@@ -46,6 +61,14 @@ class Shopper:
         )
         return 0 if entry is None else entry.balance
 
+    async def balance_after(self, order: str, currency: str, since: int) -> int | None:
+        """What the payment for an order left, if the wallet made one after the version `since`."""
+        async for record in self.store.records(self.wallet_stream, since):
+            for entry in events_in(record, ledger.CurrencyDebited):
+                if (entry.cause, entry.currency) == (order, currency):
+                    return entry.balance
+        return None
+
     async def send(self, command: Command, by: str | None = None, id: str | None = None) -> Record:
         """Send it to the album, as the player or else as the operator `by`. Raises `Refused`."""
         return await self._context.send_to_player(self.player, gacha.KIND, command, by=by, id=id)
@@ -56,9 +79,12 @@ class Shopper:
         for placed in events_in(
             record, gacha.PullRequested, gacha.MaterialsRequested, gacha.UpgradeRequested
         ):
+            if not placed.price:
+                break
             record = await self.next_record(self.album_stream, record.version, "order", placed.order)
             for cancelled in events_in(record, gacha.OrderCancelled):
-                cause = f"it costs {placed.price:,} runes"
+                currency = getattr(placed, "currency", ledger.RUNES)
+                cause = f"it costs {(await self.goods()).amount(placed.price, currency)}"
                 declined = await self.store.latest(self.wallet_stream, ledger.DebitDeclined)
                 if declined is not None and declined.cause == placed.order:
                     cause += f", and {declined.available:,} are available"
@@ -73,16 +99,29 @@ class Shopper:
                 async for record in client.follow(stream, after=after):
                     if any(event.get(field) == order for event in record.events):
                         return record
-        raise RunebusError(f"{order} is placed, and will finish when the ledger and the gacha catch up")
+        raise RunebusError(f"{order} is placed, and will finish when the services catch up")
 
 
 def as_shopper(
-    store: StoreFlags, player: str, work: Callable[[Shopper], Awaitable[T]], *, may_be_new: bool = False
+    store: StoreFlags,
+    player: str,
+    work: Callable[[Shopper], Awaitable[T]],
+    *,
+    may_be_new: bool = False,
+    game: str | None = None,
+    also: Sequence[str] = (),
 ) -> T:
-    async def with_shopper(context: CliContext) -> T:
-        return await work(Shopper(context, await context.find_player(player, may_be_new=may_be_new)))
+    """`also` names more services that the work needs."""
 
-    return run(store, with_shopper, services=["ledger", gacha.SERVICE])
+    async def with_shopper(context: CliContext) -> T:
+        return await work(Shopper(context, await context.find_player(player, may_be_new=may_be_new), game))
+
+    return run(store, with_shopper, services=["ledger", gacha.SERVICE, *also])
+
+
+def say_other_games(shown: str | None, games: Sequence[str]) -> None:
+    if others := [game for game in games if game != shown]:
+        say(f"That is for {shown}. The shop has other games' cards too: --game {' or '.join(others)}")
 
 
 def accepted(outcome: T | Refusal) -> T:

@@ -7,6 +7,7 @@ from runebus.extension.cli import FileError, read_json, say, say_json
 from runebus_contracts.gateway import Problem
 from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.gacha import Receipt, check_runs, why_unproven
+from runebus_domain.gacha.receipt import drawn_text
 from runebus_domain.kernel import Span
 
 GROUP = "Economy"
@@ -56,7 +57,7 @@ def verify_pull(
         )
     else:
         for receipt, fault, link in zip(receipts, faults, links, strict=True):
-            cards = ", ".join(f"{drawn.card} ({drawn.rarity})" for drawn in receipt.cards)
+            cards = ", ".join(map(drawn_text, receipt.drawn))
             verdict = Span("not proven", "bold red") if fault else Span("fair", "green")
             trusted = ", ".join(f"{name} {_shown(receipt, name)}" for name in link.on_trust)
             note = f". Taken on trust: {trusted}" if trusted and not fault else ""

@@ -25,7 +25,7 @@ const contents = (name, deck) => JSON.stringify([name, [...deck.values()].sort((
 /** @param {HTMLElement} root @param {Holdings} holdings @param {string} mode `new`, `edit` or `copy`. @param {string} [like] */
 export function build(root, holdings, mode, like = "") {
   const { app, rules } = holdings, isSaved = (/** @type {string} */ name) => Object.hasOwn(holdings.album.decks, name);
-  const savedAs = mode === "edit" ? like : "", address = addressOf(mode, like);
+  const savedAs = mode === "edit" ? like : "", address = addressOf(holdings.otherGame, mode, like);
   const start = isSaved(like) ? holdings.album.decks[like] : [], draft = draftsOf(app.actor).find((each) => each.address === address);
   const deck = byCard(draft?.cards ?? start), filters = cardFilters(holdings, draw, { ownedOnly: true });
   const name = h("input", { value: draft?.name ?? savedAs, required: true, maxlength: 40, autocomplete: "off", oninput: keep });
@@ -84,13 +84,13 @@ export function build(root, holdings, mode, like = "") {
     keepDraft(app.actor, address, null);
     if (title !== savedAs && isSaved(savedAs)) await holdings.send("album", { type: "delete_deck", name: savedAs });
     app.toast(`“${title}” is saved.`);
-    app.navigate("#/decks");
+    app.navigate(holdings.address("decks"));
   }
 
   async function cancel() {
     if (isChanged() && !(await askFirst("Discard your changes?", "They haven't been saved.", "Discard them", { back: "Keep building" }))) return;
     keepDraft(app.actor, address, null);
-    app.navigate("#/decks");
+    app.navigate(holdings.address("decks"));
   }
 
   /** @param {Card} card */
@@ -134,7 +134,7 @@ export function build(root, holdings, mode, like = "") {
     const entries = [...deck.values()], chosen = filters.chosen();
     const order = (/** @type {DeckEntry} */ { card }) => `${holdings.card(card).category} ${holdings.card(card).name}`;
     const limits = rules.min_deck ? `A deck has ${rules.min_deck} to ${rules.max_deck} cards. ` : "";
-    const nothing = holdings.album.cards.length ? "None of your cards fits." : ["You have no cards yet. ", h("a", { href: "#/shop" }, "Visit the shop"), "."];
+    const nothing = holdings.album.cards.length ? "None of your cards fits." : ["You have no cards yet. ", h("a", { href: holdings.address("shop") }, "Visit the shop"), "."];
     render(top, heading(savedAs ? "Edit a deck" : "New deck", `${limits}Choose a card to add it, or point at it or hold it to read it.`, holdings.wallet));
     render(size, counted(sizeOf(entries), "card"));
     render(grid, chosen.length ? chosen.map(tile) : h("p", { class: "muted" }, nothing));

@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { Visit } from "../../console-helpers.js" */
 
-import { badge, chartGrid, foldedJson, intervals, number, pagedTable, panel, percent } from "../../console-helpers.js";
+import { badge, chartGrid, foldedJson, intervals, number, pagedTable, panel, percent, when } from "../../console-helpers.js";
 import { h, render, useStylesheet, words } from "../../helpers.js";
 
 await useStylesheet(new URL("console.css", import.meta.url));
@@ -18,10 +18,8 @@ export default {
 
 /** @param {Visit["client"]} client @param {string} actor */
 function pullTable(client, actor) {
-  /** @type {Map<number, string> | undefined} */
-  let names;
   return pagedTable(
-    ["#Pull", "Banner", "#Price", "Cards", "Proof"],
+    ["#Pull", "Banner", "#Price", "Drawn", "Proof"],
     "This player has pulled nothing.",
     async (before) => {
       /** @type {Wire.PullPage} */
@@ -29,13 +27,11 @@ function pullTable(client, actor) {
         before,
         limit: 10,
       });
-      if (pulls.length)
-        names ??= new Map((await client.get("/v1/cards")).map((/** @type {Wire.Card} */ card) => [card.id, card.name]));
       const rows = pulls.map((pull) => {
-        const { banner, price, cards, seed } = pull.receipt;
-        const drawn = cards.map(({ card, rarity }) =>
-          h("li", null, names?.get(card) ?? `Card ${card}`, " ", badge(rarity)),
-        );
+        const { banner, cards, items = [], seed } = pull.receipt;
+        const rarities = cards.map(({ rarity }) => rarity);
+        for (const item of items) rarities.splice(item.number, 0, item.rarity);
+        const drawn = pull.names.map((name, index) => h("li", null, name, " ", badge(rarities[index])));
         const proof =
           seed === null
             ? badge("seed still secret")
@@ -43,7 +39,7 @@ function pullTable(client, actor) {
         return [
           pull.number,
           banner,
-          number(price),
+          pull.cost,
           h("ul", { class: "console-cards" }, drawn),
           [proof, foldedJson("Receipt", pull.receipt)],
         ];
@@ -55,20 +51,20 @@ function pullTable(client, actor) {
 
 /** @param {Wire.PullRate[]} rates */
 function pullRates(rates) {
-  const charts = [...new Set(rates.map((rate) => rate.banner))].map((banner) => {
-    const rows = rates
-      .filter((rate) => rate.banner === banner)
-      .map(({ rarity, observed, expected_rate }) => ({
-        label: words(rarity),
-        rate: observed,
-        mark: expected_rate,
-        most: Math.min(1.25 * Math.max(observed.high, expected_rate), 1),
-        note: `odds ${percent(expected_rate)}`,
-      }));
-    return intervals(
-      `${words(banner)}: ${number(rates.find((rate) => rate.banner === banner)?.observed.of ?? 0)} cards`,
-      rows,
-    );
+  const setOf = (/** @type {Wire.PullRate} */ { banner, odds_set }) => `${banner} ${odds_set}`;
+  const charts = [...new Set(rates.map(setOf))].map((key) => {
+    const set = rates.filter((rate) => setOf(rate) === key);
+    const rows = set.map(({ rarity, observed, expected_rate }) => ({
+      label: words(rarity),
+      rate: observed,
+      mark: expected_rate,
+      most: Math.min(1.25 * Math.max(observed.high, expected_rate), 1),
+      note: `odds ${percent(expected_rate)}`,
+    }));
+    const [{ banner, odds_set, first_at, last_at, observed }] = set;
+    const count = Math.max(...rates.map((rate) => (rate.banner === banner ? rate.odds_set : 0)));
+    const which = count > 1 ? `, odds ${odds_set} of ${count} (${when(first_at)} to ${when(last_at)})` : "";
+    return intervals(`${words(banner)}${which}: ${number(observed.of)} drawn`, rows);
   });
   const note = rates.length
     ? "The upright line is the odds, with each player's pity allowed for. Each row has its own scale."

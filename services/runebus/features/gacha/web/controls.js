@@ -17,7 +17,7 @@ export const percent = (share) => share.toLocaleString("en", { style: "percent",
 
 /** @param {Message} cancelled An `order_cancelled`. */
 export const whyCancelled = ({ code }) =>
-  `The order was cancelled, and you paid nothing: ${code === "insufficient_runes" ? "you have too few runes" : words(code).toLowerCase()}.`;
+  `The order was cancelled, and you paid nothing: ${code === "insufficient_runes" ? "you can't afford it" : words(code).toLowerCase()}.`;
 
 /**
  * A button with a tip. One that is off stays within reach, so that its tip can say why.
@@ -45,6 +45,10 @@ export function heading(title, line, wallet) {
       `The runes that you can spend.${held} Your wallet lists what you earned and paid.`),
     h("p", { class: "muted" }, line));
 }
+
+/** A row of the shop. @param {Element} icon @param {string} title @param {string} line @param {import("../../helpers.js").Child[]} controls */
+export const offer = (icon, title, line, ...controls) =>
+  h("section", { class: "panel offer" }, icon, h("div", null, h("h3", null, title), h("p", { class: "muted" }, line)), h("div", { class: "row" }, controls));
 
 /** A modal dialog that leaves the page when it closes. @param {HTMLElement} root @param {string} kind @param {string} label */
 export function openDialog(root, kind, label) {

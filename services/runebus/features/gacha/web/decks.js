@@ -4,8 +4,9 @@
 
 import { askFirst, button, h, refusalText, render, useStylesheet } from "../../helpers.js";
 import { counted, heading } from "./controls.js";
-import { addressOf, draftsOf, keepDraft } from "./drafts.js";
+import { addressOf, draftsOf, gameOf, keepDraft } from "./drafts.js";
 import { RARITIES, cardArt } from "./faces.js";
+import { gameTabs, withoutCards } from "./games.js";
 import { Holdings } from "./holdings.js";
 import { build, sizeOf } from "./builder.js";
 
@@ -13,8 +14,9 @@ await useStylesheet(new URL("decks.css", import.meta.url));
 
 /** @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
-  const holdings = await Holdings.open(app), [mode, name] = app.params;
-  if (mode) build(root, holdings, mode, name);
+  const holdings = await Holdings.open(app), [mode, name] = holdings.params;
+  if (!holdings.shop.game) render(root, withoutCards("Decks"));
+  else if (mode) build(root, holdings, mode, name);
   else await list(root, holdings);
   return holdings.close;
 }
@@ -26,7 +28,7 @@ async function list(root, holdings) {
   /** @param {string} name */
   async function askToDelete(name) {
     if (!(await askFirst(`Delete “${name}”?`, "Its cards stay in your album.", "Delete the deck", { back: "Keep it" }))) return;
-    keepDraft(actor, addressOf("edit", name), null);
+    keepDraft(actor, addressOf(holdings.otherGame, "edit", name), null);
     await holdings.send("album", { type: "delete_deck", name });
   }
 
@@ -42,7 +44,7 @@ async function list(root, holdings) {
   function box({ name, cards, fault }) {
     const best = cards.map((entry) => holdings.card(entry.card)).sort((a, b) => RARITIES.indexOf(b.rarity) - RARITIES.indexOf(a.rarity)).slice(0, 3);
     const link = (/** @type {string} */ mode, /** @type {string} */ label) =>
-      h("a", { class: "button", href: addressOf(mode, name), dataset: { key: `${mode}:${name}` } }, label);
+      h("a", { class: "button", href: addressOf(holdings.otherGame, mode, name), dataset: { key: `${mode}:${name}` } }, label);
     return h("section", { class: "panel deck-box", "aria-label": name },
       h("div", { class: "deck-cover" }, best.map((card) => h("span", { dataset: { rarity: card.rarity } }, cardArt(card)))),
       h("h2", null, name),
@@ -53,10 +55,10 @@ async function list(root, holdings) {
 
   async function draw() {
     /** @type {SavedDeck[]} */
-    const decks = await holdings.app.client.get("/v1/decks");
-    render(page, heading("Decks", "Build a deck from your album, and take it into a match.", holdings.wallet),
-      !holdings.album.starter_taken && h("p", null, h("a", { href: "#/shop" }, "The free starter pack"), " comes with a deck that is ready to play."),
-      h("div", { class: "deck-boxes" }, draftsOf(actor).map(draftBox), decks.map(box), h("a", { class: "deck-new", href: addressOf("new"), dataset: { key: "new" } }, "New deck")));
+    const decks = await holdings.app.client.get("/v1/decks", { game: holdings.shop.game });
+    render(page, heading("Decks", "Build a deck from your album, and take it into a match.", holdings.wallet), gameTabs(holdings, "decks"),
+      !holdings.album.starter_taken && h("p", null, h("a", { href: holdings.address("shop") }, "The free starter pack"), " comes with a deck that is ready to play."),
+      h("div", { class: "deck-boxes" }, draftsOf(actor).filter((draft) => gameOf(draft) === holdings.otherGame).map(draftBox), decks.map(box), h("a", { class: "deck-new", href: addressOf(holdings.otherGame, "new"), dataset: { key: "new" } }, "New deck")));
   }
 
   holdings.onChange = draw;

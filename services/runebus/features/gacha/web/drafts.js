@@ -7,8 +7,8 @@ import { recall, remember } from "../../helpers.js";
 
 const KEPT = 20;
 
-/** @param {string} mode @param {string} [deck] */
-export const addressOf = (mode, deck) => `#/decks/${mode}${deck ? `/${encodeURIComponent(deck)}` : ""}`;
+/** @param {string | undefined} game Undefined for the shop's default game. @param {string} mode @param {string} [deck] */
+export const addressOf = (game, mode, deck) => `#/decks/${game ? `of/${game}/` : ""}${mode}${deck ? `/${encodeURIComponent(deck)}` : ""}`;
 
 /** @param {any} entry */
 const isEntry = (entry) => Number.isInteger(entry?.card) && Number.isInteger(entry.copies) && entry.copies > 0;
@@ -19,6 +19,9 @@ const isDraft = (draft) =>
 
 /** Newest first. @param {string} actor @returns {Draft[]} */
 export const draftsOf = (actor) => [recall(`deck-drafts.${actor}`)].flat().filter(isDraft);
+
+/** @param {Draft} draft */
+export const gameOf = ({ address }) => address.match(/^#\/decks\/of\/([^/]+)/)?.[1];
 
 /** @param {string} actor @param {string} address @param {Omit<Draft, "address"> | null} draft Null forgets it. */
 export function keepDraft(actor, address, draft) {

@@ -16,11 +16,11 @@ import { folderOf, gamesWith } from "../../helpers.js";
 
 /**
  * A game that draws no cards borrows another's faces, or has plain ones. Resolves to whether they are its own.
- * @param {string} game @param {Face[]} cards
+ * @param {string | null} game @param {Face[]} cards
  */
 export async function useFacesOf(game, cards) {
   const drawing = gamesWith("cards.js");
-  const chosen = drawing.includes(game) ? game : drawing[0];
+  const chosen = game && drawing.includes(game) ? game : drawing[0];
   const faces = chosen ? await import(`${folderOf(chosen)}cards.js`) : (await import("./plain-faces.js")).plainFaces(cards);
   ({ RARITIES, cardArt, cardBack, cardFace, cardLabel, cardText, emblem, kindName, pips } = faces);
   return chosen === game;

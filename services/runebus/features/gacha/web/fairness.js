@@ -37,7 +37,7 @@ export function fairness(holdings) {
     seed: () => (seed.reportValidity() ? seed.value : null),
     panel: () => h("section", { class: "panel fairness" },
       h("h2", null, "Check your luck"),
-      h("p", { class: "muted" }, "Your cards come from the server's secret and a seed of yours. The secret's hash is shown before you pull, so neither side can steer them. Reveal the secret, download your receipts, and ",
+      h("p", { class: "muted" }, "Your packs are drawn from the server's secret and a seed of yours. The secret's hash is shown before you pull, so neither side can steer them. Reveal the secret, download your receipts, and ",
         SITE.own ? "anyone can" : ["run ", h("code", null, "runebus verify-pull receipts.json"), " to"], " draw each pack again."),
       h("div", { class: "shop-pair" },
         h("div", { class: "field" }, "The secret's hash (SHA-256)", explain(h("code", { class: "seed-hash" }, holdings.album.seed_hash ?? "Sealing…"),

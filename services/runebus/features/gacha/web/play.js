@@ -6,17 +6,18 @@ import { deckField } from "./deck-field.js";
 /** The cards' art needs a dark ground. @param {() => Promise<{mount: Mount}>} load @returns {Mount} */
 const page = (load) => (root, app) => (root.classList.add("dark-theme"), lazy(load)(root, app));
 
+// What is published says whose cards are sold, and those games may be hidden.
+const { is_open: isOpen, games } = SITE.hidesGames ? await (await fetch(`${GATEWAY}v1/collections`)).json() : { is_open: true, games: null };
+
+const ofCards = {
+  album: { label: "Album", order: 30, mount: page(() => import("./album.js")) },
+  decks: { label: "Decks", order: 40, mount: page(() => import("./decks.js")) },
+};
+
 /** @type {import("../../helpers.js").Play} */
 const shop = {
-  pages: {
-    shop: { label: "Shop", order: 20, mount: page(() => import("./shop.js")) },
-    album: { label: "Album", order: 30, mount: page(() => import("./album.js")) },
-    decks: { label: "Decks", order: 40, mount: page(() => import("./decks.js")) },
-  },
+  pages: { shop: { label: "Shop", order: 20, mount: page(() => import("./shop.js")) }, ...(games?.length !== 0 && ofCards) },
   slots: { deck: deckField },
 };
 
-// What is published says whose cards are sold, and that game may be hidden.
-const isClosed = SITE.hidesGames && (await fetch(`${GATEWAY}v1/cards`)).status === 404;
-
-export default isClosed ? {} : shop;
+export default isOpen ? shop : {};

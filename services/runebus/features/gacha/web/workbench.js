@@ -82,7 +82,7 @@ export function openWorkbench(root, holdings, id) {
   }
 
   function whereFound() {
-    const { banners, obtainable } = holdings.shop;
+    const { obtainable, game } = holdings.shop, banners = holdings.shop.banners.filter((banner) => banner.game === game);
     const odds = banners.flatMap(({ name, cards }) => cards.filter(({ card }) => card === id).map((each) => `${percent(each.long_run_rate)} of the cards in ${name}`));
     if (odds.length) return `It is ${odds.join(", and ")}.`;
     if (!holdings.card(id).dupl && holdings.owned(id).copies) return "You can own only one, so no pack will give you another.";
@@ -92,7 +92,7 @@ export function openWorkbench(root, holdings, id) {
   /** @param {Message[]} events */
   async function draw(events) {
     const card = holdings.card(id), { copies } = holdings.owned(id), drawing = ++drawings;
-    for (const text of events.map(newsOf).filter(Boolean)) tell(text);
+    for (const text of events.filter((event) => event.type === "order_cancelled" || event.game === holdings.otherGame).map(newsOf).filter(Boolean)) tell(text);
     render(about,
       h("div", { class: "workbench-face" }, cardFace(card)),
       h("div", { class: "workbench-title" }, h("h2", null, card.name),

@@ -31,7 +31,7 @@ export async function mount(root, app) {
   const { view, version } = await client.get(`/v1/streams/${stream}`);
   if (!view.terms) throw unknown;
   const [games, nameOf] = await Promise.all([hostedGames(client), namesOf(client, [view.host])]);
-  const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app) : null;
+  const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app, view.terms.game) : null;
   const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });
   const sides = h("div", { class: "slot" });
   const acceptance = form("Accept", accept, [sides, deck?.node]);

@@ -32,7 +32,7 @@ export async function offerWays(root, app, game) {
 
   /** With the player's own deck. @param {boolean} isFirstMatch */
   async function playBot(isFirstMatch) {
-    const deck = game.decks ? (await deckChoice(app, { isFirstMatch })).read() : undefined;
+    const deck = game.decks ? (await deckChoice(app, game.name, { isFirstMatch })).read() : undefined;
     await profile.ask({ type: "play_bot", game: game.name, deck, ...(isFirstMatch && (await firstMatch(game))) });
   }
 
@@ -87,7 +87,7 @@ export async function askForMatch(root, app, game, way, chosen) {
     add(check("With your party", explain(together, "Your party waits together, and sits on one team.")), () => ({ party: together.checked }));
   }
   if (game.decks) {
-    const deck = await deckChoice(app, { mustBeOwned: way === "ladder" });
+    const deck = await deckChoice(app, game.name, { mustBeOwned: way === "ladder" });
     add(deck.node, () => ({ deck: deck.read() }));
   }
 

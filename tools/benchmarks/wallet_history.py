@@ -11,6 +11,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 import uvloop
@@ -64,8 +65,10 @@ async def measure(url: str, entries: int, rounds: int) -> tuple[float, float]:
     return statistics.median(short) * 1000, statistics.median(long) * 1000
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def compare(
+    measure: Callable[[str, int, int], Coroutine[None, None, tuple[float, float]]], about: str
+) -> int:
+    parser = argparse.ArgumentParser(description=about)
     parser.add_argument("--entries", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", action="store_true")
@@ -84,4 +87,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(measure, __doc__))

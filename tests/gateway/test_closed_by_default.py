@@ -19,6 +19,7 @@ OPEN_COMMANDS = {
         *("match_offer_draw", "match_accept_draw", "match_decline_draw", "match_aside"),
     },
     "wallet": {"open_wallet", "claim_daily"},
+    "rewards": {"claim_streak"},
     "profile": {
         *(
             "join_queue",

@@ -1,6 +1,7 @@
 """For writing a service's commands. docs/services/commands.md explains each name."""
 
 from runebus.cli.context import CliContext, run
+from runebus.cli.flags.amounts import read_amounts
 from runebus.cli.flags.clocks import DEFAULT_CLOCKS, ClockFlags
 from runebus.cli.flags.common import By, Json, Once, Player, Why, operator
 from runebus.cli.flags.setups import read_setup
@@ -9,7 +10,7 @@ from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.cli.output.times import countdown, moment
 from runebus.host.content.data import read_data, read_json
 from runebus.host.content.loading import load_content
-from runebus.host.content.text import FileError
+from runebus.host.content.text import FileError, read_text
 from runebus.host.games import find_game
 
 __all__ = [
@@ -30,9 +31,11 @@ __all__ = [
     "moment",
     "operator",
     "progress_bar",
+    "read_amounts",
     "read_data",
     "read_json",
     "read_setup",
+    "read_text",
     "run",
     "say",
     "say_json",

@@ -19,6 +19,7 @@ PLAY_BOT = {"type": "play_bot", "game": "elementar"}
 async def arrive(browser: Browser) -> Subscription:
     """What any page does first. Gives the profile."""
     await (browser.get("/v1/account") if browser.login else browser.join_as_guest())
+    await browser.get("/v1/streams/rewards", include="view")
     await browser.connect()
     return await browser.subscribe("profile", include=["view"], **DELTAS)
 

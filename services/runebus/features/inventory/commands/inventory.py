@@ -15,6 +15,7 @@ from runebus.extension.cli import (
     StoreFlags,
     Why,
     operator,
+    read_amounts,
     run,
     say,
     say_json,
@@ -25,7 +26,6 @@ from runebus.features.inventory.commands.words import (
     SERVICES,
     names_of,
     price_text,
-    read_amounts,
     send,
     view_of,
 )

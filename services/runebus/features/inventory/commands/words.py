@@ -1,18 +1,13 @@
 """What the inventory's commands share: the content in force, and bundles as they are typed and printed."""
 
-import re
-from collections.abc import Iterable
-
 from runebus.client import Record
-from runebus.extension import GAMES, RunebusError, SendCommand
+from runebus.extension import GAMES, SendCommand
 from runebus.extension.cli import CliContext
 from runebus_contracts import bundles, gacha, ledger
 from runebus_contracts.bundles import Bundle, Names
 from runebus_contracts.inventory import KIND, SERVICE
 from runebus_contracts.players import stream_of
 from runebus_domain import inventory as rules
-
-_ENTRY = re.compile(r"\s*([\w-]+)\s*(?:[=:]\s*(\d{1,15}|\d{1,3}(?:[,_]\d{3}){1,4})\s*)?", re.ASCII)
 
 
 def has_packs(context: CliContext) -> bool:
@@ -39,20 +34,6 @@ async def send(context: CliContext, command: SendCommand) -> Record:
 
 def price_text(price: dict[str, int], names: Names) -> str:
     return bundles.in_words(Bundle(price), names)
-
-
-def read_amounts(entries: Iterable[str], known: dict[str, str], word: str) -> dict[str, int]:
-    """From `ID` or `ID=COUNT`."""
-    amounts: dict[str, int] = {}
-    for entry in entries:
-        if (found := _ENTRY.fullmatch(entry)) is None:
-            raise RunebusError(
-                f"expected the {word}'s id, or ID=COUNT with a whole number, not {entry[:80]!r}"
-            )
-        if (id := found[1].lower()) not in known:
-            raise RunebusError(f"no {word} is called {id[:64]!r}; there are: {', '.join(known) or 'none'}")
-        amounts[id] = amounts.get(id, 0) + int(re.sub("[,_]", "", found[2] or "1"))
-    return amounts
 
 
 # What a command needs that gives no packs.

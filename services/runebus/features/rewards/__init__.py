@@ -1,0 +1,1 @@
+"""The service `rewards`: the daily streak, quests, achievements' rewards and operators' gifts."""

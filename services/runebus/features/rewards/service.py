@@ -1,0 +1,64 @@
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from runebus.extension import (
+    GAMES,
+    OWNER,
+    Aggregate,
+    Reactor,
+    RunebusError,
+    SeenBy,
+    Service,
+    ViewContext,
+    Watch,
+)
+from runebus.features.rewards import quests, tables
+from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
+from runebus_domain.rewards import (
+    GIFT,
+    NAME,
+    REWARDS,
+    Rewards,
+    RewardsGiven,
+    RewardsView,
+    current_content,
+    reactions,
+    redact,
+    view,
+)
+from runebus_domain.rewards.content import checked_content, reward_fault
+
+
+def _view(state: Rewards, context: ViewContext) -> RewardsView:
+    return view(state, current_content(context.sources), context.now, context.hidden)
+
+
+def _check_content(content: Mapping[str, Any]) -> None:
+    if fault := reward_fault(content):
+        raise RunebusError(f"{NAME}: {fault}")
+
+
+SERVICE = Service(
+    NAME,
+    requires=[inventory.SERVICE],
+    moves_money=True,
+    aggregates=[
+        Aggregate(REWARDS, players=SeenBy(OWNER, _view, redact), analysts=tables.REWARDS_SHOWN),
+        Aggregate(GIFT, analysts=tables.GIFT_SHOWN),
+    ],
+    reactors=[
+        Reactor(rewards.KIND, reactions.from_rewards, events=[rewards.RewardEarned, rewards.RewardRevoked]),
+        Reactor(
+            matchmaking.KIND, reactions.from_profile, events=[matchmaking.AchievementEarned], optional=True
+        ),
+    ],
+    watches=[Watch(matchmaking_pairing.KIND, quests.Quests, events=quests.EVENTS, optional=True)],
+    content={NAME: checked_content(GAMES)},
+    check_content=_check_content,
+    checks=[RewardsGiven],
+    tables=tables.TABLES,
+    scenes=f"{__package__}.scenes:SCENES",
+    web=Path(__file__).parent / "web",
+    commands=f"{__package__}.commands.rewards:rewards",
+)

@@ -49,6 +49,8 @@ class SeenBy:
     _: KW_ONLY
     # True for a command that must not arrive before the service has heard that its sender is no guest.
     needs_name: Callable[[Command], bool] | None = None
+    # The player whom a command will reach, or None. The gateway refuses it unless there is such a player.
+    recipient: Callable[[Command], str | None] | None = None
     # The gateway itself refuses a guest those commands, for a stream that can't know who is one.
     refuses_guests: bool = False
     # The role `support` may read any stream of the kind, since what readers see holds no live secret.

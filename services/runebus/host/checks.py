@@ -131,7 +131,7 @@ def _fault_in_players(aggregate: Aggregate) -> str | None:
         return "its decider isn't an AggregateDecider"
     if not (isinstance(players.members, Readers) or callable(players.members)):
         return "`members` isn't OWNER, ANYONE or a function"
-    for field in ("view", "redact", "needs_name"):
+    for field in ("view", "redact", "needs_name", "recipient"):
         if not (getattr(players, field) is None or callable(getattr(players, field))):
             return f"`{field}` isn't a function"
     return None

@@ -56,6 +56,9 @@ class OpenKind(Protocol):
     def needs_name(self, command: Mapping[str, Any]) -> bool:
         """Whether the stream must first hear that the sender is no guest."""
 
+    def recipient(self, command: Mapping[str, Any]) -> str | None:
+        """A player who must exist."""
+
     def own(self, viewer: Viewer) -> str | None:
         """The stream that the kind's name stands for."""
 

@@ -42,6 +42,9 @@ class MatchKind:
     def needs_name(self, command: Mapping[str, Any]) -> bool:
         return False
 
+    def recipient(self, command: Mapping[str, Any]) -> None:
+        return None
+
     def own(self, viewer: Viewer) -> None:
         return None
 

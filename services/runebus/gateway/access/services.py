@@ -56,6 +56,12 @@ class ServiceKind:
         decoded = self.decider.read_command(self.decider.initial, command)
         return isinstance(decoded, Command) and self._seen_by.needs_name(decoded)
 
+    def recipient(self, command: Mapping[str, Any]) -> str | None:
+        if self._seen_by.recipient is None:
+            return None
+        decoded = self.decider.read_command(self.decider.initial, command)
+        return self._seen_by.recipient(decoded) if isinstance(decoded, Command) else None
+
     def audience(self, viewer: Viewer, moment: StreamVersion, include: frozenset[Part]) -> None:
         members = self._seen_by.members
         if not callable(members) or self._reads_any(viewer):

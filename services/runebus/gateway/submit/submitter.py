@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from runebus.bus.job import Bus
 from runebus.gateway.access.kind import OpenKind
 from runebus.gateway.accounts.directory import Directory
-from runebus.gateway.accounts.players import require_recipient
+from runebus.gateway.accounts.players import is_erased, player_exists, require_recipient
 from runebus.gateway.denial import Denied, Outdated
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.submit.backlog import Backlog
@@ -82,6 +82,8 @@ class Submitter:
             raise
         if kind.needs_name(request.command):
             await self._announce_name(viewer.actor, stream)
+        if (recipient := kind.recipient(request.command)) is not None:
+            await self._require_present(recipient)
         await self._submit(viewer.actor, stream, request, answer)
 
     def at_once(self, viewer: Viewer, request: Request, answer: Answer) -> bool:
@@ -94,6 +96,7 @@ class Submitter:
         if (
             backlog is None
             or kind.needs_name(request.command)
+            or kind.recipient(request.command)
             or self._hidden_games.concern(stream, request.command)
         ):
             return False
@@ -118,6 +121,14 @@ class Submitter:
     async def as_service(self, service: str, request: Request, answer: Answer) -> None:
         """For a route that has checked its caller in a way of its own."""
         await self._submit(f"service.{service}", request.stream, request, answer)
+
+    async def _require_present(self, player: str) -> None:
+        """Or a player could make streams for any id, in partitions that no worker reads."""
+        redis = self._bus.redis
+        if await is_erased(redis, player) or not await player_exists(
+            redis, self._deployment.owned_kinds, player
+        ):
+            raise Denied(GatewayCode.NOT_FOUND, "there is no such player")
 
     async def _announce_name(self, player: str, stream: str) -> None:
         """A command that closely follows a sign-up must not overtake the announcement of the name."""

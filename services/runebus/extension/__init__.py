@@ -12,6 +12,7 @@ from runebus.store.connection import StoreUnavailable
 from runebus.tasks import cancel_all
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.record import Record
+from runebus_contracts.transient_keys import TRANSIENT
 from runebus_domain.kernel.aggregate import AggregateDecider
 from runebus_domain.kernel.check import Check
 from runebus_domain.kernel.decider import Change, Context, Sources
@@ -22,6 +23,7 @@ __all__ = [
     "ANYONE",
     "GAMES",
     "OWNER",
+    "TRANSIENT",
     "Aggregate",
     "AggregateDecider",
     "Announcement",

@@ -14,14 +14,18 @@ from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.observers.observer import address
+from runebus.bus.online import by_gateway, send_signal
 from runebus.bus.process_pool import ProcessPool, seconds_in_call
 from runebus.bus.publish import publish_all
 from runebus.bus.settings import BusSettings
 from runebus.bus.streams import reading
 from runebus.bus.streams.folding import Step, replay
 from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
+from runebus.matches.finding import MatchFilter, MatchFinder
+from runebus.matches.listing import Summary
 from runebus.matches.reader import MatchReader, MatchStep
 from runebus.store.connection import connect
+from runebus.store.personal import PersonalData
 from runebus_contracts import gateway_keys
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.ids import partition_of
@@ -55,6 +59,7 @@ class Store:
         hidden: frozenset[str] = frozenset(),
     ) -> None:
         self.redis = bus.redis
+        self.personal = PersonalData(bus.redis)
         self.games = games
         self._bundled = bundled
         # Those of `games` that --games leaves out, of which players should see nothing.
@@ -69,6 +74,26 @@ class Store:
     @cached_property
     def matches(self) -> MatchReader:
         return MatchReader(self.redis, self.games)
+
+    @cached_property
+    def _finder(self) -> MatchFinder:
+        return MatchFinder(self.redis)
+
+    async def running_match(self, player: str) -> Summary | None:
+        """The newest unfinished match, of an offered game, in which the player has a seat."""
+        wanted = MatchFilter(status="running", player=player, hidden_games=self.hidden)
+        async for match in self._finder.candidates(wanted, expected=1):
+            if wanted.admits(match):
+                return match
+        return None
+
+    async def online(self, players: Iterable[str]) -> set[str]:
+        """Those of the players who have a socket on any gateway."""
+        return set().union(*(await by_gateway(self.redis, players)).values())
+
+    async def signal(self, players: Iterable[str], event: Event) -> set[str]:
+        """Send an event that is stored nowhere to those of the players who are online, and return them."""
+        return await send_signal(self.redis, players, event)
 
     async def now(self, stream: str | None = None) -> int:
         """In ms since 1970. Given a stream, it is by the clock that stamps that stream's records."""

@@ -44,6 +44,7 @@ FOR_ANYONE = {
     *("GET /v1/currencies", "GET /v1/providers", "POST /v1/logins/oidc"),
     *("POST /v1/guests", "POST /v1/accounts", "POST /v1/logins", "POST /v1/tokens"),
     *("GET /v1/games", "GET /v1/games/{game}/content", "GET /v1/odds", "GET /v1/cards"),
+    "GET /v1/collections",
 }
 FOR_PLAYERS = {
     *("GET /v1/account/links", "POST /v1/account/links", "DELETE /v1/account/links"),

@@ -74,6 +74,8 @@ class Purpose(StrEnum):
     CORRECTION = "correction"
     STAKE = "stake"
     PAYOUT = "payout"
+    ENTRY_FEE = "entry_fee"
+    POT = "pot"
     RAKE = "rake"
     LOOT = "loot"
     PULL = "pull"
@@ -172,13 +174,17 @@ class CreditLoot(Command, frozen=True):
 
 
 class Hold(Command, frozen=True, omit_defaults=True):
-    """Set an amount aside for an escrow. It stays in the balance, but can't be spent."""
+    """Set an amount aside for an escrow. It stays in the balance, but can't be spent.
+
+    `purpose` is that of the debit, if it is captured.
+    """
 
     hold: HoldId
     amount: Amount
     account: EscrowAccount
     cause: Cause
     currency: Currency = RUNES
+    purpose: Token = "stake"
 
 
 class Capture(Command, frozen=True, omit_defaults=True):
@@ -315,6 +321,7 @@ class HoldPlaced(Event, frozen=True, omit_defaults=True):
     account: str
     cause: str
     currency: str = RUNES
+    purpose: str = "stake"
 
 
 class HoldDeclined(Event, frozen=True, omit_defaults=True):

@@ -10,6 +10,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.errors import Refusal
 from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
+from runebus_contracts.ledger import Price
 from runebus_contracts.limits import MAX_TURN_SECONDS
 from runebus_contracts.match import Brought, TimeBank
 from runebus_contracts.matchmaking_starts import (
@@ -24,6 +25,7 @@ from runebus_contracts.matchmaking_tickets import (
     MatchTerms,
     Mode,
     Outcome,
+    PotResult,
     Skill,
     Team,
     Ticket,
@@ -56,7 +58,8 @@ class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
     """A staked ladder takes a `bid`, by default the least, and `max_stake`, by default the bid.
 
     With `bots`, a casual queue fills the empty seats with bots after a while. With `party`, the ticket waits
-    for those of the player's party, whose leader asks first, and they all sit on one team.
+    for those of the player's party, whose leader asks first, and they all sit on one team. With `fee`, it is
+    refused unless the queue's entry fee is exactly that, and `{}` stands for none.
     """
 
     game: Token
@@ -67,6 +70,7 @@ class JoinQueue(PlayerCommand, frozen=True, omit_defaults=True):
     max_stake: Bid | None = None
     bots: bool = True
     party: bool = False
+    fee: Price | None = None
 
 
 class Invite(PlayerCommand, frozen=True, omit_defaults=True):
@@ -74,6 +78,7 @@ class Invite(PlayerCommand, frozen=True, omit_defaults=True):
 
     With `wait`, the host also gets a ticket. A host who has none takes their seat with `accept_invitation`.
     In a game with teams, the host sits on `team`, by default the first seat's.
+    With `fee`, which must be the one that the game's private matches have, it is played for a pot.
     """
 
     game: Token
@@ -86,6 +91,7 @@ class Invite(PlayerCommand, frozen=True, omit_defaults=True):
     bank: TimeBank | None = None
     team: Team | None = None
     wait: bool = True
+    fee: Price | None = None
 
 
 class WithdrawInvitation(PlayerCommand, frozen=True):
@@ -93,11 +99,15 @@ class WithdrawInvitation(PlayerCommand, frozen=True):
 
 
 class AcceptInvitation(PlayerCommand, frozen=True, omit_defaults=True):
-    """Without a `team`, the guest takes a seat that nobody has chosen."""
+    """Without a `team`, the guest takes a seat that nobody has chosen.
+
+    If the invitation has a pot, a guest agrees to its entry fee by giving it in `fee`.
+    """
 
     code: InvitationCode
     deck: DeckName | None = None
     team: Team | None = None
+    fee: Price | None = None
 
 
 class PlayBot(PlayerCommand, frozen=True, omit_defaults=True):
@@ -205,6 +215,7 @@ class RecordResult(Command, frozen=True, omit_defaults=True):
     left_early: bool = False
     teams: tuple[int, ...] = ()
     taken_over: bool = False
+    pot: PotResult | None = None
 
 
 class VoidResult(Command, frozen=True):
@@ -282,13 +293,17 @@ class TicketIssued(Event, frozen=True):
     code: str | None
 
 
-class ChecksRequested(Event, frozen=True):
-    """The new ticket is closed at once if its `deck` can't be played, or the wallet has under `least`."""
+class ChecksRequested(Event, frozen=True, omit_defaults=True):
+    """The new ticket is closed at once if its `deck` can't be played, or the wallet has under `least`.
+
+    With `fee_in`, `least` is an entry fee in that currency.
+    """
 
     entry: int
     game: str
     deck: str | None
     least: int
+    fee_in: str | None = None
 
 
 class TicketHindered(Event, frozen=True):
@@ -382,6 +397,7 @@ class ResultRecorded(Event, frozen=True, omit_defaults=True):
     """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
 
     `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
+    `runes` is what was won less what was staked, and so includes a `pot` that was in runes.
     """
 
     match: str
@@ -403,6 +419,7 @@ class ResultRecorded(Event, frozen=True, omit_defaults=True):
     previous: int
     teams: tuple[int, ...] = ()
     taken_over: bool = False
+    pot: PotResult | None = None
 
 
 class LadderWaitSet(Event, frozen=True):

@@ -3,12 +3,13 @@
 import hashlib
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, json
 
 from runebus_contracts.clock import Wake
 from runebus_contracts.ids import Actor, StreamName, Version
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Player, Team, Ticket
 from runebus_contracts.messages import Command, Event
+from runebus_contracts.pots import Pot
 
 QUEUE = "queue"
 INVITATION = "invitation"
@@ -16,8 +17,13 @@ INVITATION = "invitation"
 _LONGEST_NAME = 48
 
 
-def queue_of(game: str, mode: str, seats: int, partitions: int = 1) -> str:
-    """Its name chooses its partition, among as many as the store has."""
+def queue_of(game: str, mode: str, seats: int, partitions: int = 1, pot: Pot | None = None) -> str:
+    """Its name chooses its partition, among as many as the store has.
+
+    Each pot has a queue of its own, so that a table's players have all agreed to the same.
+    """
+    if pot is not None:
+        game = f"{game[:32]}-{hashlib.blake2b(json.encode((game, pot)), digest_size=6).hexdigest()}"
     if len(game) > _LONGEST_NAME:
         game = game[:_LONGEST_NAME] + hashlib.blake2b(game.encode(), digest_size=3).hexdigest()
     name = f"{game}-{mode}-{seats}"
@@ -26,7 +32,7 @@ def queue_of(game: str, mode: str, seats: int, partitions: int = 1) -> str:
 
 
 def queue_for(terms: MatchTerms, partitions: int = 1) -> str:
-    return queue_of(terms.game, terms.mode, terms.seats, partitions)
+    return queue_of(terms.game, terms.mode, terms.seats, partitions, terms.pot)
 
 
 def is_queue_for(stream: str, terms: MatchTerms | None) -> bool:

@@ -13,6 +13,7 @@ from runebus_contracts.clock import Wake
 from runebus_contracts.decks import Deck
 from runebus_contracts.errors import Refusal
 from runebus_contracts.ids import STREAM, Actor
+from runebus_contracts.ledger import RUNES
 from runebus_contracts.matchmaking import RecordResult, ReturnTicket, VoidResult
 from runebus_contracts.matchmaking_starts import MatchArranged, StartMatch
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill, Ticket
@@ -116,6 +117,14 @@ class StakeSet(Event, frozen=True):
     stake: int
 
 
+class EntryFeeSet(Event, frozen=True):
+    """It is held in each player's wallet, and from then on is called or refunded as a stake is."""
+
+    players: tuple[str, ...]
+    fee: int
+    currency: str
+
+
 class MatchRequested(Event, frozen=True):
     create: match.CreateMatch
     deadline: int | None
@@ -153,7 +162,10 @@ class StakesCalled(Event, frozen=True):
 
 
 class StakesRefunded(Event, frozen=True):
-    """The holds are released: the match had no result, or its payouts don't add up to the stakes."""
+    """The holds are released: the match had no result, or its payouts don't add up to the stakes.
+
+    Entry fees are released after a draw too.
+    """
 
     players: tuple[str, ...]
 
@@ -161,6 +173,15 @@ class StakesRefunded(Event, frozen=True):
 class PayoutsOrdered(Event, frozen=True):
     payouts: dict[str, int]
     loot: dict[str, int]
+
+
+class PotShared(Event, frozen=True):
+    """What each player keeps, and their part of the rake. If one fee is missing, all are `returned`."""
+
+    currency: str
+    winnings: dict[str, int]
+    rakes: dict[str, int]
+    returned: bool
 
 
 class ResultsOrdered(Event, frozen=True):
@@ -171,11 +192,20 @@ class PairingSettled(Event, frozen=True):
     pass
 
 
-class Reversal(Struct, frozen=True, forbid_unknown_fields=True):
-    """`runes` is what the player gained by the match, loot included. It is negative for a loss."""
+class Reversal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`runes` is what the player gained by the match, loot included. It is negative for a loss.
+
+    `currencies` has the same for a pot in another currency.
+    """
 
     runes: int
     result: VoidResult
+    currencies: dict[str, int] = {}
+
+    @property
+    def gains(self) -> dict[str, int]:
+        """By currency, where anything moved."""
+        return {currency: gain for currency, gain in {RUNES: self.runes, **self.currencies}.items() if gain}
 
 
 class MatchVoided(Event, frozen=True):
@@ -210,4 +240,6 @@ EVENTS: tuple[type[Event], ...] = (
     ResultsOrdered,
     PairingSettled,
     MatchVoided,
+    EntryFeeSet,
+    PotShared,
 )

@@ -15,6 +15,7 @@ from runebus_contracts.match import Brought, MinTurns, TimeBank
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Mode, Skill
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import is_player
+from runebus_contracts.pots import Pot
 
 BOT_PREFIX = "bot."
 # A bot plays as `bot.NAME.SEAT` unless it has a number of its own, and no such number is a seat's.
@@ -37,7 +38,7 @@ class MatchRequest(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     """`seats` are in seat order. `stake` is held in each player's wallet, and `rated` moves trophies.
 
     `decks` names, by player, a deck in their album. The time is by default that of the ladder, or of a
-    private match.
+    private match. With a `pot`, each player pays its fee, and the result shares it out.
     """
 
     game: Token
@@ -50,6 +51,7 @@ class MatchRequest(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     bank: TimeBank | None = None
     undo: bool = False
     min_turns: MinTurns = 0
+    pot: Pot | None = None
 
 
 class StartMatch(MatchRequest, Command, frozen=True, omit_defaults=True):

@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 
 from runebus_contracts import players
 from runebus_contracts.ids import STREAM, StreamName, Token, Version, whole
-from runebus_contracts.ledger import MAX_AMOUNT
+from runebus_contracts.ledger import MAX_AMOUNT, Price
 from runebus_contracts.limits import MAX_SEATS, MAX_TURN_SECONDS
 from runebus_contracts.match import MinTurns, TimeBank
+from runebus_contracts.pots import Pot
 
 SERVICE = "matchmaking"
 
@@ -52,6 +53,8 @@ class MatchmakingCode(StrEnum):
     NOT_LEADER = "not_leader"
     NO_INVITATION = "no_invitation"
     NO_REMATCH = "no_rematch"
+    BAD_POT = "bad_pot"
+    FEE_NOT_AGREED = "fee_not_agreed"
 
     # Why a ticket was closed or returned. The album's, the wallet's and the match's codes appear too.
     CANCELLED = "cancelled"
@@ -119,8 +122,12 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
     teams: tuple[Team, ...] = ()
     bot_seats: tuple[int, ...] = ()
     bot_numbers: tuple[int, ...] = ()
+    # What each seat pays to enter, and how that is shared.
+    pot: Pot | None = None
 
     def __post_init__(self) -> None:
+        if self.pot and self.bots:
+            raise ValueError("a match with a `pot` has no bots")
         if self.teams and len(self.teams) != self.seats:
             raise ValueError("`teams` has a team for each seat")
         if self.bot_seats and not (
@@ -139,6 +146,15 @@ class MatchTerms(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkno
             f"bot.{bot}.{numbers.get(seat) or seat}" if bot else next(rest)
             for seat, bot in enumerate(self.bots_by_seat())
         )
+
+
+class PotResult(Struct, frozen=True, forbid_unknown_fields=True):
+    """`won` is the player's share of the pot, after the rake. If the fee was `returned`, it is the fee."""
+
+    currency: str
+    fee: int
+    won: int
+    returned: bool
 
 
 class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
@@ -173,3 +189,5 @@ class Ticket(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_f
     team: Team | None = None
     # For a queue, how many partitions the store had when the ticket was issued or last moved.
     partitions: int = 1
+    # In an invitation, the entry fee that a guest has agreed to.
+    fee: Price | None = None

@@ -30,6 +30,10 @@ class Pot(Struct, frozen=True, forbid_unknown_fields=True):
         if fault := why_not_shares(self.shares):
             raise ValueError(fault)
 
+    @property
+    def price(self) -> dict[str, int]:
+        return {self.currency: self.fee}
+
 
 def why_not_shares(shares: Sequence[int]) -> str | None:
     if sum(shares) != 100:

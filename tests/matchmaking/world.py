@@ -184,7 +184,13 @@ class World:
             assert self.send(stream, game.timeout(match.state, seat, None), match.created.seats[seat]) is None
 
     def differences(self):
-        checks = [ledger.Books(), matchmaking.Settlements(), matchmaking.Payouts(), matchmaking.Parties()]
+        checks = [
+            ledger.Books(),
+            matchmaking.Settlements(),
+            matchmaking.Payouts(),
+            matchmaking.Pots(),
+            matchmaking.Parties(),
+        ]
         for stream, changes in self.changes.items():
             for check in checks:
                 for change in changes if stream.partition(".")[0] in check.kinds else ():

@@ -16,8 +16,7 @@ from runebus.bus.content.store import ContentStore
 from runebus.bus.streams.reading import stream_key
 from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
-from runebus.host.content.loading import load_content
-from runebus.host.deployment import find_deployment
+from runebus.host.content.loading import load_installed
 from runebus.host.games import installed_games
 from runebus.matches.table import Table
 from runebus.store.connection import connect
@@ -31,10 +30,11 @@ from tools.chaos.players import Player
 from tools.chaos.scenes import SCENE_PLAYERS, LiveScene, added_services, scene_services
 from tools.chaos.system import PARTITIONS, System, patient
 from tools.chaos.told import Told
+from tools.deployment import CONTENT, played_deployment
 
 OPERATOR = "operator.chaos"
 GAMES = ("army", "elementar", "tcg")
-# One entry for each player. The TCG's ladder is the one with stakes.
+# One entry for each player. The TCG's ladder is the one with stakes, and the army's has a pot in gems.
 LADDERS = ("tcg", "tcg", "tcg", "tcg", "army", "army", "elementar", "elementar")
 SEATS = ("seat.0", "seat.1")
 MOVES_IN_A_MATCH = 40
@@ -53,7 +53,7 @@ class Load:
         self.tasks: list[asyncio.Task[None]] = []
         self.players: list[str] = []
         # More counts that must not be 0 at the end.
-        self.required: list[str] = []
+        self.required = ["pots_won"]
         self._bus = bus
         self._random = Random(seed)
 
@@ -154,7 +154,7 @@ class Load:
     def play_scenes(self, service: str, redis: Redis) -> None:
         """An added service gets the ladders' and the shop's players, so that it has results to react to."""
         players = self.players if service in added_services() else SCENE_PLAYERS
-        deployment, random = find_deployment(), Random(self._random.random())
+        deployment, random = played_deployment(), Random(self._random.random())
         scripts = scenes_of(deployment)[service].scripts
 
         async def send(each: Envelope) -> Record:
@@ -175,7 +175,7 @@ class Load:
 
 async def _let_anyone_meet(redis: Redis) -> None:
     """The ladder's own terms would soon keep so few players apart, and void most of their short matches."""
-    content = load_content(matchmaking.CONTENT)
+    content = load_installed(matchmaking.NAME, matchmaking.CONTENT, CONTENT)
     queue = replace(content.terms.queue, window=10**6, arena_gap=0)
     ladder = replace(content.terms.ladder, daily_meetings=10**6, min_turns=1, leaver_wait_seconds=0)
     terms = replace(content.terms, queue=queue, ladder=ladder)

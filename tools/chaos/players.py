@@ -66,6 +66,7 @@ class Player:
             await self._play(event["match"])
             result = await self._await_event(ticket, "result_recorded")
             self._told.counts["no_contests"] += result["outcome"] == "no_contest"
+            self._told.counts["pots_won"] += "pot" in result and result["pot"]["won"] > result["pot"]["fee"]
             self._told.counts["stakes_won"] += result["runes"] > 0
             self._told.counts[f"{game}_ladder_results"] += 1
 

@@ -16,6 +16,7 @@ from tests.support.processes import ROOT, RUNEBUS
 from tools.chaos.relay import Relay
 from tools.chaos.report import Violated
 from tools.chaos.store import Store, running_store
+from tools.deployment import CONTENT
 
 T = TypeVar("T")
 
@@ -25,6 +26,7 @@ RESTART_SECONDS = 0.3
 # Small batches, caches and retention put more commits, loads and archiving in each fault's way.
 SETTINGS = {
     "RUNEBUS_PARTITIONS": PARTITIONS,
+    "RUNEBUS_CONTENT": CONTENT,
     "RUNEBUS_BATCH_SIZE": 8,
     "RUNEBUS_CACHE_SIZE": 4,
     "RUNEBUS_SNAPSHOT_EVERY": 7,

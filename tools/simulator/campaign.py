@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from runebus.host.deployment import find_deployment
 from runebus.testing.simulation.faults import FaultOptions
+from tools.deployment import played_deployment
 from tools.simulator.run import Run, simulate
 
 MOST_FAILURES_LISTED = 20
@@ -43,7 +43,7 @@ def run_all(seeds: range, options: FaultOptions, jobs: int) -> Iterator[Run]:
         _prepare()
         yield from map(one, seeds)
         return
-    find_deployment().bundled.read_all()  # A forked process inherits it.
+    played_deployment().bundled.read_all()  # A forked process inherits it.
     with multiprocessing.Pool(jobs, _prepare_child) as pool:
         yield from pool.imap(one, seeds, chunksize=10)
 
@@ -56,7 +56,7 @@ def _run_one(seed: int, options: FaultOptions) -> Run:
 
 
 def _prepare() -> None:
-    find_deployment().bundled.read_all()
+    played_deployment().bundled.read_all()
     # The collector would walk the modules and the content again in every run.
     gc.freeze()
     gc.disable()

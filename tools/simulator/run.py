@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from runebus.bus.crashes import describe_crash
-from runebus.host.deployment import Deployment, find_deployment
+from runebus.host.deployment import Deployment
 from runebus.testing.simulation.faults import FaultOptions
 from runebus.testing.simulation.loop import NotSimulated
 from runebus.testing.simulation.scenes import Scenes, play_scenes, scenes_of
 from runebus.testing.simulation.verdict import RunVerdict
 from runebus.testing.simulation.world import StillBusy, World
 from runebus_contracts.messages import type_name
+from tools.deployment import played_deployment
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def simulate(
     deployment: Deployment | None = None,
     tracing: bool = False,
 ) -> Run:
-    world = World(deployment or find_deployment(), seed, options or FaultOptions(), tracing=tracing)
+    world = World(deployment or played_deployment(), seed, options or FaultOptions(), tracing=tracing)
     scenes = scenes_of(world.deployment)
     totals, paths = Counter[str](), Counter[str]()
     try:

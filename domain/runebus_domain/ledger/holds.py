@@ -2,7 +2,7 @@
 
 from runebus_contracts import ledger
 from runebus_contracts.errors import Refusal
-from runebus_contracts.ledger import LedgerCode, Purpose
+from runebus_contracts.ledger import LedgerCode
 from runebus_contracts.messages import Event
 from runebus_contracts.players import BAD_AMOUNT
 from runebus_domain.ledger.wallet import Wallet
@@ -19,7 +19,11 @@ def place(wallet: Wallet, command: ledger.Hold) -> list[Event] | Refusal:
     elif command.amount > available:
         code = LedgerCode.INSUFFICIENT_RUNES
     else:
-        return [ledger.HoldPlaced(command.hold, command.amount, command.account, command.cause, currency)]
+        return [
+            ledger.HoldPlaced(
+                command.hold, command.amount, command.account, command.cause, currency, command.purpose
+            )
+        ]
     return [ledger.HoldDeclined(command.hold, command.amount, command.cause, code, available, currency)]
 
 
@@ -35,7 +39,7 @@ def capture(wallet: Wallet, command: ledger.Capture) -> list[Event] | Refusal:
         )
     return [
         ledger.HoldCaptured(hold.hold, amount, hold.cause, hold.currency),
-        *wallet.debit(amount, hold.currency, hold.account, Purpose.STAKE, hold.cause),
+        *wallet.debit(amount, hold.currency, hold.account, hold.purpose, hold.cause),
     ]
 
 

@@ -11,6 +11,7 @@ from runebus_domain.matchmaking.party.viewer import PartyView
 from runebus_domain.matchmaking.party.viewer import redact as redact_party
 from runebus_domain.matchmaking.party.viewer import view as party_view
 from runebus_domain.matchmaking.payouts import Payouts
+from runebus_domain.matchmaking.pot_audit import Pots
 from runebus_domain.matchmaking.profile.decider import PROFILE, profile_decider
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.profile.viewer import ProfileView, PublicProfile, public_view, redact, view
@@ -30,6 +31,7 @@ __all__ = [
     "Parties",
     "PartyView",
     "Payouts",
+    "Pots",
     "Profile",
     "ProfileView",
     "PublicProfile",

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import bundles
 from runebus_domain.kernel import ContentError, ContentFolder, goal_fault, unknown_name
+from runebus_domain.matchmaking.pot_checks import why_unplayable
 from runebus_domain.matchmaking.terms import CONTENT, NAME, Games, MatchmakingContent
 
 
@@ -23,6 +24,13 @@ def checked_content(games: Games) -> ContentFolder[MatchmakingContent]:
             if name not in games:
                 file = next(file for file in files if file.startswith("terms."))
                 raise ContentError(file, f"clocks: {unknown_name(name, 'an installed game', games)}")
+        for name, pots in content.pots.items():
+            file = next(file for file in files if file.startswith("pots."))
+            if name not in games:
+                raise ContentError(file, unknown_name(name, "an installed game", games))
+            for mode, pot in pots.items():
+                if cause := why_unplayable(games[name], mode, pot):
+                    raise ContentError(file, f"{name}.{cause}")
         return content
 
     return replace(CONTENT, assemble=assemble)

@@ -18,6 +18,7 @@ from runebus_contracts.record import Record
 from runebus_domain.kernel import SendCommand, events_in
 from runebus_domain.matchmaking import ticket_checks
 from runebus_domain.matchmaking.pairing.orders import orders
+from runebus_domain.matchmaking.pots import amount_in_words
 
 C = TypeVar("C", bound=Command)
 
@@ -197,6 +198,9 @@ def from_wallet(record: Record) -> Iterator[SendCommand]:
     player = owner_of(record.stream)
     for capture, error in _refused(record, ledger.Capture):
         yield from _report(capture.hold, pairings.ReportStep("capturing", player, fault=error))
+    for hold, error in _refused(record, ledger.Hold):
+        if error.code == ledger.LedgerCode.UNKNOWN_CURRENCY:
+            yield from _report(hold.hold, pairings.ReportStep("holding", player, fault=error))
     for event in events_in(record, *_WALLET_EVENTS):
         match event:
             case ledger.BalanceRead():
@@ -205,7 +209,8 @@ def from_wallet(record: Record) -> Iterator[SendCommand]:
             case ledger.HoldPlaced():
                 yield from _report(event.hold, pairings.ReportStep("holding", player, event.amount))
             case ledger.HoldDeclined():
-                cause = f"the stake of {event.amount:,} runes can't be held; you have {event.available:,}"
+                stake = amount_in_words(event.amount, event.currency)
+                cause = f"the stake of {stake} can't be held; you have {event.available:,}"
                 fault = Refusal(event.code, cause)
                 yield from _report(event.hold, pairings.ReportStep("holding", player, fault=fault))
             case ledger.HoldCaptured():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
@@ -12,6 +12,7 @@ from runebus_contracts.limits import MAX_TURN_SECONDS
 from runebus_contracts.match import MinTurns, TimeBank
 from runebus_contracts.matchmaking import Bid
 from runebus_contracts.matchmaking_tickets import SERVICE, Mode
+from runebus_contracts.pots import Pot
 from runebus_domain.kernel import AnyGame, Arena, ContentFolder, Goal, Sources
 
 NAME = SERVICE
@@ -85,9 +86,11 @@ class Achievement(Goal, frozen=True):
     reward: Bundle = Bundle()
 
 
-class MatchmakingContent(_Data, frozen=True):
+class MatchmakingContent(_Data, frozen=True, omit_defaults=True):
     terms: MatchmakingTerms
     achievements: Annotated[dict[Token, Achievement], Meta(max_length=MAX_ACHIEVEMENTS)] = {}
+    # By game and mode. A private match has its pot only if the host asks for it.
+    pots: dict[Token, dict[Literal["casual", "ladder", "private"], Pot]] = {}
 
 
 CONTENT = ContentFolder(MatchmakingContent, Path(__file__).parent / "content")

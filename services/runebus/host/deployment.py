@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from runebus.bus.job import Bus
@@ -84,6 +85,12 @@ class Deployment:
     @cached_property
     def bundled(self) -> BundledContent:
         return BundledContent(self.content)
+
+    def with_content(self, project: Path) -> "Deployment":
+        """The same, with this folder as its project's content."""
+        other = Deployment(self.services.values(), self.games, self.without, self.hidden)
+        other.bundled = BundledContent(self.content, project)
+        return other
 
     def store(self, bus: Bus) -> Store:
         return Store(bus, self.games, self.bundled, self.hidden)

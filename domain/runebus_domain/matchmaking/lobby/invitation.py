@@ -15,6 +15,7 @@ from runebus_contracts.messages import Command, Event
 from runebus_domain.kernel import Context, Dice
 from runebus_domain.matchmaking.lobby.seating import bare, paired, paired_by_seat
 from runebus_domain.matchmaking.lobby.teams import as_chosen, has_room
+from runebus_domain.matchmaking.pots import why_not_agreed
 from runebus_domain.matchmaking.trusted import TrustedDecider
 
 Status = Literal["unknown", "open", "paired", "closed"]
@@ -141,7 +142,7 @@ def _why_not(invitation: Invitation, terms: MatchTerms, ticket: Ticket) -> Refus
     guests = invitation.tickets.keys() - {invitation.host, ticket.player}
     if not is_host and len(guests) >= terms.seats - len(terms.bots) - 1:
         return Refusal(MatchmakingCode.INVITATION_FULL, "every seat is taken")
-    return None
+    return None if is_host or terms.pot is None else why_not_agreed(terms.pot, ticket.fee or {})
 
 
 def evolve(invitation: Invitation, event: Event) -> Invitation:

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from runebus_contracts import ledger
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.matchmaking import MAX_SETUP_BYTES
@@ -12,6 +13,7 @@ from runebus_contracts.players import is_player
 from runebus_domain.kernel import AnyGame, Context, bots_of, read_options, teams_of, unknown_game
 from runebus_domain.matchmaking.pairing import opening
 from runebus_domain.matchmaking.pairing.state import Pairing, evolve
+from runebus_domain.matchmaking.pots import NO_BOTS
 from runebus_domain.matchmaking.profile.requests import tidy_setup
 from runebus_domain.matchmaking.terms import Games, current_terms, game_content
 from runebus_domain.matchmaking.time_controls import time_control, with_chosen_time
@@ -29,7 +31,8 @@ def arrange(games: Games, command: StartMatch, context: Context) -> list[Event] 
         game = next((each for each in game.earlier if each.rules == getattr(stored, "rules", 0)), game)
     players = tuple(filter(is_player, command.seats))
     refusal = _check_seats(game, command, players) or _check_setup(game, command, players)
-    if refusal := refusal or _check_stake(game, command, players, context):
+    refusal = refusal or _check_stake(game, command, players, context)
+    if refusal := refusal or _check_pot(command, players, context):
         return refusal
     if isinstance(terms := _terms(game, command, context), Refusal):
         return terms
@@ -96,6 +99,21 @@ def _check_stake(
     return None
 
 
+def _check_pot(command: StartMatch, players: tuple[str, ...], context: Context) -> Refusal | None:
+    if command.pot is None:
+        return None
+    if command.stake:
+        return Refusal(MatchmakingCode.BAD_POT, "give a `stake` or a `pot`, and not both")
+    if len(players) < len(command.seats):
+        return NO_BOTS
+    sources = context.sources
+    known = ledger.currency_names(sources.content(sources.current_content(ledger.SERVICE), ledger.Currencies))
+    if command.pot.currency not in known:
+        cause = f"no currency is called {command.pot.currency!r}; there are: {', '.join(known)}"
+        return Refusal(ledger.LedgerCode.UNKNOWN_CURRENCY, cause)
+    return None
+
+
 def _terms(game: AnyGame, command: StartMatch, context: Context) -> MatchTerms | Refusal:
     if isinstance(teams := teams_of(game, len(command.seats)), Refusal):
         return teams
@@ -117,5 +135,6 @@ def _terms(game: AnyGame, command: StartMatch, context: Context) -> MatchTerms |
         bot_seats=tuple(bots),
         bot_numbers=numbers if any(numbers) else (),
         bank=time.bank,
+        pot=command.pot,
     )
     return with_chosen_time(terms, command.turn_seconds, command.bank)

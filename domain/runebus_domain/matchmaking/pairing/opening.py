@@ -30,7 +30,10 @@ def next_step(game: AnyGame, pairing: Pairing, context: Context) -> Event:
     decks = {ticket.player: ticket.deck for ticket in pairing.tickets if ticket.deck and game.collection}
     if pairing.step == "claiming" and decks:
         return messages.DecksRequested(game.name, decks)
-    if pairing.arranged_stake is not None:
+    if (pot := pairing.terms.pot) is not None:
+        if not pairing.has_fees:
+            return messages.EntryFeeSet(pairing.players, pot.fee, pot.currency)
+    elif pairing.arranged_stake is not None:
         if pairing.arranged_stake and pairing.step != "holding":
             return messages.StakeSet(pairing.players, pairing.arranged_stake)
     elif pairing.step in ("claiming", "copying") and pairing.terms.mode == "ladder" and game.stakes:
@@ -119,7 +122,7 @@ def _fail(
     context: Context,
 ) -> Event:
     """The tickets with `faults` are closed. The others get `then`, and are told `cause`."""
-    held = pairing.players if pairing.stake else ()
+    held = pairing.players if pairing.stake or pairing.has_fees else ()
     if pairing.arranged_stake is not None:
         player, fault = next(iter(faults.items()), (None, cause))
         return messages.PairingFailed(pairing.step, {}, held, fault, player)

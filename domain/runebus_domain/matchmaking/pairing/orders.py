@@ -45,6 +45,10 @@ def _opening(event: Event, pairing: str, match: str) -> list[Order]:
         case messages.StakeSet():
             hold = ledger.Hold(match, event.stake, ledger.escrow_of(match), match)
             return [(each, WALLET, hold) for each in event.players]
+        case messages.EntryFeeSet():
+            escrow, purpose = ledger.escrow_of(match), ledger.Purpose.ENTRY_FEE
+            hold = ledger.Hold(match, event.fee, escrow, match, event.currency, purpose)
+            return [(each, WALLET, hold) for each in event.players]
         case messages.PlayersSeated():
             seat = (AssignMatch if event.arranged else matchmaking.SeatPlayer)(
                 match, event.terms, event.seats, event.stake
@@ -71,17 +75,32 @@ def _settling(event: Event, match: str) -> Iterator[Order]:
                         ledger.Credit(runes, ledger.escrow_of(match), ledger.Purpose.PAYOUT, match),
                     )
             yield from ((each, WALLET, ledger.CreditLoot(runes, match)) for each, runes in event.loot.items())
+        case messages.PotShared():
+            yield from _shares(event, match)
         case messages.ResultsOrdered():
             yield from ((each, PROFILE, result) for each, result in event.results.items())
         case messages.MatchVoided():
             for each, reversal in event.reversals.items():
-                if reversal.runes:
-                    yield each, WALLET, _correction(reversal.runes, event, match)
+                for currency, gain in reversal.gains.items():
+                    yield each, WALLET, _correction(gain, currency, event, match)
                 yield each, PROFILE, reversal.result
 
 
-def _correction(gain: int, voided: messages.MatchVoided, match: str) -> Command:
-    # A winner may have spent the runes. The wallet then gives what it has, and records the shortfall.
+def _shares(shared: messages.PotShared, match: str) -> Iterator[Order]:
+    for player, amount in shared.winnings.items():
+        if (rake := shared.rakes.get(player, 0)) or amount:
+            escrow, purpose = ledger.escrow_of(match), ledger.Purpose.POT
+            yield player, WALLET, ledger.PayOut(amount, escrow, match, shared.currency, rake, purpose)
+
+
+def _correction(gain: int, currency: str, voided: messages.MatchVoided, match: str) -> Command:
+    # A winner may have spent it all. The wallet then gives what it has, and records the shortfall.
     return ledger.CorrectRunes(
-        "debit" if gain > 0 else "credit", abs(gain), voided.reason, voided.by, match, partial=gain > 0
+        "debit" if gain > 0 else "credit",
+        abs(gain),
+        voided.reason,
+        voided.by,
+        match,
+        partial=gain > 0,
+        currency=currency,
     )

@@ -42,6 +42,9 @@ class Pairing(Struct, frozen=True):
     arranged_stake: int | None = None
     fault: Refusal | None = None
     at_fault: str | None = None
+    # Whether the entry fees have been asked for, and what became of them if they were taken.
+    has_fees: bool = False
+    shared: messages.PotShared | None = None
     brought: Mapping[str, Brought] = {}
 
     @property
@@ -82,6 +85,8 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
             return _at(pairing, "reading", event.players)
         case messages.StakeSet():
             return _at(pairing, "holding", event.players, stake=event.stake)
+        case messages.EntryFeeSet():
+            return _at(pairing, "holding", event.players, has_fees=True)
         case messages.MatchRequested():
             return _at(pairing, "creating", deadline=event.deadline, decks={}, brought={})
         case messages.PlayersSeated():
@@ -110,6 +115,8 @@ def _after_the_match(pairing: Pairing, event: Event) -> Pairing:
             return _at(pairing, "capturing", event.players)
         case messages.PayoutsOrdered():
             return _at(pairing, "paying", event.loot, payouts=event.payouts)
+        case messages.PotShared():
+            return _at(pairing, "paying", shared=event)
         case messages.ResultsOrdered():
             return _at(pairing, "recording", event.results, results=event.results)
         case messages.PairingSettled():

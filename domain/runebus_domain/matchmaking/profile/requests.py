@@ -24,6 +24,7 @@ from runebus_domain.kernel import (
     teams_of,
     unknown_game,
 )
+from runebus_domain.matchmaking import pots
 from runebus_domain.matchmaking.auditing import predates
 from runebus_domain.matchmaking.bot_seats import default_bot
 from runebus_domain.matchmaking.lobby.invitation import why_not_on_team
@@ -55,6 +56,8 @@ def request(
     has_albums = _had_albums(context) if context.stored else has_albums
     if command.deck is not None and not has_albums:
         return Refusal(MatchmakingCode.NO_DECKS, "this server keeps no decks; ask again without one")
+    if isinstance(command, messages.Invite | messages.AcceptInvitation) and command.fee and not profile.named:
+        return pots.NAME_NEEDED
     blank = Ticket(owner_of(context.stream), context.version + 1, "", context.at, deck=command.deck)
     code: str | None = None
     ticket: Ticket | Refusal
@@ -97,6 +100,8 @@ def _issue(
 
 def _checks(game: AnyGame, ticket: Ticket, context: Context) -> list[Event]:
     """A pairing checks these too, but only once an opponent has come."""
+    if ticket.terms and (pot := ticket.terms.pot):
+        return [messages.ChecksRequested(ticket.entry, game.name, ticket.deck, pot.fee, pot.currency)]
     if not (ticket.deck or ticket.bid) or predates(messages.ChecksRequested, context):
         return []
     least = game.stakes.minimum(game_content(game, context.sources)) if game.stakes and ticket.bid else 0
@@ -186,6 +191,14 @@ def _join(
     terms = _terms(game, command.mode, command.seats, None, context)
     if isinstance(terms, Refusal):
         return terms
+    pot = pots.pot_for(game.name, terms.mode, context.sources)
+    if command.fee is not None and (refusal := pots.why_not_agreed(pot, command.fee)):
+        return refusal
+    if pot is not None:
+        # Guests cost nothing to make, and each could lose its starting amounts to a friend.
+        if not profile.named:
+            return pots.NAME_NEEDED
+        terms = replace(terms, pot=pot)
     standing = profile.standing(game.name)
     partitions = context.sources.partitions()
     lobby = _party_lobby(profile, terms) if command.party else queue_for(terms, partitions)
@@ -195,7 +208,7 @@ def _join(
     if (command.bid or command.max_stake) and not (terms.mode == "ladder" and game.stakes):
         return Refusal(MatchmakingCode.BAD_BID, f"no runes are staked in {game.name}'s {terms.mode} queue")
     if terms.mode == "casual":
-        return replace(ticket, filler=default_bot(game, context) if command.bots else None)
+        return replace(ticket, filler=default_bot(game, context) if command.bots and not pot else None)
 
     if refusal := why_off_ladder(game, profile, context.at):
         return refusal
@@ -252,13 +265,18 @@ def _invite(game: AnyGame, command: messages.Invite, blank: Ticket, context: Con
     if len(command.bots) > terms.seats - 2:
         return Refusal(Code.BAD_SEATS, f"with those bots, {terms.seats} seats leave none for a guest")
     terms = replace(with_chosen_time(terms, command.turn_seconds, command.bank), undo=command.undo)
+    if command.fee:
+        pot = pots.pot_for(game.name, "private", context.sources)
+        if refusal := pots.NO_BOTS if command.bots else pots.why_not_agreed(pot, command.fee):
+            return refusal
+        terms = replace(terms, pot=pot)
     blank = replace(blank, team=next(iter(terms.teams), None) if command.team is None else command.team)
     return why_not_on_team({}, blank, terms) or _with_bots(game, blank, terms, command.bots)
 
 
 def _accept(profile: Profile, command: messages.AcceptInvitation, blank: Ticket) -> Ticket:
     if profile.invitation is None or not profile.hosts_with(blank):
-        return replace(blank, team=command.team)
+        return replace(blank, team=command.team, fee=command.fee)
     own = profile.invitation.ticket
     return replace(own, entry=blank.entry, since=blank.since, deck=command.deck or own.deck)
 
@@ -292,7 +310,7 @@ def _rematch(
         blank,
         # All its players arrive at the same invitation, whoever asks first.
         lobby=f"{INVITATION}.{match.partition('.')[2]}",
-        terms=replace(terms, mode="private" if len(players) > 1 else "bot", min_turns=None),
+        terms=replace(terms, mode="private" if len(players) > 1 else "bot", min_turns=None, pot=None),
         deck=(command.deck or last.deck) if has_albums else None,
         rematch_of=match,
         party=players,

@@ -52,6 +52,7 @@ def record(
             previous=profile.last_result,
             teams=command.teams,
             taken_over=command.taken_over,
+            pot=command.pot,
         ),
         *penalties,
     ]

@@ -11,6 +11,7 @@ from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context
+from runebus_domain.matchmaking.pots import pot_for
 from runebus_domain.matchmaking.profile import invitations
 from runebus_domain.matchmaking.profile.fair_play import why_wait
 from runebus_domain.matchmaking.profile.state import Profile, alarm, invitation_due
@@ -26,8 +27,19 @@ _STALE = Refusal(MatchmakingCode.STALE_TICKET, "that entry is over, or another p
 def keep(profile: Profile, context: Context) -> list[Event] | Refusal:
     if profile.open is None:
         return _NO_TICKET
+    if profile.open.pairing is None and _has_old_fee(profile.open.ticket, context):
+        cause = "this queue's entry fee or its shares have changed; look at them, and join again"
+        return [messages.TicketClosed(profile.open.ticket, MatchmakingCode.FEE_NOT_AGREED, cause)]
     kept = messages.TicketKept(context.at + current_terms(context.sources).ticket_seconds * 1000)
     return [kept, *_follow_queue(profile.open.ticket, context)] if profile.open.pairing is None else [kept]
+
+
+def _has_old_fee(ticket: Ticket, context: Context) -> bool:
+    """Then nobody new would come to its queue."""
+    terms = ticket.terms
+    if terms is None or terms.mode not in ("casual", "ladder"):
+        return False
+    return terms.pot != pot_for(terms.game, terms.mode, context.sources)
 
 
 def _follow_queue(ticket: Ticket, context: Context) -> list[Event]:

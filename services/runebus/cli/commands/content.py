@@ -17,6 +17,8 @@ from runebus.host.content.catalogue import Catalogue
 from runebus.host.content.comparing import changed_files, differences
 from runebus.host.content.exporting import write_files
 from runebus.host.content.folder import read_files
+from runebus.host.content.loading import installed_files
+from runebus.host.content.project import check_project_root, project_folder
 from runebus.host.deployment import find_deployment
 from runebus_domain.kernel.content import content_hash
 
@@ -41,6 +43,9 @@ def check(name: str | None = None, folder: Path | None = None, /, *, json: Json 
     catalogue = _catalogue()
     names = catalogue.names if name is None else [name]
     blobs = {each: catalogue.blob(each, folder or catalogue.folder(each).path) for each in names}
+    if folder is None:
+        check_project_root({*catalogue.names, *find_deployment().without})
+        blobs |= {each: catalogue.blob(each) for each in names if project_folder(each)}
     catalogue.check(blobs)
     for each, blob in blobs.items():
         if json:
@@ -74,9 +79,9 @@ def export(
     if bundled and revision is not None:
         raise RunebusError("give --bundled or --revision, not both")
     catalogue = _catalogue()
-    installed = catalogue.folder(name).path
+    installed = catalogue.folder(name)
     if bundled:
-        files = read_files(installed)
+        files = installed_files(name, installed)
     else:
         files = run(store, lambda bus: catalogue.files(ContentStore(bus.redis), name, revision))
     write_files(folder, files)

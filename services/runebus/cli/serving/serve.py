@@ -32,6 +32,8 @@ from runebus.client.urls import split_http_url
 from runebus.errors import RunebusError
 from runebus.gateway.settings import GatewaySettings
 from runebus.heap import freeze_heap
+from runebus.host.content.catalogue import Catalogue
+from runebus.host.content.project import project_root
 from runebus.host.deployment import ANALYTICS, ARCHIVE, GATEWAY, Deployment, find_deployment
 from runebus.host.running import hosting
 from runebus.matches.finding import MatchFinder
@@ -134,6 +136,7 @@ def run_services(
     GUARD.protect_server()
     deployment = find_deployment(serving.without, serving.games)
     check_commands(deployment.services.values())
+    Catalogue(list(deployment.services.values())).check_project(deployment.without)
     if both := [name for name in names if name in serving.without]:
         raise RunebusError(f"--without leaves out {both[0]}, so it can't be served")
     if unknown := [name for name in names if name not in deployment.names]:
@@ -229,6 +232,7 @@ def _variables(bus: Bus, serving: ServingFlags) -> dict[str, object]:
         "RUNEBUS_REDIS": bus.url,
         "RUNEBUS_DATA": bus.data,
         "RUNEBUS_ARCHIVE": bus.archive,
+        "RUNEBUS_CONTENT": project_root(),
         "RUNEBUS_BATCH_SIZE": serving.batch_size,
         "RUNEBUS_LEASE_SECONDS": serving.lease_seconds,
         "RUNEBUS_BUDGET_SECONDS": GUARD.budgets.seconds,

@@ -15,12 +15,23 @@ from runebus_domain.matchmaking.pairing.state import Pairing
 
 
 class TakenBack(Struct):
-    """`runes_short` is what the player no longer had."""
+    """`runes_short` is what the player no longer had. `currencies` and its shortfall are for any other."""
 
     player: str
     runes: int = 0
     runes_short: int = 0
     trophies: int = 0
+    currencies: dict[str, int] = {}
+    currencies_short: dict[str, int] = {}
+
+    @property
+    def other_gains(self) -> list[str]:
+        return [f"{gain:+,} {currency}" for currency, gain in self.currencies.items()]
+
+    @property
+    def shortfalls(self) -> list[tuple[int, str]]:
+        short = {ledger.RUNES: self.runes_short, **self.currencies_short}
+        return [(amount, currency) for currency, amount in short.items() if amount]
 
 
 async def _pairing(context: ActionContext) -> Pairing | None:
@@ -51,19 +62,22 @@ async def _void(context: ActionContext, fields: Fields) -> Done:
     before = {each: 0 if context.is_repeat else await context.store.version(each) for each in owned}
     voided = next(events_in(await context.send(stream, VoidMatch(context.reason)), MatchVoided))
     changes = [
-        await _reversed(context, player, bool(reversal.runes), before)
+        await _reversed(context, player, bool(reversal.gains), before)
         for player, reversal in voided.reversals.items()
     ]
     return Done(" ".join(["The match is void.", *map(_sentence, changes)]), changes)
 
 
 def _sentence(change: TakenBack) -> str:
-    short = f", and {change.runes_short:,} more runes couldn't be taken" if change.runes_short else ""
-    return f"{change.player}: {change.runes:+,} runes, {change.trophies:+} trophies{short}."
+    short = "".join(
+        f", and {amount:,} more {currency} couldn't be taken" for amount, currency in change.shortfalls
+    )
+    money = ", ".join(change.other_gains) or f"{change.runes:+,} runes"
+    return f"{change.player}: {money}, {change.trophies:+} trophies{short}."
 
 
 async def _reversed(
-    context: ActionContext, player: str, has_runes: bool, before: dict[str, int]
+    context: ActionContext, player: str, has_money: bool, before: dict[str, int]
 ) -> TakenBack:
     match = context.subject
 
@@ -80,11 +94,17 @@ async def _reversed(
     change = TakenBack(player)
     for result in events_in(await answer(matchmaking.KIND, "void_result", "match"), matchmaking.ResultVoided):
         change.trophies = result.trophies_change
-    if has_runes:
+    if has_money:
         record = await answer(ledger.KIND, "correct_runes", "cause")
         change.runes += sum(each.amount for each in events_in(record, ledger.RunesCredited))
         change.runes -= sum(each.amount for each in events_in(record, ledger.RunesDebited))
-        change.runes_short = sum(each.amount for each in events_in(record, ledger.CorrectionFellShort))
+        for entry in events_in(record, ledger.CurrencyCredited, ledger.CurrencyDebited):
+            change.currencies[ledger.currency_of(entry)] = ledger.gain_of(entry)
+        for short in events_in(record, ledger.CorrectionFellShort):
+            if short.currency == ledger.RUNES:
+                change.runes_short = short.amount
+            else:
+                change.currencies_short[short.currency] = short.amount
     return change
 
 

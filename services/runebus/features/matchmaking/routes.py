@@ -25,9 +25,11 @@ from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Le
 from runebus.features.matchmaking.starts import start_match
 from runebus_contracts import ledger
 from runebus_contracts.matchmaking import KIND
+from runebus_contracts.pots import Pot
 from runebus_domain import matchmaking
 from runebus_domain.kernel import Arena, Context
 from runebus_domain.matchmaking.ladder import LadderRules, ladder_rules
+from runebus_domain.matchmaking.pots import pots_of
 
 
 class Standings(msgspec.Struct, frozen=True):
@@ -67,6 +69,19 @@ async def read_ladder_rules(request: GatewayRequest, game: FromPath[str]) -> Lad
     return await request.with_content(
         lambda sources: ladder_rules(rules, profile.state, available, loot_left, context(sources))
     )
+
+
+class GamePots(msgspec.Struct, frozen=True):
+    """By mode: `casual`, `ladder` or `private`. A mode that isn't there has no entry fee."""
+
+    pots: dict[str, Pot]
+
+
+@get("/v1/pots/{game:str}", access="player")
+async def read_pots(request: GatewayRequest, game: FromPath[str]) -> GamePots:
+    """A game's entry fees, and how each pot is shared."""
+    name = request.game(game).name
+    return GamePots(dict(await request.with_content(partial(pots_of, name))))
 
 
 @get("/v1/players/{player:str}", access="player", scope="read")
@@ -115,6 +130,7 @@ ROUTES = [
     read_own_live_matches,
     read_standings,
     read_ladder_rules,
+    read_pots,
     read_public_profile,
     read_match_history,
 ]

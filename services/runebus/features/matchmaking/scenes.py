@@ -13,7 +13,9 @@ from runebus_contracts.matchmaking_lobbies import QUEUE
 from runebus_contracts.matchmaking_starts import StartMatch, pairing_for
 from runebus_contracts.messages import Command, Event
 from runebus_contracts.players import stream_of
+from runebus_contracts.pots import Pot
 from runebus_domain.matchmaking.pairing.arranging import start_of
+from runebus_domain.matchmaking.terms import NAME, MatchmakingContent
 
 
 def _duel_for_stakes(scene: Scene) -> Script:
@@ -33,6 +35,42 @@ def _duel_for_stakes(scene: Scene) -> Script:
     if scene.happens(0.25):
         yield scene.wait(0.18, 0.42)
         yield from _spend(scene, players[0])
+
+
+def _play_for_a_pot(scene: Scene) -> Script:
+    """In a queue or by invitation, wherever the content has a pot. A player may be short of the fee."""
+    pots = scene.content(NAME, MatchmakingContent).pots
+    if not (
+        offers := [
+            (game, *each) for game in sorted(pots) if game in scene.games for each in pots[game].items()
+        ]
+    ):
+        return
+    game, mode, pot = scene.random.choice(offers)
+    host, *guests = players = _table(scene, game)
+    for player in players:
+        yield scene.send(
+            stream_of(player, matchmaking.KIND), matchmaking.ConfirmAccount(), actor=scene.operator
+        )
+    if mode == "private":
+        scene.start(_seek(scene, host, matchmaking.Invite(game, fee=pot.price), guests))
+    else:
+        for player in players:
+            scene.start(_seek(scene, player, matchmaking.JoinQueue(game, mode, fee=pot.price)))
+    if scene.happens(0.25):
+        yield scene.wait(0, 0.42)
+        everything = ledger.CorrectRunes(
+            "debit", ledger.MAX_AMOUNT, "a test", partial=True, currency=pot.currency
+        )
+        yield scene.send(stream_of(host, ledger.KIND), everything, actor=scene.operator)
+
+
+def _any_pot(scene: Scene) -> Pot:
+    currency = scene.random.choice(
+        list(ledger.currency_names(scene.content(ledger.SERVICE, ledger.Currencies)))
+    )
+    shares = scene.random.choice([(100,), (70, 30), (50, 30, 20)])
+    return Pot(scene.random.choice([1, 33, 101, 6_000]), currency, shares, scene.random.choice([0, 5, 50]))
 
 
 def _queue(scene: Scene) -> Script:
@@ -97,11 +135,13 @@ def _party(scene: Scene) -> Script:
 
 
 def _start_by_server(scene: Scene) -> Script:
-    """A server names the seats. A stake may be more than a player has, and some seats may be bots'."""
+    """A server names the seats. A stake or a fee may be too much for a player. Some may be bots'."""
     game = _any_game(scene)
     stake = scene.random.randint(500, 12_000) if scene.games[game].stakes and scene.happens(0.7) else 0
-    seats = tuple("bot.random" if not stake and scene.happens(0.15) else each for each in _table(scene, game))
-    start = StartMatch(game, seats, rated=scene.happens(0.5), stake=stake)
+    pot = _any_pot(scene) if not stake and scene.happens(0.5) else None
+    is_free = not (stake or pot)
+    seats = tuple("bot.random" if is_free and scene.happens(0.25) else each for each in _table(scene, game))
+    start = StartMatch(game, seats, rated=scene.happens(0.5), stake=stake, pot=pot)
     pairing = pairing_for(start, scene.operator, str(scene.random.getrandbits(64)))
     if (yield scene.send(pairing, start, actor=scene.operator)).error is not None:
         return
@@ -145,7 +185,8 @@ def _seek(scene: Scene, player: str, request: Command, guests: Sequence[str] = (
     if issued.code is not None and (terms := issued.ticket.terms) is not None:
         for guest in guests:
             team = scene.random.choice(terms.teams) if terms.teams and scene.happens(0.3) else None
-            scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code, team=team)))
+            fee = terms.pot.price if terms.pot and scene.happens(0.9) else None
+            scene.start(_seek(scene, guest, matchmaking.AcceptInvitation(issued.code, team=team, fee=fee)))
     if scene.happens(0.12):
         yield scene.wait(0, 0.4)
         cancel = matchmaking.CancelTicket(away=scene.happens(0.3))
@@ -196,13 +237,23 @@ def _variant(event: Event, state: Any) -> str:
             return event.step
         case pairings.PairingSettled():
             return f"{state.terms.mode}{' with stakes' if state.stake else ''}"
+        case pairings.PotShared():
+            return f"{state.terms.mode} in {event.currency}"
         case pairings.MatchRequested() if event.deadline is None:
             return "again"
     return ""
 
 
 SCENES = Scenes(
-    {_duel_for_stakes: 6, _queue: 2, _invite: 1, _party: 1, _play_a_bot: 0.4, _start_by_server: 1},
+    {
+        _duel_for_stakes: 6,
+        _queue: 2,
+        _invite: 1,
+        _party: 1,
+        _play_a_bot: 0.4,
+        _start_by_server: 1,
+        _play_for_a_pot: 1.5,
+    },
     unfinished=_unfinished,
     open_figures=["pairings_open"],
     variant=_variant,

@@ -1,7 +1,20 @@
 from collections import ChainMap
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from runebus.extension import ANYONE, GAMES, OWNER, Aggregate, CommandHooks, Reactor, SeenBy, Service, Watch
+from runebus.extension import (
+    ANYONE,
+    GAMES,
+    OWNER,
+    Aggregate,
+    CommandHooks,
+    Reactor,
+    RunebusError,
+    SeenBy,
+    Service,
+    Watch,
+)
 from runebus.features.matchmaking import leaderboards, tables
 from runebus.features.matchmaking.achievements import Achievements
 from runebus.features.matchmaking.bots import Bots
@@ -12,6 +25,7 @@ from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking.achievement_checks import checked_content
+from runebus_domain.matchmaking.pot_checks import why_unknown_currency
 from runebus_domain.matchmaking.profile.status import from_accounts
 from runebus_domain.matchmaking.reactions import REACTIONS
 from runebus_domain.matchmaking.terms import Games
@@ -23,6 +37,11 @@ COMMANDS = ("history", "leaderboard", "party", "playing", "profile", "queue", "s
 
 def _joins_ladder(command: Command) -> bool:
     return isinstance(command, matchmaking.JoinQueue) and command.mode == "ladder"
+
+
+def _check_content(content: Mapping[str, Any]) -> None:
+    if cause := why_unknown_currency(content):
+        raise RunebusError(cause)
 
 
 def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
@@ -71,7 +90,8 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         ],
         accounts=from_accounts,
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
-        checks=[rules.Settlements, rules.Payouts, rules.Parties],
+        check_content=_check_content,
+        checks=[rules.Settlements, rules.Payouts, rules.Pots, rules.Parties],
         tables=tables.TABLES,
         stats=[QUEUES],
         scenes=f"{__package__}.scenes:SCENES",

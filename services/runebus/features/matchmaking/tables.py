@@ -22,7 +22,7 @@ _PROFILE_FIELDS = (
 )
 _PAIRING_FIELDS = "by deadline game held loot payouts player players reason seats stake step"
 PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split())
-PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split())
+PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split(), added=["currency", "fee", "rakes", "returned", "winnings"])
 QUEUE_SHOWN = Shown(["due", "pairing", "player"])
 # An invitation's stream is named by the code that lets anyone in.
 INVITATION_SHOWN = Shown(["host", "pairing", "player"], secret_ids=True)
@@ -39,6 +39,18 @@ class TicketRow(Struct, frozen=True):
     outcome: str
     match: str | None
     with_bots: bool
+
+
+class PotSeatRow(Struct, frozen=True):
+    match: str
+    player: str
+    time: Time
+    game: str
+    mode: str
+    currency: str
+    fee: int
+    won: int
+    returned: bool
 
 
 class VoidRow(Struct, frozen=True):
@@ -81,6 +93,13 @@ async def party_seat_rows(record: Record, store: Store) -> AsyncIterator[PartySe
             yield PartySeatRow(event.match, player)
 
 
+async def pot_seat_rows(record: Record, store: Store) -> AsyncIterator[PotSeatRow]:
+    for result in events_in(record, matchmaking.ResultRecorded):
+        if (pot := result.pot) is not None:
+            seat = (result.match, owner_of(record.stream), Time(record.at), result.game, result.mode)
+            yield PotSeatRow(*seat, pot.currency, pot.fee, pot.won, pot.returned)
+
+
 async def void_rows(record: Record, store: Store) -> AsyncIterator[VoidRow]:
     yield VoidRow(match_of(record.stream))
 
@@ -93,6 +112,15 @@ TABLES: list[StoredTable | Columns] = [
         kind=matchmaking.KIND,
         rows=ticket_rows,
         events=[TicketMatched, TicketClosed],
+    ),
+    StoredTable(
+        "pot_seats",
+        "each seat of a finished match that had an entry fee",
+        row=PotSeatRow,
+        kind=matchmaking.KIND,
+        rows=pot_seat_rows,
+        events=[matchmaking.ResultRecorded],
+        apart=True,
     ),
     StoredTable(
         "voids",

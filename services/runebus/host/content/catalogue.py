@@ -1,6 +1,6 @@
 """Every service's content, and how it is checked, published and rolled back."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from runebus.bus.content.store import ContentStore, Revision, in_force
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
 from runebus.host.content.folder import read_files
-from runebus.host.content.loading import load_content
+from runebus.host.content.loading import installed_files, load_content, load_installed
+from runebus.host.content.project import check_project_root, project_folder
 from runebus_domain.kernel.content import ContentFolder
 
 MAX_NOTE_CHARS = 400
@@ -63,7 +64,16 @@ class Catalogue:
 
     def blob(self, name: str, path: Path | None = None) -> bytes:
         """The folder at `path`, or the bundled one, as it would be stored."""
-        return msgspec.json.encode(load_content(self.folder(name), path))
+        folder = self.folder(name)
+        return msgspec.json.encode(
+            load_installed(name, folder) if path is None else load_content(folder, path)
+        )
+
+    def check_project(self, left_out: Collection[str]) -> None:
+        """Raises unless the project's own content, if it has any, is sound and fits the rest."""
+        check_project_root({*self.names, *left_out})
+        if own := [name for name in self.names if project_folder(name)]:
+            self.check({name: self.blob(name) for name in own})
 
     def check(self, blobs: Mapping[str, bytes]) -> None:
         """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
@@ -166,7 +176,7 @@ class Catalogue:
     async def files_of(self, store: ContentStore, name: str, revision: Revision | None) -> dict[str, str]:
         folder = self.folder(name)
         if revision is None or (digest := revision.files) is None:
-            return read_files(folder.path)
+            return installed_files(name, folder)
         return msgspec.json.decode(await store.get(digest), type=dict[str, str])
 
     async def check_change(self, store: ContentStore, name: str, blob: bytes) -> None:

@@ -31,19 +31,20 @@ def load_content(folder: ContentFolder[C], path: Path | None = None) -> C:
     return _build(folder, root, {name: (root, text) for name, text in read_files(root).items()})
 
 
-def load_installed(name: str, folder: ContentFolder[C]) -> C:
+def load_installed(name: str, folder: ContentFolder[C], project: Path | None = None) -> C:
     """What is current until something is published: the bundled content, under the project's own files."""
-    return _build(folder, project_folder(name) or folder.path, _installed(name, folder))
+    own = project_folder(name, project)
+    return _build(folder, own or folder.path, _installed(folder, own))
 
 
 def installed_files(name: str, folder: ContentFolder[Any]) -> dict[str, str]:
-    return {file: text for file, (_, text) in _installed(name, folder).items()}
+    return {file: text for file, (_, text) in _installed(folder, project_folder(name)).items()}
 
 
-def _installed(name: str, folder: ContentFolder[Any]) -> dict[str, tuple[Path, str]]:
+def _installed(folder: ContentFolder[Any], own: Path | None) -> dict[str, tuple[Path, str]]:
     """Each file's folder and text. A project's `terms.json` replaces a bundled `terms.toml` too."""
     files = {file: (folder.path, text) for file, text in read_files(folder.path).items()}
-    if (own := project_folder(name)) is None:
+    if own is None:
         return files
     check_names(own, _usual_names(folder))
     over = {file: (own, text) for file, text in read_files(own).items()}
@@ -74,12 +75,12 @@ def _usual_names(folder: ContentFolder[Any]) -> set[str]:
     return {name.rpartition(".")[0] for name in bundled if is_content_file(name)}
 
 
-def bundled_blobs(folders: Mapping[str, ContentFolder[Any]]) -> dict[str, bytes]:
+def bundled_blobs(folders: Mapping[str, ContentFolder[Any]], project: Path | None = None) -> dict[str, bytes]:
     """Each folder's content as it is stored, by name."""
     blobs = {}
     for name, folder in folders.items():
         try:
-            blobs[name] = msgspec.json.encode(load_installed(name, folder))
+            blobs[name] = msgspec.json.encode(load_installed(name, folder, project))
         except RunebusError as error:
             # What is running has its content in the store, and the other games don't need this.
             log.error("content failed to load", name=name, cause=str(error))
@@ -89,13 +90,14 @@ def bundled_blobs(folders: Mapping[str, ContentFolder[Any]]) -> dict[str, bytes]
 class BundledContent(Mapping[str, bytes]):
     """As `bundled_blobs`, but each folder is read when it is first wanted."""
 
-    def __init__(self, folders: Mapping[str, ContentFolder[Any]]) -> None:
+    def __init__(self, folders: Mapping[str, ContentFolder[Any]], project: Path | None = None) -> None:
+        self._project = project
         self._unread = dict(folders)
         self._blobs: dict[str, bytes] = {}
 
     def __getitem__(self, name: str) -> bytes:
         if name in self._unread:
-            self._blobs |= bundled_blobs({name: self._unread.pop(name)})
+            self._blobs |= bundled_blobs({name: self._unread.pop(name)}, self._project)
         return self._blobs[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -107,5 +109,5 @@ class BundledContent(Mapping[str, bytes]):
         return len(self._blobs)
 
     def read_all(self) -> None:
-        self._blobs |= bundled_blobs(self._unread)
+        self._blobs |= bundled_blobs(self._unread, self._project)
         self._unread.clear()

@@ -14,8 +14,8 @@ def project_root() -> Path | None:
     return Path(named).expanduser() if (named := os.environ.get(VARIABLE)) else None
 
 
-def project_folder(name: str) -> Path | None:
-    root = project_root()
+def project_folder(name: str, root: Path | None = None) -> Path | None:
+    root = root or project_root()
     return root / name if root is not None and (root / name).is_dir() else None
 
 

@@ -1,4 +1,4 @@
-// The wallet: its balance, and every entry that made it, newest first.
+// The wallet: its balances, and every entry that made them, newest first.
 
 /** @import { Update, UpdatePage } from "../../wire.js" */
 /** @typedef {Update["events"][number]} Message */
@@ -10,37 +10,53 @@ await useStylesheet(new URL("wallet.css", import.meta.url));
 const PAGE = 50;
 /** @type {Record<string, string>} */
 const PURPOSES = {
-  start: "Starting runes", claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
+  entry_fee: "Entry fee", pot: "Winnings from a pot", rake: "The house's part of the pot",
+  claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
   materials: "Materials for upgrades", upgrade: "Card upgrade", grant: "A gift from the operators", correction: "A correction by the operators",
 };
 
 /** @param {number} amount */
 const runes = (amount) => `${number(amount)} runes`;
 
+/** The names of the currencies besides runes. @type {Map<string, string>} */
+const names = new Map();
+
+/** @param {Message} event */
+const unitOf = ({ currency }) => (currency ? (names.get(currency) ?? words(currency)) : "runes");
+
 /** What happened, and the change to the balance if there was one. @param {Message} event @returns {[string, number?] | null} */
 function entryOf(event) {
-  const purpose = () => PURPOSES[event.purpose] ?? words(event.purpose);
+  const purpose = () => (event.purpose === "start" ? `Starting ${unitOf(event)}` : (PURPOSES[event.purpose] ?? words(event.purpose)));
+  const amount = () => `${number(event.amount)} ${unitOf(event)}`;
   switch (event.type) {
-    case "runes_credited": return [purpose(), event.amount];
-    case "runes_debited": return [purpose(), -event.amount];
-    case "debit_declined": return [`${purpose()}: not paid, as you had under ${runes(event.amount)} to spend`];
-    case "hold_placed": return [`${runes(event.amount)} held for a stake`];
-    case "hold_declined": return [`A stake of ${runes(event.amount)} was declined`];
-    case "hold_released": return event.amount ? [`${runes(event.amount)} of a stake are free to spend again`] : null;
+    case "runes_credited": case "currency_credited": return [purpose(), event.amount];
+    case "runes_debited": case "currency_debited": return [purpose(), -event.amount];
+    case "debit_declined": return [`${purpose()}: not paid, as you had under ${amount()} to spend`];
+    case "hold_placed": return [`${amount()} held for ${event.purpose === "entry_fee" ? "an entry fee" : "a stake"}`];
+    case "hold_declined": return [`A stake of ${amount()} was declined`];
+    case "hold_released": return event.amount ? [`${amount()} of a stake are free to spend again`] : null;
     case "loot_counted": return event.withheld ? [`${runes(event.withheld)} of loot were over the day's limit`] : null;
     default: return null;
   }
 }
 
+/** @param {{name: string, balance: number, held: number, available: number, retired: boolean}} currency */
+function tileOf({ name, balance, held, available, retired }) {
+  return h("li", { class: "panel" }, h("p", { class: "wallet-balance" }, `${number(balance)} ${name}`),
+    held > 0 && h("p", { class: "muted" }, `${number(held)} are held for an entry fee, and ${number(available)} are free to spend.`),
+    retired && h("p", { class: "muted" }, "This currency is no longer in use. You keep what you have."));
+}
+
 /** @param {Update} update */
 function rowsOf({ events, at }) {
   const when = at ? new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }) : "";
+  for (const { type, currency, name } of events) if (type === "currency_opened" && !names.has(currency)) names.set(currency, name);
   return [...events].reverse().map((event) => {
     const [what, change] = entryOf(event) ?? [];
     const match = [event.account?.replace("escrow:", ""), event.cause].find((each) => each?.startsWith("match."))?.split("@")[0];
     return what && h("tr", null,
       h("td", null, what, event.reason && `: ${event.reason}`, match && [" · ", h("a", { href: `#/match/${match}` }, "see the match")], h("small", { class: "muted" }, when)),
-      h("td", { class: ["number", change && (change > 0 ? "ink-green" : "ink-red")] }, change && `${change > 0 ? "+" : "−"}${number(Math.abs(change))}`),
+      h("td", { class: ["number", change && (change > 0 ? "ink-green" : "ink-red")] }, change && `${change > 0 ? "+" : "−"}${number(Math.abs(change))}`, change && names.size > 0 && h("small", null, unitOf(event))),
       h("td", { class: "number" }, change && number(event.balance)));
   });
 }
@@ -48,6 +64,7 @@ function rowsOf({ events, at }) {
 /** @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
   const { client, toast } = app, summary = h("section", { class: "panel wallet-summary", "aria-live": "polite" }), rows = h("tbody");
+  const [others, heading] = [h("ul", { class: "wallet-currencies", "aria-label": "Other currencies", "aria-live": "polite" }), h("th", { class: "number" })];
   const earlier = button("earlier", "Show earlier entries", showEarlier);
   // Versions up to this one aren't shown yet.
   let unread = -1;
@@ -68,10 +85,14 @@ export async function mount(root, app) {
 
   const stop = await follow(app, "wallet", (update) => {
     if (unread < 0) unread = update.version;
-    for (const row of rowsOf(update).reverse()) if (row) rows.prepend(row);
     /** @type {Record<string, any> | undefined} */
     const wallet = update.view;
+    for (const [currency, { name }] of Object.entries(wallet?.currencies ?? {})) names.set(currency, name);
+    for (const row of rowsOf(update).reverse()) if (row) rows.prepend(row);
     if (!wallet) return;
+    heading.textContent = names.size ? "Amount" : "Runes";
+    render(others, Object.values(wallet.currencies).map(tileOf));
+    others.hidden = !others.firstChild;
     const dayEnds = new Date(wallet.changes_at).toLocaleTimeString("en", { timeStyle: "short" });
     const figures = [
       ["Free to spend", wallet.available, "Your runes, less those that are held."],
@@ -84,9 +105,9 @@ export async function mount(root, app) {
         wallet.why_no_claim ? sentence(wallet.why_no_claim) : button("claim", `Claim ${runes(wallet.claimable)}`, claim, { primary: true })));
   });
   earlier.hidden = true;
-  render(root, h("div", { class: "wallet" }, h("h1", null, "Wallet"), summary,
+  render(root, h("div", { class: "wallet" }, h("h1", null, "Wallet"), summary, others,
     h("section", { class: "panel" }, h("h2", null, "History"),
-      h("table", { class: "table" }, h("thead", null, h("tr", null, h("th", null, "Entry"), h("th", { class: "number" }, "Runes"), h("th", { class: "number" }, "Balance"))), rows),
+      h("table", { class: "table" }, h("thead", null, h("tr", null, h("th", null, "Entry"), heading, h("th", { class: "number" }, "Balance"))), rows),
       earlier)));
   if (unread) await showEarlier();
   else client.send("wallet", { type: "open_wallet" });

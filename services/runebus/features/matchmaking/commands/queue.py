@@ -1,4 +1,6 @@
 import sys
+from collections.abc import Mapping
+from functools import partial
 from typing import Annotated
 
 from cyclopts import App, Parameter
@@ -26,10 +28,13 @@ from runebus.features.matchmaking.commands.results import gains, ladder_wait
 from runebus.features.matchmaking.commands.waiting import seat_for, settled
 from runebus.features.matchmaking.profiles import profile_stream, profile_view, read_history
 from runebus_contracts import matchmaking as messages
+from runebus_contracts.ledger import RUNES
 from runebus_contracts.messages import Command
+from runebus_contracts.pots import Pot
 from runebus_contracts.record import Record
-from runebus_domain.kernel import events_in, seats_by_team
+from runebus_domain.kernel import events_in, seats_by_team, unknown_game
 from runebus_domain.matchmaking import QUEUE
+from runebus_domain.matchmaking.pots import amount_in_words, pot_in_words, pots_of
 
 GROUP = "Play"
 
@@ -41,6 +46,31 @@ Deck = Annotated[str | None, Parameter(help="One of the player's decks.")]
 Setup = Annotated[list[str] | None, Parameter(help="A setup option, as in budget=500. May be repeated.")]
 Team = Annotated[int | None, Parameter(help="In a game with teams, the team's number, as the game gives it.")]
 Play = Annotated[bool, Parameter(help="Play the match here, once it is found.")]
+Fee = Annotated[int | None, Parameter(help="Agree to this entry fee, which `queue fees` shows.")]
+FeeCurrency = Annotated[str, Parameter(help="The currency of --fee.")]
+
+
+@queue.command
+def fees(game: Game, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+    """A game's entry fees, and how each pot is shared."""
+
+    async def work(context: CliContext) -> Mapping[str, Pot]:
+        if game not in context.store.games:
+            raise RunebusError(unknown_game(game, context.store.games).message)
+        return await context.store.with_content(partial(pots_of, game))
+
+    pots = run(store, work)
+    if json:
+        say_json({"pots": pots})
+    else:
+        say(
+            "\n".join(f"{mode}: {pot_in_words(pot)}" for mode, pot in pots.items())
+            or f"{game} has no entry fees."
+        )
+
+
+def _price(fee: int | None, currency: str) -> dict[str, int] | None:
+    return None if fee is None else {currency: fee} if fee else {}
 
 
 @queue.command
@@ -56,6 +86,8 @@ def join(
     max_stake: int | None = None,
     no_bots: bool = False,
     party: bool = False,
+    fee: Fee = None,
+    currency: FeeCurrency = RUNES,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -76,7 +108,15 @@ def join(
         Wait with the player's party, and sit on one team. Each member asks, the leader first.
     """
     request = messages.JoinQueue(
-        game, "ladder" if ladder else "casual", seats, deck, bid, max_stake, bots=not no_bots, party=party
+        game,
+        "ladder" if ladder else "casual",
+        seats,
+        deck,
+        bid,
+        max_stake,
+        bots=not no_bots,
+        party=party,
+        fee=_price(fee, currency),
     )
     _find(store, player, request, play, json)
 
@@ -94,6 +134,8 @@ def invite(
     clocks: ClockFlags = DEFAULT_CLOCKS,
     no_undo: Annotated[bool, Parameter(help="Play without undo.")] = False,
     team: Team = None,
+    fee: Fee = None,
+    currency: FeeCurrency = RUNES,
     no_wait: Annotated[bool, Parameter(help="Print the code and stop. Come back with `accept`.")] = False,
     play: Play = False,
     json: Json = False,
@@ -107,7 +149,7 @@ def invite(
     )
     if no_wait and play:
         raise RunebusError("--play doesn't go with --no-wait")
-    _find(store, player, replace(request, wait=not no_wait), play, json)
+    _find(store, player, replace(request, wait=not no_wait, fee=_price(fee, currency)), play, json)
 
 
 @queue.command
@@ -118,6 +160,8 @@ def accept(
     *,
     deck: Deck = None,
     team: Team = None,
+    fee: Fee = None,
+    currency: FeeCurrency = RUNES,
     play: Play = False,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -126,7 +170,7 @@ def accept(
     code = code.strip()
     if not (len(code) == messages.CODE_LENGTH and code.isascii() and code.isalnum()):
         raise RunebusError(f"a code is {messages.CODE_LENGTH} letters and digits, not {code!r}")
-    _find(store, player, messages.AcceptInvitation(code, deck, team), play, json)
+    _find(store, player, messages.AcceptInvitation(code, deck, team, _price(fee, currency)), play, json)
 
 
 @queue.command
@@ -261,13 +305,15 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
             if not request.wait:
                 return
         if not json:
-            _say_stake_limit(request, issued)
+            _say_terms(request, issued)
             print("Waiting for a match. Ctrl-C cancels.", file=sys.stderr)
         seated = await seat_for(context, issued)
         if json:
             say_json(seated)
             return
         stake = f", for {seated.stake:,} runes each" if seated.stake else ""
+        if pot := seated.terms.pot:
+            stake = f", for {amount_in_words(pot.fee, pot.currency)} each"
         sides = seats_by_team(seated.terms.teams, len(seated.seats))
         lineup = " v ".join(" & ".join(seated.seats[seat] for seat in side) for side in sides)
         say(f"{seated.match}: {lineup}{stake}")
@@ -278,8 +324,11 @@ def _find(store: StoreFlags, player: str, request: Command, play: bool, json: bo
     run(store, work)
 
 
-def _say_stake_limit(request: Command, issued: Record) -> None:
-    most = next(events_in(issued, messages.TicketIssued)).ticket.max_stake
+def _say_terms(request: Command, issued: Record) -> None:
+    ticket = next(events_in(issued, messages.TicketIssued)).ticket
+    if ticket.terms and ticket.terms.pot:
+        print(pot_in_words(ticket.terms.pot), file=sys.stderr)
+    most = ticket.max_stake
     if isinstance(request, messages.JoinQueue) and most < (request.max_stake or request.bid or 0):
         print(f"A newcomer stakes at most {most:,} runes in a match.", file=sys.stderr)
 

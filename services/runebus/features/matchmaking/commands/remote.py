@@ -5,12 +5,16 @@ from contextlib import aclosing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from runebus.extension import RunebusError
 from runebus.extension.cli import say
 from runebus.extension.hooks import MatchFinder, MatchRequest
 from runebus_contracts import matchmaking
 from runebus_contracts.matchmaking_tickets import MatchmakingCode
 from runebus_contracts.messages import Command, type_name
+from runebus_contracts.pots import Pot
+from runebus_domain.matchmaking.pots import pot_in_words
 
 if TYPE_CHECKING:
     from runebus.client.gateway import GatewayClient
@@ -62,6 +66,8 @@ async def _wait_for_match(command: Command, command_line: str, client: "GatewayC
                         if isinstance(command, matchmaking.Invite):
                             say(f"Have your guest run: {command_line} --code {event['code']}")
                         else:
+                            if pot := (event["ticket"].get("terms") or {}).get("pot"):
+                                say(f"{pot_in_words(msgspec.convert(pot, Pot))} Ctrl-C cancels.")
                             say("Finding a match...")
     except asyncio.CancelledError:
         with suppress(RunebusError):

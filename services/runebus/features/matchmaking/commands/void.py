@@ -19,7 +19,7 @@ GROUP = "Operate"
 def void(
     match: str, /, *, why: Why, by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
 ) -> None:
-    """Take back a finished match's runes and trophies with new entries, on record under your name.
+    """Take back a finished match's winnings and trophies with new entries, on record under your name.
 
     Parameters
     ----------
@@ -40,7 +40,12 @@ def void(
                 each.player,
                 f"{each.runes:+,}",
                 f"{each.trophies:+}",
-                f"{each.runes_short:,} runes couldn't be taken" if each.runes_short else "",
+                "; ".join(
+                    [
+                        *each.other_gains,
+                        *(f"{amount:,} {unit} couldn't be taken" for amount, unit in each.shortfalls),
+                    ]
+                ),
             )
             for each in changes
         ],

@@ -3,6 +3,7 @@
 import { askFirst, button, explain, namesOf, refusalText, titleOf } from "../../helpers.js";
 import { banner, drawingIn, listed } from "./banner.js";
 import { linkToShare } from "./links.js";
+import { moneyOf } from "./pots.js";
 import { profileOf } from "./profile.js";
 import { callBack, isOnMatchPage, isThere } from "./tab.js";
 import { dayAndTime } from "./time-control.js";
@@ -34,6 +35,7 @@ export async function showOwnInvitation(root, app) {
     } else if (gone.length) {
       detail = `${listed(gone)} came, and ${gone.length > 1 ? "aren't" : "isn't"} there now. The link works until ${dayAndTime(until)}.`;
     }
+    if (terms.pot) detail += ` Each player pays an entry fee of ${(await moneyOf(app.client)).amountOf(terms.pot.fee, terms.pot.currency)}.`;
     const seat = isSeated
       ? explain(button("seat", "Leave my seat", () => profile.ask({ type: "cancel_ticket", away: true })), "The link goes on working.")
       : explain(

@@ -4,7 +4,7 @@
 /** @import { App } from "../../helpers.js" */
 
 import { h, matchEntry, namesAt, namesOf, panel, render, showMatches, words } from "../../helpers.js";
-import { gainsOf, MODES } from "./modes.js";
+import { gainsIn, MODES } from "./modes.js";
 import { livePlayingList } from "./playing.js";
 import { profileOf } from "./profile.js";
 import { company } from "./teams.js";
@@ -39,6 +39,7 @@ async function showPast(root, app, shown = [], before) {
     app.client,
     matches.flatMap(({ result }) => result.seats),
   );
+  const gainsOf = await gainsIn(app.client, matches);
   const entries = matches.map(({ at, voided, result }) => {
     const facts = [
       `${MODES[result.mode]}, ${company(result, namesAt(result, nameOf))}`,

@@ -92,8 +92,8 @@ export async function askIfReady(root, app) {
     const games = await hostedGames(app.client);
     const game = games.find(({ name }) => name === terms.game);
     const way = terms.mode === "ladder" ? "ladder" : "casual";
-    // Nobody bids or picks a deck for another player.
-    if (game && (game.decks || (game.stakes && way === "ladder"))) return askForMatch(dialogs, app, game, way, terms);
+    // Nobody bids, pays or picks a deck for another player.
+    if (game && (game.decks || terms.pot || (game.stakes && way === "ladder"))) return askForMatch(dialogs, app, game, way, terms);
     await profile.ask(requestFor(terms));
   }
 

@@ -6,7 +6,7 @@
 import { follow, namesOf } from "../../helpers.js";
 import { Origin } from "./tab.js";
 
-/** @typedef {{game: string, mode: string, seats: number, turn_seconds: number | null, bank?: import("./time-control.js").TimeBank, bots?: string[], teams?: number[]}} Terms */
+/** @typedef {{game: string, mode: string, seats: number, turn_seconds: number | null, bank?: import("./time-control.js").TimeBank, bots?: string[], teams?: number[], pot?: import("./pots.js").Pot}} Terms */
 /** @typedef {{match: string, terms: Terms, seats: string[], seat: number, stake: number, rematch_wanted_by: string[]}} Seating */
 /**
  * @typedef {object} Ticket

@@ -7,7 +7,7 @@ import { banner, drawingIn, listed } from "./banner.js";
 import { profileOf } from "./profile.js";
 import { isOnMatchPage } from "./tab.js";
 
-const FRIENDLY = "A friendly match on the same terms. It doesn't count on the ladder.";
+const FRIENDLY = "A friendly match on the same terms, with nothing staked or paid. It doesn't count on the ladder.";
 
 /** @param {Awaited<ReturnType<typeof profileOf>>} profile @param {import("./profile.js").Seating} seating */
 function answers(profile, { match, rematch_wanted_by: askers }) {

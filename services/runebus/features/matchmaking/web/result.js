@@ -4,7 +4,7 @@
 /** @import { App, MatchEnd } from "../../helpers.js" */
 
 import { h, render } from "../../helpers.js";
-import { gainsOf } from "./modes.js";
+import { gainsIn } from "./modes.js";
 import { profileOf } from "./profile.js";
 
 /** @param {HTMLElement} root @param {App} app @param {MatchEnd} end */
@@ -19,7 +19,7 @@ export async function showGains(root, app, { stream }) {
     const { matches } = await app.client.get("/v1/history", { limit: profile.view.recent.length });
     const past = matches.find((each) => each.result.match === stream);
     if (past?.voided) return render(gains, "Voided: what it paid was taken back");
-    render(gains, past && gainsOf(past.result).join(" · "));
+    render(gains, past && (await gainsIn(app.client, [past]))(past.result).join(" · "));
   }
 
   function draw() {

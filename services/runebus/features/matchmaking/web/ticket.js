@@ -3,6 +3,7 @@
 import { button, clock, explain, h, number, refusalText, render, titleOf } from "../../helpers.js";
 import { banner, drawingIn } from "./banner.js";
 import { MODES } from "./modes.js";
+import { moneyOf } from "./pots.js";
 import { profileOf } from "./profile.js";
 import { callBack, isThere } from "./tab.js";
 
@@ -54,10 +55,11 @@ export async function showTickets(root, app) {
     if (!ticket || ticket.terms?.mode === "bot" || profile.isHosting()) return draw(null, () => null);
     const unready = ticket.with_party ? profile.unready() : [];
     const hindered = ticket.hindered && client.now() < ticket.hindered.until ? ticket.hindered : null;
-    return draw([ticket.since, ticket.status, unready, hindered], () => {
+    return draw([ticket.since, ticket.status, unready, hindered], async () => {
       const { terms, bid, max_stake, status } = ticket;
       const about = terms ? [titleOf(terms.game), MODES[terms.mode], `${terms.seats} players`] : ["A friend's invitation"];
       if (bid) about.push(`you bid ${number(bid)} runes, and stake at most ${number(max_stake)}`);
+      if (terms?.pot) about.push(`entry fee ${(await moneyOf(client)).amountOf(terms.pot.fee, terms.pot.currency)}`);
       if (ticket.with_party) about.push("with your party");
       const cancel = button("cancel", "Cancel", () => profile.ask({ type: "cancel_ticket" }));
       cancel.ariaDisabled = String(status === "pairing");

@@ -1,0 +1,13 @@
+"""What the simulator and chaos play: everything that is installed, with a second currency and some pots."""
+
+from functools import cache
+from pathlib import Path
+
+from runebus.host.deployment import Deployment, find_deployment
+
+CONTENT = Path(__file__).parent / "content"
+
+
+@cache
+def played_deployment() -> Deployment:
+    return find_deployment().with_content(CONTENT)

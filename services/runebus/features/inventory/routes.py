@@ -20,20 +20,18 @@ class BundleContents(Struct, frozen=True):
     banners: dict[str, str]
 
 
-def routes(*, has_packs: bool) -> list[object]:
+@get("/v1/items", access="player")
+async def read_items(request: GatewayRequest) -> BundleContents:
+    """The catalogue of items, with the names of the currencies and banners that bundles may hold."""
+
     def contents(sources: Sources) -> BundleContents:
-        names = bundles.current_names(sources, has_packs=has_packs)
+        names = bundles.current_names(sources, has_packs=request.store.has_content(bundles.BANNERS))
         return BundleContents(current_catalogue(sources).items, names.currencies, names.packs)
 
-    @get("/v1/items", access="player")
-    async def read_items(request: GatewayRequest) -> BundleContents:
-        """The catalogue of items, with the names of the currencies and banners that bundles may hold."""
-        return await request.with_content(contents)
-
-    return [read_items, read_orders]
+    return await request.with_content(contents)
 
 
-@get("/v1/operator/players/{player:str}/orders")
+@get("/v1/operator/players/{player:str}/orders", access="support")
 async def read_orders(
     request: GatewayRequest, player: PlayerInPath, limit: Limit = DEFAULT_LIMIT
 ) -> list[Order]:
@@ -42,5 +40,4 @@ async def read_orders(
     return await latest_orders(request.store, inventory.stream, limit)
 
 
-ROUTES = routes(has_packs=True)
-ROUTES_WITHOUT_PACKS = routes(has_packs=False)
+ROUTES = [read_items, read_orders]

@@ -15,6 +15,7 @@ from runebus.extension import (
     ViewContext,
 )
 from runebus.features.inventory import tables
+from runebus.features.inventory.actions import ACTIONS
 from runebus_contracts import gacha, ledger
 from runebus_contracts import inventory as messages
 from runebus_domain import inventory as rules
@@ -49,7 +50,7 @@ def inventory_service(*, has_packs: bool = True) -> Service:
         aggregates=[
             Aggregate(
                 rules.inventory_decider(has_packs=has_packs),
-                players=SeenBy(OWNER, partial(_view, has_packs), rules.redact),
+                players=SeenBy(OWNER, partial(_view, has_packs), rules.redact, support=True),
                 analysts=tables.SHOWN,
                 needs_game={messages.BuyOffer: _only_game},
             )
@@ -63,9 +64,10 @@ def inventory_service(*, has_packs: bool = True) -> Service:
         check_content=_check_content,
         moves_money=True,
         checks=[partial(rules.Deals, has_packs=has_packs), rules.Holdings],
+        actions=ACTIONS,
         tables=tables.TABLES,
         scenes=f"{__package__}.scenes:SCENES",
-        routes=f"{__package__}.routes:ROUTES{'' if has_packs else '_WITHOUT_PACKS'}",
+        routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",
         commands={name: f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
         adapt=lambda names: inventory_service(has_packs=gacha.SERVICE in names),

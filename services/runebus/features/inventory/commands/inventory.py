@@ -1,10 +1,9 @@
-import secrets
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from runebus.client import Record
-from runebus.extension import RunebusError, events_in
+from runebus.extension import events_in
 from runebus.extension.cli import (
     DEFAULT_STORE,
     By,
@@ -14,19 +13,18 @@ from runebus.extension.cli import (
     Player,
     StoreFlags,
     Why,
-    operator,
     read_amounts,
     run,
     say,
     say_json,
     say_table,
 )
-from runebus.features.inventory.commands.waiting import until_settled
+from runebus.features.inventory.actions import GRANT_BUNDLE, REVOKE_ITEMS, SomeItems, WholeBundle
+from runebus.features.inventory.commands.waiting import say_done, until_settled
 from runebus.features.inventory.commands.words import (
     SERVICES,
     names_of,
     price_text,
-    send,
     view_of,
 )
 from runebus_contracts import bundles
@@ -158,7 +156,6 @@ def grant(
     pack
         Unopened packs, as BANNER or BANNER=COUNT. It may be given again.
     """
-    name, cause = operator(by), f"grant:{id or secrets.token_hex(8)}"
 
     async def work(context: CliContext) -> None:
         actor, names = await context.find_player(player), await names_of(context)
@@ -167,11 +164,9 @@ def grant(
             read_amounts(item, names.items, "item"),
             read_amounts(pack, names.packs, "banner"),
         )
-        if not bundle:
-            raise RunebusError("name an item, or give --currency or --pack")
         async with until_settled(context, actor):
-            record = await send(context, bundles.give(actor, bundle, cause, "grant", by=name, reason=why))
-        _report(record, names, json)
+            done = await context.act(GRANT_BUNDLE, actor, WholeBundle(bundle), by=by, why=why, id=id)
+        say_done(done, json)
 
     run(store, work)
 
@@ -190,15 +185,18 @@ def revoke(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Take items from a player, on record under your name."""
-    _command(store, player, messages.RevokeItems(item, why, count), json, operator(by), id)
+
+    async def work(context: CliContext) -> None:
+        actor = await context.find_player(player)
+        say_done(await context.act(REVOKE_ITEMS, actor, SomeItems(item, count), by=by, why=why, id=id), json)
+
+    run(store, work, services=SERVICES)
 
 
-def _command(
-    store: StoreFlags, player: str, command: Command, json: bool, by: str | None = None, id: str | None = None
-) -> None:
+def _command(store: StoreFlags, player: str, command: Command, json: bool, id: str | None = None) -> None:
     async def work(context: CliContext) -> None:
         async with until_settled(context, actor := await context.find_player(player)):
-            record = await context.send_to_player(actor, messages.KIND, command, by=by, id=id)
+            record = await context.send_to_player(actor, messages.KIND, command, id=id)
         _report(record, await names_of(context), json)
 
     run(store, work, services=SERVICES)
@@ -219,13 +217,9 @@ def _sentence(event: Event, names: Names) -> str:
         return bundles.in_words(Bundle(items={item: count}), names)
 
     match event:
-        case messages.BundleGiven():
-            return f"Gave {bundles.in_words(event.bundle, names)}."
         case messages.ItemEquipped():
             return f"{words(event.item)} is equipped as the {event.slot}."
         case messages.SlotEmptied():
             return f"{words(event.item)} is no longer equipped."
-        case messages.ItemsSold():
-            return f"Sold {words(event.item, event.count)} for {price_text(event.price, names)}."
-    assert isinstance(event, messages.ItemsRevoked)
-    return f"Took {words(event.item, event.count)}."
+    assert isinstance(event, messages.ItemsSold)
+    return f"Sold {words(event.item, event.count)} for {price_text(event.price, names)}."

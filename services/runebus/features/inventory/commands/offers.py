@@ -2,8 +2,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter, validators
 
-from runebus.client import Refused
-from runebus.extension import RunebusError, events_in
+from runebus.extension import RunebusError
 from runebus.extension.cli import (
     DEFAULT_STORE,
     By,
@@ -14,18 +13,17 @@ from runebus.extension.cli import (
     StoreFlags,
     Why,
     moment,
-    operator,
     run,
     say,
     say_json,
     say_table,
 )
-from runebus.features.inventory.commands.waiting import until_settled
-from runebus.features.inventory.commands.words import SERVICES, names_of, price_text, send, view_of
-from runebus.features.inventory.orders import find_order, latest_orders, refund_of
+from runebus.features.inventory.actions import REFUND_ORDER, OneOrder
+from runebus.features.inventory.commands.waiting import say_done, until_settled
+from runebus.features.inventory.commands.words import SERVICES, names_of, price_text, view_of
+from runebus.features.inventory.orders import find_order, latest_orders, place_of
 from runebus_contracts import inventory as messages
-from runebus_contracts.bundles import Bundle, in_words
-from runebus_contracts.errors import Code
+from runebus_contracts.bundles import in_words
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of, stream_of
 from runebus_domain.inventory import current_catalogue
@@ -155,7 +153,14 @@ def orders(
 
 @offers.command
 def refund(
-    order: str, /, *, why: Why, by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+    order: str,
+    /,
+    *,
+    why: Why,
+    by: By = None,
+    id: Once = None,
+    json: Json = False,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Give back an order's whole price, and take back what is left of its bundle. It happens once.
 
@@ -164,29 +169,11 @@ def refund(
     order
         Its id, such as inventory.0.x7@12. `runebus offers orders` lists a player's.
     """
-    name = operator(by)
 
     async def work(context: CliContext) -> None:
-        command = await refund_of(context.store, order, name, why)
-        try:
-            async with until_settled(context, owner_of(command.stream)):
-                record = await send(context, command)
-        except Refused as refused:
-            if refused.refusal.code != Code.ID_REUSED:
-                raise
-            raise RunebusError(f"the order {order} has been refunded already") from None
-        if json:
-            say_json({"version": record.version, "retry": record.retry, "events": record.events})
-            return
-        if record.retry:
-            say(f"Nothing changed: this was done at version {record.version}.")
-        names = await names_of(context)
-        for refunded in events_in(record, messages.OfferRefunded):
-            say(f"Gave back {price_text(refunded.price, names)}.")
-        for taken in events_in(record, messages.BundleTakenBack):
-            say(f"Took back what was left of {in_words(taken.bundle, names)}.")
-            if taken.shortfall:
-                say(f"The player no longer had {in_words(Bundle(items=taken.shortfall), names)}.")
+        async with until_settled(context, player := owner_of(place_of(order)[0])):
+            done = await context.act(REFUND_ORDER, player, OneOrder(order), by=by, why=why, id=id)
+        say_done(done, json)
 
     run(store, work)
 

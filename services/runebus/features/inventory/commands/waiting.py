@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager
 import msgspec
 
 from runebus.extension import SendCommand
-from runebus.extension.cli import CliContext
+from runebus.extension.cli import CliContext, say, say_json
 from runebus.features.inventory.commands.words import has_packs
 from runebus_contracts import gacha, inventory, ledger
+from runebus_contracts.actions import ActionResult
 from runebus_contracts.players import stream_of
 from runebus_domain.inventory import reactions
 
@@ -32,3 +33,10 @@ async def until_settled(context: CliContext, player: str) -> AsyncIterator[None]
         return all(command in done for command in commands) or None
 
     await context.wait_for(is_settled, "the inventory has changed")
+
+
+def say_done(done: ActionResult, json: bool) -> None:
+    if json:
+        say_json({"retry": done.repeated, "text": done.text, **(done.data or {})})
+    else:
+        say(f"Nothing changed, since this was done before: {done.text}" if done.repeated else done.text)

@@ -1,8 +1,8 @@
 """What the inventory's commands share: the content in force, and bundles as they are typed and printed."""
 
-from runebus.client import Record
-from runebus.extension import GAMES, SendCommand
+from runebus.extension import GAMES
 from runebus.extension.cli import CliContext
+from runebus.features.inventory.actions import names_in_force
 from runebus_contracts import bundles, gacha, ledger
 from runebus_contracts.bundles import Bundle, Names
 from runebus_contracts.inventory import KIND, SERVICE
@@ -15,9 +15,7 @@ def has_packs(context: CliContext) -> bool:
 
 
 async def names_of(context: CliContext) -> Names:
-    return await context.store.with_content(
-        lambda each: bundles.current_names(each, has_packs=has_packs(context))
-    )
+    return await names_in_force(context.store)
 
 
 async def view_of(context: CliContext, player: str) -> rules.InventoryView:
@@ -25,11 +23,6 @@ async def view_of(context: CliContext, player: str) -> rules.InventoryView:
     state = (await store.load(rules.INVENTORY, stream)).state
     catalogue, now = await store.with_content(rules.current_catalogue), await store.now(stream)
     return rules.view(state, catalogue, now, GAMES, store.hidden, has_packs=has_packs(context))
-
-
-async def send(context: CliContext, command: SendCommand) -> Record:
-    assert command.actor is not None
-    return await context.send(command.stream, command.command, actor=command.actor, id=command.id)
 
 
 def price_text(price: dict[str, int], names: Names) -> str:

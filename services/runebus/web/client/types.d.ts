@@ -43,6 +43,7 @@ export interface Types {
   ForkRequest: ForkRequest;
   FormField: FormField;
   GameFacts: GameFacts;
+  GamePots: GamePots;
   GameStats: GameStats;
   GrantLimit: GrantLimit;
   HealthProblem: HealthProblem;
@@ -92,6 +93,8 @@ export interface Types {
   PlayingMatch: PlayingMatch;
   Pong: Pong;
   PoolItem: PoolItem;
+  Pot: Pot;
+  PotResult: PotResult;
   Preview: Preview;
   PreviewRequest: PreviewRequest;
   Problem: Problem;
@@ -813,6 +816,27 @@ export interface GameFacts {
   beginner_bot?: string;
 }
 /**
+ * By mode: `casual`, `ladder` or `private`. A mode that isn't there has no entry fee.
+ */
+export interface GamePots {
+  pots: {
+    [k: string]: Pot;
+  };
+}
+/**
+ * `rake` is a percentage of the pot, and `shares` are each place's percentage of the rest, best first.
+ */
+export interface Pot {
+  fee: number;
+  currency?: string;
+  /**
+   * @minItems 1
+   * @maxItems 64
+   */
+  shares?: [number, ...number[]];
+  rake?: number;
+}
+/**
  * `undo_matches` are those with an undo, among those that allowed one. A team counts once a match.
  */
 export interface GameStats {
@@ -914,6 +938,7 @@ export interface PastMatch {
  * `trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
  *
  * `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
+ * `runes` is what was won less what was staked, and so includes a `pot` that was in runes.
  */
 export interface ResultRecorded {
   type: "result_recorded";
@@ -936,6 +961,7 @@ export interface ResultRecorded {
   previous: number;
   teams?: number[];
   taken_over?: boolean;
+  pot?: PotResult | null;
 }
 /**
  * An OpenSkill rating, or a change in one, in thousandths.
@@ -943,6 +969,15 @@ export interface ResultRecorded {
 export interface Skill {
   mu: number;
   sigma: number;
+}
+/**
+ * `won` is the player's share of the pot, after the rake. If the fee was `returned`, it is the fee.
+ */
+export interface PotResult {
+  currency: string;
+  fee: number;
+  won: number;
+  returned: boolean;
 }
 /**
  * An OpenID Connect provider's. `name` is for an account that has none yet.
@@ -1693,6 +1728,7 @@ export interface StartRequest {
   bank?: TimeBank | null;
   undo?: boolean;
   min_turns?: number;
+  pot?: Pot | null;
   id: string;
 }
 /**

@@ -246,6 +246,14 @@ class NoteGuest(Command, frozen=True):
     waiting: bool
 
 
+class NoteBlock(Command, frozen=True):
+    """The player has `blocked` another, or no longer does. That one holds the code of their `invitation`."""
+
+    player: Actor
+    blocked: bool
+    invitation: Token | None = None
+
+
 class NoteMeetings(Command, frozen=True):
     """The queue has enough tickets for a table, but with players whom this one has met too often today."""
 
@@ -456,6 +464,13 @@ class RematchDeclined(Event, frozen=True):
     askers: tuple[str, ...]
 
 
+class BlockNoted(Event, frozen=True):
+    """A blocked player's wish for a rematch isn't noted."""
+
+    player: str
+    blocked: bool
+
+
 class PartyRequested(Event, frozen=True):
     """`party` is its stream, which the player can read after `party_joined`."""
 
@@ -519,6 +534,7 @@ COMMANDS: tuple[type[Command], ...] = (
     VoidResult,
     NoteRematch,
     NoteGuest,
+    NoteBlock,
     NoteMeetings,
     NoteEquipment,
     CountDeeds,
@@ -550,6 +566,7 @@ EVENTS: tuple[type[Event], ...] = (
     ResultVoided,
     RematchNoted,
     RematchDeclined,
+    BlockNoted,
     PartyRequested,
     PartyJoined,
     PartyLeft,

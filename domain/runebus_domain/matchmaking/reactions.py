@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from runebus_contracts import gacha, ledger, match, matchmaking
+from runebus_contracts import gacha, ledger, match, matchmaking, social
 from runebus_contracts import matchmaking_lobbies as lobbies
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts import matchmaking_parties as parties
@@ -19,6 +19,7 @@ from runebus_domain.kernel import SendCommand, events_in
 from runebus_domain.matchmaking import ticket_checks
 from runebus_domain.matchmaking.pairing.orders import orders
 from runebus_domain.matchmaking.pots import amount_in_words
+from runebus_domain.matchmaking.profile import blocks
 
 C = TypeVar("C", bound=Command)
 
@@ -275,5 +276,6 @@ REACTIONS: dict[str, Reaction] = {
     pairings.KIND: Reaction(orders, pairings.EVENTS, refusals=False),
     gacha.KIND: Reaction(from_album, _ALBUM_EVENTS, refusals=True),
     ledger.KIND: Reaction(from_wallet, _WALLET_EVENTS, refusals=True),
+    social.KIND: Reaction(blocks.from_social, blocks.EVENTS, refusals=False),
     match.KIND: Reaction(from_match, _MATCH_EVENTS, refusals=True),
 }

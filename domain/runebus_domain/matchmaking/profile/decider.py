@@ -10,6 +10,7 @@ from runebus_domain.kernel import Context, OwnedDecider, earlier_games
 from runebus_domain.matchmaking.equipment import with_brought
 from runebus_domain.matchmaking.profile import (
     assignments,
+    blocks,
     invitations,
     parties,
     requests,
@@ -36,6 +37,8 @@ def decide(
         return invitations.withdraw(profile)
     if isinstance(command, messages.NoteGuest):
         return invitations.note_guest(profile, command)
+    if isinstance(command, messages.NoteBlock):
+        return blocks.note(profile, command)
     if isinstance(command, messages.NoteMeetings):
         return tickets.note_meetings(profile, command, context)
     if isinstance(command, messages.NoteEquipment):

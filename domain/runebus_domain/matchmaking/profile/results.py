@@ -89,6 +89,8 @@ def void(
 def note_rematch(profile: Profile, command: messages.NoteRematch) -> list[Event] | Refusal:
     if command.match not in profile.recent and command.match not in profile.playing:
         return Refusal(Code.UNKNOWN_MATCH, f"{command.match} isn't one of the player's last matches")
+    if command.wanted and command.player in profile.blocked:
+        return Refusal(MatchmakingCode.NO_REMATCH, "the player who asks is blocked")
     noted = messages.RematchNoted(command.match, command.player, command.wanted)
     open = profile.open
     if command.declined and open and open.ticket.rematch_of == command.match and open.pairing is None:

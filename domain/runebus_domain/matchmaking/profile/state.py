@@ -75,6 +75,7 @@ class Profile(Struct, frozen=True):
     status: Status = "active"
     party: Membership | None = None
     invitation: OwnInvitation | None = None
+    blocked: tuple[str, ...] = ()
     equipped: Mapping[str, str] = {}
 
     def standing(self, game: str) -> Standing:
@@ -131,7 +132,15 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return replace(profile, progress={**profile.progress, **event.progress})
         case messages.AchievementEarned():
             return replace(profile, earned={**profile.earned, event.achievement: event.match})
-    return _with_party(_with_invitation(_with_equipment(profile, event), event), event)
+    profile = _with_invitation(_with_equipment(profile, event), event)
+    return _with_block(_with_party(profile, event), event)
+
+
+def _with_block(profile: Profile, event: Event) -> Profile:
+    if not isinstance(event, messages.BlockNoted):
+        return profile
+    others = tuple(each for each in profile.blocked if each != event.player)
+    return replace(profile, blocked=(*others, event.player) if event.blocked else others)
 
 
 def _with_equipment(profile: Profile, event: Event) -> Profile:

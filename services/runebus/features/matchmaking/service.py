@@ -21,7 +21,7 @@ from runebus.features.matchmaking.actions import VOID
 from runebus.features.matchmaking.bots import Bots
 from runebus.features.matchmaking.hidden_games import NEEDS_GAME, without_games
 from runebus.features.matchmaking.stats import QUEUES
-from runebus_contracts import gacha, match, matchmaking
+from runebus_contracts import gacha, match, matchmaking, social
 from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
@@ -75,7 +75,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
             ),
         ],
         reactors=[
-            Reactor(kind, react, events=events, refusals=refusals, optional=kind == gacha.KIND)
+            Reactor(kind, react, events=events, refusals=refusals, optional=kind in (gacha.KIND, social.KIND))
             for kind, (react, events, refusals) in REACTIONS.items()
         ],
         watches=[

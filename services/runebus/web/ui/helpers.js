@@ -14,6 +14,7 @@ export * from "./first-match.js";
 export * from "./follow.js";
 export * from "./forms.js";
 export * from "./games.js";
+export * from "./links.js";
 export * from "./lists.js";
 export * from "./looks.js";
 export * from "./memory.js";

@@ -1,8 +1,7 @@
 // The player's own invitation: its link, who has come, and the call to come back.
 
-import { askFirst, button, explain, namesOf, refusalText, titleOf } from "../../helpers.js";
+import { askFirst, button, explain, linkToShare, namesOf, refusalText, titleOf } from "../../helpers.js";
 import { banner, drawingIn, listed } from "./banner.js";
-import { linkToShare } from "./links.js";
 import { moneyOf } from "./pots.js";
 import { profileOf } from "./profile.js";
 import { callBack, isOnMatchPage, isThere } from "./tab.js";

@@ -2,9 +2,8 @@
 
 /** @import { App } from "../../helpers.js" */
 
-import { button, explain, field, form, h, hostedGames, openDialog, panel, render, titleOf } from "../../helpers.js";
+import { button, explain, field, fillSlot, form, h, hostedGames, linkToShare, openDialog, panel, render, titleOf } from "../../helpers.js";
 import { banner } from "./banner.js";
-import { linkToShare } from "./links.js";
 import { profileOf } from "./profile.js";
 import { askForMatch, requestFor } from "./ways.js";
 
@@ -13,7 +12,9 @@ export async function showParty(root, app) {
   const games = await hostedGames(app.client);
   const profile = await profileOf(app);
   const hasTeams = games.some(({ teams = {} }) => Object.keys(teams).length > 0);
-  const content = h("div");
+  const [content, beside] = [h("div"), h("div")];
+  /** What other services draw for this party. @type {{stream: string, stop: () => void} | null} */
+  let slot = null;
 
   function askForCode() {
     const code = h("input", { required: true, autocapitalize: "none", autocomplete: "off" });
@@ -49,8 +50,12 @@ export async function showParty(root, app) {
 
   function draw() {
     const { party } = profile;
+    if (slot?.stream !== party?.stream) {
+      slot?.stop();
+      slot = party && { stream: party.stream, stop: fillSlot("party", beside, app, party.stream).stop };
+    }
     if (!party && !hasTeams) return render(root);
-    if (!content.isConnected) render(root, panel("Party", content));
+    if (!content.isConnected) render(root, panel("Party", content, beside));
     if (!party) {
       const start = button("start", "Start a party", () => profile.ask({ type: "create_party" }), { primary: true });
       return render(
@@ -72,7 +77,8 @@ export async function showParty(root, app) {
     );
   }
   draw();
-  return profile.listen(draw);
+  const stop = profile.listen(draw);
+  return () => (stop(), slot?.stop());
 }
 
 /** @param {import("./profile.js").Party} party @param {string} actor */

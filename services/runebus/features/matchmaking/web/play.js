@@ -5,7 +5,7 @@ import { askIfReady, mount as showPartyLink, showParty } from "./party.js";
 import { offerRematch, showRematchRequest } from "./rematch.js";
 import { showGains } from "./result.js";
 import { showTickets } from "./ticket.js";
-import { offerWays } from "./ways.js";
+import { askForChallenge, offerWays } from "./ways.js";
 
 await useStylesheet(new URL("play.css", import.meta.url));
 
@@ -30,6 +30,7 @@ export default {
   },
   slots: {
     banner: together(showTickets, showOwnInvitation, showRematchRequest, askIfReady),
+    challenge: askForChallenge,
     gameCard: offerWays,
     ownMatches: together(showParty, showOwnMatches),
     result: showGains,

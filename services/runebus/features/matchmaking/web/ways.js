@@ -52,6 +52,11 @@ export async function offerWays(root, app, game) {
   return profile.listen(mark);
 }
 
+/** @typedef {{game: import("../../wire.js").GameFacts, name: string, onInvited: () => Promise<void>}} Challenge */
+
+/** @param {HTMLElement} root @param {import("../../helpers.js").App} app @param {Challenge} challenge */
+export const askForChallenge = (root, app, challenge) => askForMatch(root, app, challenge.game, "invite", undefined, challenge);
+
 /** The request that joins a party's search. @param {import("./profile.js").Terms} terms */
 export const requestFor = ({ game, mode, seats }) => ({ type: "join_queue", game, mode, seats, party: true });
 
@@ -59,12 +64,13 @@ export const requestFor = ({ game, mode, seats }) => ({ type: "join_queue", game
  * @param {HTMLElement} root @param {import("../../helpers.js").App} app
  * @param {import("../../wire.js").GameFacts} game @param {keyof typeof WAYS} way
  * @param {import("./profile.js").Terms} [chosen] The terms, if the party's leader has chosen them.
+ * @param {Challenge} [challenge] If the invitation is for one friend.
  */
-export async function askForMatch(root, app, game, way, chosen) {
+export async function askForMatch(root, app, game, way, chosen, challenge) {
   const { client } = app;
   const profile = await profileOf(app);
   /** @type {Child[]} */
-  const fields = [way !== "ladder" && h("p", { class: "muted" }, WAYS[way].about)];
+  const fields = [way !== "ladder" && h("p", { class: "muted" }, challenge ? "A friendly match. It doesn't count on the ladder." : WAYS[way].about)];
   /** Each gives its part of the command. @type {(() => object)[]} */
   const readers = [];
   /** @param {Child} node @param {() => object} read */
@@ -142,7 +148,9 @@ export async function askForMatch(root, app, game, way, chosen) {
     const refusal = await whyNot();
     if (refusal) throw new Error(refusal.message);
     await profile.ask(Object.assign({}, ...readers.map((read) => read()), chosen && requestFor(chosen)));
+    await challenge?.onInvited();
   }
-  if (!root.isConnected || document.querySelector("dialog")) return;
+  if (!root.isConnected || document.querySelector("dialog[open]")) return;
+  if (challenge) return openDialog(root, `Challenge ${challenge.name}: ${titleOf(game.name)}`, "Send the challenge", submit, fields);
   openDialog(root, `${WAYS[way].label}: ${titleOf(game.name)}`, chosen ? "Ready" : WAYS[way].action, submit, fields);
 }

@@ -1,8 +1,9 @@
 // A link to hand to a friend.
 
-import { GATEWAY, h } from "../../helpers.js";
+import { h } from "./dom.js";
+import { GATEWAY } from "./site.js";
 
-/** @param {import("../../helpers.js").App} app @param {string} label @param {string} address The part after `#/`. */
+/** @param {import("./extensions.js").App} app @param {string} label @param {string} address The part after `#/`. */
 export function linkToShare({ toast }, label, address) {
   const link = `${GATEWAY}#/${address}`;
   const field = h("input", { readonly: true, value: link, "aria-label": label, dataset: { key: "link" } });

@@ -7,7 +7,7 @@ import msgspec
 
 from runebus_contracts import matchmaking_pairing as messages
 from runebus_contracts.errors import Refusal
-from runebus_contracts.match import TOO_LATE, CreateMatch
+from runebus_contracts.match import TOO_LATE, Brought, CreateMatch
 from runebus_contracts.matchmaking import ReturnTicket
 from runebus_contracts.matchmaking_tickets import MatchmakingCode, Ticket
 from runebus_contracts.messages import Event
@@ -89,9 +89,20 @@ def _request_match(game: AnyGame, pairing: Pairing, context: Context) -> Event:
         bots=terms.bots_by_seat() if terms.bots else (),
         start_by=deadline,
         min_turns=terms.min_turns or 0,
-        brought=tuple(pairing.brought.get(seat, {}) for seat in pairing.seats) if pairing.brought else (),
+        brought=_brought(game, pairing, context) if pairing.brought else (),
     )
     return messages.MatchRequested(create, deadline)
+
+
+def _brought(game: AnyGame, pairing: Pairing, context: Context) -> tuple[Brought, ...]:
+    slots = set(game.slots)
+    for stored in context.stored:
+        if isinstance(stored, messages.MatchRequested):
+            # `audit` may run with a game whose slots have changed since.
+            slots = {slot for seat in stored.create.brought for slot in seat}
+    by_seat = (pairing.brought.get(seat, {}) for seat in pairing.seats)
+    brought = tuple({slot: item for slot, item in each.items() if slot in slots} for each in by_seat)
+    return brought if any(brought) else ()
 
 
 def time_out(pairing: Pairing, context: Context) -> Event:

@@ -28,8 +28,7 @@ def _opening(event: Event, pairing: str, match: str) -> list[Order]:
     match event:
         case messages.PairingStarted():
             return [
-                (each.player, PROFILE, matchmaking.ClaimTicket(each.entry, pairing, event.terms.game))
-                for each in event.tickets
+                (each.player, PROFILE, matchmaking.ClaimTicket(each.entry, pairing)) for each in event.tickets
             ]
         case MatchArranged(terms):
             return [

@@ -9,6 +9,7 @@ import msgspec
 import pytest
 from redis.asyncio import Redis
 
+from runebus.analytics.catalog import TableGroup
 from runebus.archive.status import archive_status
 from runebus.bus.job import Bus
 from runebus.bus.partitions import partitions_of
@@ -67,7 +68,11 @@ def test_a_restored_backup_gives_every_answer_that_it_gave_when_it_was_written(r
 
     assert lost_answers(read_answers(release), "--redis", url) == ""
     # So they were read as they are, unless a later layout was built beside them.
-    assert sorted(folder.rglob("*.parquet")) == tables
+    # Only the tables that have been added `apart` get files of their own.
+    services = find_deployment().services.values()
+    apart = {TableGroup(each, aggregate.kind).tag for each in services for aggregate in each.aggregates}
+    kept = [file for file in folder.rglob("*.parquet") if file.parent.name.rpartition(".")[2] not in apart]
+    assert sorted(kept) == tables
 
 
 def test_a_data_directory_opens_in_another_place(release, tmp_path):

@@ -97,16 +97,19 @@ def take_back(
     cause: str,
     purpose: str = "refund",
     *,
+    part: int | None = None,
     account: str = MINT,
     by: str | None = None,
     reason: str | None = None,
 ) -> SendCommand:
     """Take what is left of the bundle that `cause` gave, and record the shortfall. It too happens once.
 
-    Send it only after the `give`, with the same bundle, cause and account.
+    Send it only after the `give`, with the same bundle, cause and account. To take it back in several parts,
+    give each a number of its own, and a share of the bundle.
     """
     command = TakeBackBundle(bundle, cause, purpose, account, by, reason)
-    return SendCommand(stream_of(player, KIND), command, _command_id("take", player, cause), ACTOR)
+    id = _command_id("take" if part is None else f"take.{part}", player, cause)
+    return SendCommand(stream_of(player, KIND), command, id, ACTOR)
 
 
 def _command_id(verb: str, player: str, cause: str) -> str:

@@ -86,6 +86,8 @@ def test_a_pack_of_items_waits_for_an_inventory():
     [
         (lambda grant, pull: [grant, pull], None),
         (lambda grant, pull: [grant, grant], "a-gift gave packs of standard a second time"),
+        (lambda grant, pull: [grant, *[m.PacksRevoked("standard", 0, 1, "a-gift")] * 2], None),
+        (lambda grant, pull: [grant, *[m.PacksRevoked("standard", 0, 2, "a-gift")] * 2], "a second time"),
         (lambda grant, pull: [grant, pull, pull], "it takes 2 of standard's packs, and the album had 1"),
         (lambda grant, pull: [m.PacksRevoked("standard", 1, 0, "c")], "and the album had 0"),
         (lambda grant, pull: [grant, replace(pull, price=9)], "unopened packs were charged 9"),

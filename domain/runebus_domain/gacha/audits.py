@@ -17,6 +17,7 @@ class UnopenedPacks:
 
     def __init__(self) -> None:
         self._held = Counter[tuple[str, str]]()
+        self._not_taken_back = Counter[tuple[str, str, str]]()
         self._moves: set[tuple[str, str, str, str]] = set()
         self._faults: list[tuple[str, str]] = []
         self._opened = 0
@@ -30,9 +31,16 @@ class UnopenedPacks:
         match event:
             case gacha.PacksGranted(banner, packs, cause):
                 self._held[stream, banner] += packs
+                self._not_taken_back[stream, banner, cause] += packs
                 return self._once(stream, banner, cause, "gave")
-            case gacha.PacksRevoked(banner, packs, _, cause):
-                return self._take(stream, banner, packs) or self._once(stream, banner, cause, "took back")
+            case gacha.PacksRevoked(banner, packs, shortfall, cause):
+                fault, again = (
+                    self._take(stream, banner, packs),
+                    self._once(stream, banner, cause, "took back"),
+                )
+                # A partial refund takes back only a share, and another may follow.
+                self._not_taken_back[stream, banner, cause] -= packs + shortfall
+                return fault or (again if self._not_taken_back[stream, banner, cause] < 0 else None)
             case gacha.PullRequested(unopened=str(banner), packs=packs, price=price):
                 self._opened += packs
                 charged = f"unopened packs were charged {price:,}" if price else None

@@ -24,7 +24,8 @@ class _Deal(Struct, gc=False):
     order: messages.OfferOrdered | None = None
     outcome: str | None = None
     given: Bundle | None = None
-    is_taken_back: bool = False
+    # What has been taken back, by the bundle's field and id. A partial refund takes only a share.
+    taken: dict[tuple[str, str], int] = field(default_factory=dict)
     owed: dict[tuple[str, str], int] = field(default_factory=dict)
     done: dict[tuple[str, str], int] = field(default_factory=dict)
     last_step: int = 0
@@ -70,11 +71,16 @@ class Deals:
                 yield "it gave a bundle that the order didn't deliver"
             deal.given, deeds = event.bundle, (_CREDITED, _GRANTED)
         elif isinstance(event, messages.BundleTakenBack):
-            if deal.is_taken_back:
-                yield "its bundle was taken back twice"
-            if deal.given != event.bundle:
-                yield "a bundle was taken back that it hadn't given"
-            deal.is_taken_back, deeds = True, (_DEBITED, _REVOKED)
+            is_again, given = bool(deal.taken), deal.given or Bundle()
+            for sort in Bundle.__struct_fields__:
+                _count(deal.taken, sort, getattr(event.bundle, sort))
+            if any(count > getattr(given, sort).get(id, 0) for (sort, id), count in deal.taken.items()):
+                yield (
+                    "its bundle was taken back twice"
+                    if is_again
+                    else "a bundle was taken back that it hadn't given"
+                )
+            deeds = (_DEBITED, _REVOKED)
         else:
             return
         _count(deal.owed, deeds[0], event.bundle.currencies)
@@ -101,7 +107,7 @@ class Deals:
         outcomes = Counter(deal.outcome for deal in deals)
         return {
             "bundles_given": sum(deal.given is not None for deal in deals),
-            "bundles_taken_back": sum(deal.is_taken_back for deal in deals),
+            "bundles_taken_back": sum(bool(deal.taken) for deal in deals),
             "offers_sold": outcomes["delivered"],
             "offers_refunded": outcomes["refunded"],
             "offers_unpaid": outcomes["open"],

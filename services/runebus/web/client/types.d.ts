@@ -58,6 +58,7 @@ export interface Types {
   Lag: Lag;
   Leaderboard: Leaderboard;
   LeftOut: LeftOut;
+  ListedPayment: ListedPayment;
   LogEntry: LogEntry;
   LogPage: LogPage;
   Login: Login;
@@ -84,6 +85,8 @@ export interface Types {
   PasswordChange: PasswordChange;
   PastMatch: PastMatch;
   PatchOperation: PatchOperation;
+  PaymentPage: PaymentPage;
+  PaymentView: PaymentView;
   Ping: Ping;
   Pity: Pity;
   Placing: Placing;
@@ -98,6 +101,7 @@ export interface Types {
   Preview: Preview;
   PreviewRequest: PreviewRequest;
   Problem: Problem;
+  Product: Product;
   Provider: Provider;
   PublicProfile: PublicProfile;
   Pull: Pull;
@@ -112,7 +116,11 @@ export interface Types {
   Record: Record;
   RecordPage: RecordPage;
   RefreshRequest: RefreshRequest;
+  RefundPayment: RefundPayment;
   Refusal: Refusal;
+  ReportDispute: ReportDispute;
+  ReportPayment: ReportPayment;
+  Reported: Reported;
   ResultRecorded: ResultRecorded;
   Results: Results1;
   Retention: Retention;
@@ -1066,6 +1074,38 @@ export interface LeftOut {
   bots: number;
 }
 /**
+ * `at` is when it was first reported for the player, in ms since 1970.
+ */
+export interface ListedPayment {
+  at: number;
+  payment: PaymentView;
+}
+/**
+ * `id` is its stream. `player` is null if only a refund or a dispute has come. `paid_at` is in ms.
+ *
+ * `taken_back` is what refunds asked for, and `shortfall` is the part of it that the player no longer had.
+ */
+export interface PaymentView {
+  id: string;
+  provider: string;
+  transaction: string;
+  status:
+    "charged_back" | "delivered" | "disputed" | "failed" | "partly_refunded" | "pending" | "refunded" | "unreported";
+  player?: string | null;
+  product?: string | null;
+  name?: string | null;
+  quantity?: number | null;
+  amount?: number | null;
+  currency?: string | null;
+  amount_refunded?: number | null;
+  test?: boolean;
+  paid_at: number | null;
+  bundle?: Bundle | null;
+  delivered: Bundle;
+  taken_back: Bundle;
+  shortfall: Bundle;
+}
+/**
  * `names` is by actor. `next` is the `before` of the next page, or null on the last.
  */
 export interface LogPage {
@@ -1339,6 +1379,13 @@ export interface PatchOperation {
   path: string;
   value?: any;
 }
+/**
+ * `next` is the `before` of the next page, or null on the last.
+ */
+export interface PaymentPage {
+  payments: ListedPayment[];
+  next: number | null;
+}
 export interface PlayerDay {
   day: string;
   active: number;
@@ -1401,6 +1448,11 @@ export interface Problem {
   error: Refusal;
   subscription?: number | null;
   retry_after?: number | null;
+}
+export interface Product {
+  name: string;
+  bundle: Bundle;
+  description?: string;
 }
 /**
  * An OpenID Connect provider. An ID token must be made out to one of `client_ids`.
@@ -1526,6 +1578,50 @@ export interface RecordPage {
 }
 export interface RefreshRequest {
   refresh_token: string;
+}
+/**
+ * Without `amount`, all of it. `amount` is the total refunded so far, and `out_of` what was paid.
+ */
+export interface RefundPayment {
+  type: "refund_payment";
+  provider: string;
+  transaction: string;
+  amount?: number | null;
+  out_of?: number | null;
+  by?: string | null;
+  reason?: string | null;
+}
+/**
+ * `dispute` is the provider's id for it. One that is `lost` counts as a whole refund.
+ */
+export interface ReportDispute {
+  type: "report_dispute";
+  provider: string;
+  transaction: string;
+  dispute: string;
+  status: "lost" | "open" | "won";
+}
+/**
+ * It is delivered when it is `paid`. `test` marks one from a provider's sandbox.
+ */
+export interface ReportPayment {
+  type: "report_payment";
+  provider: string;
+  transaction: string;
+  player: string;
+  product: string;
+  quantity?: number;
+  amount?: number | null;
+  currency?: string | null;
+  status?: "failed" | "paid" | "pending";
+  test?: boolean;
+}
+/**
+ * `repeat` is true if the report told nothing new.
+ */
+export interface Reported {
+  payment: PaymentView;
+  repeat: boolean;
 }
 export interface Results1 {
   wins?: number;

@@ -12,7 +12,9 @@ import platformdirs
 import pytest
 
 SETTING = "CHROMIUM"
-COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# It opens a page for a fifth of the processor time that the whole browser takes.
+SHELL = "chromium-headless-shell"
+COMMANDS = (SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 FLAGS = (
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
@@ -30,6 +32,7 @@ def find_chromium(playwright):
         if path := shutil.which(named):
             return path
         raise NoBrowser(f"{SETTING} is {named!r}, which is not a program")
+    install(lambda: shutil.which(SHELL), apt_installers(SHELL))
     by_playwright = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
     failures = install(lambda: _installed(playwright), [*apt_installers("chromium"), by_playwright])
     if path := _installed(playwright):

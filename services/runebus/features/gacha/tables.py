@@ -178,7 +178,7 @@ def _odds(
         )
 
 
-TABLES = [
+TABLES: list[StoredTable | View] = [
     StoredTable(
         "pulls",
         "each card of the shop's default game drawn from a banner",

@@ -52,7 +52,7 @@ def pull_packs(
         left = await shopper.balance_after(pulled.order, currency, wallet_version)
         await _report(shopper, command, pulled, currency, left, json)
         drawn = next(events_in(record, gacha.ItemsDrawn), None)
-        return drawn and _Owed(stream, items_version, list(item_bundles(drawn))[-1])
+        return _Owed(stream, items_version, list(item_bundles(drawn))[-1]) if drawn else None
 
     # Only a pull that has drawn items needs the inventory, which a deployment may leave out.
     if owed := as_shopper(store, player, work, may_be_new=not unopened):

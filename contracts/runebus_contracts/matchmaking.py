@@ -405,7 +405,8 @@ class ResultRecorded(Event, frozen=True, omit_defaults=True):
     """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
 
     `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
-    `runes` is what was won less what was staked, and so includes a `pot` that was in runes.
+    `runes` is what was won less what was staked, and so includes a `pot` that was in runes. They count
+    towards the winnings of `day`, in UTC days since 1970, where those have a limit.
     """
 
     match: str
@@ -428,6 +429,7 @@ class ResultRecorded(Event, frozen=True, omit_defaults=True):
     teams: tuple[int, ...] = ()
     taken_over: bool = False
     pot: PotResult | None = None
+    day: int | None = None
 
 
 class LadderWaitSet(Event, frozen=True):

@@ -41,6 +41,7 @@ class MatchmakingCode(StrEnum):
     ALREADY_PAIRED = "already_paired"
     TOO_MANY_MATCHES = "too_many_matches"
     TOO_MANY_OPPONENTS = "too_many_opponents"
+    WON_ENOUGH = "won_enough"
     ACCOUNT_NEEDED = "account_needed"
     SUSPENDED = "suspended"
     BAD_BID = "bad_bid"

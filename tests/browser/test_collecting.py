@@ -133,7 +133,7 @@ async def test_a_long_history_comes_in_pages_and_a_poor_player_claims(open_page,
     await expect(rows).to_have_count(50)
     await expect(rows.first).to_contain_text(MARKUP)
 
-    await button(page, "Claim 1,000 runes").click()
+    await button(page, "Top up with 1,000 runes").click()
     await button(page, "Show earlier").click()
     await expect(rows).to_have_count(57)
     await expect(rows.first).to_contain_text("+1,0001,100")

@@ -81,9 +81,10 @@ async def test_the_claim_the_loot_limit_and_the_banners_follow_the_clock(night, 
 
     await open_shortly_before(today_ends, "wallet")
     summary = page.locator(".wallet-summary")
-    await expect(summary).to_contain_text("Loot left today9,700Today's runes are claimed")
+    await expect(summary).to_contain_text("Loot left today9,700")
+    await expect(summary).not_to_contain_text("Top up")
     await sleep_until(today_ends)
-    await expect(summary).to_contain_text("Loot left today10,000Claim 1,000 runes")
+    await expect(summary).to_contain_text("Loot left today10,000You are running low. Top up with 1,000 runes")
 
     await open_shortly_before(banner["closes_at"], "shop")
     limited = page.locator(".banner.limited")

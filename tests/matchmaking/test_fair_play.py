@@ -136,6 +136,27 @@ def test_a_newcomer_stakes_little_until_ten_matches_have_had_a_result(world):
     assert world.match(ANN, BOB, bid=7_000).stake == 7_000
 
 
+def test_however_many_accounts_feed_one_it_wins_no_more_than_the_days_limit(world):
+    feeders = (f"player.0.n{number}" for number in range(30))
+    while (refusal := world.join(ANN, bid=7_000)) is None:
+        world.ask(ANN, m.CancelTicket())
+        world.duel(ANN, next(feeders), bid=7_000)
+    assert (refusal, world.wallet(ANN).balance) == ("won_enough", 10_000 + 25_000)
+    assert world.join(ANN, "elementar") is None
+    world.wait(DAY)
+    assert world.match(ANN, BOB).stake == 500
+
+
+def test_a_stake_is_cut_to_the_winnings_that_live_matches_leave_and_a_loss_makes_room(world):
+    world.sources.publish("matchmaking", content_with(ladder={"daily_winnings": 2_600}))
+    world.duel(ANN, BOB, bid=7_000)
+    world.duel(CAT, ANN)
+    assert [world.match(ANN, each, bid=7_000).stake for each in (BOB, CAT)] == [1_000, 1_000]
+    assert world.join(ANN) == "won_enough"
+    world.sources.publish("matchmaking", content_with(ladder={"daily_winnings": 3_200}))
+    assert world.match(ANN, BOB, bid=7_000).stake == 700
+
+
 def test_a_newcomer_can_always_pay_the_least_stake(world):
     world.sources.publish("matchmaking", content_with(ladder={"newcomer_stake": 1}))
     assert world.match(ANN, BOB, bid=7_000).stake == 500
@@ -144,7 +165,7 @@ def test_a_newcomer_can_always_pay_the_least_stake(world):
 def test_terms_that_were_published_before_fair_play_get_its_defaults():
     old = msgspec.to_builtins(CONTENT)
     old["terms"]["ladder"] = {"win": 30, "loss": 20, "daily_meetings": 3}
-    assert msgspec.convert(old, MatchmakingContent) == CONTENT
+    assert msgspec.convert(old, MatchmakingContent) == content_with(ladder={"daily_winnings": None})
 
 
 def test_only_a_trusted_program_sets_min_turns_and_only_in_a_timed_match(world):

@@ -6,12 +6,16 @@ from runebus_contracts.errors import Refusal
 from runebus_domain.kernel import AnyGame, Context
 from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_off_ladder, why_too_poor
 from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.profile.winnings import why_won_enough, winnings_left
 from runebus_domain.matchmaking.terms import DAY_MS, current_terms, game_content
 from runebus_domain.matchmaking.time_controls import why_too_many
 
 
 class StakeRules(Struct, frozen=True):
-    """A newcomer stakes at most `limit`, for `limited_matches` more. `loot_left` is today's."""
+    """A newcomer stakes at most `limit`, for `limited_matches` more. `loot_left` is today's.
+
+    So is `winnings_left`, the runes that may still be won from other players, if that has a limit.
+    """
 
     least: int
     cap_percent: int
@@ -19,6 +23,7 @@ class StakeRules(Struct, frozen=True):
     limited_matches: int
     available: int
     loot_left: int
+    winnings_left: int | None
 
 
 class LadderRules(Struct, frozen=True):
@@ -50,8 +55,10 @@ def ladder_rules(
             max(terms.newcomer_matches - profile.staked_matches, 0),
             available,
             loot_left,
+            winnings_left(profile, terms, context.at),
         )
-        refusal = refusal or why_too_poor(available, least)
+        to_win = least * (max(game.min_seats, 2) - 1)
+        refusal = refusal or why_too_poor(available, least) or why_won_enough(stakes.winnings_left, to_win)
     met, day_ends = dict(profile.met_on(day)), (day + 1) * DAY_MS
     return LadderRules(
         terms.win, terms.loss, terms.min_turns, terms.daily_meetings, met, day_ends, stakes, refusal

@@ -69,6 +69,7 @@ class LadderTerms(_Data, frozen=True):
     leaving_forgotten_seconds: _Figure = 604_800
     newcomer_matches: _Figure = 10
     newcomer_stake: Bid = 1_000
+    daily_winnings: Bid | None = None
 
 
 class MatchmakingTerms(_Data, frozen=True, omit_defaults=True):

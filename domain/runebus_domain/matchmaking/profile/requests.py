@@ -34,6 +34,7 @@ from runebus_domain.matchmaking.profile.codes import new_code, read_code
 from runebus_domain.matchmaking.profile.fair_play import stake_limit, why_off_ladder
 from runebus_domain.matchmaking.profile.parties import NO_PARTY
 from runebus_domain.matchmaking.profile.state import Profile, Seating
+from runebus_domain.matchmaking.profile.winnings import winnings_left, within_winnings
 from runebus_domain.matchmaking.standing import arena_number
 from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_terms, game_content
 from runebus_domain.matchmaking.time_controls import time_control, why_too_many, with_chosen_time
@@ -80,9 +81,18 @@ def request(
         ticket = _invite(game, command, replace(blank, lobby=invitation_of(code)), context)
     else:
         ticket = _play_bot(game, command, blank, context)
+    ticket = ticket if isinstance(ticket, Refusal) else _within_winnings(games, profile, ticket, context)
     if isinstance(ticket, Refusal):
         return ticket
     return _issue(games, profile, command, ticket, code, context)
+
+
+def _within_winnings(games: Games, profile: Profile, ticket: Ticket, context: Context) -> Ticket | Refusal:
+    least = 0
+    if ticket.terms and ticket.max_stake and (game := games[ticket.terms.game]).stakes:
+        least = game.stakes.minimum(game_content(game, context.sources))
+    left = winnings_left(profile, current_terms(context.sources).ladder, context.at)
+    return within_winnings(ticket, least, left)
 
 
 def _issue(

@@ -8,7 +8,7 @@ from runebus_domain.kernel import Context, acting_operator
 from runebus_domain.matchmaking.profile.fair_play import penalty
 from runebus_domain.matchmaking.profile.state import Profile
 from runebus_domain.matchmaking.standing import checkpoint_at, shifted
-from runebus_domain.matchmaking.terms import Games, arenas_of, current_content, current_terms
+from runebus_domain.matchmaking.terms import DAY_MS, Games, arenas_of, current_content, current_terms
 
 
 def record(
@@ -20,6 +20,7 @@ def record(
     standing = profile.standing(game)
     trophies, checkpoint = standing.trophies, standing.checkpoint
     penalties: list[Event] = []
+    has_limit = command.runes and current_terms(context.sources).ladder.daily_winnings is not None
     if mode == "ladder":
         ladder = current_terms(context.sources).ladder
         penalties = (
@@ -53,6 +54,7 @@ def record(
             teams=command.teams,
             taken_over=command.taken_over,
             pot=command.pot,
+            day=context.at // DAY_MS if has_limit else None,
         ),
         *penalties,
     ]

@@ -56,7 +56,10 @@ class Membership(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
-    """`closed` is why the last ticket gave no match. `met` counts ladder opponents on `met_day`."""
+    """`closed` is why the last ticket gave no match. `met` counts ladder opponents on `met_day`.
+
+    `won` is the runes that were won from other players on `won_day`, less those that were lost.
+    """
 
     named: bool = False
     open: OpenTicket | None = None
@@ -66,6 +69,8 @@ class Profile(Struct, frozen=True):
     standings: Mapping[str, Standing] = {}
     met_day: int = -1
     met: Mapping[str, int] = {}
+    won_day: int = -1
+    won: int = 0
     last_result: int = 0
     voided: tuple[str, ...] = ()
     progress: Mapping[str, int] = {}
@@ -207,6 +212,9 @@ def opponents(seats: Sequence[str], teams: Sequence[int], seat: int) -> list[str
 
 
 def _unseated(profile: Profile, event: messages.ResultRecorded) -> Profile:
+    if event.day is not None:
+        before = profile.won if event.day <= profile.won_day else 0
+        profile = replace(profile, won_day=max(event.day, profile.won_day), won=before + event.runes)
     playing = dict(profile.playing)
     recent = [*profile.recent.items(), (event.match, playing.pop(event.match))]
     return replace(

@@ -25,7 +25,7 @@ from runebus_contracts import gacha, match, matchmaking, social
 from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
-from runebus_domain.matchmaking.achievement_checks import checked_content
+from runebus_domain.matchmaking.achievement_checks import checked_content, reward_fault
 from runebus_domain.matchmaking.pot_checks import why_unknown_currency
 from runebus_domain.matchmaking.profile.status import from_accounts
 from runebus_domain.matchmaking.reactions import REACTIONS
@@ -43,6 +43,8 @@ def _joins_ladder(command: Command) -> bool:
 def _check_content(content: Mapping[str, Any]) -> None:
     if cause := why_unknown_currency(content):
         raise RunebusError(cause)
+    if fault := reward_fault(content):
+        raise RunebusError(f"{rules.NAME}: {fault}")
 
 
 def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:

@@ -1,26 +1,36 @@
-"""Giving an operator's gift. It can stop at any point and run again, and each player gets the gift once."""
+"""The operators' action `gift`. It can stop at any point and run again, and gives each player one."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from runebus.client import Refused
 from runebus.extension import Record, RunebusError, Store
-from runebus_contracts import inventory, ledger, matchmaking, rewards
-from runebus_contracts.bundles import Bundle
+from runebus.extension.actions import Action, ActionContext, Done, Fields, Plan
+from runebus_contracts import bundles, inventory, ledger, matchmaking, rewards
+from runebus_contracts.bundles import Bundle, Names, in_words
+from runebus_contracts.ids import Token
+from runebus_contracts.matchmaking_tickets import Player
 from runebus_contracts.messages import Command
 from runebus_contracts.players import owner_of
 from runebus_domain.rewards import GIFT
 from runebus_domain.rewards.gifts import delivery
 
 BATCH = 200
+MAX_PLAYERS = 1_000_000
+
+# Gets a batch's records, and how many players there are in all.
+AfterBatch = Callable[[Collection[Record], int], Awaitable[None]]
 
 
-class Send(Protocol):
-    def __call__(self, stream: str, command: Command, *, actor: str, id: str | None) -> Awaitable[Record]:
-        """Gives the command's record, or raises `Refused`."""
+class GiftFields(Fields, frozen=True):
+    name: Annotated[Token, Meta(description="Each player gets the gift of this name once.")]
+    bundle: Bundle
+    players: Annotated[tuple[Player, ...], Meta(max_length=MAX_PLAYERS)] = ()
+    everyone: bool = False
 
 
 class GiftOutcome(Struct, frozen=True):
@@ -30,49 +40,86 @@ class GiftOutcome(Struct, frozen=True):
     had_it: int
 
 
-async def everyone(store: Store) -> list[str]:
-    """Each player who has a name, or has played or owns something. Guests who only looked are left out."""
+async def names_in_force(store: Store) -> Names:
+    has_packs = store.has_content(bundles.BANNERS)
+    return await store.with_content(partial(bundles.current_names, has_packs=has_packs))
+
+
+async def recipients(store: Store, fields: GiftFields) -> list[str]:
+    """Everyone is each player who has a name, has played or owns something. A mere visitor is not."""
+    erased = await store.erased_players()
+    if not fields.everyone:
+        if gone := erased.intersection(fields.players):
+            raise RunebusError(f"{min(gone)} is erased")
+        return list(dict.fromkeys(fields.players))
     players = await store.named_players()
     for kind in (ledger.KIND, matchmaking.KIND, inventory.KIND, rewards.KIND):
         players |= {owner_of(stream) async for stream in store.streams(kind)}
-    return sorted(players - await store.erased_players())
+    return sorted(players - erased)
 
 
-async def gift_named(store: Store, name: str, bundle: Bundle) -> rewards.GiftCreated | None:
-    """The gift, if it has begun. It must be of this bundle."""
-    gift = (await store.load(GIFT, rewards.gift_stream(name))).state.created
-    if gift is not None and gift.bundle != bundle:
-        raise RunebusError(
-            f"{gift.by} has given something else under the name {name}; give this gift a name of its own"
-        )
+async def _begun(store: Store, fields: GiftFields) -> rewards.GiftCreated | None:
+    gift = (await store.load(GIFT, rewards.gift_stream(fields.name))).state.created
+    if gift is not None and gift.bundle != fields.bundle:
+        other = in_words(gift.bundle, await names_in_force(store))
+        raise RunebusError(f"the gift {fields.name} is of {other}; give this one a name of its own")
     return gift
 
 
-async def give_gift(
-    store: Store,
-    send: Send,
-    name: str,
-    bundle: Bundle,
-    players: Sequence[str],
-    *,
-    by: str,
-    reason: str,
-    after_batch: Callable[[Collection[Record]], Awaitable[None]] | None = None,
-) -> GiftOutcome:
-    """A later run keeps the first one's operator and reason."""
-    while (gift := await gift_named(store, name, bundle)) is None:
+async def plan(store: Store, fields: GiftFields) -> Plan:
+    if fields.everyone == bool(fields.players):
+        raise RunebusError("give either some players or everyone")
+    if not fields.bundle:
+        raise RunebusError("the gift is empty: name a currency, an item or a pack")
+    names = await names_in_force(store)
+    for part in fields.bundle.__struct_fields__:
+        if unknown := getattr(fields.bundle, part).keys() - getattr(names, part).keys():
+            raise RunebusError(f"none of the {part} is called {min(unknown)}")
+    again = f", less any who have had {fields.name} already" if await _begun(store, fields) else ""
+    return Plan(f"{_who(await recipients(store, fields))} will get {in_words(fields.bundle, names)}{again}.")
+
+
+async def give(context: ActionContext, fields: GiftFields, after_batch: AfterBatch | None = None) -> Done:
+    """A later run keeps the first one's operator and reason, so that its commands are the same."""
+    while (gift := await _begun(context.store, fields)) is None:
         try:
-            await send(rewards.gift_stream(name), rewards.CreateGift(bundle, reason), actor=by, id=None)
+            await context.send(
+                rewards.gift_stream(fields.name), rewards.CreateGift(fields.bundle, context.reason)
+            )
         except Refused as refused:
             if refused.refusal.code != rewards.RewardsCode.GIFT_EXISTS:
                 raise
-    had_it = 0
+    players, given = await recipients(context.store, fields), list[str]()
     for start in range(0, len(players), BATCH):
-        sends = [delivery(name, gift, player) for player in players[start : start + BATCH]]
         records = await asyncio.gather(
-            *(send(each.stream, each.command, actor=rewards.ACTOR, id=each.id) for each in sends)  # type: ignore[arg-type]
+            *(_send(context, fields.name, gift, player) for player in players[start : start + BATCH])
         )
-        had_it += sum(record.retry for record in records)
+        given += [owner_of(record.stream) for record in records if not record.retry]
         if after_batch is not None:
-            await after_batch(records)
-    return GiftOutcome(len(players) - had_it, had_it)
+            await after_batch(records, len(players))
+    outcome = GiftOutcome(len(given), len(players) - len(given))
+    text = f"{_who(given)} got {in_words(fields.bundle, await names_in_force(context.store))}."
+    return Done(text + (f" {outcome.had_it:,} had it already." if outcome.had_it else ""), outcome)
+
+
+async def _send(context: ActionContext, name: str, gift: rewards.GiftCreated, player: str) -> Record:
+    send = delivery(name, gift, player)
+    assert isinstance(send.command, Command)
+    return await context.send(send.stream, send.command, actor=send.actor, id=send.id)
+
+
+def _who(players: list[str]) -> str:
+    return players[0] if len(players) == 1 else f"{len(players):,} players" if players else "Nobody"
+
+
+GIVE_GIFT = Action(
+    "gift",
+    "Give a gift",
+    about=None,
+    fields=GiftFields,
+    preview=lambda context, fields: plan(context.store, fields),
+    perform=give,
+    # Each player's own stream records their share, and a log entry of a million would be of no use.
+    private=["players"],
+    irreversible=True,
+)

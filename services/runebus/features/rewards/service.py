@@ -13,7 +13,7 @@ from runebus.extension import (
     ViewContext,
     Watch,
 )
-from runebus.features.rewards import quests, tables
+from runebus.features.rewards import gifts, quests, tables
 from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
 from runebus_domain.rewards import (
     GIFT,
@@ -56,6 +56,7 @@ SERVICE = Service(
     watches=[Watch(matchmaking_pairing.KIND, quests.Quests, events=quests.EVENTS, optional=True)],
     content={NAME: checked_content(GAMES)},
     check_content=_check_content,
+    actions=[gifts.GIVE_GIFT],
     checks=[RewardsGiven],
     tables=tables.TABLES,
     scenes=f"{__package__}.scenes:SCENES",

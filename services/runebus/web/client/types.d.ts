@@ -946,7 +946,8 @@ export interface PastMatch {
  * `trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
  *
  * `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
- * `runes` is what was won less what was staked, and so includes a `pot` that was in runes.
+ * `runes` is what was won less what was staked, and so includes a `pot` that was in runes. They count
+ * towards the winnings of `day`, in UTC days since 1970, where those have a limit.
  */
 export interface ResultRecorded {
   type: "result_recorded";
@@ -970,6 +971,7 @@ export interface ResultRecorded {
   teams?: number[];
   taken_over?: boolean;
   pot?: PotResult | null;
+  day?: number | null;
 }
 /**
  * An OpenSkill rating, or a change in one, in thousandths.
@@ -1021,6 +1023,8 @@ export interface LadderRules {
 }
 /**
  * A newcomer stakes at most `limit`, for `limited_matches` more. `loot_left` is today's.
+ *
+ * So is `winnings_left`, the runes that may still be won from other players, if that has a limit.
  */
 export interface StakeRules {
   least: number;
@@ -1029,6 +1033,7 @@ export interface StakeRules {
   limited_matches: number;
   available: number;
   loot_left: number;
+  winnings_left: number | null;
 }
 /**
  * Why a command changed nothing. Programs match on `code`; `message` is for people.

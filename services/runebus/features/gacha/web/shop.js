@@ -52,8 +52,8 @@ export async function mount(root, app) {
       heading("Shop", "Every chance is published, and every pull can be checked.", wallet), gameTabs(holdings, "shop"),
       shop.game && !album.starter_taken && offer(emblem("shield", 215), "Starter pack", `A whole deck of ${counted(shop.starter_cards, "card")}, ready to play. It is free, once.`,
         action("starter", "Take the starter pack", "Add its cards to your album, and its deck to your decks.", () => holdings.send("album", { type: "take_starter_pack" }), { primary: true })),
-      wallet.claimable > 0 && offer(emblem("seed"), "Daily runes", "Your purse is low, so there are runes to claim today.",
-        action("claim", `Claim ${runes(wallet.claimable)}`, "They are free, once a day. A day starts at 00:00 UTC.", () => holdings.send("wallet", { type: "claim_daily" }), { primary: true })),
+      wallet.claimable > 0 && offer(emblem("seed"), "Running low", "Your purse is nearly empty, so you can top it up for free.",
+        action("claim", `Top up with ${runes(wallet.claimable)}`, "You can do this once a day, and only while you are running low.", () => holdings.send("wallet", { type: "claim_daily" }), { primary: true })),
       shop.packs.map((packs) => unopenedPanel(root, holdings, packs, pull)),
       h("div", { class: "shop-pair" }, shop.banners.filter(({ game }) => !game || game === shop.game).map((banner) => bannerPanel(root, holdings, banner, pull))));
     render(below, materials.length > 0 && [h("h2", null, "Materials for upgrades"), h("div", { class: "shop-pair" }, materials)], proof.panel());

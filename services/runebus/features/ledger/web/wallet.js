@@ -3,7 +3,7 @@
 /** @import { Update, UpdatePage } from "../../wire.js" */
 /** @typedef {Update["events"][number]} Message */
 
-import { button, explain, follow, h, number, refusalText, render, sentence, SITE, useStylesheet, words } from "../../helpers.js";
+import { button, explain, follow, h, number, refusalText, render, SITE, useStylesheet, words } from "../../helpers.js";
 
 await useStylesheet(new URL("wallet.css", import.meta.url));
 
@@ -11,7 +11,7 @@ const PAGE = 50;
 /** @type {Record<string, string>} */
 const PURPOSES = {
   entry_fee: "Entry fee", pot: "Winnings from a pot", rake: "The house's part of the pot",
-  claim: "Daily claim", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
+  claim: "Top-up", pull: "Card packs", sale: "Cards sold", stake: "Match stake", payout: "Match payout", loot: "Match loot",
   materials: "Materials for upgrades", upgrade: "Card upgrade", grant: "A gift from the operators", correction: "A correction by the operators",
 };
 
@@ -101,8 +101,8 @@ export async function mount(root, app) {
     ];
     render(summary, h("img", { src: SITE.logo, alt: "" }), h("p", { class: "wallet-balance" }, runes(wallet.balance)),
       h("dl", null, figures.map(([name, amount, tip]) => explain(h("div", null, h("dt", { class: "muted" }, name), h("dd", null, number(amount))), tip))),
-      h("p", { class: "wallet-claim muted" },
-        wallet.why_no_claim ? sentence(wallet.why_no_claim) : button("claim", `Claim ${runes(wallet.claimable)}`, claim, { primary: true })));
+      wallet.claimable > 0 && h("p", { class: "wallet-claim muted row" },
+        "You are running low. ", button("claim", `Top up with ${runes(wallet.claimable)}`, claim, { primary: true })));
   });
   earlier.hidden = true;
   render(root, h("div", { class: "wallet" }, h("h1", null, "Wallet"), summary, others,

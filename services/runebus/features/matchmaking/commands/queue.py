@@ -330,7 +330,8 @@ def _say_terms(request: Command, issued: Record) -> None:
         print(pot_in_words(ticket.terms.pot), file=sys.stderr)
     most = ticket.max_stake
     if isinstance(request, messages.JoinQueue) and most < (request.max_stake or request.bid or 0):
-        print(f"A newcomer stakes at most {most:,} runes in a match.", file=sys.stderr)
+        cause = "A newcomer's stakes, and anybody's winnings in a day, have a limit"
+        print(f"{cause}, so this player stakes at most {most:,} runes in this match.", file=sys.stderr)
 
 
 async def _play(context: CliContext, seated: messages.TicketMatched) -> bool:

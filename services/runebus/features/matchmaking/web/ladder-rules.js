@@ -55,6 +55,7 @@ function inWords({ win, loss, min_turns, daily_meetings, day_ends, stakes }, spe
       `Each player stakes at least ${number(stakes.least)} runes, and can lose them. The stake is the average of the bids, ` +
         `with no bid counted above ${stakes.cap_percent}% of the poorest player's runes. It never passes the most that you allow.`,
     Newcomers: stakes?.limit && `For ${counted(stakes.limited_matches, "more match", "more matches")}, you stake at most ${number(stakes.limit)} runes.`,
+    Winnings: stakes?.winnings_left != null && `You can win ${number(stakes.winnings_left)} more runes from other players today, and your stake is cut to fit.`,
     Loot: stakes && `You can win ${number(stakes.loot_left)} more runes of loot today.`,
     Opponents:
       `You meet the same player at most ${counted(daily_meetings, "time")} a day. The next day starts on ${dayAndTime(day_ends)}, your time.` +

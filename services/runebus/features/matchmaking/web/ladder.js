@@ -2,7 +2,7 @@
 
 /** @import * as Wire from "../../wire.js" */
 
-import { explain, h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { explain, fillSlot, h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
 import { ladderRules } from "./ladder-rules.js";
 import { profileOf } from "./profile.js";
 import { askForMatch } from "./ways.js";
@@ -54,7 +54,7 @@ export async function mount(root, app) {
   const join = facts && h("button", { class: "button primary", onclick: () => askForMatch(dialogs, app, facts, "ladder") }, "Play a ladder match");
   const achievements = h("ul", { class: "deeds" });
   const drawAchievements = () =>
-    render(achievements, profile.view.achievements.filter((each) => [null, game].includes(each.game)).map(achievementItem));
+    render(achievements, profile.view.achievements.filter((each) => [null, game].includes(each.game)).map((each) => achievementItem(app, each)));
   const tabs = games.map(({ name }) =>
     h("a", { class: "button", href: `#/ladder/${name}`, "aria-current": name === game && "page" }, titleOf(name)),
   );
@@ -143,8 +143,10 @@ function road(arenas, trophies) {
   ];
 }
 
-/** @param {Wire.AchievementView} achievement */
-function achievementItem({ name, text, goal, progress, match }) {
+/** @param {import("../../helpers.js").App} app @param {Wire.AchievementView} achievement */
+function achievementItem(app, { name, text, goal, progress, match, reward }) {
+  const pays = h("div");
+  if (!match) fillSlot("reward", pays, app, { bundle: reward });
   return h(
     "li",
     { class: match && "earned" },
@@ -154,6 +156,7 @@ function achievementItem({ name, text, goal, progress, match }) {
       null,
       h("strong", null, name),
       h("small", { class: "muted" }, text),
+      pays,
       !match && h("progress", { max: goal, value: progress, "aria-label": name }),
     ),
     match

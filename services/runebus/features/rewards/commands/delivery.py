@@ -1,21 +1,16 @@
-"""What the commands share: the names of what they give, and the wait until it has arrived."""
+"""A command waits until what it gave has arrived."""
 
 from collections.abc import Collection
 from functools import partial
 
 from runebus.extension import Record, Store, events_in
 from runebus.extension.cli import CliContext
-from runebus_contracts import bundles, gacha, inventory, ledger
+from runebus_contracts import gacha, inventory, ledger
 from runebus_contracts.ids import partition_of
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.rewards import RewardEarned
 
 _RECORDS_SEARCHED = 100
-
-
-async def names_of(context: CliContext) -> bundles.Names:
-    has_packs = gacha.SERVICE in context.services
-    return await context.store.with_content(partial(bundles.current_names, has_packs=has_packs))
 
 
 async def wait_for_delivery(context: CliContext, records: Collection[Record]) -> None:

@@ -3,10 +3,13 @@
 import asyncio
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from cyclopts import Parameter
 
 from runebus.extension import Record, RunebusError, StoreUnavailable
@@ -18,7 +21,6 @@ from runebus.extension.cli import (
     Json,
     StoreFlags,
     Why,
-    operator,
     progress_bar,
     read_amounts,
     run,
@@ -26,7 +28,7 @@ from runebus.extension.cli import (
     say_json,
 )
 from runebus.features.rewards import gifts
-from runebus.features.rewards.commands.delivery import names_of, wait_for_delivery
+from runebus.features.rewards.commands.delivery import wait_for_delivery
 from runebus.features.rewards.commands.player_list import Entry, read_player_list
 from runebus_contracts import bundles
 from runebus_contracts.ids import TOKEN
@@ -88,49 +90,39 @@ def gift(
         raise RunebusError("after the gift's name, say who gets it in one way: players, --file or --everyone")
     if file is None and (column or skip_unknown):
         raise RunebusError("--column and --skip-unknown go with --file")
-    actor = operator(by)
 
     async def work(context: CliContext) -> None:
-        names = await names_of(context)
+        names = await gifts.names_in_force(context.store)
         given = _bundle(
             currencies=read_amounts(currency, names.currencies, "currency"),
             items=read_amounts(item, names.items, "item"),
             packs=read_amounts(pack, names.packs, "banner"),
         )
-        await gifts.gift_named(context.store, name, given)
-        skipped: list[Entry] = []
+        chosen, skipped = [await context.find_player(each) for each in players], list[Entry]()
         if file is not None:
             chosen, skipped = await _listed(context, file, column, skip_unknown)
-        else:
-            chosen = await (gifts.everyone(context.store) if everyone else _named(context, players))
-        outcome = gifts.GiftOutcome(0, 0)
-        if not dry_run:
-            with progress_bar() as bar:
-                task = bar.add_task("Giving", total=len(chosen))
+        fields = gifts.GiftFields(name, given, tuple(chosen), everyone)
+        report = {"gift": name, "bundle": given, "skipped_lines": [each.line for each in skipped]}
+        if dry_run:
+            plan = await gifts.plan(context.store, fields)
+            if json:
+                say_json(report | {"players": await gifts.recipients(context.store, fields)})
+            else:
+                say(f"This is a dry run. {plan.text}")
+            return
+        with progress_bar() as bar:
+            task = bar.add_task("Giving", total=None)
 
-                async def after_batch(records: Collection[Record]) -> None:
-                    await wait_for_delivery(context, records)
-                    bar.advance(task, len(records))
+            async def after_batch(records: Collection[Record], total: int) -> None:
+                await wait_for_delivery(context, records)
+                bar.update(task, advance=len(records), total=total)
 
-                outcome = await gifts.give_gift(
-                    context.store,
-                    context.send,
-                    name,
-                    given,
-                    chosen,
-                    by=actor,
-                    reason=why,
-                    after_batch=after_batch,
-                )
-        words = bundles.in_words(given, names)
+            action = replace(gifts.GIVE_GIFT, perform=partial(gifts.give, after_batch=after_batch))
+            result = await context.act(action, "", fields, by=by, why=why)
         if json:
-            figures = {"players": len(chosen), "given": outcome.given, "had_it": outcome.had_it}
-            say_json({"gift": name, "bundle": given, **figures, "skipped": [each.line for each in skipped]})
-        elif dry_run:
-            say(f"It would give {words} to {_players(len(chosen))}, less any who have had {name} already.")
+            say_json(report | msgspec.to_builtins(result.data))
         else:
-            again = f" {_players(outcome.had_it)} had it already." if outcome.had_it else ""
-            say(f"Gave {words} to {_players(outcome.given)}.{again}")
+            say(result.text)
 
     run(store, work)
 
@@ -143,17 +135,6 @@ def _bundle(**parts: dict[str, int]) -> bundles.Bundle:
     if not bundle:
         raise RunebusError("say what to give, with --currency, --item or --pack")
     return bundle
-
-
-def _players(count: int) -> str:
-    return "1 player" if count == 1 else f"{count:,} players"
-
-
-async def _named(context: CliContext, names: Sequence[str]) -> list[str]:
-    players = list(dict.fromkeys([await context.find_player(name) for name in names]))
-    if erased := (await context.store.erased_players()).intersection(players):
-        raise RunebusError(f"{min(erased)} is erased")
-    return players
 
 
 async def _listed(
@@ -200,6 +181,8 @@ async def _listed(
             advice = "Mend them, give --skip-unknown, or name the players' column with --column"
             raise FileError(path, f"nothing was given, since these name no player. {advice}\n{report}")
         print(f"Passing over these, which name no player:\n{report}", file=sys.stderr)
+    if not players:
+        raise FileError(path, "none of its lines names a player")
     return list(players), list(unknown)
 
 

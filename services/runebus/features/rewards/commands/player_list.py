@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from runebus.extension.cli import FileError, read_text
+from runebus.features.rewards.gifts import MAX_PLAYERS
 
-MAX_PLAYERS = 1_000_000
 MAX_TITLE_LINES = 20
 
 _DELIMITERS = ",;\t|"
@@ -70,7 +70,10 @@ def _headed(lines: list[str], column: str | None) -> PlayerList | None:
 def _numbered(lines: list[str], path: Path, number: int) -> PlayerList:
     if number < 1:
         raise FileError(path, "columns are numbered from 1")
-    first = next((line for line in lines if line.strip()), "")
+    rows = [line for line in lines if line.strip()]
+    if number == 1 and any(len(_cells(row, _delimiter(row))) == 1 for row in rows):
+        return PlayerList(list(_whole_lines(lines)), [])
+    first = rows[0] if rows else ""
     return PlayerList(list(_column(lines, 0, _delimiter(first), number - 1)), [])
 
 

@@ -17,8 +17,9 @@ from runebus.extension.cli import (
     say_json,
     say_table,
 )
-from runebus.features.rewards.commands.delivery import names_of, wait_for_delivery
+from runebus.features.rewards.commands.delivery import wait_for_delivery
 from runebus.features.rewards.commands.gift import gift
+from runebus.features.rewards.gifts import names_in_force
 from runebus_contracts.bundles import Names, in_words
 from runebus_contracts.players import stream_of
 from runebus_contracts.rewards import KIND, ClaimStreak, RewardEarned
@@ -43,7 +44,7 @@ def show(player: Player | None = None, /, *, json: Json = False, store: StoreFla
         if json:
             say_json({"player": actor, **msgspec.to_builtins(seen)})
         else:
-            _print(seen, await names_of(context), now)
+            _print(seen, await names_in_force(context.store), now)
 
     run(store, work)
 
@@ -59,7 +60,9 @@ def claim(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_
             say_json({"version": record.version, "events": record.events})
             return
         for earned in events_in(record, RewardEarned):
-            say(f"{earned.name} of the streak: {in_words(earned.bundle, await names_of(context))}")
+            say(
+                f"{earned.name} of the streak: {in_words(earned.bundle, await names_in_force(context.store))}"
+            )
 
     run(store, work)
 

@@ -21,7 +21,7 @@ function streakPanel(app, { streak: { length, can_claim, today, rewards }, chang
   const first = length + Number(can_claim) - today;
   const days = rewards.map((bundle, place) => {
     const isClaimed = place < today || (place === today && !can_claim);
-    return h("li", { class: isClaimed && "claimed", "aria-current": place === today && "date" },
+    return h("li", { class: isClaimed && "claimed", "aria-current": place === today ? "date" : null },
       h("small", null, `Day ${number(first + place)}`), bundleOf(app, bundle),
       (isClaimed || place === today) && h("span", { class: ["badge", isClaimed ? "good" : "gold"] }, isClaimed ? "Claimed" : "Today"));
   });
@@ -64,7 +64,7 @@ export function mount(root, app) {
       hasQuests && [
         h("div", { class: "columns" },
           questsPanel(app, "Today's quests", daily, `at ${timeOf(daily.ends_at)}`),
-          questsPanel(app, "This week's quests", weekly, `on ${timeOf(weekly.ends_at, { weekday: "long" })}`)),
+          questsPanel(app, "This week's quests", weekly, `on ${new Date(weekly.ends_at).toLocaleDateString("en", { weekday: "long" })} at ${timeOf(weekly.ends_at)}`)),
         h("p", { class: "muted" }, h("a", { href: "#/" }, "Play a match"), " to work on them. A quest pays by itself when the match ends. ",
           `A match that is resigned, drawn by agreement or lost on time counts only if you made at least ${min_moves} ${min_moves > 1 ? "moves" : "move"}.`),
       ],

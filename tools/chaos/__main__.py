@@ -20,6 +20,7 @@ from runebus.cli.output.printing import say, say_json, say_table
 from tools.chaos.drills import drills
 from tools.chaos.report import Report, Violated
 from tools.chaos.storm import storm
+from tools.chaos.tournament import tournament
 from tools.chaos.traps import spring_every_trap
 
 MAX_VIOLATIONS_SHOWN = 30
@@ -70,6 +71,30 @@ def run_drills(*, kills: Count = 5, lean: bool = False, json: bool = False) -> i
         Six processes, without the archive and analytics, for a small machine.
     """
     return run(lambda folder: drills(folder, kills, lean, progress), json)
+
+
+@app.command(name="tournament")
+def run_tournament(
+    *,
+    entrants: Annotated[int, Parameter(validator=validators.Number(gte=8, lte=2_048))] = 1_024,
+    rounds: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=20))] = 10,
+    seed: int | None = None,
+    json: bool = False,
+) -> int:
+    """Bots play a Swiss while processes and Redis are killed. Then its rounds and prizes are checked.
+
+    Parameters
+    ----------
+    entrants
+        How many bots. Some play from players' accounts, which pay the fee and can win the prizes.
+    rounds
+        How many rounds. Each has at least three kills.
+    seed
+        Fixes the order of the kills. By default a new one, which is printed.
+    """
+    chosen = secrets.randbelow(10**6) if seed is None else seed
+    progress(f"seed {chosen}; starting the services")
+    return run(lambda folder: tournament(folder, chosen, entrants, rounds, progress), json, seed=chosen)
 
 
 @app.command(name="traps")

@@ -1,0 +1,1 @@
+"""The rules of tournaments: Swiss, knockout and round robin, for any game."""

@@ -1,0 +1,204 @@
+"""The list of tournaments, a page of one, and the operators' routes."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from litestar import get, post
+from litestar.params import JSONBody, QueryParameter
+from msgspec import Struct
+
+from runebus.extension.http import Denied, GatewayCode, GatewayRequest, StreamInPath
+from runebus.features.tournaments import listing, reading
+from runebus.features.tournaments.organising import current_names, new_tournament
+from runebus_contracts import bundles
+from runebus_contracts import tournaments as messages
+from runebus_contracts.errors import Refusal
+from runebus_contracts.ids import CommandId
+from runebus_contracts.messages import Command
+from runebus_contracts.players import Reason, is_player
+from runebus_domain.tournaments import viewer
+from runebus_domain.tournaments.entries import takes_decks, why_not_join
+from runebus_domain.tournaments.state import Tournament
+from runebus_domain.tournaments.viewer import BoardReport, Placing, TournamentReport, TournamentSummary
+
+PAGE = 32
+MAX_LISTED = 1_000
+# A bracket shows the rounds from the one with 16 boards on.
+BRACKET_ROUNDS = 5
+
+Place = Annotated[int, QueryParameter(ge=0, le=messages.MAX_ENTRANTS)]
+
+
+class ListedTournament(Struct, frozen=True):
+    tournament: TournamentSummary
+    is_entered: bool
+
+
+class TournamentList(Struct, frozen=True):
+    """`called` has the names of currencies, items and banners."""
+
+    tournaments: list[ListedTournament]
+    has_more: bool
+    called: bundles.Names
+
+
+class OwnEntry(Struct, frozen=True):
+    """The caller's place, and their board in each round so far. `why_not_join` is as for a named account."""
+
+    placing: Placing | None
+    boards: list[BoardReport | None]
+    is_paying: bool
+    why_not_join: Refusal | None
+    takes_decks: bool
+
+
+class TournamentPage(Struct, frozen=True):
+    """Up to 32 `standings`, and as many `boards` of `round`. A knockout's `bracket` has its last rounds."""
+
+    tournament: TournamentSummary
+    own: OwnEntry
+    standings: list[Placing]
+    round: int
+    board_count: int
+    boards: list[BoardReport]
+    bracket: list[list[BoardReport]]
+    names: dict[str, str | None]
+    called: bundles.Names
+
+
+class NewTournament(Struct, frozen=True, forbid_unknown_fields=True):
+    """A repeat under the same `id` is only a retry."""
+
+    id: CommandId
+    terms: messages.TournamentTerms
+
+
+class TournamentStart(Struct, frozen=True, forbid_unknown_fields=True):
+    id: CommandId
+
+
+class TournamentCancellation(Struct, frozen=True, forbid_unknown_fields=True):
+    id: CommandId
+    reason: Reason
+    keep_series: bool = False
+
+
+@get("/v1/tournaments", access="player")
+async def list_tournaments(
+    request: GatewayRequest,
+    which: Annotated[listing.Which, QueryParameter()] = "current",
+    offset: Annotated[int, QueryParameter(ge=0, le=MAX_LISTED)] = 0,
+    limit: Annotated[int, QueryParameter(ge=1, le=50)] = 20,
+) -> TournamentList:
+    """The `current` tournaments by their start, or the `past` ones, the latest first."""
+    streams, found = await listing.listed(request.store, which, offset + limit + 1), []
+    request.charge_for_reading(len(streams[offset:]))
+    for stream in streams[offset : offset + limit]:
+        if (read := await reading.read(request.store, stream)) and _is_shown(request, read.state):
+            is_entered = request.user.actor in read.state.entrants
+            found.append(ListedTournament(viewer.summary(stream, read.state), is_entered))
+    return TournamentList(found, len(streams) > offset + limit, await current_names(request.store))
+
+
+@get("/v1/tournaments/{stream:str}", access="player")
+async def read_tournament_page(
+    request: GatewayRequest,
+    stream: StreamInPath,
+    offset: Place = 0,
+    round: Place = 0,
+    board_offset: Place = 0,
+) -> TournamentPage:
+    """A page of the standings, a page of one round's boards, and your own part. Round 0 is the latest."""
+    read, actor = await _read(request, stream), request.user.actor
+    state = read.state
+    round = min(round or len(state.rounds), len(state.rounds))
+    boards = viewer.round_report(state, round) if round else []
+    first = max(state.progress.round_count - BRACKET_ROUNDS, 0) + 1
+    in_bracket = range(first, len(state.rounds) + 1) if state.terms.format == "knockout" else ()
+    bracket = [viewer.round_report(state, each) for each in in_bracket]
+    own = _own_entry(request, read, actor)
+    standings, shown = read.placings[offset : offset + PAGE], boards[board_offset : board_offset + PAGE]
+    seated = (
+        each for group in (shown, own.boards, *bracket) for board in group if board for each in board.players
+    )
+    names = await _names(request, [*(each.player for each in (*read.placings[:1], *standings)), *seated])
+    summary, called = viewer.summary(stream, state), await current_names(request.store)
+    return TournamentPage(summary, own, standings, round, len(boards), shown, bracket, names, called)
+
+
+def _own_entry(request: GatewayRequest, read: reading.Reading, actor: str) -> OwnEntry:
+    state = read.state
+    rounds = state.rounds if actor in state.entrants else ()
+    return OwnEntry(
+        next((each for each in read.placings if each.player == actor), None),
+        [
+            next((viewer.board_report(*each) for each in boards.items() if actor in each[1].players), None)
+            for boards in rounds
+        ],
+        actor in state.paying,
+        why_not_join(state, actor, is_guest=False),
+        takes_decks(request.store.games, state),
+    )
+
+
+async def _names(request: GatewayRequest, actors: Iterable[str]) -> dict[str, str | None]:
+    return await request.names(sorted(filter(is_player, set(actors))))
+
+
+def _is_shown(request: GatewayRequest, state: Tournament) -> bool:
+    return request.user.role == "operator" or state.terms.game not in request.store.hidden
+
+
+async def _read(request: GatewayRequest, stream: str) -> reading.Reading:
+    read = await reading.read(request.store, stream) if stream.startswith(f"{messages.KIND}.") else None
+    if read is None or not _is_shown(request, read.state):
+        raise Denied(GatewayCode.NOT_FOUND, "there is no such tournament")
+    return read
+
+
+async def _send(request: GatewayRequest, stream: str, command: Command, id: str) -> TournamentSummary:
+    if error := (await request.send_as_operator(stream, command, id=id)).error:
+        raise Denied(error.code, error.message)
+    return viewer.summary(stream, (await _read(request, stream)).state)
+
+
+@post("/v1/operator/tournaments", status_code=200)
+async def create_tournament(request: GatewayRequest, data: JSONBody[NewTournament]) -> TournamentSummary:
+    """Create a tournament. A `starts_at` that has passed, such as 0, starts it at once."""
+    stream = new_tournament(request.user.operator, data.id)
+    return await _send(request, stream, messages.CreateTournament(data.terms), data.id)
+
+
+@get("/v1/operator/tournaments/{stream:str}")
+async def read_tournament_report(request: GatewayRequest, stream: StreamInPath) -> TournamentReport:
+    """Every round and all the standings, as `runebus tournament show --json` prints them."""
+    return viewer.report(stream, (await _read(request, stream)).state)
+
+
+@post("/v1/operator/tournaments/{stream:str}/start", status_code=200)
+async def start_tournament(
+    request: GatewayRequest, stream: StreamInPath, data: JSONBody[TournamentStart]
+) -> TournamentSummary:
+    """Start it at once, with all who have entered, checked in or not."""
+    await _read(request, stream)
+    return await _send(request, stream, messages.StartTournament(), data.id)
+
+
+@post("/v1/operator/tournaments/{stream:str}/cancel", status_code=200)
+async def cancel_tournament(
+    request: GatewayRequest, stream: StreamInPath, data: JSONBody[TournamentCancellation]
+) -> TournamentSummary:
+    """Cancel it, abort its live matches, and refund every entry fee."""
+    await _read(request, stream)
+    cancel = messages.CancelTournament(data.reason, keep_series=data.keep_series)
+    return await _send(request, stream, cancel, data.id)
+
+
+ROUTES = [
+    list_tournaments,
+    read_tournament_page,
+    create_tournament,
+    read_tournament_report,
+    start_tournament,
+    cancel_tournament,
+]

@@ -118,10 +118,9 @@ async def read_tournament_page(
     bracket = [viewer.round_report(state, each) for each in in_bracket]
     own = _own_entry(request, read, actor)
     standings, shown = read.placings[offset : offset + PAGE], boards[board_offset : board_offset + PAGE]
-    seated = (
-        each for group in (shown, own.boards, *bracket) for board in group if board for each in board.players
-    )
-    names = await _names(request, [*(each.player for each in (*read.placings[:1], *standings)), *seated])
+    drawn = [*shown, *filter(None, own.boards), *(board for each in bracket for board in each)]
+    seated = (player for board in drawn for player in board.players)
+    names = await _names(request, [*(each.player for each in standings), *seated])
     summary, called = viewer.summary(stream, state), await current_names(request.store)
     return TournamentPage(summary, own, standings, round, len(boards), shown, bracket, names, called)
 

@@ -67,7 +67,7 @@ def _hold_a_tournament(scene: Scene) -> Script:
 def _play(scene: Scene, stream: str, players: list[str]) -> Script:
     played: list[str] = []
     for _ in range(MOST_LOOKS):
-        yield from scene.until(lambda: scene.state(stream).is_over or _new(scene.state(stream), played))
+        yield from scene.until(lambda: bool(scene.state(stream).is_over or _new(scene.state(stream), played)))
         if scene.state(stream).is_over:
             return
         for match, seated in _new(scene.state(stream), played).items():

@@ -165,7 +165,7 @@ class ReportMatch(Command, frozen=True, omit_defaults=True):
     at_fault: Actor | None = None
 
 
-class Seating(Struct, frozen=True, forbid_unknown_fields=True):
+class TableSeating(Struct, frozen=True, forbid_unknown_fields=True):
     """Each match has `seats`. Its two entrants take `places`, and `bot` plays in any others."""
 
     seats: int
@@ -177,7 +177,7 @@ class TournamentCreated(Event, frozen=True):
     """`terms` have their name and their most entrants filled in. `bots` are entered from the first."""
 
     terms: TournamentTerms
-    seating: Seating
+    seating: TableSeating
     bots: tuple[str, ...]
     by: str
     edition: int
@@ -275,7 +275,7 @@ class MatchesOrdered(Event, frozen=True):
     round: int
     orders: tuple[MatchOrder, ...]
     game: str
-    seating: Seating
+    seating: TableSeating
     rated: bool
     setup: dict[str, Any] | None
     turn_seconds: int | None
@@ -320,7 +320,7 @@ class RoundEnded(Event, frozen=True):
     round: int
 
 
-class Standing(Struct, frozen=True, forbid_unknown_fields=True):
+class EntrantStanding(Struct, frozen=True, forbid_unknown_fields=True):
     """In whole points. Those who are equal in all that the format counts share a rank."""
 
     rank: int
@@ -345,7 +345,7 @@ class PrizeAwarded(Event, frozen=True):
 
 class TournamentFinished(Event, frozen=True):
     name: str
-    standings: tuple[Standing, ...]
+    standings: tuple[EntrantStanding, ...]
     at: int
 
 

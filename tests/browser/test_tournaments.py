@@ -23,14 +23,16 @@ async def race(pages, bus):
     [created, *_] = await bus.read(page.url.rpartition("/")[2])
     first, second = (pages[actor] for actor in created.events[0]["seats"])
     for page, amount in ((first, 1), (second, 9)):
-        await page.get_by_role("button", name=re.compile(rf"^Add\D*{amount}\b")).click()
+        await page.get_by_role("group", name="Add").get_by_role("button", name=str(amount)).click()
     await expect(second.get_by_role("heading", name="Victory")).to_be_visible()
     return second, first
 
 
 async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, new_player, bus):
     prizes = (Bundle({"runes": 500}, {"golden_rune": 1}),)
-    terms = TournamentTerms("race", "knockout", CUP, max_entrants=2, fee=100, prizes=prizes, setup={"goal": 10})
+    terms = TournamentTerms(
+        "race", "knockout", CUP, max_entrants=2, fee=100, prizes=prizes, setup={"goal": 10}
+    )
     assert (await bus.send(await bus.new_stream("tournament"), CreateTournament(terms))).ok
     logins = [await new_player(name) for name in ("Cup Ann", "Cup Bob")]
     pages = {login.account.actor: await open_page(login=login) for login in logins}
@@ -64,7 +66,9 @@ async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, n
 async def test_an_operator_creates_a_swiss_that_a_guest_follows_and_cancels_it(open_page, site):
     console = await open_console(open_page, site, address="tournaments")
     terms = {"Game": "race", "Name": "Bots' evening", "Bots": 4, "Which bot": "random", "Pause": "1h"}
-    await do_action(console, "Create a tournament", terms, will="will start when it is full", did="was created")
+    await do_action(
+        console, "Create a tournament", terms, will="will start when it is full", did="was created"
+    )
 
     guest = await open_page("/#/tournaments")
     await guest.get_by_role("link", name="Bots' evening").click()

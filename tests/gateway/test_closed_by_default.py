@@ -34,6 +34,7 @@ OPEN_COMMANDS = {
         ),
         *("create_party", "join_party", "leave_party"),
     },
+    "tournament": {"join_tournament", "check_in", "withdraw_entry"},
     "party": {"remove_member", "pass_lead"},
     "album": {
         *("open_album", "take_starter_pack", "pull", "rotate_seed", "sell_cards", "star_up"),
@@ -55,6 +56,7 @@ FOR_PLAYERS = {
     *("GET /v1/shop", "POST /v1/shop/quotes", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),
     "GET /v1/ladders/{game}",
+    *("GET /v1/tournaments", "GET /v1/tournaments/{stream}"),
 }
 FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
 
@@ -69,8 +71,10 @@ async def published(redis):
     return sum([await redis.xlen(key) async for key in redis.scan_iter("*:commands")])
 
 
-async def test_only_the_commands_that_are_marked_for_players_get_in(gateway, http, services, operator):
-    """Even an operator is only a player on the socket and at /v1/commands."""
+async def test_only_the_commands_that_are_marked_for_players_get_in(gateway, http, services):
+    """Even an operator is only a player on the socket and at /v1/commands. This one is no guest."""
+    account = await gateway.logins.directory.create("Ada", "a long password", "operator")
+    operator = await gateway.logins.begin(account)
     kinds = commands_by_kind()
     every_name = set().union(*kinds.values())
     games_own = {type_name(command) for game in games().values() for command in game.commands}

@@ -22,11 +22,19 @@ NAMES = Names({"runes": "Runes"}, {"crown": "Crown", "gold": "Gold"}, {"gold": "
 
 
 def test_times_shares_and_prizes_are_read_as_people_type_them():
-    assert [read_span(each, "it") for each in ("", "90s", " 15 Min ", "2 hours", "1w")] == [0, 90, 900, 7200, 604800]
+    assert [read_span(each, "it") for each in ("", "90s", " 15 Min ", "2 hours", "1w")] == [
+        0,
+        90,
+        900,
+        7200,
+        604800,
+    ]
     starts = ("Now", "full", "in 1m", "1970-01-01 00:02", "1970-01-01T01:02+01:00")
     assert [read_start(each, 5) for each in starts] == [0, None, 60_005, 120_000, 120_000]
     assert read_shares("50%, 30% 20") == (50, 30, 20)
-    assert read_prize("Runes = 5, crown,packs.gold=2", NAMES) == Bundle({"runes": 5}, {"crown": 1}, {"gold": 2})
+    assert read_prize("Runes = 5, crown,packs.gold=2", NAMES) == Bundle(
+        {"runes": 5}, {"crown": 1}, {"gold": 2}
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,7 +78,9 @@ def eventually(look):
 
 
 async def test_bots_play_a_swiss_from_the_command_line_and_analysts_get_it(up):
-    words = "tournament create race --format swiss --rounds 2 --bots 3 --bot random --start now --setup goal=9"
+    words = (
+        "tournament create race --format swiss --rounds 2 --bots 3 --bot random --start now --setup goal=9"
+    )
     stream = json.loads(up.cli(*words.split(), "--json").stdout)["id"]
     with await operator_of(up) as http:
         eventually(lambda: stream in http.get("/v1/tournaments?which=past").text)
@@ -84,7 +94,7 @@ async def test_bots_play_a_swiss_from_the_command_line_and_analysts_get_it(up):
 
     query = """SELECT status, entrants, (SELECT count(*) FROM tournament_boards) AS boards,
         (SELECT sum(points) FROM tournament_standings) AS points,
-        (SELECT count(*) FROM matches WHERE matches.tournament = t.tournament) AS matches FROM tournaments t"""
+        (SELECT count(*) FROM matches m WHERE m.tournament = t.tournament) AS matches FROM tournaments t"""
     wanted = {"status": "finished", "entrants": 3, "boards": 4, "points": 4, "matches": 2}
     eventually(lambda: json.loads(up.cli("sql", query, "--json").stdout) in (wanted, [wanted]))
 
@@ -105,7 +115,9 @@ async def test_an_operator_creates_and_cancels_over_http_and_a_guest_cannot_pay_
         assert (page["tournament"]["pool"], list(page["names"].values())) == (10, ["Ann"])
         refused = http.post(f"/v1/operator/tournaments/{stream}/start", json={"id": "go"})
         assert (refused.status_code, refused.json()["error"]["code"]) == (400, "too_few_entrants")
-        ended = http.post(f"/v1/operator/tournaments/{stream}/cancel", json={"id": "no", "reason": "rain"}).json()
+        ended = http.post(
+            f"/v1/operator/tournaments/{stream}/cancel", json={"id": "no", "reason": "rain"}
+        ).json()
         assert (ended["status"], ended["pool"]) == ("cancelled", 0)
         for missing in ("tournament.0.none", "wallet.0.x"):
             assert http.get(f"/v1/tournaments/{missing}").status_code == 404

@@ -182,7 +182,7 @@ def test_a_match_that_begins_after_the_cancellation_is_aborted_too():
 def failed(code, at_fault=None, decks=(None, None)):
     terms = messages.TournamentTerms("duel", "knockout", "Cup", max_entrants=4)
     events = [
-        messages.TournamentCreated(terms, messages.Seating(2, (0, 1), "random"), (), OPERATOR, 1),
+        messages.TournamentCreated(terms, messages.TableSeating(2, (0, 1), "random"), (), OPERATOR, 1),
         *map(messages.EntrantJoined, (ANN, BOB), (1, 2), decks),
     ]
     started = given(TOURNAMENT, *events).when(messages.StartTournament(), actor=OPERATOR)

@@ -28,7 +28,7 @@ class _Seen:
     boards: dict[tuple[int, int], messages.BoardDecided] = field(default_factory=dict)
     # Those that have begun, and of whose end the tournament hasn't heard.
     awaited: set[str] = field(default_factory=set)
-    standings: tuple[messages.Standing, ...] = ()
+    standings: tuple[messages.EntrantStanding, ...] = ()
     paying: dict[str, int] = field(default_factory=dict)
     owed: Amounts = field(default_factory=Counter)
     moved: Amounts = field(default_factory=Counter)

@@ -12,7 +12,7 @@ from runebus_contracts.matchmaking import MAX_SETUP_BYTES
 from runebus_contracts.matchmaking_starts import numbered_bot
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS
 from runebus_contracts.pots import why_not_shares
-from runebus_contracts.tournaments import Seating, TournamentCode, TournamentTerms
+from runebus_contracts.tournaments import TableSeating, TournamentCode, TournamentTerms
 from runebus_domain.kernel import (
     AnyGame,
     Context,
@@ -70,7 +70,7 @@ def names_in_force(sources: Sources, *, has_items: bool, has_packs: bool) -> bun
 
 def _check(
     games: Games, services: Collection[str], terms: TournamentTerms, context: Context
-) -> Seating | Refusal:
+) -> TableSeating | Refusal:
     if len(context.stream.rpartition(".")[2]) > messages.MAX_TOKEN_CHARS:
         return Refusal(
             Code.BAD_COMMAND, f"a tournament's token has at most {messages.MAX_TOKEN_CHARS} characters"
@@ -87,7 +87,7 @@ def _check(
     return check_terms(games, terms, defined)
 
 
-def check_terms(games: Games, terms: TournamentTerms, defined: bundles.Names) -> Seating | Refusal:
+def check_terms(games: Games, terms: TournamentTerms, defined: bundles.Names) -> TableSeating | Refusal:
     if (game := games.get(terms.game)) is None:
         return unknown_game(terms.game, games)
     for faults in (_faults_in_field(terms), _faults_in_times(terms), _faults_in_money(terms, defined)):
@@ -139,7 +139,7 @@ def _check_setup(game: AnyGame, terms: TournamentTerms) -> Refusal | None:
     return options if setup and isinstance(options := read_options(game, setup), Refusal) else None
 
 
-def _seating(game: AnyGame, terms: TournamentTerms) -> Seating | Refusal:
+def _seating(game: AnyGame, terms: TournamentTerms) -> TableSeating | Refusal:
     """The two entrants take the first seats of two teams, and bots take the rest."""
     seats = max(seats_wanted(game, terms.setup), 2)
     if seats > min(game.max_seats, MAX_TABLE_SEATS):
@@ -154,4 +154,4 @@ def _seating(game: AnyGame, terms: TournamentTerms) -> Seating | Refusal:
     bots = bots_of(game)
     if (bot := terms.bot or next(iter(bots))) not in bots:
         return Refusal(TournamentCode.BAD_TERMS, f"{game.name}'s bots are {', '.join(bots)}, and not {bot}")
-    return Seating(seats, (0, rival), bot)
+    return TableSeating(seats, (0, rival), bot)

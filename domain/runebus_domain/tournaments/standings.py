@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from runebus_contracts.tournaments import DRAW, WIN, Format, Standing
+from runebus_contracts.tournaments import DRAW, WIN, EntrantStanding, Format
 from runebus_domain.tournaments.state import Board, Tournament
 
 
@@ -64,7 +64,7 @@ def cards_of(
     return cards
 
 
-def standings(state: Tournament) -> list[Standing]:
+def standings(state: Tournament) -> list[EntrantStanding]:
     """Best first. Those who share a rank are in the order of their seeds."""
     format, rounds = state.terms.format, state.all_boards()
     players = [each.player for each in state.in_order()]
@@ -84,7 +84,7 @@ def standings(state: Tournament) -> list[Standing]:
     for place, player in enumerate(sorted(players, key=merit.__getitem__, reverse=True), 1):
         own = score[player]
         figures = in_points(own.points), in_points(own.buchholz), in_points(own.sonneborn_berger, 4)
-        table.append(Standing(ranks.setdefault(merit[player], place), player, *figures, own.wins))
+        table.append(EntrantStanding(ranks.setdefault(merit[player], place), player, *figures, own.wins))
     return table
 
 

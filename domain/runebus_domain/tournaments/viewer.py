@@ -9,7 +9,7 @@ from runebus_contracts import tournaments as messages
 from runebus_contracts.bundles import Bundle
 from runebus_contracts.match import TimeBank
 from runebus_contracts.messages import Event
-from runebus_contracts.tournaments import Standing
+from runebus_contracts.tournaments import EntrantStanding
 from runebus_domain.tournaments.creation import most_entrants
 from runebus_domain.tournaments.entries import check_in_opens
 from runebus_domain.tournaments.standings import in_points, standings
@@ -73,7 +73,7 @@ class BoardReport(Struct, frozen=True):
     earlier: tuple[EarlierMatch, ...]
 
 
-class Placing(Standing, frozen=True):
+class EntrantPlacing(EntrantStanding, frozen=True):
     checked_in: bool
     left: messages.WhyLeft | None
     knocked_out: bool
@@ -82,7 +82,7 @@ class Placing(Standing, frozen=True):
 
 class TournamentReport(TournamentSummary, frozen=True):
     rounds: list[list[BoardReport]]
-    standings: list[Placing]
+    standings: list[EntrantPlacing]
 
 
 def summary(stream: str, state: Tournament) -> TournamentSummary:
@@ -130,10 +130,10 @@ def round_report(state: Tournament, round: int) -> list[BoardReport]:
     return [board_report(*each) for each in enumerate(state.boards(round), 1)]
 
 
-def placings(state: Tournament) -> list[Placing]:
+def placings(state: Tournament) -> list[EntrantPlacing]:
     prizes = {each.player: each for each in state.progress.prizes}
     return [
-        Placing(
+        EntrantPlacing(
             **asdict(each),
             checked_in=(entrant := state.entrants[each.player]).checked_in,
             left=entrant.left,

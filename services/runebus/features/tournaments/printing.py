@@ -4,7 +4,7 @@ from runebus.extension.cli import moment, say, say_table
 from runebus.features.tournaments.organising import amount_in_words, prize_in_words
 from runebus_contracts.bundles import Names, in_words
 from runebus_domain.tournaments.creation import FORMAT_NAMES
-from runebus_domain.tournaments.viewer import BoardReport, Placing, TournamentReport, TournamentSummary
+from runebus_domain.tournaments.viewer import BoardReport, EntrantPlacing, TournamentReport, TournamentSummary
 
 
 def headline(summary: TournamentSummary) -> str:
@@ -68,7 +68,7 @@ def say_report(report: TournamentReport, round: int, names: Names) -> None:
         )
 
 
-def _placing(placing: Placing, names: Names) -> list[str]:
+def _placing(placing: EntrantPlacing, names: Names) -> list[str]:
     note = (
         f"wins {prize_in_words(placing.prize, names)}"
         if placing.prize

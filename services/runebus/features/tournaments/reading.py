@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from runebus.extension import Record, Store
 from runebus_domain.tournaments.decider import TOURNAMENT
 from runebus_domain.tournaments.state import Tournament
-from runebus_domain.tournaments.viewer import Placing, placings
+from runebus_domain.tournaments.viewer import EntrantPlacing, placings
 
 # Counted in entrants.
 MOST_KEPT = 20_000
@@ -19,7 +19,7 @@ class Reading:
         self.last = last
 
     @cached_property
-    def placings(self) -> list[Placing]:
+    def placings(self) -> list[EntrantPlacing]:
         return placings(self.state)
 
 

@@ -19,7 +19,7 @@ from runebus_contracts.players import Reason, is_player
 from runebus_domain.tournaments import viewer
 from runebus_domain.tournaments.entries import takes_decks, why_not_join
 from runebus_domain.tournaments.state import Tournament
-from runebus_domain.tournaments.viewer import BoardReport, Placing, TournamentReport, TournamentSummary
+from runebus_domain.tournaments.viewer import BoardReport, EntrantPlacing, TournamentReport, TournamentSummary
 
 PAGE = 32
 MAX_LISTED = 1_000
@@ -45,7 +45,7 @@ class TournamentList(Struct, frozen=True):
 class OwnEntry(Struct, frozen=True):
     """The caller's place, and their board in each round so far. `why_not_join` is as for a named account."""
 
-    placing: Placing | None
+    placing: EntrantPlacing | None
     boards: list[BoardReport | None]
     is_paying: bool
     why_not_join: Refusal | None
@@ -57,7 +57,7 @@ class TournamentPage(Struct, frozen=True):
 
     tournament: TournamentSummary
     own: OwnEntry
-    standings: list[Placing]
+    standings: list[EntrantPlacing]
     round: int
     board_count: int
     boards: list[BoardReport]

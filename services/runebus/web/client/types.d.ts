@@ -13,6 +13,7 @@ export interface Types {
   Arena: Arena;
   Banks: Banks;
   BannerView: BannerView;
+  BoardReport: BoardReport;
   BroughtItem: BroughtItem;
   Bundle: Bundle;
   BundleContents: BundleContents;
@@ -36,6 +37,8 @@ export interface Types {
   DeckEntry: DeckEntry;
   Drawn: Drawn;
   DrawnItem: DrawnItem;
+  EarlierMatch: EarlierMatch;
+  EntrantPlacing: EntrantPlacing;
   FeedPage: FeedPage;
   FigureChange: FigureChange;
   Filters: Filters;
@@ -59,6 +62,7 @@ export interface Types {
   Leaderboard: Leaderboard;
   LeftOut: LeftOut;
   ListedPayment: ListedPayment;
+  ListedTournament: ListedTournament;
   LogEntry: LogEntry;
   LogPage: LogPage;
   Login: Login;
@@ -76,11 +80,14 @@ export interface Types {
   MoveOption: MoveOption;
   MovePreview: MovePreview;
   MoveTemplate: MoveTemplate;
+  Names: Names;
+  NewTournament: NewTournament;
   Order: Order;
   Origin: Origin;
   OtherCurrencies: OtherCurrencies;
   Outcome: Outcome;
   Outline: Outline;
+  OwnEntry: OwnEntry;
   PacksView: PacksView;
   PasswordChange: PasswordChange;
   PastMatch: PastMatch;
@@ -100,6 +107,7 @@ export interface Types {
   PotResult: PotResult;
   Preview: Preview;
   PreviewRequest: PreviewRequest;
+  PrizeAwarded: PrizeAwarded;
   Problem: Problem;
   Product: Product;
   Provider: Provider;
@@ -160,6 +168,13 @@ export interface Types {
   Tier: Tier;
   TierOdds: TierOdds;
   TimeBank: TimeBank;
+  TournamentCancellation: TournamentCancellation;
+  TournamentList: TournamentList;
+  TournamentPage: TournamentPage;
+  TournamentReport: TournamentReport;
+  TournamentStart: TournamentStart;
+  TournamentSummary: TournamentSummary;
+  TournamentTerms: TournamentTerms;
   Trace: Trace;
   Trait: Trait;
   Unsubscribe: Unsubscribe;
@@ -371,6 +386,22 @@ export interface ItemOdds {
   unique: boolean;
   base_rate: number;
   long_run_rate: number;
+}
+/**
+ * `points` are null until it is decided. `earlier` has the matches that didn't settle it.
+ */
+export interface BoardReport {
+  board: number;
+  players: string[];
+  match: string | null;
+  points: number[] | null;
+  outcome: ("bye" | "forfeit" | "no_result" | "played" | "voided") | ("playing" | "starting");
+  winner: string | null;
+  earlier: EarlierMatch[];
+}
+export interface EarlierMatch {
+  match: string;
+  why: "aborted" | "drawn" | "voided";
 }
 /**
  * An item as the catalogue had it when the match began. `traits` mean what the game says they do.
@@ -750,6 +781,31 @@ export interface DeadLetterPage {
   letters: DeadLetter[];
   next: number | null;
 }
+export interface EntrantPlacing {
+  rank: number;
+  player: string;
+  points: number;
+  buchholz: number;
+  sonneborn_berger: number;
+  wins: number;
+  checked_in: boolean;
+  left: ("no_show" | "not_checked_in" | "removed" | "suspended" | "withdrew") | null;
+  knocked_out: boolean;
+  prize: PrizeAwarded | null;
+}
+/**
+ * `amount` is the player's share of the pool, and `rake` their part of the rake, which is taken off.
+ */
+export interface PrizeAwarded {
+  type: "prize_awarded";
+  name: string;
+  player: string;
+  rank: number;
+  amount: number;
+  rake: number;
+  currency: string;
+  bundle: Bundle;
+}
 /**
  * `next` is the `after` with which to read on, even if there are no records.
  */
@@ -1110,6 +1166,51 @@ export interface PaymentView {
   taken_back: Bundle;
   shortfall: Bundle;
 }
+export interface ListedTournament {
+  tournament: TournamentSummary;
+  is_entered: boolean;
+}
+/**
+ * `round` is the latest that was paired. `round_count` is 0 until it is known.
+ */
+export interface TournamentSummary {
+  id: string;
+  name: string;
+  game: string;
+  format: "knockout" | "round-robin" | "swiss";
+  status: "cancelled" | "checking_in" | "finished" | "registering" | "running";
+  edition: number;
+  starts_at: number | null;
+  check_in_at: number | null;
+  resumes_at: number | null;
+  ended_at: number | null;
+  every_seconds: number | null;
+  next_edition: string | null;
+  entrants: number;
+  min_entrants: number;
+  max_entrants: number;
+  seats: number;
+  round: number;
+  round_count: number;
+  open_boards: number;
+  fee: number;
+  currency: string;
+  pool: number;
+  shares: number[];
+  rake: number;
+  prizes: Bundle[];
+  rated: boolean;
+  turn_seconds: number | null;
+  bank: TimeBank | null;
+  why_cancelled: string | null;
+}
+/**
+ * Each seat has `seconds` for the whole match, and gains `increment_seconds` with each turn it plays.
+ */
+export interface TimeBank {
+  seconds: number;
+  increment_seconds?: number;
+}
 /**
  * `names` is by actor. `next` is the `before` of the next page, or null on the last.
  */
@@ -1306,6 +1407,66 @@ export interface MoveTemplate {
   budget: number | null;
 }
 /**
+ * What players call each currency, item and banner, by id.
+ */
+export interface Names {
+  currencies?: {
+    [k: string]: string;
+  };
+  items?: {
+    [k: string]: string;
+  };
+  packs?: {
+    [k: string]: string;
+  };
+}
+/**
+ * A repeat under the same `id` is only a retry.
+ */
+export interface NewTournament {
+  id: string;
+  terms: TournamentTerms;
+}
+/**
+ * Without `starts_at`, it starts when it is full or when an operator says so.
+ *
+ * The fees make the pool. `rake` is a percentage of it, and `shares` are each place's percentage of the
+ * rest. `prizes` are each place's bundle. With `every_seconds` it recurs, `editions` times or for ever.
+ */
+export interface TournamentTerms {
+  game: string;
+  format: "knockout" | "round-robin" | "swiss";
+  name?: string;
+  rounds?: number | null;
+  starts_at?: number | null;
+  check_in_seconds?: number;
+  break_seconds?: number;
+  every_seconds?: number | null;
+  editions?: number | null;
+  min_entrants?: number;
+  max_entrants?: number | null;
+  bots?: number;
+  bot?: string | null;
+  fee?: number;
+  currency?: string;
+  /**
+   * @minItems 1
+   * @maxItems 64
+   */
+  shares?: [number, ...number[]];
+  rake?: number;
+  /**
+   * @maxItems 64
+   */
+  prizes?: Bundle[];
+  rated?: boolean;
+  setup?: {
+    [k: string]: any;
+  } | null;
+  turn_seconds?: number | null;
+  bank?: TimeBank | null;
+}
+/**
  * `status` is `open`, `delivered`, `cancelled` or `refunded`.
  */
 export interface Order {
@@ -1363,6 +1524,16 @@ export interface Outcome {
 export interface Outline {
   is_open: boolean;
   games: string[];
+}
+/**
+ * The caller's place, and their board in each round so far. `why_not_join` is as for a named account.
+ */
+export interface OwnEntry {
+  placing: EntrantPlacing | null;
+  boards: (BoardReport | null)[];
+  is_paying: boolean;
+  why_not_join: Refusal | null;
+  takes_decks: boolean;
 }
 /**
  * A player's unopened packs of one banner. `opens_as` is null while they can't be opened here.
@@ -1832,13 +2003,6 @@ export interface StartRequest {
   pot?: Pot | null;
   id: string;
 }
-/**
- * Each seat has `seconds` for the whole match, and gains `increment_seconds` with each turn it plays.
- */
-export interface TimeBank {
-  seconds: number;
-  increment_seconds?: number;
-}
 export interface StatementLine {
   version: number;
   at: number;
@@ -1894,6 +2058,71 @@ export interface Stuck {
   trace: string;
   cause: string;
   service: string;
+}
+export interface TournamentCancellation {
+  id: string;
+  reason: string;
+  keep_series?: boolean;
+}
+/**
+ * `called` has the names of currencies, items and banners.
+ */
+export interface TournamentList {
+  tournaments: ListedTournament[];
+  has_more: boolean;
+  called: Names;
+}
+/**
+ * Up to 32 `standings`, and as many `boards` of `round`. A knockout's `bracket` has its last rounds.
+ */
+export interface TournamentPage {
+  tournament: TournamentSummary;
+  own: OwnEntry;
+  standings: EntrantPlacing[];
+  round: number;
+  board_count: number;
+  boards: BoardReport[];
+  bracket: BoardReport[][];
+  names: {
+    [k: string]: string | null;
+  };
+  called: Names;
+}
+export interface TournamentReport {
+  id: string;
+  name: string;
+  game: string;
+  format: "knockout" | "round-robin" | "swiss";
+  status: "cancelled" | "checking_in" | "finished" | "registering" | "running";
+  edition: number;
+  starts_at: number | null;
+  check_in_at: number | null;
+  resumes_at: number | null;
+  ended_at: number | null;
+  every_seconds: number | null;
+  next_edition: string | null;
+  entrants: number;
+  min_entrants: number;
+  max_entrants: number;
+  seats: number;
+  round: number;
+  round_count: number;
+  open_boards: number;
+  fee: number;
+  currency: string;
+  pool: number;
+  shares: number[];
+  rake: number;
+  prizes: Bundle[];
+  rated: boolean;
+  turn_seconds: number | null;
+  bank: TimeBank | null;
+  why_cancelled: string | null;
+  rounds: BoardReport[][];
+  standings: EntrantPlacing[];
+}
+export interface TournamentStart {
+  id: string;
 }
 /**
  * The first `records` of the `found`.

@@ -53,12 +53,12 @@ export function standingsTable(page, actor) {
   const { tournament, standings, own, called } = page;
   const nameOf = namerOf(page);
   const hasBegun = tournament.round > 0;
-  /** @type {[string, string, (placing: Wire.Placing) => number][]} */
+  /** @type {[string, string, (placing: Wire.EntrantPlacing) => number][]} */
   const all = [["Points", "Pts", (each) => each.points], ["Buchholz", "BH", (each) => each.buchholz], ["Sonneborn-Berger", "SB", (each) => each.sonneborn_berger]];
   const figures = hasBegun ? { swiss: all, "round-robin": [all[0], all[2]], knockout: [] }[tournament.format] : [];
   const rows = own.placing && !standings.some(({ player }) => player === actor) ? [...standings, own.placing] : standings;
 
-  /** @param {Wire.Placing} placing */
+  /** @param {Wire.EntrantPlacing} placing */
   const row = (placing) =>
     h("tr", { class: placing.player === actor && "own" },
       hasBegun && h("td", null, placing.rank),

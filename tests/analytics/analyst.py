@@ -73,7 +73,7 @@ class Analyst:
         """Delete one log's files."""
         storage = await self.bus.storage()
         for name, _ in await table_files(storage):
-            if f"/{partition}/" in name:
+            if f"/{partition}/" in name or f"/{partition}." in name:
                 await storage.delete(name)
 
     async def stored(self, query):

@@ -1,9 +1,11 @@
 import asyncio
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
 
 from tests.browser.duelling import attack_with_all, commit, seal_button
+from tests.support.waiting import eventually
 
 STAKE = 600
 # Each has spent 5,000 of the 10,000 starting runes on a pack.
@@ -41,6 +43,19 @@ async def pass_a_turn(page):
     await commit(page, seal_button(page))
 
 
+async def has_balance(page, before_rewards):
+    """Which quests a short duel finishes depends on the day and on the cards."""
+    balance, rewards = await page.evaluate(
+        """() => [
+          document.querySelector(".wallet-balance")?.textContent,
+          [...document.querySelectorAll("tbody tr")]
+            .filter((row) => /^(Quest|Achievement)/.test(row.textContent))
+            .map((row) => Number(row.cells[1].textContent.replace(/\\D/g, ""))),
+        ]"""
+    )
+    return balance == f"{before_rewards + sum(rewards):,} runes"
+
+
 @pytest.mark.long
 async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_page, new_player, bus):
     pages = [await open_page("/#/shop", login=await new_player(name)) for name in ("Aldric", "Brenna")]
@@ -62,7 +77,7 @@ async def test_two_players_go_from_a_pack_to_a_deck_to_a_paid_ladder_duel(open_p
     for page, title, change in ((winner, "Victory", STAKE), (loser, "Defeat", -STAKE)):
         await expect(page.get_by_role("region", name="Result")).to_contain_text(title)
         await page.get_by_role("link", name="Wallet").click()
-        await expect(page.locator(".wallet-balance")).to_have_text(f"{AFTER_THE_PACK + change:,} runes")
+        await eventually(partial(has_balance, page, AFTER_THE_PACK + change))
         await expect(page.get_by_role("row", name="Match stake").get_by_role("link")).to_be_visible()
 
     # No kill is certain in so short a duel, so the loot is added to the server's answer.

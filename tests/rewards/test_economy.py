@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from runebus.extension import events_in
+from runebus.extension import GAMES, events_in
 from runebus.extension.cli import load_content
 from runebus.features.matchmaking.service import matchmaking_service
 from runebus.features.rewards.service import SERVICE
@@ -55,3 +55,9 @@ def test_spades_has_a_daily_reward_and_a_quest_in_chips_from_content_alone(monke
     credits = [each for record in bus.records("wallet.0.ann") for each in events_in(record, CurrencyCredited)]
     assert [(each.amount, each.currency) for each in credits if each.purpose == "streak"] == [(100, "chips")]
     assert bus.audit() == []
+
+
+def test_a_site_with_no_use_for_runes_has_the_page_only_if_its_project_has_rewards(monkeypatch):
+    assert [SERVICE.has_pages({name: GAMES[name]}, {}) for name in ("tcg", "army")] == [True, False]
+    monkeypatch.setenv("RUNEBUS_CONTENT", str(ROOT / "examples/spades/content"))
+    assert SERVICE.has_pages({"spades": SPADES}, {})

@@ -6,6 +6,7 @@ from runebus.errors import RunebusError
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
+from runebus.host.content.project import project_folder
 from runebus.host.games import GAMES
 from runebus.matches.reader import MatchStep
 from runebus.store.connection import StoreUnavailable
@@ -49,4 +50,5 @@ __all__ = [
     "Watcher",
     "cancel_all",
     "events_in",
+    "project_folder",
 ]

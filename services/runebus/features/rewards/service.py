@@ -12,9 +12,11 @@ from runebus.extension import (
     Service,
     ViewContext,
     Watch,
+    project_folder,
 )
 from runebus.features.rewards import gifts, quests, tables
 from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
+from runebus_domain.kernel import AnyGame
 from runebus_domain.rewards import (
     GIFT,
     NAME,
@@ -34,6 +36,13 @@ def _view(state: Rewards, context: ViewContext) -> RewardsView:
     return view(state, current_content(context.sources), context.now, context.hidden)
 
 
+def _is_wanted(offered: Mapping[str, AnyGame]) -> bool:
+    """The bundled rewards are runes, which a site with only a studio's own game may have no use for."""
+    return project_folder(NAME) is not None or any(
+        game.stakes or game.collection for game in offered.values()
+    )
+
+
 def _check_content(content: Mapping[str, Any]) -> None:
     if fault := reward_fault(content):
         raise RunebusError(f"{NAME}: {fault}")
@@ -42,7 +51,7 @@ def _check_content(content: Mapping[str, Any]) -> None:
 SERVICE = Service(
     NAME,
     requires=[inventory.SERVICE],
-    moves_money=True,
+    moves_money=_is_wanted,
     aggregates=[
         Aggregate(REWARDS, players=SeenBy(OWNER, _view, redact), analysts=tables.REWARDS_SHOWN),
         Aggregate(GIFT, analysts=tables.GIFT_SHOWN),
@@ -61,5 +70,6 @@ SERVICE = Service(
     tables=tables.TABLES,
     scenes=f"{__package__}.scenes:SCENES",
     web=Path(__file__).parent / "web",
+    has_pages=lambda offered, services: _is_wanted(offered),
     commands=f"{__package__}.commands.rewards:rewards",
 )

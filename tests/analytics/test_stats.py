@@ -9,6 +9,7 @@ from runebus_contracts import gacha, ledger
 from runebus_domain.gacha import CONTENT
 from runebus_domain.gacha.shop.rates import Tier
 from tests.analytics.analyst import REDO, RESIGN, UNDO
+from tests.ledger.wallets import TERMS
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, envelope
 
@@ -156,6 +157,30 @@ async def test_sources_sinks_and_supply_by_day_leave_escrow_in_the_supply(analys
     ]
     later = (await analyst.stats(since=3 * DAY_MS)).runes
     assert (later.supply, len(later.days), len(later.flows)) == (9_720, 1, 1)
+
+
+async def test_each_currency_has_its_own_sources_and_sinks_and_the_first_tables_stay_in_runes(analyst, redis):
+    content = msgspec.structs.replace(TERMS, currencies={"gems": ledger.CurrencyTerms("Gems", 50)})
+    await redis.hset(
+        "rb:{content}:current", "ledger", await ContentStore(redis).put(msgspec.json.encode(content))
+    )
+    escrow = ledger.escrow_of("match.0.m")
+    for day, command in enumerate(
+        [
+            ledger.Pay({"gems": 7, "runes": 300}, "shop", "offer", "c"),
+            ledger.Debit(20, escrow, "entry_fee", "c", "gems"),
+            ledger.PayOut(18, escrow, "c", "gems", rake=2),
+        ],
+        1,
+    ):
+        await on_day(redis, day, WALLET, msgspec.to_builtins(command), "service.test")
+
+    stats = await analyst.stats()
+    ((currency, gems),) = stats.currencies.by_id.items()
+    days = [(day.sources, day.sinks, day.supply, day.in_escrow) for day in gems.days]
+    assert (currency, days) == ("gems", [(50, 7, 43, 0), (0, 0, 43, 20), (0, 2, 41, 0)])
+    assert [(flow.purpose, flow.sinks) for flow in gems.flows] == [("start", 0), ("rake", 2), ("offer", 7)]
+    assert (stats.runes.supply, len(stats.runes.days)) == (TERMS.terms.starting_runes - 300, 1)
 
 
 async def test_pulls_are_set_against_the_odds_in_force_when_they_were_bought(analyst, client, redis):

@@ -85,6 +85,14 @@ async def test_two_friends_queue_as_a_party_beat_two_others_and_both_get_the_win
     await expect(ann.get_by_role("list", name="Party members")).to_contain_text("Ben")
     await ask_for_match(ann, "Spades", "Ladder match", "Join the ladder queue")
     await button(ben, "Ready").click()
+    await expect(ann.get_by_text("entry fee 50 Chips")).to_be_visible()
+    pot = ben.get_by_role("dialog").get_by_role("list", name="The pot")
+    await expect(pot).to_contain_text(
+        "50 Chips from each player, held when the match starts. You have 1,000."
+    )
+    await expect(pot).to_contain_text("the house keeps 10. The winning team shares 190 Chips.")
+    await check_screen(ben, "spades-entry-fee")
+    await button(ben.get_by_role("dialog"), "Ready").click()
 
     async with asyncio.TaskGroup() as tasks:
         others = [tasks.create_task(overbid(site.url, name)) for name in ("Cleo", "Dirk")]
@@ -100,6 +108,28 @@ async def test_two_friends_queue_as_a_party_beat_two_others_and_both_get_the_win
     for page in (ann, ben):
         await expect(page.get_by_role("region", name="Result")).to_contain_text("Victory")
         await expect(page.get_by_role("region", name="Result")).to_contain_text(re.compile(r"\+\d+ trophies"))
+        await expect(page.get_by_role("region", name="Result")).to_contain_text("You won 95 Chips")
         await expect(page.get_by_role("table", name="Score sheet")).to_contain_text("Bid 2 + 2")
         await page.get_by_role("link", name="Ladder", exact=True).click()
         await expect(page.get_by_role("region", name="Your standing")).to_contain_text("Wins1Losses0Draws0")
+    await ann.evaluate("location.hash = '#/wallet'")
+    await expect(ann.get_by_role("list", name="Other currencies")).to_contain_text("1,045 Chips")
+    await expect(ann.get_by_role("row").filter(has_text="Winnings from a pot")).to_contain_text("+100Chips")
+    await check_screen(ann, "spades-wallet")
+
+
+async def test_a_host_chooses_to_play_for_a_fee_and_a_guest_reads_it_before_accepting(
+    site, open_page, new_player
+):
+    host = await open_page(login=await new_player("Hana"))
+    await button(host, "Invite a friend").click()
+    await host.get_by_label("Play for an entry fee of 20 Chips").check()
+    await button(host, "Create the link").click()
+    link = await host.get_by_label("Invitation link").input_value()
+    guest = await open_page(link, login=await new_player("Gus"), width=390)
+    await expect(guest.get_by_role("list", name="The pot")).to_contain_text(
+        "The winning team shares 80 Chips."
+    )
+    await check_screen(guest, "spades-invitation")
+    await button(guest, "Accept, for 20 Chips").click()
+    await expect(host.get_by_text("Gus is waiting for the others")).to_be_visible()

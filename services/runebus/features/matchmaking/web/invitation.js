@@ -2,6 +2,7 @@
 
 import { cover, field, form, h, hostedGames, namesOf, render, rulesLink, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
+import { feeOf, potRules } from "./pots.js";
 import { profileOf } from "./profile.js";
 import { callBack } from "./tab.js";
 import { dayAndTime, timeInWords } from "./time-control.js";
@@ -32,9 +33,11 @@ export async function mount(root, app) {
   if (!view.terms) throw unknown;
   const [games, nameOf] = await Promise.all([hostedGames(client), namesOf(client, [view.host])]);
   const deck = games.find(({ name }) => name === view.terms.game)?.decks ? await deckChoice(app, view.terms.game) : null;
-  const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam() });
+  const pot = view.terms.pot && (await potRules(client, view.terms.pot));
+  pot?.draw(view.terms.seats, view.terms.teams);
+  const accept = () => profile.ask({ type: "accept_invitation", code, deck: deck?.read(), team: chosenTeam(), fee: pot && feeOf(view.terms.pot) });
   const sides = h("div", { class: "slot" });
-  const acceptance = form("Accept", accept, [sides, deck?.node]);
+  const acceptance = form(pot ? `Accept, for ${pot.fee}` : "Accept", accept, [sides, deck?.node]);
   let [drawings, hasAccepted] = [0, false];
 
   function chosenTeam() {
@@ -69,6 +72,7 @@ export async function mount(root, app) {
         h("h1", null, titleOf(terms.game)),
         isOpen && h("p", null, host === actor ? "This is your invitation. Send its link to a friend." : `${nameOf(host)} invites you to a match.`),
         isOpen && h("p", { class: "muted" }, facts.join(" · "), ". ", rulesLink(terms.game)),
+        isOpen && pot?.node,
         (host !== actor || !isOpen) && h("p", { role: "status" }, situation(invitation, nameOf(host), isSeated)),
         isOpen
           ? !isSeated && host !== actor && acceptance

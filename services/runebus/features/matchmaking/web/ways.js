@@ -5,6 +5,7 @@
 import { botName, check, checkbox, explain, field, firstMatch, h, isNewTo, number, openDialog, render, select, titleOf } from "../../helpers.js";
 import { deckChoice } from "./deck.js";
 import { ladderRules } from "./ladder-rules.js";
+import { feeOf, potOf, potRules } from "./pots.js";
 import { profileOf } from "./profile.js";
 import { setupFields } from "./setup.js";
 import { timeFields } from "./time-control.js";
@@ -97,9 +98,27 @@ export async function askForMatch(root, app, game, way, chosen, challenge) {
     add(deck.node, () => ({ deck: deck.read() }));
   }
 
+  const pot = way === "bot" ? undefined : await potOf(client, game.name, isQueue ? way : "private");
+  if (pot) {
+    const rules = await potRules(client, pot);
+    const isWanted = checkbox(isQueue);
+    const draw = () => {
+      const count = chosen?.seats ?? Number(seats.value);
+      rules.draw(count, game.teams?.[count]);
+      render(shown, isWanted.checked && rules.node);
+    };
+    const shown = h("div", { class: "slot" });
+    for (const input of [seats, isWanted]) input.addEventListener("change", draw);
+    draw();
+    add([!isQueue && check(`Play for an entry fee of ${rules.fee}`, isWanted), shown], () => ({ fee: feeOf(isWanted.checked ? pot : null) }));
+  } else if (isQueue) {
+    // A fee that is published while the dialog is open is then refused, and not paid unseen.
+    readers.push(() => ({ fee: {} }));
+  }
+
   if (way === "casual") {
     const bots = checkbox(true);
-    add(check("Let bots fill in if nobody comes", bots), () => ({ type: "join_queue", bots: bots.checked }));
+    add(!pot && check("Let bots fill in if nobody comes", bots), () => ({ type: "join_queue", bots: bots.checked }));
   } else if (way === "ladder") {
     const rules = await ladderRules(app, game.name);
     const { stakes } = rules.current();

@@ -35,6 +35,10 @@ OPEN_COMMANDS = {
         *("create_party", "join_party", "leave_party"),
     },
     "tournament": {"join_tournament", "check_in", "withdraw_entry"},
+    "social": {
+        *("add_friend", "remove_friend", "block_player", "unblock_player", "mute_player", "unmute_player"),
+        *("challenge_friend", "invite_to_party", "decline_invitation"),
+    },
     "party": {"remove_member", "pass_lead"},
     "album": {
         *("open_album", "take_starter_pack", "pull", "rotate_seed", "sell_cards", "star_up"),
@@ -48,6 +52,8 @@ FOR_ANYONE = {
     "GET /v1/collections",
 }
 FOR_PLAYERS = {
+    *("GET /v1/friends", "GET /v1/friends/search", "GET /v1/chat", "GET /v1/chat/{room}"),
+    *("POST /v1/chat/{room}", "POST /v1/chat/{room}/read", "POST /v1/chat/{room}/reports"),
     *("GET /v1/account/links", "POST /v1/account/links", "DELETE /v1/account/links"),
     *("DELETE /v1/logins", "GET /v1/account", "PUT /v1/account/credentials", "PUT /v1/account/password"),
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),

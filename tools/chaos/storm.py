@@ -13,7 +13,7 @@ from tools.chaos.scenes import added_services
 from tools.chaos.system import patient, running
 
 # These run twice, so that a rival takes over from one that is paused or killed.
-DOUBLED = ("match", "ledger", "gacha", "inventory", "matchmaking", "gateway", *added_services())
+DOUBLED = ("match", "ledger", "gacha", "inventory", "matchmaking", "social", "gateway", *added_services())
 REPLICAS = (*find_deployment().names, *DOUBLED)
 # From this many faults on, a storm in which no player came back from the archive fails.
 LONG = 50

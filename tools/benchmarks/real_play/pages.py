@@ -27,6 +27,8 @@ async def arrive(browser: Browser) -> Subscription:
 async def open_lobby(browser: Browser) -> int:
     """Gives the number of matches that it offers to watch."""
     await browser.get("/v1/games")
+    if all(each.request["stream"] != "social" for each in browser.subscriptions.values()):
+        await browser.subscribe("social", include=["view"], **DELTAS)
     # The page asks for neither list if the profile that it follows says that it is empty.
     followed = (each.latest for each in browser.subscriptions.values() if each.request["stream"] == "profile")
     profile = next((decode(latest.view) for latest in followed if latest), {"playing": True, "recent": True})

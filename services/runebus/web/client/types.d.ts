@@ -20,6 +20,7 @@ export interface Types {
   BuyMaterials: BuyMaterials;
   Card: Card;
   CardOdds: CardOdds;
+  ChatMessage: ChatMessage;
   CheckedPull: CheckedPull;
   ClientMessage: ClientMessage;
   CommandRequest: CommandRequest;
@@ -41,10 +42,14 @@ export interface Types {
   EntrantPlacing: EntrantPlacing;
   FeedPage: FeedPage;
   FigureChange: FigureChange;
+  FiledReport: FiledReport;
   Filters: Filters;
   Flow: Flow;
   ForkRequest: ForkRequest;
   FormField: FormField;
+  FoundPlayer: FoundPlayer;
+  Friend: Friend;
+  Friends: Friends;
   GameFacts: GameFacts;
   GamePots: GamePots;
   GameStats: GameStats;
@@ -80,7 +85,10 @@ export interface Types {
   MoveOption: MoveOption;
   MovePreview: MovePreview;
   MoveTemplate: MoveTemplate;
+  NamedChatPage: NamedChatPage;
   Names: Names;
+  NewMessage: NewMessage;
+  NewReport: NewReport;
   NewTournament: NewTournament;
   Order: Order;
   Origin: Origin;
@@ -97,6 +105,7 @@ export interface Types {
   Ping: Ping;
   Pity: Pity;
   Placing: Placing;
+  PlayerContacts: PlayerContacts;
   PlayerDay: PlayerDay;
   Players: Players;
   Playing: Playing;
@@ -119,6 +128,7 @@ export interface Types {
   Quote: Quote;
   QuoteRequest: QuoteRequest;
   Rate: Rate;
+  ReadMark: ReadMark;
   Receipt: Receipt;
   ReceiptPage: ReceiptPage;
   Record: Record;
@@ -127,8 +137,11 @@ export interface Types {
   RefundPayment: RefundPayment;
   Refusal: Refusal;
   ReportDispute: ReportDispute;
+  ReportPage: ReportPage;
   ReportPayment: ReportPayment;
+  ReportView: ReportView;
   Reported: Reported;
+  ReportedMessage: ReportedMessage;
   ResultRecorded: ResultRecorded;
   Results: Results1;
   Retention: Retention;
@@ -148,6 +161,7 @@ export interface Types {
   ShopView: ShopView;
   Side: Side;
   SideAction: SideAction;
+  Silence: Silence;
   Skill: Skill;
   Spread: Spread;
   StakeRules: StakeRules;
@@ -177,6 +191,7 @@ export interface Types {
   TournamentTerms: TournamentTerms;
   Trace: Trace;
   Trait: Trait;
+  Unread: Unread;
   Unsubscribe: Unsubscribe;
   Update: Update;
   UpdatePage: UpdatePage;
@@ -474,6 +489,16 @@ export interface Card {
   choices?: {
     [k: string]: string[];
   };
+}
+/**
+ * Numbers rise within a room. `at` is in ms since 1970.
+ */
+export interface ChatMessage {
+  id: string;
+  number: number;
+  player: string;
+  at: number;
+  text: string;
 }
 /**
  * `number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards.
@@ -837,6 +862,9 @@ export interface FigureChange {
   before: number;
   after: number;
 }
+export interface FiledReport {
+  report: string;
+}
 /**
  * `since` is in ms since 1970. `top` is the most names that are listed for one trait.
  */
@@ -857,6 +885,28 @@ export interface ForkRequest {
   id: string;
   at: number;
   seats?: string[] | null;
+}
+export interface FoundPlayer {
+  player: string;
+  name: string;
+}
+/**
+ * One who is `playing` is online and in a match, which anybody with its id may watch.
+ */
+export interface Friend {
+  player: string;
+  status: "offline" | "online" | "playing";
+  match?: string | null;
+  game?: string | null;
+}
+/**
+ * `names` has those of your friends, of requests either way, and of whom you have blocked or muted.
+ */
+export interface Friends {
+  friends: Friend[];
+  names: {
+    [k: string]: string | null;
+  };
 }
 /**
  * `setup` is the JSON Schema of the game's setup options.
@@ -1406,6 +1456,14 @@ export interface MoveTemplate {
   most: number;
   budget: number | null;
 }
+export interface NamedChatPage {
+  messages: ChatMessage[];
+  earlier: number | null;
+  latest: number;
+  names: {
+    [k: string]: string | null;
+  };
+}
 /**
  * What players call each currency, item and banner, by id.
  */
@@ -1419,6 +1477,21 @@ export interface Names {
   packs?: {
     [k: string]: string;
   };
+}
+/**
+ * A message that is sent again under the same `id` appears once. Choose ids that nobody can guess.
+ */
+export interface NewMessage {
+  id: string;
+  text: string;
+}
+/**
+ * `player` and `id` are the message's.
+ */
+export interface NewReport {
+  player: string;
+  id: string;
+  complaint: "abuse" | "cheating" | "other" | "spam";
 }
 /**
  * A repeat under the same `id` is only a retry.
@@ -1561,6 +1634,16 @@ export interface PatchOperation {
 export interface PaymentPage {
   payments: ListedPayment[];
   next: number | null;
+}
+export interface PlayerContacts {
+  friends: string[];
+  blocked: string[];
+  muted: string[];
+  silence: Silence | null;
+}
+export interface Silence {
+  until: number;
+  reason: string;
 }
 export interface PlayerDay {
   day: string;
@@ -1712,6 +1795,9 @@ export interface QuoteRequest {
    */
   commands: (Pull | BuyMaterials | UpgradeCard | StarUp | SellCards | SaveDeck)[];
 }
+export interface ReadMark {
+  number: number;
+}
 /**
  * `next` is the `offset` of the next page, or null on the last.
  */
@@ -1776,6 +1862,38 @@ export interface ReportDispute {
   transaction: string;
   dispute: string;
   status: "lost" | "open" | "won";
+}
+/**
+ * `next` is the next page's offset. `open` counts all that wait for a verdict.
+ */
+export interface ReportPage {
+  reports: ReportView[];
+  next: number | null;
+  open: number;
+}
+/**
+ * `player` is reported for the last of `messages`. `by` and `reason` are the verdict's.
+ */
+export interface ReportView {
+  id: string;
+  status: "dismissed" | "expired" | "open" | "upheld";
+  at: number;
+  reporter: string;
+  player: string;
+  place: "friend" | "match" | "party" | "tournament";
+  complaint: "abuse" | "cheating" | "other" | "spam";
+  messages: ReportedMessage[];
+  by: string | null;
+  reason: string | null;
+  silence_seconds: number | null;
+}
+/**
+ * `at` and `text` are null once it has expired, or its author is erased.
+ */
+export interface ReportedMessage {
+  player: string;
+  at: number | null;
+  text: string | null;
 }
 /**
  * It is delivered when it is `paid`. `test` marks one from a provider's sandbox.
@@ -2130,6 +2248,15 @@ export interface TournamentStart {
 export interface Trace {
   records: Record[];
   found: number;
+}
+/**
+ * The players whose latest message to you isn't marked as read, with their names.
+ */
+export interface Unread {
+  players: string[];
+  names: {
+    [k: string]: string | null;
+  };
 }
 /**
  * `version` is the stream's newest. `next` is the `after` of the next page, or null on the last.

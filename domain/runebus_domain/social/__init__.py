@@ -1,0 +1,1 @@
+"""The rules of friends, blocks, challenges and reports."""

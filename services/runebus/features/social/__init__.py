@@ -1,0 +1,1 @@
+"""Friends, who is online, challenges, chat and reports of it."""

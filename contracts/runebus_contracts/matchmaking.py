@@ -176,10 +176,9 @@ class SetAccountStatus(Command, frozen=True):
     status: Status
 
 
-class ClaimTicket(Command, frozen=True, omit_defaults=True):
+class ClaimTicket(Command, frozen=True):
     entry: int
     pairing: StreamName
-    game: Token | None = None
 
 
 class ReturnTicket(Command, frozen=True):

@@ -4,17 +4,19 @@ A profile keeps a copy of what its player has equipped, and tells it in the answ
 seat to a pairing. So no match waits for an inventory, or takes a step more to start.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from runebus_contracts import inventory, matchmaking
 from runebus_contracts.match import BroughtItem
-from runebus_contracts.matchmaking_starts import SeatAccepted
+from runebus_contracts.matchmaking_starts import OfferSeat, SeatAccepted
 from runebus_contracts.messages import Event
 from runebus_contracts.players import owner_of, stream_of
 from runebus_contracts.record import Record
-from runebus_domain.kernel import AnyGame, Change, Context, SendCommand, events_in
+from runebus_domain.kernel import Change, Context, SendCommand, events_in
+from runebus_domain.matchmaking.profile.state import Profile
+from runebus_domain.matchmaking.terms import Games
 
 INVENTORY_EVENTS = (inventory.ItemEquipped, inventory.SlotEmptied)
 
@@ -27,12 +29,20 @@ def from_inventory(record: Record) -> Iterator[SendCommand]:
         yield SendCommand(profile, matchmaking.NoteEquipment(event.slot, item))
 
 
-def with_brought(answer: Event, equipped: Mapping[str, str], game: AnyGame | None, context: Context) -> Event:
-    """The profile's answer to a pairing, with what is equipped in the game's slots."""
+def slots_asked(games: Games, profile: Profile, claim: matchmaking.ClaimTicket | OfferSeat) -> Iterable[str]:
+    """An invitation's guest doesn't know the game, so they tell all, and the pairing chooses."""
+    terms = claim if isinstance(claim, OfferSeat) else profile.open and profile.open.ticket.terms
+    if terms is None:
+        return sorted(profile.equipped)
+    return games[terms.game].slots if terms.game in games else ()
+
+
+def with_brought(answer: Event, equipped: Mapping[str, str], slots: Iterable[str], context: Context) -> Event:
+    """The profile's answer to a pairing, with what is equipped in these slots."""
     if not isinstance(answer, matchmaking.TicketClaimed | SeatAccepted):
         return answer
     # `audit` may run with other services, and a game with other slots, than the pairing met.
-    slots = getattr(context.stored[0], "brought", ()) if context.stored else game.slots if game else ()
+    slots = getattr(context.stored[0], "brought", ()) if context.stored else slots
     if not (wanted := {slot: equipped[slot] for slot in slots if slot in equipped}):
         return answer
     sources = context.sources

@@ -7,7 +7,7 @@ from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_starts import AssignMatch, OfferSeat
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Context, OwnedDecider, earlier_games
-from runebus_domain.matchmaking.equipment import with_brought
+from runebus_domain.matchmaking.equipment import slots_asked, with_brought
 from runebus_domain.matchmaking.profile import (
     assignments,
     blocks,
@@ -49,8 +49,8 @@ def decide(
     if isinstance(events, Refusal):
         return events
     if profile.equipped and isinstance(command, messages.ClaimTicket | OfferSeat):
-        game = games.get(command.game or "") if has_items else None
-        events = [with_brought(event, profile.equipped, game, context) for event in events]
+        slots = slots_asked(games, profile, command) if has_items else ()
+        events = [with_brought(event, profile.equipped, slots, context) for event in events]
     events = events if profile.status == "active" else status.kept_out(profile, events)
     return invitations.ended_with_ticket(profile, events)
 

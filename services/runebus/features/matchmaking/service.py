@@ -21,10 +21,11 @@ from runebus.features.matchmaking.actions import VOID
 from runebus.features.matchmaking.bots import Bots
 from runebus.features.matchmaking.hidden_games import NEEDS_GAME, without_games
 from runebus.features.matchmaking.stats import QUEUES
-from runebus_contracts import gacha, match, matchmaking, social
+from runebus_contracts import gacha, inventory, match, matchmaking, social
 from runebus_contracts.matchmaking_starts import StartMatch
 from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
+from runebus_domain.matchmaking import equipment
 from runebus_domain.matchmaking.achievement_checks import checked_content, reward_fault
 from runebus_domain.matchmaking.pot_checks import why_unknown_currency
 from runebus_domain.matchmaking.profile.status import from_accounts
@@ -47,7 +48,7 @@ def _check_content(content: Mapping[str, Any]) -> None:
         raise RunebusError(f"{rules.NAME}: {fault}")
 
 
-def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
+def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: bool = True) -> Service:
     profile = SeenBy(
         OWNER,
         lambda state, context: without_games(rules.view(state, games, context.sources), context.hidden),
@@ -62,7 +63,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         moves_money=lambda offered: any(game.stakes for game in offered.values()),
         aggregates=[
             Aggregate(
-                rules.profile_decider(games, has_albums=has_albums),
+                rules.profile_decider(games, has_albums=has_albums, has_items=has_items),
                 players=profile,
                 analysts=tables.PROFILE_SHOWN,
                 needs_game=NEEDS_GAME,
@@ -77,8 +78,15 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
             ),
         ],
         reactors=[
-            Reactor(kind, react, events=events, refusals=refusals, optional=kind in (gacha.KIND, social.KIND))
-            for kind, (react, events, refusals) in REACTIONS.items()
+            *(
+                Reactor(
+                    kind, react, events=events, refusals=refusals, optional=kind in (gacha.KIND, social.KIND)
+                )
+                for kind, (react, events, refusals) in REACTIONS.items()
+            ),
+            Reactor(
+                inventory.KIND, equipment.from_inventory, events=equipment.INVENTORY_EVENTS, optional=True
+            ),
         ],
         watches=[
             Watch(match.KIND, Bots),
@@ -94,7 +102,13 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         accounts=from_accounts,
         content={rules.NAME: checked_content(ChainMap(games, GAMES))},  # type: ignore[arg-type]  # It only reads.
         check_content=_check_content,
-        checks=[rules.Settlements, rules.Payouts, rules.Pots, rules.Parties],
+        checks=[
+            rules.Settlements,
+            rules.Payouts,
+            rules.Pots,
+            rules.Parties,
+            *([equipment.Equipment] if has_items else []),
+        ],
         tables=tables.TABLES,
         stats=[QUEUES],
         actions=[VOID],
@@ -102,7 +116,9 @@ def matchmaking_service(games: Games, *, has_albums: bool = True) -> Service:
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
-        adapt=lambda names: matchmaking_service(games, has_albums=gacha.SERVICE in names),
+        adapt=lambda names: matchmaking_service(
+            games, has_albums=gacha.SERVICE in names, has_items=inventory.SERVICE in names
+        ),
         hooks=CommandHooks(
             demo=f"{__package__}.commands.demo:duel",
             after_abort=f"{__package__}.commands.abort:after_abort",

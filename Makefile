@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-races test-lowest lint install bench bench-play bench-peers bench-parts soak simulate contracts chaos drills fuzz
+.PHONY: demo test test-long test-races test-lowest lint install bench bench-play bench-peers bench-parts soak simulate contracts chaos tournament drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -34,6 +34,11 @@ FAULTS ?= 200
 PYTHON_WITH = $(if $(WITH),$(BIN)/uv run --quiet --no-sync $(addprefix --with-editable ,$(WITH)) python,$(BIN)/python)
 chaos: .venv/.dev
 	$(PYTHON_WITH) -m tools.chaos storm --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+
+ENTRANTS ?= 1024
+ROUNDS ?= 10
+tournament: .venv/.dev
+	$(BIN)/python -m tools.chaos tournament --entrants $(ENTRANTS) --rounds $(ROUNDS) $(if $(SEED),--seed $(SEED))
 
 drills: .venv/.dev
 	$(BIN)/python -m tools.chaos traps
@@ -71,6 +76,7 @@ bench-parts: .venv/.dev
 	$(BIN)/uv run --quiet --no-sync --with open_spiel==2.0.2 python -m tools.benchmarks.search
 	$(BIN)/python -m tools.benchmarks.idle_sockets
 	$(BIN)/python -m tools.benchmarks.pairing
+	$(BIN)/python -m tools.benchmarks.swiss
 	$(BIN)/python -m tools.benchmarks.analytics
 	$(BIN)/python -m tools.benchmarks.topologies
 	$(BIN)/python -m tools.benchmarks.sizing

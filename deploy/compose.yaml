@@ -63,6 +63,11 @@ services:
   matchmaking: {<<: *runebus, command: [serve, matchmaking]}
   ledger: {<<: *runebus, command: [serve, ledger]}
   gacha: {<<: *runebus, command: [serve, gacha]}
+  inventory: {<<: *runebus, command: [serve, inventory]}
+  rewards: {<<: *runebus, command: [serve, rewards]}
+  payments: {<<: *runebus, command: [serve, payments]}
+  tournaments: {<<: *runebus, command: [serve, tournaments]}
+  social: {<<: *runebus, command: [serve, social]}
   archive: {<<: *runebus, command: [serve, archive]}
   analytics: {<<: *runebus, command: [serve, analytics]}
 

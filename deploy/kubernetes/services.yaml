@@ -47,6 +47,46 @@ spec:
 ---
 apiVersion: apps/v1
 kind: Deployment
+metadata: {name: inventory}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: inventory}}
+  template: {metadata: {labels: {app.kubernetes.io/component: inventory}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: rewards}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: rewards}}
+  template: {metadata: {labels: {app.kubernetes.io/component: rewards}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: payments}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: payments}}
+  template: {metadata: {labels: {app.kubernetes.io/component: payments}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: tournaments}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: tournaments}}
+  template: {metadata: {labels: {app.kubernetes.io/component: tournaments}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: social}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: social}}
+  template: {metadata: {labels: {app.kubernetes.io/component: social}}}
+---
+apiVersion: apps/v1
+kind: Deployment
 metadata: {name: archive}
 spec:
   replicas: 1

@@ -19,6 +19,7 @@ OPEN_COMMANDS = {
         *("match_offer_draw", "match_accept_draw", "match_decline_draw", "match_aside"),
     },
     "wallet": {"open_wallet", "claim_daily"},
+    "inventory": {"buy_offer", "equip_item", "empty_slot", "sell_items"},
     "rewards": {"claim_streak"},
     "profile": {
         *(
@@ -49,7 +50,7 @@ FOR_ANYONE = {
     *("GET /v1/currencies", "GET /v1/providers", "POST /v1/logins/oidc"),
     *("POST /v1/guests", "POST /v1/accounts", "POST /v1/logins", "POST /v1/tokens"),
     *("GET /v1/games", "GET /v1/games/{game}/content", "GET /v1/odds", "GET /v1/cards"),
-    "GET /v1/collections",
+    *("GET /v1/collections", "POST /v1/payments/stripe"),
 }
 FOR_PLAYERS = {
     *("GET /v1/friends", "GET /v1/friends/search", "GET /v1/chat", "GET /v1/chat/{room}"),
@@ -61,8 +62,9 @@ FOR_PLAYERS = {
     *("POST /v1/matches/{stream}/why-not", "POST /v1/matches/{stream}/hint"),
     *("GET /v1/shop", "POST /v1/shop/quotes", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),
-    "GET /v1/ladders/{game}",
+    *("GET /v1/ladders/{game}", "GET /v1/items", "GET /v1/payments", "GET /v1/products"),
     *("GET /v1/tournaments", "GET /v1/tournaments/{stream}"),
+    "GET /v1/pots/{game}",
 }
 FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
 

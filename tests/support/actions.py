@@ -1,10 +1,13 @@
 """Operators' actions as people do them: over HTTP, and in the console."""
 
 import secrets
+from urllib.parse import urljoin
 
 from playwright.async_api import expect
 
 from runebus.gateway.accounts.directory import Directory
+from runebus.host.deployment import find_deployment
+from runebus.operations.audit import audit
 from runebus.store.connection import connect
 from tests.support.browser import PASSWORD, button
 from tests.support.gateway import bearer
@@ -25,7 +28,7 @@ async def open_console(open_page, site, role="operator", address=""):
     name = f"{role} {secrets.token_hex(3)}"
     async with connect(site.redis) as redis:
         await Directory(redis).create(name, PASSWORD, role)
-    page = await open_page(f"/console/#/{address}")
+    page = await open_page(f"{site.url}/console/#/{address}")
     await page.get_by_label("Name").fill(name)
     await page.get_by_label("Password").fill(PASSWORD)
     await page.keyboard.press("Enter")
@@ -64,10 +67,22 @@ async def do_action(page, title, fields=None, *, will, did, within=None):
     await button(dialog, title).dblclick()
     await expect(page.locator(".console-notices")).to_contain_text(did)
     await button(page, "Dismiss").press("Enter")
-    address = page.url
-    await page.goto(f"/console/#/log?words={reason}")
-    await expect(page.get_by_role("heading", level=1)).to_have_text("Operators' actions")
-    await expect(page.get_by_role("row").filter(has_text=reason)).to_contain_text([page.operator])
-    await expect(page.get_by_role("row").filter(has_text=reason)).to_contain_text(did)
-    await page.goto(address)
+    token = await page.evaluate("JSON.parse(sessionStorage['runebus.console.login']).token")
+    answer = await page.request.get(
+        urljoin(page.url, "../v1/operator/log"),
+        params={"words": reason, "by": page.operator},
+        headers={"authorization": f"Bearer {token}"},
+    )
+    assert [(each["status"], each["reason"]) for each in (await answer.json())["entries"]] == [
+        ("done", reason)
+    ]
     return reason
+
+
+async def check_audit(site, *subjects):
+    """`audit` finds nothing about these players or streams. Other tests plant faults in the shared store."""
+    deployment, tokens = find_deployment(), [each.rpartition(".")[2] for each in subjects]
+    async with connect(site.redis) as redis:
+        report = await audit(redis, deployment.deciders, checks=[check() for check in deployment.checks])
+    assert report.redecided
+    assert [each for each in report.differences if any(token in str(each) for token in tokens)] == []

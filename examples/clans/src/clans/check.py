@@ -43,7 +43,7 @@ class ClansAgree:
                     self.by_membership[player].clans.discard(clan)
                 case m.WinRecorded(match, _, str(clan)):
                     self.by_membership[player].wins[clan, match] = 1
-                case m.ClanFounded() | m.ClanEnded():
+                case m.ClanFounded() | m.ClanRenamed() | m.ClanEnded():
                     continue
             self.last_step[player] = max(change.at, self.last_step.get(player, 0))
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from clans import messages as m
 from runebus.extension import AggregateDecider, Context
+from runebus_contracts.ids import is_operator
 from runebus_contracts.messages import PlayerCommand
 from runebus_contracts.players import is_player
 from runebus_domain.kernel import Code, Command, Event, Refusal, names
@@ -31,6 +32,9 @@ def decide(clan: Clan, command: Command, context: Context) -> list[Event] | Refu
     if isinstance(command, PlayerCommand):
         if not is_player(actor):
             return Refusal(Code.FORBIDDEN, "only a player can found or join a clan")
+    elif isinstance(command, m.Rename):
+        if not is_operator(actor):
+            return Refusal(Code.FORBIDDEN, "only an operator can rename a clan")
     elif actor != m.SENDER:
         return Refusal(Code.FORBIDDEN, "only the clans service may send that")
     match command:
@@ -38,6 +42,8 @@ def decide(clan: Clan, command: Command, context: Context) -> list[Event] | Refu
             return found(clan, names.tidy(name), actor)
         case m.Join():
             return join(clan, actor)
+        case m.Rename(name):
+            return why_not_rename(clan, names.tidy(name)) or [m.ClanRenamed(names.tidy(name))]
         case m.Admit(player) if player in clan.applicants:
             return [m.MemberAdmitted(player)]
         case m.Remove(player) if player in clan.players:
@@ -52,11 +58,21 @@ def decide(clan: Clan, command: Command, context: Context) -> list[Event] | Refu
 def found(clan: Clan, name: str, founder: str) -> list[Event] | Refusal:
     if clan.name is not None:
         return Refusal("clan_exists", "that clan has been founded already")
+    return bad_name(name) or [m.ClanFounded(name), m.PlayerApplied(founder)]
+
+
+def why_not_rename(clan: Clan, name: str) -> Refusal | None:
+    if clan.name is None or clan.has_ended:
+        return Refusal("unknown_clan", "there is no such clan, or it has ended")
+    return bad_name(name)
+
+
+def bad_name(name: str) -> Refusal | None:
     if fault := names.fault(name):
         return Refusal("bad_name", f"a clan's name {fault}")
     if not names.folded(name) or len(name) > MAX_NAME_CHARS:
         return Refusal("bad_name", f"a clan's name has 1 to {MAX_NAME_CHARS} characters")
-    return [m.ClanFounded(name), m.PlayerApplied(founder)]
+    return None
 
 
 def join(clan: Clan, player: str) -> list[Event] | Refusal:
@@ -71,7 +87,7 @@ def join(clan: Clan, player: str) -> list[Event] | Refusal:
 
 def evolve(clan: Clan, event: Event) -> Clan:
     match event:
-        case m.ClanFounded(name):
+        case m.ClanFounded(name) | m.ClanRenamed(name):
             return replace(clan, name=name)
         case m.PlayerApplied(player):
             return replace(clan, applicants=(*clan.applicants, player))
@@ -97,9 +113,10 @@ def without(clan: Clan, player: str) -> Clan:
 CLAN = AggregateDecider(
     kind="clan",
     initial=Clan(),
-    commands=[m.Found, m.Join, m.Admit, m.Remove, m.AddWin],
+    commands=[m.Found, m.Join, m.Rename, m.Admit, m.Remove, m.AddWin],
     events=[
         m.ClanFounded,
+        m.ClanRenamed,
         m.PlayerApplied,
         m.ApplicantRemoved,
         m.MemberAdmitted,

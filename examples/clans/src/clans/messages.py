@@ -2,7 +2,7 @@
 
 from runebus_contracts.messages import Command, Event, PlayerCommand
 
-# The actor of the service's reactors, which send all the other commands.
+# The actor of the service's reactors, which send the commands that aren't for players or operators.
 SENDER = "service.clans"
 
 # To a clan, and from it.
@@ -13,6 +13,12 @@ class Found(PlayerCommand, frozen=True):
 
 
 class Join(PlayerCommand, frozen=True): ...
+
+
+class Rename(Command, frozen=True):
+    """For operators."""
+
+    name: str
 
 
 class Admit(Command, frozen=True):
@@ -29,6 +35,10 @@ class AddWin(Command, frozen=True):
 
 
 class ClanFounded(Event, frozen=True):
+    name: str
+
+
+class ClanRenamed(Event, frozen=True):
     name: str
 
 

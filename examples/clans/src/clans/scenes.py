@@ -19,6 +19,8 @@ def found_rival_clans(scene: Scene) -> Script:
         for clan in clans:
             scene.start(join(scene, player, clan))
     yield scene.wait(1, 20)
+    if scene.happens(0.3):
+        yield scene.send(clans[0], m.Rename("The Friends"), actor=scene.operator)
 
 
 def join(scene: Scene, player: str, clan: str) -> Script:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from clans import messages as m
 from clans import reactions
+from clans.actions import RENAME
 from clans.check import ClansAgree
 from clans.clan import CLAN
 from clans.membership import MEMBERSHIP
@@ -38,6 +39,7 @@ SERVICE = Service(
     accounts=reactions.from_accounts,
     checks=[ClansAgree],
     tables=[CLAN_WINS],
+    actions=[RENAME],
     routes="clans.routes:ROUTES",
     commands="clans.command:clans",
     scenes="clans.scenes:SCENES",

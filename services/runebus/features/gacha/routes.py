@@ -153,7 +153,7 @@ async def list_receipts(
     return ReceiptPage(page, None)
 
 
-@get("/v1/operator/players/{player:str}/pulls")
+@get("/v1/operator/players/{player:str}/pulls", access="support")
 async def read_pulls(
     request: GatewayRequest, player: PlayerInPath, before: Before = None, limit: Limit = DEFAULT_LIMIT
 ) -> PullPage:

@@ -5,6 +5,7 @@ from typing import Any
 
 from runebus.extension import GAMES, OWNER, Aggregate, CommandHooks, Reactor, RunebusError, SeenBy, Service
 from runebus.features.gacha import tables
+from runebus.features.gacha.actions import GRANT_CARD, REVOKE_CARD, VERIFY_PULL
 from runebus.features.gacha.stats import PULLS
 from runebus_contracts import gacha, inventory, ledger
 from runebus_domain.gacha import (
@@ -46,7 +47,7 @@ def gacha_service(games: Mapping[str, AnyGame], has_items: bool = True) -> Servi
         aggregates=[
             Aggregate(
                 album_decider(stockroom),
-                players=SeenBy(OWNER, lambda album, _: view(album), redact),
+                players=SeenBy(OWNER, lambda album, _: view(album), redact, support=True),
                 analysts=tables.SHOWN,
                 needs_game=dict.fromkeys(TRADES, partial(game_needed, stockroom)),
             )
@@ -58,6 +59,7 @@ def gacha_service(games: Mapping[str, AnyGame], has_items: bool = True) -> Servi
         content={NAME: CONTENT},
         check_content=check_content,
         checks=[Deliveries, UnopenedPacks, *([DrawnItems] if has_items else [])],
+        actions=[GRANT_CARD, REVOKE_CARD, VERIFY_PULL],
         tables=tables.TABLES,
         stats=[PULLS],
         scenes=f"{__package__}.scenes:SCENES",

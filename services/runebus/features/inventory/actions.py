@@ -185,6 +185,7 @@ REVOKE_ITEMS = Action(
     perform=_revoke,
     choices={"item": _held_items},
     offered=_has_items,
+    support=True,
 )
 REFUND_ORDER = Action(
     "refund_order",
@@ -195,6 +196,7 @@ REFUND_ORDER = Action(
     perform=_refund,
     choices={"order": _refundable},
     offered=_has_refundable,
+    support=True,
     irreversible=True,
 )
 ACTIONS = [GRANT_ITEMS, GRANT_BUNDLE, REVOKE_ITEMS, REFUND_ORDER]

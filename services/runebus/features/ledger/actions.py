@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from runebus.extension import Record, RunebusError, events_in
+from runebus.client import Refused
+from runebus.extension import Record, events_in
 from runebus.extension.actions import Action, ActionContext, Done, Fields, Plan
 from runebus_contracts import ledger
+from runebus_contracts.errors import Refusal
 from runebus_contracts.players import stream_of
-from runebus_domain.ledger import current_terms
+from runebus_domain.ledger import current_content
 
 
 class Grant(Fields, frozen=True):
@@ -27,7 +29,7 @@ class Correction(Fields, frozen=True):
 
 
 async def _currencies(context: ActionContext) -> dict[str, str]:
-    return ledger.currency_names(await context.store.with_content(current_terms))
+    return ledger.currency_names(await context.store.with_content(current_content))
 
 
 async def _directions(context: ActionContext) -> dict[str, str]:
@@ -41,7 +43,8 @@ async def _sum(context: ActionContext, amount: int, currency: str) -> str:
 
 async def _giving(context: ActionContext, amount: int, currency: str) -> Plan:
     if currency not in (known := await _currencies(context)):
-        raise RunebusError(f"no currency is called {currency[:64]!r}; there are: {', '.join(known)}")
+        cause = f"no currency is called {currency[:64]!r}; there are: {', '.join(known)}"
+        raise Refused(Refusal(ledger.LedgerCode.UNKNOWN_CURRENCY, cause))
     return Plan(
         f"{context.subject} will get {await _sum(context, amount, currency)}.", gives={currency: amount}
     )

@@ -41,7 +41,7 @@ class StatementPage(msgspec.Struct, frozen=True):
     next: int | None
 
 
-@get("/v1/operator/players/{player:str}/statement", scope="read")
+@get("/v1/operator/players/{player:str}/statement", access="support", scope="read")
 async def read_statement(
     request: GatewayRequest,
     player: PlayerInPath,

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from runebus.extension import OWNER, Aggregate, CommandHooks, SeenBy, Service, ViewContext
 from runebus.features.ledger import tables
+from runebus.features.ledger.actions import CORRECT, GRANT
 from runebus.features.ledger.stats import CURRENCIES, RUNES
 from runebus_domain.kernel import AnyGame
 from runebus_domain.ledger import (
@@ -30,9 +31,10 @@ def _is_used(games: Mapping[str, AnyGame], services: Mapping[str, Service]) -> b
 
 SERVICE: Service = Service(
     "ledger",
-    aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact), analysts=tables.SHOWN)],
+    aggregates=[Aggregate(WALLET, players=SeenBy(OWNER, _view, redact, support=True), analysts=tables.SHOWN)],
     content={NAME: CONTENT},
     checks=[Books],
+    actions=[GRANT, CORRECT],
     tables=tables.TABLES,
     stats=[RUNES, CURRENCIES],
     scenes=f"{__package__}.scenes:SCENES",

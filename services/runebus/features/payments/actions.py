@@ -80,6 +80,7 @@ def refund_action(*, has_packs: bool) -> Action[Refund]:
         preview=preview,
         perform=perform,
         private=["transaction"],
+        support=True,
         irreversible=True,
     )
 

@@ -131,7 +131,7 @@ def _notes(context: ActionContext) -> dict[str, str]:
 def publish_action(catalogue: Catalogue) -> Action[NewFiles]:
     return Action(
         "publish_content",
-        "Publish a folder",
+        "Publish",
         about=ABOUT,
         fields=NewFiles,
         preview=partial(_preview_publish, catalogue),

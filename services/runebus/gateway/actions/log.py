@@ -65,15 +65,15 @@ class LogFilter(Struct, frozen=True, kw_only=True):
     words: str = ""
     since: int = 0
     until: int | None = None
-    # Only what concerns some player.
-    players_only: bool = False
+    # If given, only these actions, and any other that concerns a player.
+    open_actions: Collection[str] | None = None
 
     def admits(self, entry: LogEntry) -> bool:
         said = folded(f"{entry.reason} {entry.text}") if self.words else ""
         return (
             (not self.by or entry.by in self.by)
             and self.action in (None, entry.action)
-            and (bool(entry.players) or not self.players_only)
+            and (self.open_actions is None or entry.action in self.open_actions or bool(entry.players))
             and all(word in said for word in folded(self.words).split())
         )
 
@@ -169,12 +169,8 @@ def without_person(actor: str, names: Collection[str], own_key: str, entry: LogE
         return replace(entry, reason=_renamed(_ADDRESS.sub("(an address)", entry.reason), parts, actor))
     if actor in entry.players:
         return replace(entry, reason="", text="", fields={}, erased=True)
-    fields = {
-        name: _renamed(value, names, actor) if isinstance(value, str) else value
-        for name, value in entry.fields.items()
-    }
-    reason, text = (_renamed(each, names, actor) for each in (entry.reason, entry.text))
-    return replace(entry, reason=reason, text=text, fields=fields)
+    # Only the reason, since a name may be any word, such as "runes", and results name players by actor.
+    return replace(entry, reason=_renamed(entry.reason, names, actor))
 
 
 def _renamed(text: str, names: Iterable[str], actor: str) -> str:

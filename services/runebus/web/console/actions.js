@@ -26,6 +26,7 @@ export async function actionButtons(visit, about, subject) {
   /** @type {Wire.ActionSummary[]} */
   const actions = await visit.client.get("/v1/operator/actions", { about, subject });
   const buttons = actions.map(({ name, title }) => actionButton(visit, name, title, subject));
+  if (!buttons.length) return h("p", { class: "muted" }, "There is no action that you can do here.");
   return h("div", { class: "console-actions", role: "group", "aria-label": "Actions" }, buttons);
 }
 

@@ -1,9 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from runebus.extension import RunebusError
+from runebus.extension.actions import Action
 from runebus.extension.cli import (
     DEFAULT_STORE,
     By,
@@ -17,6 +18,7 @@ from runebus.extension.cli import (
     say_json,
     say_table,
 )
+from runebus.features.gacha.actions import GRANT_CARD, REVOKE_CARD, Cards, card_key
 from runebus.features.gacha.commands.shopper import (
     CardName,
     Game,
@@ -28,7 +30,6 @@ from runebus.features.gacha.commands.shopper import (
 from runebus.features.gacha.receipts import receipts
 from runebus_contracts import gacha
 from runebus_contracts.ledger import RUNES
-from runebus_contracts.messages import Command
 from runebus_domain.gacha import Receipt, Stock, view
 from runebus_domain.gacha.viewer import CardView
 from runebus_domain.kernel import events_in
@@ -37,6 +38,7 @@ GROUP = "Economy"
 
 album = App(help="Look at a player's cards, improve them, and prove their pulls.")
 
+Change = Callable[[Shopper, int], Awaitable[object]]
 Copies = Annotated[int, Parameter(help="How many.")]
 
 
@@ -83,7 +85,9 @@ def star_up(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Give a card its next star. Star n uses up n duplicates."""
-    _change_card(store, player, game, card, json, lambda card: gacha.StarUp(card, game))
+    _change_card(
+        store, player, game, card, json, lambda shopper, card: shopper.order(gacha.StarUp(card, game))
+    )
 
 
 @album.command
@@ -97,7 +101,9 @@ def upgrade(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Raise a card one level, for runes or materials."""
-    _change_card(store, player, game, card, json, lambda card: gacha.UpgradeCard(card, game))
+    _change_card(
+        store, player, game, card, json, lambda shopper, card: shopper.order(gacha.UpgradeCard(card, game))
+    )
 
 
 @album.command
@@ -115,16 +121,7 @@ def grant(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Give a player a card, on record under your name."""
-    _change_card(
-        store,
-        player,
-        game,
-        card,
-        json,
-        lambda card: gacha.GrantCards(card, why, copies, game=game),
-        operator(by),
-        id,
-    )
+    _change_card(store, player, game, card, json, _as_operator(GRANT_CARD, copies, by, why, id))
 
 
 @album.command
@@ -142,16 +139,7 @@ def revoke(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Take a card back, on record under your name, even if a deck needs it."""
-    _change_card(
-        store,
-        player,
-        game,
-        card,
-        json,
-        lambda card: gacha.RevokeCards(card, why, copies, game=game),
-        operator(by),
-        id,
-    )
+    _change_card(store, player, game, card, json, _as_operator(REVOKE_CARD, copies, by, why, id))
 
 
 @album.command
@@ -204,20 +192,24 @@ def list_receipts(
         say("No pulls yet.")
 
 
+def _as_operator(action: Action[Cards], copies: int, by: str | None, why: str, id: str | None) -> Change:
+    name = operator(by)
+    return lambda shopper, card: shopper.context.act(
+        action, shopper.player, Cards(card_key(shopper.game, card), copies), by=name, why=why, id=id
+    )
+
+
 def _change_card(
     store: StoreFlags,
     player: str,
     game: str | None,
     words: str,
     json: bool,
-    command_for: Callable[[int], Command],
-    actor: str | None = None,
-    id: str | None = None,
+    change: Change,
 ) -> None:
     async def work(shopper: Shopper) -> None:
         stock = await shopper.stock()
-        command = command_for(card := find_card(stock, words))
-        await (shopper.send(command, actor, id) if actor else shopper.order(command))
+        await change(shopper, card := find_card(stock, words))
         owned = (await shopper.album()).owned(card)
         if json:
             say_json(CardView(card, owned.copies, owned.stars, owned.level))

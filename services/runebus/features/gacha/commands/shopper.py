@@ -34,7 +34,7 @@ class Shopper:
         self.wallet_stream = stream_of(player, ledger.KIND)
         self.album_stream = stream_of(player, gacha.KIND)
         self.stockroom = stockroom_of(context.store)
-        self._context = context
+        self.context = context
 
     async def stock(self) -> Stock:
         return accepted(
@@ -55,7 +55,7 @@ class Shopper:
     async def balance(self) -> int:
         """A wallet that has never been used is opened first, since that grants its starting runes."""
         if not await self.store.version(self.wallet_stream):
-            await self._context.send_to_player(self.player, ledger.KIND, ledger.OpenWallet())
+            await self.context.send_to_player(self.player, ledger.KIND, ledger.OpenWallet())
         entry: ledger.Movement | None = await self.store.latest(
             self.wallet_stream, ledger.RunesCredited, ledger.RunesDebited
         )
@@ -69,9 +69,9 @@ class Shopper:
                     return entry.balance
         return None
 
-    async def send(self, command: Command, by: str | None = None, id: str | None = None) -> Record:
-        """Send it to the album, as the player or else as the operator `by`. Raises `Refused`."""
-        return await self._context.send_to_player(self.player, gacha.KIND, command, by=by, id=id)
+    async def send(self, command: Command) -> Record:
+        """Send it to the album, as the player. Raises `Refused`."""
+        return await self.context.send_to_player(self.player, gacha.KIND, command)
 
     async def order(self, command: Command) -> Record:
         """Send a command, and return the record that delivers it. Raises `Refused` if the wallet declines."""
@@ -93,7 +93,7 @@ class Shopper:
 
     async def next_record(self, stream: str, after: int, field: str, order: str) -> Record:
         """The next record with an event that names the order in `field`."""
-        client = await self._context.client()
+        client = await self.context.client()
         with suppress(TimeoutError):
             async with asyncio.timeout(client.timeout):
                 async for record in client.follow(stream, after=after):

@@ -1,10 +1,11 @@
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from cyclopts import App, Parameter, validators
 
 from runebus.extension import RunebusError
+from runebus.extension.actions import Action, Fields
 from runebus.extension.cli import (
     DEFAULT_STORE,
     By,
@@ -21,6 +22,7 @@ from runebus.extension.cli import (
     say_json,
     say_table,
 )
+from runebus.features.ledger.actions import CORRECT, GRANT, Correction, Grant
 from runebus.features.ledger.statement import StatementEntry, latest_lines
 from runebus_contracts.ledger import (
     KIND,
@@ -28,13 +30,10 @@ from runebus_contracts.ledger import (
     RUNES,
     ClaimDaily,
     CorrectionFellShort,
-    CorrectRunes,
-    GrantRunes,
     Movement,
     currency_of,
     gain_of,
 )
-from runebus_contracts.messages import Command
 from runebus_contracts.players import stream_of
 from runebus_contracts.record import Record
 from runebus_domain.kernel import events_in
@@ -143,7 +142,7 @@ def grant(
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Mint runes, or another currency, for a player, on record under your name."""
-    _move(store, player, GrantRunes(amount, why, currency=currency), json, operator(by), id)
+    _say_moves(_act(store, player, GRANT, Grant(amount, currency), by, why, id), json)
 
 
 @ledger.command
@@ -173,28 +172,40 @@ def correct(
     partial
         If the player has too little, take what there is.
     """
-    command = CorrectRunes(direction, amount, why, cause=cause, partial=partial, currency=currency)
-    _move(store, player, command, json, operator(by), id)
+    asked = Correction(direction, amount, currency, cause, partial)
+    _say_moves(_act(store, player, CORRECT, asked, by, why, id), json)
 
 
 @ledger.command
 def claim(player: Player, /, *, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """Take the daily runes for a player who has run low."""
-    _move(store, player, ClaimDaily(), json)
+
+    async def work(context: CliContext) -> Record:
+        return await context.send_to_player(await context.find_player(player), KIND, ClaimDaily())
+
+    _say_moves(run(store, work, services=[NAME]), json)
 
 
-def _move(
+def _act(
     store: StoreFlags,
     player: str,
-    command: Command,
-    json: bool,
-    actor: str | None = None,
-    id: str | None = None,
-) -> None:
-    async def work(context: CliContext) -> Record:
-        return await context.send_to_player(await context.find_player(player), KIND, command, by=actor, id=id)
+    action: Action[Any],
+    fields: Fields,
+    by: str | None,
+    why: str,
+    id: str | None,
+) -> Record:
+    name = operator(by)
 
-    record = run(store, work, services=[NAME])
+    async def work(context: CliContext) -> Record:
+        actor = await context.find_player(player)
+        record: Record = (await context.act(action, actor, fields, by=name, why=why, id=id)).data
+        return record
+
+    return run(store, work, services=[NAME])
+
+
+def _say_moves(record: Record, json: bool) -> None:
     if json:
         say_json({"version": record.version, "retry": record.retry, "events": record.events})
         return

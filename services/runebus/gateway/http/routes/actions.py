@@ -62,7 +62,7 @@ async def list_actions(
             if about and subject:
                 try:
                     context = await runner.context(action, subject)
-                except Denied:
+                except (Denied, NoSuchPlayer):
                     continue
                 if action.offered is not None and not await action.offered(context):
                     continue
@@ -124,7 +124,8 @@ async def search_action_log(
     ] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> LogPage:
-    """What operators have done, the newest first. Support sees what concerns a player."""
+    """What operators have done, the newest first. Support sees its own sorts, and what concerns players."""
+    own = [name for name, each in actions_of(request.gateway.deployment).items() if each.support]
     wanted = LogFilter(
         by=[by] if by else [],
         subject=subject or None,
@@ -132,7 +133,7 @@ async def search_action_log(
         words=words,
         since=since or 0,
         until=until,
-        players_only=request.user.role != "operator",
+        open_actions=None if request.user.role == "operator" else own,
     )
     return await search_log(request.gateway.bus, wanted, before, limit)
 

@@ -42,8 +42,8 @@ def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
     paths += ["album: pull_delivered", "album: order_cancelled", "album: cards_sold", "album: card_upgraded"]
     paths += [
         "pairing: pairing_settled ladder with stakes",
-        "pairing: pot_shared ladder in gems",
-        "wallet: currency_debited rake",
+        "pairing: pot_shared",
+        "wallet: currency_opened",
         "wallet: price_paid",
         "pairing: pairing_failed",
         "pairing: match_voided",

@@ -14,6 +14,7 @@ from tests.support.browser import PASSWORD, ask_for_match, button
 from tests.support.gateway import gateway_process
 from tests.support.processes import ROOT, runebus
 from tests.support.screens import check_screen
+from tests.support.waiting import eventually
 
 FOLDER = ROOT / "examples/spades"
 CARDS = 2
@@ -133,3 +134,30 @@ async def test_a_host_chooses_to_play_for_a_fee_and_a_guest_reads_it_before_acce
     await check_screen(guest, "spades-invitation")
     await button(guest, "Accept, for 20 Chips").click()
     await expect(host.get_by_text("Gus is waiting for the others")).to_be_visible()
+
+
+async def test_a_card_back_is_bought_for_chips_and_shows_at_the_table(bus, open_page, new_player):
+    login = await new_player("Edda")
+    actor, profile = login.account.actor, login.account.actor.replace("player", "profile")
+    page = await open_page("/#/items/offers", login=login)
+    offer = page.get_by_role("article", name="Midnight Back")
+    await expect(page.get_by_role("article", name="Welcome Bundle")).to_have_count(0)
+    await button(offer, "Buy for 300 Chips").click()
+    await expect(page.get_by_role("alertdialog")).to_contain_text("which leaves you 700 Chips")
+    await button(page.get_by_role("alertdialog"), "Buy").click()
+    await button(offer, "Equip").click()
+
+    async def profile_has(type):
+        return [event for each in await bus.read(profile) for event in each.events if event["type"] == type]
+
+    await eventually(lambda: profile_has("equipment_noted"))
+    assert (await bus.send(profile, {"type": "play_bot", "game": "spades"}, actor=actor)).ok
+    (matched,) = await eventually(lambda: profile_has("ticket_matched"))
+    midnight, table = re.compile(r"rgb\(20, 40, 79\)"), f"/#/match/{matched['match']}"
+    await page.goto(table)
+    for viewer in (page, await open_page(table)):
+        backs = viewer.locator(".spades-player", has_text="Edda").locator(".spades-backs i")
+        await expect(backs.first).to_have_css("background-image", midnight)
+        others = viewer.locator(".spades-player", has_not_text="Edda").locator(".spades-backs i")
+        await expect(others.first).not_to_have_css("background-image", midnight)
+    await check_screen(page, "spades-card-back")

@@ -53,7 +53,7 @@ function newsOf(event, contents) {
     case "bundle_given": return `You ${event.purpose === "offer" ? "bought" : "were given"} ${bundleText(event.bundle, contents)}.`;
     case "offer_cancelled": return "The order was cancelled, because you couldn't pay for it. You paid nothing.";
     case "offer_refunded": return `An order was refunded, and you have ${priceText(event.price, contents)} back: ${event.reason}`;
-    case "items_sold": return `You sold ${items()} for ${priceText(event.price, contents)}.`;
+    case "items_sold": return `You sold ${contents.items[event.item]?.unique ? "a spare " : ""}${items()} for ${priceText(event.price, contents)}.`;
     case "items_revoked": return `The operators took back ${items()}: ${event.reason}`;
     default: return null;
   }

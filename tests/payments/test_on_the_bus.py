@@ -160,6 +160,7 @@ async def test_the_commands_and_the_analysts_tables_tell_a_payment_and_its_short
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", "products.toml: it has no products"),
         ('[a]\nname = "A"\nbundle = {}', "products.toml: a.bundle: it is empty"),
         (
             '[a]\nname = "A"\nbundle.currencies.gold = 1',

@@ -2,11 +2,15 @@
 
 import asyncio
 import json
+import runpy
+import sys
 import time
 
 import pytest
 import stripe
 
+from runebus.errors import RunebusError
+from runebus.features.payments import stripe_webhooks
 from runebus.features.payments.reading import read_payment
 from runebus.features.payments.stripe_webhooks import SECRET_VARIABLE
 from runebus_contracts.payments import payment_stream
@@ -150,3 +154,11 @@ async def test_other_sales_are_ignored_and_a_mistaken_one_is_left_for_stripe_to_
     await settled(gateway)
     assert await runes_bought(gateway, player) == [10_000, 30_000]
     assert (await read_payment(gateway.store, payment_stream("stripe", "cs_1"))).test
+
+
+def test_a_gateway_that_has_the_secret_and_lacks_the_library_says_so_as_it_loads(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stripe", None)
+    with pytest.raises(RunebusError, match=r"install runebus\[stripe\]"):
+        runpy.run_path(stripe_webhooks.__file__)
+    monkeypatch.delenv(SECRET_VARIABLE)
+    runpy.run_path(stripe_webhooks.__file__)

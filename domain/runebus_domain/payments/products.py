@@ -36,6 +36,9 @@ def current_products(sources: Sources) -> dict[str, Product]:
 
 def content_fault(content: Mapping[str, Any]) -> str | None:
     """The first product that gives nothing, or something that the other services' content lacks."""
+    if not content[SERVICE].products:
+        # Published, a failed export would have every payment refused.
+        return f"{FILE}: it has no products; to sell nothing, leave the service out with --without {SERVICE}"
     for id, product in content[SERVICE].products.items():
         if not product.bundle:
             return f"{FILE}: {id}.bundle: it is empty; expected currencies, items or packs"

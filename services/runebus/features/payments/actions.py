@@ -66,7 +66,7 @@ def refund_action(*, has_packs: bool) -> Action[Refund]:
         text = "The refund is on record."
         if payment.taken_back:
             refunded = await in_words(store, payment.taken_back, has_packs=has_packs)
-            text = f"{product_of(payment)} is refunded, which in all costs {payment.player} {refunded}."
+            text = f"The refunds of {product_of(payment)} ask {refunded} back from {payment.player}."
         if payment.shortfall:
             text += f" Already gone: {await in_words(store, payment.shortfall, has_packs=has_packs)}."
         return Done(text, payment)

@@ -25,7 +25,7 @@ async function showPayments(root, visit, actor) {
       [statusOf(payment), shortfall(visit, payment)],
       h("span", { class: "console-wrap" }, `${payment.provider} ${payment.transaction}`),
       when(at),
-      mayRefund && !["refunded", "charged_back"].includes(payment.status) && actionButton(visit, "refund_payment", "Refund", payment.id),
+      mayRefund && ["delivered", "disputed", "partly_refunded"].includes(payment.status) && actionButton(visit, "refund_payment", "Refund", payment.id),
     ]);
     return { rows, next };
   });

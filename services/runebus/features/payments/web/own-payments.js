@@ -34,5 +34,5 @@ export async function mount(root, { client }) {
 function line({ at, payment }) {
   const day = new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
   const price = priceOf(payment);
-  return h("li", null, h("b", null, productOf(payment)), `${price && ` for ${price}`} on ${day}. ${statusOf(payment)}.`);
+  return h("li", null, h("p", null, h("b", null, productOf(payment)), `${price && ` for ${price}`} on ${day}. ${statusOf(payment)}.`));
 }

@@ -13,7 +13,9 @@ async def test_a_player_sees_their_payments_and_an_operator_refunds_one(open_pag
     for number in range(11):
         price = (500, "jpy") if number == 9 else (499, "usd")
         status = "paid" if number == 10 else "pending"
-        report = payments.ReportPayment("store", f"<b>{actor}-{number}", actor, "runes_large", 1, *price, status)
+        report = payments.ReportPayment(
+            "store", f"<b>{actor}-{number}", actor, "runes_large", 1, *price, status
+        )
         stream = payments.payment_stream(report.provider, report.transaction)
         assert (await bus.send(stream, report, actor="service.store")).ok
     async for record in bus.follow(stream_of(actor, ledger.KIND)):

@@ -135,9 +135,10 @@ class HearInvitationEnd(Command, frozen=True):
 
 
 class EndInvitations(Command, frozen=True):
-    """The code has been used, or no longer works."""
+    """Of those that this player has `sent` with the code, or else of those that they got."""
 
     code: JoinCode
+    sent: bool
 
 
 class SilencePlayer(Command, frozen=True):

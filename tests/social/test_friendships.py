@@ -238,6 +238,14 @@ def test_an_invitation_ends_on_both_sides_when_it_is_declined_withdrawn_or_taken
     assert bus.audit() == []
 
 
+def test_an_invitation_outlasts_its_senders_own_joining_and_ends_when_they_leave(bus):
+    made = bus.send(stream_of(ANN, matchmaking.KIND), matchmaking.CreateParty(), actor=ANN)
+    tell(bus, ANN, social.InviteToParty(BOB, made.events[0]["code"]))
+    assert len(invitations(bus)) == 2
+    tell(bus, ANN, matchmaking.LeaveParty())
+    assert invitations(bus) == ()
+
+
 def test_a_block_takes_back_the_challenge_whose_code_the_player_holds(bus):
     code = challenge(bus)
     tell(bus, ANN, social.BlockPlayer(BOB))

@@ -28,8 +28,8 @@ def decide(
             return invitations.decline(contacts, command)
         case messages.HearInvitationEnd():
             return invitations.hear_end(contacts, command)
-        case messages.EndInvitations(code):
-            return invitations.end_all(contacts, code)
+        case messages.EndInvitations():
+            return invitations.end_all(contacts, command)
         case messages.SilencePlayer() | messages.LiftSilence():
             return _sanction(contacts, command, context)
         case messages.EraseContacts():

@@ -47,25 +47,20 @@ def decline(contacts: Contacts, command: messages.DeclineInvitation) -> list[Eve
 def hear_end(contacts: Contacts, heard: messages.HearInvitationEnd) -> list[Event] | Refusal:
     ended = [
         _ended(invitation, sent=sent, declined=heard.declined, heard=True)
-        for invitation, sent in with_code(contacts, heard.code)
-        if invitation.player == heard.player
-    ]
-    return ended or OLD_NEWS
-
-
-def end_all(contacts: Contacts, code: str) -> list[Event] | Refusal:
-    ended = [_ended(each, sent=sent, declined=False, heard=False) for each, sent in with_code(contacts, code)]
-    return ended or OLD_NEWS
-
-
-def with_code(contacts: Contacts, code: str) -> list[tuple[FriendInvitation, bool]]:
-    """Each with whether this player sent it."""
-    return [
-        (each, sent)
         for sent in (True, False)
-        for each in contacts.invitations(sent=sent)
-        if each.code == code
+        for invitation in contacts.invitations(sent=sent)
+        if (invitation.player, invitation.code) == (heard.player, heard.code)
     ]
+    return ended or OLD_NEWS
+
+
+def end_all(contacts: Contacts, command: messages.EndInvitations) -> list[Event] | Refusal:
+    ended = [
+        _ended(invitation, sent=command.sent, declined=False, heard=False)
+        for invitation in contacts.invitations(sent=command.sent)
+        if invitation.code == command.code
+    ]
+    return ended or OLD_NEWS
 
 
 def _ended(invitation: FriendInvitation, *, sent: bool, declined: bool, heard: bool) -> Event:

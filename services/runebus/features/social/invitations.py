@@ -3,9 +3,10 @@
 from runebus.extension import Record, SendCommand, Watcher, events_in
 from runebus.features.social.friends import read_contacts
 from runebus_contracts import matchmaking, social
+from runebus_contracts.errors import Refusal
 from runebus_contracts.matchmaking_lobbies import TicketsPaired, invitation_of
 from runebus_contracts.players import owner_of, stream_of
-from runebus_domain.social.invitations import with_code
+from runebus_domain.social.invitations import end_all
 
 EVENTS = (
     matchmaking.InvitationEnded,
@@ -21,29 +22,26 @@ class EndedInvitations(Watcher):
     async def on_records(self, records: list[Record]) -> None:
         for record in records:
             player = owner_of(record.stream)
-            if codes := await self._ended_codes(player, record):
+            if ends := await self._ends(player, record):
                 stream, cause = stream_of(player, social.KIND), f"{record.stream}@{record.version}"
-                ends = [SendCommand(stream, social.EndInvitations(code), f"{cause}:{code}") for code in codes]
-                await self.store.answer(social.SERVICE, record, ends)
+                commands = [SendCommand(stream, end, f"{cause}:{end.code}") for end in ends]
+                await self.store.answer(social.SERVICE, record, commands)
 
-    async def _ended_codes(self, player: str, record: Record) -> list[str]:
-        ended, has_private_match = [], False
+    async def _ends(self, player: str, record: Record) -> list[social.EndInvitations]:
+        ends, has_private_match = [], False
         for event in events_in(record, *EVENTS):
             match event:
                 case matchmaking.TicketMatched():
                     has_private_match = event.terms.mode == "private"
-                case (
-                    matchmaking.InvitationEnded(stream)
-                    | matchmaking.PartyJoined(stream)
-                    | matchmaking.PartyLeft(stream)
-                ):
-                    ended.append(stream.rpartition(".")[2])
-        if not (ended or has_private_match):
+                case matchmaking.InvitationEnded(stream) | matchmaking.PartyLeft(stream):
+                    ends.append(social.EndInvitations(stream.rpartition(".")[2], sent=True))
+                case matchmaking.PartyJoined(stream):
+                    ends.append(social.EndInvitations(stream.rpartition(".")[2], sent=False))
+        if not (ends or has_private_match):
             return []
         contacts = await read_contacts(self.store, player)
         if has_private_match:
-            challenges = sorted({each.code for each in contacts.sent if each.to == "match"})
-            ended += [
-                code for code in challenges if await self.store.latest(invitation_of(code), TicketsPaired)
-            ]
-        return [code for code in ended if with_code(contacts, code)]
+            for code in sorted({each.code for each in contacts.sent if each.to == "match"}):
+                if await self.store.latest(invitation_of(code), TicketsPaired):
+                    ends.append(social.EndInvitations(code, sent=True))
+        return [end for end in ends if not isinstance(end_all(contacts, end), Refusal)]

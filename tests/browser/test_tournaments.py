@@ -1,19 +1,17 @@
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from runebus_contracts.bundles import Bundle
 from runebus_contracts.tournaments import CreateTournament, TournamentTerms
+from tests.browser.test_friends import region, write
 from tests.support.actions import do_action, open_console
 from tests.support.browser import button
 from tests.support.screens import check_screen
 
 A_MATCH = re.compile("#/match/")
 CUP = "<i>Spring</i> Cup"
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 async def race(pages, bus):
@@ -28,7 +26,9 @@ async def race(pages, bus):
     return second, first
 
 
-async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, new_player, bus):
+async def test_two_people_become_friends_chat_enter_a_knockout_and_play_it_to_its_prize(
+    open_page, new_player, bus
+):
     prizes = (Bundle({"runes": 500}, {"golden_rune": 1}),)
     terms = TournamentTerms(
         "race", "knockout", CUP, max_entrants=2, fee=100, prizes=prizes, setup={"goal": 10}
@@ -37,6 +37,14 @@ async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, n
     logins = [await new_player(name) for name in ("Cup Ann", "Cup Bob")]
     pages = {login.account.actor: await open_page(login=login) for login in logins}
     ann, bob = pages.values()
+    await region(ann, "Friends").get_by_role("link", name="Add a friend").click()
+    await ann.get_by_label("Their name or link").fill("Cup Bob")
+    await button(ann, "Send a request").click()
+    await button(bob.get_by_role("complementary", name="A friend request"), "Accept").click()
+    await region(ann, "Your friends").get_by_role("link", name="Chat").click()
+    await write(region(ann, "Chat with Cup Bob"), "See you in the cup")
+    await bob.get_by_role("complementary", name="A new message").get_by_role("link", name="Read").click()
+    await expect(region(bob, "Chat with Cup Ann")).to_contain_text("See you in the cup")
 
     for page in (ann, bob):
         await page.get_by_role("link", name="Tournaments").click()
@@ -48,6 +56,7 @@ async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, n
     await button(ann, "Pay 100 runes").click()
     await expect(region(bob, "Entrants")).to_contain_text("Cup Ann")
     await expect(region(ann, "Your part")).to_contain_text("You are entered")
+    await write(region(ann, "Entrants' chat"), "Anyone else?")
     await check_screen(ann, "tournament-open")
     await button(bob, "Enter").click()
     await button(bob, "Pay 100 runes").click()
@@ -56,6 +65,7 @@ async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, n
     for page, words in ((winner, "1st, and won 700 runes and Golden Rune."), (loser, "2nd.")):
         await page.get_by_role("link", name="Back to the tournament").click()
         await expect(region(page, "Your part")).to_have_text(f"You finished {words}")
+    await expect(region(bob, "Entrants' chat")).to_contain_text("Anyone else?")
     await check_screen(winner, "tournament-won")
     await region(loser, "Bracket").get_by_role("link", name="Replay").click()
     await expect(loser.get_by_role("heading", name="Defeat")).to_be_visible()
@@ -63,6 +73,7 @@ async def test_two_people_enter_a_knockout_and_play_it_to_its_prize(open_page, n
     await expect(winner.get_by_role("main")).to_contain_text("10,600")
 
 
+@pytest.mark.long
 async def test_an_operator_creates_a_swiss_that_a_guest_follows_and_cancels_it(open_page, site):
     console = await open_console(open_page, site, address="tournaments")
     terms = {"Game": "race", "Name": "Bots' evening", "Bots": 4, "Which bot": "random", "Pause": "1h"}

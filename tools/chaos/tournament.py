@@ -42,7 +42,7 @@ FEE, RAKE, SHARES = 101, 5, (50, 30, 20)
 PRIZES = (Bundle({"runes": 1_000}, {"golden_rune": 2}), Bundle(items={"golden_rune": 1}))
 # A match of about five moves.
 GOAL = 20
-LOOK_SECONDS = 0.25
+LOOK_SECONDS = 0.5
 FIGURES = ("tournament_prizes", "runes_in_escrow")
 
 
@@ -84,7 +84,7 @@ async def tournament(
         violations += _faults_in_rounds(shown, records, entrants, rounds)
         violations += await _faults_in_standings(store, shown)
         violations += await _faults_in_prizes(store, shown, accounts)
-    counts = {"entrants": entrants, "rounds": rounds, "matches": sum(map(len, shown.rounds))}
+    counts = {"entrants": entrants, "rounds": rounds, "boards": sum(map(len, shown.rounds))}
     return Report(violations, {**counts, **{f"kills_of_{name}": n for name, n in kills.items()}, **figures})
 
 
@@ -154,7 +154,7 @@ async def _audit(system: System, redis: Redis) -> tuple[list[str], dict[str, int
     async def caught_up() -> None:
         calm = 0
         while calm < 4:
-            await asyncio.sleep(2 * LOOK_SECONDS)
+            await asyncio.sleep(LOOK_SECONDS)
             calm = 0 if any(lag.backlog for lag in (await read_status(redis)).jobs) else calm + 1
 
     await patient(caught_up(), "every service to catch up")

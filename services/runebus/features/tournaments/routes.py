@@ -53,11 +53,15 @@ class OwnEntry(Struct, frozen=True):
 
 
 class TournamentPage(Struct, frozen=True):
-    """Up to 32 `standings`, and as many `boards` of `round`. A knockout's `bracket` has its last rounds."""
+    """Up to 32 `standings`, and as many `boards` of `round`. A knockout's `bracket` has its last rounds.
+
+    A large tournament's standings can be a few seconds behind. Then `is_behind` says to ask again.
+    """
 
     tournament: TournamentSummary
     own: OwnEntry
     standings: list[EntrantPlacing]
+    is_behind: bool
     round: int
     board_count: int
     boards: list[BoardReport]
@@ -109,27 +113,30 @@ async def read_tournament_page(
     board_offset: Place = 0,
 ) -> TournamentPage:
     """A page of the standings, a page of one round's boards, and your own part. Round 0 is the latest."""
-    read, actor = await _read(request, stream), request.user.actor
+    read = await _read(request, stream)
     state = read.state
     round = min(round or len(state.rounds), len(state.rounds))
     boards = viewer.round_report(state, round) if round else []
     first = max(state.progress.round_count - BRACKET_ROUNDS, 0) + 1
     in_bracket = range(first, len(state.rounds) + 1) if state.terms.format == "knockout" else ()
     bracket = [viewer.round_report(state, each) for each in in_bracket]
-    own = _own_entry(request, read, actor)
-    standings, shown = read.placings[offset : offset + PAGE], boards[board_offset : board_offset + PAGE]
+    placings, is_behind = read.placings(request.now)
+    own = _own_entry(request, state, placings)
+    standings, shown = placings[offset : offset + PAGE], boards[board_offset : board_offset + PAGE]
     drawn = [*shown, *filter(None, own.boards), *(board for each in bracket for board in each)]
     seated = (player for board in drawn for player in board.players)
     names = await _names(request, [*(each.player for each in standings), *seated])
     summary, called = viewer.summary(stream, state), await current_names(request.store)
-    return TournamentPage(summary, own, standings, round, len(boards), shown, bracket, names, called)
+    return TournamentPage(
+        summary, own, standings, is_behind, round, len(boards), shown, bracket, names, called
+    )
 
 
-def _own_entry(request: GatewayRequest, read: reading.Reading, actor: str) -> OwnEntry:
-    state = read.state
+def _own_entry(request: GatewayRequest, state: Tournament, placings: list[EntrantPlacing]) -> OwnEntry:
+    actor = request.user.actor
     rounds = state.rounds if actor in state.entrants else ()
     return OwnEntry(
-        next((each for each in read.placings if each.player == actor), None),
+        next((each for each in placings if each.player == actor), None),
         [
             next((viewer.board_report(*each) for each in boards.items() if actor in each[1].players), None)
             for boards in rounds

@@ -33,7 +33,9 @@ export async function followPage(app, stream, query, onPage, matters) {
   async function refresh() {
     const own = ++asked;
     const page = await app.client.get(`/v1/tournaments/${encodeURIComponent(stream)}`, query());
-    if (own === asked && !isStopped) onPage(page);
+    if (own !== asked || isStopped) return;
+    if (page.is_behind) refreshIn(REFRESH_MS);
+    onPage(page);
   }
   /** @param {number} ms */
   function refreshIn(ms) {

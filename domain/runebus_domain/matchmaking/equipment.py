@@ -31,10 +31,13 @@ def from_inventory(record: Record) -> Iterator[SendCommand]:
 
 def slots_asked(games: Games, profile: Profile, claim: matchmaking.ClaimTicket | OfferSeat) -> Iterable[str]:
     """An invitation's guest doesn't know the game, so they tell all, and the pairing chooses."""
-    terms = claim if isinstance(claim, OfferSeat) else profile.open and profile.open.ticket.terms
-    if terms is None:
+    if isinstance(claim, OfferSeat):
+        game = claim.game
+    elif profile.open and profile.open.ticket.terms:
+        game = profile.open.ticket.terms.game
+    else:
         return sorted(profile.equipped)
-    return games[terms.game].slots if terms.game in games else ()
+    return games[game].slots if game in games else ()
 
 
 def with_brought(answer: Event, equipped: Mapping[str, str], slots: Iterable[str], context: Context) -> Event:

@@ -1,6 +1,6 @@
 """What operators do to inventories, in the console and on the command line."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -199,4 +199,4 @@ REFUND_ORDER = Action(
     support=True,
     irreversible=True,
 )
-ACTIONS = [GRANT_ITEMS, GRANT_BUNDLE, REVOKE_ITEMS, REFUND_ORDER]
+ACTIONS: list[Action[Any]] = [GRANT_ITEMS, GRANT_BUNDLE, REVOKE_ITEMS, REFUND_ORDER]

@@ -49,7 +49,10 @@ def _buy(scene: Scene, player: str, offer: str) -> Script:
 def _give_and_take(scene: Scene) -> Script:
     player, random = scene.random.choice(scene.players), scene.random
     stream, catalogue = stream_of(player, messages.KIND), scene.content(messages.SERVICE, Catalogue)
-    item = random.choice([*sorted(catalogue.items), "retired"])
+    is_unique = scene.happens(0.5)
+    item = random.choice(
+        [*(id for id, each in catalogue.items.items() if each.unique == is_unique), "retired"]
+    )
     banners = sorted({banner for offer in catalogue.offers.values() for banner in offer.bundle.packs})
     packs = {random.choice(banners): 2} if banners and gacha.KIND in scene.kinds else {}
     currencies = list(ledger.currency_names(scene.content(ledger.SERVICE, ledger.Currencies)))

@@ -60,7 +60,7 @@ async def test_support_does_each_of_the_players_actions(site, bus, open_page, ne
     ):
         assert (await bus.send(stream_of(actor, kind), command, actor=actor)).ok
         await until_event(bus, stream_of(actor, kind), answer)
-    page = await open_console(open_page, site, "support", f"player?who={actor}")
+    page = await open_console(open_page, site, "support", f"player?who={name}")
     await expect(page.get_by_role("link", name="System")).to_have_count(0)
 
     async def holdings():

@@ -149,14 +149,14 @@ async def test_a_player_cannot_get_in_even_by_claiming_a_role(bus, console, new_
     stream, name = await battle(bus), f"player {secrets.token_hex(3)}"
     login = await new_player(name)
     page = await console(f"/console#/match/{stream}", name)
-    await expect(page.get_by_role("alert")).to_contain_text("for operators and analysts")
+    await expect(page.get_by_role("alert")).to_contain_text("for operators, support and analysts")
     await expect(page.get_by_text("runebus player create ada --role operator")).to_be_visible()
     await check_screen(page, "console-login")
 
     claim = {"token": login.token, "account": {"role": "operator"}}
     await page.evaluate("claim => sessionStorage['runebus.console.login'] = JSON.stringify(claim)", claim)
     await page.reload()
-    await expect(page.get_by_role("alert")).to_have_text("this is for operators")
+    await expect(page.get_by_role("alert")).to_have_text("this is for support and operators")
     assert "403" in page.errors.pop()
 
 

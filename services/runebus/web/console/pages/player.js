@@ -1,7 +1,7 @@
 import { h } from "../../ui/dom.js";
 import { fillSlot } from "../../ui/extensions.js";
 import { actionPanel } from "../action-log.js";
-import { actorOf, badge, field, namesOf, panel, searchForm, textInput, when } from "../parts.js";
+import { actorOf, badge, field, hashFor, namesOf, panel, searchForm, textInput, when } from "../parts.js";
 import { matchTable } from "./matches.js";
 
 /** @param {import("../../client/types.js").Standing} standing */
@@ -23,6 +23,8 @@ export async function playerPage(root, visit) {
   const who = query.get("who");
   if (!who) return;
   const actor = await actorOf(client, who);
+  // The name may be about to change, or to be erased.
+  if (!visit.signal.aborted) history.replaceState(null, "", hashFor("player", "", { who: actor }));
   const [nameOf, matches, actions, standing] = await Promise.all([
     namesOf(client, [actor]),
     matchTable(client, { player: actor, limit: 10 }),

@@ -56,8 +56,11 @@ function title({ stream, created: { game, seats, teams, rated, origin }, finishe
   ];
 }
 
-/** @type {import("../parts.js").Page} */
-export async function replayPage(root, { client, subject: stream, query, signal }) {
+/**
+ * @param {HTMLElement} root @param {import("../parts.js").Visit} visit
+ * @param {Record<"buttons" | "done", import("../../ui/dom.js").Child>} actions What operators can do, and have done.
+ */
+export async function replayPage(root, { client, subject: stream, query, signal }, actions) {
   if (!stream.startsWith("match.")) throw new Error(`${stream} is not a match's id`);
   const recording = new Recording(client, stream);
   const notice = root.appendChild(h("p", { class: "muted replay-notice", role: "status" }));
@@ -129,7 +132,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   }
 
   function showHeading() {
-    render(heading, title(recording, nameOf));
+    render(heading, title(recording, nameOf), actions.buttons);
     following.hidden = recording.finished !== null;
   }
 
@@ -181,6 +184,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   render(
     root,
     heading,
+    actions.done,
     h("div", { class: "panel replay-controls" }, controls.element, tools),
     notice,
     stage,

@@ -12,7 +12,7 @@ from tools.benchmarks.real_play.browser import Browser, Subscription
 INCLUDE = ["view", "moves", "narration", "previews", "side"]
 EVERY_PART = ["view", "moves", "text", "narration", "previews", "side"]
 DELTAS = {"deltas": True, "part_deltas": True}
-JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
+JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True, "fee": {}}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}
 
 

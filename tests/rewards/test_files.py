@@ -36,6 +36,7 @@ def check(tmp_path, service, file, text):
         ("daily.toml", QUEST + PAYS + 'game = "chess"', r"daily\.toml: q\.game"),
         ("streak.toml", "rewards = [{ packs = { moon = 1 } }]", r"streak\.toml: rewards\[0\]\.packs\.moon"),
         ("streak.toml", "rewards = [{ packs = { standard = 1 } }, {}]", r"streak\.toml: rewards\[1\]"),
+        ("streak.toml", "", r"streak\.toml: `rewards` is missing"),
         ("terms.toml", "min_moves = 0", r"terms\.toml: min_moves"),
         ("quests.toml", QUEST + PAYS, r"quests\.toml: no content has this name"),
     ],

@@ -30,7 +30,7 @@ class Quest(Goal, frozen=True, kw_only=True):
 
 
 class Streak(Struct, frozen=True, forbid_unknown_fields=True):
-    rewards: Annotated[tuple[Bundle, ...], Meta(max_length=MAX_STREAK_DAYS)] = ()
+    rewards: Annotated[tuple[Bundle, ...], Meta(max_length=MAX_STREAK_DAYS)]
 
 
 class RewardsTerms(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,7 +39,7 @@ class RewardsTerms(Struct, frozen=True, forbid_unknown_fields=True):
 
 class RewardsContent(Struct, frozen=True, forbid_unknown_fields=True):
     terms: RewardsTerms = RewardsTerms()
-    streak: Streak = Streak()
+    streak: Streak = Streak(())
     daily: Annotated[dict[Token, Quest], Meta(max_length=MAX_QUESTS)] = {}
     weekly: Annotated[dict[Token, Quest], Meta(max_length=MAX_QUESTS)] = {}
 

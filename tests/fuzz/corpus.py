@@ -70,6 +70,20 @@ def party_up(world):
     world.send("profile.0.bob", BOB, {"type": "leave_party"})
 
 
+def earn_rewards(world):
+    gift = {"bundle": {"currencies": {"runes": 5}}, "reason": "r"}
+    world.send("gift.0.sorry", OPERATOR, {"type": "create_gift", **gift})
+    counts = {"ended": world.now, "daily": {"play": 2, "win": 1}, "weekly": {"play": 1}}
+    for command in (
+        {"type": "claim_streak"},
+        {"type": "count_match", "match": "match.0.army", **counts},
+        {"type": "count_match", "match": "match.0.tcg", **counts},
+        {"type": "discount_match", "match": "match.0.army", "by": OPERATOR, "reason": "r"},
+        {"type": "receive_gift", "gift": "sorry", "by": OPERATOR, **gift},
+    ):
+        world.send("rewards.0.ann", OPERATOR, command)
+
+
 def _live(world):
     party_up(world)
     shop_around(world)
@@ -104,6 +118,7 @@ def _live(world):
         world.send(f"{match}-fork", OPERATOR, {"type": "fork_match", "origin": match, "at": 3})
         world.ring(match)
         world.play_on(match, 80)
+    earn_rewards(world)
 
 
 @cache

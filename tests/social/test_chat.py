@@ -13,13 +13,15 @@ from runebus.extension import RunebusError
 from runebus.features.social import filters, history, routes
 from runebus.host.deployment import find_deployment
 from runebus.host.running import hosting
+from runebus.store.connection import connect
 from runebus_contracts.matchmaking_parties import AddMember, DropMember
 from runebus_contracts.social_chat import MESSAGE_SECONDS, REPORT_SECONDS
 from runebus_contracts.transient_keys import TRANSIENT
 from runebus_domain.social.text import tidy_message
+from tests.cluster.conftest import cluster, shared_cluster  # noqa: F401
 from tests.gateway.test_signals import listen
 from tests.support.actions import act
-from tests.support.gateway import bearer, code, new_login, talking
+from tests.support.gateway import bearer, code, gateway_on, http_client, new_login, talking
 from tests.support.jobs import jobs_of
 from tests.support.waiting import eventually
 
@@ -294,3 +296,28 @@ async def test_a_room_shows_no_more_than_its_last_week_and_its_last_messages(gat
     assert {entry.key for entry in listed} == set(keys[2:])
     assert len({entry.number for entry in listed}) == 500
     assert await history.entries(store, "room", listed[-1].number + MESSAGE_SECONDS * 1000 + 1) == []
+
+
+@pytest.mark.long
+async def test_chat_a_report_and_an_erasure_work_on_a_cluster(cluster):  # noqa: F811
+    async with (
+        connect(cluster.url) as redis,
+        gateway_on(cluster.url, redis) as gateway,
+        http_client(gateway) as http,
+    ):
+        bus = Bus(cluster.url, redis, BusSettings())
+        async with hosting(bus, jobs_of(find_deployment().services["social"], bus)):
+            ann, bob = [Person(http, await new_login(gateway)) for _ in range(2)]
+            await ann.ask("add_friend", bob.actor)
+            await bob.ask("add_friend", ann.actor)
+
+            async def has_written():
+                return (await ann.say(bob.actor, "hello")).is_success
+
+            await eventually(has_written)
+            said = (await bob.say(ann.actor, "go away")).json()
+            assert (await ann.texts(bob.actor), await ann.unread()) == (["hello", "go away"], [bob.actor])
+            report = (await ann.report(bob.actor, said)).json()["report"]
+            await eventually(lambda: gateway.store.version(report))
+            await gateway.logins.directory.erase(bob.actor)
+            assert await ann.texts(bob.actor) == ["hello"]

@@ -89,7 +89,7 @@ async def check_project(program, project):
         await page.goto(url)
         await check_screen(page, "How far will you push your luck?")
         await expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-            ["Lobby", "Ladder", "About"]
+            ["Lobby", "Ladder", "Tournaments", "About"]
         )
         await button(page.get_by_role("article", name="Lucky Roll"), "Play against a bot").click()
         await check_screen(page, "Pot:")

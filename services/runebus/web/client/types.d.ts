@@ -2192,11 +2192,14 @@ export interface TournamentList {
 }
 /**
  * Up to 32 `standings`, and as many `boards` of `round`. A knockout's `bracket` has its last rounds.
+ *
+ * A large tournament's standings can be a few seconds behind. Then `is_behind` says to ask again.
  */
 export interface TournamentPage {
   tournament: TournamentSummary;
   own: OwnEntry;
   standings: EntrantPlacing[];
+  is_behind: boolean;
   round: number;
   board_count: number;
   boards: BoardReport[];

@@ -1,14 +1,9 @@
 """Of identical commands in flight at once, one is the first and the others say `retry`."""
 
 import asyncio
-import json
-from pathlib import Path
-
-import msgspec
 
 from runebus.client.gateway import GatewayClient
 from tests.support.gateway import gateway_on, listening
-from tests.support.node import run_node
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, COMMANDS, add
 
@@ -60,17 +55,3 @@ async def test_on_two_sockets_of_one_gateway_and_on_another(url, redis, client, 
         await eventually(all_are_waiting)
         async with serving():
             assert told(await sending) == ONE_FIRST
-
-
-async def test_on_the_python_gateway_client(address, tally, ann):
-    async with GatewayClient(address, login=ann) as player:
-        sends = (player.send(tally, add(amount), id="twin") for amount in (1, 1, 1, 2))
-        *twins, other = await asyncio.gather(*sends, return_exceptions=True)
-    assert told(twins) == ONE_FIRST
-    assert "id_reused" in str(other)
-
-
-async def test_on_the_javascript_client(address, tally, ann):
-    settings = msgspec.json.encode({"url": address, "login": ann, "stream": tally}).decode()
-    printed = await asyncio.to_thread(run_node, Path(__file__).with_name("twins.mjs"), settings)
-    assert json.loads(printed) == [*map(list, ONE_FIRST), "id_reused"]

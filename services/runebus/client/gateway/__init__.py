@@ -3,7 +3,16 @@
 from runebus.client.errors import OutcomeUnknown, Refused
 from runebus.client.gateway.api import GatewayUnavailable
 from runebus.client.gateway.client import GatewayClient
-from runebus_contracts.gateway import Outcome, Update
+from runebus_contracts.gateway import MatchIntro, Outcome, Update
 from runebus_contracts.gateway_http import Login
 
-__all__ = ["GatewayClient", "GatewayUnavailable", "Login", "Outcome", "OutcomeUnknown", "Refused", "Update"]
+__all__ = [
+    "GatewayClient",
+    "GatewayUnavailable",
+    "Login",
+    "MatchIntro",
+    "Outcome",
+    "OutcomeUnknown",
+    "Refused",
+    "Update",
+]

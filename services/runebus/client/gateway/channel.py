@@ -9,9 +9,9 @@ import itertools
 import random
 import ssl
 import time
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, get_args
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
@@ -34,11 +34,13 @@ MAX_UNREAD = 1_000
 
 _encode = msgspec.json.Encoder().encode
 _FROM_SERVER: msgspec.json.Decoder[wire.ServerMessage] = msgspec.json.Decoder(wire.ServerMessage)
+_KNOWN_TYPES = {each.__struct_config__.tag for each in get_args(wire.ServerMessage)}
 _UPDATE = msgspec.json.Decoder(wire.Update)
 _FROM_CLIENT: msgspec.json.Decoder[wire.ClientMessage] = msgspec.json.Decoder(wire.ClientMessage)
+_OF_A_SUBSCRIPTION = wire.Update | wire.Subscribed | wire.Problem
 
 # None asks the subscription to start again.
-_Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Problem | RunebusError | None]
+_Inbox: TypeAlias = asyncio.Queue[wire.Update | wire.Subscribed | wire.Problem | RunebusError | None]
 
 
 class _Subscription(NamedTuple):
@@ -80,21 +82,29 @@ class Channel:
             del self._pending[id]
 
     async def follow(
-        self, stream: str, after: int | None, include: Iterable[wire.Part]
+        self,
+        stream: str,
+        after: int | None,
+        include: Iterable[wire.Part],
+        on_intro: Callable[[wire.MatchIntro], None] | None,
     ) -> AsyncGenerator[wire.Update, None]:
         parts = tuple(include)
         has_parts = bool(parts)
         while True:
             number, inbox = next(self._numbers), _Inbox()
+            intro = on_intro is not None
             raw = _checked(
-                wire.Subscribe(number, stream, after, parts, deltas=has_parts, part_deltas=has_parts)
+                wire.Subscribe(number, stream, after, parts, intro, deltas=has_parts, part_deltas=has_parts)
             )
             self._subscriptions[number] = _Subscription(raw, inbox, Deltas() if has_parts else None)
             self._enqueue(raw)
             try:
-                while isinstance(item := await inbox.get(), wire.Update):
-                    after = item.version
-                    yield item
+                while isinstance(item := await inbox.get(), wire.Update | wire.Subscribed):
+                    if isinstance(item, wire.Update):
+                        after, on_intro = item.version, None
+                        yield item
+                    elif on_intro is not None and item.intro is not None:
+                        on_intro(item.intro)
             finally:
                 self._unsubscribe(number)
             if isinstance(item, RunebusError):
@@ -171,7 +181,7 @@ class Channel:
     async def _converse(self, socket: ClientConnection) -> wire.Problem | None:
         """Until the socket closes. Returns why, if the gateway said."""
         await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
-        welcome = _FROM_SERVER.decode(await socket.recv(decode=False))
+        welcome, _ = await _receive(socket)
         if not isinstance(welcome, wire.Welcome):
             return welcome if isinstance(welcome, wire.Problem) else None
         self._failures, self.ahead = 0, welcome.now - time.time_ns() // 10**6
@@ -186,7 +196,7 @@ class Channel:
         last = None
         try:
             while True:
-                last = _FROM_SERVER.decode(text := await socket.recv(decode=False))
+                last, text = await _receive(socket)
                 self._deliver(last, text)
         except WebSocketException:
             return last if isinstance(last, wire.Problem) and last.subscription is None else None
@@ -210,7 +220,7 @@ class Channel:
                 asyncio.get_running_loop().call_later(message.retry_after, self._resend, message.id)
             elif not (outcome := self._pending[message.id][1]).done():
                 outcome.set_result(message)
-        elif isinstance(message, wire.Update | wire.Problem) and message.subscription in self._subscriptions:
+        elif isinstance(message, _OF_A_SUBSCRIPTION) and message.subscription in self._subscriptions:
             _, inbox, deltas = self._subscriptions[message.subscription]
             is_update = isinstance(message, wire.Update)
             inbox.put_nowait(_UPDATE.decode(deltas.whole(text)) if deltas and is_update else message)
@@ -224,6 +234,17 @@ async def _connect(url: str) -> ClientConnection:
         return await connect(url, max_size=None, compression=None, close_timeout=1)
     except ssl.SSLCertVerificationError as error:
         raise RunebusError(f"the certificate of {url} isn't trusted: {error.verify_message}") from None
+
+
+async def _receive(socket: ClientConnection) -> tuple[wire.ServerMessage, bytes]:
+    """Skips the types of message that only a newer gateway has."""
+    while True:
+        text = await socket.recv(decode=False)
+        try:
+            return _FROM_SERVER.decode(text), text
+        except msgspec.ValidationError:
+            if msgspec.json.decode(text)["type"] in _KNOWN_TYPES:
+                raise
 
 
 async def _write(outbox: asyncio.Queue[bytes], socket: ClientConnection) -> None:

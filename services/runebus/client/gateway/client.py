@@ -10,7 +10,7 @@ import msgspec
 from runebus.client.errors import OutcomeUnknown, Refused
 from runebus.client.gateway.api import Api
 from runebus.client.gateway.channel import Channel
-from runebus_contracts.gateway import GatewayCode, Outcome, Part, Send, Update
+from runebus_contracts.gateway import GatewayCode, MatchIntro, Outcome, Part, Send, Update
 from runebus_contracts.gateway_http import Account, Credentials, IdToken, Login
 from runebus_contracts.messages import Command
 
@@ -107,10 +107,18 @@ class GatewayClient:
             raise OutcomeUnknown(stream, id, f"the gateway at {self._api.url} is away or busy") from None
 
     def follow(
-        self, stream: str, *, after: int | None = None, include: Iterable[Part] = ()
+        self,
+        stream: str,
+        *,
+        after: int | None = None,
+        include: Iterable[Part] = (),
+        on_intro: Callable[[MatchIntro], None] | None = None,
     ) -> AsyncGenerator[Update, None]:
-        """Each update after version `after`, or the present and all that follows, with no gap or repeat."""
-        return self._channel.follow(stream, after, include)
+        """Each update after version `after`, or the present and all that follows, with no gap or repeat.
+
+        `on_intro` gets a match's intro, before any update.
+        """
+        return self._channel.follow(stream, after, include, on_intro)
 
     async def get(self, path: str, **query: Any) -> Any:
         """Any query, as plain JSON. Raises `Refused` and `GatewayUnavailable`."""

@@ -23,6 +23,7 @@ from tests.analytics import polls
 from tests.analytics.analyst import DEPLOYMENT, GAMES, RESIGN
 from tests.archive.archives import sweep_all
 from tests.support.docs import code_blocks
+from tests.support.jobs import FEATURES
 from tests.support.wire import ANN
 
 _example = {"__name__": __name__}
@@ -138,7 +139,7 @@ async def test_features_that_are_left_out_show_nowhere_and_lose_nothing(played):
     before, stored = await played.everything(), await files(played.bus)
     assert "wallet" in await played.all_that_is_shown()
 
-    played.deployment = bare = deployed(without=("ledger", "gacha", "matchmaking"))
+    played.deployment = bare = deployed(without=FEATURES)
     assert await played.ask("SELECT DISTINCT kind FROM records") == [("match",)]
     assert await played.stored("SELECT DISTINCT payout, voided FROM seats JOIN matches USING (match)") == [
         (None, False)

@@ -11,6 +11,7 @@ from runebus.client import BusClient
 from runebus.store.embedded.server import embedded_server
 from tests.support.browser import PASSWORD, ask_for_match, button, resign
 from tests.support.gateway import gateway_process
+from tests.support.jobs import FEATURES
 from tests.support.processes import ROOT, runebus
 
 STUDIO = """
@@ -44,7 +45,7 @@ def example_in(page):
     return re.search(r"```js\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
 
 
-@pytest.fixture(scope="module", params=[["gacha"], ["gacha", "matchmaking", "ledger"]], ids=",".join)
+@pytest.fixture(scope="module", params=[["gacha"], FEATURES], ids=["no gacha", "no feature"])
 def site(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("studio")
     files = {

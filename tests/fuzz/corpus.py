@@ -1,15 +1,18 @@
 """Good commands, each with the world that it was sent to: every game, a pull, and each way to a match."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from runebus.testing import SimulatedBus
+from runebus_contracts.ids import partition_of
 from runebus_contracts.players import stream_of
-from tests.fuzz.world import GAMES, World
+from tests.fuzz.world import DECIDERS, GAMES, World
 
 PLAYERS = ANN, BOB = ("player.0.ann", "player.0.bob")
 OPERATOR = "operator.admin"
+MAX_SEEDS, SCENES, STREAMS_A_KIND = 8, 20, 3
 
 
 class Position(NamedTuple):
@@ -121,6 +124,25 @@ def _live(world):
     earn_rewards(world)
 
 
+def _as_simulated(kinds, before_each):
+    """What the services' own scenes send to these kinds, so that a new kind is fuzzed unasked."""
+    streams = Counter()
+    for seed in range(MAX_SEEDS):
+        if not (wanted := [kind for kind in kinds if streams[kind] < STREAMS_A_KIND]):
+            return
+        bus = SimulatedBus(seed=seed)
+        bus.play_scenes(SCENES)
+        for kind in wanted:
+            for stream in bus.streams(kind)[:STREAMS_A_KIND]:
+                streams[kind] += 1
+                world = World()
+                world.before_each = before_each
+                for record in bus.records(stream):
+                    world.now = record.at - 1
+                    envelope = {name: getattr(record, name) for name in ("id", "stream", "actor", "command")}
+                    world.take(partition_of(stream), json.dumps(envelope).encode())
+
+
 @cache
 def positions():
     """By target, which is a game or a kind, and then by the command's type."""
@@ -136,4 +158,5 @@ def positions():
 
     world.before_each = keep
     _live(world)
+    _as_simulated([kind for kind in DECIDERS if kind not in found], keep)
     return found

@@ -13,6 +13,7 @@ from runebus.errors import RunebusError
 from runebus.extension import GAMES, Service, events_in
 from runebus.gateway.gateway import open_gateway
 from runebus.gateway.settings import GatewaySettings
+from runebus.host.content import project
 from runebus.host.content.catalogue import Catalogue
 from runebus.host.deployment import find_deployment
 from runebus.host.jobs import jobs_of
@@ -115,19 +116,23 @@ async def test_a_hidden_game_is_gone_for_players_whichever_process_hides_it_and_
     runebus("audit", "--redis", url, env=os.environ | {"RUNEBUS_GAMES": "army"})
 
 
-def test_the_shop_and_the_wallet_have_pages_only_where_something_uses_them():
+def test_the_shop_and_the_wallet_have_pages_only_where_something_uses_them(tmp_path, monkeypatch):
     def pages(games, **more):
         services = {name: find_deployment().services[name] for name in ("gacha", "ledger", "matchmaking")}
         files = ui_files(games, {**services, **more}, hides_games=True)
         assert "services/ledger/console.js" in files
-        return [name for name in ("gacha", "ledger") if f"services/{name}/play.js" in files]
+        return [name for name in ("gacha", "ledger", "inventory") if f"services/{name}/play.js" in files]
 
     army = {"army": GAMES["army"]}
     assert pages(army) == []
     assert pages(army, clans=Service("clans", moves_money=True)) == ["ledger"]
     assert pages(army, clans=Service("clans", requires=["ledger"])) == []
     assert pages({"tcg": replace(GAMES["tcg"], collection=None)}) == ["ledger"]
-    assert pages(army, inventory=find_deployment().services["inventory"]) == ["gacha", "ledger"]
+    inventory = find_deployment().services["inventory"]
+    assert pages(army, inventory=inventory) == ["gacha"]
+    (tmp_path / "inventory").mkdir()
+    monkeypatch.setenv(project.VARIABLE, str(tmp_path))
+    assert pages(army, inventory=inventory) == ["gacha", "ledger", "inventory"]
     assert pages({"tcg": GAMES["tcg"]}) == ["gacha", "ledger"]
 
 

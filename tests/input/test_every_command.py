@@ -28,7 +28,7 @@ def examples(target):
     """For each type of command, some that were really sent, and some with random well-formed fields."""
     random = Random(target)
     sent = [each.envelope["command"] for group in positions()[target].values() for each in group]
-    words = Words([*sent, {"by": OPERATOR, "match": "match.0.army", "reason": "r"}])
+    words = Words([*sent, {"by": OPERATOR, "match": "match.0.army", "reason": "r", "code": "abcde12345"}])
     for shape in shapes(target):
         real = positions()[target].get(shape.tag, [])
         for world, envelope in random.sample(real, min(REAL, len(real))):
@@ -81,7 +81,7 @@ def as_the_first_release_remembered(envelope):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_command_gives_the_same_events_in_each_engines_spelling(target):
-    tried, changed_and_accepted = set(), 0
+    tried, changed_and_accepted, changed = set(), 0, 0
     for shape, world, envelope in examples(target):
         tried.add(shape.tag)
         clean, _ = decide(world, envelope)
@@ -92,8 +92,10 @@ def test_every_command_gives_the_same_events_in_each_engines_spelling(target):
             assert json.dumps(record.events) == json.dumps(clean.events), other
             assert (record.error and record.error.code) == (clean.error and clean.error.code), other
             changed_and_accepted += record.ok and json.dumps(record.command) != json.dumps(clean.command)
+            changed += json.dumps(other["command"]) != json.dumps(envelope["command"])
     assert tried == {shape.tag for shape in shapes(target)}
-    assert changed_and_accepted
+    # Commands that hold only text have one spelling.
+    assert changed_and_accepted or not changed
 
 
 @pytest.mark.parametrize("target", TARGETS)

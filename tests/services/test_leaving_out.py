@@ -12,6 +12,7 @@ import pytest
 from runebus.extension import events_in
 from runebus_contracts.matchmaking import PlayBot, TicketMatched
 from tests.support.gateway import gateway_process
+from tests.support.jobs import FEATURES
 from tests.support.processes import ROOT, runebus
 
 # The wallet's page keeps its label for the purpose `pull`, which old entries may have.
@@ -94,7 +95,7 @@ def test_a_command_does_not_bring_back_what_the_server_leaves_out(url):
 
 @pytest.mark.long
 def test_the_cores_commands_work_with_no_feature_at_all(url, monkeypatch):
-    monkeypatch.setenv("RUNEBUS_WITHOUT", "gacha,ledger,matchmaking")
+    monkeypatch.setenv("RUNEBUS_WITHOUT", ",".join(FEATURES))
     screen = runebus("demo", "--redis", url).stdout
     assert "no differences" in screen
     played = re.search(r"match\.0\.\w+", screen)[0]

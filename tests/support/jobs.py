@@ -3,6 +3,9 @@ from runebus.host import jobs
 from runebus.host.deployment import Deployment, find_deployment
 from runebus.host.games import GAMES
 
+# Every service but the matches' own.
+FEATURES = [name for name in find_deployment().services if name != "match"]
+
 
 def deployment_with(games=GAMES):
     """The installed services, and just these games."""

@@ -9,12 +9,13 @@ from functools import partial
 
 from runebus.client.gateway import GatewayClient
 from runebus_contracts.match import CreateMatch
+from tests.support.jobs import FEATURES
 from tests.support.processes import ROOT, RUNEBUS, runebus, until_ready
 from tests.support.waiting import eventually
 from tests.upgrades.relay import Leap, Step
 
 SERVICES = ("match", "gateway")
-WITHOUT = "gacha,matchmaking,ledger,analytics,archive"
+WITHOUT = ",".join([*FEATURES, "analytics", "archive"])
 
 
 def installed(folder, version):

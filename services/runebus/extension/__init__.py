@@ -3,10 +3,10 @@
 from runebus.bus.budget import GameFault
 from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
+from runebus.extension.economy import is_in_use
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
-from runebus.host.content.project import project_folder
 from runebus.host.games import GAMES
 from runebus.matches.reader import MatchStep
 from runebus.store.connection import StoreUnavailable
@@ -50,5 +50,5 @@ __all__ = [
     "Watcher",
     "cancel_all",
     "events_in",
-    "project_folder",
+    "is_in_use",
 ]

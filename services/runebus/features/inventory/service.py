@@ -13,6 +13,7 @@ from runebus.extension import (
     Service,
     Sources,
     ViewContext,
+    is_in_use,
 )
 from runebus.features.inventory import tables
 from runebus.features.inventory.actions import ACTIONS
@@ -62,7 +63,8 @@ def inventory_service(*, has_packs: bool = True) -> Service:
         ],
         content={messages.SERVICE: rules.CONTENT},
         check_content=_check_content,
-        moves_money=True,
+        moves_money=partial(is_in_use, messages.SERVICE),
+        has_pages=lambda offered, services: is_in_use(messages.SERVICE, offered),
         checks=[partial(rules.Deals, has_packs=has_packs), rules.Holdings],
         actions=ACTIONS,
         tables=tables.TABLES,

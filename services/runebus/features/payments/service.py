@@ -3,7 +3,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from runebus.extension import Aggregate, Reactor, RunebusError, Service
+from runebus.extension import Aggregate, Reactor, RunebusError, Service, is_in_use
 from runebus.features.payments import tables
 from runebus.features.payments.actions import refund_action
 from runebus.features.payments.reading import all_payments_of
@@ -31,7 +31,7 @@ def payments_service(*, has_packs: bool = True) -> Service:
         content={messages.SERVICE: rules.CONTENT},
         check_content=_check_content,
         checks=[partial(rules.Settlements, has_packs=has_packs)],
-        moves_money=True,
+        moves_money=partial(is_in_use, messages.SERVICE),
         actions=[refund_action(has_packs=has_packs)],
         player_data=all_payments_of,
         tables=tables.TABLES,

@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,10 @@ from runebus.extension import (
     Service,
     ViewContext,
     Watch,
-    project_folder,
+    is_in_use,
 )
 from runebus.features.rewards import gifts, quests, tables
 from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
-from runebus_domain.kernel import AnyGame
 from runebus_domain.rewards import (
     GIFT,
     NAME,
@@ -36,13 +36,6 @@ def _view(state: Rewards, context: ViewContext) -> RewardsView:
     return view(state, current_content(context.sources), context.now, context.hidden)
 
 
-def _is_wanted(offered: Mapping[str, AnyGame]) -> bool:
-    """The bundled rewards are runes, which a site with only a studio's own game may have no use for."""
-    return project_folder(NAME) is not None or any(
-        game.stakes or game.collection for game in offered.values()
-    )
-
-
 def _check_content(content: Mapping[str, Any]) -> None:
     if fault := reward_fault(content):
         raise RunebusError(f"{NAME}: {fault}")
@@ -51,7 +44,7 @@ def _check_content(content: Mapping[str, Any]) -> None:
 SERVICE = Service(
     NAME,
     requires=[inventory.SERVICE],
-    moves_money=_is_wanted,
+    moves_money=partial(is_in_use, NAME),
     aggregates=[
         Aggregate(REWARDS, players=SeenBy(OWNER, _view, redact), analysts=tables.REWARDS_SHOWN),
         Aggregate(GIFT, analysts=tables.GIFT_SHOWN),
@@ -70,6 +63,6 @@ SERVICE = Service(
     tables=tables.TABLES,
     scenes=f"{__package__}.scenes:SCENES",
     web=Path(__file__).parent / "web",
-    has_pages=lambda offered, services: _is_wanted(offered),
+    has_pages=lambda offered, services: is_in_use(NAME, offered),
     commands=f"{__package__}.commands.rewards:rewards",
 )

@@ -2,7 +2,17 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from runebus.extension import ANYONE, GAMES, Aggregate, Reactor, SeenBy, Service, ViewContext, Watch
+from runebus.extension import (
+    ANYONE,
+    GAMES,
+    Aggregate,
+    Reactor,
+    SeenBy,
+    Service,
+    ViewContext,
+    Watch,
+    is_in_use,
+)
 from runebus.features.tournaments import actions, listing, pairing, tables
 from runebus_contracts import bundles, ledger, matchmaking_pairing
 from runebus_contracts import tournaments as messages
@@ -47,7 +57,7 @@ def tournaments_service(games: Games, services: Collection[str] = BUNDLED) -> Se
     return Service(
         messages.SERVICE,
         requires=["ledger", "matchmaking"],
-        moves_money=True,
+        moves_money=partial(is_in_use, ledger.SERVICE),
         aggregates=[tournament],
         reactors=[
             Reactor(messages.KIND, reactions.from_tournament, events=reactions.TOURNAMENT_EVENTS),

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from runebus.testing import SimulatedBus
@@ -12,7 +12,7 @@ from tests.fuzz.world import DECIDERS, GAMES, World
 
 PLAYERS = ANN, BOB = ("player.0.ann", "player.0.bob")
 OPERATOR = "operator.admin"
-MAX_SEEDS, SCENES, STREAMS_A_KIND = 8, 20, 3
+MAX_SEEDS, SCENES, STREAMS_A_KIND = 12, 30, 4
 
 
 class Position(NamedTuple):
@@ -124,7 +124,7 @@ def _live(world):
     earn_rewards(world)
 
 
-def _as_simulated(kinds, before_each):
+def _as_simulated(kinds, keep):
     """What the services' own scenes send to these kinds, so that a new kind is fuzzed unasked."""
     streams = Counter()
     for seed in range(MAX_SEEDS):
@@ -133,10 +133,11 @@ def _as_simulated(kinds, before_each):
         bus = SimulatedBus(seed=seed)
         bus.play_scenes(SCENES)
         for kind in wanted:
-            for stream in bus.streams(kind)[:STREAMS_A_KIND]:
+            longest = sorted(bus.streams(kind), key=lambda stream: -len(bus.records(stream)))
+            for stream in longest[:STREAMS_A_KIND]:
                 streams[kind] += 1
                 world = World()
-                world.before_each = before_each
+                world.before_each = partial(keep, world)
                 for record in bus.records(stream):
                     world.now = record.at - 1
                     envelope = {name: getattr(record, name) for name in ("id", "stream", "actor", "command")}
@@ -148,7 +149,7 @@ def positions():
     """By target, which is a game or a kind, and then by the command's type."""
     world, found = World(), defaultdict(lambda: defaultdict(list))
 
-    def keep(raw):
+    def keep(world, raw):
         envelope = json.loads(raw)
         stream, command = envelope["stream"], envelope["command"]
         target = stream.partition(".")[0]
@@ -156,7 +157,7 @@ def positions():
             target = world.state(stream).created.game if stream in world.aggregates else command.get("game")
         found[target or "match"][command["type"]].append(Position(world.copy(), envelope))
 
-    world.before_each = keep
+    world.before_each = partial(keep, world)
     _live(world)
     _as_simulated([kind for kind in DECIDERS if kind not in found], keep)
     return found

@@ -12,25 +12,26 @@ GROUP = "Develop"
 
 
 def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = False) -> int:
-    """Write the OpenAPI and AsyncAPI documents and the JSON Schemas into ROOT/contracts.
+    """Write OpenAPI, AsyncAPI, JSON Schemas and types for clients into ROOT/contracts.
 
-    They describe every installed service.
+    They describe every installed game and service.
 
     Parameters
     ----------
     root
-        In a checkout of Runebus itself, only the bundled services are described.
+        In a checkout of Runebus itself, only the bundled games and services are described.
     check
         Write nothing, and exit 1 if a file is stale.
     all_games
-        Describe every installed game, and not only the bundled ones. A project's `games` are described alone.
+        Describe unlisted games too, and in a checkout, those that aren't bundled. A project's
+        `games` are described alone.
     """
-    from runebus.contract_files.files import SCHEMAS, generated_files  # Litestar is slow to import.
+    from runebus.contract_files.files import OF_EACH, generated_files, type_sets  # Litestar is slow.
 
-    bundled = {
-        entry.name for entry in entry_points(group=GAMES) if entry.module.startswith("runebus_domain.")
-    }
+    left_out = set()
     if (root / "contracts/runebus_contracts").is_dir():
+        entries = entry_points(group=GAMES)
+        left_out = {entry.name for entry in entries if not entry.module.startswith("runebus_domain.")}
         installed = service_entry_points().items()
         deployment = find_deployment(
             [name for name, (entry, *_) in installed if not entry.module.startswith("runebus.")]
@@ -39,9 +40,12 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
         deployment = find_deployment()
     is_chosen = all_games or games_named()
     games = [
-        game for name, game in deployment.offered.items() if is_chosen or (name in bundled and game.listed)
+        game
+        for name, game in deployment.offered.items()
+        if is_chosen or (name not in left_out and game.listed)
     ]
-    files = {root / name: data for name, data in generated_files(deployment, games).items()}
+    sets = type_sets(deployment, games)
+    files = {root / name: data for name, data in generated_files(deployment, games, sets).items()}
     try:
         stale = [path for path, data in files.items() if not path.is_file() or path.read_bytes() != data]
         for path in () if check else stale:
@@ -49,11 +53,13 @@ def contracts(root: Path = Path(), /, *, check: bool = False, all_games: bool = 
             path.write_bytes(files[path])
     except OSError as error:
         raise RunebusError(f"can't write the contracts: {error}") from None
-    orphans = sorted(set((root / SCHEMAS).rglob("*.json")) - set(files))
+    orphans = sorted({path for pattern in OF_EACH for path in root.glob(pattern)} - set(files))
     for path in stale:
         say(f"{'Stale:' if check else 'Wrote'} {path}")
     for path in orphans:
         say(f"Describes nothing that is installed: {path}")
+    for name in [each.name for each in sets if not each.roots["View"]]:
+        say(f"{name} has an untyped view: annotate its function as returning a Struct or a TypedDict.")
     if not stale:
         say(f"All {len(files)} files are up to date.")
     elif check:

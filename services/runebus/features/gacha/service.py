@@ -3,7 +3,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from runebus.extension import GAMES, OWNER, Aggregate, CommandHooks, Reactor, RunebusError, SeenBy, Service
+from runebus.extension import (
+    GAMES,
+    OWNER,
+    Aggregate,
+    CommandHooks,
+    Reactor,
+    RunebusError,
+    SeenBy,
+    Service,
+    ViewContext,
+)
 from runebus.features.gacha import tables
 from runebus.features.gacha.actions import GRANT_CARD, REVOKE_CARD, VERIFY_PULL
 from runebus.features.gacha.stats import PULLS
@@ -11,6 +21,7 @@ from runebus_contracts import gacha, inventory, ledger
 from runebus_domain.gacha import (
     CONTENT,
     NAME,
+    AlbumView,
     Deliveries,
     DrawnItems,
     Stockroom,
@@ -22,9 +33,14 @@ from runebus_domain.gacha import (
     view,
 )
 from runebus_domain.gacha.album.needs import TRADES, game_needed
+from runebus_domain.gacha.album.state import Album
 from runebus_domain.kernel import AnyGame, ContentError
 
 COMMANDS = ("album", "deck", "odds", "shop", "verify_pull")
+
+
+def _view(album: Album, context: ViewContext) -> AlbumView:
+    return view(album)
 
 
 def gacha_service(games: Mapping[str, AnyGame], has_items: bool = True) -> Service:
@@ -47,7 +63,7 @@ def gacha_service(games: Mapping[str, AnyGame], has_items: bool = True) -> Servi
         aggregates=[
             Aggregate(
                 album_decider(stockroom),
-                players=SeenBy(OWNER, lambda album, _: view(album), redact, support=True),
+                players=SeenBy(OWNER, _view, redact, support=True),
                 analysts=tables.SHOWN,
                 needs_game=dict.fromkeys(TRADES, partial(game_needed, stockroom)),
             )

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from runebus.extension import GAMES, OWNER, Aggregate, Reactor, SeenBy, Service, Watch
+from runebus.extension import GAMES, OWNER, Aggregate, Reactor, SeenBy, Service, ViewContext, Watch
 from runebus.features.social import actions, history, invitations, tables
 from runebus.features.social.reports import ReportLists
 from runebus_contracts import matchmaking, social, social_chat
@@ -8,11 +8,17 @@ from runebus_domain.social import reactions
 from runebus_domain.social.checks import Friendships, Silences
 from runebus_domain.social.decider import contacts_decider
 from runebus_domain.social.reports import REPORT
+from runebus_domain.social.state import Contacts
 from runebus_domain.social.viewer import redact, view
+
+
+def _view(contacts: Contacts, context: ViewContext) -> social.SocialView:
+    return view(contacts, context.now, context.hidden)
+
 
 PLAYERS = SeenBy(
     OWNER,
-    lambda contacts, context: view(contacts, context.now, context.hidden),
+    _view,
     redact,
     recipient=lambda command: command.player if isinstance(command, social.AddFriend) else None,
 )

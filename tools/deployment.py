@@ -1,4 +1,4 @@
-"""What the simulator and chaos play: everything that is installed, with a second currency and some pots."""
+"""What the simulator and chaos play: everything that is installed, with gems, pots and a banner of items."""
 
 from functools import cache
 from pathlib import Path

@@ -11,7 +11,7 @@ from runebus.host.deployment import Deployment, find_deployment
 from runebus.testing.simulation.faults import RATES, FaultOptions
 from runebus_contracts import ledger
 from runebus_domain.gacha import reactions
-from tools.simulator.campaign import Tally
+from tools.simulator.campaign import ECONOMY, Tally
 from tools.simulator.run import simulate
 
 
@@ -34,6 +34,7 @@ def caught(words, options=None, deployment=None):
 def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
     tally = tally_of(150)
     assert tally.failures == {}
+    assert (tally.missed(), Tally().missed()) == ([], list(ECONOMY))
     assert tally.totals["batches decided during a commit"] > 50
     faults = ["rollback", "command duplicated", "command dropped", "command delayed", "reply dropped"]
     for role in ("worker", "observer"):
@@ -42,7 +43,6 @@ def test_no_command_or_rune_is_lost_or_doubled_and_no_saga_sticks():
     paths += ["album: pull_delivered", "album: order_cancelled", "album: cards_sold", "album: card_upgraded"]
     paths += [
         "pairing: pairing_settled ladder with stakes",
-        "pairing: pot_shared",
         "wallet: currency_opened",
         "wallet: price_paid",
         "pairing: pairing_failed",

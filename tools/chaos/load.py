@@ -44,6 +44,13 @@ VISITORS = 3
 VISITED = ("wallet", "album", "profile")
 # Around the time that the archiver takes, so that a visit can meet it at work.
 AWAY_SECONDS = (3, 8)
+COLLECTOR = "player.0.collector"
+# By service, the events that its scenes must have been answered with before a storm ends.
+SCENES_BRING = {
+    "inventory": ("offer_ordered", "bundle_given", "bundle_taken_back"),
+    "rewards": ("reward_earned",),
+    "payments": ("payment_delivered", "payment_taken_back"),
+}
 
 
 class Load:
@@ -151,16 +158,24 @@ class Load:
         self.keep_doing(visit)
         self.tasks.append(asyncio.create_task(player.watch(wallet)))
 
+    async def open_a_pack_of_items(self) -> None:
+        album, cause = stream_of(COLLECTOR, "album"), f"chaos:{self._random.getrandbits(64):x}"
+        await self.send(album, {"type": "grant_packs", "banner": "trinkets", "packs": 1, "cause": cause})
+        pull = {"type": "pull", "banner": "trinkets", "seed": cause, "unopened": True}
+        self.told.counts["item_packs_opened"] += (await self.send(album, pull, COLLECTOR)).ok
+        await asyncio.sleep(THINKING_SECONDS * 20)
+
     def play_scenes(self, service: str, redis: Redis) -> None:
         """An added service gets the ladders' and the shop's players, so that it has results to react to."""
         players = self.players if service in added_services() else SCENE_PLAYERS
         deployment, random = played_deployment(), Random(self._random.random())
-        scripts = scenes_of(deployment)[service].scripts
+        scripts, awaited = scenes_of(deployment)[service].scripts, SCENES_BRING.get(service, ())
 
         async def send(each: Envelope) -> Record:
             sending = partial(self._bus.send, each.stream, actor=each.actor, expect=each.expect)
             record = await self.told.ask(each.actor, each.command, sending, each.id)
             self.told.counts[f"{service}_commands_accepted"] += record.ok
+            self.told.counts.update(event["type"] for event in record.events if event["type"] in awaited)
             return record
 
         async def play_a_scene() -> None:
@@ -169,7 +184,7 @@ class Load:
             await asyncio.sleep(THINKING_SECONDS)
 
         if scripts:
-            self.required.append(f"{service}_commands_accepted")
+            self.required += [f"{service}_commands_accepted", *awaited]
             self.keep_doing(play_a_scene)
 
 
@@ -205,6 +220,9 @@ async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
         for game in GAMES:
             for partition in range(PARTITIONS):
                 load.keep_doing(partial(load.play_a_match, game, partition))
+        if system.of("inventory"):
+            load.required.append("item_packs_opened")
+            load.keep_doing(load.open_a_pack_of_items)
         for service in filter(system.of, scene_services()):
             load.play_scenes(service, reader)
         yield load

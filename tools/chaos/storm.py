@@ -17,6 +17,16 @@ DOUBLED = ("match", "ledger", "gacha", "inventory", "matchmaking", "social", "ga
 REPLICAS = (*find_deployment().names, *DOUBLED)
 # From this many faults on, a storm in which no player came back from the archive fails.
 LONG = 50
+# The audit's figures that must not be 0 after any storm, and after a long one.
+ECONOMY = (
+    "bundles_taken_back",
+    "rewards_earned",
+    "payments_delivered",
+    "payments_refunded",
+    "pots_settled",
+    "items_drawn",
+)
+LONG_ECONOMY = (*ECONOMY, "offers_sold", "offers_refunded", "payments_with_shortfall")
 EVERY_SORT_OF_PLAY = {
     "pull_delivered": 1,
     **{f"{game}_{what}": 1 for game in GAMES for what in ("matches", "ladder_results")},
@@ -55,6 +65,8 @@ async def storm(
             await load.until(**{name: 1 for name in required if not load.told.counts[name]})
         say("checking the store")
         violations, figures = await check(system, load.told)
+    wanted = LONG_ECONOMY if count >= LONG else ECONOMY
+    violations += [f"the audit counts no {name}" for name in wanted if not figures.get(name)]
     if count >= LONG:
         violations += [
             f"no {kind} was archived and brought back"

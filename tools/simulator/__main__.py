@@ -10,7 +10,7 @@ from typing import get_args
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.testing.simulation.faults import FaultOptions, Rollbacks
 from runebus.testing.simulation.functions import CommitCheck
-from tools.simulator.campaign import Tally, run_all
+from tools.simulator.campaign import LONG, Tally, run_all
 from tools.simulator.run import simulate
 
 MOST_RUNS = 10**9
@@ -66,7 +66,10 @@ def _campaign(seeds: range, options: FaultOptions, jobs: int, json: bool) -> int
         say_json(tally)
     else:
         _report(tally, options, time.monotonic() - began)
-    return 1 if tally.failed else INTERRUPTED if tally.runs < len(seeds) else 0
+    missed = tally.missed() if tally.runs >= LONG else []
+    for path in missed:
+        print(f"No run took the path {path}.", file=sys.stderr)
+    return 1 if tally.failed or missed else INTERRUPTED if tally.runs < len(seeds) else 0
 
 
 def _report(tally: Tally, options: FaultOptions, seconds: float) -> None:

@@ -13,6 +13,21 @@ from tools.deployment import played_deployment
 from tools.simulator.run import Run, simulate
 
 MOST_FAILURES_LISTED = 20
+# From this many runs on, a campaign fails if it never took one of the economy's paths.
+LONG = 1_000
+ECONOMY = (
+    "inventory: offer_delivered",
+    "inventory: offer_cancelled",
+    "inventory: offer_refunded",
+    "inventory: bundle_taken_back",
+    "rewards: reward_earned streak",
+    "rewards: reward_earned gift",
+    "payment: payment_delivered",
+    "payment: payment_taken_back",
+    "payment: shortfall_recorded",
+    "pairing: pot_shared",
+    "album: items_drawn",
+)
 
 
 @dataclass
@@ -34,6 +49,13 @@ class Tally:
         self.totals.update(run.totals)
         self.faults.update(run.faults)
         self.paths.update(run.paths)
+
+    def missed(self) -> list[str]:
+        """The economy's paths that no run took, less those of services that are left out."""
+        kinds = played_deployment().aggregates
+        # An album's items and a bundle need the inventory too.
+        wanted = (path for path in ECONOMY if {path.partition(":")[0], "inventory"} <= kinds.keys())
+        return [path for path in wanted if not any(each.startswith(path) for each in self.paths)]
 
 
 def run_all(seeds: range, options: FaultOptions, jobs: int) -> Iterator[Run]:

@@ -45,7 +45,9 @@ def _open_given_packs(scene: Scene) -> Script:
     """Packs of any banner, or of one that doesn't exist, are opened while they are being taken back."""
     player = scene.random.choice(scene.players)
     album, cause = stream_of(player, gacha.KIND), f"scene:{scene.random.getrandbits(64):x}"
-    banner = scene.random.choice([*scene.content(NAME, Shop).banners, "withdrawn"])
+    banners = scene.content(NAME, Shop).banners
+    with_items = [name for name, each in banners.items() if each.items]
+    banner = scene.random.choice([*banners, *with_items, "withdrawn"])
     packs = scene.random.randint(1, 3)
 
     def take_back() -> Script:

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from runebus.cli.flags.clocks import DEFAULT_CLOCKS
+from runebus.cli.flags.server import ServerFlags
 from runebus.errors import RunebusError
 from runebus.features.ledger.service import SERVICE as LEDGER
 from runebus.features.matchmaking.service import matchmaking_service
@@ -186,6 +188,25 @@ def test_an_invitation_has_a_pot_only_if_the_host_asks_and_the_guest_agrees_and_
     assert (len(world.matches()), gems(world, ANN, BOB)) == (2, [400, 590])
 
 
+def test_players_at_terminals_agree_to_an_invitations_fee(world):
+    def asked(**flags):
+        finder = ServerFlags(fee=100, currency="Gems", **flags)._finder(
+            GAMES["wager"], "", (), None, DEFAULT_CLOCKS
+        )
+        return finder.args
+
+    named(world, ANN, BOB)
+    invite, for_the_guest = asked(invite=True)
+    assert for_the_guest.endswith(" --fee 100 --currency gems")
+    world.ask(ANN, invite)
+    world.run()
+    world.ask(BOB, asked(code=world.profile(ANN).open.code)[0])
+    world.run()
+    assert gems(world, ANN, BOB) == [400, 400]
+    with pytest.raises(RunebusError, match="against bots has no entry fee"):
+        asked()
+
+
 def test_a_server_starts_a_match_for_any_pot_of_people_in_a_currency_that_exists(world):
     def start(seats, **terms):
         return world.send("pairing.0.mm-x", StartMatch("wager", seats, **terms))
@@ -267,6 +288,7 @@ def test_the_audit_finds_a_fee_for_a_match_that_had_none():
             "army.ladder.currency: the ledger has no currency 'gems'",
         ),
         ("[armi.ladder]\nfee = 5", "did you mean army?"),
+        ("[army.ladder]\nfee = 25_001", "army.ladder.fee: even the smallest table could win a player 25,001"),
         ("[army.bot]\nfee = 5", "bot"),
         ("[tcg.ladder]\nfee = 5", "tcg.ladder: tcg's ladder has stakes"),
     ],

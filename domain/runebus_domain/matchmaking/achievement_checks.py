@@ -29,7 +29,7 @@ def checked_content(games: Games) -> ContentFolder[MatchmakingContent]:
             if name not in games:
                 raise ContentError(file, unknown_name(name, "an installed game", games))
             for mode, pot in pots.items():
-                if cause := why_unplayable(games[name], mode, pot):
+                if cause := why_unplayable(games[name], mode, pot, content.terms.ladder.daily_winnings):
                     raise ContentError(file, f"{name}.{cause}")
         return content
 

@@ -9,7 +9,7 @@ from runebus_contracts.pots import Pot
 from runebus_domain.kernel import AnyGame, seats_by_team, teams_of
 
 
-def why_unplayable(game: AnyGame, mode: str, pot: Pot) -> str | None:
+def why_unplayable(game: AnyGame, mode: str, pot: Pot, daily_winnings: int | None) -> str | None:
     """The cause begins with the key, from the mode on."""
     if mode == "ladder" and game.stakes is not None:
         return f"{mode}: {game.name}'s ladder has stakes of its own, so it can have no entry fee"
@@ -18,6 +18,12 @@ def why_unplayable(game: AnyGame, mode: str, pot: Pot) -> str | None:
     places = max((len(seats_by_team(each, seats)) for seats, each in teams.items()), default=0)
     if len(pot.shares) > places:
         return f"{mode}.shares: {game.name} has at most {places} places, not {len(pot.shares)}"
+    to_win = pot.fee * (min(teams) - 1) if pot.currency == ledger.RUNES else 0
+    if daily_winnings is not None and to_win > daily_winnings:
+        return (
+            f"{mode}.fee: even the smallest table could win a player {to_win:,} runes, so nobody could join; "
+            f"lower it, or raise ladder.daily_winnings in terms.toml from {daily_winnings:,}"
+        )
     return None
 
 

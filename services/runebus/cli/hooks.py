@@ -33,6 +33,8 @@ class MatchRequest:
     command_line: str
     turn_seconds: int | None = None
     bank: TimeBank | None = None
+    # The entry fee that the player agrees to, by currency. It is empty for a fee of 0.
+    fee: dict[str, int] | None = None
 
 
 # Gets a client that is logged in, and returns the match once there is one.

@@ -80,6 +80,8 @@ def play(
         return
     if online.invite or online.code or online.deck:
         raise RunebusError("--invite, --code and --deck go with --server")
+    if online.fee is not None:
+        raise RunebusError("--fee goes with --server")
 
     async def work(bus: Bus) -> None:
         keyboard, dice, reading = Keyboard(), seed, find_deployment().store(bus)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import platformdirs
 import uvloop
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from runebus.cli.flags.clocks import ClockFlags
 from runebus.cli.flags.passwords import read_password
@@ -17,6 +17,8 @@ from runebus.cli.play.console_match import HUMAN
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
+from runebus_contracts.ledger import RUNES
+from runebus_contracts.pots import MAX_FEE
 from runebus_domain.kernel.game import AnyGame
 
 
@@ -34,6 +36,10 @@ class ServerFlags:
         Join the private match that has this code.
     deck
         The name of one of your decks.
+    fee
+        Agree to this entry fee. With --invite, play for the game's private pot.
+    currency
+        The currency of --fee.
     name
         Log in to this account. By default you are whoever played here last, or a new guest.
     token
@@ -44,6 +50,8 @@ class ServerFlags:
     invite: bool = False
     code: str | None = None
     deck: str | None = None
+    fee: Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=MAX_FEE))] = None
+    currency: str = RUNES
     name: Annotated[str | None, Parameter(env_var="RUNEBUS_NAME")] = None
     token: Annotated[str | None, Parameter(env_var="RUNEBUS_TOKEN")] = None
 
@@ -60,9 +68,9 @@ class ServerFlags:
 
         assert self.server is not None
         server = gateway_url(self.server)
-        if match is not None and (self.invite or self.code or self.deck or opponents):
+        if match is not None and (self.invite or self.code or self.deck or self.fee or opponents):
             raise RunebusError(
-                "--invite, --code, --deck and --vs are for a new match, and don't go with --match"
+                "--invite, --code, --deck, --fee and --vs are for a new match, and don't go with --match"
             )
         wanted = match or self._finder(game, server, opponents or (), setup or None, clocks)
         credentials = None if self.name is None else (self.name, read_password(is_new=False))
@@ -92,6 +100,7 @@ class ServerFlags:
             self.deck,
             f"runebus play {game.name} --server {shlex.quote(server)}",
             *clocks.read(),
+            fee=None if self.fee is None else {self.currency.strip().lower(): self.fee} if self.fee else {},
         )
         # Runebus's own services come first, so a studio's takes their place.
         finder: MatchFinder = hooks[-1](request)

@@ -23,7 +23,11 @@ KEEP_TICKET_SECONDS = 10
 
 
 def find_match(request: MatchRequest) -> MatchFinder:
-    return partial(_wait_for_match, _command_for(request), request.command_line)
+    return partial(_wait_for_match, _command_for(request), request.command_line + _fee_flags(request))
+
+
+def _fee_flags(request: MatchRequest) -> str:
+    return "".join(f" --fee {fee} --currency {currency}" for currency, fee in (request.fee or {}).items())
 
 
 def _command_for(request: MatchRequest) -> Command:
@@ -36,14 +40,18 @@ def _command_for(request: MatchRequest) -> Command:
             raise RunebusError("the host chooses the terms: --code doesn't go with --invite, --vs or --setup")
         if len(code := request.code.strip()) != matchmaking.CODE_LENGTH or not code.isalnum():
             raise RunebusError(f"a code is {matchmaking.CODE_LENGTH} letters and digits, not {code!r}")
-        return matchmaking.AcceptInvitation(code, deck)
+        return matchmaking.AcceptInvitation(code, deck, fee=request.fee)
     if request.invite:
         bots = tuple(filter(None, opponents))
-        return matchmaking.Invite(game, seats, deck, setup, bots, request.turn_seconds, bank=request.bank)
+        return matchmaking.Invite(
+            game, seats, deck, setup, bots, request.turn_seconds, bank=request.bank, fee=request.fee
+        )
     if len(kinds) > 1 or (None in kinds and setup):
         raise RunebusError("to mix opponents, or to choose the setup against a human, add --invite")
     if None in kinds:
-        return matchmaking.JoinQueue(game, seats=seats, deck=deck, bots=False)
+        return matchmaking.JoinQueue(game, seats=seats, deck=deck, bots=False, fee=request.fee)
+    if request.fee:
+        raise RunebusError("a match against bots has no entry fee: add --vs human or --invite")
     return matchmaking.PlayBot(game, next(iter(kinds), None), seats, deck, setup)
 
 
@@ -61,7 +69,10 @@ async def _wait_for_match(command: Command, command_line: str, client: "GatewayC
                     if event["type"] == type_name(matchmaking.TicketMatched):
                         return str(event["match"])
                     if event["type"] == type_name(matchmaking.TicketClosed):
-                        raise RunebusError(f"no match: {event['message']}")
+                        advice = "; give --fee and --currency" * (
+                            event["code"] == MatchmakingCode.FEE_NOT_AGREED
+                        )
+                        raise RunebusError(f"no match: {event['message']}{advice}")
                     if event["type"] == type_name(matchmaking.TicketIssued):
                         if isinstance(command, matchmaking.Invite):
                             say(f"Have your guest run: {command_line} --code {event['code']}")

@@ -5,6 +5,7 @@ from runebus_contracts.bundles import Bundle
 from runebus_contracts.matchmaking_pairing import match_of
 from runebus_contracts.matchmaking_starts import StartMatch, pairing_for
 from runebus_contracts.players import stream_of
+from tests.support.actions import fill_action, open_console
 from tests.support.browser import button
 from tests.support.screens import check_screen
 
@@ -47,3 +48,16 @@ async def test_a_newcomer_finds_the_daily_reward_claims_it_and_sees_a_quest_pay(
     await check_screen(page, "rewards-result")
     await page.goto("/#/wallet")
     await expect(page.locator(".wallet-balance").first).to_have_text("12,255 runes")
+
+
+async def test_an_operator_puts_a_gift_for_everyone_together_in_the_console(site, open_page):
+    """It stops at the preview, since other tests count their players' runes in this store."""
+    page = await open_console(open_page, site, address="gifts")
+    await page.get_by_label("How many").fill("1500")
+    await button(page, "Add something else").click()
+    await page.get_by_label("What").last.select_option(label="Limgrave packs")
+    await page.get_by_label("How many").last.fill("2")
+    await check_screen(page, "console-gifts")
+    dialog = await fill_action(page, "Give to everyone", {"Name": "launch-week"})
+    await expect(dialog.get_by_role("status")).to_contain_text("will get 1,500 runes and 2 Limgrave packs.")
+    await expect(button(dialog, "Give to everyone")).to_be_enabled()

@@ -5,7 +5,7 @@ as one actor, under an id that is made from the cause, and the inventory needn't
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Protocol, TypeVar
 
 from msgspec import Meta, Struct
@@ -22,6 +22,8 @@ KIND = "inventory"
 ACTOR = "service.bundles"
 # The name of the content that has the banners, which a deployment without the gacha lacks.
 BANNERS = "shop"
+# Its packs are the standard banner's, whatever a shop calls that, so the bundled offers fit every shop.
+STANDARD = "standard"
 
 MAX_ENTRIES = 32
 MAX_COUNT = 10**6
@@ -130,12 +132,17 @@ class _Named(Struct, frozen=True):
     name: str = ""
 
 
+class _ShopSettings(Struct, frozen=True):
+    standard: str = ""
+
+
 class _Defined(Struct, frozen=True):
     """As much of another service's content as names need."""
 
     currencies: dict[str, _Named] = {}
     items: dict[str, _Named] = {}
     banners: dict[str, _Named] = {}
+    settings: _ShopSettings = _ShopSettings()
 
 
 class _Sources(Protocol):
@@ -144,12 +151,20 @@ class _Sources(Protocol):
     def content(self, digest: str, shape: type[C]) -> C: ...
 
 
+class _Store(Protocol):
+    def has_content(self, name: str) -> bool: ...
+
+    async def with_content(self, read: Callable[[Any], C]) -> C: ...
+
+
 def names_in(content: Mapping[str, Any]) -> Names:
     """From content by name, as `check_content` gets it."""
     found = {
         field: {id: each.name or id for id, each in getattr(content.get(name), table, {}).items()}
         for field, (name, table, _) in _DEFINED_IN.items()
     }
+    if packs := found["packs"]:
+        packs.setdefault(STANDARD, packs[content[BANNERS].settings.standard])
     return Names(_RUNES | found["currencies"], found["items"], found["packs"])
 
 
@@ -157,6 +172,21 @@ def current_names(sources: _Sources, *, has_packs: bool) -> Names:
     """From the content in force. `has_packs` is whether the deployment has the gacha."""
     wanted = [name for field, (name, _, _) in _DEFINED_IN.items() if has_packs or field != "packs"]
     return names_in({name: sources.content(sources.current_content(name), _Defined) for name in wanted})
+
+
+async def names_in_force(store: _Store) -> Names:
+    has_packs = store.has_content(BANNERS)
+    return await store.with_content(lambda sources: current_names(sources, has_packs=has_packs))
+
+
+def why_not_given(bundle: Bundle, names: Names) -> str | None:
+    """What is wrong with a bundle that an operator asks for."""
+    for field, (_, _, word) in _DEFINED_IN.items():
+        known = getattr(names, field)
+        for id in getattr(bundle, field):
+            if id not in known:
+                return f"no {word} is called {id!r}; there are: {', '.join(known) or 'none'}"
+    return None if bundle else "the bundle is empty: name an item, a currency or a banner"
 
 
 def fault(bundle: Bundle, content: Mapping[str, Any], file: str, key: str) -> str | None:

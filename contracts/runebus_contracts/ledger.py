@@ -116,7 +116,10 @@ class ReadBalance(Command, frozen=True, omit_defaults=True):
 
 
 class Credit(Command, frozen=True, omit_defaults=True):
-    """A service that acts for an operator names them in `by`, with their `reason`."""
+    """A service that acts for an operator names them in `by`, with their `reason`.
+
+    What is `owed` was promised earlier, and is credited even if the content no longer has its currency.
+    """
 
     amount: Amount
     account: Account
@@ -125,6 +128,7 @@ class Credit(Command, frozen=True, omit_defaults=True):
     currency: Currency = RUNES
     by: OperatorName | None = None
     reason: Reason | None = None
+    owed: bool = False
 
 
 class Debit(Command, frozen=True, omit_defaults=True):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -100,3 +101,11 @@ def test_offers_may_be_json(tmp_path):
     sale = {"name": "Sale", "price": {"runes": 1}, "bundle": {"items": {"hat": 1}}, "closes": None}
     files = {"offers.json": json.dumps({"sale": sale | {"opens": "2027-03-01T18:00:00.000Z"}})}
     assert load_content(CONTENT, written(tmp_path, files)).offers["sale"].opens == SIX_PM
+
+
+def test_the_bundled_offers_fit_a_shop_whose_standard_banner_has_another_id(tmp_path):
+    catalogue = Catalogue(list(find_deployment().services.values()))
+    shop = shutil.copytree(catalogue.folder("shop").path, tmp_path / "shop")
+    (shop / "banners/standard.toml").rename(shop / "banners/basic.toml")
+    (shop / "shop.toml").write_text((shop / "shop.toml").read_text().replace('"standard"', '"basic"'))
+    catalogue.check({"shop": catalogue.blob("shop", shop)})

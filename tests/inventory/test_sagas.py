@@ -39,6 +39,17 @@ def test_a_cause_gives_once_however_often_and_with_whatever_it_is_sent(shop):
     assert [event["packs"] for event in shop.events(ALBUM, "packs_granted")] == [2]
 
 
+def test_a_bundle_is_given_whole_when_the_content_no_longer_has_its_currency():
+    shop = Shop()
+    shop.publish(bundles.give(ANN, PRIZE, "prize", "prize"))
+    assert (shop.balances(), shop.audit()) == ((10_500, 7), [])
+
+
+def test_taking_back_what_was_never_given_is_a_difference_in_the_audit(shop):
+    shop.publish(bundles.take_back(ANN, PRIZE, "prize"))
+    assert any("taken back that it hadn't given" in each for each in shop.audit())
+
+
 def test_the_longest_cause_gives_to_each_player(shop):
     for player in (ANN, "player.0.bob"):
         assert shop.publish(bundles.give(player, PRIZE, "x" * 200, "gift")).events

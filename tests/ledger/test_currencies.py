@@ -125,6 +125,21 @@ def test_a_currency_that_is_added_removed_and_added_again_starts_an_old_wallet_o
     assert faults(wallet)[0] == []
 
 
+def test_what_is_owed_in_a_removed_currency_is_paid_and_the_starting_amount_comes_when_it_returns():
+    wallet = wallet_with(TERMS)
+    assert wallet.send(m.Credit(7, "mint", "prize", "c", "gems")) == "unknown_currency"
+    assert wallet.send(m.Credit(7, "mint", "prize", "c", "gems", owed=True))[-1].balance == 7
+    assert wallet.send(m.TakeBack({"gems": 2}, "mint", "refund", "c"))[-1].balance == 5
+    kept = shown(wallet, TERMS).currencies["gems"]
+    assert (kept.name, kept.balance, kept.retired) == ("gems", 5, True)
+
+    wallet.sources.publish("ledger", GEMS)
+    assert shown(wallet, GEMS).currencies["gems"].balance == 55
+    for _ in range(2):
+        assert wallet.send(m.ReadBalance("c", "gems"))[-1].balance == 55
+    assert faults(wallet)[0] == []
+
+
 def test_an_entry_in_a_currency_that_the_wallet_has_reads_no_content():
     """0.1.0's records name none, so `audit` couldn't decide them again."""
     wallet = wallet_with(GEMS)

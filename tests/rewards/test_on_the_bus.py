@@ -8,6 +8,7 @@ from runebus.extension import GAMES
 from runebus.features.matchmaking.service import SERVICE as MATCHMAKING
 from runebus.features.rewards.service import SERVICE
 from runebus.host.content.loading import load_content
+from runebus.host.deployment import find_deployment
 from runebus.testing import SimulatedBus
 from runebus_contracts import inventory, match, matchmaking
 from runebus_contracts import matchmaking_pairing as pairings
@@ -174,8 +175,8 @@ def history():
     ]
 
 
-def differences(history, sort=(), change=None, settled_before=2**60):
-    check = RewardsGiven()
+def differences(history, sort=(), change=None, settled_before=2**60, check=None):
+    check = check or RewardsGiven()
     for stream, record, event in history:
         for each in change(event) if isinstance(event, sort) else [event]:
             check.see(stream, Change(record.version, record.actor, record.at, (each,)))
@@ -223,3 +224,10 @@ def test_the_audit_catches_a_planted_fault(history, sort, change, told):
 def test_the_audit_passes_a_sound_history_and_rewards_that_are_on_their_way(history):
     assert differences(history) == []
     assert differences(history, inventory.BundleGiven, lost, settled_before=0) == []
+
+
+def test_the_audit_passes_quests_and_achievements_after_matchmaking_is_left_out(history):
+    (check,) = find_deployment(["matchmaking", "social", "tournaments"]).services["rewards"].checks
+    read = [each for each in history if not each[0].startswith((matchmaking.KIND, pairings.KIND))]
+    assert differences(read, check=check()) == []
+    assert differences(read, inventory.BundleGiven, lost, check=check())

@@ -49,6 +49,8 @@ export interface ReadBalance {
 }
 /**
  * A service that acts for an operator names them in `by`, with their `reason`.
+ *
+ * What is `owed` was promised earlier, and is credited even if the content no longer has its currency.
  */
 export interface Credit {
   type: "credit";
@@ -59,6 +61,7 @@ export interface Credit {
   currency?: string;
   by?: string | null;
   reason?: string | null;
+  owed?: boolean;
 }
 export interface Debit {
   type: "debit";

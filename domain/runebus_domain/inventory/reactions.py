@@ -48,7 +48,7 @@ def _credits(
 ) -> list[Command]:
     # In a fixed order, because each command's id is made from its place.
     return [
-        ledger.Credit(amount, account, purpose, cause, currency, by, reason)
+        ledger.Credit(amount, account, purpose, cause, currency, by, reason, owed=True)
         for currency, amount in sorted(amounts.items())
     ]
 

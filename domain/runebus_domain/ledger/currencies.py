@@ -38,15 +38,15 @@ def named_by(command: Command) -> Collection[str]:
 
 def opening(wallet: Wallet, named: Iterable[str], context: Context) -> list[Event]:
     """What comes before the events of a command that names a currency which the wallet hasn't."""
-    content, empty = current_content(context.sources), Wallet()
+    content = current_content(context.sources)
     events: list[Event] = []
     if not wallet.opened:
         runes, named = content.terms.starting_runes, content.currencies
-        events += [ledger.WalletOpened(), *empty.credit(runes, RUNES, MINT, Purpose.START, context.stream)]
+        events += [ledger.WalletOpened(), *wallet.credit(runes, RUNES, MINT, Purpose.START, context.stream)]
     for currency in sorted(named):
         if not wallet.has(currency) and (terms := content.currencies.get(currency)):
             events.append(ledger.CurrencyOpened(currency, terms.name))
-            events += empty.credit(terms.starting, currency, MINT, Purpose.START, context.stream)
+            events += wallet.credit(terms.starting, currency, MINT, Purpose.START, context.stream)
     return events
 
 
@@ -57,5 +57,5 @@ def unknown(currency: str, content: LedgerContent) -> Refusal:
 
 def why_unknown(currency: str, wallet: Wallet, content: LedgerContent) -> Refusal | None:
     """For readers. A wallet keeps a currency that the content no longer has."""
-    is_known = currency in ledger.currency_names(content) or wallet.has(currency)
+    is_known = currency in ledger.currency_names(content) or currency in wallet.purses
     return None if is_known else unknown(currency, content)

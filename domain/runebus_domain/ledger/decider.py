@@ -17,12 +17,20 @@ def decide(wallet: Wallet, command: Command, context: Context) -> list[Event] | 
         return _decide(wallet, command, context)
     opening = currencies.opening(wallet, named, context)
     wallet = reduce(evolve, opening, wallet)
-    # These two always answer with an event: to them, the wallet has none of an unknown currency.
-    if not isinstance(command, ledger.Pay | ledger.TakeBack):
+    if not _is_never_refused(command):
         for currency in filterfalse(wallet.has, named):
             return currencies.unknown(currency, current_content(context.sources))
     events = _decide(wallet, command, context)
     return events if isinstance(events, Refusal) else opening + events
+
+
+def _is_never_refused(command: Command) -> bool:
+    """A saga waits for these, whatever has become of their currency."""
+    return (
+        command.owed
+        if isinstance(command, ledger.Credit)
+        else isinstance(command, ledger.Pay | ledger.TakeBack)
+    )
 
 
 def _decide(wallet: Wallet, command: Command, context: Context) -> list[Event] | Refusal:

@@ -67,7 +67,9 @@ def _holds(wallet: Wallet, currency: str) -> tuple[ledger.HoldPlaced, ...]:
 
 def _other_currencies(wallet: Wallet, listed: Mapping[str, ledger.CurrencyTerms]) -> dict[str, CurrencyView]:
     purses = {
-        currency: Purse(terms.name, wallet.balance_in(currency) if wallet.has(currency) else terms.starting)
+        currency: Purse(
+            terms.name, wallet.balance_in(currency) + (0 if wallet.has(currency) else terms.starting)
+        )
         for currency, terms in listed.items()
     }
     purses |= {
@@ -79,7 +81,7 @@ def _other_currencies(wallet: Wallet, listed: Mapping[str, ledger.CurrencyTerms]
     for currency, purse in purses.items():
         held, holds = wallet.held_in(currency), _holds(wallet, currency)
         views[currency] = CurrencyView(
-            purse.name, purse.balance, held, purse.balance - held, holds, currency not in listed
+            purse.name or currency, purse.balance, held, purse.balance - held, holds, currency not in listed
         )
     return views
 

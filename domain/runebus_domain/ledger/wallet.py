@@ -11,10 +11,16 @@ from runebus_contracts.messages import Event
 
 
 class Purse(Struct, frozen=True):
-    """A currency other than runes. Its name is kept for the day when the content no longer has it."""
+    """A currency other than runes. Its name is kept for the day when the content no longer has it.
 
-    name: str
+    One with no name has only been paid what was owed, and opens when the content has its currency again.
+    """
+
+    name: str = ""
     balance: int = 0
+
+
+_NO_PURSE = Purse()
 
 
 class Wallet(Struct, frozen=True):
@@ -41,12 +47,12 @@ class Wallet(Struct, frozen=True):
         return self.available_in(RUNES)
 
     def has(self, currency: str) -> bool:
-        return self.opened if currency == RUNES else currency in self.purses
+        return self.opened if currency == RUNES else bool(self.purses.get(currency, _NO_PURSE).name)
 
     def balance_in(self, currency: str) -> int:
         if currency == RUNES:
             return self.balance
-        return self.purses[currency].balance if currency in self.purses else 0
+        return self.purses.get(currency, _NO_PURSE).balance
 
     def held_in(self, currency: str) -> int:
         return sum(hold.amount for hold in self.holds.values() if hold.currency == currency)
@@ -96,10 +102,11 @@ def evolve(wallet: Wallet, event: Event) -> Wallet:
         case ledger.RunesCredited() | ledger.RunesDebited():
             return replace(wallet, balance=event.balance)
         case ledger.CurrencyCredited() | ledger.CurrencyDebited():
-            purse = replace(wallet.purses[event.currency], balance=event.balance)
+            purse = replace(wallet.purses.get(event.currency, _NO_PURSE), balance=event.balance)
             return replace(wallet, purses={**wallet.purses, event.currency: purse})
         case ledger.CurrencyOpened():
-            return replace(wallet, purses={**wallet.purses, event.currency: Purse(event.name)})
+            purse = Purse(event.name, wallet.balance_in(event.currency))
+            return replace(wallet, purses={**wallet.purses, event.currency: purse})
         case ledger.WalletOpened():
             return replace(wallet, opened=True)
         case ledger.HoldPlaced():

@@ -21,7 +21,9 @@ _Key = tuple[str, str]
 class RewardsGiven:
     kinds = (messages.KIND, messages.GIFT, inventory.KIND, matchmaking.KIND, pairings.KIND)
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_matches: bool = True) -> None:
+        # While matchmaking is left out, its results and achievements aren't read.
+        self._has_matches = has_matches
         self._states: dict[str, Rewards] = {}
         # Each of these has its time too.
         self._earned: dict[_Key, tuple[messages.RewardEarned, int]] = {}
@@ -80,7 +82,7 @@ class RewardsGiven:
         achievements = {
             (player, each.id): (each.bundle, at)
             for (player, _), (each, at) in self._earned.items()
-            if each.source == "achievement"
+            if each.source == "achievement" and self._has_matches
         }
         for first, then, did, followed in (
             (earned, self._given, "earned", "given"),
@@ -103,7 +105,7 @@ class RewardsGiven:
             if is_gift and self._gifts.get(messages.gift_stream(each.id)) != each.bundle:
                 yield player, f"the gift {each.id} isn't what an operator gave under that name"
         for (player, match), at in self._counted.items():
-            if at < settled_before and (player, match) not in self._results:
+            if self._has_matches and at < settled_before and (player, match) not in self._results:
                 yield player, f"{match} counts for quests, and gave the player no result that may"
             is_void = max(self._voided.get(match, settled_before), at) < settled_before
             if is_void and match in self._states[player].matches:

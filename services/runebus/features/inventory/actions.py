@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from runebus.client import Refused
-from runebus.extension import Record, RunebusError, SendCommand, Store, events_in
+from runebus.extension import Record, RunebusError, SendCommand, events_in
 from runebus.extension.actions import Action, ActionContext, Done, Fields, Plan
 from runebus.features.inventory.orders import delivered_order, latest_orders, place_of
 from runebus_contracts import bundles
 from runebus_contracts import inventory as messages
-from runebus_contracts.bundles import Bundle, Count, Names, in_words
+from runebus_contracts.bundles import Bundle, Count, in_words, names_in_force
 from runebus_contracts.errors import Code
 from runebus_contracts.messages import Command
 from runebus_contracts.players import owner_of, stream_of
@@ -32,11 +32,6 @@ class OneOrder(Fields, frozen=True):
     order: Annotated[str, Meta(max_length=200)]
 
 
-async def names_in_force(store: Store) -> Names:
-    has_packs = store.has_content(bundles.BANNERS)
-    return await store.with_content(lambda sources: bundles.current_names(sources, has_packs=has_packs))
-
-
 async def _send(context: ActionContext, send: SendCommand) -> Record:
     assert isinstance(send.command, Command)
     return await context.send(send.stream, send.command, actor=send.actor, id=send.id)
@@ -52,15 +47,8 @@ def _bundle_of(fields: SomeItems | WholeBundle) -> Bundle:
 
 async def _plan_grant(context: ActionContext, fields: SomeItems | WholeBundle) -> Plan:
     bundle, names = _bundle_of(fields), await names_in_force(context.store)
-    if not bundle:
-        raise RunebusError("the bundle is empty: name an item, a currency or a banner")
-    for word, ids, known in (
-        ("currency", bundle.currencies, names.currencies),
-        ("item", bundle.items, names.items),
-        ("banner", bundle.packs, names.packs),
-    ):
-        if unknown := [id for id in ids if id not in known]:
-            raise RunebusError(f"no {word} is called {unknown[0]!r}; there are: {', '.join(known) or 'none'}")
+    if cause := bundles.why_not_given(bundle, names):
+        raise RunebusError(cause)
     counts = {"items": sum(bundle.items.values()), "packs": sum(bundle.packs.values())}
     gives = bundle.currencies | {what: count for what, count in counts.items() if count}
     return Plan(f"{context.subject} will get {in_words(bundle, names)}.", gives=gives)

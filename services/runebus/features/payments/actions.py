@@ -31,9 +31,8 @@ class Refund(Fields, frozen=True):
     transaction: Annotated[str, _HIDDEN] = ""
 
 
-async def in_words(store: Store, bundle: Bundle, *, has_packs: bool) -> str:
-    names = await store.with_content(lambda sources: bundles.current_names(sources, has_packs=has_packs))
-    return bundles.in_words(bundle, names)
+async def in_words(store: Store, bundle: Bundle) -> str:
+    return bundles.in_words(bundle, await bundles.names_in_force(store))
 
 
 def refund_action(*, has_packs: bool) -> Action[Refund]:
@@ -43,7 +42,7 @@ def refund_action(*, has_packs: bool) -> Action[Refund]:
             raise RunebusError(due.message)
         if not due or payment.purchase is None:
             return "The refund will be on record, and nothing is taken from a player. It moves no money."
-        lost, product = await in_words(context.store, due, has_packs=has_packs), product_of(view("", payment))
+        lost, product = await in_words(context.store, due), product_of(view("", payment))
         return (
             f"{payment.purchase.player} will lose what is left of {lost}, for {product}. "
             f"It moves no money: refund that at {payment.provider}."
@@ -65,10 +64,10 @@ def refund_action(*, has_packs: bool) -> Action[Refund]:
         assert payment is not None
         text = "The refund is on record."
         if payment.taken_back:
-            refunded = await in_words(store, payment.taken_back, has_packs=has_packs)
+            refunded = await in_words(store, payment.taken_back)
             text = f"The refunds of {product_of(payment)} ask {refunded} back from {payment.player}."
         if payment.shortfall:
-            text += f" Already gone: {await in_words(store, payment.shortfall, has_packs=has_packs)}."
+            text += f" Already gone: {await in_words(store, payment.shortfall)}."
         return Done(text, payment)
 
     return Action(

@@ -178,7 +178,10 @@ def products(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
     """List what can be bought for real money."""
 
     async def work(context: CliContext) -> None:
-        found, names = await context.store.with_content(current_products), await _names(context)
+        found, names = (
+            await context.store.with_content(current_products),
+            await bundles.names_in_force(context.store),
+        )
         if json:
             say_json(found)
         else:
@@ -229,15 +232,8 @@ async def _conclude(context: CliContext, found: PaymentView, is_repeat: bool, js
     await _tell(context, found)
 
 
-async def _names(context: CliContext) -> bundles.Names:
-    has_packs = gacha.SERVICE in context.services
-    return await context.store.with_content(
-        lambda sources: bundles.current_names(sources, has_packs=has_packs)
-    )
-
-
 async def _tell(context: CliContext, found: PaymentView) -> None:
-    names = await _names(context)
+    names = await bundles.names_in_force(context.store)
     player = found.player or "(not reported yet)"
     say_table(["Provider", "Transaction", "Product", "Price", "Status", "Player"], [[*_row(found), player]])
     for label, bundle in (

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -11,7 +10,7 @@ from runebus.client import Refused
 from runebus.extension import Record, RunebusError, Store
 from runebus.extension.actions import Action, ActionContext, Done, Fields, Plan
 from runebus_contracts import bundles, inventory, ledger, matchmaking, rewards
-from runebus_contracts.bundles import Bundle, Names, in_words
+from runebus_contracts.bundles import Bundle, in_words, names_in_force
 from runebus_contracts.ids import Token
 from runebus_contracts.matchmaking_tickets import Player
 from runebus_contracts.messages import Command
@@ -27,7 +26,9 @@ AfterBatch = Callable[[Collection[Record], int], Awaitable[None]]
 
 
 class GiftFields(Fields, frozen=True):
-    name: Annotated[Token, Meta(description="Each player gets the gift of this name once.")]
+    name: Annotated[
+        Token, Meta(description="Such as launch-week. Each player gets the gift of this name once.")
+    ]
     bundle: Bundle
     players: Annotated[tuple[Player, ...], Meta(max_length=MAX_PLAYERS)] = ()
     everyone: bool = False
@@ -38,11 +39,6 @@ class GiftOutcome(Struct, frozen=True):
 
     given: int
     had_it: int
-
-
-async def names_in_force(store: Store) -> Names:
-    has_packs = store.has_content(bundles.BANNERS)
-    return await store.with_content(partial(bundles.current_names, has_packs=has_packs))
 
 
 async def recipients(store: Store, fields: GiftFields) -> list[str]:
@@ -69,12 +65,9 @@ async def _begun(store: Store, fields: GiftFields) -> rewards.GiftCreated | None
 async def plan(store: Store, fields: GiftFields) -> Plan:
     if fields.everyone == bool(fields.players):
         raise RunebusError("give either some players or everyone")
-    if not fields.bundle:
-        raise RunebusError("the gift is empty: name a currency, an item or a pack")
     names = await names_in_force(store)
-    for part in fields.bundle.__struct_fields__:
-        if unknown := getattr(fields.bundle, part).keys() - getattr(names, part).keys():
-            raise RunebusError(f"none of the {part} is called {min(unknown)}")
+    if cause := bundles.why_not_given(fields.bundle, names):
+        raise RunebusError(cause)
     again = f", less any who have had {fields.name} already" if await _begun(store, fields) else ""
     return Plan(f"{_who(await recipients(store, fields))} will get {in_words(fields.bundle, names)}{again}.")
 

@@ -1,4 +1,5 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from runebus.extension import (
 )
 from runebus.features.rewards import gifts, quests, tables
 from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
+from runebus_contracts.matchmaking_tickets import SERVICE as MATCHMAKING
 from runebus_domain.rewards import (
     GIFT,
     NAME,
@@ -41,7 +43,11 @@ def _check_content(content: Mapping[str, Any]) -> None:
         raise RunebusError(f"{NAME}: {fault}")
 
 
-SERVICE = Service(
+def _adapted(names: Collection[str]) -> Service:
+    return replace(SERVICE, checks=[partial(RewardsGiven, has_matches=MATCHMAKING in names)])
+
+
+SERVICE: Service = Service(
     NAME,
     requires=[inventory.SERVICE],
     moves_money=partial(is_in_use, NAME),
@@ -65,4 +71,5 @@ SERVICE = Service(
     web=Path(__file__).parent / "web",
     has_pages=lambda offered, services: is_in_use(NAME, offered),
     commands=f"{__package__}.commands.rewards:rewards",
+    adapt=_adapted,
 )

@@ -2,7 +2,6 @@
 
 from runebus.extension import GAMES
 from runebus.extension.cli import CliContext
-from runebus.features.inventory.actions import names_in_force
 from runebus_contracts import bundles, gacha, ledger
 from runebus_contracts.bundles import Bundle, Names
 from runebus_contracts.inventory import KIND, SERVICE
@@ -15,7 +14,7 @@ def has_packs(context: CliContext) -> bool:
 
 
 async def names_of(context: CliContext) -> Names:
-    return await names_in_force(context.store)
+    return await bundles.names_in_force(context.store)
 
 
 async def view_of(context: CliContext, player: str) -> rules.InventoryView:

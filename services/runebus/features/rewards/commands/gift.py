@@ -92,7 +92,7 @@ def gift(
         raise RunebusError("--column and --skip-unknown go with --file")
 
     async def work(context: CliContext) -> None:
-        names = await gifts.names_in_force(context.store)
+        names = await bundles.names_in_force(context.store)
         given = _bundle(
             currencies=read_amounts(currency, names.currencies, "currency"),
             items=read_amounts(item, names.items, "item"),

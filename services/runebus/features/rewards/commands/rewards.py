@@ -19,8 +19,7 @@ from runebus.extension.cli import (
 )
 from runebus.features.rewards.commands.delivery import wait_for_delivery
 from runebus.features.rewards.commands.gift import gift
-from runebus.features.rewards.gifts import names_in_force
-from runebus_contracts.bundles import Names, in_words
+from runebus_contracts.bundles import Names, in_words, names_in_force
 from runebus_contracts.players import stream_of
 from runebus_contracts.rewards import KIND, ClaimStreak, RewardEarned
 from runebus_domain.rewards import REWARDS, Rewards, RewardsView, current_content, view

@@ -43,7 +43,8 @@ class CliContext:
         # For the core's own commands.
         self.bus = bus
         self.deployment = deployment
-        self._to_run = self.services if services is None else services
+        awaited = [name for name, each in deployment.services.items() if each.run_by_commands]
+        self._to_run = awaited if services is None else services
         self._stack = stack
         self._client: BusClient | None = None
         self._connecting = asyncio.Lock()

@@ -19,6 +19,9 @@ from runebus_domain.kernel.decider import Decider, Sources
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.reaction import SendCommand
 
+# In place of a `Watch`'s kind: each kind of the deployment, with a watcher of its own.
+EVERY_KIND = "*"
+
 
 @dataclass(frozen=True)
 class Aggregate:
@@ -82,6 +85,16 @@ class Watcher:
     async def on_records(self, records: list[Record]) -> None:
         raise NotImplementedError
 
+    async def wanted_events(self, partition: Partition) -> Collection[str]:
+        """The names of the event types that it wants at present, in place of its watch's `events`.
+
+        It is asked before each batch is sifted, so no record is passed over because of an older answer.
+        """
+        raise NotImplementedError
+
+    async def on_changed(self, partition: Partition, streams: Mapping[str, Sequence[str]]) -> None:
+        """Each stream that has new events, with their types in its newest record. Nothing is decoded."""
+
     async def on_start(self, partition: Partition) -> None:
         """Before a partition's records, when this process takes it up, and again after any failure."""
 
@@ -132,6 +145,8 @@ class Service:
     watches: Sequence[Watch] = ()
     # Answers a player's being named, suspended, reinstated or erased.
     accounts: Callable[[Announcement], Iterable[SendCommand]] | None = None
+    # False if no command waits for its work. The command line then doesn't run it in a server's absence.
+    run_by_commands: bool = True
     # The content that it owns, by the name under which it is published.
     content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
     # Gets all content by name, and raises `RunebusError` if its own doesn't fit the others'.

@@ -57,7 +57,10 @@ class Store:
         games: Mapping[str, AnyGame],
         bundled: Mapping[str, bytes],
         hidden: frozenset[str] = frozenset(),
+        deployment: Any = None,
     ) -> None:
+        # For the public modules that build on this one. A worker process has none.
+        self._deployment = deployment
         self.redis = bus.redis
         self.personal = PersonalData(bus.redis)
         self.games = games

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runebus.extension.actions import Action, Fields
 from runebus.extension.players import Readers, SeenBy
-from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch
+from runebus.extension.service import EVERY_KIND, Aggregate, CommandHooks, Reactor, Service, Watch
 from runebus.extension.tables import StoredTable
 from runebus.host.services import BrokenService, left_out, load_service, service_names
 from runebus.host.table_checks import CORE_CLAIMS, table_claims, table_malformations
@@ -41,7 +41,8 @@ def check_services(services: Sequence[Service], built_in: Collection[str]) -> No
             raise BrokenService(service.name, f"requires {missing[0]}, which isn't installed or is left out")
         for following in (*service.reactors, *service.watches):
             assert isinstance(following, Reactor | Watch)
-            if not following.optional and owners.get(("kind", following.kind), "Runebus") == "Runebus":
+            is_needed = not following.optional and following.kind != EVERY_KIND
+            if is_needed and owners.get(("kind", following.kind), "Runebus") == "Runebus":
                 raise BrokenService(service.name, f"follows the kind {following.kind}, which no service has")
         for table in service.tables:
             if isinstance(table, StoredTable) and owners.get(("kind", table.kind), "Runebus") == "Runebus":

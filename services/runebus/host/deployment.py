@@ -93,7 +93,7 @@ class Deployment:
         return other
 
     def store(self, bus: Bus) -> Store:
-        return Store(bus, self.games, self.bundled, self.hidden)
+        return Store(bus, self.games, self.bundled, self.hidden, self)
 
 
 def find_deployment(

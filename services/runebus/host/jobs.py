@@ -8,7 +8,7 @@ from runebus.bus.job import Bus, Job
 from runebus.bus.observers.accounts import follow_accounts
 from runebus.bus.observers.observer import RecordFilter, RecordHandler, observe, reacting
 from runebus.bus.worker.worker import decide_commands
-from runebus.extension.service import Aggregate, Reactor, Service, Watch, Watcher
+from runebus.extension.service import EVERY_KIND, Aggregate, Reactor, Service, Watch, Watcher
 from runebus.host.choice import OfferedOnly
 from runebus.host.deployment import Deployment
 from runebus_contracts.match import KIND as MATCH
@@ -28,10 +28,11 @@ def jobs_of(service: Service, bus: Bus, deployment: Deployment) -> list[Job]:
     readings: dict[tuple[str, str], list[RecordHandler]] = {}
     followers: list[Reactor | Watch] = [*service.reactors, *service.watches]
     for each in followers:
-        if each.kind in deployment.aggregates or not each.optional:
-            name = each.name or service.name
-            handler = handler_of(each, name, bus, deployment)._replace(name=_name_of(each))
-            readings.setdefault((name, each.kind), []).append(handler)
+        for kind in deployment.aggregates if each.kind == EVERY_KIND else [each.kind]:
+            if kind in deployment.aggregates or not each.optional:
+                name = each.name or service.name
+                handler = handler_of(each, name, bus, deployment)._replace(name=_name_of(each))
+                readings.setdefault((name, kind), []).append(handler)
     # A new event of the service's own may be a new step of its sagas, which only a newer process can take.
     known = {
         each.kind: frozenset(map(type_name, each.decider.events))
@@ -52,15 +53,20 @@ def handler_of(follower: Reactor | Watch, name: str, bus: Bus, deployment: Deplo
     if isinstance(follower, Reactor):
         return reacting(bus, name, RecordFilter(follower.events, follower.refusals), follower.reaction)
     watcher = follower.watcher(deployment.store(bus))
-    ignores = None if type(watcher).ignores is Watcher.ignores else watcher.ignores
-    interest = RecordFilter(follower.events, follower.refusals, ignores)
+    interest = RecordFilter(follower.events, follower.refusals, _if_overridden(watcher, "ignores"))
     return RecordHandler(
         interest,
         watcher.on_records,
         on_start=watcher.on_start,
         on_stop=watcher.on_stop,
         gather_seconds=watcher.gather_seconds,
+        wanted_events=_if_overridden(watcher, "wanted_events"),
+        on_changed=_if_overridden(watcher, "on_changed"),
     )
+
+
+def _if_overridden(watcher: Watcher, method: str) -> Any:
+    return None if getattr(type(watcher), method) is getattr(Watcher, method) else getattr(watcher, method)
 
 
 def _name_of(follower: Reactor | Watch) -> str:

@@ -1,7 +1,7 @@
 """Observers follow a kind's logs from a stored cursor. A reactor is one that answers with commands."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -55,12 +55,20 @@ class RecordFilter:
         self._ignores = ignores
         self._wants = lru_cache(MAX_TYPE_LISTS)(self._wants_types)
 
+    def want(self, names: Collection[str]) -> None:
+        """From now on, these types take the place of `events`."""
+        if (encoded := frozenset(name.encode() for name in names)) != self._names:
+            self._names = encoded
+            self._wants.cache_clear()
+
     def pick(self, batch: Sequence[dict[bytes, bytes]]) -> list[Record]:
         records = ((decode_record(each[b"json"], _RECORD), each[b"types"]) for each in self.sift(batch))
         return [record for record, types in records if types or _is_final_refusal(record)]
 
     def sift(self, batch: Sequence[dict[bytes, bytes]]) -> list[dict[bytes, bytes]]:
         """The entries that can't be ruled out without decoding them."""
+        if self._names is not None and not (self._names or self._refusals):
+            return []
         wants, ignores = self._wants, self._ignores
         found = [fields for fields in batch if wants(fields[b"types"])]
         return found if ignores is None else [fields for fields in found if not ignores(fields[b"stream"])]
@@ -88,6 +96,10 @@ class RecordHandler(NamedTuple):
     on_start: Callable[[Partition], Awaitable[None]] = _nothing
     on_stop: Callable[[Partition], Awaitable[None]] = _nothing
     gather_seconds: Callable[[Partition], float] = lambda partition: 0
+    # Asked after a batch is read and before it is sifted, so its answer is never older than the batch.
+    wanted_events: Callable[[Partition], Awaitable[Collection[str]]] | None = None
+    # Gets the event types of each stream's newest record in a batch. It is never woken for them.
+    on_changed: Callable[[Partition, Mapping[str, Sequence[str]]], Awaitable[None]] | None = None
 
 
 class Observer:
@@ -115,6 +127,12 @@ class Observer:
     async def _start(self) -> None:
         for watch in self._watches:
             await watch.on_start(self._partition)
+            await self._present_interest(watch)
+
+    async def _present_interest(self, watch: RecordHandler) -> RecordFilter:
+        if watch.wanted_events is not None:
+            watch.interest.want(await watch.wanted_events(self._partition))
+        return watch.interest
 
     async def reset(self) -> None:
         for watch in self._watches:
@@ -133,7 +151,8 @@ class Observer:
     async def handle(self, entries: list[Entry]) -> None:
         await self._deferred.retry_once(self._retry)
         first, last, batch = entries[0][0], entries[-1][0], [fields for _, fields in entries]
-        work = [(watch, records) for watch in self._watches if (records := watch.interest.pick(batch))]
+        picked = [(watch, (await self._present_interest(watch)).pick(batch)) for watch in self._watches]
+        work = [(watch, records) for watch, records in picked if records]
         if work:
             # Had an earlier batch been skipped, acting on this one first would act out of order.
             await self.cursor.check(first, last)
@@ -141,10 +160,18 @@ class Observer:
             await self._handlers.defer_unknown(unknown, self._known)
         for watch, records in work:
             await self._handlers.give(watch, records)
+        for watch in self._watches:
+            if watch.on_changed is not None and (changed := _newest_types(batch)):
+                await watch.on_changed(self._partition, changed)
         await self.cursor.advance(first, last)
         pause = max((watch.gather_seconds(self._partition) for watch, _ in work), default=0)
         if pause and len(entries) < self.batch_size:
             await asyncio.sleep(pause)
+
+
+def _newest_types(batch: Sequence[dict[bytes, bytes]]) -> dict[str, list[str]]:
+    newest = {fields[b"stream"]: types for fields in batch if (types := fields[b"types"])}
+    return {stream.decode(): types.decode().split(",") for stream, types in newest.items()}
 
 
 def _with_unknown_events(batch: Sequence[dict[bytes, bytes]], known: Collection[str]) -> list[Record]:

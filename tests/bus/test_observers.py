@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+from contextlib import suppress
 
 import pytest
 
@@ -92,6 +93,37 @@ async def test_observers_share_one_reading_and_a_stuck_one_holds_up_no_other_and
         freed.set()
         await caught_up(redis, "stuck")
     assert (stuck, idle, readings) == (ids, [], [1])
+
+
+@pytest.mark.parametrize("last_words", [[(b"1-0", {})], ConnectionError()])
+async def test_a_reading_that_swallows_its_cancellation_leaves_the_next_one_alone(
+    redis, monkeypatch, last_words
+):
+    reading, replaced = asyncio.Event(), asyncio.Event()
+
+    async def pages(*where):
+        if reading.is_set():
+            await asyncio.Future()
+        reading.set()
+        while not replaced.is_set():
+            with suppress(asyncio.CancelledError):
+                await replaced.wait()
+        if isinstance(last_words, Exception):
+            raise last_words
+        yield last_words
+
+    monkeypatch.setattr(shared_log, "new_pages", pages)
+    log = shared_log.SharedLog(redis, LOG)
+    first, second = (shared_log.LogShare(log, "0-0", 1, bool) for _ in range(2))
+    await log.join(first)
+    await reading.wait()
+    leaving = asyncio.create_task(log.leave(first))
+    await asyncio.sleep(0)
+    await log.join(second)
+    replaced.set()
+    await leaving
+    assert (second.gathered, second._error) == ([], None)
+    await log.leave(second)
 
 
 async def test_only_final_refusals_are_passed_on_and_only_once(bus, redis):

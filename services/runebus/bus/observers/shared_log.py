@@ -136,15 +136,20 @@ class SharedLog:
             self._is_wanted.set()
 
     async def _read_on(self) -> None:
+        # A cancellation can be swallowed, and by then another reading may have taken this one's place.
+        own = asyncio.current_task()
         try:
             async for page in new_pages(self._redis, self._key, self._position):
+                if self._task is not own:
+                    return
                 if page:
                     self._hand_out(page)
                 if 0 < len(page) < PAGE:
                     await self._pause()
         except Exception as error:
-            self._task = None
-            self._fail(error)
+            if self._task is own:
+                self._task = None
+                self._fail(error)
 
     def _hand_out(self, page: list[Entry]) -> None:
         self._position = page[-1][0].decode()

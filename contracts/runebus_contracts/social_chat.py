@@ -50,6 +50,13 @@ class ChatPosted(Event, frozen=True):
     number: int
 
 
+class ChatRemoved(Event, frozen=True):
+    """A signal: a report of the message `id` was upheld, and `room` no longer has it."""
+
+    room: str
+    id: str
+
+
 class MessageKey(Struct, frozen=True):
     """Where a message's text is, until it expires or its author is erased."""
 

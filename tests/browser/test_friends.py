@@ -77,6 +77,7 @@ async def test_two_people_become_friends_chat_challenge_report_and_block(open_pa
     await expect(region(ann, "Blocked and muted")).to_contain_text(bob_name)
 
     await bob.go_back()
+    await expect(region(bob, "Chat")).to_contain_text("turnip")
     console = await open_console(open_page, site, "support", "reports")
     await expect(report := console.get_by_role("article", name=f"A report of {bob_name}")).to_contain_text(
         "turnip"
@@ -91,6 +92,7 @@ async def test_two_people_become_friends_chat_challenge_report_and_block(open_pa
         within=report,
     )
     await expect(region(bob, "Chat")).to_contain_text("A moderator has silenced you")
+    await expect(region(bob, "Chat")).not_to_contain_text("turnip")
 
 
 @pytest.mark.long

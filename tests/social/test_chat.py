@@ -11,6 +11,7 @@ from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.extension import RunebusError
 from runebus.features.social import filters, history, routes
+from runebus.features.social.rooms import room_at
 from runebus.host.deployment import find_deployment
 from runebus.host.running import hosting
 from runebus.store.connection import connect
@@ -245,7 +246,7 @@ async def test_a_report_is_reviewed_silences_its_author_and_keeps_no_text_past_e
     ann, bob, _ = people
     support, analyst = await new_login(gateway, "support"), await new_login(gateway, "analyst")
     await ann.say(bob.actor, "good game")
-    insult = (await bob.say(ann.actor, "an insult")).json()
+    insult = (await bob.say(ann.actor, "an insult", id="rude")).json()
     await bob.say(ann.actor, "said later")
     # That is no way out of a report.
     await bob.ask("remove_friend", ann.actor)
@@ -263,7 +264,11 @@ async def test_a_report_is_reviewed_silences_its_author_and_keeps_no_text_past_e
     assert lives == pytest.approx([MESSAGE_SECONDS, REPORT_SECONDS, REPORT_SECONDS], abs=600)
     assert all([await redis.ttl(key) > 0 for key in await redis.keys(f"{TRANSIENT}*")])
 
-    assert (await act(http, support, "uphold_report", report, reason="abuse", silence_hours=1)).is_success
+    async with talking(gateway, ann.login) as talk:
+        await listen(talk)
+        assert (await act(http, support, "uphold_report", report, reason="abuse", silence_hours=1)).is_success
+        gone = {"type": "chat_removed", "room": bob.actor, "id": insult["id"]}
+        assert (await talk.hear())["events"] == [gone]
     assert not (await act(http, support, "dismiss_report", report)).is_success
     assert await ann.texts(bob.actor) == ["good game", "said later"]
     assert (await bob.say(ann.actor, "more")).json()["error"] == {
@@ -272,6 +277,11 @@ async def test_a_report_is_reviewed_silences_its_author_and_keeps_no_text_past_e
     }
     assert (await act(http, support, "unsilence", bob.actor)).is_success
     assert (await bob.view())["silence"] is None
+    room = room_at(bob.actor, ann.actor).id
+    await history.append(
+        gateway.store, history.message_key(bob.actor, room, "rude"), history.Written(room, 0, ".")
+    )
+    assert await ann.texts(bob.actor) == ["good game", "said later"]
     exported = await history.written_by(gateway.store, bob.actor)
     assert {each["text"] for each in exported["messages"]} == {"an insult", "said later"}
 

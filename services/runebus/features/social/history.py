@@ -11,10 +11,13 @@ from runebus_contracts.social_chat import MESSAGE_SECONDS, MESSAGES_KEPT, ChatMe
 
 PREFIX = "chat."
 _LIFE_MS = MESSAGE_SECONDS * 1000
+# Begins the entry of a message that was taken out, so that sending it again doesn't put it back.
+_REMOVED = "-"
 
 # KEYS: the room. ARGV: the entry. A number is a time, so that it still rises after a room has expired.
 _APPEND = f"""#!lua
-local number = tonumber(redis.call('ZSCORE', KEYS[1], ARGV[1]))
+local found = redis.call('ZMSCORE', KEYS[1], ARGV[1], '{_REMOVED}' .. ARGV[1])
+local number = tonumber(found[1] or found[2])
 if number then return number end
 local time, last = redis.call('TIME'), redis.call('ZRANGE', KEYS[1], -1, -1, 'WITHSCORES')[2] or 0
 number = math.max(time[1] * 1000 + math.floor(time[2] / 1000), last + 1)
@@ -61,7 +64,8 @@ async def entries(store: Store, room: str, now: int) -> list[Entry]:
     """The oldest first."""
     redis: Any = store.redis
     listed = await redis.zrange(_room_key(room), now - _LIFE_MS, "+inf", byscore=True, withscores=True)
-    return [Entry(MessageKey(*member.decode().split()), int(number)) for member, number in listed]
+    found = ((member.decode(), int(number)) for member, number in listed)
+    return [Entry(MessageKey(*each.split()), number) for each, number in found if each[0] != _REMOVED]
 
 
 async def texts(store: Store, keys: Sequence[MessageKey]) -> list[Written | None]:
@@ -82,8 +86,13 @@ async def keep(store: Store, keys: Sequence[MessageKey], seconds: int) -> None:
         await store.personal.keep(key.player, _name(key), seconds=seconds)
 
 
-async def take_out(store: Store, room: str, key: MessageKey) -> None:
+async def take_out(store: Store, room: str, key: MessageKey) -> bool:
+    """False if the room doesn't have it."""
+    if (number := await store.redis.zscore(_room_key(room), _member(key))) is None:
+        return False
+    await store.redis.zadd(_room_key(room), {_REMOVED + _member(key): number})
     await store.redis.zrem(_room_key(room), _member(key))
+    return True
 
 
 async def mark_unread(store: Store, player: str, friend: str, number: int) -> None:

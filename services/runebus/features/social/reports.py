@@ -9,7 +9,7 @@ from msgspec import Struct
 from runebus.client import Refused
 from runebus.extension import Record, Store, Watcher, events_in
 from runebus.features.social import history
-from runebus.features.social.rooms import Room
+from runebus.features.social.rooms import Room, addresses_of
 from runebus_contracts import social_chat as messages
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import Refusal
@@ -136,8 +136,13 @@ class ReportLists(Watcher):
                 continue
             report = (await self.store.load(REPORT, record.stream)).state
             if report.filed and report.status == "upheld":
-                await history.take_out(self.store, report.filed.room, report.filed.messages[-1])
+                await self._take_out(report.filed)
             await redis.zadd(_CLOSED, {record.stream: record.at})
             await redis.zrem(_OPEN, record.stream)
             if oldest := await redis.zrange(_CLOSED, 0, -MAX_CLOSED_LISTED - 1):
                 await redis.zrem(_CLOSED, *oldest)
+
+    async def _take_out(self, filed: messages.ReportFiled) -> None:
+        if await history.take_out(self.store, filed.room, key := filed.messages[-1]):
+            for address, members in (await addresses_of(self.store, filed.place, filed.room)).items():
+                await self.store.signal(members, messages.ChatRemoved(address, key.id))

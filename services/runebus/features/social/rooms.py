@@ -52,6 +52,14 @@ async def members_for(store: Store, room: Room, player: str) -> frozenset[str]:
     raise Refused(Refusal(Code.FORBIDDEN, f"a {room.place}'s chat is for its {_MEMBERS[room.place]}"))
 
 
+async def addresses_of(store: Store, place: Place, id: str) -> dict[str, frozenset[str]]:
+    """The room's members, by the address at which they have it."""
+    if place != "friend":
+        return {id: await _members(store, Room(place, id, id))}
+    one, other = id.split("+")
+    return {one: frozenset([other]), other: frozenset([one])}
+
+
 async def _members(store: Store, room: Room) -> frozenset[str]:
     if room.place == "match":
         first = [record async for record in store.records(room.id, until=1)]

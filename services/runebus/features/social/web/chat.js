@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../wire.js" */
 
 import { button, h, nameFrom, refusalText, render, sentence } from "../../helpers.js";
-import { contactsOf, oneAtATime, onPosted } from "./contacts.js";
+import { contactsOf, oneAtATime } from "./contacts.js";
 import { aboutPlayer, choices, openChoices, openMessageOptions } from "./options.js";
 
 /**
@@ -26,6 +26,8 @@ export async function showChat(root, app, { address, title, people = [], pauseMs
   let [latest, markedRead, generation, hasRead, isGone] = [0, 0, 0, false, false];
   /** @type {number | null} */
   let earlier = null;
+  /** A read that was under way may still bring one of these. @type {Set<string>} */
+  const removed = new Set();
 
   const lines = h("div", { "aria-live": "polite" });
   const older = button("earlier", "Earlier messages", readEarlier);
@@ -52,10 +54,11 @@ export async function showChat(root, app, { address, title, people = [], pauseMs
     const [isOwn, name] = [player === actor, nameFrom(names, player)];
     const isToday = new Date(at).toDateString() === new Date(client.now()).toDateString();
     const time = new Date(at).toLocaleString("en-GB", { weekday: isToday ? undefined : "short", hour: "2-digit", minute: "2-digit" });
+    if (removed.has(id)) return "";
     const onclick = () => openMessageOptions(dialogs, app, contacts, address, message, name);
     return h(
       "div",
-      { class: ["social-message", isOwn && "own"] },
+      { class: ["social-message", isOwn && "own"], dataset: { message: id } },
       h("p", null, h("bdi", { class: "social-author" }, isOwn ? "You" : name), " ", h("time", { class: "muted" }, time), h("span", { dir: "auto" }, text)),
       !isOwn && h("button", { class: "button", "aria-label": `Options for ${name}'s message`, dataset: { key: id }, onclick }, "⋯"),
     );
@@ -135,14 +138,30 @@ export async function showChat(root, app, { address, title, people = [], pauseMs
   function onContacts(events) {
     const why = whyNotWrite();
     [obstacle.textContent, obstacle.hidden, writing.hidden] = [why, !why, !!why];
-    if (!events.some(({ type }) => /^player_(un)?(muted|blocked)$/.test(type))) return;
+    if (events.some(({ type }) => /^player_(un)?(muted|blocked)$/.test(type))) readAfresh();
+  }
+
+  function readAfresh() {
     [latest, generation, hasRead] = [0, generation + 1, false];
     readNew();
   }
 
+  /** @param {Wire.Update} update */
+  function onSignals({ events }) {
+    // Signals begin here, so a message may have come or gone unheard.
+    if (!events.length) return readAfresh();
+    for (const { type, room, id } of events) {
+      if (room !== address) continue;
+      if (type === "chat_posted") readNew();
+      if (type !== "chat_removed") continue;
+      removed.add(id);
+      lines.querySelector(`[data-message="${CSS.escape(id)}"]`)?.remove();
+    }
+  }
+
   onContacts([]);
   if (isWithFriend) contacts.reading = address;
-  const stops = [contacts.listen(onContacts), onPosted(client, (room) => room === address, readNew)];
+  const stops = [contacts.listen(onContacts), client.subscribe("signals", { onUpdate: onSignals })];
   document.addEventListener("visibilitychange", markRead);
   return () => {
     isGone = true;

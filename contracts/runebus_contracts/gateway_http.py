@@ -52,10 +52,14 @@ class MintRequest(_Body, frozen=True):
 
 
 class IdToken(_Body, frozen=True):
-    """An OpenID Connect provider's. `name` is for an account that has none yet."""
+    """An OpenID Connect provider's. `name` is for an account that has none yet.
+
+    With `nonce`, the token must have that very one.
+    """
 
     id_token: Annotated[str, Meta(max_length=MAX_ID_TOKEN_CHARS)]
     name: str | None = None
+    nonce: str | None = None
 
 
 class CommandRequest(_Body, frozen=True):

@@ -82,6 +82,14 @@ async def test_one_person_gets_one_account_however_many_sign_in_at_once(http, pr
     assert listed == [{"issuer": provider.issuer, "client_ids": [CLIENT_ID, "our-app"]}]
 
 
+async def test_a_token_must_have_the_nonce_that_the_client_gives(http, provider, ann):
+    for wrong in (provider.token(nonce="earlier"), provider.token()):
+        for answer in (await sign_in(http, wrong, nonce="n-1"), await link(http, ann, wrong, nonce="n-1")):
+            assert (code(answer), "nonce" in answer.text) == ("bad_login", True)
+    for given in ({"nonce": "n-1"}, {}):
+        assert code(await sign_in(http, provider.token(nonce="n-1"), **given)) == "ok"
+
+
 async def test_a_wrong_token_is_refused_with_its_cause_and_makes_no_account(http, provider, redis):
     now, named = int(time.time()), {"kid": provider.key_id}
     stranger = Provider()

@@ -60,13 +60,14 @@ class GatewayClient:
     async def log_in(self, name: str, password: str) -> Login:
         return await self._begin("/v1/logins", Credentials(name, password))
 
-    async def sign_in(self, id_token: str, name: str | None = None) -> Login:
+    async def sign_in(self, id_token: str, name: str | None = None, nonce: str | None = None) -> Login:
         """Log in with an OpenID Connect provider's ID token. `name` is for an account that has none."""
-        return await self._begin("/v1/logins/oidc", IdToken(id_token, name))
+        return await self._begin("/v1/logins/oidc", IdToken(id_token, name, nonce))
 
-    async def link(self, id_token: str, name: str | None = None) -> Account:
+    async def link(self, id_token: str, name: str | None = None, nonce: str | None = None) -> Account:
         """Let the ID token's holder sign in to this account. A guest keeps all that it has."""
-        return self._keep_account(await self.request("POST", "/v1/account/links", IdToken(id_token, name)))
+        answer = await self.request("POST", "/v1/account/links", IdToken(id_token, name, nonce))
+        return self._keep_account(answer)
 
     async def upgrade(self, name: str, password: str) -> Account:
         """Give a guest a name and a password."""

@@ -35,7 +35,7 @@ class IdTokens:
         self.client_ids = client_ids_by_issuer(settings)
         self._keys = {issuer: ProviderKeys(issuer) for issuer in self.client_ids}
 
-    async def identity(self, id_token: str) -> Identity:
+    async def identity(self, id_token: str, nonce: str | None = None) -> Identity:
         """Raises `Denied`. A token only chooses among the configured issuers, and never names an address."""
         if not self.client_ids:
             raise Denied(GatewayCode.NOT_FOUND, "this server has no sign-in provider; see --oidc")
@@ -60,6 +60,8 @@ class IdTokens:
         except (jwt.PyJWTError, RecursionError) as error:
             raise _refused(_CAUSES.get(type(error), "can't be read")) from None
         self._check_holder(issuer, claims)
+        if nonce is not None and claims.get("nonce") != nonce:
+            raise _refused("doesn't have the `nonce` that was given")
         subject = f"{issuer} {claims['sub']}".encode(errors="surrogatepass")
         return Identity(issuer, hashlib.sha256(subject).hexdigest())
 

@@ -56,7 +56,7 @@ async def unlink_provider(
 
 async def _identity(request: GatewayRequest, data: IdToken) -> Identity:
     await request.gateway.attempts.count_address(request.address)
-    return await request.gateway.id_tokens.identity(data.id_token)
+    return await request.gateway.id_tokens.identity(data.id_token, data.nonce)
 
 
 ROUTES = [list_providers, sign_in, list_links, link_provider, unlink_provider]

@@ -100,10 +100,13 @@ async def test_bots_play_a_swiss_from_the_command_line_and_analysts_get_it(up):
 
 
 async def test_an_operator_creates_and_cancels_over_http_and_a_guest_cannot_pay_to_enter(up):
-    body = {"id": "cup", "terms": {"game": "race", "format": "knockout", "fee": 10}}
+    def act(name, subject="", **fields):
+        body = {"id": name, "subject": subject, "reason": "rain", "fields": fields}
+        return http.post(f"/v1/operator/actions/{name}", json=body).json()
+
     with await operator_of(up) as http:
-        stream = http.post("/v1/operator/tournaments", json=body).json()["id"]
-        assert http.post("/v1/operator/tournaments", json=body).json()["id"] == stream
+        terms = {"game": "race", "format": "knockout", "fee": 10}
+        (stream,) = {act("create_tournament", **terms)["data"]["id"] for _ in range(2)}
         async with GatewayClient(up.url) as guest, GatewayClient(up.url) as ann:
             await guest.join_as_guest()
             await ann.register("Ann", PASSWORD)
@@ -113,11 +116,13 @@ async def test_an_operator_creates_and_cancels_over_http_and_a_guest_cannot_pay_
         assert "Ann is entered" in up.cli("tournament", "join", stream, "Ann").stdout
         page = http.get(f"/v1/tournaments/{stream}").json()
         assert (page["tournament"]["pool"], list(page["names"].values())) == (10, ["Ann"])
-        refused = http.post(f"/v1/operator/tournaments/{stream}/start", json={"id": "go"})
-        assert (refused.status_code, refused.json()["error"]["code"]) == (400, "too_few_entrants")
-        ended = http.post(
-            f"/v1/operator/tournaments/{stream}/cancel", json={"id": "no", "reason": "rain"}
-        ).json()
+        assert "needs 2 entrants" in act("start_tournament", stream)["error"]["message"]
+        act("cancel_tournament", stream)
+        ended = http.get(f"/v1/operator/tournaments/{stream}").json()
         assert (ended["status"], ended["pool"]) == ("cancelled", 0)
+        (player,) = page["names"]
+        (entry,) = eventually(lambda: act("export_player", player)["data"]["services"]["tournaments"])
+        steps = [each["event"]["type"] for each in entry["history"]]
+        assert (entry["tournament"], steps) == (stream, ["fee_requested", "entrant_joined", "fee_refunded"])
         for missing in ("tournament.0.none", "wallet.0.x"):
             assert http.get(f"/v1/tournaments/{missing}").status_code == 404

@@ -1,4 +1,4 @@
-"""What the command line, the routes and the console share: ids, and terms as people type and read them."""
+"""What the command line and the console share: ids, and terms as people type and read them."""
 
 import hashlib
 import re

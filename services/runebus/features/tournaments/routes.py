@@ -1,21 +1,19 @@
-"""The list of tournaments, a page of one, and the operators' routes."""
+"""The list of tournaments, a page of one, and the whole of one for operators."""
 
 from collections.abc import Iterable
 from typing import Annotated
 
-from litestar import get, post
-from litestar.params import JSONBody, QueryParameter
+from litestar import get
+from litestar.params import QueryParameter
 from msgspec import Struct
 
 from runebus.extension.http import Denied, GatewayCode, GatewayRequest, StreamInPath
 from runebus.features.tournaments import listing, reading
-from runebus.features.tournaments.organising import current_names, new_tournament
+from runebus.features.tournaments.organising import current_names
 from runebus_contracts import bundles
 from runebus_contracts import tournaments as messages
 from runebus_contracts.errors import Refusal
-from runebus_contracts.ids import CommandId
-from runebus_contracts.messages import Command
-from runebus_contracts.players import Reason, is_player
+from runebus_contracts.players import is_player
 from runebus_domain.tournaments import viewer
 from runebus_domain.tournaments.entries import takes_decks, why_not_join
 from runebus_domain.tournaments.state import Tournament
@@ -68,23 +66,6 @@ class TournamentPage(Struct, frozen=True):
     bracket: list[list[BoardReport]]
     names: dict[str, str | None]
     called: bundles.Names
-
-
-class NewTournament(Struct, frozen=True, forbid_unknown_fields=True):
-    """A repeat under the same `id` is only a retry."""
-
-    id: CommandId
-    terms: messages.TournamentTerms
-
-
-class TournamentStart(Struct, frozen=True, forbid_unknown_fields=True):
-    id: CommandId
-
-
-class TournamentCancellation(Struct, frozen=True, forbid_unknown_fields=True):
-    id: CommandId
-    reason: Reason
-    keep_series: bool = False
 
 
 @get("/v1/tournaments", access="player")
@@ -162,49 +143,10 @@ async def _read(request: GatewayRequest, stream: str) -> reading.Reading:
     return read
 
 
-async def _send(request: GatewayRequest, stream: str, command: Command, id: str) -> TournamentSummary:
-    if error := (await request.send_as_operator(stream, command, id=id)).error:
-        raise Denied(error.code, error.message)
-    return viewer.summary(stream, (await _read(request, stream)).state)
-
-
-@post("/v1/operator/tournaments", status_code=200)
-async def create_tournament(request: GatewayRequest, data: JSONBody[NewTournament]) -> TournamentSummary:
-    """Create a tournament. A `starts_at` that has passed, such as 0, starts it at once."""
-    stream = new_tournament(request.user.operator, data.id)
-    return await _send(request, stream, messages.CreateTournament(data.terms), data.id)
-
-
 @get("/v1/operator/tournaments/{stream:str}")
 async def read_tournament_report(request: GatewayRequest, stream: StreamInPath) -> TournamentReport:
     """Every round and all the standings, as `runebus tournament show --json` prints them."""
     return viewer.report(stream, (await _read(request, stream)).state)
 
 
-@post("/v1/operator/tournaments/{stream:str}/start", status_code=200)
-async def start_tournament(
-    request: GatewayRequest, stream: StreamInPath, data: JSONBody[TournamentStart]
-) -> TournamentSummary:
-    """Start it at once, with all who have entered, checked in or not."""
-    await _read(request, stream)
-    return await _send(request, stream, messages.StartTournament(), data.id)
-
-
-@post("/v1/operator/tournaments/{stream:str}/cancel", status_code=200)
-async def cancel_tournament(
-    request: GatewayRequest, stream: StreamInPath, data: JSONBody[TournamentCancellation]
-) -> TournamentSummary:
-    """Cancel it, abort its live matches, and refund every entry fee."""
-    await _read(request, stream)
-    cancel = messages.CancelTournament(data.reason, keep_series=data.keep_series)
-    return await _send(request, stream, cancel, data.id)
-
-
-ROUTES = [
-    list_tournaments,
-    read_tournament_page,
-    create_tournament,
-    read_tournament_report,
-    start_tournament,
-    cancel_tournament,
-]
+ROUTES = [list_tournaments, read_tournament_page, read_tournament_report]

@@ -13,7 +13,7 @@ from runebus.extension import (
     Watch,
     is_in_use,
 )
-from runebus.features.tournaments import actions, listing, pairing, tables
+from runebus.features.tournaments import actions, export, listing, pairing, tables
 from runebus_contracts import bundles, ledger, matchmaking_pairing
 from runebus_contracts import tournaments as messages
 from runebus_contracts.messages import Command
@@ -76,6 +76,7 @@ def tournaments_service(games: Games, services: Collection[str] = BUNDLED) -> Se
         checks=[partial(Tournaments, has_inventory=bundles.KIND in services)],
         tables=tables.TABLES,
         actions=actions.ACTIONS,
+        player_data=export.entries_of,
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

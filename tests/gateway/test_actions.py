@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import os
 import re
 import sys
 import types
@@ -10,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 
-from runebus.extension import OWNER, Aggregate, SeenBy, Service
+from runebus.extension import OWNER, Aggregate, RunebusError, SeenBy, Service
 from runebus.gateway.accounts import directory
 from runebus.gateway.actions import log, runner
 from runebus.gateway.actions.catalogue import actions_of
@@ -135,14 +136,52 @@ async def test_a_refused_grant_is_logged_as_failed_and_uses_none_of_the_days_lim
 
 async def test_support_cannot_act_on_staff_or_read_what_concerns_no_player(http, operator, support, margit):
     for staff in (operator, support):
-        assert (
-            code(await act(http, support, "reset_password", staff.account.actor, password=PASSWORD))
-            == "forbidden"
-        )
+        assert code(await act(http, support, "end_logins", staff.account.actor)) == "forbidden"
         assert code(await act(http, support, "grant", staff.account.actor, amount=1)) == "forbidden"
     await act(http, operator, "set_support_limit", thing="runes", each=1, daily=1)
     await act(http, operator, "reinstate", margit)
     assert [each["action"] for each in await logged(http, support)] == ["reinstate"]
+
+
+async def test_only_an_operator_resets_a_password_and_that_ends_an_intruders_link(
+    http, gateway, operator, support, margit
+):
+    accounts = gateway.logins.directory
+    await accounts.link(margit, "https://provider.example", "the intruder", None)
+    assert code(await act(http, support, "reset_password", margit, password="another one")) == "forbidden"
+    assert code(await act(http, operator, "reset_password", margit, password="another one")) == "ok"
+    assert await accounts.linked_to("the intruder") is None
+    assert (await accounts.check_password("Margit Fell", "another one")).actor == margit
+
+
+async def test_a_gateway_checks_uploaded_content_in_another_process(url, redis, operator):
+    def refuse(content):
+        raise RunebusError(f"checked by {os.getpid()}")
+
+    async with (
+        gateway_on(url, redis, [Service("picky", check_content=refuse)]) as gateway,
+        http_client(gateway) as http,
+    ):
+        files = (await http.get("/v1/operator/content/army/files", headers=bearer(operator))).json()
+        encoded = {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}
+        answer = await act(http, operator, "publish_content", "army", files=encoded)
+    assert int(answer.json()["error"]["message"].removeprefix("checked by ")) != os.getpid()
+
+
+async def test_staff_accounts_tokens_and_keys_from_a_shell_are_in_the_log(url, http, operator):
+    def shell():
+        flags = ("--by", "ada", "--why", "a test", "--redis", url)
+        runebus("player", "create", "Sam", "--role", "support", *flags, stdin=PASSWORD)
+        token = runebus("player", "token", "Sam", *flags).stdout.strip()
+        key = runebus("key", "create", "shop", "--scope", "read", *flags).stdout.strip()
+        runebus("key", "revoke", "shop", *flags)
+        return token, key
+
+    secrets = await asyncio.to_thread(shell)
+    entries = await logged(http, operator, by="ada", words="a test")
+    assert [each["action"] for each in entries] == ["revoke_key", "create_key", "mint_token", "create_staff"]
+    assert await logged(http, operator, subject="Sam") == entries[2:]
+    assert not any(secret in str(entries) for secret in secrets)
 
 
 async def test_nothing_that_support_can_read_holds_a_live_secret(

@@ -6,13 +6,14 @@ from cyclopts import App, Parameter
 
 from runebus.bus.clock import store_time
 from runebus.bus.job import Bus
-from runebus.cli.flags.common import By, Json, operator
+from runebus.cli.flags.common import By, Json, Why, operator
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json, say_table
 from runebus.cli.output.times import moment
 from runebus.cli.running import running_deployment
 from runebus.errors import RunebusError
 from runebus.gateway.accounts.server_keys import ServerKey, ServerKeys
+from runebus.gateway.actions.log import ActionLog
 from runebus.host.deployment import Deployment
 
 GROUP = "Operate"
@@ -26,6 +27,7 @@ def create(
     /,
     *,
     scope: Annotated[tuple[str, ...], Parameter(negative=())],
+    why: Why = "",
     by: By = None,
     json: Json = False,
     store: StoreFlags = DEFAULT_STORE,
@@ -46,7 +48,10 @@ def create(
         if (unknown := wanted - known.keys()) or not wanted:
             cause = f"no route asks for the scope {min(unknown)[:64]!r}" if unknown else "a key needs a scope"
             raise RunebusError(f"{cause}; there are: {', '.join(known)}")
-        return await ServerKeys(bus.redis).create(name, wanted, who, await store_time(bus.redis))
+        made, secret = await ServerKeys(bus.redis).create(name, wanted, who, await store_time(bus.redis))
+        text = f"The key “{made.name}” is made, for {', '.join(made.scopes)}."
+        await ActionLog(bus.redis).note("create_key", "Make a key", made.id, text, by=who, reason=why)
+        return made, secret
 
     made, secret = run(store, work)
     if json:
@@ -70,7 +75,9 @@ def list_keys(*, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
 
 
 @key.command
-def revoke(key: str, /, *, by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE) -> None:
+def revoke(
+    key: str, /, *, why: Why = "", by: By = None, json: Json = False, store: StoreFlags = DEFAULT_STORE
+) -> None:
     """End a key for good. Every gateway refuses it from its next request.
 
     Parameters
@@ -82,7 +89,11 @@ def revoke(key: str, /, *, by: By = None, json: Json = False, store: StoreFlags 
 
     async def work(bus: Bus) -> ServerKey:
         keys = ServerKeys(bus.redis)
-        return await keys.revoke(await keys.find(key), who, await store_time(bus.redis))
+        revoked = await keys.revoke(found := await keys.find(key), who, await store_time(bus.redis))
+        if found.revoked_at is None:
+            text = f"The key “{found.name}” is revoked."
+            await ActionLog(bus.redis).note("revoke_key", "Revoke a key", found.id, text, by=who, reason=why)
+        return revoked
 
     revoked = run(store, work)
     if json:

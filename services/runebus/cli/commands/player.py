@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 from runebus.bus.job import Bus
 from runebus.cli import context
 from runebus.cli.context import CliContext
-from runebus.cli.flags.common import By, Why
+from runebus.cli.flags.common import By, Why, on_record
 from runebus.cli.flags.gateway import Secret
 from runebus.cli.flags.passwords import read_password
 from runebus.cli.flags.players import find_player
@@ -20,6 +20,7 @@ from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.accounts.logins import Logins
 from runebus.gateway.actions import accounts as actions
 from runebus.gateway.actions.export import export_action
+from runebus.gateway.actions.log import ActionLog
 from runebus.gateway.settings import GatewaySettings
 from runebus.host.deployment import find_deployment
 from runebus_contracts.gateway import Role
@@ -35,11 +36,29 @@ player = App(help="Make, change and erase accounts, and mint their tokens. PLAYE
 
 @player.command
 def create(
-    name: str, /, *, role: Role = "player", json: bool = False, store: StoreFlags = DEFAULT_STORE
+    name: str,
+    /,
+    *,
+    role: Role = "player",
+    why: Why = "",
+    by: By = None,
+    json: bool = False,
+    store: StoreFlags = DEFAULT_STORE,
 ) -> None:
     """Make an account. Its password is asked for, or read from standard input."""
-    password = read_password(is_new=True)
-    _show(run(store, lambda bus: Directory(bus.redis).create(name, password, role)), json)
+    who, password = on_record(by), read_password(is_new=True)
+
+    async def work(bus: Bus) -> Account:
+        account = await Directory(bus.redis).create(name, password, role)
+        # Anybody can make a player's.
+        if role != "player":
+            text = f"{account.actor} is created, with the role {role}."
+            await ActionLog(bus.redis).note(
+                "create_staff", "Create an account", account.actor, text, by=who, reason=why
+            )
+        return account
+
+    _show(run(store, work), json)
 
 
 @player.command
@@ -178,6 +197,8 @@ def token(
     external: bool = False,
     hours: float = 1,
     secret: Secret = None,
+    why: Why = "",
+    by: By = None,
     json: bool = False,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -201,6 +222,10 @@ def token(
         logins = await Logins.open(bus.redis, GatewaySettings(secret=secret))
         account = await (logins.directory.for_external_id if external else logins.directory.find)(player)
         login = await logins.begin(account, max(round(hours * 3_600), 1))
+        text = f"A token of {account.actor} is minted, for {hours:,g} h."
+        await ActionLog(bus.redis).note(
+            "mint_token", "Mint a token", account.actor, text, by=on_record(by), reason=why
+        )
         if json:
             say_json(login)
         else:

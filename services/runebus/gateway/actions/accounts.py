@@ -119,14 +119,27 @@ async def _rename(context: ActionContext, new: NewName) -> str:
     return f"“{[new.name, *data.get('former_names', ())][-1]}” is renamed “{account_name(new.name)}”."
 
 
+async def _links_to_end(context: ActionContext) -> list[str]:
+    """Whoever stole the password may have linked a provider. With no name to log in by, the links stay."""
+    accounts, name = _accounts(context), (await _account(context)).name
+    logs_in_by_name = name is not None and await accounts.owner_of(name) == context.subject
+    return await accounts.links(context.subject) if logs_in_by_name else []
+
+
 async def _preview_password(context: ActionContext, new: NewPassword) -> str:
-    await _account(context)
+    links = " and ".join(await _links_to_end(context))
     check_length(new.password)
-    return f"{context.subject} will be logged out everywhere, and need this password to log in."
+    unlinked = f" They will have to link {links} again before they can sign in with it." if links else ""
+    return f"{context.subject} will be logged out everywhere, and need this password to log in.{unlinked}"
 
 
 async def _set_password(context: ActionContext, new: NewPassword) -> str:
-    await _accounts(context).set_password(context.subject, new.password)
+    accounts = _accounts(context)
+    # First, since an account can't give up its only way in.
+    await accounts.set_password(context.subject, new.password)
+    for issuer in await _links_to_end(context):
+        await accounts.unlink(context.subject, issuer)
+    await accounts.end_logins(context.subject)
     return f"{context.subject} has a new password, and is logged out everywhere."
 
 
@@ -216,6 +229,7 @@ RENAME = Action(
     support=True,
     offered=_has_name,
 )
+# Not for support: whoever sets a password can log in with it, and see a live hand.
 RESET_PASSWORD = Action(
     "reset_password",
     "Reset password",
@@ -223,7 +237,6 @@ RESET_PASSWORD = Action(
     fields=NewPassword,
     preview=_preview_password,
     perform=_set_password,
-    support=True,
     offered=_has_name,
     private=["password"],
 )

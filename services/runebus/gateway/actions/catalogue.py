@@ -21,7 +21,9 @@ def actions_of(deployment: Deployment) -> dict[str, Action[Any]]:
         *(accounts.SUSPEND, accounts.REINSTATE, accounts.RENAME, accounts.RESET_PASSWORD, accounts.LOG_OUT),
         *(accounts.SET_ROLE, export_action(deployment), accounts.ERASE),
         *(ABORT, dead_letters.retry_action(deployment), dead_letters.DROP),
-        *(content.publish_action(contents), content.rollback_action(contents), SET_LIMIT),
+        content.publish_action(contents, in_worker=True),
+        content.rollback_action(contents, in_worker=True),
+        SET_LIMIT,
     ]
     found: dict[str, Action[Any]] = {}
     for service in deployment.services.values():

@@ -1,23 +1,30 @@
 """Publishing content, and rolling it back."""
 
-from collections.abc import Iterator, Mapping
+import pickle
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, NamedTuple, TypeAlias, TypeVar
 
+import cloudpickle
 from msgspec import Meta
 
 from runebus.bus.content.store import ContentStore, Revision, in_force
 from runebus.errors import RunebusError
 from runebus.extension.actions import Action, ActionContext, Done, Fields, Plan
+from runebus.extension.store import Store
 from runebus.host.content.catalogue import Catalogue
 from runebus.host.content.comparing import changed_files, differences
 from runebus.host.content.folder import MAX_CONTENT_FILES, read_files
 from runebus.host.content.text import FileError
 
+F = TypeVar("F", bound=Fields)
+T = TypeVar("T")
+
 ABOUT = "content"
+# Its sort of work, in the worker processes.
+WORK = "content"
 
 # The number of the latest revision when the operator looked, so that they don't undo a change unseen.
 Seen = Annotated[int | None, Meta(extra={"input": "hidden"})]
@@ -41,6 +48,22 @@ class Steps(Fields, frozen=True):
 
     steps: Annotated[int | None, Meta(title="Go back to")] = None
     seen: Seen = None
+
+
+class _Order(NamedTuple):
+    """As much of an action's context as a worker needs."""
+
+    name: str
+    by: str
+    why: str
+    cause: str
+
+    @property
+    def notes(self) -> dict[str, str]:
+        return {"by": self.by, "why": self.why, "cause": self.cause}
+
+
+Step: TypeAlias = Callable[[Catalogue, ContentStore, _Order, F], Awaitable[T]]
 
 
 @contextmanager
@@ -67,8 +90,8 @@ def _plan(text: str, old: Mapping[str, str], new: Mapping[str, str]) -> Plan:
     return Plan(f"{text} {changes} Running matches keep what they began with.", details=differences(old, new))
 
 
-def _made_before(context: ActionContext, history: list[Revision]) -> Revision | None:
-    return next((each for each in history if each.cause == context.cause), None)
+def _made_before(order: _Order, history: list[Revision]) -> Revision | None:
+    return next((each for each in history if each.cause == order.cause), None)
 
 
 def _done(name: str, revision: Revision | None) -> Done:
@@ -78,8 +101,8 @@ def _done(name: str, revision: Revision | None) -> Done:
     return Done(f"The content of {name} is {deed}, as revision {revision.number}.", revision)
 
 
-async def _preview_publish(catalogue: Catalogue, context: ActionContext, new: NewFiles) -> Plan:
-    name, store = context.subject, ContentStore(context.store.redis)
+async def _preview_publish(catalogue: Catalogue, store: ContentStore, order: _Order, new: NewFiles) -> Plan:
+    name = order.name
     await catalogue.check_seen(store, name, new.seen)
     with _folder_of(new.files) as folder:
         await catalogue.check_change(store, name, catalogue.blob(name, folder))
@@ -87,26 +110,26 @@ async def _preview_publish(catalogue: Catalogue, context: ActionContext, new: Ne
     return _plan(f"These files will be {name}'s content at once.", await catalogue.files(store, name), files)
 
 
-async def _publish(catalogue: Catalogue, context: ActionContext, new: NewFiles) -> Done:
-    name, store = context.subject, ContentStore(context.store.redis)
-    if (revision := _made_before(context, await store.history(name))) is None:
+async def _publish(catalogue: Catalogue, store: ContentStore, order: _Order, new: NewFiles) -> Done:
+    name = order.name
+    if (revision := _made_before(order, await store.history(name))) is None:
         with _folder_of(new.files) as folder:
-            revision = await catalogue.publish(store, name, folder, seen=new.seen, **_notes(context))
+            revision = await catalogue.publish(store, name, folder, seen=new.seen, **order.notes)
     return _done(name, revision)
 
 
-async def _preview_rollback(catalogue: Catalogue, context: ActionContext, back: Steps) -> Plan:
-    name, store = context.subject, ContentStore(context.store.redis)
+async def _preview_rollback(catalogue: Catalogue, store: ContentStore, order: _Order, back: Steps) -> Plan:
+    name = order.name
     await catalogue.check_seen(store, name, back.seen)
     target = await catalogue.rollback_target(store, name, await store.history(name), back.steps)
     old, new = await catalogue.files(store, name), await catalogue.files_of(store, name, target)
     return _plan(f"The content of {name} will go back to {_called(target)} at once.", old, new)
 
 
-async def _roll_back(catalogue: Catalogue, context: ActionContext, back: Steps) -> Done:
-    name, store = context.subject, ContentStore(context.store.redis)
-    if (revision := _made_before(context, await store.history(name))) is None:
-        revision = await catalogue.roll_back(store, name, back.steps, seen=back.seen, **_notes(context))
+async def _roll_back(catalogue: Catalogue, store: ContentStore, order: _Order, back: Steps) -> Done:
+    name = order.name
+    if (revision := _made_before(order, await store.history(name))) is None:
+        revision = await catalogue.roll_back(store, name, back.steps, seen=back.seen, **order.notes)
     return _done(name, revision)
 
 
@@ -124,31 +147,46 @@ def _called(revision: Revision | None) -> str:
     return "the bundled files" if revision is None else f"revision {revision.number}"
 
 
-def _notes(context: ActionContext) -> dict[str, str]:
-    return {"by": context.by.removeprefix("operator."), "why": context.reason, "cause": context.cause}
+def _bound(
+    step: Step[F, T], catalogue: Catalogue, in_worker: bool
+) -> Callable[[ActionContext, F], Awaitable[T]]:
+    async def run(context: ActionContext, fields: F) -> T:
+        order = _Order(context.subject, context.by.removeprefix("operator."), context.reason, context.cause)
+        if not in_worker:
+            return await step(catalogue, ContentStore(context.store.redis), order, fields)
+        # Unlike pickle, cloudpickle takes the lambdas of a service's checks.
+        packed = cloudpickle.dumps(catalogue)
+        return await context.store.in_worker(WORK, _in_worker, step, packed, order, fields)
+
+    return run
 
 
-def publish_action(catalogue: Catalogue) -> Action[NewFiles]:
+async def _in_worker(store: Store, step: Step[F, T], catalogue: bytes, order: _Order, fields: F) -> T:
+    return await step(pickle.loads(catalogue), ContentStore(store.redis), order, fields)
+
+
+def publish_action(catalogue: Catalogue, *, in_worker: bool = False) -> Action[NewFiles]:
+    """A process that serves moves leaves the reading and checking of content to a worker."""
     return Action(
         "publish_content",
         "Publish",
         about=ABOUT,
         fields=NewFiles,
-        preview=partial(_preview_publish, catalogue),
-        perform=partial(_publish, catalogue),
+        preview=_bound(_preview_publish, catalogue, in_worker),
+        perform=_bound(_publish, catalogue, in_worker),
         # The content's own history has them.
         private=["files"],
     )
 
 
-def rollback_action(catalogue: Catalogue) -> Action[Steps]:
+def rollback_action(catalogue: Catalogue, *, in_worker: bool = False) -> Action[Steps]:
     return Action(
         "roll_back_content",
         "Roll back",
         about=ABOUT,
         fields=Steps,
-        preview=partial(_preview_rollback, catalogue),
-        perform=partial(_roll_back, catalogue),
+        preview=_bound(_preview_rollback, catalogue, in_worker),
+        perform=_bound(_roll_back, catalogue, in_worker),
         choices={"steps": _targets},
         offered=_has_published,
     )

@@ -1,6 +1,7 @@
 """The log of operators' actions. It lies outside the event log, so that a person can be erased from it."""
 
 import re
+import secrets
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Iterable, Mapping
 from contextlib import aclosing
 from functools import partial
@@ -11,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from redis.asyncio import Redis
 
+from runebus.bus.clock import store_time
 from runebus_contracts.actions import LogEntry
 from runebus_domain.kernel.names import folded
 
@@ -97,6 +99,28 @@ class ActionLog:
         amounts = [(thing, str(entry.gives[thing]), str(most)) for thing, most in daily.items()]
         passed = await self._run(_ADD, entry, entry.key, *map(_encode, (entry, _members(entry), amounts)))
         return None if passed is None else str(passed.decode())
+
+    async def note(self, action: str, title: str, subject: str, text: str, *, by: str, reason: str) -> None:
+        """For what only a shell can do, such as making a key. Note it before its secret is handed out."""
+        key, players = secrets.token_hex(10), players_in(subject)
+        entry = LogEntry(
+            key=key,
+            id=key,
+            at=await store_time(self._redis),
+            action=action,
+            title=title,
+            about="player" if players else None,
+            subject=subject,
+            by=by,
+            account=None,
+            reason=reason,
+            fields={},
+            gives={},
+            players=players,
+            status="done",
+            text=text,
+        )
+        await self.add(entry, {})
 
     async def given_on(self, by: str, at: int) -> dict[str, int]:
         """What counts against the operator's limits on that UTC day."""

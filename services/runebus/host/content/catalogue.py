@@ -46,7 +46,7 @@ class _Decoded(Mapping[str, Any]):
 
 class Catalogue:
     def __init__(self, services: Sequence[Service]) -> None:
-        self._services = services
+        self._checks = [service.check_content for service in services]
         self._folders: dict[str, ContentFolder[Any]] = {}
         for service in services:
             if shared := self._folders.keys() & service.content.keys():
@@ -79,8 +79,8 @@ class Catalogue:
         """Raises unless every service accepts `blobs`, with the bundled content for any other name."""
         given = {name: self._decode(name, blob) for name, blob in blobs.items()}
         content = _Decoded(self.names, given, lambda name: self._decode(name, self.blob(name)))
-        for service in self._services:
-            service.check_content(content)
+        for check in self._checks:
+            check(content)
 
     async def publish(
         self,

@@ -471,10 +471,13 @@ export interface History {
 }
 /**
  * An OpenID Connect provider's. `name` is for an account that has none yet.
+ *
+ * With `nonce`, the token must have that very one.
  */
 export interface IdToken {
   id_token: string;
   name?: string | null;
+  nonce?: string | null;
 }
 /**
  * What a decision drew from outside, kept so that it can be made again. `entropy` is a secret.
@@ -778,13 +781,6 @@ export interface NewReport {
   player: string;
   id: string;
   complaint: "abuse" | "cheating" | "other" | "spam";
-}
-/**
- * A repeat under the same `id` is only a retry.
- */
-export interface NewTournament {
-  id: string;
-  terms: TournamentTerms;
 }
 /**
  * `status` is `open`, `delivered`, `cancelled` or `refunded`.
@@ -1685,11 +1681,6 @@ export interface TimeBank {
   seconds: number;
   increment_seconds?: number;
 }
-export interface TournamentCancellation {
-  id: string;
-  reason: string;
-  keep_series?: boolean;
-}
 /**
  * `called` has the names of currencies, items and banners.
  */
@@ -1748,9 +1739,6 @@ export interface TournamentReport {
   rounds: BoardReport[][];
   standings: EntrantPlacing[];
 }
-export interface TournamentStart {
-  id: string;
-}
 /**
  * `round` is the latest that was paired. `round_count` is 0 until it is known.
  */
@@ -1784,36 +1772,6 @@ export interface TournamentSummary {
   turn_seconds: number | null;
   bank: TimeBank | null;
   why_cancelled: string | null;
-}
-/**
- * Without `starts_at`, it starts when it is full or when an operator says so.
- *
- * The fees make the pool. `rake` is a percentage of it, and `shares` are each place's percentage of the
- * rest. `prizes` are each place's bundle. With `every_seconds` it recurs, `editions` times or for ever.
- */
-export interface TournamentTerms {
-  game: string;
-  format: "knockout" | "round-robin" | "swiss";
-  name?: string;
-  rounds?: number | null;
-  starts_at?: number | null;
-  check_in_seconds?: number;
-  break_seconds?: number;
-  every_seconds?: number | null;
-  editions?: number | null;
-  min_entrants?: number;
-  max_entrants?: number | null;
-  bots?: number;
-  bot?: string | null;
-  fee?: number;
-  currency?: string;
-  shares?: number[];
-  rake?: number;
-  prizes?: Bundle[];
-  rated?: boolean;
-  setup?: { [key: string]: any } | null;
-  turn_seconds?: number | null;
-  bank?: TimeBank | null;
 }
 /**
  * The first `records` of the `found`.

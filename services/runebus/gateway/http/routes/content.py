@@ -10,6 +10,8 @@ from litestar.params import PathParameter, QueryParameter
 
 from runebus.bus.content.store import ContentStore, Revision
 from runebus.errors import RunebusError
+from runebus.extension.store import Store
+from runebus.gateway.actions.content import WORK
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
 from runebus.host.content.catalogue import Catalogue
@@ -57,6 +59,10 @@ async def compare_content(
     """What differs between two revisions, as a unified diff."""
     with _reading(request) as (catalogue, store):
         before, after = [await catalogue.files_at(store, name, each) for each in (old, new)]
+    return await request.store.in_worker(WORK, _changes, before, after)
+
+
+async def _changes(store: Store, before: dict[str, str], after: dict[str, str]) -> ContentChanges:
     return ContentChanges(changed_files(before, after), differences(before, after))
 
 

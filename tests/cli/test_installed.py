@@ -26,7 +26,8 @@ def install(package, folder):
 @pytest.mark.timeout(600)
 async def test_a_wheel_runs_outside_the_checkout_takes_in_a_strangers_service_and_starts_a_project(tmp_path):
     """One test, because the environment is costly, and the demo's store is the service's history."""
-    run(UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+    # By way of the source distribution, as a package index's wheel is.
+    run(UV, "build", "--quiet", "--out-dir", tmp_path, cwd=ROOT)
     run(UV, "venv", "--quiet", "--python", sys.executable, "env", cwd=tmp_path)
     install(*tmp_path.glob("*.whl"), tmp_path)
     check_the_demo(tmp_path)
@@ -59,6 +60,10 @@ def check_the_demo(tmp_path):
     assert "Undone: " in screen
     assert json.loads(runebus("audit", "--json"))["ok"]
     assert len(list(tmp_path.glob("env/lib/*/site-packages/runebus*/py.typed"))) == 3
+    (client,) = tmp_path.glob("env/lib/*/site-packages/runebus/web/client")
+    assert {file.name: file.read_bytes() for file in client.iterdir()} == {
+        file.name: file.read_bytes() for file in (ROOT / "clients/javascript/src").iterdir()
+    }
 
     names = "from runebus.web.listing import *; from runebus.host.deployment import *; d = find_deployment()"
     listing = f"{names}; print(*ui_files(d.games, d.services))"

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 import tomllib
 from pathlib import Path
@@ -11,21 +12,21 @@ import pytest
 from runebus.gateway.socket import connection
 from tests.conformance.driver import running_driver
 from tests.conformance.runner import play
-from tests.support.node import node
+from tests.support.node import plain_node, with_package
 
 HERE = Path(__file__).parent
 SCENARIOS = tomllib.loads((HERE / "scenarios.toml").read_text(encoding="utf-8"))
 DRIVERS = {
-    "python": lambda: [sys.executable, "-m", "tests.conformance.drivers.python"],
-    "javascript": lambda: [*node(), HERE / "drivers/javascript.mjs"],
+    "python": lambda folder: [sys.executable, "-m", "tests.conformance.drivers.python"],
+    "javascript": lambda folder: [plain_node(), shutil.copy(HERE / "drivers/javascript.mjs", with_package(folder))],
 }
 if given := os.environ.get("CONFORMANCE_DRIVER"):
-    DRIVERS = {"given": lambda: shlex.split(given)}
+    DRIVERS = {"given": lambda folder: shlex.split(given)}
 
 
 @pytest.fixture(scope="session", params=DRIVERS)
-def driver(request):
-    with running_driver(DRIVERS[request.param]()) as running:
+def driver(request, tmp_path_factory):
+    with running_driver(DRIVERS[request.param](tmp_path_factory.mktemp("driver"))) as running:
         yield running
 
 

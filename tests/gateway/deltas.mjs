@@ -2,8 +2,8 @@
 // Then it applies the patches on its standard input. It prints all that came of both.
 
 import { readFileSync } from "node:fs";
-import { whole } from "../../services/runebus/web/client/deltas.js";
-import { RunebusClient } from "../../services/runebus/web/client/runebus.js";
+import { whole } from "../../clients/javascript/src/deltas.js";
+import { RunebusClient } from "../../clients/javascript/src/runebus.js";
 
 const { url, login, stream, include, last } = JSON.parse(process.argv[2]);
 const seen = { sockets: 0, patches: 0, updates: [] };

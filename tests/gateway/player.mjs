@@ -1,7 +1,7 @@
 // Plays one seat to the end with the JavaScript client, from legal moves and templates alone.
 // It prints each version that it is given, and then the ranks.
 
-import { RunebusClient } from "../../services/runebus/web/client/runebus.js";
+import { RunebusClient } from "../../clients/javascript/src/runebus.js";
 
 const { url, login, stream, patience } = JSON.parse(process.argv[2]);
 const client = new RunebusClient(url, { login, timeout: 100 });

@@ -9,7 +9,6 @@ import openapi_spec_validator
 import pytest
 
 from runebus.cli.commands.contracts import contracts
-from runebus.web import WEB
 from runebus_contracts.gateway import MoveOption, MoveTemplate
 from runebus_domain.kernel.template import Option, Template
 from tests.support.gateway import talking
@@ -64,12 +63,6 @@ def test_the_openapi_document_and_the_schemas_are_valid():
 @pytest.mark.long
 def test_the_asyncapi_document_is_valid():
     assert json.loads(run_node("-e", VALIDATE_ASYNCAPI, CONTRACTS / "asyncapi.json", cwd=npm_modules())) == []
-
-
-def test_the_javascript_client_fits_the_generated_types():
-    flags = "--noEmit --strict --allowJs --checkJs --skipDefaultLibCheck --target es2022 --module nodenext"
-    client = WEB / "client/runebus.js"
-    assert run_node(npm_modules() / "typescript/bin/tsc", *flags.split(), client) == ""
 
 
 def test_the_contracts_templates_have_the_kernels_fields():

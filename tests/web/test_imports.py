@@ -1,6 +1,8 @@
 """The pages' scripts keep to the same boundaries as the Python modules."""
 
+import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +28,7 @@ def imports_that_leave(folder):
         path
         for script in scripts_in(folder)
         for path in IMPORT.findall(script.read_text())
-        if not (script.parent / path).resolve().is_relative_to(folder.resolve())
+        if not Path(os.path.normpath(script.parent / path)).is_relative_to(folder)
     }
 
 
@@ -40,7 +42,7 @@ def test_a_game_or_a_feature_imports_only_its_own_scripts_and_the_helpers(name):
 
 
 def test_the_shell_and_the_console_import_nothing_of_a_feature_or_a_game():
-    assert imports_that_leave(WEB) == set()
+    assert imports_that_leave(WEB) == imports_that_leave(WEB / "client") == set()
     named = re.compile(rf"(services|games)/({'|'.join([*GAMES, *SERVICES])})\b")
     assert [script for script in scripts_in(WEB) if named.search(script.read_text())] == []
 

@@ -1,7 +1,7 @@
-// Drives the JavaScript client. ../README.md has the protocol.
+// Drives the JavaScript client, as the npm package installs it. ../README.md has the protocol.
 
 import { createInterface } from "node:readline";
-import { RunebusClient } from "../../../services/runebus/web/client/runebus.js";
+import { RunebusClient } from "runebus";
 
 const say = (line) => console.log(JSON.stringify(line));
 const described = (error) => ({ code: error.code ?? String(error), id: error.id });

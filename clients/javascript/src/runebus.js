@@ -1,11 +1,17 @@
-// The Runebus client for browsers and Node. It has no dependencies.
+// The Runebus client. Browsers load this folder as it is, so it imports nothing from outside.
 
 /** @import * as Wire from "./types.js" */
+/** @import * as Typed from "./contracts.js" */
 
 import { Api, RunebusError } from "./api.js";
 import { Channel } from "./channel.js";
 
 export { RunebusError };
+
+/** @typedef {Wire.Login} Login */
+/** @typedef {Wire.Outcome} Outcome */
+/** @template {Typed.Messages} [M=Typed.AnyMessages] @typedef {Typed.Update<M>} Update */
+/** @template {Typed.Messages} [M=Typed.AnyMessages] @typedef {Typed.Match<M>} Match */
 
 /**
  * @typedef {object} ClientOptions
@@ -14,10 +20,13 @@ export { RunebusError };
  * @property {number} [timeout] Seconds to wait for an outcome or an answer: 30 by default.
  * @property {(login: Wire.Login | null) => void} [onLogin] Gets each new login, and null when it has ended.
  * @property {(status: import("./channel.js").Status) => void} [onStatus] Gets each change of the socket's status.
- * @property {typeof WebSocket} [WebSocket] For a Node that has none of its own.
+ * @property {new (url: string) => any} [WebSocket] A class to use in place of the platform's own.
  */
 
-/** One player's client. It connects when it is first needed, and again whenever the socket drops. */
+/**
+ * One player's client. It connects when it is first needed, and again whenever the socket drops.
+ * @template {Typed.AnyContracts} [C=Typed.Untyped] The `Contracts` that `runebus contracts` writes.
+ */
 export class RunebusClient {
   #api;
   #channel;
@@ -93,13 +102,14 @@ export class RunebusClient {
   /**
    * Send a command, again and again under one id if need be. A refusal is an outcome with an `error`.
    * After the timeout it rejects with the code `outcome_unknown` and the `id` with which to ask again.
-   * @param {string} stream An id, or a kind alone for your own, such as "wallet".
-   * @param {Wire.Send["command"]} command
-   * @param {{id?: string, expect?: number, timeout?: number}} [options]
+   * @template {string} Address
+   * @param {Address} stream An id, or a kind alone for your own, such as "wallet".
+   * @param {Typed.MessagesAt<C, Address>["command"]} command
+   * @param {Typed.SendOptions} [options]
    * @returns {Promise<Wire.Outcome>}
    */
   send(stream, command, { id = this.newId(), expect, timeout = this.#timeout } = {}) {
-    return this.#channel.send({ type: "send", id, stream, command, expect }, timeout);
+    return this.#channel.send({ type: "send", id, stream, command: /** @type {any} */ (command), expect }, timeout);
   }
 
   /** A command id that this player has never used. */
@@ -109,12 +119,27 @@ export class RunebusClient {
 
   /**
    * Get each update after version `after`, or the present and all that follows, with no gap or repeat.
-   * @param {string} stream
-   * @param {import("./channel.js").Listener} listener
+   * @template {string} Address
+   * @param {Address} stream
+   * @param {Typed.Listener<Typed.Update<Typed.MessagesAt<C, Address>>>} listener
    * @returns {() => void} Ends the subscription.
    */
   subscribe(stream, listener) {
     return this.#channel.subscribe(stream, listener);
+  }
+
+  /**
+   * One match, whose commands, events and views have its game's types: `client.match<"elementar">(id)`.
+   * @template {keyof C["games"]} [Game=keyof C["games"]]
+   * @param {string} id
+   * @returns {Typed.Match<C["games"][Game]>}
+   */
+  match(id) {
+    return {
+      id,
+      send: (command, options) => this.send(id, /** @type {any} */ (command), options),
+      subscribe: (listener) => this.#channel.subscribe(id, listener),
+    };
   }
 
   /**

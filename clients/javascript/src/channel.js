@@ -6,14 +6,7 @@ import { backoff, RunebusError, STALE_TOKEN } from "./api.js";
 import { whole } from "./deltas.js";
 
 /** @typedef {"connecting" | "open" | "closed"} Status */
-/**
- * @typedef {object} Listener
- * @property {(update: Wire.Update) => void} onUpdate
- * @property {(error: RunebusError) => void} [onError] The subscription has ended. Without this, it is logged.
- * @property {(intro: Wire.MatchIntro) => void} [onIntro] Asks for a match's intro, which comes before any update.
- * @property {number} [after]
- * @property {Wire.Subscribe["include"]} [include]
- */
+/** @typedef {import("./contracts.js").Listener<any>} Listener */
 /**
  * @typedef {object} Caller
  * @property {(outcome: Wire.Outcome) => void} resolve
@@ -48,7 +41,7 @@ export class Channel {
 
   /**
    * @param {import("./api.js").Api} api
-   * @param {typeof WebSocket} Socket @param {(status: Status) => void} onStatus
+   * @param {new (url: string) => any} Socket @param {(status: Status) => void} onStatus
    */
   constructor(api, Socket, onStatus) {
     this.#api = api;
@@ -125,7 +118,8 @@ export class Channel {
   }
 
   #connect() {
-    if (!this.#WebSocket) throw new TypeError("no WebSocket here: use Node 22, or give the option `WebSocket`");
+    if (!this.#WebSocket) throw new TypeError("no WebSocket here: install the npm package, or give the option `WebSocket`");
+    /** @type {WebSocket} */
     const socket = (this.#socket = new this.#WebSocket(`ws${this.#api.url.slice("http".length)}/v1/socket`));
     /** @type {Wire.ServerMessage | null} */
     let last = null;

@@ -18,7 +18,10 @@ HERE = Path(__file__).parent
 SCENARIOS = tomllib.loads((HERE / "scenarios.toml").read_text(encoding="utf-8"))
 DRIVERS = {
     "python": lambda folder: [sys.executable, "-m", "tests.conformance.drivers.python"],
-    "javascript": lambda folder: [plain_node(), shutil.copy(HERE / "drivers/javascript.mjs", with_package(folder))],
+    "javascript": lambda folder: [
+        plain_node(),
+        shutil.copy(HERE / "drivers/javascript.mjs", with_package(folder)),
+    ],
 }
 if given := os.environ.get("CONFORMANCE_DRIVER"):
     DRIVERS = {"given": lambda folder: shlex.split(given)}

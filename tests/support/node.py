@@ -1,4 +1,4 @@
-"""Node, from PATH or else from conda-forge, the npm tools that tests/support/npm locks, and our own package."""
+"""Node, from PATH or conda-forge, the tools that tests/support/npm locks, and our own npm package."""
 
 import fcntl
 import hashlib

@@ -71,17 +71,19 @@ export class RunebusClient {
   /**
    * Log in with an OpenID Connect provider's ID token.
    * @param {string} idToken @param {string} [name] For an account that has none.
+   * @param {string} [nonce] One that the token must have.
    */
-  signIn(idToken, name) {
-    return this.#begin("/v1/logins/oidc", { id_token: idToken, name });
+  signIn(idToken, name, nonce) {
+    return this.#begin("/v1/logins/oidc", { id_token: idToken, name, nonce });
   }
 
   /**
    * Let the ID token's holder sign in to this account. A guest keeps all that it has.
    * @param {string} idToken @param {string} [name] For an account that has none.
+   * @param {string} [nonce] One that the token must have.
    */
-  async link(idToken, name) {
-    return this.#keepAccount(await this.request("POST", "/v1/account/links", { id_token: idToken, name }));
+  async link(idToken, name, nonce) {
+    return this.#keepAccount(await this.request("POST", "/v1/account/links", { id_token: idToken, name, nonce }));
   }
 
   /**

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, field
+from msgspec import Meta, Struct, field
 
 from runebus_contracts.accounts import Status
 from runebus_contracts.bundles import Bundle
@@ -12,7 +12,7 @@ from runebus_contracts.gacha import DeckName
 from runebus_contracts.ids import Actor, StreamName, Token
 from runebus_contracts.ledger import Price
 from runebus_contracts.limits import MAX_TURN_SECONDS
-from runebus_contracts.match import Brought, TimeBank
+from runebus_contracts.match import AGREEMENT, NO_RESULT, Brought, TimeBank
 from runebus_contracts.matchmaking_starts import (
     AssignMatch,
     MatchAssigned,
@@ -44,6 +44,8 @@ MAX_DAILY_OPPONENTS = 500
 MAX_SETUP_BYTES = 8 * 1024
 RECENT_MATCHES = 10
 MAX_STAKE = 10**9
+# The reasons of a match that its players, and not its game, have ended.
+_CUT_SHORT = ("resignation", "timeout", AGREEMENT)
 
 Bid = Annotated[int, Meta(ge=1, le=MAX_STAKE)]
 SeatCount = Annotated[int, Meta(ge=2, le=MAX_TABLE_SEATS)]
@@ -216,9 +218,18 @@ class RecordResult(Command, frozen=True, omit_defaults=True):
     taken_over: bool = False
     pot: PotResult | None = None
 
+    @property
+    def may_count(self) -> bool:
+        """For quests and leaderboards."""
+        return self.outcome not in NO_RESULT and not self.taken_over
 
-class VoidResult(Command, frozen=True):
-    """`trophies` and `skill` are the changes that the match made."""
+    def counts(self, moves: int, min_moves: int) -> bool:
+        """A match that was cut short counts only if the player made `min_moves`."""
+        return self.may_count and moves >= (min_moves if self.reason in _CUT_SHORT else 1)
+
+
+class VoidResult(Command, frozen=True, omit_defaults=True):
+    """`trophies` and `skill` are the changes that the match made, and `resets` is as its result had it."""
 
     match: StreamName
     game: str
@@ -228,6 +239,7 @@ class VoidResult(Command, frozen=True):
     skill: Skill
     by: OperatorName
     reason: Reason
+    resets: int = 0
 
 
 class NoteRematch(Command, frozen=True, omit_defaults=True):
@@ -400,12 +412,31 @@ class TicketMatched(Event, frozen=True, omit_defaults=True):
     party: str | None = None
 
 
+class InSeason(Struct, frozen=True, forbid_unknown_fields=True):
+    """It happened `at` this time, in the season that `starts` then. Both are in ms since 1970."""
+
+    starts: int
+    at: int
+
+
+class TrophiesReset(Event, frozen=True):
+    """That many `seasons` had ended by the time `at`, since the trophies last changed."""
+
+    game: str
+    seasons: int
+    trophies_change: int
+    trophies: int
+    checkpoint: int
+    at: int
+
+
 class ResultRecorded(Event, frozen=True, omit_defaults=True):
     """`trophies`, `checkpoint` and `skill` are the new ones. `previous` is the version of the last result.
 
     `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
     `runes` is what was won less what was staked, and so includes a `pot` that was in runes. They count
-    towards the winnings of `day`, in UTC days since 1970, where those have a limit.
+    towards the winnings of `day`, in UTC days since 1970, where those have a limit. `resets` counts the
+    player's `trophies_reset` on this ladder so far. With a `season`, the trophies go on that season's board.
     """
 
     match: str
@@ -429,6 +460,8 @@ class ResultRecorded(Event, frozen=True, omit_defaults=True):
     taken_over: bool = False
     pot: PotResult | None = None
     day: int | None = None
+    resets: int = 0
+    season: InSeason | None = None
 
 
 class LadderWaitSet(Event, frozen=True):
@@ -439,7 +472,7 @@ class LadderWaitSet(Event, frozen=True):
     until: int
 
 
-class ResultVoided(Event, frozen=True):
+class ResultVoided(Event, frozen=True, omit_defaults=True):
     match: str
     game: str
     mode: Mode
@@ -450,6 +483,7 @@ class ResultVoided(Event, frozen=True):
     skill: Skill
     by: str
     reason: str
+    season: InSeason | None = None
 
 
 class RematchNoted(Event, frozen=True):
@@ -574,4 +608,5 @@ EVENTS: tuple[type[Event], ...] = (
     DeedsCounted,
     AchievementEarned,
     EquipmentNoted,
+    TrophiesReset,
 )

@@ -54,6 +54,7 @@ class ReportStep(Command, frozen=True, omit_defaults=True):
     fault: Refusal | None = None
     skill: Skill | None = None
     brought: match.Brought = field(default_factory=dict)
+    resets: int = 0
 
 
 class ReportCreation(Command, frozen=True, omit_defaults=True):
@@ -99,6 +100,7 @@ class StepReported(Event, frozen=True, omit_defaults=True):
     deck: Deck | None = None
     skill: Skill | None = None
     brought: match.Brought = field(default_factory=dict)
+    resets: int = 0
 
 
 class DecksRequested(Event, frozen=True):

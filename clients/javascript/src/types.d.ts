@@ -480,6 +480,13 @@ export interface IdToken {
   nonce?: string | null;
 }
 /**
+ * It happened `at` this time, in the season that `starts` then. Both are in ms since 1970.
+ */
+export interface InSeason {
+  starts: number;
+  at: number;
+}
+/**
  * What a decision drew from outside, kept so that it can be made again. `entropy` is a secret.
  */
 export interface Inputs {
@@ -1253,7 +1260,8 @@ export interface ReportedMessage {
  *
  * `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
  * `runes` is what was won less what was staked, and so includes a `pot` that was in runes. They count
- * towards the winnings of `day`, in UTC days since 1970, where those have a limit.
+ * towards the winnings of `day`, in UTC days since 1970, where those have a limit. `resets` counts the
+ * player's `trophies_reset` on this ladder so far. With a `season`, the trophies go on that season's board.
  */
 export interface ResultRecorded {
   type: "result_recorded";
@@ -1278,6 +1286,8 @@ export interface ResultRecorded {
   taken_over?: boolean;
   pot?: PotResult | null;
   day?: number | null;
+  resets?: number;
+  season?: InSeason | null;
 }
 export interface Results {
   wins?: number;

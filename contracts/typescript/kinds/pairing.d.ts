@@ -128,6 +128,7 @@ export interface ReportStep {
   fault?: Refusal | null;
   skill?: Skill | null;
   brought?: { [key: string]: BroughtItem };
+  resets?: number;
 }
 /**
  * `choices` settles what the card leaves to the deck, such as `{"light": "axe_swing"}` for a boss.
@@ -229,6 +230,7 @@ export interface StepReported {
   deck?: DeckCard[] | null;
   skill?: Skill | null;
   brought?: { [key: string]: BroughtItem };
+  resets?: number;
 }
 export interface DecksRequested {
   type: "decks_requested";
@@ -385,7 +387,7 @@ export interface Reversal {
   currencies?: { [key: string]: number };
 }
 /**
- * `trophies` and `skill` are the changes that the match made.
+ * `trophies` and `skill` are the changes that the match made, and `resets` is as its result had it.
  */
 export interface VoidResult {
   type: "void_result";
@@ -397,6 +399,7 @@ export interface VoidResult {
   skill: Skill;
   by: string;
   reason: string;
+  resets?: number;
 }
 /**
  * It is held in each player's wallet, and from then on is called or refunded as a stake is.

@@ -63,7 +63,8 @@ export type Event =
   | PartyLeft
   | DeedsCounted
   | AchievementEarned
-  | EquipmentNoted;
+  | EquipmentNoted
+  | TrophiesReset;
 export type View = unknown;
 /**
  * A staked ladder takes a `bid`, by default the least, and `max_stake`, by default the bid.
@@ -323,7 +324,7 @@ export interface PotResult {
   returned: boolean;
 }
 /**
- * `trophies` and `skill` are the changes that the match made.
+ * `trophies` and `skill` are the changes that the match made, and `resets` is as its result had it.
  */
 export interface VoidResult {
   type: "void_result";
@@ -335,6 +336,7 @@ export interface VoidResult {
   skill: Skill;
   by: string;
   reason: string;
+  resets?: number;
 }
 export interface NoteRematch {
   type: "note_rematch";
@@ -597,7 +599,8 @@ export interface MatchAssigned {
  *
  * `teams` has each seat's team, if the game has teams. A player whose seat a bot has `taken_over` has lost.
  * `runes` is what was won less what was staked, and so includes a `pot` that was in runes. They count
- * towards the winnings of `day`, in UTC days since 1970, where those have a limit.
+ * towards the winnings of `day`, in UTC days since 1970, where those have a limit. `resets` counts the
+ * player's `trophies_reset` on this ladder so far. With a `season`, the trophies go on that season's board.
  */
 export interface ResultRecorded {
   type: "result_recorded";
@@ -622,6 +625,15 @@ export interface ResultRecorded {
   taken_over?: boolean;
   pot?: PotResult | null;
   day?: number | null;
+  resets?: number;
+  season?: InSeason | null;
+}
+/**
+ * It happened `at` this time, in the season that `starts` then. Both are in ms since 1970.
+ */
+export interface InSeason {
+  starts: number;
+  at: number;
 }
 /**
  * The player left `match` early, for the `count`th time lately, and can join no ladder before `until`.
@@ -644,6 +656,7 @@ export interface ResultVoided {
   skill: Skill;
   by: string;
   reason: string;
+  season?: InSeason | null;
 }
 /**
  * Another player of `match` has asked for a rematch, or no longer does.
@@ -721,4 +734,16 @@ export interface EquipmentNoted {
   type: "equipment_noted";
   slot: string;
   item: string | null;
+}
+/**
+ * That many `seasons` had ended by the time `at`, since the trophies last changed.
+ */
+export interface TrophiesReset {
+  type: "trophies_reset";
+  game: string;
+  seasons: number;
+  trophies_change: number;
+  trophies: number;
+  checkpoint: number;
+  at: number;
 }

@@ -15,8 +15,7 @@ from runebus_contracts.ids import Token
 from runebus_contracts.inventory import SERVICE, Description, Item, Name
 from runebus_contracts.ledger import MAX_AMOUNT, Price
 from runebus_contracts.match_items import MAX_SLOTS
-from runebus_domain.inventory.times import read_time
-from runebus_domain.kernel import ContentError, ContentFolder, Sources, convert
+from runebus_domain.kernel import ContentError, ContentFolder, Sources, convert, read_time
 
 MAX_ITEMS = 5_000
 MAX_OFFERS = 200

@@ -27,8 +27,8 @@ from runebus_domain.kernel.game import (
     show_event,
     show_state,
 )
-from runebus_domain.kernel.goal_checks import goal_fault, unknown_name
-from runebus_domain.kernel.goals import Goal, GoalCounter
+from runebus_domain.kernel.goal_checks import event_fault, goal_fault, unknown_name
+from runebus_domain.kernel.goals import Goal, GoalCounter, items_in, value_at
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.moves import waiting_seats
 from runebus_domain.kernel.narration import verdict
@@ -41,6 +41,7 @@ from runebus_domain.kernel.teaching import Caution, Teaching
 from runebus_domain.kernel.teams import seats_by_team, teams_of
 from runebus_domain.kernel.template import Option, Template
 from runebus_domain.kernel.text import Span, Text, plain
+from runebus_domain.kernel.times import read_time
 from runebus_domain.kernel.versions import RulesNotInstalled, earlier_games, game_of, unknown_game
 
 __all__ = [
@@ -95,14 +96,17 @@ __all__ = [
     "convert",
     "due_for",
     "earlier_games",
+    "event_fault",
     "events_in",
     "game_of",
     "goal_fault",
+    "items_in",
     "names",
     "open_offer",
     "plain",
     "played_version",
     "read_options",
+    "read_time",
     "seat_of",
     "seats_by_team",
     "seats_wanted",
@@ -112,6 +116,7 @@ __all__ = [
     "teams_of",
     "unknown_game",
     "unknown_name",
+    "value_at",
     "verdict",
     "waiting_seats",
 ]

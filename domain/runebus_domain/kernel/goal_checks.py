@@ -1,6 +1,6 @@
 """Finds the goals that nobody could reach, by holding them against the games' events."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import islice
 
@@ -8,44 +8,80 @@ from msgspec import inspect
 from msgspec.inspect import Type
 
 from runebus_contracts.match import EVENTS, Reversed
-from runebus_contracts.messages import type_name
+from runebus_contracts.messages import Event, type_name
 from runebus_contracts.mismatch import expected, is_within, shown
 from runebus_contracts.spelling import fields_of, is_list, item_types, option_for, options_of, type_of
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.goals import Goal
 
 
-def goal_fault(goal: Goal, games: Mapping[str, AnyGame]) -> str | None:
-    """Why nobody could reach it. This begins with the field at fault."""
+def goal_fault(goal: Goal, games: Mapping[str, AnyGame], value: str | None = None) -> str | None:
+    """Why nobody could reach it, or `value` is no path of a number. This begins with the field at fault."""
     try:
-        _check(goal, games)
+        _check(goal, games, value)
     except ValueError as error:
         return str(error)
     return None
 
 
-def _check(goal: Goal, games: Mapping[str, AnyGame]) -> None:
+def event_fault(
+    events: Collection[type[Event]],
+    whose: str,
+    event: str,
+    each: str | None,
+    where: Mapping[str, object],
+    *,
+    value: str | None = None,
+    player: str | None = None,
+) -> str | None:
+    """As `goal_fault`, for one of the `events` of a service. `player` is the path of an actor."""
+    try:
+        items = _matching(events, whose, event, each, where, value)
+        if player is not None:
+            _holding("", _follow(items, player, "player"), "player", "a player")
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _check(goal: Goal, games: Mapping[str, AnyGame], value: str | None) -> None:
     if goal.game is not None and goal.game not in games:
         raise ValueError(f"game: {unknown_name(goal.game, 'an installed game', games)}")
     if not goal.modes:
         raise ValueError("modes: expected at least one mode; leave it out for all of them")
     theirs = (each for name, game in games.items() if goal.game in (None, name) for each in game.events)
     events = [event for event in (*theirs, *EVENTS) if event is not Reversed]
-    items = [type_of(event) for event in events if type_name(event) == goal.event]
-    if not items:
-        whose = f"an event of {goal.game or 'any installed game'}"
-        raise ValueError(f"event: {unknown_name(goal.event, whose, map(type_name, events))}")
-    if goal.each is not None:
-        lists = _holding([], _follow(items, goal.each, "each"), "each", "a list")
-        items = [item for each in lists for item in _items(each)]
-    for path, value in goal.where.items():
-        found = _follow(items, path, "where")
-        if not any((option := option_for(value, each)) and is_within(value, option) for each in found):
-            raise ValueError(f"where.{path}: expected {expected(found[0])}, not {shown(value)}")
+    items = _matching(events, goal.game or "any installed game", goal.event, goal.each, goal.where, value)
     if goal.seat is not None:
         _holding(0, _follow(items, goal.seat, "seat"), "seat", "a seat's number")
     if goal.credit == "winner" and not any(_inside(items, "ranks")):
         raise ValueError('credit: "winner" needs an event with `ranks`, such as match_finished')
+
+
+def _matching(
+    events: Collection[type[Event]],
+    whose: str,
+    name: str,
+    each: str | None,
+    where: Mapping[str, object],
+    value: str | None,
+) -> list[Type]:
+    """The types of what is counted."""
+    items = [type_of(event) for event in events if type_name(event) == name]
+    if not items:
+        raise ValueError(f"event: {unknown_name(name, f'an event of {whose}', map(type_name, events))}")
+    if each is not None:
+        lists = _holding([], _follow(items, each, "each"), "each", "a list")
+        items = [item for one in lists for item in _items(one)]
+    for path, wanted in where.items():
+        found = _follow(items, path, "where")
+        if not any((option := option_for(wanted, one)) and is_within(wanted, option) for one in found):
+            raise ValueError(f"where.{path}: expected {expected(found[0])}, not {shown(wanted)}")
+    if value is not None:
+        numbers = _holding(0, _follow(items, value, "value"), "value", "a whole number")
+        if all(isinstance(one, inspect.FloatType) for one in numbers):
+            raise ValueError("value: expected the path of a whole number, but this one may have a fraction")
+    return items
 
 
 def _holding(example: object, found: list[Type], field: str, what: str) -> list[Type]:

@@ -51,10 +51,14 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
 class GoalCounter:
     """Give it a match's records in order. A move counts once, unless it ends up undone.
 
-    A player whose seat a bot took over earns nothing by the match.
+    A player whose seat a bot took over earns nothing by the match. `values` has, for some goals, the path of
+    a whole number that each event is worth in place of 1.
     """
 
-    def __init__(self, created: MatchCreated, goals: Mapping[str, Goal]) -> None:
+    def __init__(
+        self, created: MatchCreated, goals: Mapping[str, Goal], values: Mapping[str, str] | None = None
+    ) -> None:
+        self._values = values or {}
         self._seats = created.seats
         self._teams = created.teams or range(len(created.seats))
         self._left: set[int] = set()
@@ -62,7 +66,7 @@ class GoalCounter:
         for name, goal in goals.items():
             if goal.is_for(created.game, created.mode):
                 self._by_event[goal.event].append((name, goal))
-        self._counts: dict[int, Counter[tuple[int, str]]] = {}
+        self._counts: dict[int, list[tuple[int, str, int]]] = {}
         self._movers: dict[int, str] = {}
         self._undone: set[int] = set()
 
@@ -75,34 +79,40 @@ class GoalCounter:
         elif record.redoes is not None:
             self._undone.discard(record.redoes)
         elif found := list(self._found(record.events, record.actor)):
-            self._counts[record.version] = Counter(found)
+            self._counts[record.version] = found
 
     def by_actor(self) -> dict[str, dict[str, int]]:
         """How often each goal was counted, for those who have any."""
-        totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        return {
+            actor: {name: sum(values) for name, values in goals.items()}
+            for actor, goals in self.values().items()
+        }
+
+    def values(self) -> dict[str, dict[str, list[int]]]:
+        """By actor and goal, what each event was worth, in order."""
+        found: dict[str, dict[str, list[int]]] = {}
         for version, counts in self._counts.items():
-            if version not in self._undone:
-                for (seat, name), count in counts.items():
-                    if seat not in self._left:
-                        totals[self._seats[seat]][name] += count
-        return {actor: dict(counts) for actor, counts in totals.items()}
+            for seat, name, value in () if version in self._undone else counts:
+                if seat not in self._left:
+                    found.setdefault(self._seats[seat], {}).setdefault(name, []).append(value)
+        return found
 
     def moves(self) -> Counter[str]:
         """By actor, the game's own commands that they sent and that stand."""
         return Counter(actor for version, actor in self._movers.items() if version not in self._undone)
 
-    def _found(self, events: Iterable[Mapping[str, Any]], actor: str) -> Iterable[tuple[int, str]]:
+    def _found(self, events: Iterable[Mapping[str, Any]], actor: str) -> Iterable[tuple[int, str, int]]:
         for event in events:
             for name, goal in self._by_event.get(event["type"], ()):
-                items = [event] if goal.each is None else _at(event, goal.each)
-                for item in items if isinstance(items, list) else ():
-                    if all(_at(item, path) == value for path, value in goal.where.items()):
-                        yield from ((seat, name) for seat in self._credited(goal, item, actor))
+                for item in items_in(event, goal.each, goal.where):
+                    value = value_at(item, self._values[name]) if name in self._values else 1
+                    if isinstance(value, int):
+                        yield from ((seat, name, value) for seat in self._credited(goal, item, actor))
 
     def _credited(self, goal: Goal, item: Any, actor: str) -> list[int]:
         seats = range(len(self._seats))
         if goal.seat is not None:
-            named = _at(item, goal.seat)
+            named = value_at(item, goal.seat)
             if named not in seats:
                 return []
             team, wants_team = self._teams[int(named)], goal.credit == "team"
@@ -110,13 +120,23 @@ class GoalCounter:
                 return [int(named)]
             return [seat for seat in seats if (self._teams[seat] == team) == wants_team]
         if goal.credit == "winner":
-            ranks = _at(item, "ranks")
+            ranks = value_at(item, "ranks")
             has_ranks = isinstance(ranks, list) and len(ranks) == len(seats)
             return [seat for seat in seats if has_ranks and outcome_of(ranks, self._teams, seat) == "win"]
         return [seat for seat in seats if goal.credit == "everyone" or self._seats[seat] == actor]
 
 
-def _at(value: Any, path: str) -> Any:
+def items_in(event: Mapping[str, Any], each: str | None, where: Mapping[str, object]) -> list[Any]:
+    """The event itself, or the items of its list at the path `each`, if they have the values in `where`."""
+    items = [event] if each is None else value_at(event, each)
+    return [
+        item
+        for item in (items if isinstance(items, list) else ())
+        if all(value_at(item, path) == value for path, value in where.items())
+    ]
+
+
+def value_at(value: Any, path: str) -> Any:
     """None where the path leads nowhere."""
     for step in path.split("."):
         if isinstance(value, Mapping):

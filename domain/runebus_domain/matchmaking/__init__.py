@@ -14,7 +14,14 @@ from runebus_domain.matchmaking.payouts import Payouts
 from runebus_domain.matchmaking.pot_audit import Pots
 from runebus_domain.matchmaking.profile.decider import PROFILE, profile_decider
 from runebus_domain.matchmaking.profile.state import Profile
-from runebus_domain.matchmaking.profile.viewer import ProfileView, PublicProfile, public_view, redact, view
+from runebus_domain.matchmaking.profile.viewer import (
+    ProfileView,
+    PublicProfile,
+    public_view,
+    redact,
+    view,
+    view_in_season,
+)
 from runebus_domain.matchmaking.settlements import Settlements
 from runebus_domain.matchmaking.terms import CONTENT, NAME, arenas_of
 
@@ -46,4 +53,5 @@ __all__ = [
     "redact_invitation",
     "redact_party",
     "view",
+    "view_in_season",
 ]

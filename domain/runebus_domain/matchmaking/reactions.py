@@ -86,9 +86,8 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
                 fault = Refusal(event.code, event.message)
                 yield SendCommand(event.pairing, pairings.ReportStep("claiming", player, fault=fault))
             case matchmaking.ResultRecorded():
-                yield from _report(
-                    event.match, pairings.ReportStep("recording", player, event.trophies_change)
-                )
+                report = pairings.ReportStep("recording", player, event.trophies_change, resets=event.resets)
+                yield from _report(event.match, report)
             case matchmaking.TicketMatched() if event.party is not None:
                 yield SendCommand(event.party, parties.NoteMatch(player, event.entry, event.match))
             case matchmaking.PartyRequested():

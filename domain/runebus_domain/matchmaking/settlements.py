@@ -37,6 +37,8 @@ class Settlements:
                 self._pairings[name] = (evolve(before, event), change.at)
             elif isinstance(event, matchmaking.ResultRecorded | matchmaking.ResultVoided):
                 self._see_result(stream, change, event)
+            elif isinstance(event, matchmaking.TrophiesReset):
+                self._see_trophies(stream, change, event)
             elif isinstance(event, ledger.RunesCredited) and event.purpose in _PAID:
                 self._paid[event.cause, owner_of(stream)] += event.amount
             elif isinstance(event, ledger.CorrectionFellShort) or (
@@ -61,6 +63,15 @@ class Settlements:
             self._results[event.match, player] = (event.trophies_change, change.at)
         if event.trophies_change and event.mode != "ladder":
             self._faults.append((where, f"a {event.mode} match changes the trophies"))
+        self._see_trophies(profile, change, event)
+
+    def _see_trophies(
+        self,
+        profile: str,
+        change: Change,
+        event: matchmaking.ResultRecorded | matchmaking.ResultVoided | matchmaking.TrophiesReset,
+    ) -> None:
+        where, player = f"{profile}@{change.version}", owner_of(profile)
         if event.trophies != (expected := self._trophies[player, event.game] + event.trophies_change):
             self._faults.append((where, f"there are {event.trophies:,} trophies, and should be {expected:,}"))
         self._trophies[player, event.game] = event.trophies

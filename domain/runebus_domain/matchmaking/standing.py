@@ -25,7 +25,10 @@ class Results(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True):
-    """Trophies never fall below `checkpoint`. Each queue has its own skill, so neither can rig the other."""
+    """Trophies never fall below `checkpoint`. Each queue has its own skill, so neither can rig the other.
+
+    The seasons that ended up to the time `since` have been applied, in that many `resets`.
+    """
 
     wins: int = 0
     losses: int = 0
@@ -36,6 +39,9 @@ class Standing(Struct, frozen=True):
     casual_skill: Skill = NEW_SKILL
     ladder_skill: Skill = NEW_SKILL
     ladder: Results = Results()
+    since: int = 0
+    resets: int = 0
+    has_played_season: bool = False
 
     def skill(self, mode: Mode) -> Skill:
         return self.ladder_skill if mode == "ladder" else self.casual_skill

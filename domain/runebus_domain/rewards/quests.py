@@ -14,12 +14,9 @@ from runebus_domain.rewards.content import RewardsContent, current_content
 from runebus_domain.rewards.periods import DAY_MS, KEPT_DAYS, period_named, periods_of
 from runebus_domain.rewards.state import Rewards
 
-# The reasons of a match that its players, and not its game, have ended.
-_CUT_SHORT = ("resignation", "timeout", match.AGREEMENT)
-
 
 def may_count(result: RecordResult) -> bool:
-    return result.outcome not in match.NO_RESULT and not result.taken_over
+    return result.may_count
 
 
 def counts_in(
@@ -37,8 +34,7 @@ def counts_in(
         counter.see(record)
     counted, moves = counter.by_actor(), counter.moves()
     for player, result in results.items():
-        least = content.terms.min_moves if result.reason in _CUT_SHORT else 1
-        if may_count(result) and player in counted and moves[player] >= least:
+        if player in counted and result.counts(moves[player], content.terms.min_moves):
             counts: dict[str, dict[str, int]] = {"daily": {}, "weekly": {}}
             for key, count in counted[player].items():
                 every, _, id = key.partition(".")

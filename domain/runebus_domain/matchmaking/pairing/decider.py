@@ -64,7 +64,7 @@ def _answer(games: Games, pairing: Pairing, report: messages.ReportStep, context
     if report.fault is not None and is_opening:
         return [opening.blame(pairing, {report.player: report.fault}, context)]
     reported = messages.StepReported(
-        report.step, report.player, report.amount, report.deck, report.skill, report.brought
+        report.step, report.player, report.amount, report.deck, report.skill, report.brought, report.resets
     )
     pairing = evolve(pairing, reported)
     if pairing.awaited:

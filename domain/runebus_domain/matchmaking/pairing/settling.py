@@ -145,6 +145,7 @@ def void(pairing: Pairing, command: messages.VoidMatch, context: Context) -> lis
                 skill=result.skill,
                 by=by,
                 reason=command.reason,
+                resets=pairing.resets.get(player, 0),
             ),
             {pot.currency: pot.won - pot.fee} if (pot := result.pot) and pot.currency != RUNES else {},
         )

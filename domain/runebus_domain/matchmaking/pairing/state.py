@@ -46,6 +46,8 @@ class Pairing(Struct, frozen=True):
     has_fees: bool = False
     shared: messages.PotShared | None = None
     brought: Mapping[str, Brought] = {}
+    # From each player's result, by which their profile tells a void of an earlier season.
+    resets: Mapping[str, int] = {}
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -71,6 +73,8 @@ def evolve(pairing: Pairing | None, event: Event) -> Pairing:
                     for each in pairing.tickets
                 )
                 pairing = replace(pairing, tickets=tuple(tickets))
+            if event.resets:
+                pairing = replace(pairing, resets={**pairing.resets, player: event.resets})
             if event.brought:
                 pairing = replace(pairing, brought={**pairing.brought, player: event.brought})
             return replace(

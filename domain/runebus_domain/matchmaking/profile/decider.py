@@ -15,6 +15,7 @@ from runebus_domain.matchmaking.profile import (
     parties,
     requests,
     results,
+    seasons,
     status,
     tickets,
 )
@@ -89,19 +90,22 @@ def _decide(
 
 
 def profile_decider(
-    games: Games, *, has_albums: bool = True, has_items: bool = True
+    games: Games, *, has_albums: bool = True, has_items: bool = True, has_seasons: bool = False
 ) -> OwnedDecider[Profile]:
     return OwnedDecider(
         kind=messages.KIND,
         initial=Profile(),
         commands=messages.COMMANDS,
         events=messages.EVENTS,
-        decide=partial(decide, games, has_albums, has_items),
+        decide=partial(
+            seasons.decide_in_season, games, has_seasons, partial(decide, games, has_albums, has_items)
+        ),
         evolve=evolve,
         alarm=alarm,
         may_rest=lambda profile: not (profile.open or profile.playing or profile.party or profile.invitation),
         earlier=lambda: (
-            profile_decider(each, has_albums=has_albums, has_items=has_items) for each in earlier_games(games)
+            profile_decider(each, has_albums=has_albums, has_items=has_items, has_seasons=has_seasons)
+            for each in earlier_games(games)
         ),
     )
 

@@ -55,6 +55,7 @@ def record(
             taken_over=command.taken_over,
             pot=command.pot,
             day=context.at // DAY_MS if has_limit else None,
+            resets=standing.resets if mode == "ladder" else 0,
         ),
         *penalties,
     ]
@@ -69,7 +70,9 @@ def void(
     if command.match in profile.voided:
         return Refusal(MatchmakingCode.NOTHING_TO_VOID, f"{command.match} is void already")
     standing = profile.standing(command.game)
-    trophies = max(standing.trophies - command.trophies, 0)
+    # What a match of an earlier season changed has been through that season's reset.
+    taken = command.trophies if command.resets == standing.resets else 0
+    trophies = max(standing.trophies - taken, 0)
     # A checkpoint that only the voided match reached goes with it.
     reached = checkpoint_at(arenas_of(games.get(command.game), context.sources), trophies)
     return [

@@ -13,6 +13,7 @@ from runebus_contracts.matchmaking_starts import MatchAssigned
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, MatchTerms, Ticket
 from runebus_contracts.messages import Event
 from runebus_domain.matchmaking.standing import Standing
+from runebus_domain.matchmaking.terms import DAY_MS
 
 
 class OpenTicket(Struct, frozen=True):
@@ -137,8 +138,23 @@ def evolve(profile: Profile, event: Event) -> Profile:
             return replace(profile, progress={**profile.progress, **event.progress})
         case messages.AchievementEarned():
             return replace(profile, earned={**profile.earned, event.achievement: event.match})
-    profile = _with_invitation(_with_equipment(profile, event), event)
+    profile = _with_invitation(_with_equipment(_with_reset(profile, event), event), event)
     return _with_block(_with_party(profile, event), event)
+
+
+def _with_reset(profile: Profile, event: Event) -> Profile:
+    if not isinstance(event, messages.TrophiesReset):
+        return profile
+    old = profile.standing(event.game)
+    new = replace(
+        old,
+        trophies=event.trophies,
+        checkpoint=event.checkpoint,
+        since=event.at,
+        resets=old.resets + 1,
+        has_played_season=False,
+    )
+    return replace(profile, standings={**profile.standings, event.game: new})
 
 
 def _with_block(profile: Profile, event: Event) -> Profile:
@@ -231,7 +247,13 @@ def _with_result(
         profile = replace(profile, staked_matches=profile.staked_matches + 1)
     old = profile.standing(event.game)
     is_ladder = event.mode == "ladder"
-    new = Standing(
+    if event.season is not None:
+        old = replace(old, since=event.season.at, has_played_season=True)
+    elif is_ladder and count > 0:
+        # So a schedule that starts in the past takes nothing for the ends before the player's last match.
+        old = replace(old, since=max(old.since, profile.met_day * DAY_MS), has_played_season=False)
+    new = replace(
+        old,
         wins=old.wins + count * (event.outcome == "win"),
         losses=old.losses + count * (event.outcome == "loss"),
         draws=old.draws + count * (event.outcome == "draw"),

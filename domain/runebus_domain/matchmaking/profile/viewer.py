@@ -10,11 +10,13 @@ from runebus_contracts import matchmaking as messages
 from runebus_contracts.accounts import Status
 from runebus_contracts.bundles import Bundle
 from runebus_contracts.errors import Refusal
+from runebus_contracts.leaderboards_schedule import current_seasons
 from runebus_contracts.matchmaking_parties import is_party
 from runebus_contracts.matchmaking_tickets import MatchTerms, Skill
 from runebus_contracts.messages import Event
 from runebus_domain.kernel import Arena, Sources
 from runebus_domain.matchmaking.profile.fair_play import stake_limit
+from runebus_domain.matchmaking.profile.seasons import as_of
 from runebus_domain.matchmaking.profile.state import Membership, OpenTicket, OwnInvitation, Profile, Seating
 from runebus_domain.matchmaking.standing import Results, Standing, arena_number
 from runebus_domain.matchmaking.terms import Games, arenas_of, current_content
@@ -82,6 +84,7 @@ class ProfileView(PublicProfile, frozen=True):
     """`closed` says why the last ticket gave no match. `playing` and `recent` have the newest last.
 
     `ladder_wait` is the player's last, which may be over. `stake_limit` is null for all but newcomers.
+    `changes_at` is when a season of one of their ladders next ends.
     """
 
     named: bool
@@ -94,6 +97,7 @@ class ProfileView(PublicProfile, frozen=True):
     stake_limit: int | None = None
     party: Membership | None = None
     invitation: OwnInvitationView | None = None
+    changes_at: int | None = None
 
 
 def public_view(profile: Profile, games: Games, sources: Sources) -> PublicProfile:
@@ -135,6 +139,14 @@ def view(profile: Profile, games: Games, sources: Sources) -> ProfileView:
         profile.party,
         None if profile.invitation is None else _invitation_view(profile.invitation),
     )
+
+
+def view_in_season(profile: Profile, games: Games, sources: Sources, now: int) -> ProfileView:
+    """In a deployment that has seasons."""
+    seasons = current_seasons(sources)
+    changes = (each.next_change(now) for game, each in seasons.items() if profile.standing(game).on_ladder)
+    seen = view(as_of(profile, games, sources, now), games, sources)
+    return replace(seen, changes_at=min(filter(None, changes), default=None))
 
 
 def _invitation_view(invitation: OwnInvitation) -> OwnInvitationView:

@@ -7,14 +7,20 @@ from typing import Any, Literal
 from runebus.extension import RunebusError, Store, Watcher, events_in
 from runebus_contracts import matchmaking, matchmaking_keys
 from runebus_contracts.match import NO_RESULT
-from runebus_contracts.matchmaking import RankHidden, RankRestored, ResultRecorded, ResultVoided
+from runebus_contracts.matchmaking import (
+    RankHidden,
+    RankRestored,
+    ResultRecorded,
+    ResultVoided,
+    TrophiesReset,
+)
 from runebus_contracts.players import owner_of
 from runebus_contracts.record import Record
 from runebus_domain.matchmaking import PROFILE
 
 NAME = "leaderboards"
 
-EVENTS = (ResultRecorded, ResultVoided, RankHidden, RankRestored)
+EVENTS = (ResultRecorded, ResultVoided, RankHidden, RankRestored, TrophiesReset)
 
 # A rebuild that has been silent for this long is taken to be dead.
 REBUILD_SECONDS = 60
@@ -80,7 +86,7 @@ def _scores_in(record: Record) -> dict[str, int | None]:
                 event.mode == "ladder" and event.outcome not in NO_RESULT
             ):
                 scores[event.game] = event.trophies
-            case RankRestored():
+            case RankRestored() | TrophiesReset():
                 scores[event.game] = event.trophies
             case RankHidden():
                 scores[event.game] = None

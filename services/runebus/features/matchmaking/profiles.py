@@ -5,9 +5,9 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from runebus.extension import RunebusError, Store, events_in
-from runebus_contracts import matchmaking
+from runebus_contracts import leaderboards_schedule, matchmaking
 from runebus_contracts.players import stream_of
-from runebus_domain.matchmaking import PROFILE, Profile, ProfileView, view
+from runebus_domain.matchmaking import PROFILE, Profile, ProfileView, view, view_in_season
 
 MAX_PAGE = 200
 
@@ -39,8 +39,14 @@ async def read_profile(store: Store, player: str) -> Profile:
 
 
 async def profile_view(store: Store, player: str) -> ProfileView:
-    profile = await read_profile(store, player)
-    return await store.with_content(lambda sources: view(profile, store.games, sources))
+    return await view_of(store, await read_profile(store, player))
+
+
+async def view_of(store: Store, profile: Profile) -> ProfileView:
+    if not store.has_content(leaderboards_schedule.CONTENT):
+        return await store.with_content(lambda sources: view(profile, store.games, sources))
+    now = await store.now()
+    return await store.with_content(lambda sources: view_in_season(profile, store.games, sources, now))
 
 
 async def read_history(

@@ -20,7 +20,7 @@ from runebus.extension.http import (
 )
 from runebus.features.matchmaking.hidden_games import without_games
 from runebus.features.matchmaking.playing import Playing, read_playing
-from runebus.features.matchmaking.profiles import History, read_history, read_profile
+from runebus.features.matchmaking.profiles import History, read_history, read_profile, view_of
 from runebus.features.matchmaking.standings import MAX_OFFSET, BoardNotBuilt, Leaderboard, read_leaderboard
 from runebus.features.matchmaking.starts import start_match
 from runebus_contracts import ledger
@@ -47,7 +47,7 @@ async def read_standings(
     offset: Annotated[int, QueryParameter(ge=0, le=MAX_OFFSET)] = 0,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Standings:
-    """A game's players by trophies, with your own rank and the game's arenas."""
+    """A game's players by trophies, in its present season if any, with your own rank and the arenas."""
     rules, player = request.game(game), request.user.actor if request.user.scopes is None else None
     try:
         board = await read_leaderboard(request.store, game, offset=offset, limit=limit, player=player)
@@ -92,11 +92,8 @@ async def read_public_profile(request: GatewayRequest, player: PlayerInPath) -> 
         await request.require_player(player)
     elif profile.status != "active":
         raise Denied(GatewayCode.NOT_FOUND, f"there is no player {player}")
-    return await request.with_content(
-        lambda sources: without_games(
-            matchmaking.public_view(profile, request.store.games, sources), request.store.hidden
-        )
-    )
+    seen = await view_of(request.store, profile)
+    return without_games(matchmaking.PublicProfile(seen.standings, seen.achievements), request.store.hidden)
 
 
 @get("/v1/history", access="player")

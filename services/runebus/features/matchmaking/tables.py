@@ -21,7 +21,7 @@ _PROFILE_FIELDS = (
     "reason runes seat seats skill stake trophies trophies_change waited_ms wanted"
 )
 _PAIRING_FIELDS = "by deadline game held loot payouts player players reason seats stake step"
-PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split())
+PROFILE_SHOWN = Shown(_PROFILE_FIELDS.split(), added=["seasons"])
 PAIRING_SHOWN = Shown(_PAIRING_FIELDS.split(), added=["currency", "fee", "rakes", "returned", "winnings"])
 QUEUE_SHOWN = Shown(["due", "pairing", "player"])
 # An invitation's stream is named by the code that lets anyone in.

@@ -4,7 +4,7 @@ import calendar
 import re
 from typing import Any
 
-from runebus_domain.kernel import ContentError
+from runebus_domain.kernel.content import ContentError
 
 _TIME = re.compile(
     r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(\.\d+)?)? ?(Z|UTC|([+-])(\d\d):?([0-5]\d))?)?",

@@ -84,11 +84,17 @@ class Store:
 
     async def running_match(self, player: str) -> Summary | None:
         """The newest unfinished match, of an offered game, in which the player has a seat."""
-        wanted = MatchFilter(status="running", player=player, hidden_games=self.hidden)
-        async for match in self._finder.candidates(wanted, expected=1):
+        return next(iter(await self.running_matches(player, 1)), None)
+
+    async def running_matches(self, player: str, most: int) -> list[Summary]:
+        """The newest of them, however they were made."""
+        wanted, found = MatchFilter(status="running", player=player, hidden_games=self.hidden), []
+        async for match in self._finder.candidates(wanted, expected=most):
             if wanted.admits(match):
-                return match
-        return None
+                found.append(match)
+                if len(found) == most:
+                    break
+        return found
 
     async def online(self, players: Iterable[str]) -> set[str]:
         """Those of the players who have a socket on any gateway."""

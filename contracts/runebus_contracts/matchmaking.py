@@ -500,10 +500,11 @@ class RematchDeclined(Event, frozen=True):
 
 
 class BlockNoted(Event, frozen=True):
-    """A blocked player's wish for a rematch isn't noted."""
+    """A blocked player's wish for a rematch isn't noted, and they are kept out of the blocker's `party`."""
 
     player: str
     blocked: bool
+    party: str | None = None
 
 
 class PartyRequested(Event, frozen=True):

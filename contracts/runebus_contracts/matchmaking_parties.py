@@ -4,7 +4,7 @@ A player makes, joins and leaves one through their profile. The leader sends the
 """
 
 from runebus_contracts.clock import Wake
-from runebus_contracts.ids import StreamName, Version
+from runebus_contracts.ids import Actor, StreamName, Version
 from runebus_contracts.matchmaking_lobbies import EnterTicket, TicketEntered, WithdrawTicket
 from runebus_contracts.matchmaking_tickets import MAX_TABLE_SEATS, Player, Ticket
 from runebus_contracts.messages import Command, Event, PlayerCommand
@@ -14,7 +14,7 @@ KIND = "party"
 MAX_MEMBERS = MAX_TABLE_SEATS
 # A party ends after this long with no change of members, no search and no match.
 IDLE_SECONDS = 12 * 60 * 60
-# How many of the players whom its leaders removed a party keeps out.
+# How many of the players whom its leaders removed a party keeps out, and of those whom members blocked.
 MAX_REMOVED = 100
 
 
@@ -52,6 +52,14 @@ class DropMember(Command, frozen=True):
     entry: Version
 
 
+class KeepOut(Command, frozen=True):
+    """A `member` has `blocked` a player, who may hold the party's code, or no longer does."""
+
+    member: Player
+    player: Actor
+    blocked: bool
+
+
 class FollowQueue(Command, frozen=True):
     """Partitions were added, so the party's queue may be in another."""
 
@@ -76,6 +84,14 @@ class MemberLeft(Event, frozen=True):
     entry: int
     code: str
     message: str
+
+
+class KeptOut(Event, frozen=True):
+    """While `blocked`, the player can't join for as long as `member` is one. Members don't see this."""
+
+    member: str
+    player: str
+    blocked: bool
 
 
 class LeaderChosen(Event, frozen=True):
@@ -122,6 +138,7 @@ COMMANDS: tuple[type[Command], ...] = (
     PassLead,
     AddMember,
     DropMember,
+    KeepOut,
     EnterTicket,
     WithdrawTicket,
     FollowQueue,
@@ -131,6 +148,7 @@ COMMANDS: tuple[type[Command], ...] = (
 EVENTS: tuple[type[Event], ...] = (
     MemberJoined,
     MemberLeft,
+    KeptOut,
     LeaderChosen,
     PartyKept,
     TicketEntered,

@@ -254,6 +254,20 @@ def test_a_block_takes_back_the_challenge_whose_code_the_player_holds(bus):
     assert profile(bus, BOB).closed.message == "the invitation is over"
 
 
+def test_a_block_keeps_a_player_out_of_the_party_whose_code_they_hold_until_it_ends(bus):
+    tell(bus, ANN, matchmaking.CreateParty())
+    tell(bus, ANN, social.InviteToParty(BOB, code := profile(bus, ANN).party.code))
+    tell(bus, ANN, social.RemoveFriend(BOB))
+    tell(bus, ANN, social.BlockPlayer(BOB))
+    tell(bus, BOB, matchmaking.JoinParty(code))
+    assert profile(bus, BOB).party is None
+    assert bus.records(stream_of(BOB, matchmaking.KIND))[-1].events[-1]["code"] == "unknown_party"
+    tell(bus, ANN, social.UnblockPlayer(BOB))
+    tell(bus, BOB, matchmaking.JoinParty(code))
+    assert profile(bus, BOB).party.joined
+    assert bus.audit() == []
+
+
 def test_a_blocked_players_wish_for_a_rematch_never_shows_and_they_only_wait(bus):
     tell(bus, BOB, matchmaking.AcceptInvitation(challenge(bus)))
     (match,) = profile(bus, ANN).playing

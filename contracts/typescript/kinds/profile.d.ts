@@ -673,12 +673,13 @@ export interface RematchDeclined {
   askers: string[];
 }
 /**
- * A blocked player's wish for a rematch isn't noted.
+ * A blocked player's wish for a rematch isn't noted, and they are kept out of the blocker's `party`.
  */
 export interface BlockNoted {
   type: "block_noted";
   player: string;
   blocked: boolean;
+  party: string | null;
 }
 /**
  * `party` is its stream, which the player can read after `party_joined`.

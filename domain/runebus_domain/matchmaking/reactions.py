@@ -38,6 +38,7 @@ _PROFILE_EVENTS = (
     matchmaking.TicketMatched,
     matchmaking.PartyRequested,
     matchmaking.PartyLeft,
+    matchmaking.BlockNoted,
     matchmaking.ChecksRequested,
     matchmaking.InvitationMade,
     matchmaking.InvitationEnded,
@@ -105,6 +106,8 @@ def _passed_on(player: str, event: Event) -> Iterator[SendCommand]:
         case matchmaking.TicketMoved():
             yield SendCommand(event.lobby, lobbies.WithdrawTicket(player, event.entry))
             yield SendCommand(event.ticket.lobby, lobbies.EnterTicket(event.ticket))
+        case matchmaking.BlockNoted() if event.party is not None:
+            yield SendCommand(event.party, parties.KeepOut(player, event.player, event.blocked))
         case matchmaking.ChecksRequested():
             yield from ticket_checks.ask(player, event)
         case matchmaking.InvitationMade(_, ticket, until) if ticket.terms:

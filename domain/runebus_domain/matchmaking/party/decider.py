@@ -26,6 +26,8 @@ def decide(party: Party, command: Command, context: Context) -> list[Event] | Re
         if command.due != alarm(party):
             return STALE_ALARM
         return [_left(party, player, _EXPIRED) for player in party.members]
+    if isinstance(command, messages.KeepOut) and command.member in party.members:
+        return [messages.KeptOut(command.member, command.player, command.blocked)]
     events = _decide(party, command, context)
     if isinstance(events, Refusal):
         return events
@@ -69,7 +71,8 @@ def _add(party: Party, command: messages.AddMember) -> list[Event] | Refusal:
     joined = messages.MemberJoined(command.player, command.entry)
     if command.founds and party.leader is None:
         return [joined, messages.LeaderChosen(command.player)]
-    if not party.members:
+    # A blocked player isn't told that they are.
+    if not party.members or any((member, command.player) in party.blocks for member in party.members):
         return Refusal(MatchmakingCode.UNKNOWN_PARTY, "no party has that code, or it has ended")
     if command.player in party.removed:
         return _REMOVED

@@ -18,6 +18,8 @@ class Party(Struct, frozen=True):
     expires: int = 0
     ready: Mapping[str, Ticket] = {}
     queued: messages.PartyQueued | None = None
+    # Pairs of a member and a player whom they have blocked.
+    blocks: tuple[tuple[str, str], ...] = ()
 
     @property
     def tickets(self) -> dict[str, Ticket]:
@@ -44,6 +46,10 @@ def evolve(party: Party, event: Event) -> Party:
                 party = replace(party, removed=(*party.removed, event.player)[-messages.MAX_REMOVED :])
             rest = {player: entry for player, entry in party.members.items() if player != event.player}
             return replace(party, members=rest)
+        case messages.KeptOut(member, player, blocked):
+            others = tuple(each for each in party.blocks if each != (member, player))
+            blocks = (*others, (member, player)) if blocked else others
+            return replace(party, blocks=blocks[-messages.MAX_REMOVED :])
         case messages.LeaderChosen():
             return replace(party, leader=event.player)
         case messages.PartyKept():

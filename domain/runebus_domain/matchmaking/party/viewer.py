@@ -25,13 +25,15 @@ def view(party: Party) -> PartyView:
     return PartyView(party.leader, tuple(party.members), party.terms, tuple(party.tickets), party.expires)
 
 
-def redact(event: Event) -> Event:
+def redact(event: Event) -> Event | None:
     """Of a ticket, the others learn only whose it is."""
     match event:
         case TicketEntered():
             return TicketEntered(bare(event.ticket))
         case messages.PartyQueued() | messages.SearchEnded():
             return replace(event, tickets=tuple(map(bare, event.tickets)))
+        case messages.KeptOut():
+            return None
         case messages.PartyMatched():
             return replace(event, match="")
     return event

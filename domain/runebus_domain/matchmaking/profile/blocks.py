@@ -25,7 +25,8 @@ def from_social(record: Record) -> Iterator[SendCommand]:
 
 
 def note(profile: Profile, command: messages.NoteBlock) -> list[Event]:
-    events: list[Event] = [messages.BlockNoted(command.player, command.blocked)]
+    party = profile.party.party if profile.party else None
+    events: list[Event] = [messages.BlockNoted(command.player, command.blocked, party)]
     if not command.blocked:
         return events
     events += [

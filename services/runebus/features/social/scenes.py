@@ -66,6 +66,8 @@ def _invite_to_party(scene: Scene, host: str, friend: str) -> Script:
     for made in events_in(record, matchmaking.PartyRequested):
         yield _as(scene, host, social.InviteToParty(friend, made.code))
         yield scene.wait(0.1, 0.5)
+        if scene.happens(0.2):
+            yield _as(scene, host, social.BlockPlayer(friend))
         if scene.happens(0.7):
             yield _as(scene, friend, matchmaking.JoinParty(made.code), matchmaking.KIND)
             yield scene.wait(0.1, 0.5)

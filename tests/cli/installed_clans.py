@@ -19,8 +19,12 @@ from tests.support.waiting import eventually
 QUICK_ARCHIVE = ("--retain-seconds", 1, "--sweep-seconds", 0.2)
 SIMULATION = """
 from runebus.testing import SimulatedBus
-bus = SimulatedBus(seed=1)
-assert bus.play_scenes(12) == []
+# Its scenes are drawn among those of every installed service.
+for seed in range(10):
+    bus = SimulatedBus(seed=seed)
+    assert bus.play_scenes(12) == []
+    if bus.streams("clan"):
+        break
 print(len(bus.streams("clan")))
 """
 

@@ -17,7 +17,15 @@ from runebus.matches.service import match_service
 from runebus_domain.games import race
 from tests.conformance import notes
 from tests.conformance.proxy import Proxy, as_changed, fits
-from tests.support.gateway import UNHURRIED, bearer, gateway_process, http_client, listening, new_login
+from tests.support.gateway import (
+    UNHURRIED,
+    bearer,
+    gateway_process,
+    http_client,
+    listening,
+    new_login,
+    talking,
+)
 from tests.support.jobs import jobs_of
 from tests.support.waiting import PATIENCE_SECONDS, eventually
 
@@ -171,7 +179,12 @@ class Run:
     async def take_a_socket(self):
         await self.crowd.enter_async_context(connect(f"ws{self.address[4:]}/v1/socket", proxy=None))
 
-    async def free_the_socket(self):
+    async def follow_another_match(self):
+        other = await self.store.create_match("notes", [self.rival, self.actor])
+        talk = await self.crowd.enter_async_context(talking(self.gateway, await new_login(self.gateway)))
+        assert (await talk.ask("subscribe", subscription=1, stream=other))["type"] == "subscribed"
+
+    async def make_room(self):
         await self.crowd.aclose()
 
     async def stall_until_dropped(self):

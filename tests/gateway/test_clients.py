@@ -8,6 +8,7 @@ import pytest
 from runebus.cli.play.remote import SavedLogin
 from runebus.client import RunebusError
 from runebus.client.gateway import GatewayClient, GatewayUnavailable, Refused, channel
+from tests.support.gateway import gateway_on, listening
 from tests.support.server import free_port
 from tests.support.wire import add
 
@@ -48,3 +49,13 @@ async def test_a_saved_login_is_read_back_or_its_fault_is_named(tmp_path, ann):
         path.write_bytes(damage)
         with pytest.raises(RunebusError, match=path.name):
             saved.read()
+
+
+async def test_a_refusal_that_comes_before_the_hello_is_still_read(url, redis, ann):
+    async with gateway_on(url, redis, max_sockets=1) as gateway, listening(gateway) as address:
+        socket_url = f"ws{address[4:]}/v1/socket"
+        async with await channel._connect(socket_url), GatewayClient(address, login=ann) as client:
+            turned_away = await channel._connect(socket_url)
+            await turned_away.wait_closed()
+            problem = await client._channel._converse(turned_away)
+    assert (problem.error.code, problem.retry_after) == ("busy", 1)

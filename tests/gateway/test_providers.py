@@ -232,7 +232,11 @@ async def test_with_either_client_a_guest_links_and_finds_its_runes_on_another_d
         import {{ RunebusClient }} from "{WEB.as_uri()}/client/runebus.js";
         const [guest, device] = [0, 1].map(() => new RunebusClient({address!r}));
         const {{ account }} = await guest.joinAsGuest();
-        await guest.link({provider.token("bob")!r}, "Bob");
+        const token = {provider.token("bob", nonce="n")!r};
+        for (const call of [guest.link(token, "Bob", "other"), device.signIn(token, "Bob", "other")].map(
+            (promise) => promise.catch(({{ code }}) => code),
+        )) if ((await call) !== "bad_login") throw new Error("the nonce wasn't sent");
+        await guest.link(token, "Bob", "n");
         await device.signIn({provider.token("bob")!r});
         console.log(JSON.stringify([account, guest.login.account, device.login.account]));
     """

@@ -180,7 +180,9 @@ class Channel:
 
     async def _converse(self, socket: ClientConnection) -> wire.Problem | None:
         """Until the socket closes. Returns why, if the gateway said."""
-        await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
+        # A gateway that is full closes the socket at once, and its reason is still there to read.
+        with suppress(WebSocketException):
+            await socket.send(_encode(wire.Hello(self._api.token or "")), text=True)
         welcome, _ = await _receive(socket)
         if not isinstance(welcome, wire.Welcome):
             return welcome if isinstance(welcome, wire.Problem) else None

@@ -1,6 +1,6 @@
 """How a service's watches, routes and commands reach the running system."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping
 from contextlib import asynccontextmanager
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from runebus.bus.content.sources import StoreSources, loading
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.observers.observer import address
+from runebus.bus.observers.progress import has_heard, has_read
 from runebus.bus.online import by_gateway, send_signal
 from runebus.bus.process_pool import ProcessPool, seconds_in_call
 from runebus.bus.publish import publish_all
@@ -174,6 +175,19 @@ class Store:
         erased = self.redis.sscan_iter(gateway_keys.ERASED, count=_ACCOUNTS_PAGE)
         return {actor.decode() async for actor in erased}
 
+    @property
+    def kinds(self) -> Collection[str]:
+        """The deployment's. A worker process doesn't know them."""
+        return self._deployment.aggregates.keys() if self._deployment else ()
+
+    async def has_read(self, name: str, kind: str, until: int) -> bool:
+        """Whether the reactors and watches of this name have dealt with all of a kind from before a time."""
+        return await has_read(self.redis, name, kind, until)
+
+    async def has_heard_accounts(self, service: str, until: int) -> bool:
+        """The same for the announcements that a service's `accounts` answers."""
+        return await has_heard(self.redis, service, until)
+
     def has_content(self, name: str) -> bool:
         """It is false for the content of a service that the deployment leaves out."""
         return name in self._bundled
@@ -206,6 +220,12 @@ class Store:
     async def answer(self, name: str, cause: Record, commands: Iterable[SendCommand]) -> None:
         """Publish as the reactor `name` would, so that answering the same record again is harmless."""
         await publish_all(self.redis, address(name, cause, commands))
+
+    async def answer_all(self, name: str, answers: Iterable[tuple[Record, Iterable[SendCommand]]]) -> None:
+        """As `answer`, for many records in one write."""
+        await publish_all(
+            self.redis, [each for cause, sends in answers for each in address(name, cause, sends)]
+        )
 
     async def publish(self, envelopes: Iterable[Envelope]) -> None:
         """It doesn't wait for the outcomes."""

@@ -19,6 +19,7 @@ export * from "./lists.js";
 export * from "./looks.js";
 export * from "./memory.js";
 export * from "./names.js";
+export * from "./ranking.js";
 export * from "./server-time.js";
 export * from "./text.js";
 export { fillSlot, hasSlot, lazy } from "./extensions.js";

@@ -2,7 +2,7 @@
 
 /** @import * as Wire from "../../wire.js" */
 
-import { explain, fillSlot, h, hostedGames, nameFrom, number, panel, render, s, titleOf, useStylesheet } from "../../helpers.js";
+import { explain, fillSlot, h, hasSlot, hostedGames, number, panel, rankingPager, rankingTable, render, s, titleOf, useStylesheet } from "../../helpers.js";
 import { ladderRules } from "./ladder-rules.js";
 import { profileOf } from "./profile.js";
 import { askForMatch } from "./ways.js";
@@ -15,9 +15,11 @@ const LOCK = "M6 11h12v9H6zm3 0V8a3 3 0 0 1 6 0v3m-3 4v2";
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
-  Rank: "Your place by trophies. You get one with your first ladder match.",
+  Rank: "Your place by trophies. You get one with your first ladder match, and again in each season.",
   Trophies: "Ladder wins give them, and losses take them.",
 };
+
+const isResult = (/** @type {{type: string}} */ { type }) => type.startsWith("result_");
 
 const icon = (/** @type {string} */ d) =>
   s("svg", { class: "ladder-icon", viewBox: "0 0 24 24", "aria-hidden": true }, s("path", { d }));
@@ -36,13 +38,7 @@ export async function mount(root, app) {
     /** @type {Wire.Standings} */
     const page = await client.get(`/v1/leaderboards/${encodeURIComponent(game)}`, { offset, limit: PAGE });
     shownFrom = offset;
-    /** @param {string} label @param {number} to */
-    const turn = (label, to) => {
-      const disabled = to < 0 || to >= page.leaderboard.players;
-      return h("button", { class: "button", disabled, dataset: { key: label }, onclick: () => turnTo(to) }, label);
-    };
-    const pager = h("div", { class: "row ladder-pager" }, turn("Higher", offset - PAGE), turn("Lower", offset + PAGE));
-    render(board, table(page, actor), page.leaderboard.players > PAGE && pager);
+    render(board, table(page, actor), rankingPager(offset, PAGE, page.leaderboard.players, turnTo));
     const held = profile.view.standings[game];
     render(own, standing(held, page.leaderboard));
     render(path, road(page.arenas, held?.trophies ?? 0));
@@ -58,30 +54,37 @@ export async function mount(root, app) {
   const tabs = games.map(({ name }) =>
     h("a", { class: "button", href: `#/ladder/${name}`, "aria-current": name === game && "page" }, titleOf(name)),
   );
+  const [moreTabs, boards] = [h("div", { class: "slot" }), h("div", { class: "slot" })];
+  /** @param {() => void} listener */
+  const onResult = (listener) => profile.listen((events) => void (events.some(isResult) && listener()));
+  const slots = [fillSlot("ladderTabs", moreTabs, app, { game }), fillSlot("ladderBoard", boards, app, { game, onResult })];
+  await Promise.all(slots.map(({ drawn }) => drawn));
   render(
     root,
     h(
       "header",
       { class: "ladder-head" },
       h("h1", null, "The ladder"),
-      h("nav", { class: "row", "aria-label": "Games" }, tabs),
+      h("nav", { class: "row", "aria-label": "Games" }, tabs, moreTabs),
     ),
     own,
     h(
       "div",
       { class: "columns" },
       panel("How this ladder works", rules.node, rules.obstacle, join),
-      panel("Leaderboard", board),
+      hasSlot("ladderBoard") ? boards : panel("Leaderboard", board),
       arenas.length > 0 && panel("Arenas", path),
       panel("Achievements", achievements),
     ),
     dialogs,
   );
   drawAchievements();
-  return profile.listen((events) => {
+  let seasonEnds = profile.view.changes_at;
+  const stop = profile.listen((events) => {
     drawAchievements();
-    if (events.some(({ type }) => type.startsWith("result_"))) turnTo(shownFrom), rules.refresh();
+    if (seasonEnds !== (seasonEnds = profile.view.changes_at) || events.some(isResult)) turnTo(shownFrom), rules.refresh();
   });
+  return () => (stop(), slots.forEach((slot) => slot.stop()));
 }
 
 /** @param {Wire.StandingView | undefined} own @param {Wire.Leaderboard} leaderboard */
@@ -107,23 +110,7 @@ function standing(own, { own: placing, players }) {
 /** @param {Wire.Standings} standings @param {string} actor */
 function table({ leaderboard: { placings }, names }, actor) {
   if (!placings.length) return h("p", { class: "muted" }, "Nobody has a place yet. Play a ladder match to be the first.");
-  const rows = placings.map(({ rank, player, trophies }) =>
-    h(
-      "tr",
-      { class: player === actor && "own" },
-      h("td", null, h("span", { class: "ladder-rank", dataset: { rank } }, rank)),
-      h(
-        "td",
-        null,
-        h("bdi", null, nameFrom(names, player)),
-        " ",
-        player === actor && h("span", { class: "badge gold" }, "You"),
-      ),
-      h("td", { class: "number" }, number(trophies)),
-    ),
-  );
-  const head = h("tr", null, h("th", null, "Rank"), h("th", null, "Player"), h("th", { class: "number" }, "Trophies"));
-  return h("table", { class: "table ladder-table" }, h("thead", null, head), h("tbody", null, rows));
+  return rankingTable(placings.map(({ rank, player, trophies }) => ({ rank, player, score: trophies })), names, actor, "Trophies");
 }
 
 /** @param {Wire.Arena[]} arenas @param {number} trophies */

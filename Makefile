@@ -5,7 +5,7 @@ SYNC := $(BIN)/uv sync --quiet --locked --inexact --compile-bytecode --python $(
 # The tests start hundreds of interpreters, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-races test-lowest lint install bench bench-play bench-peers bench-parts soak simulate contracts chaos tournament drills fuzz
+.PHONY: demo test test-csharp test-long test-races test-lowest lint install bench bench-play bench-peers bench-parts soak simulate contracts chaos tournament drills fuzz
 
 demo: install
 	$(BIN)/runebus demo
@@ -14,6 +14,10 @@ demo: install
 test: lint
 	$(BIN)/pytest -q -n 3 -m "not long"
 	$(MAKE) chaos FAULTS=13
+
+# Apart, so that `make test` needs no .NET.
+test-csharp: .venv/.dev
+	$(BIN)/pytest -q tests/csharp
 
 test-long: .venv/.dev
 	$(BIN)/pytest -q -n 2 -m long
@@ -92,6 +96,7 @@ simulate: .venv/.dev
 contracts: .venv/.dev
 	$(BIN)/runebus contracts
 	$(BIN)/python -m tools.client_types
+	$(BIN)/python -m tools.csharp_package
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Runebus needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

@@ -21,6 +21,9 @@ from tests.support.server import OwnServer
 
 collect_seldom()
 
+# They need .NET, and run only when they are named, as by `make test-csharp`.
+collect_ignore = ["csharp"]
+
 # The oldest server that Runebus supports.
 IMAGE = "redis:7.0"
 

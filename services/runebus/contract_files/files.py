@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 
 from runebus.contract_files.asyncapi import asyncapi
+from runebus.contract_files.csharp import FOLDER as CSHARP
+from runebus.contract_files.csharp import csharp_files
 from runebus.contract_files.openapi import openapi
 from runebus.contract_files.type_sets import TypeSet, any_of, game_shapes, of_game, of_kind
 from runebus.contract_files.typescript import FOLDER as TYPESCRIPT
@@ -24,7 +26,7 @@ API_VERSION = "1"
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 SCHEMAS = "contracts/schemas"
 # The files that describe one game or kind, and so may outlive it.
-OF_EACH = (f"{SCHEMAS}/**/*.json", f"{TYPESCRIPT}/**/*.d.ts")
+OF_EACH = (f"{SCHEMAS}/**/*.json", f"{TYPESCRIPT}/**/*.d.ts", f"{CSHARP}/**/*.cs")
 
 _FILE_OF = {"Setup": "setup", "Command": "commands", "Event": "events", "View": "view"}
 
@@ -61,7 +63,8 @@ def generated_files(
     }
     for name, shape in shapes.items():
         documents[f"{SCHEMAS}/{name}.json"] = {"$schema": DIALECT, **msgspec.json.schema(shape)}
-    return {path: _formatted(document) for path, document in documents.items()} | typescript_files(sets)
+    files = {path: _formatted(document) for path, document in documents.items()}
+    return files | typescript_files(sets) | csharp_files(sets)
 
 
 def _deciders(deployment: Deployment) -> list[AggregateDecider[Any]]:

@@ -25,6 +25,9 @@ class Program:
     package: str
     # What to do if it can't be installed.
     advice: str
+    newest_major_version: int = sys.maxsize
+    # Where the package puts the command.
+    folder: str = "bin"
 
 
 SERVER = Program(
@@ -43,8 +46,9 @@ def server_binary(spare_cache: Path | None = None) -> Path:
 
 def find_binary(program: Program, spare_cache: Path | None = None) -> Path:
     """`spare_cache` is for a user who has no home, or can't write there."""
+    versions = range(program.oldest_major_version, program.newest_major_version + 1)
     for name in program.commands:
-        if (found := shutil.which(name)) and _major_version(found) >= program.oldest_major_version:
+        if (found := shutil.which(name)) and _major_version(found) in versions:
             return Path(found)
     for cache in filter(None, (platformdirs.user_cache_path("runebus"), spare_cache)):
         try:
@@ -59,13 +63,13 @@ def _major_version(program: str) -> int:
         banner = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=10).stdout
     except (OSError, subprocess.TimeoutExpired):
         return 0
-    found = re.search(r"\bv=?(\d+)", banner)
+    found = re.search(r"(?:^|\bv=?)(\d+)", banner)
     return int(found[1]) if found else 0
 
 
 def _cached_binary(program: Program, cache: Path) -> Path:
     prefix = cache / program.name.lower()
-    binary, finished = prefix / "bin" / program.commands[-1], prefix / ".installed"
+    binary, finished = prefix / program.folder / program.commands[-1], prefix / ".installed"
     # Before the lock, which can't be opened in a cache that is read-only.
     if finished.exists() and binary.exists():
         return binary
@@ -73,8 +77,9 @@ def _cached_binary(program: Program, cache: Path) -> Path:
     with (cache / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (finished.exists() and binary.exists()):
+            later = " or later" * (program.newest_major_version > program.oldest_major_version)
             print(
-                f"No {program.commands[0]} {program.oldest_major_version} or later on PATH: "
+                f"No {program.commands[0]} {program.oldest_major_version}{later} on PATH: "
                 f"installing {program.name} from conda-forge into {prefix}",
                 file=sys.stderr,
             )

@@ -12,6 +12,8 @@ LINKS = _ACCOUNTS + "links"
 SERVER_KEYS = _ACCOUNTS + "keys"
 # A sorted set of `<skeleton>\t<actor>`, for every name.
 SKELETONS = _ACCOUNTS + "skeletons"
+# A sorted set of every ending of every name, to find a player by a part of one.
+NAME_ENDINGS = _ACCOUNTS + "endings"
 # A stream of every `Announcement`, which is never trimmed.
 ANNOUNCEMENTS = _ACCOUNTS + "announcements"
 # The set of erased actors, and a hash of those that a server's files may still hold, with the erasure's time.

@@ -216,7 +216,7 @@ async def test_an_operator_ends_matches_and_deals_with_dead_letters(site, bus, o
         ("Drop", "dropped", "never", "is dropped"),
         ("Retry", "retried", "sent again", "went through"),
     ):
-        row = page.get_by_role("row").filter(has_text=f"operator.{word}")
+        row = page.get_by_role("row").filter(has_text=f"{word} (command line)")
         await do_action(page, title, will=will, did=did, within=row)
     await expect(player.get_by_role("main")).to_contain_text("to be retried")
     await expect(player.get_by_role("main")).not_to_contain_text("to be dropped")

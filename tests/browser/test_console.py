@@ -191,7 +191,7 @@ async def test_markup_in_names_and_commands_shows_as_text(site, bus, console, ne
     with redis.Redis.from_url(site.redis) as store:
         entry = store.xadd(key := PartitionKeys(partition_of(stream)).dead_letters, letter)
         await page.get_by_role("link", name="System").click()
-        await is_text(page.get_by_role("row").filter(has_text="service.x"))
+        await is_text(page.get_by_role("row").filter(has_text="the x service"))
         await check_screen(page, "console-system")
         store.xdel(key, entry)
     await expect(page.get_by_text("Needs attention")).to_be_visible()

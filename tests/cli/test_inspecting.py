@@ -8,6 +8,7 @@ from structlog.testing import capture_logs
 
 from runebus.bus.partitions import ensure_partitions
 from runebus.host.games import find_game
+from runebus.matches.finding import MatchFilter, MatchFinder
 from runebus.matches.listing import newest_matches
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.server import free_port
@@ -113,7 +114,9 @@ async def test_a_later_page_of_matches_reads_none_of_the_earlier_ones(redis, cli
     await redis.delete(stream_key(newest), stream_key(middle))
 
     with capture_logs() as logs:
-        assert [match.stream async for match in newest_matches(redis, before=middle)] == [oldest]
+        assert [match.stream async for match in MatchFinder(redis).candidates(MatchFilter(), middle)] == [
+            oldest
+        ]
     assert logs == []
 
 

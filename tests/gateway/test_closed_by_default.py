@@ -58,7 +58,7 @@ FOR_PLAYERS = {
     *("GET /v1/account/links", "POST /v1/account/links", "DELETE /v1/account/links"),
     *("DELETE /v1/logins", "GET /v1/account", "PUT /v1/account/credentials", "PUT /v1/account/password"),
     *("GET /v1/names", "POST /v1/commands", "GET /v1/streams/{stream}", "GET /v1/streams/{stream}/updates"),
-    *("GET /v1/matches", "GET /v1/matches/{stream}/content"),
+    *("GET /v1/matches", "GET /v1/matches/{stream}/content", "GET /v1/matches/{stream}/void"),
     *("POST /v1/matches/{stream}/why-not", "POST /v1/matches/{stream}/hint"),
     *("GET /v1/shop", "POST /v1/shop/quotes", "GET /v1/decks", "GET /v1/receipts"),
     *("GET /v1/leaderboards/{game}", "GET /v1/players/{player}", "GET /v1/history", "GET /v1/playing"),

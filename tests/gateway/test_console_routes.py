@@ -8,11 +8,13 @@ from runebus.analytics.tables.file_names import Series
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.gateway.http.routes import console
+from runebus.host.deployment import find_deployment
+from runebus.host.running import hosting
+from runebus.matches import finding
 from runebus_contracts.players import stream_of
 from tests.archive.archives import PARTITION, finished_match, sweep_all
 from tests.support.gateway import bearer, code, games, new_login
-from tests.support.jobs import deployment_with
+from tests.support.jobs import deployment_with, jobs_of
 from tests.support.waiting import eventually
 from tests.support.wire import ANN, BOB, CREATE, envelope, publish
 
@@ -59,8 +61,9 @@ async def test_a_search_finds_live_and_archived_matches_however_far_back(
     assert await found(status="running", limit=4) == [live]
     assert await found(id=archived[-9:]) == await found(status="finished", game="tally") == [[archived]]
     assert await found(game="army") == [[]]
-    monkeypatch.setattr(console, "MAX_MATCHES_SEARCHED", 2)
-    assert await found(player=ANN) == [[archived]]
+    monkeypatch.setattr(finding, "MAX_MATCHES_SEARCHED", 2)
+    monkeypatch.setattr(finding, "MOST_READ", 2)
+    assert await found(player=ANN) == await found(id=archived) == [[archived]]
     assert await found(status="finished") == [[], [], [archived]]
     assert len((await get(f"/v1/operator/streams/{archived}/records", states=True))["states"]) == 4
 
@@ -87,9 +90,25 @@ async def test_a_statement_and_pulls_are_paged_from_the_newest(get, bus, client,
         [(3, "the secret seed has not been revealed"), (2, None)],
         [(1, None)],
     ]
+    placed = {f"{album}@{each.version}": each.at for each in await client.read(album)}
+    assert all(pull["at"] == placed[pull["receipt"]["order"]] for page in pulls for pull in page)
     await client.send(stream_of(BOB, "album"), {"type": "open_album"}, actor=BOB)
     assert await get(f"/v1/operator/players/{BOB}/statement") == {"lines": [], "next": None}
     assert await get(f"/v1/operator/players/{BOB}/pulls") == {"pulls": [], "next": None}
+
+
+async def test_an_order_that_waits_for_its_payment_is_listed_as_open(get, bus, client):
+    album = stream_of(ANN, "album")
+    async with hosting(bus, jobs_of(find_deployment().services["gacha"], bus)):
+        await client.send(album, {"type": "open_album"}, actor=ANN)
+        pull = await client.send(album, {"type": "pull", "banner": "standard", "seed": "s"}, actor=ANN)
+    (order,) = (await get(f"/v1/operator/players/{ANN}/pulls"))["open_orders"]
+    assert order == {
+        "order": f"{album}@{pull.version}",
+        "at": pull.at,
+        "what": "1 pack of standard",
+        "cost": f"{pull.events[0]['price']:,} runes",
+    }
 
 
 async def test_a_crash_shows_as_a_dead_letter_and_a_stuck_saga_that_can_be_traced(get, redis, worker):

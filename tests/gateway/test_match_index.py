@@ -1,5 +1,6 @@
 """Lists of matches come from indexes, which must give what a search of every match would."""
 
+import asyncio
 import itertools
 import random
 
@@ -147,3 +148,35 @@ async def test_a_list_reads_only_the_matches_that_it_gives(redis, http, worker, 
         assert (await http.get("/v1/matches", params=odd, headers=bearer(ann))).json()["matches"] == []
     # A match that has left for the archive may take 300 bytes in all, and takes about 255 without these.
     assert await redis.memory_usage(KEYS.lasting_lists, samples=0) < 302 * 30 + 1_000
+
+
+async def test_a_search_that_stops_short_goes_on_and_gives_away_no_private_id(
+    redis, http, worker, ann, monkeypatch
+):
+    monkeypatch.setattr(finding, "MAX_MATCHES_SEARCHED", 2)
+    monkeypatch.setattr(finding, "MOST_READ", 2)
+    await create(redis, ["rated"], rated=True)
+    await asyncio.sleep(0.002)
+    await create(redis, [f"private{number}" for number in range(5)])
+    pages, query = [], {"player": BOB}
+    while not pages or pages[-1]["next"]:
+        pages.append((await http.get("/v1/matches", params=query, headers=bearer(ann))).json())
+        query["before"] = pages[-1]["next"]
+    assert [[match["stream"] for match in page["matches"]] for page in pages] == [[], [], ["match.0.rated"]]
+    assert "private" not in str(pages)
+
+
+async def test_a_search_reads_only_its_days_and_its_game_and_owns_up_to_what_it_cannot_read(redis, worker):
+    for name in "abc":
+        await asyncio.sleep(0.002)
+        await create(redis, [name])
+    finder = MatchFinder(redis)
+    newest, middle, _ = await found(finder, MatchFilter())
+    for more in ({}, {"player": ANN}, {"game": "tally"}, {"status": "running"}):
+        page = await finder.search(
+            MatchFilter(since=middle.created_at, until=newest.created_at, **more), None, 9
+        )
+        assert (page.matches, page.searched, page.next) == ([middle], 1, None)
+    assert (await finder.search(MatchFilter(game="army"), None, 9)).searched == 0
+    await redis.delete(stream_key(middle.stream))
+    assert (await finder.search(MatchFilter(player=ANN), None, 9)).unreadable == 1

@@ -27,7 +27,9 @@ ROUTES = {
     "GET /v1/operator/limits": SUPPORT,
     "GET /v1/operator/log": SUPPORT,
     "GET /v1/operator/matches": SUPPORT,
+    "GET /v1/operator/names": SUPPORT,
     "GET /v1/operator/payments": SUPPORT,
+    "GET /v1/operator/players": SUPPORT,
     "GET /v1/operator/players/{player}/contacts": SUPPORT,
     "GET /v1/operator/players/{player}/orders": SUPPORT,
     "GET /v1/operator/players/{player}/payments": SUPPORT,
@@ -49,9 +51,6 @@ ROUTES = {
     "POST /v1/operator/payments": OPERATORS,
     "POST /v1/operator/payments/disputes": OPERATORS,
     "POST /v1/operator/payments/refunds": OPERATORS,
-    "POST /v1/operator/tournaments": OPERATORS,
-    "POST /v1/operator/tournaments/{stream}/cancel": OPERATORS,
-    "POST /v1/operator/tournaments/{stream}/start": OPERATORS,
 }
 ACTIONS = {
     "abort": OPERATORS,
@@ -74,7 +73,7 @@ ACTIONS = {
     "reinstate": SUPPORT,
     "remove_entrant": OPERATORS,
     "rename": SUPPORT,
-    "reset_password": SUPPORT,
+    "reset_password": OPERATORS,
     "retry_letter": OPERATORS,
     "revoke_card": SUPPORT,
     "revoke_items": SUPPORT,

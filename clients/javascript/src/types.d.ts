@@ -57,6 +57,15 @@ export interface ActionSummary {
   about: string | null;
 }
 /**
+ * Why a match counts for nothing. `by` is an actor, and `at` is in ms since 1970.
+ */
+export interface Annulment {
+  how: "aborted" | "voided";
+  at: number;
+  by: string;
+  reason: string;
+}
+/**
  * Nobody falls below the highest `checkpoint` arena that they have reached.
  */
 export interface Arena {
@@ -183,6 +192,7 @@ export interface ChatMessage {
  * `number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards.
  *
  * `names` has the name of each card and item in the order in which they were drawn, and `cost` is in words.
+ * `at` is when it was ordered, in ms since 1970.
  */
 export interface CheckedPull {
   number: number;
@@ -190,6 +200,7 @@ export interface CheckedPull {
   unproven: string | null;
   names: string[];
   cost: string;
+  at: number;
 }
 export type ClientMessage = Hello | Send | Subscribe | Unsubscribe | Ping;
 export interface CommandRequest {
@@ -370,9 +381,29 @@ export interface FormField {
   most?: number | null;
   choices?: [any, string][];
 }
+/**
+ * `next` is the `before` of the next page, or null once the search is finished.
+ *
+ * A page that stopped short has `searched_to`, the time to which it got. `annulments` is by match, and
+ * `unreadable` counts the matches that were left out because they can't be read.
+ */
+export interface FoundMatches {
+  matches: Summary[];
+  next: string | null;
+  searched_to: number | null;
+  annulments: { [key: string]: Annulment };
+  unreadable: number;
+}
 export interface FoundPlayer {
   player: string;
   name: string;
+}
+/**
+ * `more` is true if there are others, or may be.
+ */
+export interface FoundPlayers {
+  accounts: Account[];
+  more: boolean;
 }
 /**
  * One who is `playing` is online and in a match, which anybody with its id may watch.
@@ -790,6 +821,15 @@ export interface NewReport {
   complaint: "abuse" | "cheating" | "other" | "spam";
 }
 /**
+ * An order that waits to be paid for or delivered. `what` and `cost` are in words.
+ */
+export interface OpenOrder {
+  order: string;
+  at: number;
+  what: string;
+  cost: string;
+}
+/**
  * `status` is `open`, `delivered`, `cancelled` or `refunded`.
  */
 export interface Order {
@@ -899,6 +939,10 @@ export interface PaymentView {
   delivered: Bundle;
   taken_back: Bundle;
   shortfall: Bundle;
+}
+export interface Person {
+  name: string | null;
+  status: "active" | "erased" | "suspended";
 }
 /**
  * For browsers, which can't see the WebSocket's own pings.
@@ -1050,6 +1094,7 @@ export interface Pull {
 export interface PullPage {
   pulls: CheckedPull[];
   next: number | null;
+  open_orders?: OpenOrder[];
 }
 /**
  * `expected_rate` allows for each player's pity. `deviation` from it is in standard deviations.
@@ -1454,6 +1499,17 @@ export interface ShopView {
   packs: PacksView[];
 }
 /**
+ * What a void, a refund or a correction couldn't take, because the wallet no longer had it.
+ */
+export interface Shortfall {
+  version: number;
+  at: number;
+  amount: number;
+  cause: string;
+  by?: string | null;
+  reason?: string | null;
+}
+/**
  * What you may send out of turn. The `awaited` of an open `draw_offer` have still to accept it.
  */
 export interface Side {
@@ -1499,9 +1555,15 @@ export interface StakeRules {
   loot_left: number;
   winnings_left: number | null;
 }
+/**
+ * `former_names` are those that an operator replaced, and `providers` the issuers of its sign-ins.
+ */
 export interface Standing {
   account: Account | null;
   erased: boolean;
+  former_names: string[];
+  external_id: string | null;
+  providers: string[];
 }
 /**
  * `wins`, `losses` and `draws` count every mode, and `ladder` only the ladder's matches.
@@ -1558,6 +1620,7 @@ export interface StatementLine {
 export interface StatementPage {
   lines: StatementLine[];
   next: number | null;
+  shortfalls?: Shortfall[];
 }
 /**
  * `as_of` is the time of the newest record in the tables, or None if they have none.
@@ -1637,6 +1700,7 @@ export interface Subscribed {
  * Times are in ms since 1970. `ranks` and `reason` are null until the match has finished.
  *
  * `teams` has each seat's team, if the game has teams, and `outcomes` each seat's, once there is a result.
+ * A result that is `voided` counts for nothing.
  */
 export interface Summary {
   stream: string;
@@ -1652,6 +1716,7 @@ export interface Summary {
   reason: string | null;
   teams?: number[];
   outcomes?: ("draw" | "loss" | "win")[];
+  voided?: boolean;
 }
 /**
  * `pools` has each tier's card ids, rising. A card in `singles` leaves its owner's pool.
@@ -1852,6 +1917,13 @@ export interface UpgradeCard {
   type: "upgrade_card";
   card: number;
   game?: string | null;
+}
+/**
+ * `at` is in ms since 1970. Only those who had a seat get the operator's `reason`.
+ */
+export interface Void {
+  at: number;
+  reason: string | null;
 }
 /**
  * `streams` has your own stream of each kind. `now` is the server's time in ms, for countdowns.

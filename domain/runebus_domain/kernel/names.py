@@ -64,6 +64,16 @@ def folded_with_invisibles(name: str) -> str:
     return " ".join(name.split()).encode(errors="replace").decode()
 
 
+def plain(name: str) -> str:
+    """As it is typed in a search: folded, and with no accents. "Søren Müller" is "soren muller"."""
+    name = (
+        folded(name.encode(errors="replace").decode())
+        if not name.isascii()
+        else " ".join(name.lower().split())
+    )
+    return name if name.isascii() else folded(str(_plain_letters().transliterate(name)))
+
+
 def skeletons(name: str) -> set[str]:
     """Two names look alike if they share one. "Ian" has one as "ian", and another as "lan"."""
     as_written = unicodedata.normalize("NFKC", tidy(name))
@@ -86,6 +96,11 @@ def _replace(pattern: str, replacement: str, text: str) -> str:
 @cache
 def _pattern(pattern: str) -> Any:
     return icu.RegexPattern.compile(pattern)
+
+
+@cache
+def _plain_letters() -> Any:
+    return icu.Transliterator.createInstance("NFD; [:Mn:] Remove; NFC; Latin-ASCII; Katakana-Hiragana")
 
 
 @cache

@@ -8,6 +8,7 @@ from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
 from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
+from runebus.matches.listing import Annulment
 from runebus.matches.reader import MatchStep
 from runebus.store.connection import StoreUnavailable
 from runebus.tasks import cancel_all
@@ -28,6 +29,7 @@ __all__ = [
     "Aggregate",
     "AggregateDecider",
     "Announcement",
+    "Annulment",
     "Change",
     "Check",
     "CommandHooks",

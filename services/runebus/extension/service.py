@@ -9,6 +9,7 @@ from runebus.extension.actions import Action
 from runebus.extension.players import SeenBy
 from runebus.extension.store import Store
 from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
+from runebus.matches.listing import Annulment
 from runebus_contracts.accounts import Announcement
 from runebus_contracts.ids import Partition
 from runebus_contracts.messages import Command, Event
@@ -161,6 +162,8 @@ class Service:
     actions: Sequence[Action[Any]] = ()
     # For a player's export: what it keeps about that actor, beyond the streams that they own.
     player_data: Callable[[Store, str], Awaitable[Any]] | None = None
+    # For a service that can void a match: its void of this finished one, if any. Every list then shows it.
+    void_of: Callable[[Store, str], Awaitable[Annulment | None]] | None = None
     # `module:attribute` of a list of Litestar route handlers. Only the gateway imports it.
     routes: str | None = None
     # A folder in the service's package, with play.js for the players' pages or console.js for the console.

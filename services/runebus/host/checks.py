@@ -120,8 +120,9 @@ def _faults_in_actions(service: Service) -> Iterator[str]:
             yield f"has the action {action.name}, whose `fields` isn't `Fields` or a subclass of it"
         elif unknown := {*action.choices, *action.private}.difference(action.fields.__struct_fields__):
             yield f"has the action {action.name}, which has no field {min(unknown)}"
-    if not (service.player_data is None or callable(service.player_data)):
-        yield "needs an async function in `player_data`"
+    for name, function in (("player_data", service.player_data), ("void_of", service.void_of)):
+        if not (function is None or callable(function)):
+            yield f"needs an async function in `{name}`"
 
 
 def _fault_in_players(aggregate: Aggregate) -> str | None:

@@ -23,6 +23,7 @@ from runebus.store.topology import unconfirmed
 from runebus_contracts.archive import ArchiveKeys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.match import Origin
 
 PAGE = 200
 
@@ -44,6 +45,10 @@ class Listed(NamedTuple):
     place: int
     stream: str
 
+    @property
+    def at(self) -> int:
+        return self.place >> _CHECKSUM_BITS
+
 
 NEWEST = Listed(2**53 - 1, "")
 
@@ -63,6 +68,7 @@ class _Created(msgspec.Struct):
     rules: int
     seats: list[str]
     rated: bool
+    origin: Origin | None = None
 
 
 class _FirstRecord(msgspec.Struct):
@@ -75,6 +81,19 @@ def with_seat(actor: str) -> str:
 
 def rated_of(game: str) -> str:
     return f"{RATED}:{game}"
+
+
+def of_game(game: str) -> str:
+    return f"game:{game}"
+
+
+def forks_of(stream: str) -> str:
+    return f"fork:{stream}"
+
+
+def first_at(at: int) -> Listed:
+    """It is before every match of that millisecond."""
+    return Listed(at << _CHECKSUM_BITS, "")
 
 
 def place_of(stream: str, at: int) -> int:
@@ -161,6 +180,19 @@ class PartitionIndex:
                     yield listed
             last = places[0] - 1
 
+    async def every(self, before: Listed) -> AsyncIterator[Listed]:
+        """All matches, the newest first. It needs no index."""
+        key, last = self._keys.streams, before.at
+        while page := await self._redis.zrevrangebyscore(key, last, "-inf", 0, PAGE, withscores=True):
+            # A millisecond's matches are ordered by their places, so it takes the oldest whole.
+            oldest = int(page[-1][1])
+            page += await self._redis.zrangebyscore(key, oldest, oldest, withscores=True)
+            found = {Listed(place_of(name.decode(), int(at)), name.decode()) for name, at in page}
+            for listed in sorted(found, reverse=True):
+                if listed < before:
+                    yield listed
+            last = oldest - 1
+
     async def _at(self, places: set[int]) -> list[Listed]:
         times, pipeline = (
             {place >> _CHECKSUM_BITS for place in places},
@@ -182,7 +214,8 @@ class PartitionIndex:
         for stream, entries in zip(streams, await pipeline.execute(raise_on_error=False), strict=True):
             place = f"{place_of(stream, times[stream]):016}"
             if (created := await self._created(stream, entries)) is not None:
-                lists = [ALL] if index == "running" else []
+                lists = [ALL] if index == "running" else [of_game(created.game)]
+                lists += [forks_of(created.origin.stream)] if created.origin else []
                 lists += [RATED, rated_of(created.game)] if created.rated else []
                 lists += map(with_seat, created.seats)
                 facts[stream] = " ".join([created.game, str(created.rules), place, *lists])

@@ -32,6 +32,7 @@ class Summary(msgspec.Struct, frozen=True):
     """Times are in ms since 1970. `ranks` and `reason` are null until the match has finished.
 
     `teams` has each seat's team, if the game has teams, and `outcomes` each seat's, once there is a result.
+    A result that is `voided` counts for nothing.
     """
 
     stream: str
@@ -47,28 +48,27 @@ class Summary(msgspec.Struct, frozen=True):
     reason: str | None
     teams: tuple[int, ...] = ()
     outcomes: tuple[SeatOutcome, ...] = ()
+    voided: bool = False
+
+
+class Annulment(msgspec.Struct, frozen=True):
+    """Why a match counts for nothing. `by` is an actor, and `at` is in ms since 1970."""
+
+    how: Literal["aborted", "voided"]
+    at: int
+    by: str
+    reason: str
 
 
 # By stream and tombstone, which names the very bytes that it was made from.
 _archived: FIFOCache[tuple[str, bytes], Summary] = FIFOCache(ARCHIVED_KEPT)
 
 
-async def newest_matches(
-    redis: Redis, *, archived: bool = True, before: str | None = None
-) -> AsyncIterator[Summary]:
+async def newest_matches(redis: Redis, *, archived: bool = True) -> AsyncIterator[Summary]:
     """Without `archived`, only those in Redis: every running match, and the latest to finish."""
-    async for page in pages_of(streams_before(redis, before), PAGE):
+    async for page in pages_of(newest_streams(redis, KIND), PAGE):
         for summary in filter(None, await summaries(redis, page, archived=archived)):
             yield summary
-
-
-async def streams_before(redis: Redis, before: str | None) -> AsyncIterator[str]:
-    """`before` is a match. It and all newer ones are passed over, unread."""
-    async for stream in newest_streams(redis, KIND):
-        if before is None:
-            yield stream
-        elif stream == before:
-            before = None
 
 
 async def summaries(redis: Redis, streams: list[str], *, archived: bool = True) -> list[Summary | None]:

@@ -10,7 +10,10 @@ from runebus.cli.flags.players import actor_for
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import progress_bar, say, say_json, say_table
 from runebus.cli.output.times import moment
-from runebus.matches.listing import Summary, newest_matches
+from runebus.host.deployment import find_deployment
+from runebus.matches.annulments import annulments_of, marked
+from runebus.matches.finding import MatchFilter, MatchFinder
+from runebus.matches.listing import Annulment, Summary
 from runebus_domain.kernel.narration import lineup, verdict
 
 GROUP = "Inspect"
@@ -48,43 +51,46 @@ def matches(
     """
     note_unknown_game(game)
 
-    def is_wanted(match: Summary, actor: str | None) -> bool:
-        return (
-            game in (None, match.game)
-            and status in (None, match.status)
-            and (player is None or player in match.seats or actor in match.seats)
-            and forks_of in (None, match.origin and match.origin.stream)
-        )
-
-    async def work(bus: Bus) -> list[Summary]:
+    async def work(bus: Bus) -> tuple[list[Summary], dict[str, Annulment]]:
         found: list[Summary] = []
-        actor = player and await actor_for(bus.redis, player)
+        wanted = MatchFilter(
+            game=game,
+            status=status,
+            player=player and await actor_for(bus.redis, player),
+            or_seat=player,
+            forks_of=forks_of,
+            since=round(since.timestamp() * 1000) if since else 0,
+        )
         with progress_bar() as bar:
             task = bar.add_task("Searching matches", total=None)
-            async for match in newest_matches(bus.redis, archived=status != "running"):
-                if len(found) > limit or (since and match.created_at < since.timestamp() * 1000):
-                    break
-                if is_wanted(match, actor):
+            async for match in MatchFinder(bus.redis).candidates(wanted):
+                if wanted.admits(match):
                     found.append(match)
+                if len(found) > limit:
+                    break
                 bar.advance(task)
-        return found
+        deployment = find_deployment()
+        annulments = await annulments_of(deployment.store(bus), deployment.services, found)
+        return marked(found, annulments), annulments
 
-    found = run(store, work)
+    found, annulments = run(store, work)
     if json:
         say_json(found[:limit])
     elif found:
-        say_table(
-            ("Match", "Game", "Begun", "Steps", "Seats", "Result"), [_row(match) for match in found[:limit]]
-        )
+        rows = [_row(match, annulments.get(match.stream)) for match in found[:limit]]
+        say_table(("Match", "Game", "Begun", "Steps", "Seats", "Result"), rows)
     else:
         say("No matches found.")
     if len(found) > limit:
         print(f"These are the newest {limit}; raise --limit for more.", file=sys.stderr)
 
 
-def _row(match: Summary) -> tuple[str, ...]:
+def _row(match: Summary, annulment: Annulment | None) -> tuple[str, ...]:
     ranks, reason = match.ranks, match.reason
     result = verdict(ranks, reason, match.seats, match.teams) if ranks and reason else match.status
+    if annulment:
+        when, why = moment(annulment.at, local=True), " ".join(annulment.reason.split())
+        result = f"{annulment.how} by {annulment.by}, {when}: {why}"
     return (
         match.stream,
         match.game + (" (fork)" if match.origin else ""),

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from runebus.extension import Store
 from runebus_contracts import gacha
 from runebus_contracts.errors import Refusal
+from runebus_contracts.ledger import RUNES
 from runebus_domain.gacha import Goods, Receipt, Stock, Stockroom, album_decider, receipt_for
 
 
@@ -45,6 +46,27 @@ async def receipts(store: Store, stockroom: Stockroom, album: str) -> AsyncItera
                     unpaid.clear()
     for request, delivery in unrevealed:
         yield await receipt_of(request, delivery, None)
+
+
+async def order_times(store: Store, album: str, orders: Iterable[str]) -> dict[str, int]:
+    """When each was placed. An order's id ends with the version that placed it."""
+    by_version = {int(order.rpartition("@")[2]): order for order in orders}
+    if not by_version:
+        return {}
+    records = store.records(album, min(by_version) - 1, max(by_version))
+    return {by_version[each.version]: each.at async for each in records if each.version in by_version}
+
+
+def order_in_words(
+    goods: Goods, order: gacha.PullRequested | gacha.MaterialsRequested | gacha.UpgradeRequested
+) -> tuple[str, str]:
+    """What it is for, and what it costs."""
+    if isinstance(order, gacha.PullRequested):
+        what = f"{order.packs} pack{'' if order.packs == 1 else 's'} of {order.banner}"
+        return what, goods.amount(order.price, order.currency)
+    if isinstance(order, gacha.MaterialsRequested):
+        return f"{order.amount:,} {order.material}", goods.amount(order.price, RUNES)
+    return f"Level {order.level} of card {order.card}", goods.amount(order.price, RUNES)
 
 
 def drawn_names(

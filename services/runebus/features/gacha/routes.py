@@ -17,7 +17,7 @@ from runebus.extension.http import (
     Offset,
     PlayerInPath,
 )
-from runebus.features.gacha.receipts import cost_text, drawn_names, receipts
+from runebus.features.gacha.receipts import cost_text, drawn_names, order_in_words, order_times, receipts
 from runebus.features.gacha.stockrooms import stockroom_of
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gacha import KIND as ALBUM
@@ -60,6 +60,7 @@ class CheckedPull(msgspec.Struct, frozen=True):
     """`number` counts the player's pulls from 1. `unproven` is null if the seeds give the receipt's cards.
 
     `names` has the name of each card and item in the order in which they were drawn, and `cost` is in words.
+    `at` is when it was ordered, in ms since 1970.
     """
 
     number: int
@@ -67,13 +68,24 @@ class CheckedPull(msgspec.Struct, frozen=True):
     unproven: str | None
     names: list[str]
     cost: str
+    at: int
 
 
-class PullPage(msgspec.Struct, frozen=True):
+class OpenOrder(msgspec.Struct, frozen=True):
+    """An order that waits to be paid for or delivered. `what` and `cost` are in words."""
+
+    order: str
+    at: int
+    what: str
+    cost: str
+
+
+class PullPage(msgspec.Struct, frozen=True, omit_defaults=True):
     """`next` is the `before` of the next page, or null on the last."""
 
     pulls: list[CheckedPull]
     next: int | None
+    open_orders: list[OpenOrder] = []
 
 
 @get("/v1/shop", access="player")
@@ -164,23 +176,30 @@ async def read_pulls(
         if (number := number + 1) == before:
             break
         newest.appendleft((number, receipt))
-    stockroom = stockroom_of(request.store)
+    stockroom, album = stockroom_of(request.store), await request.read(stream_of(player, ALBUM))
+    orders = [*album.state.orders, *(receipt.order for _, receipt in newest)]
+    times = await order_times(request.store, album.stream, orders)
 
-    def checked(sources: Sources) -> list[CheckedPull]:
+    def page(sources: Sources) -> PullPage:
         goods = gacha.current_goods(sources, stockroom.has_items)
-        return [
+        waiting = [
+            OpenOrder(order, times[order], *order_in_words(goods, each))
+            for order, each in album.state.orders.items()
+        ]
+        pulls = [
             CheckedPull(
                 number,
                 receipt,
                 why_unproven(receipt),
                 drawn_names(stockroom.current(sources, receipt.game), goods, receipt.drawn),
                 cost_text(goods, receipt),
+                times[receipt.order],
             )
             for number, receipt in newest
         ]
+        return PullPage(pulls, pulls[-1].number if pulls and pulls[-1].number > 1 else None, waiting)
 
-    pulls = await request.with_content(checked)
-    return PullPage(pulls, pulls[-1].number if pulls and pulls[-1].number > 1 else None)
+    return await request.with_content(page)
 
 
 async def _require_shop(request: GatewayRequest) -> gacha.Outline:

@@ -30,8 +30,8 @@ class Order(Struct, frozen=True):
     status: str
 
 
-async def latest_orders(store: Store, inventory: str, limit: int) -> list[Order]:
-    """Newest first."""
+async def latest_orders(store: Store, inventory: str, limit: int, before: int | None = None) -> list[Order]:
+    """Newest first, of those that were placed before that version."""
     orders: list[Order] = []
     ends: dict[str, str] = {}
     until = await store.version(inventory)
@@ -40,6 +40,8 @@ async def latest_orders(store: Store, inventory: str, limit: int) -> list[Order]
         for record in reversed([each async for each in store.records(inventory, after, until)]):
             for end in events_in(record, *_ENDS):
                 ends.setdefault(end.order, _ENDS[type(end)])
+            if before is not None and record.version >= before:
+                continue
             for each in events_in(record, messages.OfferOrdered):
                 status = ends.get(each.order, "open")
                 orders.append(Order(each.order, record.at, each.offer, each.price, each.bundle, status))

@@ -4,7 +4,7 @@ from litestar import get
 from msgspec import Struct
 
 from runebus.extension import Sources
-from runebus.extension.http import DEFAULT_LIMIT, GatewayRequest, Limit, PlayerInPath
+from runebus.extension.http import DEFAULT_LIMIT, Before, GatewayRequest, Limit, PlayerInPath
 from runebus.features.inventory.orders import Order, latest_orders
 from runebus_contracts import bundles
 from runebus_contracts.inventory import KIND, Item
@@ -33,11 +33,11 @@ async def read_items(request: GatewayRequest) -> BundleContents:
 
 @get("/v1/operator/players/{player:str}/orders", access="support")
 async def read_orders(
-    request: GatewayRequest, player: PlayerInPath, limit: Limit = DEFAULT_LIMIT
+    request: GatewayRequest, player: PlayerInPath, before: Before = None, limit: Limit = DEFAULT_LIMIT
 ) -> list[Order]:
-    """A player's latest orders of offers, newest first."""
+    """A player's orders of offers, newest first. `before` is the version with which an order's id ends."""
     inventory = await request.read(stream_of(player, KIND))
-    return await latest_orders(request.store, inventory.stream, limit)
+    return await latest_orders(request.store, inventory.stream, limit, before)
 
 
 ROUTES = [read_items, read_orders]

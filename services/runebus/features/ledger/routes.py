@@ -15,7 +15,7 @@ from runebus.extension.http import (
     Limit,
     PlayerInPath,
 )
-from runebus.features.ledger.statement import latest_lines
+from runebus.features.ledger.statement import Shortfall, latest_entries
 from runebus_contracts import ledger
 from runebus_contracts.players import stream_of
 from runebus_domain.ledger import current_content
@@ -34,11 +34,12 @@ class StatementLine(msgspec.Struct, frozen=True):
     entry: ledger.RunesCredited | ledger.RunesDebited | ledger.CurrencyCredited | ledger.CurrencyDebited
 
 
-class StatementPage(msgspec.Struct, frozen=True):
+class StatementPage(msgspec.Struct, frozen=True, omit_defaults=True):
     """`next` is the `before` of the next page, or null on the last."""
 
     lines: list[StatementLine]
     next: int | None
+    shortfalls: list[Shortfall] = []
 
 
 @get("/v1/operator/players/{player:str}/statement", access="support", scope="read")
@@ -54,12 +55,12 @@ async def read_statement(
     if refusal := why_unknown(currency, wallet.state, await request.with_content(current_content)):
         raise Denied(GatewayCode.NOT_FOUND, refusal.message)
     until = wallet.version if before is None else min(before - 1, wallet.version)
-    lines = await latest_lines(store, wallet.stream, until, limit, currency)
-    has_more = len(lines) >= limit and await latest_lines(
-        store, wallet.stream, lines[0].version - 1, 1, currency
+    lines, shortfalls = await latest_entries(store, wallet.stream, until, limit, currency)
+    has_more = len(lines) >= limit and any(
+        await latest_entries(store, wallet.stream, lines[0].version - 1, 1, currency)
     )
     page = msgspec.convert(msgspec.to_builtins(lines[::-1]), list[StatementLine])
-    return StatementPage(page, lines[0].version if has_more else None)
+    return StatementPage(page, lines[0].version if has_more else None, shortfalls[::-1])
 
 
 ROUTES = [read_currencies, read_statement]

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from runebus.client import Refused
-from runebus.extension import Record, RunebusError, events_in
+from runebus.extension import Annulment, Record, RunebusError, Store, events_in
 from runebus.extension.actions import Action, ActionContext, Done, Fields
 from runebus_contracts import ledger, matchmaking
 from runebus_contracts.match import KIND as MATCH
@@ -32,6 +32,16 @@ class TakenBack(Struct):
     def shortfalls(self) -> list[tuple[int, str]]:
         short = {ledger.RUNES: self.runes_short, **self.currencies_short}
         return [(amount, currency) for currency, amount in short.items() if amount]
+
+
+async def void_of(store: Store, match: str) -> Annulment | None:
+    if (stream := pairing_of(match)) is None:
+        return None
+    # A void is the last thing that happens to a pairing.
+    async for record in store.records(stream, max(await store.version(stream) - 1, 0)):
+        for voided in events_in(record, MatchVoided):
+            return Annulment("voided", record.at, voided.by, voided.reason)
+    return None
 
 
 async def _pairing(context: ActionContext) -> Pairing | None:

@@ -17,7 +17,7 @@ from runebus.extension import (
 )
 from runebus.features.matchmaking import leaderboards, tables
 from runebus.features.matchmaking.achievements import Achievements
-from runebus.features.matchmaking.actions import VOID
+from runebus.features.matchmaking.actions import VOID, void_of
 from runebus.features.matchmaking.bots import Bots
 from runebus.features.matchmaking.hidden_games import NEEDS_GAME, without_games
 from runebus.features.matchmaking.stats import QUEUES
@@ -112,6 +112,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: boo
         tables=tables.TABLES,
         stats=[QUEUES],
         actions=[VOID],
+        void_of=void_of,
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

@@ -9,7 +9,8 @@ from msgspec.structs import asdict
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
-from runebus.gateway.accounts import lookalikes
+from runebus.gateway.accounts import lookalikes, name_search
+from runebus.gateway.accounts.name_indexes import NameIndexes, forms_of
 from runebus.gateway.accounts.names import account_name
 from runebus.gateway.accounts.passwords import Passwords
 from runebus.gateway.clock import now_ms
@@ -25,9 +26,9 @@ from runebus_domain.kernel import names
 CHANGES_KEPT = 10_000
 
 # The scripts take the keys of `_keys`, and the actor first.
-_COMMON = f"""{lookalikes.LUA}
+_COMMON = f"""{lookalikes.LUA}{name_search.LUA}
 local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links,
-  suspensions = unpack(KEYS)
+  suspensions, endings = unpack(KEYS)
 local actor = ARGV[1]
 local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
 local function check_sockets()
@@ -45,10 +46,10 @@ local function give_up_name()
   redis.call('HDEL', account, 'name_key')
 end
 """
-# ARGV: actor, mode, folded name, skeletons, external id, announcement, issuer, link, then fields and values.
+# ARGV: actor, mode, folded name, its two indexed forms, external id, announcement, issuer, link, then fields.
 # The modes `role` and `password` close sockets, as does a change of status.
 _WRITE = f"""{_COMMON}
-local mode, name, skeletons, external, change, issuer, link = unpack(ARGV, 2, 8)
+local mode, name, skeletons, words, external, change, issuer, link = unpack(ARGV, 2, 9)
 if mode ~= 'create' and redis.call('EXISTS', account) == 0 then return 'not_found' end
 if link ~= '' then
   if (redis.call('HGET', links, link) or actor) ~= actor then return 'link_taken' end
@@ -69,6 +70,7 @@ if name ~= '' then
     redis.call('HSET', account, 'name_key', name)
   end
   set_skeletons(index, account, actor, skeletons)
+  set_name_words(endings, account, actor, words)
 end
 if external ~= '' then
   redis.call('HSET', external_ids, external, actor)
@@ -76,7 +78,7 @@ if external ~= '' then
 end
 if link ~= '' then redis.call('HSET', links, link, actor) end
 local old_name, former = unpack(redis.call('HMGET', account, 'name', 'former_names'))
-redis.call('HSET', account, unpack(ARGV, 9))
+redis.call('HSET', account, unpack(ARGV, 10))
 if mode == 'operator_rename' and old_name and old_name ~= redis.call('HGET', account, 'name') then
   redis.call('HSET', account, 'former_names', (former and former .. '\\n' or '') .. old_name)
 end
@@ -99,6 +101,7 @@ for _, field in ipairs(redis.call('HKEYS', account)) do
 end
 give_up_name()
 set_skeletons(index, account, actor, '')
+set_name_words(endings, account, actor, '')
 redis.call('DEL', account, logins)
 redis.call('ZREM', suspensions, actor)
 redis.call('HSETNX', erasing, actor, ARGV[2])
@@ -155,7 +158,7 @@ class Directory:
     def __init__(self, redis: Redis) -> None:
         self._redis: Any = redis
         self._passwords = Passwords()
-        self._lookalikes = lookalikes.Lookalikes(redis)
+        self._name_indexes = NameIndexes(redis)
         self._fields = SharedReads(self._read_fields)
 
     async def create(
@@ -238,6 +241,12 @@ class Directory:
     async def find(self, player: str) -> Account:
         """By actor or by name."""
         return await self.get(await self.actor_named(player) or player.encode(errors="replace").decode())
+
+    async def search(self, part: str, limit: int) -> tuple[list[Account], bool]:
+        """The accounts with this in their names, and whether there may be more."""
+        await self._name_indexes.complete()
+        actors, has_more = await name_search.search_names(self._redis, part, limit)
+        return list(filter(None, map(read_account, actors, await self._fields.read(actors)))), has_more
 
     async def names(self, actors: list[str], *, suspended: bool = False) -> dict[str, str | None]:
         """Null for a suspended player, unless they are asked for: the name may be the offence."""
@@ -324,7 +333,7 @@ class Directory:
 
     async def actor_named(self, name: str) -> str | None:
         """For an operator, who must not get one of several players that show the same name."""
-        alike = await self.names(await self._lookalikes.actors_like(name), suspended=True)
+        alike = await self.names(await lookalikes.actors_like(self._redis, name), suspended=True)
         key = names.folded_with_invisibles(name)
         same = [actor for actor, shown in alike.items() if names.folded_with_invisibles(shown or "") == key]
         if len(same) > 1:
@@ -352,12 +361,12 @@ class Directory:
             fields[keys.LINK + link[0]] = link[1]
         if name is not None:
             name = account_name(name)
-            await self._lookalikes.complete()
+            await self._name_indexes.complete()
             fields |= {"name": name, "named_at": now_ms()}
         if password is not None:
             fields["password"] = await self._passwords.hash(password)
         script = ("#!lua flags=allow-oom" if mode in _EVEN_WHEN_FULL else "#!lua") + _WRITE
-        forms = (names.folded(name), lookalikes.skeletons_of(name)) if name else ("", "")
+        forms = (names.folded(name), *forms_of(name)) if name else ("", "", "")
         answer = await self._run(
             script, actor, mode, *forms, external_id, change or "", *link, *sum(fields.items(), ())
         )
@@ -372,6 +381,7 @@ def _keys(actor: str) -> tuple[str, ...]:
     return (
         *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
         *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS, keys.SUSPENSIONS),
+        keys.NAME_ENDINGS,
     )
 
 

@@ -13,6 +13,7 @@ from runebus.extension.store import Store
 from runebus.gateway.accounts.directory import Directory
 from runebus.gateway.actions.log import ActionLog, LogFilter
 from runebus.host.deployment import Deployment
+from runebus.matches.annulments import annulments_of, marked
 from runebus.matches.finding import MatchFilter, MatchFinder
 from runebus_contracts import ids
 from runebus_contracts.players import KIND as PLAYER
@@ -21,13 +22,12 @@ from runebus_contracts.players import stream_of
 
 async def player_data(deployment: Deployment, store: Store, actor: str) -> Any:
     seated = MatchFilter(player=actor)
+    matches = [each async for each in MatchFinder(store.redis).candidates(seated) if seated.admits(each)]
     data = {
         "player": actor,
         "exported_at": await store.now(),
         "account": await Directory(store.redis).personal_data(actor),
-        "matches": [
-            each async for each in MatchFinder(store.redis).candidates(seated) if seated.admits(each)
-        ],
+        "matches": marked(matches, await annulments_of(store, deployment.services, matches)),
         "streams": {
             kind: await _own_stream(store, deployment.aggregates[kind], stream_of(actor, kind))
             for kind in deployment.owned_kinds

@@ -5,13 +5,8 @@
 
 import { h } from "../ui/dom.js";
 import { actionButtons, causeOf, sentence } from "./actions.js";
-import { actorLink, badge, hashFor, pagedTable, panel, when } from "./parts.js";
-
-const ACTOR = /(\bplayer\.\d+\.[a-z0-9_-]+)/;
-
-/** @param {Wire.LogEntry} entry @param {Record<string, string>} names */
-export const operatorOf = ({ account, by }, names) =>
-  account ? (names[account] ?? account) : `${by.replace(/^operator\./, "")} (command line)`;
+import { actorLink, withNames } from "./names.js";
+import { badge, hashFor, pagedTable, panel, when } from "./parts.js";
 
 /**
  * The entries that fit, the newest first. The filters are those of `GET /v1/operator/log`.
@@ -20,10 +15,8 @@ export const operatorOf = ({ account, by }, names) =>
 export function actionLog(visit, filters, empty = "No action fits.") {
   return pagedTable(["When", "Who", "Action", "What happened", "Why"], empty, async (before) => {
     /** @type {Wire.LogPage} */
-    let page = { entries: [], names: {}, next: before };
-    do page = await visit.client.get("/v1/operator/log", { limit: 20, ...filters, before: page.next });
-    while (!page.entries.length && page.next !== null);
-    return { rows: page.entries.map((entry) => row(visit, entry, page.names, filters.subject)), next: page.next };
+    const { entries, next } = await visit.client.get("/v1/operator/log", { limit: 20, ...filters, before });
+    return { rows: entries.map((entry) => row(visit, entry, filters.subject)), next };
   });
 }
 
@@ -50,20 +43,18 @@ function finishButton({ client, refresh }, { action, id, subject, fields, reason
   return h("div", null, h("button", { type: "button", class: "button", onclick }, "Finish it"));
 }
 
-/** @param {Visit} visit @param {Wire.LogEntry} entry @param {Record<string, string>} names @param {unknown} here */
-function row(visit, entry, names, here) {
-  const named = (/** @type {string} */ text) =>
-    text.split(ACTOR).map((part, index) => (index % 2 ? actorLink(part, names[part] ?? part) : part));
+/** @param {Visit} visit @param {Wire.LogEntry} entry @param {unknown} here */
+function row(visit, entry, here) {
   const given = Object.entries(entry.gives).map(([thing, amount]) => `${amount.toLocaleString("en")} ${thing}`);
   const erased = `The details were erased with a player's account.${given.length ? ` It gave ${given.join(", ")}.` : ""}`;
-  const text = entry.status === "failed" && !ACTOR.test(entry.text) ? sentence(entry.text) : entry.text;
+  const text = entry.status === "failed" && !entry.text.startsWith("player.") ? sentence(entry.text) : entry.text;
   const isNamed = !entry.subject || entry.subject === here || entry.text.includes(entry.subject);
-  const subject = entry.about === "match" ? h("a", { href: hashFor("match", entry.subject) }, "The match") : named(entry.subject);
+  const subject = entry.about === "match" ? h("a", { href: hashFor("match", entry.subject) }, "The match") : withNames(entry.subject);
   return [
     when(entry.at),
-    operatorOf(entry, names),
+    actorLink(entry.by),
     [entry.title, entry.status !== "done" && [" ", badge(entry.status, "bad")], finishButton(visit, entry)],
-    h("div", { class: "console-wrap" }, entry.erased ? h("span", { class: "muted" }, erased) : named(text), !isNamed && h("div", null, subject)),
-    h("div", { class: "console-wrap" }, entry.reason ? named(entry.reason) : h("span", { class: "muted" }, entry.erased ? "Erased" : "None was given")),
+    h("div", { class: "console-wrap" }, entry.erased ? h("span", { class: "muted" }, erased) : withNames(text), !isNamed && h("div", null, subject)),
+    h("div", { class: "console-wrap" }, entry.reason ? withNames(entry.reason) : h("span", { class: "muted" }, entry.erased ? "Erased" : "None was given")),
   ];
 }

@@ -6,6 +6,7 @@
 import { RunebusError } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
 import { controlFor } from "./action-fields.js";
+import { withNames } from "./names.js";
 import { diffText, field } from "./parts.js";
 
 const TYPING_MS = 200;
@@ -90,7 +91,7 @@ function openDialog({ client, signal, refresh }, form, subject, given) {
     }
     if (edit !== edits) return;
     const warning = answer.possible && form.irreversible && h("b", null, " This can't be taken back.");
-    render(plan, h("p", null, answer.possible ? answer.text : sentence(answer.text), warning), answer.details ? diffText(answer.details) : null);
+    render(plan, h("p", null, withNames(answer.possible ? answer.text : sentence(answer.text)), warning), answer.details ? diffText(answer.details) : null);
     [shown, go.ariaDisabled, plan.ariaBusy] = [answer.possible ? fields : null, answer.possible ? null : "true", null];
   }
 

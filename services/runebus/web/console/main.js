@@ -9,6 +9,7 @@ import { allPages, loadServices, undo } from "../ui/extensions.js";
 import { logOut } from "../ui/logout.js";
 import { GATEWAY, SITE, storageKey } from "../ui/site.js";
 import { loginForm } from "./login.js";
+import { forgetNames, withNames } from "./names.js";
 import { contentPage } from "./pages/content.js";
 import { logPage } from "./pages/log.js";
 import { matchPage } from "./pages/match.js";
@@ -72,7 +73,7 @@ function keptLogin() {
 async function refresh(notice) {
   const [top, drawn] = [scrollY, route()];
   const dismiss = h("button", { type: "button", class: "button", onclick: () => render(notices) }, "Dismiss");
-  render(notices, h("div", { class: "panel" }, h("p", null, notice), dismiss));
+  render(notices, h("div", { class: "panel" }, h("p", null, withNames(notice)), dismiss));
   await drawn;
   scrollTo(0, top);
 }
@@ -80,6 +81,7 @@ async function refresh(notice) {
 async function route() {
   leaving.abort();
   render(notices);
+  forgetNames(client);
   const { signal } = (leaving = new AbortController());
   const root = h("div", { class: "console-page" });
   const hadKey = main.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
@@ -113,7 +115,8 @@ async function route() {
   try {
     const stop = await chosen.mount(root, {
       client,
-      subject: decodeURIComponent(subject),
+      // Unlike decodeURIComponent, this takes a stray "%".
+      subject: new URLSearchParams(`=${subject.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? "",
       query: new URLSearchParams(query),
       signal,
       refresh,

@@ -79,6 +79,19 @@ export const textInput = (name, query, placeholder) =>
     dataset: { key: name },
   });
 
+/** @param {"from" | "to"} name @param {URLSearchParams} query */
+export const dateInput = (name, query) => h("input", { type: "date", name, value: query.get(name), dataset: { key: name } });
+
+/** The days `from` and `to`, both whole and in the browser's zone, as routes take them. @param {URLSearchParams} query */
+export function daysOf(query) {
+  /** @param {string} name @param {number} daysLater */
+  function start(name, daysLater) {
+    const day = new Date(`${query.get(name)}T00:00`);
+    return Number.isNaN(day.getTime()) ? null : Math.max(day.setDate(day.getDate() + daysLater), 0);
+  }
+  return { since: start("from", 0), until: start("to", 1) };
+}
+
 /** A heading that starts with "#" is a column of numbers. @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
   const style = (/** @type {number} */ column) => ({ class: headings[column].startsWith("#") && "number" });
@@ -105,30 +118,33 @@ export function table(headings, rows) {
 }
 
 /**
- * A table with a button for more, once its first page has come.
+ * A table with a button for more, once its first page has come. It says `empty` only when nothing is left to search.
+ * `progress` tells how far a page got that stopped short, and `doubt` why rows may be missing.
  * @param {string[]} headings @param {string} empty
- * @param {(next: any) => Promise<{rows: Child[][], next: unknown}>} load
+ * @param {(next: any) => Promise<{rows: Child[][], next: unknown, progress?: string, doubt?: string}>} load
  */
 export async function pagedTable(headings, empty, load) {
   const root = h("div", { class: "console-paged" });
   /** @type {Child[][]} */
   const rows = [];
+  let isLeft = false;
+  addEventListener("hashchange", () => (isLeft = true), { once: true });
   /** @param {unknown} from */
   async function extend(from) {
-    const page = await load(from);
-    rows.push(...page.rows);
+    const { rows: added, next, progress = "", doubt } = await load(from);
+    rows.push(...added);
+    const goesOn = next !== null && !added.length && !isLeft;
+    const state = goesOn ? `Still searching. ${progress}` : progress && `${progress} There may be more before that.`;
+    const status = h("p", { class: "muted", role: "status" }, state);
     const onclick = () => {
       if (more.ariaDisabled) return;
       more.ariaDisabled = "true";
-      extend(page.next).catch((error) => ((more.ariaDisabled = null), root.append(failure(error))));
+      extend(next).catch((error) => ((more.ariaDisabled = null), status.remove(), root.append(failure(error))));
     };
-    const more = h(
-      "button",
-      { class: "button", dataset: { key: "more" }, onclick },
-      rows.length ? "More" : "Search on",
-    );
-    const nothing = h("p", { class: "muted" }, page.next === null ? empty : "Nothing so far.");
-    render(root, rows.length ? table(headings, rows) : nothing, page.next !== null && more);
+    const more = h("button", { class: "button", dataset: { key: "more" }, onclick }, progress || !rows.length ? "Search on" : "More");
+    const nothing = next === null && !doubt && h("p", { class: "muted" }, empty);
+    render(root, rows.length ? table(headings, rows) : nothing, doubt ? failure(doubt) : null, state ? status : null, next !== null && more);
+    if (goesOn) onclick();
   }
   await extend(null);
   return root;
@@ -162,24 +178,11 @@ export function message(whole) {
   return foldedJson([h("b", null, String(type)), rest], whole);
 }
 
-/** @param {RunebusClient} client @param {readonly string[]} actors @returns {Promise<(actor: string) => string>} */
-export async function namesOf(client, actors) {
-  const players = [...new Set(actors)].filter((actor) => actor.startsWith("player."));
-  /** @type {Record<string, string | null>} */
-  const names = {};
-  while (players.length) Object.assign(names, await client.get("/v1/names", { actor: players.splice(0, 100) }));
-  return (actor) => names[actor] ?? actor;
-}
-
 /** An actor as it is, or the actor of a name. @param {RunebusClient} client @param {string} who */
 export async function actorOf(client, who) {
   if (/^(player|bot|service|operator)\./.test(who)) return who;
   return /** @type {string} */ ((await client.get("/v1/operator/account", { player: who })).actor);
 }
-
-/** @param {string} actor @param {string} name */
-export const actorLink = (actor, name) =>
-  actor.startsWith("player.") ? h("a", { href: hashFor("player", "", { who: actor }), title: actor }, name) : name;
 
 /** A link to a match's step, or to what followed from any other record. @param {string} stream @param {number} version */
 export const stepLink = (stream, version) =>
@@ -194,3 +197,7 @@ export const stepLink = (stream, version) =>
   );
 
 export const traceHash = (/** @type {string} */ name) => hashFor("trace", "", { name });
+
+/** Only an operator may open a trace, so anyone else gets the text alone. @param {RunebusClient} client @param {string} name @param {Child} text */
+export const traceLink = (client, name, text) =>
+  client.login?.account.role === "operator" ? h("a", { href: traceHash(name) }, text) : text;

@@ -5,4 +5,6 @@
 export { actionLog, actionPanel } from "../console/action-log.js";
 export { actionButton, actionButtons } from "../console/actions.js";
 export * from "../console/charts.js";
+export { byWhenWhy } from "../console/match-facts.js";
+export { actorLink, namesOf, withNames } from "../console/names.js";
 export * from "../console/parts.js";

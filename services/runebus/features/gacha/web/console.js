@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { Visit } from "../../console-helpers.js" */
 
-import { badge, chartGrid, foldedJson, intervals, number, pagedTable, panel, percent, when } from "../../console-helpers.js";
+import { badge, chartGrid, figures, foldedJson, intervals, number, pagedTable, panel, percent, table, traceLink, when } from "../../console-helpers.js";
 import { h, render, useStylesheet, words } from "../../helpers.js";
 
 await useStylesheet(new URL("console.css", import.meta.url));
@@ -11,22 +11,38 @@ await useStylesheet(new URL("console.css", import.meta.url));
 /** @type {import("../../console-helpers.js").Console} */
 export default {
   slots: {
-    player: async (root, { client }, actor) => render(root, panel("Pulls", await pullTable(client, actor))),
+    playerSummary: showAlbum,
+    player: showPulls,
     stats: (root, _, stats) => render(root, pullRates(stats.pulls)),
   },
 };
 
-/** @param {Visit["client"]} client @param {string} actor */
-function pullTable(client, actor) {
-  return pagedTable(
-    ["#Pull", "Banner", "#Price", "Drawn", "Proof"],
+/** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
+async function showAlbum(root, { client }, actor) {
+  const { view } = await client.get(`/v1/streams/${actor.replace(/^player\./, "album.")}`);
+  /** @type {{copies: number}[]} */
+  const cards = [view, ...Object.values(view.other_games)].flatMap((each) => each.cards).filter(({ copies }) => copies);
+  const sum = (/** @type {number[]} */ counts) => number(counts.reduce((total, count) => total + count, 0));
+  const counts = figures([
+    ["Different", number(cards.length)],
+    ["Copies", sum(cards.map(({ copies }) => copies))],
+    ["Unopened packs", sum(Object.values(view.packs))],
+  ]);
+  render(root, panel("Cards", counts));
+}
+
+/** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
+async function showPulls(root, { client }, actor) {
+  const orderLink = (/** @type {string} */ order) => traceLink(client, order, h("code", null, order));
+  /** @type {readonly Wire.OpenOrder[]} */
+  let open = [];
+  const pulled = await pagedTable(
+    ["#Pull", "When, and its order", "Banner", "#Price", "Drawn", "Proof"],
     "This player has pulled nothing.",
     async (before) => {
       /** @type {Wire.PullPage} */
-      const { pulls, next } = await client.get(`/v1/operator/players/${encodeURIComponent(actor)}/pulls`, {
-        before,
-        limit: 10,
-      });
+      const { pulls, next, open_orders = [] } = await client.get(`/v1/operator/players/${actor}/pulls`, { before, limit: 10 });
+      open = open_orders;
       const rows = pulls.map((pull) => {
         const { banner, cards, items = [], seed } = pull.receipt;
         const rarities = cards.map(({ rarity }) => rarity);
@@ -38,7 +54,8 @@ function pullTable(client, actor) {
             : badge(pull.unproven ?? "verified", pull.unproven ? "bad" : "good");
         return [
           pull.number,
-          banner,
+          [when(pull.at), h("div", null, orderLink(pull.receipt.order))],
+          words(banner),
           pull.cost,
           h("ul", { class: "console-cards" }, drawn),
           [proof, foldedJson("Receipt", pull.receipt)],
@@ -47,6 +64,8 @@ function pullTable(client, actor) {
       return { rows, next };
     },
   );
+  const waiting = open.map(({ order, at, what, cost }) => [what, cost, when(at), orderLink(order)]);
+  render(root, waiting.length > 0 && panel("Open orders of the shop", table(["For", "#Price", "Waiting since", "Order"], waiting)), panel("Pulls", pulled));
 }
 
 /** @param {Wire.PullRate[]} rates */

@@ -23,7 +23,7 @@ from runebus.extension.cli import (
     say_table,
 )
 from runebus.features.ledger.actions import CORRECT, GRANT, Correction, Grant
-from runebus.features.ledger.statement import StatementEntry, latest_lines
+from runebus.features.ledger.statement import Shortfall, StatementEntry, latest_entries
 from runebus_contracts.ledger import (
     KIND,
     MOVEMENTS,
@@ -92,7 +92,7 @@ def statement(
         wallet = view(loaded.state, content.terms, await context.store.now(stream), content.currencies)
         version = loaded.version
         until = version if before is None else min(before - 1, version)
-        lines = await latest_lines(context.store, stream, until, limit, currency)
+        lines, shortfalls = await latest_entries(context.store, stream, until, limit, currency)
         if json:
             entries = [
                 {"version": each.version, "at": each.at, **msgspec.to_builtins(each.entry)} for each in lines
@@ -104,10 +104,11 @@ def statement(
                     "currency": currency,
                     **msgspec.to_builtins(wallet),
                     "entries": entries,
+                    "shortfalls": shortfalls,
                 }
             )
             return
-        if lines:
+        if lines or shortfalls:
             headings = (
                 "Version",
                 "When",
@@ -118,7 +119,8 @@ def statement(
                 "Cause",
                 "",
             )
-            say_table(headings, list(map(_row, lines)))
+            rows = [*map(_row, lines), *map(_shortfall_row, shortfalls)]
+            say_table(headings, sorted(rows, key=lambda row: int(row[0])))
         elif not version:
             say("The wallet hasn't been used yet.")
         _say_balances(wallet, currency)
@@ -233,6 +235,12 @@ def _say_balances(wallet: WalletView, currency: str) -> None:
 
 def _signed(entry: Movement) -> str:
     return f"{gain_of(entry):+,}"
+
+
+def _shortfall_row(short: Shortfall) -> tuple[str, ...]:
+    note = f"{short.amount:,} couldn't be taken"
+    note += f"; {short.by}: {' '.join((short.reason or '').split())}" if short.by else ""
+    return str(short.version), moment(short.at), "", "", "", "shortfall", short.cause, note
 
 
 def _row(line: StatementEntry) -> tuple[str, ...]:

@@ -3,13 +3,14 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { Visit } from "../../console-helpers.js" */
 
-import { columns, figures, number, pagedTable, panel, table, traceHash, when } from "../../console-helpers.js";
+import { badge, byWhenWhy, columns, figures, hashFor, number, pagedTable, panel, traceLink, when } from "../../console-helpers.js";
 import { h, render, words } from "../../helpers.js";
 
 /** @type {import("../../console-helpers.js").Console} */
 export default {
   slots: {
-    player: showWallet,
+    playerSummary: showBalances,
+    player: showStatements,
     stats: (root, _, stats) =>
       render(
         root,
@@ -21,66 +22,66 @@ export default {
 
 /** @typedef {{name: string, balance: number, held: number, available: number, holds: {hold: string, amount: number, account: string}[], retired?: boolean}} Purse */
 
-/** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
-async function showWallet(root, { client }, actor) {
-  // An actor needs no account to have a wallet.
-  const wallet = actor.replace(/^player\./, "wallet.");
-  const [{ view }, lines] = await Promise.all([
-    client.get(`/v1/streams/${encodeURIComponent(wallet)}`),
-    statement(client, actor, "runes", "Runes"),
-  ]);
-  /** @type {[string, Purse][]} */
-  const others = Object.entries(view.currencies);
-  const statements = await Promise.all(others.map(([currency, { name }]) => statement(client, actor, currency, name)));
-  render(
-    root,
-    panel("Wallet", balances({ ...view, name: "Runes" })),
-    panel("Statement", lines),
-    others.map(([, purse], i) => panel(purse.retired ? `${purse.name} (retired)` : purse.name, balances(purse), statements[i])),
-  );
+// An actor needs no account to have a wallet.
+const walletOf = (/** @type {string} */ actor) => actor.replace(/^player\./, "wallet.");
+
+/** @param {Visit["client"]} client @param {string} actor @returns {Promise<[string, Purse][]>} */
+async function pursesOf(client, actor) {
+  const { view } = await client.get(`/v1/streams/${walletOf(actor)}`);
+  return Object.entries({ runes: { ...view, name: "Runes" }, ...view.currencies });
 }
 
-/** @param {Purse} purse */
-function balances({ name, balance, held, available, holds }) {
-  return [
-    figures([
-      ["Balance", number(balance)],
-      ["Held", number(held)],
-      ["Available", number(available)],
-    ]),
-    holds.length > 0 &&
-      table(
-        ["Hold", "For", `#${name}`],
-        holds.map((each) => [each.hold, each.account, number(each.amount)]),
-      ),
-  ];
+/** A link to the match that an account or a cause names, if it names one. @param {string[]} ids */
+function matchLink(...ids) {
+  const match = ids.map((id) => /^(?:escrow:)?(match\.[\w.-]+)/.exec(id)?.[1]).find(Boolean);
+  return match && h("a", { href: hashFor("match", match) }, "A match");
+}
+
+/** @param {string} account */
+const accountName = (account) => (account.startsWith("escrow:") ? `The pot of a ${account.split(/[:.]/)[1]}` : `The ${account}`);
+
+/** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
+async function showBalances(root, { client }, actor) {
+  const purses = (await pursesOf(client, actor)).map(([, purse]) => purse);
+  const holds = purses.flatMap(({ name, holds }) =>
+    holds.map(({ amount, account }) => h("li", null, `${number(amount)} ${name} are held for: `, matchLink(account) ?? accountName(account))),
+  );
+  const amounts = figures(purses.map(({ name, retired, balance }) => [retired ? `${name} (retired)` : name, number(balance)]));
+  render(root, panel("Balances", amounts, holds.length > 0 && h("ul", null, holds)));
+}
+
+/** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
+async function showStatements(root, { client }, actor) {
+  const purses = await pursesOf(client, actor);
+  const tables = await Promise.all(purses.map(([currency, { name }]) => statement(client, actor, currency, name)));
+  const used = purses.flatMap(([, { name }], index) => (tables[index].querySelector("table") ? [[h("h3", null, name), tables[index]]] : []));
+  render(root, panel("Statement", used.length ? used : tables[0]));
 }
 
 /** @param {Visit["client"]} client @param {string} actor @param {string} currency @param {string} name */
 function statement(client, actor, currency, name) {
-  const wallet = actor.replace(/^player\./, "wallet.");
-  const headings = ["Purpose", `#${name}`, "#Balance", "Account", "When", "Cause"];
-  return pagedTable(headings, `This wallet has no entries${currency === "runes" ? "" : ` in ${name}`}.`, async (before) => {
+  /** @param {number} at @param {{by?: string | null, reason?: string | null}} deed */
+  const note = (at, { by, reason }) => by && h("div", { class: "console-wrap console-note" }, byWhenWhy({ by, at, reason }));
+  /** @param {number} version @param {number} at */
+  const time = (version, at) => traceLink(client, `${walletOf(actor)}@${version}`, when(at));
+  return pagedTable(["Purpose", `#${name}`, "#Balance", "From or to", "When"], "This wallet has no entries.", async (before) => {
     /** @type {Wire.StatementPage} */
-    const { lines, next } = await client.get(`/v1/operator/players/${encodeURIComponent(actor)}/statement`, {
-      before,
-      limit: 20,
-      currency,
-    });
-    const rows = lines.map(({ version, at, entry }) => [
-      [
-        words(entry.purpose),
-        entry.reason && h("div", { class: "muted console-wrap" }, `${entry.reason} (${entry.by})`),
+    const { lines, shortfalls = [], next } = await client.get(`/v1/operator/players/${actor}/statement`, { before, limit: 10, currency });
+    const missed = shortfalls.map(({ version, at, amount, cause, ...deed }) => ({
+      version,
+      cells: [[badge("shortfall", "bad"), ` ${number(amount)} couldn't be taken back`, note(at, deed)], "", "", matchLink(cause), time(version, at)],
+    }));
+    const moved = lines.map(({ version, at, entry }) => ({
+      version,
+      cells: [
+        [words(entry.purpose), note(at, entry)],
+        entry.type.endsWith("_credited") ? h("b", { class: "ink-green" }, `+${number(entry.amount)}`) : `−${number(entry.amount)}`,
+        number(entry.balance),
+        matchLink(entry.account, entry.cause) ?? accountName(entry.account),
+        time(version, at),
       ],
-      entry.type.endsWith("_credited")
-        ? h("b", { class: "ink-green" }, `+${number(entry.amount)}`)
-        : `−${number(entry.amount)}`,
-      number(entry.balance),
-      entry.account,
-      when(at),
-      h("a", { href: traceHash(`${wallet}@${version}`) }, entry.cause),
-    ]);
-    return { rows, next };
+    }));
+    return { rows: [...missed, ...moved].sort((a, b) => b.version - a.version).map(({ cells }) => cells), next };
   });
 }
 

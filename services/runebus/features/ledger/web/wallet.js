@@ -32,6 +32,11 @@ function entryOf(event) {
     case "runes_credited": case "currency_credited": return [purpose(), event.amount];
     case "runes_debited": case "currency_debited": return [purpose(), -event.amount];
     case "debit_declined": return [`${purpose()}: not paid, as you had under ${amount()} to spend`];
+    case "correction_fell_short": return [`${amount()} couldn't be taken back, as you no longer had them`];
+    case "taken_back": {
+      const short = Object.entries(event.shortfall).map(([id, each]) => `${number(each)} ${unitOf({ ...event, currency: id === "runes" ? null : id })}`);
+      return short.length ? [`${short.join(" and ")} couldn't be taken back, as you no longer had them`] : null;
+    }
     case "hold_placed": return [`${amount()} held for ${event.purpose === "entry_fee" ? "an entry fee" : "a stake"}`];
     case "hold_declined": return [`A stake of ${amount()} was declined`];
     case "hold_released": return event.amount ? [`${amount()} of a stake are free to spend again`] : null;

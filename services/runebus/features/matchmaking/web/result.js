@@ -30,5 +30,11 @@ export async function showGains(root, app, { stream }) {
   }
   render(root, gains, wait);
   draw();
-  return profile.listen(draw);
+  return profile.listen((events) => {
+    if (events.some(({ type, match }) => type === "result_voided" && match === stream)) {
+      isRecorded = false;
+      root.dispatchEvent(new Event("voided", { bubbles: true }));
+    }
+    draw();
+  });
 }

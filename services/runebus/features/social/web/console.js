@@ -16,7 +16,7 @@ const COMPLAINTS = { abuse: "abuse", spam: "spam", cheating: "cheating", other: 
 /** @type {import("../../console-helpers.js").Console} */
 export default {
   pages: { reports: { label: "Reports", support: true, mount: showReports } },
-  slots: { player: showContacts },
+  slots: { playerSummary: showContacts },
 };
 
 /** @param {HTMLElement} root @param {Parameters<Page>[1]} visit */
@@ -25,8 +25,7 @@ async function showReports(root, visit) {
   const [closed, offset] = [query.has("closed"), Math.max(Math.trunc(Number(query.get("offset"))) || 0, 0)];
   /** @type {Wire.ReportPage} */
   const { reports, next, open } = await client.get("/v1/operator/reports", { closed, offset, limit: PAGE });
-  const nameOf = await namesOf(client, reports.flatMap(({ reporter, messages }) => [reporter, ...messages.map(({ player }) => player)]));
-  const link = (/** @type {string} */ actor) => actorLink(actor, nameOf(actor));
+  const nameOf = await namesOf(reports.flatMap(({ reporter, messages }) => [reporter, ...messages.map(({ player }) => player)]));
   /** @param {boolean} isClosed @param {number} from */
   const address = (isClosed, from) => hashFor("reports", "", { closed: isClosed ? "yes" : "", offset: from ? String(from) : "" });
   /** @param {boolean} isClosed @param {string} label */
@@ -44,12 +43,12 @@ async function showReports(root, visit) {
     const end =
       status === "open"
         ? h("div", { class: "row" }, actionButton(visit, "uphold_report", "Uphold", id), actionButton(visit, "dismiss_report", "Dismiss the report", id))
-        : h("p", null, badge(status), " ", by ? [`${by.replace("operator.", "")}: “${reason}”`, silenced] : "Nobody reviewed it in time.");
+        : h("p", null, badge(status), " ", by ? [actorLink(by), `: “${reason}”`, silenced] : "Nobody reviewed it in time.");
     return h(
       "article",
       { class: "panel social-report", "aria-label": `A report of ${nameOf(player)}` },
-      h("h2", null, link(player), `, for ${COMPLAINTS[complaint]}`),
-      h("p", { class: "muted" }, "Reported by ", link(reporter), ` ${PLACES[place]}, at ${when(at)}.`),
+      h("h2", null, actorLink(player), `, for ${COMPLAINTS[complaint]}`),
+      h("p", { class: "muted" }, "Reported by ", actorLink(reporter), ` ${PLACES[place]}, at ${when(at)}.`),
       h("ol", null, lines),
       end,
     );
@@ -65,18 +64,16 @@ async function showReports(root, visit) {
 
 /** @param {HTMLElement} root @param {Parameters<Page>[1]} visit @param {string} actor */
 async function showContacts(root, { client }, actor) {
-  if (!actor.startsWith("player.")) return;
   /** @type {Wire.PlayerContacts} */
   const { friends, blocked, muted, silence } = await client.get(`/v1/operator/players/${actor}/contacts`);
-  const nameOf = await namesOf(client, [...friends, ...blocked, ...muted]);
   /** @param {string} label @param {readonly string[]} players */
   const list = (label, players) =>
-    players.length > 0 && h("p", null, `${label} `, players.map((each, index) => [index > 0 && ", ", actorLink(each, nameOf(each))]), ".");
+    players.length > 0 && h("p", null, `${label} `, players.map((each, index) => [index > 0 && ", ", actorLink(each)]), ".");
   render(
     root,
     panel(
       "Friends and chat",
-      silence && h("p", null, badge(`silenced until ${when(silence.until)}`, "bad"), ` ${silence.reason}`),
+      silence && h("p", { class: "console-failure" }, `Silenced until ${when(silence.until)}: “${silence.reason}”`),
       list("Friends with", friends) || h("p", { class: "muted" }, "No friends."),
       list("Has blocked", blocked),
       list("Has muted", muted),

@@ -39,12 +39,14 @@ async function one(visit) {
   const { tournament, called, round } = first;
   const isOver = tournament.ended_at !== null;
 
+  // A tournament's bots have numbers of their own.
+  const entrant = (/** @type {typeof first} */ page, /** @type {string} */ actor) => (actor.startsWith("bot.") ? namerOf(page)(actor) : actorLink(actor));
   const standings = pagedTable(["#Rank", "Player", "#Points", "#Buchholz", "#Sonneborn-Berger", "Note"], "Nobody has entered.", async (from) => {
     const offset = Number(from ?? 0);
     const page = offset ? await read({ offset }) : first;
     const rows = page.standings.map(({ rank, player, points, buchholz, sonneborn_berger, left, prize }) => [
       rank,
-      actorLink(player, namerOf(page)(player)),
+      entrant(page, player),
       ...[points, buchholz, sonneborn_berger].map(score),
       prize ? `Won ${prizeText(prize, called)}` : left ? words(left) : !isOver && actionButton(visit, "remove_entrant", "Take out", subject, { player }),
     ]);
@@ -55,7 +57,7 @@ async function one(visit) {
     const page = offset ? await read({ round, board_offset: offset }) : first;
     const rows = page.boards.map(({ board, players, points, outcome, match, earlier }) => [
       board,
-      ...[0, 1].map((seat) => players[seat] && actorLink(players[seat], namerOf(page)(players[seat]))),
+      ...[0, 1].map((seat) => players[seat] && entrant(page, players[seat])),
       outcome === "played" ? points?.map(score).join(" – ") : words(outcome),
       h("span", { class: "row" },
         earlier.map((each) => h("a", { href: hashFor("match", each.match) }, words(each.why))),

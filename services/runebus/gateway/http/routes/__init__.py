@@ -12,6 +12,7 @@ from runebus.gateway.http.routes import (
     files,
     games,
     operators,
+    people,
     streams,
 )
 from runebus.gateway.http.routes.stats import stats_route
@@ -29,6 +30,7 @@ def built_in_routes(deployment: Deployment, site: Site | None = None) -> list[HT
         *analysts.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,
+        *people.ROUTES,
         *actions.ROUTES,
         *content.ROUTES,
         stats_route(deployment),

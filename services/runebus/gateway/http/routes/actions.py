@@ -6,13 +6,11 @@ from typing import Annotated, Any
 
 from litestar import get, post
 from litestar.params import JSONBody, PathParameter, QueryParameter
-from msgspec import Struct
 
 from runebus.client import BusClient, OutcomeUnknown, Refused
 from runebus.errors import RunebusError
 from runebus.extension.actions import Action, Unfinished
-from runebus.gateway.accounts.directory import read_account
-from runebus.gateway.accounts.players import NoSuchPlayer, is_erased
+from runebus.gateway.accounts.players import NoSuchPlayer
 from runebus.gateway.actions.catalogue import actions_of, find_action
 from runebus.gateway.actions.forms import form_of
 from runebus.gateway.actions.limits import all_limits
@@ -21,7 +19,7 @@ from runebus.gateway.actions.runner import ActionRunner, Staff, cause_of
 from runebus.gateway.actions.searching import search_log
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
-from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit
+from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, Time
 from runebus.store.connection import StoreUnavailable
 from runebus_contracts.actions import (
     MAX_ACTION_BYTES,
@@ -36,17 +34,10 @@ from runebus_contracts.actions import (
 )
 from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode
-from runebus_contracts.gateway_http import Account
 from runebus_contracts.mismatch import Mismatch, read_as
 
 Name = Annotated[str, PathParameter(max_length=64)]
 Words = Annotated[str, QueryParameter(max_length=200)]
-Time = Annotated[int | None, QueryParameter(ge=0, le=2**53, description="In ms since 1970.")]
-
-
-class Standing(Struct, frozen=True):
-    account: Account | None
-    erased: bool
 
 
 @get("/v1/operator/actions", access="support")
@@ -144,13 +135,6 @@ async def read_support_limits(request: GatewayRequest) -> dict[str, GrantLimit]:
     return await all_limits(request.store.redis)
 
 
-@get("/v1/operator/standing", access="support")
-async def read_standing(request: GatewayRequest, player: Words) -> Standing:
-    """Whether an actor has an account, is suspended or was erased."""
-    fields = await request.gateway.logins.directory.fields(player)
-    return Standing(read_account(player, fields), await is_erased(request.store.redis, player))
-
-
 def _may_do(request: GatewayRequest, action: Action[Any]) -> bool:
     return action.support or request.user.role == "operator"
 
@@ -206,5 +190,4 @@ ROUTES = [
     perform_action,
     search_action_log,
     read_support_limits,
-    read_standing,
 ]

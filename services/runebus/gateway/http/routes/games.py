@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest, look_at
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath
-from runebus.matches.finding import MAX_MATCHES_SEARCHED, MatchFilter
-from runebus.matches.listing import Summary
+from runebus.matches.annulments import annulments_of, marked
+from runebus.matches.finding import MatchFilter
+from runebus.matches.listing import Summary, summaries
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import GameFacts
+from runebus_contracts.match import KIND
 from runebus_domain.kernel.bots import bots_of
 from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import MatchOf
@@ -25,6 +27,13 @@ class MatchPage(msgspec.Struct, frozen=True):
 
     matches: list[Summary]
     next: str | None
+
+
+class Void(msgspec.Struct, frozen=True):
+    """`at` is in ms since 1970. Only those who had a seat get the operator's `reason`."""
+
+    at: int
+    reason: str | None
 
 
 @get("/v1/games", access="anyone")
@@ -55,29 +64,35 @@ async def read_match_content(request: GatewayRequest, stream: StreamInPath) -> A
     return digest and msgspec.Raw(await request.gateway.content.blob(digest))
 
 
+@get("/v1/matches/{stream:str}/void", access="player", scope="read")
+async def read_void(request: GatewayRequest, stream: StreamInPath) -> Void | None:
+    """When and why an operator voided a match. Null if it isn't void."""
+    await request.read(stream, kind=KIND)
+    matches = list(filter(None, await summaries(request.store.redis, [stream])))
+    found = (await annulments_of(request.store, request.gateway.deployment.services, matches)).get(stream)
+    if found is None or found.how != "voided":
+        return None
+    return Void(found.at, found.reason if request.user.actor in matches[0].seats else None)
+
+
 @get("/v1/matches", access="player", scope="read")
 async def list_matches(
     request: GatewayRequest,
     game: FromQuery[str | None] = None,
     status: FromQuery[Literal["running", "finished"] | None] = None,
     player: Annotated[str | None, QueryParameter(description="An actor that has a seat.")] = None,
-    before: Annotated[str | None, QueryParameter(description="The last match of the page before.")] = None,
+    before: Annotated[str | None, QueryParameter(description="The page before's `next`.")] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> MatchPage:
     """Matches, the newest first. A player sees their own and rated ones; an analyst or operator, all."""
-    viewer, found, searched, has_more = request.user, list[Summary](), 0, False
+    viewer, gateway = request.user, request.gateway
     wanted = MatchFilter(game=game, status=status, player=player)
     if viewer.role == "player":
-        wanted = replace(wanted, seen_by=viewer.actor, hidden_games=request.gateway.deployment.hidden)
-    async for match in request.gateway.matches.candidates(wanted, before, limit + 1):
-        if (searched := searched + 1) > MAX_MATCHES_SEARCHED:
-            break
-        if wanted.admits(match):
-            if has_more := len(found) == limit:
-                break
-            found.append(match)
-    request.gateway.charge_for_reading(viewer, 2 * searched)
-    return MatchPage(found, found[-1].stream if has_more else None)
+        wanted = replace(wanted, seen_by=viewer.actor, hidden_games=gateway.deployment.hidden)
+    found = await gateway.matches.search(wanted, before, limit)
+    gateway.charge_for_reading(viewer, 2 * found.searched)
+    annulments = await annulments_of(request.store, gateway.deployment.services, found.matches)
+    return MatchPage(marked(found.matches, annulments), found.next)
 
 
 def _facts(game: AnyGame) -> GameFacts:
@@ -96,4 +111,4 @@ def _facts(game: AnyGame) -> GameFacts:
     )
 
 
-ROUTES = [list_games, read_game_content, read_match_content, list_matches]
+ROUTES = [list_games, read_game_content, read_match_content, read_void, list_matches]

@@ -4,13 +4,7 @@ import { h } from "../../ui/dom.js";
 import { words } from "../../ui/text.js";
 import { actionLog } from "../action-log.js";
 import { actionButton } from "../actions.js";
-import { field, number, panel, searchForm, select, table, textInput } from "../parts.js";
-
-/** The start of a day in the browser's zone. @param {string | null} date @param {number} daysLater */
-function dayStart(date, daysLater) {
-  const day = new Date(`${date}T00:00`);
-  return Number.isNaN(day.getTime()) ? null : Math.max(day.setDate(day.getDate() + daysLater), 0);
-}
+import { dateInput, daysOf, field, number, panel, searchForm, select, table, textInput } from "../parts.js";
 
 /** @type {import("../parts.js").Page} */
 export async function logPage(root, visit) {
@@ -18,7 +12,6 @@ export async function logPage(root, visit) {
   /** @type {[Wire.ActionSummary[], Record<string, Wire.GrantLimit>]} */
   const [actions, limits] = await Promise.all([client.get("/v1/operator/actions"), client.get("/v1/operator/limits")]);
   const names = actions.map(({ name }) => /** @type {[string, string]} */ ([name, words(name)]));
-  const date = (/** @type {string} */ name) => h("input", { type: "date", name, value: query.get(name), dataset: { key: name } });
   root.append(
     h("h1", null, "Operators' actions"),
     searchForm(
@@ -28,12 +21,12 @@ export async function logPage(root, visit) {
       field("Subject", textInput("subject", query, "A player or an id")),
       field("Action", select("action", [["", "Any"], ...names.sort()], query.get("action"))),
       field("Words", textInput("words", query, "Of the reason")),
-      field("From", date("from")),
-      field("To", date("to")),
+      field("From", dateInput("from", query)),
+      field("To", dateInput("to", query)),
     ),
   );
   const filters = Object.fromEntries(["by", "subject", "action", "words"].map((name) => [name, query.get(name) || null]));
-  const log = await actionLog(visit, { ...filters, since: dayStart(query.get("from"), 0), until: dayStart(query.get("to"), 1) });
+  const log = await actionLog(visit, { ...filters, ...daysOf(query) });
   const rows = Object.entries(limits).map(([thing, { each, daily }]) => [
     thing === "*" ? "Any other currency" : words(thing),
     number(each),

@@ -3,6 +3,7 @@
 
 import { h, render } from "../../ui/dom.js";
 import { actionButton } from "../actions.js";
+import { actorLink, withNames } from "../names.js";
 import { badge, failure, figures, message, number, pagedTable, panel, table, traceHash, when } from "../parts.js";
 
 const REFRESH_MS = 2000;
@@ -60,7 +61,7 @@ export async function systemPage(root, visit) {
 function overview({ server, partitions, dead_letters, stuck, problems }) {
   const sagas = stuck.map(({ trace, cause }) => [
     h("a", { href: traceHash(trace), dataset: { key: trace } }, trace),
-    h("div", { class: "console-wrap" }, cause),
+    h("div", { class: "console-wrap" }, withNames(cause)),
   ]);
   const limit = server.max_memory ? ` of ${megabytes(server.max_memory)}` : "";
   const sentences = problems.map(({ message }) => h("li", { class: "console-failure" }, message));
@@ -111,7 +112,7 @@ function deadLetters(visit) {
     const { letters, next } = await visit.client.get("/v1/operator/dead-letters", { offset });
     const rows = letters.map(({ name, at, stream, reader, message: sent, error }) => [
       [h("code", null, name), h("div", { class: "muted" }, when(at))],
-      [h("div", null, `${sent.actor} to ${stream}`, reader && `, read by ${reader}`), message(sent.command)],
+      [h("div", null, actorLink(String(sent.actor)), ` to ${stream}`, reader && `, read by ${reader}`), message(sent.command)],
       h("details", null, h("summary", null, error.trim().split("\n").at(-1)), h("pre", { tabindex: 0 }, error)),
       h("div", { class: "row" }, actionButton(visit, "retry_letter", "Retry", name), actionButton(visit, "drop_letter", "Drop", name)),
     ]);

@@ -1,6 +1,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h } from "../../ui/dom.js";
+import { actorLink } from "../names.js";
 import { badge, field, message, number, panel, searchForm, stepLink, textInput, when } from "../parts.js";
 
 /** @type {import("../parts.js").Page} */
@@ -20,7 +21,7 @@ export async function tracePage(root, { client, query }) {
         "p",
         null,
         error ? stream : stepLink(stream, version),
-        h("span", { class: "muted" }, ` +${number(at - records[0].at)} ms, by ${actor}`),
+        h("span", { class: "muted" }, ` +${number(at - records[0].at)} ms, by `, actorLink(actor)),
       ),
       message(command),
       retry && badge("a repeat"),

@@ -1,13 +1,14 @@
 // The replay viewer. Its address names the step and the point of view: #/match/ID?at=12&as=0.
 
+/** @import * as Wire from "../../client/types.js" */
 /** @import { Viewpoint } from "./frame.js" */
 
 import { h, render, useStylesheet } from "../../ui/dom.js";
-import { loadGameView, versionOf, watchersTable } from "../../ui/games.js";
+import { loadGameView, titleOf, versionOf, watchersTable } from "../../ui/games.js";
 import { GATEWAY } from "../../ui/site.js";
-import { lineup } from "../../ui/teams.js";
-import { words } from "../../ui/text.js";
-import { actorLink, badge, failure, hashFor, namesOf, number, select, stepLink } from "../parts.js";
+import { seatsOf, statusOf } from "../match-facts.js";
+import { namesOf } from "../names.js";
+import { badge, failure, hashFor, number, select, stepLink } from "../parts.js";
 import { offerFork } from "./fork.js";
 import { frameAt } from "./frame.js";
 import { nearbySteps, stepDetails } from "./inspector.js";
@@ -39,17 +40,12 @@ function coalesced(work) {
   };
 }
 
-/** @param {Recording} recording @param {(actor: string) => string} nameOf */
-function title({ stream, created: { game, seats, teams, rated, origin }, finished }, nameOf) {
+/** @param {Recording} recording @param {Wire.Annulment} [annulment] */
+function title({ stream, created: { game, seats, teams, rated, origin }, finished }, annulment) {
   return [
-    h(
-      "h1",
-      null,
-      lineup({ seats, teams }, (seat) => actorLink(seats[seat], nameOf(seats[seat]))),
-    ),
-    badge(game, "gold"),
-    finished ? badge(words(finished.reason)) : badge("running", "good"),
-    rated && badge("rated", "gold"),
+    h("h1", null, seatsOf({ game, seats, teams })),
+    badge(titleOf(game), "gold"),
+    statusOf({ reason: finished?.reason ?? null, rated }, annulment),
     h("code", { class: "muted" }, stream),
     origin && h("span", null, "Forked from ", stepLink(origin.stream, origin.version)),
     !finished && h("a", { href: `${GATEWAY}#/match/${stream}` }, "Open in the game"),
@@ -58,10 +54,10 @@ function title({ stream, created: { game, seats, teams, rated, origin }, finishe
 
 /**
  * @param {HTMLElement} root @param {import("../parts.js").Visit} visit
- * @param {Record<"buttons" | "done", import("../../ui/dom.js").Child>} actions What operators can do, and have done.
+ * @param {Record<"buttons" | "done", import("../../ui/dom.js").Child> & {annulment?: Wire.Annulment}} actions
+ *   What operators can do, and have done.
  */
 export async function replayPage(root, { client, subject: stream, query, signal }, actions) {
-  if (!stream.startsWith("match.")) throw new Error(`${stream} is not a match's id`);
   const recording = new Recording(client, stream);
   const notice = root.appendChild(h("p", { class: "muted replay-notice", role: "status" }));
   await recording.catchUp(signal, (count) => render(notice, `Read ${number(count)} steps…`));
@@ -70,7 +66,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const [view, content, nameOf] = await Promise.all([
     loadGameView(versionOf(game, rules)),
     client.get(`/v1/matches/${stream}/content`),
-    namesOf(client, seats),
+    namesOf([...seats, ...recording.records.map(({ actor }) => actor)], { game, seats }),
     useStylesheet(new URL("replay.css", import.meta.url)),
   ]);
   if (signal.aborted) return;
@@ -132,7 +128,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   }
 
   function showHeading() {
-    render(heading, title(recording, nameOf), actions.buttons);
+    render(heading, title(recording, actions.annulment), actions.buttons);
     following.hidden = recording.finished !== null;
   }
 
@@ -158,6 +154,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const report = (/** @type {unknown} */ error) => render(notice, failure(error));
   const catchUp = coalesced(async () => {
     await recording.catchUp(signal).catch(report);
+    await namesOf(recording.records.map(({ actor }) => actor)).catch(report);
     if (signal.aborted) return;
     showHeading();
     if (follow.checked) return go(Infinity);

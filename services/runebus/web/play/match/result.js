@@ -33,6 +33,16 @@ export function resultInWords(match, { named, nameOfSeat }) {
   return { title, cause: cause.filter(Boolean).join(" ") };
 }
 
+/** Put a void in place of the result that is shown. @param {HTMLElement} root @param {Wire.Void} facts */
+export function showVoid(root, { at, reason }) {
+  const [heading, cause] = [root.querySelector("h2"), root.querySelector(".match-cause")];
+  if (!heading || !cause) return;
+  root.querySelector(".won")?.classList.remove("won");
+  render(heading, "Voided");
+  const day = new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+  render(cause, `An operator voided this match on ${day}, so it counts for nothing.`, reason && [" The reason: ", h("bdi", null, reason)]);
+}
+
 /**
  * @param {HTMLElement} root @param {import("../../ui/extensions.js").App} app
  * @param {import("../../ui/extensions.js").MatchEnd} end @param {ReturnType<typeof resultInWords>} words

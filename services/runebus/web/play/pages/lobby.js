@@ -66,9 +66,9 @@ async function showOwn(root, { client, actor }, status, ifNone) {
     client,
     matches.flatMap(({ seats }) => seats),
   );
-  const entries = matches.map(({ stream, game, seats }) => {
+  const entries = matches.map(({ stream, game, seats, voided }) => {
     const others = seats.filter((seat) => seat !== actor).map(namesAt({ game, seats }, nameOf));
-    const [badge, tone] = status === "running" ? ["Resume", "gold"] : ["Finished"];
+    const [badge, tone] = status === "running" ? ["Resume", "gold"] : [voided ? "Voided" : "Finished"];
     return matchEntry(stream, game, others.length ? `against ${others.join(", ")}` : "", badge, tone);
   });
   showMatches(root, entries, ifNone);

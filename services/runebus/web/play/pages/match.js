@@ -13,7 +13,7 @@ import { guideFor } from "../match/guide.js";
 import { hints } from "../match/hint.js";
 import { narrationLog } from "../match/log.js";
 import { openMatch } from "../match/opening.js";
-import { resultInWords, showResult } from "../match/result.js";
+import { resultInWords, showResult, showVoid } from "../match/result.js";
 import { goalLine, rulesButton } from "../match/rules.js";
 import { asSeen, drawSeats, whyWatching } from "../match/seats.js";
 import { isBesideThePlay, sideControls } from "../match/side.js";
@@ -111,7 +111,17 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
     log.end(words.cause);
     render(bar, steps.controls, rules);
     render(notes, steps.caption);
+    // One that ends while it is watched can't be void yet.
+    if (present.match.finished) checkForVoid();
+    result.addEventListener("voided", checkForVoid);
     return showResult(result, app, { stream, match, nameOf }, words, steps.begin);
+  }
+
+  async function checkForVoid() {
+    const facts = await client.get(`/v1/matches/${stream}/void`).catch((error) => void (isGone || toast(refusalText(error))));
+    if (!facts) return;
+    showVoid(result, facts);
+    if (badges[0]) badges[0].remove();
   }
 
   /** The move that the server makes for a late player would throw their draft away. */

@@ -5,7 +5,7 @@ from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.extension.economy import is_in_use
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
-from runebus.extension.service import Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
+from runebus.extension.service import EVERY_KIND, Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
 from runebus.matches.listing import Annulment
@@ -23,6 +23,7 @@ from runebus_domain.kernel.reaction import SendCommand, events_in
 
 __all__ = [
     "ANYONE",
+    "EVERY_KIND",
     "GAMES",
     "OWNER",
     "TRANSIENT",

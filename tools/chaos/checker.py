@@ -81,8 +81,8 @@ async def _rests(redis: Redis, kinds: Collection[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in (await archive_status(redis)).partitions:
         if (kind := each.partition.partition(".")[0]) in kinds:
-            counts[f"{kind}s_archived"] += each.streams_archived + each.returns
-            counts[f"{kind}s_brought_back"] += each.returns
+            counts[f"{kind}_streams_archived"] += each.streams_archived + each.returns
+            counts[f"{kind}_streams_brought_back"] += each.returns
     return counts
 
 

@@ -71,7 +71,7 @@ async def storm(
         violations += [
             f"no {kind} was archived and brought back"
             for kind in VISITED
-            if not figures.get(f"{kind}s_brought_back")
+            if not figures.get(f"{kind}_streams_brought_back")
         ]
     return Report(
         violations, {"faults": struck.total(), **struck, **dict(sorted(load.told.counts.items())), **figures}

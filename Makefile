@@ -75,6 +75,7 @@ bench-parts: .venv/.dev
 	$(BIN)/python -m tools.benchmarks.spelling
 	$(BIN)/python -m tools.benchmarks.wallet_history
 	$(BIN)/python -m tools.benchmarks.purchase_history
+	$(BIN)/python -m tools.benchmarks.finding
 	$(BIN)/python -m tools.benchmarks.tcg_balance
 	$(BIN)/python -m tools.benchmarks.play_out
 	$(BIN)/uv run --quiet --no-sync --with open_spiel==2.0.2 python -m tools.benchmarks.search

@@ -8,6 +8,7 @@ import { allPages, fillSlot, lazy, loadServices, undo } from "../ui/extensions.j
 import { recall, remember } from "../ui/memory.js";
 import { GATEWAY, SITE } from "../ui/site.js";
 import { refusalText, words } from "../ui/text.js";
+import { navigationIn } from "./navigation.js";
 
 /** @type {Record<string, PageEntry<App>>} */
 const OWN_PAGES = {
@@ -21,6 +22,7 @@ const TOAST_MS = 5000;
 const QUIET_RECONNECT_MS = 1000;
 
 const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const showLinks = navigationIn(part("navigation"));
 /** What the page's `mount` returned. @type {unknown} */
 let leave;
 let visits = 0;
@@ -79,14 +81,14 @@ async function route() {
   undo(leave);
   leave = null;
   const pages = allPages(OWN_PAGES);
-  const links = [...pages].map(
-    ([key, { label }]) => label && h("a", { href: `#/${key}`, dataset: { key }, "aria-current": key === name && "page" }, label),
+  const links = [...pages].flatMap(([key, { label }]) =>
+    label ? [h("a", { href: `#/${key}`, dataset: { key }, "aria-current": key === name && "page" }, label)] : [],
   );
   const siteLinks = SITE.pages.map((page) => {
     const href = `#/pages/${encodeURIComponent(page.name)}`;
     return h("a", { href, dataset: { key: href }, "aria-current": href === location.hash && "page" }, page.title);
   });
-  render(part("navigation"), links, siteLinks);
+  showLinks([...links, ...siteLinks]);
   render(part("page"), root);
   if (visit > 1) part("page").focus({ preventScroll: true });
   scrollTo(0, 0);

@@ -10,9 +10,12 @@ from runebus.bus.observers.observer import RecordFilter
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.log import read_log_pages
 from runebus.extension.store import Store
+from runebus.host.deployment import Deployment
 from runebus.store.connection import id_before
 from runebus_contracts.ids import Partition
+from runebus_contracts.match import EVENTS as MATCH_EVENTS
 from runebus_contracts.match import KIND as MATCH
+from runebus_contracts.messages import type_name
 from runebus_contracts.record import Record, StoredRecord
 
 __all__ = ["SafeRecord", "Screening"]
@@ -25,7 +28,19 @@ class Screening:
 
     def __init__(self, store: Store) -> None:
         self._redis = store.redis
-        self._feed = AnalystFeed(store.redis, store._deployment)
+        self._deployment: Deployment = store._deployment
+        self._feed = AnalystFeed(store.redis, self._deployment)
+
+    def event_types(self) -> dict[str, list[str]]:
+        """Every event's name, with the kinds or the games that have it."""
+        aggregates, games = self._deployment.aggregates, self._deployment.games
+        events = {kind: getattr(each.decider, "events", ()) for kind, each in aggregates.items()}
+        found: dict[str, list[str]] = {}
+        own = [(name, game.events) for name, game in games.items()]
+        for place, types in (*(events | {MATCH: MATCH_EVENTS}).items(), *own):
+            for name in map(type_name, types):
+                found.setdefault(name, []).append(place)
+        return dict(sorted(found.items()))
 
     async def safe(self, record: Record) -> SafeRecord:
         """The record as analysts get it."""

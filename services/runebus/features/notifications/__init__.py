@@ -1,0 +1,1 @@
+"""An inbox for each player, of what happened while they were away."""

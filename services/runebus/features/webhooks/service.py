@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from runebus.extension import Service, Watch
-from runebus.extension.service import EVERY_KIND
 from runebus.features.webhooks.actions import ACTIONS
 from runebus.features.webhooks.collecting import Collector
 from runebus.features.webhooks.sending import Senders
@@ -11,7 +10,7 @@ SERVICE = Service(
     "webhooks",
     run_by_commands=False,
     watches=[
-        Watch(EVERY_KIND, Collector, simulated=False),
+        Watch("*", Collector, simulated=False),
         Watch(match.KIND, Senders, events=[], simulated=False),
     ],
     actions=ACTIONS,

@@ -1,22 +1,24 @@
 // The navigation is one row at any width. The links that don't fit go under "More".
 
-import { h, render } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 
 /** It returns the function that sets the links. @param {HTMLElement} root */
 export function navigationIn(root) {
   const menu = h("div");
-  const summary = h("summary", { dataset: { key: "more" } }, "More");
+  const summary = h("summary", null, "More");
   const more = h("details", null, summary, menu);
   /** @type {HTMLElement[]} */
   let links = [];
 
   function fit() {
+    const focused = document.activeElement;
     more.open = false;
-    render(root, links);
+    root.replaceChildren(...links);
     if (root.scrollWidth > root.clientWidth) root.append(more);
     menu.replaceChildren();
     for (let kept = links.length; kept > 0 && root.scrollWidth > root.clientWidth; ) menu.prepend(links[--kept]);
     summary.classList.toggle("current", !!menu.querySelector('[aria-current="page"]'));
+    if (focused instanceof HTMLElement && root.contains(focused)) (menu.contains(focused) ? summary : focused).focus({ preventScroll: true });
   }
 
   let width = 0;

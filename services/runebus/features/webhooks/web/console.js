@@ -48,7 +48,7 @@ async function mount(root, visit) {
 
 /** @param {HTMLElement} root @param {Visit} visit @param {Wire.WebhookStatus} webhook */
 async function showOne(root, visit, webhook) {
-  const { id, url, events, by, paused_until: pausedUntil, behind_since: behindSince, delivered_at: deliveredAt } = webhook;
+  const { id, url, events, paused_until: pausedUntil, behind_since: behindSince, delivered_at: deliveredAt } = webhook;
   const failures = pagedTable(["When", "Event", "#Attempt", "Cause", "Now"], "No attempt has failed.", async (next) => {
     const offset = Number(next ?? 0);
     /** @type {Wire.WebhookFailure[]} */
@@ -68,7 +68,7 @@ async function showOne(root, visit, webhook) {
     h("h1", null, wrapping(`The webhook to ${new URL(url).host}`)),
     panel(
       "Deliveries",
-      h("p", null, state(webhook), ` It sends ${events.join(", ")} to `, wrapping(url), `. ${by.replace("operator.", "")} added it at ${when(webhook.added_at)}.`),
+      h("p", null, state(webhook), ` It sends ${events.join(", ")} to `, wrapping(url), `, since ${when(webhook.added_at)}.`),
       pausedUntil && h("p", null, `The receiver is tried again at ${when(pausedUntil)}.`),
       behindSince && h("p", null, `Events since ${when(behindSince)} wait in the logs, and follow when there is room.`),
       figures([

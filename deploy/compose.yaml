@@ -68,6 +68,8 @@ services:
   payments: {<<: *runebus, command: [serve, payments]}
   tournaments: {<<: *runebus, command: [serve, tournaments]}
   social: {<<: *runebus, command: [serve, social]}
+  notifications: {<<: *runebus, command: [serve, notifications]}
+  webhooks: {<<: *runebus, command: [serve, webhooks]}
   archive: {<<: *runebus, command: [serve, archive]}
   analytics: {<<: *runebus, command: [serve, analytics]}
 

@@ -87,6 +87,22 @@ spec:
 ---
 apiVersion: apps/v1
 kind: Deployment
+metadata: {name: notifications}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: notifications}}
+  template: {metadata: {labels: {app.kubernetes.io/component: notifications}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: webhooks}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: webhooks}}
+  template: {metadata: {labels: {app.kubernetes.io/component: webhooks}}}
+---
+apiVersion: apps/v1
+kind: Deployment
 metadata: {name: archive}
 spec:
   replicas: 1

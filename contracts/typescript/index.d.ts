@@ -25,6 +25,11 @@ export interface Contracts {
       event: import("./kinds/album.js").Event;
       view: import("./kinds/album.js").View;
     };
+    inbox: {
+      command: import("./kinds/inbox.js").Command;
+      event: import("./kinds/inbox.js").Event;
+      view: import("./kinds/inbox.js").View;
+    };
     inventory: {
       command: import("./kinds/inventory.js").Command;
       event: import("./kinds/inventory.js").Event;

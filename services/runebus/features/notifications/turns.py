@@ -184,8 +184,7 @@ class PartitionTurns:
             watched.told = told
         notice = your_turn(stream, step.state.created.game)
         await self._store.publish(
-            _envelope(f"turn:{stream}@{version}", notify(player, notice))
-            for player, version in told.items()
+            _envelope(f"turn:{stream}@{version}", notify(player, notice)) for player, version in told.items()
         )
         return waiting <= told.keys()
 

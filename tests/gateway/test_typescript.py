@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from runebus.contract_files.files import type_sets
 from runebus.contract_files.views import view_type
 from runebus.host.deployment import find_deployment
 from runebus.matches.table import Table
@@ -55,6 +56,13 @@ def test_the_sample_and_real_messages_compile_and_slips_do_not_even_in_a_strange
         if game.listed:
             (tmp_path / f"{game.name}.mts").write_text(really_sent(game))
     assert run_tsc(*tmp_path.glob("*.mts"), *tmp_path.glob("contracts/**/*.ts"), cwd=tmp_path) == ""
+
+
+def test_every_bundled_view_has_a_type():
+    deployment = find_deployment()
+    assert [
+        each.name for each in type_sets(deployment, deployment.games.values()) if not each.roots["View"]
+    ] == []
 
 
 def test_a_views_type_is_its_return_annotation():

@@ -21,6 +21,9 @@ namespace Runebus.Kinds
                 _ => null,
             })).PartOf(update, "events");
 
+        public static InvitationView ViewOf(global::Runebus.Update update) =>
+            JsonAs.Object(This.InvitationView.FromJson).PartOf(update, "view");
+
         public sealed class CloseInvitation : JsonMessage
         {
             public CloseInvitation(bool @expired) : base(new JObject { ["type"] = "close_invitation" }) { this.Expired = @expired; }
@@ -95,6 +98,29 @@ namespace Runebus.Kinds
             private static readonly JsonAs<MatchTerms> TermsShape = JsonAs.Object(This.MatchTerms.FromJson);
             public string? Host { get => GetField("host", HostShape); set => SetField("host", HostShape, value); }
             private static readonly JsonAs<string?> HostShape = JsonAs.OrNull(JsonAs.String);
+        }
+
+        /// <summary>`players` are there now, and `teams` has those who chose one. `match` is the one that it gave.</summary>
+        public sealed class InvitationView : JsonMessage
+        {
+            public InvitationView(string @status, MatchTerms? @terms, string? @host, IReadOnlyList<string> @players) : base(new JObject()) { this.Status = @status; this.Terms = @terms; this.Host = @host; this.Players = @players; }
+            private InvitationView(Received received) : base(received) { }
+            public static InvitationView FromJson(JToken json) => new InvitationView(new Received(json));
+            /// <summary>One of "closed", "open", "paired", "unknown".</summary>
+            public string Status { get => GetField("status", JsonAs.String); set => SetField("status", JsonAs.String, value); }
+            public MatchTerms? Terms { get => GetField("terms", TermsShape); set => SetField("terms", TermsShape, value); }
+            private static readonly JsonAs<MatchTerms?> TermsShape = JsonAs.OrNull(JsonAs.Object(This.MatchTerms.FromJson));
+            public string? Host { get => GetField("host", HostShape); set => SetField("host", HostShape, value); }
+            private static readonly JsonAs<string?> HostShape = JsonAs.OrNull(JsonAs.String);
+            public IReadOnlyList<string> Players { get => GetField("players", PlayersShape); set => SetField("players", PlayersShape, value); }
+            private static readonly JsonAs<IReadOnlyList<string>> PlayersShape = JsonAs.List(JsonAs.String);
+            public IReadOnlyDictionary<string, long> Teams { get => GetField("teams", TeamsShape, "{}"); set => SetField("teams", TeamsShape, value); }
+            private static readonly JsonAs<IReadOnlyDictionary<string, long>> TeamsShape = JsonAs.Dictionary(JsonAs.Long);
+            public long? Until { get => GetField("until", UntilShape); set => SetField("until", UntilShape, value); }
+            private static readonly JsonAs<long?> UntilShape = JsonAs.Nullable(JsonAs.Long);
+            public bool Expired { get => GetField("expired", JsonAs.Bool, "false"); set => SetField("expired", JsonAs.Bool, value); }
+            public string? Match { get => GetField("match", MatchShape); set => SetField("match", MatchShape, value); }
+            private static readonly JsonAs<string?> MatchShape = JsonAs.OrNull(JsonAs.String);
         }
 
         /// <summary>`bots` take `bot_seats`, or else the last seats. `teams` has each seat's team, if the game has teams. A ladder match has `min_turns`, unless 0.1.0 issued its ticket. `bot_numbers` has, by seat, the number that a bot plays under in place of its seat's, or 0.</summary>

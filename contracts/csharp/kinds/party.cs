@@ -24,6 +24,9 @@ namespace Runebus.Kinds
                 _ => null,
             })).PartOf(update, "events");
 
+        public static PartyView ViewOf(global::Runebus.Update update) =>
+            JsonAs.Object(This.PartyView.FromJson).PartOf(update, "view");
+
         /// <summary>`entry` is the version at which the player's profile asked. Only one who `founds` it opens a party.</summary>
         public sealed class AddMember : JsonMessage
         {
@@ -183,6 +186,23 @@ namespace Runebus.Kinds
             public long Entry { get => GetField("entry", JsonAs.Long); set => SetField("entry", JsonAs.Long, value); }
             public IReadOnlyList<Ticket> Tickets { get => GetField("tickets", TicketsShape); set => SetField("tickets", TicketsShape, value); }
             private static readonly JsonAs<IReadOnlyList<Ticket>> TicketsShape = JsonAs.List(JsonAs.Object(This.Ticket.FromJson));
+        }
+
+        /// <summary>`terms` are those that the leader has chosen, and `ready` has the members who have asked for them.</summary>
+        public sealed class PartyView : JsonMessage
+        {
+            public PartyView(string? @leader, IReadOnlyList<string> @members, MatchTerms? @terms, IReadOnlyList<string> @ready, long @expires) : base(new JObject()) { this.Leader = @leader; this.Members = @members; this.Terms = @terms; this.Ready = @ready; this.Expires = @expires; }
+            private PartyView(Received received) : base(received) { }
+            public static PartyView FromJson(JToken json) => new PartyView(new Received(json));
+            public string? Leader { get => GetField("leader", LeaderShape); set => SetField("leader", LeaderShape, value); }
+            private static readonly JsonAs<string?> LeaderShape = JsonAs.OrNull(JsonAs.String);
+            public IReadOnlyList<string> Members { get => GetField("members", MembersShape); set => SetField("members", MembersShape, value); }
+            private static readonly JsonAs<IReadOnlyList<string>> MembersShape = JsonAs.List(JsonAs.String);
+            public MatchTerms? Terms { get => GetField("terms", TermsShape); set => SetField("terms", TermsShape, value); }
+            private static readonly JsonAs<MatchTerms?> TermsShape = JsonAs.OrNull(JsonAs.Object(This.MatchTerms.FromJson));
+            public IReadOnlyList<string> Ready { get => GetField("ready", ReadyShape); set => SetField("ready", ReadyShape, value); }
+            private static readonly JsonAs<IReadOnlyList<string>> ReadyShape = JsonAs.List(JsonAs.String);
+            public long Expires { get => GetField("expires", JsonAs.Long); set => SetField("expires", JsonAs.Long, value); }
         }
 
         /// <summary>For the leader.</summary>

@@ -47,6 +47,9 @@ namespace Runebus.Kinds
                 _ => null,
             })).PartOf(update, "events");
 
+        public static ProfileView ViewOf(global::Runebus.Update update) =>
+            JsonAs.Object(This.ProfileView.FromJson).PartOf(update, "view");
+
         /// <summary>Without a `team`, the guest takes a seat that nobody has chosen. If the invitation has a pot, a guest agrees to its entry fee by giving it in `fee`.</summary>
         public sealed class AcceptInvitation : JsonMessage
         {
@@ -91,6 +94,36 @@ namespace Runebus.Kinds
             public string Match { get => GetField("match", JsonAs.String); set => SetField("match", JsonAs.String, value); }
             public Bundle? Reward { get => GetField("reward", RewardShape); set => SetField("reward", RewardShape, value); }
             private static readonly JsonAs<Bundle?> RewardShape = JsonAs.OrNull(JsonAs.Object(This.Bundle.FromJson));
+        }
+
+        /// <summary>`match` is the one that earned it, or null.</summary>
+        public sealed class AchievementView : JsonMessage
+        {
+            public AchievementView(string @id, string @name, string @text, string? @game, long @goal, long @progress, string? @match, Bundle @reward) : base(new JObject()) { this.Id = @id; this.Name = @name; this.Text = @text; this.Game = @game; this.Goal = @goal; this.Progress = @progress; this.Match = @match; this.Reward = @reward; }
+            private AchievementView(Received received) : base(received) { }
+            public static AchievementView FromJson(JToken json) => new AchievementView(new Received(json));
+            public string Id { get => GetField("id", JsonAs.String); set => SetField("id", JsonAs.String, value); }
+            public string Name { get => GetField("name", JsonAs.String); set => SetField("name", JsonAs.String, value); }
+            public string Text { get => GetField("text", JsonAs.String); set => SetField("text", JsonAs.String, value); }
+            public string? Game { get => GetField("game", GameShape); set => SetField("game", GameShape, value); }
+            private static readonly JsonAs<string?> GameShape = JsonAs.OrNull(JsonAs.String);
+            public long Goal { get => GetField("goal", JsonAs.Long); set => SetField("goal", JsonAs.Long, value); }
+            public long Progress { get => GetField("progress", JsonAs.Long); set => SetField("progress", JsonAs.Long, value); }
+            public string? Match { get => GetField("match", MatchShape); set => SetField("match", MatchShape, value); }
+            private static readonly JsonAs<string?> MatchShape = JsonAs.OrNull(JsonAs.String);
+            public Bundle Reward { get => GetField("reward", RewardShape); set => SetField("reward", RewardShape, value); }
+            private static readonly JsonAs<Bundle> RewardShape = JsonAs.Object(This.Bundle.FromJson);
+        }
+
+        /// <summary>Nobody falls below the highest `checkpoint` arena that they have reached.</summary>
+        public sealed class Arena : JsonMessage
+        {
+            public Arena(string @name, long @trophies, bool @checkpoint) : base(new JObject()) { this.Name = @name; this.Trophies = @trophies; this.Checkpoint = @checkpoint; }
+            private Arena(Received received) : base(received) { }
+            public static Arena FromJson(JToken json) => new Arena(new Received(json));
+            public string Name { get => GetField("name", JsonAs.String); set => SetField("name", JsonAs.String, value); }
+            public long Trophies { get => GetField("trophies", JsonAs.Long); set => SetField("trophies", JsonAs.Long, value); }
+            public bool Checkpoint { get => GetField("checkpoint", JsonAs.Bool); set => SetField("checkpoint", JsonAs.Bool, value); }
         }
 
         public sealed class AssignMatch : JsonMessage
@@ -432,6 +465,18 @@ namespace Runebus.Kinds
             private static readonly JsonAs<Pot?> PotShape = JsonAs.OrNull(JsonAs.Object(This.Pot.FromJson));
         }
 
+        /// <summary>`party` is its stream. The player can read that once it has let them in, and they have `joined`.</summary>
+        public sealed class Membership : JsonMessage
+        {
+            public Membership(string @party, string @code, long @entry) : base(new JObject()) { this.Party = @party; this.Code = @code; this.Entry = @entry; }
+            private Membership(Received received) : base(received) { }
+            public static Membership FromJson(JToken json) => new Membership(new Received(json));
+            public string Party { get => GetField("party", JsonAs.String); set => SetField("party", JsonAs.String, value); }
+            public string Code { get => GetField("code", JsonAs.String); set => SetField("code", JsonAs.String, value); }
+            public long Entry { get => GetField("entry", JsonAs.Long); set => SetField("entry", JsonAs.Long, value); }
+            public bool Joined { get => GetField("joined", JsonAs.Bool, "false"); set => SetField("joined", JsonAs.Bool, value); }
+        }
+
         /// <summary>The player has `blocked` another, or no longer does. That one holds the code of their `invitation`.</summary>
         public sealed class NoteBlock : JsonMessage
         {
@@ -511,6 +556,21 @@ namespace Runebus.Kinds
             private static readonly JsonAs<string?> DeckShape = JsonAs.OrNull(JsonAs.String);
         }
 
+        /// <summary>`guests` has those who came, each with whether they still wait. If `ready`, it lacks only its host.</summary>
+        public sealed class OwnInvitationView : JsonMessage
+        {
+            public OwnInvitationView(string @code, MatchTerms @terms, long @until, IReadOnlyDictionary<string, bool> @guests, bool @ready) : base(new JObject()) { this.Code = @code; this.Terms = @terms; this.Until = @until; this.Guests = @guests; this.Ready = @ready; }
+            private OwnInvitationView(Received received) : base(received) { }
+            public static OwnInvitationView FromJson(JToken json) => new OwnInvitationView(new Received(json));
+            public string Code { get => GetField("code", JsonAs.String); set => SetField("code", JsonAs.String, value); }
+            public MatchTerms Terms { get => GetField("terms", TermsShape); set => SetField("terms", TermsShape, value); }
+            private static readonly JsonAs<MatchTerms> TermsShape = JsonAs.Object(This.MatchTerms.FromJson);
+            public long Until { get => GetField("until", JsonAs.Long); set => SetField("until", JsonAs.Long, value); }
+            public IReadOnlyDictionary<string, bool> Guests { get => GetField("guests", GuestsShape); set => SetField("guests", GuestsShape, value); }
+            private static readonly JsonAs<IReadOnlyDictionary<string, bool>> GuestsShape = JsonAs.Dictionary(JsonAs.Bool);
+            public bool Ready { get => GetField("ready", JsonAs.Bool); set => SetField("ready", JsonAs.Bool, value); }
+        }
+
         public sealed class PartyJoined : JsonMessage
         {
             public PartyJoined(string @party) : base(new JObject { ["type"] = "party_joined" }) { this.Party = @party; }
@@ -583,6 +643,39 @@ namespace Runebus.Kinds
             public long Fee { get => GetField("fee", JsonAs.Long); set => SetField("fee", JsonAs.Long, value); }
             public long Won { get => GetField("won", JsonAs.Long); set => SetField("won", JsonAs.Long, value); }
             public bool Returned { get => GetField("returned", JsonAs.Bool); set => SetField("returned", JsonAs.Bool, value); }
+        }
+
+        /// <summary>`closed` says why the last ticket gave no match. `playing` and `recent` have the newest last. `ladder_wait` is the player's last, which may be over. `stake_limit` is null for all but newcomers. `changes_at` is when a season of one of their ladders next ends.</summary>
+        public sealed class ProfileView : JsonMessage
+        {
+            public ProfileView(IReadOnlyDictionary<string, StandingView> @standings, IReadOnlyList<AchievementView> @achievements, bool @named, string @status, TicketView? @ticket, Refusal? @closed, IReadOnlyList<Seating> @playing, IReadOnlyList<Seating> @recent) : base(new JObject()) { this.Standings = @standings; this.Achievements = @achievements; this.Named = @named; this.Status = @status; this.Ticket = @ticket; this.Closed = @closed; this.Playing = @playing; this.Recent = @recent; }
+            private ProfileView(Received received) : base(received) { }
+            public static ProfileView FromJson(JToken json) => new ProfileView(new Received(json));
+            public IReadOnlyDictionary<string, StandingView> Standings { get => GetField("standings", StandingsShape); set => SetField("standings", StandingsShape, value); }
+            private static readonly JsonAs<IReadOnlyDictionary<string, StandingView>> StandingsShape = JsonAs.Dictionary(JsonAs.Object(This.StandingView.FromJson));
+            public IReadOnlyList<AchievementView> Achievements { get => GetField("achievements", AchievementsShape); set => SetField("achievements", AchievementsShape, value); }
+            private static readonly JsonAs<IReadOnlyList<AchievementView>> AchievementsShape = JsonAs.List(JsonAs.Object(This.AchievementView.FromJson));
+            public bool Named { get => GetField("named", JsonAs.Bool); set => SetField("named", JsonAs.Bool, value); }
+            /// <summary>One of "active", "erased", "suspended".</summary>
+            public string Status { get => GetField("status", JsonAs.String); set => SetField("status", JsonAs.String, value); }
+            public TicketView? Ticket { get => GetField("ticket", TicketShape); set => SetField("ticket", TicketShape, value); }
+            private static readonly JsonAs<TicketView?> TicketShape = JsonAs.OrNull(JsonAs.Object(This.TicketView.FromJson));
+            public Refusal? Closed { get => GetField("closed", ClosedShape); set => SetField("closed", ClosedShape, value); }
+            private static readonly JsonAs<Refusal?> ClosedShape = JsonAs.OrNull(JsonAs.Object(This.Refusal.FromJson));
+            public IReadOnlyList<Seating> Playing { get => GetField("playing", PlayingShape); set => SetField("playing", PlayingShape, value); }
+            private static readonly JsonAs<IReadOnlyList<Seating>> PlayingShape = JsonAs.List(JsonAs.Object(This.Seating.FromJson));
+            public IReadOnlyList<Seating> Recent { get => GetField("recent", RecentShape); set => SetField("recent", RecentShape, value); }
+            private static readonly JsonAs<IReadOnlyList<Seating>> RecentShape = JsonAs.List(JsonAs.Object(This.Seating.FromJson));
+            public LadderWaitSet? LadderWait { get => GetField("ladder_wait", LadderWaitShape); set => SetField("ladder_wait", LadderWaitShape, value); }
+            private static readonly JsonAs<LadderWaitSet?> LadderWaitShape = JsonAs.OrNull(JsonAs.Object(This.LadderWaitSet.FromJson));
+            public long? StakeLimit { get => GetField("stake_limit", StakeLimitShape); set => SetField("stake_limit", StakeLimitShape, value); }
+            private static readonly JsonAs<long?> StakeLimitShape = JsonAs.Nullable(JsonAs.Long);
+            public Membership? Party { get => GetField("party", PartyShape); set => SetField("party", PartyShape, value); }
+            private static readonly JsonAs<Membership?> PartyShape = JsonAs.OrNull(JsonAs.Object(This.Membership.FromJson));
+            public OwnInvitationView? Invitation { get => GetField("invitation", InvitationShape); set => SetField("invitation", InvitationShape, value); }
+            private static readonly JsonAs<OwnInvitationView?> InvitationShape = JsonAs.OrNull(JsonAs.Object(This.OwnInvitationView.FromJson));
+            public long? ChangesAt { get => GetField("changes_at", ChangesAtShape); set => SetField("changes_at", ChangesAtShape, value); }
+            private static readonly JsonAs<long?> ChangesAtShape = JsonAs.Nullable(JsonAs.Long);
         }
 
         /// <summary>The player is off this game's leaderboard.</summary>
@@ -732,6 +825,16 @@ namespace Runebus.Kinds
             private static readonly JsonAs<InSeason?> SeasonShape = JsonAs.OrNull(JsonAs.Object(This.InSeason.FromJson));
         }
 
+        public sealed class Results : JsonMessage
+        {
+            public Results() : base(new JObject()) { }
+            private Results(Received received) : base(received) { }
+            public static Results FromJson(JToken json) => new Results(new Received(json));
+            public long Wins { get => GetField("wins", JsonAs.Long, "0"); set => SetField("wins", JsonAs.Long, value); }
+            public long Losses { get => GetField("losses", JsonAs.Long, "0"); set => SetField("losses", JsonAs.Long, value); }
+            public long Draws { get => GetField("draws", JsonAs.Long, "0"); set => SetField("draws", JsonAs.Long, value); }
+        }
+
         /// <summary>A pairing has failed, or a lobby has turned the ticket away. `then` is `wait` to keep its place, `close`, or `retry` to keep its place only a few times.</summary>
         public sealed class ReturnTicket : JsonMessage
         {
@@ -782,6 +885,25 @@ namespace Runebus.Kinds
             public long Stake { get => GetField("stake", JsonAs.Long); set => SetField("stake", JsonAs.Long, value); }
         }
 
+        /// <summary>A match that the player is in, or was lately.</summary>
+        public sealed class Seating : JsonMessage
+        {
+            public Seating(string @match, MatchTerms @terms, IReadOnlyList<string> @seats, long @seat, long @stake, string? @deck) : base(new JObject()) { this.Match = @match; this.Terms = @terms; this.Seats = @seats; this.Seat = @seat; this.Stake = @stake; this.Deck = @deck; }
+            private Seating(Received received) : base(received) { }
+            public static Seating FromJson(JToken json) => new Seating(new Received(json));
+            public string Match { get => GetField("match", JsonAs.String); set => SetField("match", JsonAs.String, value); }
+            public MatchTerms Terms { get => GetField("terms", TermsShape); set => SetField("terms", TermsShape, value); }
+            private static readonly JsonAs<MatchTerms> TermsShape = JsonAs.Object(This.MatchTerms.FromJson);
+            public IReadOnlyList<string> Seats { get => GetField("seats", SeatsShape); set => SetField("seats", SeatsShape, value); }
+            private static readonly JsonAs<IReadOnlyList<string>> SeatsShape = JsonAs.List(JsonAs.String);
+            public long Seat { get => GetField("seat", JsonAs.Long); set => SetField("seat", JsonAs.Long, value); }
+            public long Stake { get => GetField("stake", JsonAs.Long); set => SetField("stake", JsonAs.Long, value); }
+            public string? Deck { get => GetField("deck", DeckShape); set => SetField("deck", DeckShape, value); }
+            private static readonly JsonAs<string?> DeckShape = JsonAs.OrNull(JsonAs.String);
+            public IReadOnlyList<string> RematchWantedBy { get => GetField("rematch_wanted_by", RematchWantedByShape, "[]"); set => SetField("rematch_wanted_by", RematchWantedByShape, value); }
+            private static readonly JsonAs<IReadOnlyList<string>> RematchWantedByShape = JsonAs.List(JsonAs.String);
+        }
+
         /// <summary>Whoever keeps the accounts says whether the player may play. `erased` is final.</summary>
         public sealed class SetAccountStatus : JsonMessage
         {
@@ -800,6 +922,27 @@ namespace Runebus.Kinds
             public static Skill FromJson(JToken json) => new Skill(new Received(json));
             public long Mu { get => GetField("mu", JsonAs.Long); set => SetField("mu", JsonAs.Long, value); }
             public long Sigma { get => GetField("sigma", JsonAs.Long); set => SetField("sigma", JsonAs.Long, value); }
+        }
+
+        /// <summary>`wins`, `losses` and `draws` count every mode, and `ladder` only the ladder's matches.</summary>
+        public sealed class StandingView : JsonMessage
+        {
+            public StandingView(long @wins, long @losses, long @draws, long @trophies, long @checkpoint, Arena? @arena, Arena? @nextArena, Skill @skill) : base(new JObject()) { this.Wins = @wins; this.Losses = @losses; this.Draws = @draws; this.Trophies = @trophies; this.Checkpoint = @checkpoint; this.Arena = @arena; this.NextArena = @nextArena; this.Skill = @skill; }
+            private StandingView(Received received) : base(received) { }
+            public static StandingView FromJson(JToken json) => new StandingView(new Received(json));
+            public long Wins { get => GetField("wins", JsonAs.Long); set => SetField("wins", JsonAs.Long, value); }
+            public long Losses { get => GetField("losses", JsonAs.Long); set => SetField("losses", JsonAs.Long, value); }
+            public long Draws { get => GetField("draws", JsonAs.Long); set => SetField("draws", JsonAs.Long, value); }
+            public long Trophies { get => GetField("trophies", JsonAs.Long); set => SetField("trophies", JsonAs.Long, value); }
+            public long Checkpoint { get => GetField("checkpoint", JsonAs.Long); set => SetField("checkpoint", JsonAs.Long, value); }
+            public Arena? Arena { get => GetField("arena", ArenaShape); set => SetField("arena", ArenaShape, value); }
+            private static readonly JsonAs<Arena?> ArenaShape = JsonAs.OrNull(JsonAs.Object(This.Arena.FromJson));
+            public Arena? NextArena { get => GetField("next_arena", NextArenaShape); set => SetField("next_arena", NextArenaShape, value); }
+            private static readonly JsonAs<Arena?> NextArenaShape = JsonAs.OrNull(JsonAs.Object(This.Arena.FromJson));
+            public Skill Skill { get => GetField("skill", SkillShape); set => SetField("skill", SkillShape, value); }
+            private static readonly JsonAs<Skill> SkillShape = JsonAs.Object(This.Skill.FromJson);
+            public Results Ladder { get => GetField("ladder", LadderShape, "{\"wins\": 0, \"losses\": 0, \"draws\": 0}"); set => SetField("ladder", LadderShape, value); }
+            private static readonly JsonAs<Results> LadderShape = JsonAs.Object(This.Results.FromJson);
         }
 
         /// <summary>A player's place in a `lobby`, which is a queue, an invitation or a party. `entry` is the profile's version when the ticket was last sent there, and one entry gives at most one match. `since` stays the same when a ticket is returned. An invitation's guest has no `terms`.</summary>
@@ -936,6 +1079,31 @@ namespace Runebus.Kinds
             private static readonly JsonAs<Ticket> TicketShape = JsonAs.Object(This.Ticket.FromJson);
             public string Code { get => GetField("code", JsonAs.String); set => SetField("code", JsonAs.String, value); }
             public string Message { get => GetField("message", JsonAs.String); set => SetField("message", JsonAs.String, value); }
+        }
+
+        /// <summary>Send `keep_ticket` before `expires`. An invitation's guest has no `terms`.</summary>
+        public sealed class TicketView : JsonMessage
+        {
+            public TicketView(string @status, MatchTerms? @terms, string? @code, string? @rematchOf, long @since, long @expires, string? @deck, long @bid, long @maxStake) : base(new JObject()) { this.Status = @status; this.Terms = @terms; this.Code = @code; this.RematchOf = @rematchOf; this.Since = @since; this.Expires = @expires; this.Deck = @deck; this.Bid = @bid; this.MaxStake = @maxStake; }
+            private TicketView(Received received) : base(received) { }
+            public static TicketView FromJson(JToken json) => new TicketView(new Received(json));
+            /// <summary>One of "pairing", "waiting".</summary>
+            public string Status { get => GetField("status", JsonAs.String); set => SetField("status", JsonAs.String, value); }
+            public MatchTerms? Terms { get => GetField("terms", TermsShape); set => SetField("terms", TermsShape, value); }
+            private static readonly JsonAs<MatchTerms?> TermsShape = JsonAs.OrNull(JsonAs.Object(This.MatchTerms.FromJson));
+            public string? Code { get => GetField("code", CodeShape); set => SetField("code", CodeShape, value); }
+            private static readonly JsonAs<string?> CodeShape = JsonAs.OrNull(JsonAs.String);
+            public string? RematchOf { get => GetField("rematch_of", RematchOfShape); set => SetField("rematch_of", RematchOfShape, value); }
+            private static readonly JsonAs<string?> RematchOfShape = JsonAs.OrNull(JsonAs.String);
+            public long Since { get => GetField("since", JsonAs.Long); set => SetField("since", JsonAs.Long, value); }
+            public long Expires { get => GetField("expires", JsonAs.Long); set => SetField("expires", JsonAs.Long, value); }
+            public string? Deck { get => GetField("deck", DeckShape); set => SetField("deck", DeckShape, value); }
+            private static readonly JsonAs<string?> DeckShape = JsonAs.OrNull(JsonAs.String);
+            public long Bid { get => GetField("bid", JsonAs.Long); set => SetField("bid", JsonAs.Long, value); }
+            public long MaxStake { get => GetField("max_stake", JsonAs.Long); set => SetField("max_stake", JsonAs.Long, value); }
+            public bool WithParty { get => GetField("with_party", JsonAs.Bool, "false"); set => SetField("with_party", JsonAs.Bool, value); }
+            public TicketHindered? Hindered { get => GetField("hindered", HinderedShape); set => SetField("hindered", HinderedShape, value); }
+            private static readonly JsonAs<TicketHindered?> HinderedShape = JsonAs.OrNull(JsonAs.Object(This.TicketHindered.FromJson));
         }
 
         /// <summary>Each seat has `seconds` for the whole match, and gains `increment_seconds` with each turn it plays.</summary>

@@ -10,7 +10,7 @@ export type Event =
   | TicketWithdrawn
   | TicketsPaired
   | InvitationClosed;
-export type View = unknown;
+export type View = InvitationView;
 export interface EnterTicket {
   type: "enter_ticket";
   ticket: Ticket;
@@ -158,4 +158,17 @@ export interface InvitationClosed {
   type: "invitation_closed";
   tickets: Ticket[];
   expired?: boolean;
+}
+/**
+ * `players` are there now, and `teams` has those who chose one. `match` is the one that it gave.
+ */
+export interface InvitationView {
+  status: "closed" | "open" | "paired" | "unknown";
+  terms: MatchTerms | null;
+  host: string | null;
+  players: string[];
+  teams: { [key: string]: number };
+  until: number | null;
+  expired: boolean;
+  match: string | null;
 }

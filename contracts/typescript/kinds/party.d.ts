@@ -21,7 +21,7 @@ export type Event =
   | QueueLeft
   | SearchEnded
   | PartyMatched;
-export type View = unknown;
+export type View = PartyView;
 /**
  * For the leader. The player can't join this party again.
  */
@@ -236,4 +236,14 @@ export interface PartyMatched {
   type: "party_matched";
   match: string;
   players: string[];
+}
+/**
+ * `terms` are those that the leader has chosen, and `ready` has the members who have asked for them.
+ */
+export interface PartyView {
+  leader: string | null;
+  members: string[];
+  terms: MatchTerms | null;
+  ready: string[];
+  expires: number;
 }

@@ -65,7 +65,7 @@ export type Event =
   | AchievementEarned
   | EquipmentNoted
   | TrophiesReset;
-export type View = unknown;
+export type View = ProfileView;
 /**
  * A staked ladder takes a `bid`, by default the least, and `max_stake`, by default the bid.
  *
@@ -747,4 +747,112 @@ export interface TrophiesReset {
   trophies: number;
   checkpoint: number;
   at: number;
+}
+/**
+ * `closed` says why the last ticket gave no match. `playing` and `recent` have the newest last.
+ *
+ * `ladder_wait` is the player's last, which may be over. `stake_limit` is null for all but newcomers.
+ * `changes_at` is when a season of one of their ladders next ends.
+ */
+export interface ProfileView {
+  standings: { [key: string]: StandingView };
+  achievements: AchievementView[];
+  named: boolean;
+  status: "active" | "erased" | "suspended";
+  ticket: TicketView | null;
+  closed: Refusal | null;
+  playing: Seating[];
+  recent: Seating[];
+  ladder_wait: LadderWaitSet | null;
+  stake_limit: number | null;
+  party: Membership | null;
+  invitation: OwnInvitationView | null;
+  changes_at: number | null;
+}
+/**
+ * `wins`, `losses` and `draws` count every mode, and `ladder` only the ladder's matches.
+ */
+export interface StandingView {
+  wins: number;
+  losses: number;
+  draws: number;
+  trophies: number;
+  checkpoint: number;
+  arena: Arena | null;
+  next_arena: Arena | null;
+  skill: Skill;
+  ladder: Results;
+}
+/**
+ * Nobody falls below the highest `checkpoint` arena that they have reached.
+ */
+export interface Arena {
+  name: string;
+  trophies: number;
+  checkpoint: boolean;
+}
+export interface Results {
+  wins: number;
+  losses: number;
+  draws: number;
+}
+/**
+ * `match` is the one that earned it, or null.
+ */
+export interface AchievementView {
+  id: string;
+  name: string;
+  text: string;
+  game: string | null;
+  goal: number;
+  progress: number;
+  match: string | null;
+  reward: Bundle;
+}
+/**
+ * Send `keep_ticket` before `expires`. An invitation's guest has no `terms`.
+ */
+export interface TicketView {
+  status: "pairing" | "waiting";
+  terms: MatchTerms | null;
+  code: string | null;
+  rematch_of: string | null;
+  since: number;
+  expires: number;
+  deck: string | null;
+  bid: number;
+  max_stake: number;
+  with_party: boolean;
+  hindered: TicketHindered | null;
+}
+/**
+ * A match that the player is in, or was lately.
+ */
+export interface Seating {
+  match: string;
+  terms: MatchTerms;
+  seats: string[];
+  seat: number;
+  stake: number;
+  deck: string | null;
+  rematch_wanted_by: string[];
+}
+/**
+ * `party` is its stream. The player can read that once it has let them in, and they have `joined`.
+ */
+export interface Membership {
+  party: string;
+  code: string;
+  entry: number;
+  joined: boolean;
+}
+/**
+ * `guests` has those who came, each with whether they still wait. If `ready`, it lacks only its host.
+ */
+export interface OwnInvitationView {
+  code: string;
+  terms: MatchTerms;
+  until: number;
+  guests: { [key: string]: boolean };
+  ready: boolean;
 }

@@ -1,5 +1,6 @@
 from collections import ChainMap
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from runebus.extension import (
     RunebusError,
     SeenBy,
     Service,
+    ViewContext,
     Watch,
 )
 from runebus.features.matchmaking import leaderboards, tables
@@ -27,6 +29,7 @@ from runebus_contracts.messages import Command
 from runebus_domain import matchmaking as rules
 from runebus_domain.matchmaking import equipment
 from runebus_domain.matchmaking.achievement_checks import checked_content, reward_fault
+from runebus_domain.matchmaking.party.state import Party
 from runebus_domain.matchmaking.pot_checks import why_unknown_currency
 from runebus_domain.matchmaking.profile.status import from_accounts
 from runebus_domain.matchmaking.reactions import REACTIONS
@@ -48,15 +51,27 @@ def _check_content(content: Mapping[str, Any]) -> None:
         raise RunebusError(f"{rules.NAME}: {fault}")
 
 
+def _profile_view(games: Games, profile: rules.Profile, context: ViewContext) -> rules.ProfileView:
+    return without_games(rules.view(profile, games, context.sources), context.hidden)
+
+
+def _invitation_view(invitation: rules.Invitation, context: ViewContext) -> rules.InvitationView:
+    return rules.invitation_view(invitation)
+
+
+def _party_view(party: Party, context: ViewContext) -> rules.PartyView:
+    return rules.party_view(party)
+
+
 def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: bool = True) -> Service:
     profile = SeenBy(
         OWNER,
-        lambda state, context: without_games(rules.view(state, games, context.sources), context.hidden),
+        partial(_profile_view, games),
         rules.redact,
         needs_name=_joins_ladder,
     )
-    invitation = SeenBy(ANYONE, lambda state, _: rules.invitation_view(state), rules.redact_invitation)
-    party = SeenBy(lambda state: state.members, lambda state, _: rules.party_view(state), rules.redact_party)
+    invitation = SeenBy(ANYONE, _invitation_view, rules.redact_invitation)
+    party = SeenBy(lambda state: state.members, _party_view, rules.redact_party)
     return Service(
         rules.NAME,
         requires=["ledger"],

@@ -208,3 +208,14 @@ async def test_a_slip_costs_nothing_and_the_counts_are_true(open_page, new_playe
     await expect(page.locator(".workbench-news")).to_contain_text("Sold 1")
     spent = [e["type"] for record in await bus.read(album) for e in record.events if "price" in e]
     assert spent == ["materials_requested", "upgrade_requested", "cards_sold"]
+
+
+async def test_a_look_at_the_wallet_makes_no_stream_and_its_first_entry_shows(open_page, new_player, bus):
+    login = await new_player()
+    wallet, page = stream_of(login.account.actor, "wallet"), await open_page("/#/wallet", login=login)
+    rows = page.locator("tbody tr")
+    await expect(rows).to_have_text(["Starting runes+10,00010,000"])
+    record = await bus.send(wallet, {"type": "grant_runes", "amount": 5, "reason": "Hello"})
+    assert record.version == 1
+    await expect(rows).to_contain_text(["Hello", "Starting runes"])
+    await expect(rows).to_have_count(2)

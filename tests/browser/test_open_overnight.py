@@ -33,12 +33,14 @@ async def night(site, open_page, monkeypatch):
         yield Night()
 
 
-async def test_a_request_that_is_under_way_when_the_device_sleeps_is_made_again(open_page):
-    page = await open_page("/#/lobby")
+async def test_a_request_that_is_under_way_when_the_device_sleeps_is_made_again(open_page, new_player, bus):
+    login = await new_player()
+    assert (await bus.send(stream_of(login.account.actor, "wallet"), {"type": "open_wallet"})).ok
+    page = await open_page("/#/lobby", login=login)
     await page.clock.install()
-    await page.route(asked := "**/v1/streams/wallet/updates?*", lambda route: None, times=1)
     await page.goto("/#/wallet")
     await expect(page.get_by_role("cell", name="Starting runes")).to_be_visible()
+    await page.route(asked := "**/v1/streams/wallet/updates?*", lambda route: None, times=1)
     async with page.expect_request(asked):
         await page.reload()
     async with page.expect_response(asked):

@@ -52,7 +52,8 @@ async def test_a_newcomer_finds_the_daily_reward_claims_it_and_sees_a_quest_pay(
 
 async def test_an_operator_puts_a_gift_for_everyone_together_in_the_console(site, open_page):
     """It stops at the preview, since other tests count their players' runes in this store."""
-    page = await open_console(open_page, site, address="gifts")
+    page = await open_console(open_page, site, address="log")
+    await page.get_by_role("link", name="Give a gift to everyone").click()
     await page.get_by_label("How many").fill("1500")
     await button(page, "Add something else").click()
     await page.get_by_label("What").last.select_option(label="Limgrave packs")

@@ -66,6 +66,10 @@ function rowsOf({ events, at }) {
   });
 }
 
+/** @param {number} balance */
+const startRow = (balance) =>
+  h("tr", null, h("td", null, "Starting runes"), h("td", { class: "number ink-green" }, `+${number(balance)}`), h("td", { class: "number" }, number(balance)));
+
 /** @type {import("../../helpers.js").Mount} */
 export async function mount(root, app) {
   const { client, toast } = app, summary = h("section", { class: "panel wallet-summary", "aria-live": "polite" }), rows = h("tbody");
@@ -73,6 +77,8 @@ export async function mount(root, app) {
   const earlier = button("earlier", "Show earlier entries", showEarlier);
   // Versions up to this one aren't shown yet.
   let unread = -1;
+  /** @type {HTMLElement | undefined} */
+  let preview;
 
   async function showEarlier() {
     const after = Math.max(unread - PAGE, 0);
@@ -95,6 +101,9 @@ export async function mount(root, app) {
     for (const [currency, { name }] of Object.entries(wallet?.currencies ?? {})) names.set(currency, name);
     for (const row of rowsOf(update).reverse()) if (row) rows.prepend(row);
     if (!wallet) return;
+    // A look makes no wallet, so until its first entry the page tells what it will start with.
+    preview?.remove();
+    if (!update.version) rows.append((preview = startRow(wallet.balance)));
     heading.textContent = names.size ? "Amount" : "Runes";
     render(others, Object.values(wallet.currencies).map(tileOf));
     others.hidden = !others.firstChild;
@@ -115,6 +124,5 @@ export async function mount(root, app) {
       h("table", { class: "table" }, h("thead", null, h("tr", null, h("th", null, "Entry"), heading, h("th", { class: "number" }, "Balance"))), rows),
       earlier)));
   if (unread) await showEarlier();
-  else client.send("wallet", { type: "open_wallet" });
   return stop;
 }

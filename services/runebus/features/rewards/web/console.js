@@ -1,6 +1,10 @@
-import { lazy } from "../../helpers.js";
+import { h, lazy, render } from "../../helpers.js";
 
 /** @type {import("../../console-helpers.js").Console} */
 export default {
-  pages: { gifts: { label: "Gifts", order: 18, mount: lazy(() => import("./gifts.js")) } },
+  pages: { gifts: { mount: lazy(() => import("./gifts.js")) } },
+  slots: {
+    actions: (root, _, /** @type {string[]} */ allowed) =>
+      render(root, allowed.includes("gift") && h("p", null, h("a", { class: "button", href: "#/gifts" }, "Give a gift to everyone"))),
+  },
 };

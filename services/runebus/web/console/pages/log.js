@@ -1,6 +1,7 @@
 /** @import * as Wire from "../../client/types.js" */
 
 import { h } from "../../ui/dom.js";
+import { fillSlot } from "../../ui/extensions.js";
 import { words } from "../../ui/text.js";
 import { actionLog } from "../action-log.js";
 import { actionButton } from "../actions.js";
@@ -12,8 +13,11 @@ export async function logPage(root, visit) {
   /** @type {[Wire.ActionSummary[], Record<string, Wire.GrantLimit>]} */
   const [actions, limits] = await Promise.all([client.get("/v1/operator/actions"), client.get("/v1/operator/limits")]);
   const names = actions.map(({ name }) => /** @type {[string, string]} */ ([name, words(name)]));
+  const others = h("div");
+  const slot = fillSlot("actions", others, visit, actions.map(({ name }) => name));
   root.append(
     h("h1", null, "Operators' actions"),
+    others,
     searchForm(
       "log",
       "Search",
@@ -41,4 +45,5 @@ export async function logPage(root, visit) {
       setter && h("div", { class: "console-actions" }, actionButton(visit, setter.name, setter.title)),
     ),
   );
+  return slot.stop;
 }

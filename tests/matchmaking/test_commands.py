@@ -1,10 +1,17 @@
+import asyncio
 import json
 import subprocess
 from functools import partial
 
+import msgspec
 import pytest
 
+from runebus.bus.content.store import ContentStore
+from runebus_contracts import keys
+from runebus_contracts.matchmaking_starts import StartMatch
+from runebus_contracts.pots import Pot
 from tests.matchmaking.live import ANN, BOB
+from tests.matchmaking.test_pots import GEMS
 from tests.support.processes import RUNEBUS, json_lines, runebus
 from tests.support.waiting import wait_until
 
@@ -91,3 +98,20 @@ def test_a_party_is_made_joined_and_told_why_it_cannot_queue(cli, url):
         [*RUNEBUS, "queue", "join", ANN, "army", "--party", "--redis", url], capture_output=True, text=True
     )
     assert (refused.returncode, "army has no teams" in refused.stderr) == (1, True)
+
+
+async def test_a_pot_is_in_the_analysts_table_and_a_void_tells_what_it_put_back(live, cli):
+    digest = await ContentStore(live.redis).put(msgspec.json.encode(GEMS))
+    await live.redis.hset(keys.CURRENT_CONTENT, "ledger", digest)
+    start = StartMatch("army", (ANN, BOB), pot=Pot(100, "gems", rake=5))
+    assert (await live.client.send("pairing.0.mm-x", start, actor="operator.eve")).ok
+    match = (await live.seated(BOB)).match
+    assert (await live.client.send(match, {"type": "resign"}, actor=BOB)).ok
+    await live.finished(ANN, match)
+    await live.audit_passes()
+    told = await asyncio.to_thread(cli, "void", match, "--why", "a test", "--by", "eve")
+    changes = [line.split()[-2:] for line in told.splitlines() if "player." in line]
+    assert changes == [["-90", "gems"], ["+100", "gems"]]
+    query = "SELECT player, currency, fee, won FROM pot_seats ORDER BY player"
+    rows = json.loads(await asyncio.to_thread(cli, "sql", query, "--json"))
+    assert [tuple(row.values()) for row in rows] == [(ANN, "gems", 100, 190), (BOB, "gems", 100, 0)]

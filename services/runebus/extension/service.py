@@ -152,6 +152,8 @@ class Service:
     content: Mapping[str, ContentFolder[Any]] = field(default_factory=dict)
     # Gets all content by name, and raises `RunebusError` if its own doesn't fit the others'.
     check_content: Callable[[Mapping[str, Any]], None] = lambda content: None
+    # Gets its own new content, with the name, and raises `RunebusError` if that doesn't fit what is stored.
+    check_stored: Callable[[Store, str, Any], Awaitable[None]] | None = None
     # For `runebus sql`, `tables` and `export`.
     tables: Sequence[StoredTable | View | Columns] = ()
     # Its sections of `runebus stats`.

@@ -172,6 +172,8 @@ def run_services(
             await use_archive_at(bus.redis, new_archive)
         if MATCH in names or GATEWAY in names:
             await refuse_to_strand(bus.redis, deployment.offered, leave=serving.leave_stranded)
+        served = [service for name, service in deployment.services.items() if name in names]
+        await Catalogue(served).check_project_against(deployment.store(bus))
         partitions = await ensure_partitions(bus.redis, serving.partitions)
         await deployment.release.note(bus.redis)
         async with AsyncExitStack() as stack:

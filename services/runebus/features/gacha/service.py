@@ -16,6 +16,7 @@ from runebus.extension import (
 )
 from runebus.features.gacha import tables
 from runebus.features.gacha.actions import GRANT_CARD, REVOKE_CARD, VERIFY_PULL
+from runebus.features.gacha.default_game import check_default_game
 from runebus.features.gacha.stats import PULLS
 from runebus_contracts import gacha, inventory, ledger
 from runebus_domain.gacha import (
@@ -74,6 +75,7 @@ def gacha_service(games: Mapping[str, AnyGame], has_items: bool = True) -> Servi
         ],
         content={NAME: CONTENT},
         check_content=check_content,
+        check_stored=partial(check_default_game, stockroom),
         checks=[Deliveries, UnopenedPacks, *([DrawnItems] if has_items else [])],
         actions=[GRANT_CARD, REVOKE_CARD, VERIFY_PULL],
         tables=tables.TABLES,

@@ -63,7 +63,7 @@ class _Order(NamedTuple):
         return {"by": self.by, "why": self.why, "cause": self.cause}
 
 
-Step: TypeAlias = Callable[[Catalogue, ContentStore, _Order, F], Awaitable[T]]
+Step: TypeAlias = Callable[[Catalogue, Store, _Order, F], Awaitable[T]]
 
 
 @contextmanager
@@ -101,33 +101,36 @@ def _done(name: str, revision: Revision | None) -> Done:
     return Done(f"The content of {name} is {deed}, as revision {revision.number}.", revision)
 
 
-async def _preview_publish(catalogue: Catalogue, store: ContentStore, order: _Order, new: NewFiles) -> Plan:
-    name = order.name
+async def _preview_publish(catalogue: Catalogue, streams: Store, order: _Order, new: NewFiles) -> Plan:
+    name, store = order.name, ContentStore(streams.redis)
     await catalogue.check_seen(store, name, new.seen)
     with _folder_of(new.files) as folder:
-        await catalogue.check_change(store, name, catalogue.blob(name, folder))
-        files = read_files(folder)
+        blob, files = catalogue.blob(name, folder), read_files(folder)
+        await catalogue.check_change(store, name, blob)
+    await catalogue.check_stored(streams, name, blob)
     return _plan(f"These files will be {name}'s content at once.", await catalogue.files(store, name), files)
 
 
-async def _publish(catalogue: Catalogue, store: ContentStore, order: _Order, new: NewFiles) -> Done:
-    name = order.name
+async def _publish(catalogue: Catalogue, streams: Store, order: _Order, new: NewFiles) -> Done:
+    name, store = order.name, ContentStore(streams.redis)
     if (revision := _made_before(order, await store.history(name))) is None:
         with _folder_of(new.files) as folder:
             revision = await catalogue.publish(store, name, folder, seen=new.seen, **order.notes)
     return _done(name, revision)
 
 
-async def _preview_rollback(catalogue: Catalogue, store: ContentStore, order: _Order, back: Steps) -> Plan:
-    name = order.name
+async def _preview_rollback(catalogue: Catalogue, streams: Store, order: _Order, back: Steps) -> Plan:
+    name, store = order.name, ContentStore(streams.redis)
     await catalogue.check_seen(store, name, back.seen)
     target = await catalogue.rollback_target(store, name, await store.history(name), back.steps)
+    digest = target and target.content
+    await catalogue.check_stored(streams, name, await store.get(digest) if digest else catalogue.blob(name))
     old, new = await catalogue.files(store, name), await catalogue.files_of(store, name, target)
     return _plan(f"The content of {name} will go back to {_called(target)} at once.", old, new)
 
 
-async def _roll_back(catalogue: Catalogue, store: ContentStore, order: _Order, back: Steps) -> Done:
-    name = order.name
+async def _roll_back(catalogue: Catalogue, streams: Store, order: _Order, back: Steps) -> Done:
+    name, store = order.name, ContentStore(streams.redis)
     if (revision := _made_before(order, await store.history(name))) is None:
         revision = await catalogue.roll_back(store, name, back.steps, seen=back.seen, **order.notes)
     return _done(name, revision)
@@ -153,7 +156,7 @@ def _bound(
     async def run(context: ActionContext, fields: F) -> T:
         order = _Order(context.subject, context.by.removeprefix("operator."), context.reason, context.cause)
         if not in_worker:
-            return await step(catalogue, ContentStore(context.store.redis), order, fields)
+            return await step(catalogue, context.store, order, fields)
         # Unlike pickle, cloudpickle takes the lambdas of a service's checks.
         packed = cloudpickle.dumps(catalogue)
         return await context.store.in_worker(WORK, _in_worker, step, packed, order, fields)
@@ -162,7 +165,7 @@ def _bound(
 
 
 async def _in_worker(store: Store, step: Step[F, T], catalogue: bytes, order: _Order, fields: F) -> T:
-    return await step(pickle.loads(catalogue), ContentStore(store.redis), order, fields)
+    return await step(pickle.loads(catalogue), store, order, fields)
 
 
 def publish_action(catalogue: Catalogue, *, in_worker: bool = False) -> Action[NewFiles]:

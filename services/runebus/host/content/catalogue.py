@@ -10,6 +10,7 @@ import structlog
 from runebus.bus.content.store import ContentStore, Revision, in_force
 from runebus.errors import RunebusError
 from runebus.extension.service import Service
+from runebus.extension.store import Store
 from runebus.host.content.folder import read_files
 from runebus.host.content.loading import installed_files, load_content, load_installed
 from runebus.host.content.project import check_project_root, project_folder
@@ -47,6 +48,7 @@ class _Decoded(Mapping[str, Any]):
 class Catalogue:
     def __init__(self, services: Sequence[Service]) -> None:
         self._checks = [service.check_content for service in services]
+        self._stored_checks = {name: each.check_stored for each in services for name in each.content}
         self._folders: dict[str, ContentFolder[Any]] = {}
         for service in services:
             if shared := self._folders.keys() & service.content.keys():
@@ -81,6 +83,17 @@ class Catalogue:
         content = _Decoded(self.names, given, lambda name: self._decode(name, self.blob(name)))
         for check in self._checks:
             check(content)
+
+    async def check_stored(self, store: Store, name: str, blob: bytes) -> None:
+        """Raises if this content would change the meaning of what its service has stored."""
+        if (check := self._stored_checks[name]) is not None:
+            await check(store, name, self._decode(name, blob))
+
+    async def check_project_against(self, store: Store) -> None:
+        """A project's own files come into force at a start, with no publish that could check them."""
+        for name in self.names:
+            if project_folder(name) and not await ContentStore(store.redis).published(name):
+                await self.check_stored(store, name, self.blob(name))
 
     async def publish(
         self,

@@ -133,7 +133,7 @@ namespace Runebus
             {
                 if (hasEnded) return;
                 Stop();
-                var answer = JsonText.TryParse(string.IsNullOrEmpty(text) ? "null" : text);
+                var answer = JsonText.TryParse(status == 204 || method == "HEAD" ? "null" : text);
                 if (status is >= 200 and < 300 && answer != null) onAnswer(answer);
                 else if (JsonText.StringAt(answer, "type") == "problem") onError(new RunebusException(Problem.FromJson(answer!)));
                 else

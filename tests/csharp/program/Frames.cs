@@ -126,11 +126,14 @@ static class Frames
     {
         var game = new Game();
         var (joined, asked) = (game.Client.JoinAsGuestAsync(), game.Client.GetAsync("/v1/games"));
-        game.Requests[0].Answer(502, "<html>Bad gateway</html>");
+        game.Requests[0].Answer(200, "");
         game.Requests[1].Answer(200, "<html>Log in to this Wi-Fi</html>");
         game.Wait(0);
         game.Wait(1);
-        Equal(("unreachable", false, 3), (Failure(joined).Code, asked.IsCompleted, game.Requests.Count));
+        game.Requests[2].Answer(502, "<html>Bad gateway</html>");
+        game.Wait(0);
+        game.Wait(1);
+        Equal(("unreachable", false, 4), (Failure(joined).Code, asked.IsCompleted, game.Requests.Count));
     }
 
     public static void UrlsAreTakenAsPeopleCopyThemAndQueriesStayText()

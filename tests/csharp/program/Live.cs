@@ -17,12 +17,10 @@ static class Live
         using var client = new RunebusClient(url, new() { OnLogin = login => saved.Add(login?.ToString()) });
         var actor = (await client.JoinAsGuestAsync()).Account.Actor;
         Equal(actor, (await client.LinkAsync(idToken)).Actor);
-        // A name that Newtonsoft would take for a date.
-        const string name = "2026-01-02T03:04:05", password = "correct horse é🎲";
+        const string password = "correct horse é🎲";
         Equal("bad_name", await CodeOf(client.RegisterAsync("", password)));
         await client.UpgradeAsync("Åsa", password);
         Equal(("Åsa", false), (client.Login!.Account.Name, client.Login.Account.Guest));
-        Equal(name, (string?)JsonText.Parse($"\"{name}\""));
 
         var kept = Login.FromJson(JsonText.Parse(saved[^1]!));
         kept.Token = "stale";
@@ -39,6 +37,7 @@ static class Live
         Equal("bad_login", await CodeOf(client.LogInAsync("Åsa", "not the password")));
         Equal(actor, (await client.LogInAsync("Åsa", password)).Account.Actor);
         Equal(false, actor == (await client.RegisterAsync("Bo", password)).Account.Actor);
+        Equal("bad_login", await CodeOf(client.SignInAsync(idToken, nonce: "not the token's")));
         Equal(actor, (await client.SignInAsync(idToken)).Account.Actor);
     }
 

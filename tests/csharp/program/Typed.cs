@@ -64,7 +64,7 @@ static class Typed
 
         var update = await Follow(client, match, outcome.Version - 1).ReadAsync();
         var placed = Awkward.EventsOf(update).OfType<Awkward.Placed>().Single().Place;
-        Equal(((1L, 2L), command.Class, "dark red"), (placed.From, placed.Class, placed.PlaceValue));
+        Equal(((1L, 2L), "2026-01-02T03:04:05+06:00", "dark red"), (placed.From, placed.Class, placed.PlaceValue));
         Equal((null, 0.5), (placed.JsonValue["a"][1], ((Awkward.Stone)placed.Pieces[0]).Weight));
         Equal("leaf", Awkward.ViewOf(update).Tree.Children[0].Type);
 

@@ -31,6 +31,8 @@ from runebus.tasks import cancel_all
 from runebus_contracts.envelope import salvage_address
 
 WATCH_SECONDS = 0.2
+# Most jobs are observers, which have no alarms to ring, and whose errors wake the watchdog at once.
+OBSERVER_WATCH_SECONDS = 2.0
 # Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
 # error lately, the watchdog looks only this often.
 UNREAD_CHECK_SECONDS = 1.0
@@ -211,9 +213,10 @@ class SupervisedSubscriber:
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
         last_check: tuple[int, bytes] | None = None
         same_checks, next_check = 0, 0.0
+        period = OBSERVER_WATCH_SECONDS if isinstance(self._consumer, Observer) else WATCH_SECONDS
         while True:
             batches = self._batches
-            await asyncio.wait([failure], timeout=WATCH_SECONDS)
+            await asyncio.wait([failure], timeout=period)
             if failure.done():
                 raise failure.result()
             await self._consumer.tick()

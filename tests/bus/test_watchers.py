@@ -1,7 +1,6 @@
 """Watchers of every kind, with changing wants, and those that hear only which streams have changed."""
 
-from runebus.extension import Service, Watch, Watcher
-from runebus.extension.service import EVERY_KIND
+from runebus.extension import EVERY_KIND, Service, Watch, Watcher
 from runebus.testing import SimulatedBus
 from runebus_contracts import ledger
 

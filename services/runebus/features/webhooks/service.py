@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from runebus.extension import Service, Watch
+from runebus.extension import EVERY_KIND, Service, Watch
 from runebus.features.webhooks.actions import ACTIONS
 from runebus.features.webhooks.collecting import Collector
 from runebus.features.webhooks.sending import Senders
@@ -10,7 +10,7 @@ SERVICE = Service(
     "webhooks",
     run_by_commands=False,
     watches=[
-        Watch("*", Collector, simulated=False),
+        Watch(EVERY_KIND, Collector, simulated=False),
         Watch(match.KIND, Senders, events=[], simulated=False),
     ],
     actions=ACTIONS,

@@ -134,6 +134,10 @@ def test_the_shop_and_the_wallet_have_pages_only_where_something_uses_them(tmp_p
     monkeypatch.setenv(project.VARIABLE, str(tmp_path))
     assert pages(army, inventory=inventory) == ["gacha", "ledger", "inventory"]
     assert pages({"tcg": GAMES["tcg"]}) == ["gacha", "ledger"]
+    (tmp_path / "matchmaking").mkdir()
+    assert pages(army) == []
+    (tmp_path / "matchmaking/pots.toml").write_text("[army.ladder]\nfee = 5")
+    assert pages(army) == ["ledger"]
 
 
 def test_a_game_that_is_not_installed_is_refused_by_name():

@@ -16,6 +16,7 @@ from runebus.extension import (
     Service,
     ViewContext,
     Watch,
+    is_in_use,
 )
 from runebus.features.matchmaking import leaderboards, tables
 from runebus.features.matchmaking.achievements import Achievements
@@ -75,7 +76,7 @@ def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: boo
     return Service(
         rules.NAME,
         requires=["ledger"],
-        moves_money=lambda offered: any(game.stakes for game in offered.values()),
+        moves_money=lambda offered: is_in_use(rules.NAME, offered, "pots.*"),
         aggregates=[
             Aggregate(
                 rules.profile_decider(games, has_albums=has_albums, has_items=has_items),

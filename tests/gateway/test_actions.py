@@ -12,6 +12,7 @@ from dataclasses import replace
 import pytest
 
 from runebus.extension import OWNER, Aggregate, RunebusError, SeenBy, Service
+from runebus.features.social.service import SERVICE as SOCIAL
 from runebus.gateway.accounts import directory
 from runebus.gateway.actions import log, runner
 from runebus.gateway.actions.catalogue import actions_of
@@ -19,7 +20,7 @@ from runebus.host.checks import check_services
 from runebus.host.deployment import Deployment
 from runebus.host.running import hosting
 from runebus.host.services import BrokenService
-from runebus_contracts import gateway_keys
+from runebus_contracts import gateway_keys, social
 from runebus_contracts.players import stream_of
 from tests.support.actions import act, logged
 from tests.support.docs import code_blocks
@@ -204,6 +205,25 @@ async def test_nothing_that_support_can_read_holds_a_live_secret(
     assert [
         each for each in (seed, invitation, "quixotic", '"healer","healer"', "argon2") if each in seen
     ] == []
+
+
+async def test_an_export_hides_a_friends_code_and_cannot_be_had_again_off_the_record(
+    http, gateway, client, support, margit, ann, monkeypatch
+):
+    bus = gateway.bus
+    friend, secret = ann.account.actor, "abcdefghjk"
+    async with hosting(bus, jobs_of(SOCIAL, bus)):
+        for command, actor in (
+            (social.HearRequest(friend, 1), "service.social"),
+            (social.AddFriend(friend), margit),
+            (social.HearInvitation(friend, secret, None, 2**50), "service.social"),
+        ):
+            assert (await client.send(stream_of(margit, "social"), command, actor=actor)).ok
+    for _ in range(2):
+        exported = (await act(http, support, "export_player", margit, id="a")).text
+        assert ("party_invitation_received" in exported, secret in exported) == (True, False)
+    monkeypatch.setattr("runebus.gateway.actions.export.REPEAT_MS", -1)
+    assert "ask for a new one" in (await act(http, support, "export_player", margit, id="a")).text
 
 
 async def test_the_log_is_searched_by_who_subject_action_words_and_time(

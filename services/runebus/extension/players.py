@@ -53,5 +53,7 @@ class SeenBy:
     recipient: Callable[[Command], str | None] | None = None
     # The gateway itself refuses a guest those commands, for a stream that can't know who is one.
     refuses_guests: bool = False
+    # Fields of the view and the events that let in whoever knows them. A player's export hides these.
+    secrets: Collection[str] = ()
     # The role `support` may read any stream of the kind, since what readers see holds no live secret.
     support: bool = False

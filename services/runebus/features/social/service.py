@@ -21,6 +21,7 @@ PLAYERS = SeenBy(
     _view,
     redact,
     recipient=lambda command: command.player if isinstance(command, social.AddFriend) else None,
+    secrets=["code", "challenge"],
 )
 
 SERVICE = Service(

@@ -1,11 +1,13 @@
 """All that is kept about one player, as they may see it. A new service's own streams are in it unasked."""
 
 import re
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
 import msgspec
 
+from runebus.errors import RunebusError
 from runebus.extension.actions import Action, ActionContext, Done, Fields
 from runebus.extension.players import ViewContext
 from runebus.extension.service import Aggregate
@@ -18,6 +20,8 @@ from runebus.matches.finding import MatchFilter, MatchFinder
 from runebus_contracts import ids
 from runebus_contracts.players import KIND as PLAYER
 from runebus_contracts.players import stream_of
+
+REPEAT_MS = 10 * 60 * 1000
 
 
 async def player_data(deployment: Deployment, store: Store, actor: str) -> Any:
@@ -47,7 +51,7 @@ async def player_data(deployment: Deployment, store: Store, actor: str) -> Any:
     return msgspec.json.decode(_without_secret_ids(deployment, msgspec.json.encode(data).decode()))
 
 
-async def _own_stream(store: Store, aggregate: Aggregate, stream: str) -> dict[str, Any]:
+async def _own_stream(store: Store, aggregate: Aggregate, stream: str) -> Any:
     assert aggregate.players is not None
     view, redact = aggregate.players.view, aggregate.players.redact
     history, state = [], aggregate.decider.initial
@@ -57,7 +61,17 @@ async def _own_stream(store: Store, aggregate: Aggregate, stream: str) -> dict[s
             history.append({"version": step.record.version, "at": step.change.at, "events": events})
     now = await store.now(stream)
     seen = view and await store.with_content(lambda sources: view(state, ViewContext(stream, now, sources)))
-    return {"now": seen, "history": history}
+    found = msgspec.json.decode(msgspec.json.encode({"now": seen, "history": history}))
+    return _without_fields(found, aggregate.players.secrets)
+
+
+def _without_fields(value: Any, names: Collection[str]) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: "hidden" if each and name in names else _without_fields(each, names)
+            for name, each in value.items()
+        }
+    return [_without_fields(each, names) for each in value] if isinstance(value, list) else value
 
 
 def _without_secret_ids(deployment: Deployment, text: str) -> str:
@@ -74,6 +88,10 @@ async def _preview(context: ActionContext, fields: Fields) -> str:
 
 
 async def _export(deployment: Deployment, context: ActionContext, fields: Fields) -> Done:
+    # A repeat makes no entry, so an old id would give new data off the record.
+    entry = await ActionLog(context.store.redis).get(context.cause.removeprefix("action:"))
+    if entry and entry.status == "done" and await context.store.now() - entry.at > REPEAT_MS:
+        raise RunebusError("this export was made a while ago; ask for a new one")
     data = await player_data(deployment, context.store, context.subject)
     return Done(f"The data of {context.subject} is exported.", data, file=f"{context.subject}.json")
 

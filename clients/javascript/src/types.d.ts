@@ -1926,6 +1926,36 @@ export interface Void {
   reason: string | null;
 }
 /**
+ * One attempt that failed. `status` is what has become of its message since.
+ */
+export interface WebhookFailure {
+  at: number;
+  message: string;
+  type: string;
+  stream: string;
+  attempt: number;
+  cause: string;
+  status?: "delivered" | "given_up" | "waiting" | null;
+}
+/**
+ * `failures` counts the receiver's latest in a row. From `behind_since`, events wait in the logs.
+ */
+export interface WebhookStatus {
+  id: string;
+  url: string;
+  events: string[];
+  added_at: number;
+  by: string;
+  delivered: number;
+  delivered_at: number | null;
+  waiting: number;
+  given_up: number;
+  failures: number;
+  paused_until: number | null;
+  is_full: boolean;
+  behind_since: number | null;
+}
+/**
  * `streams` has your own stream of each kind. `now` is the server's time in ms, for countdowns.
  */
 export interface Welcome {

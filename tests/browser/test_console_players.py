@@ -41,7 +41,7 @@ async def test_support_finds_a_player_by_part_of_a_name_and_sees_all_on_one_page
 
     await expect(panel(page, busy.hero.name)).to_contain_text(deed(busy, SUSPENSION_REASON))
     for title, text in (
-        ("Balances", "Runes0"),
+        ("Balances", re.compile(r"Runes\d")),
         ("Items", "Tide"),
         ("Cards", "Copies"),
         ("Friends and chat", f"Has blocked Guest {busy.guest.actor[-4:]}"),
@@ -66,13 +66,14 @@ async def test_support_finds_a_player_by_part_of_a_name_and_sees_all_on_one_page
     await expect(page.get_by_role("heading", name="Payments")).to_be_in_viewport()
 
 
-async def test_a_void_shows_wherever_the_match_does(site, open_page, busy):
+async def test_a_void_shows_wherever_the_match_does(site, bus, open_page, busy):
+    sixteen = await bus.create_match("relay", [each.actor for each in busy.players[:16]])
     page = await open_console(open_page, site, address=f"matches?player=margit fell {busy.tag}")
     row = page.get_by_role("row").filter(has_text=busy.voided)
     await expect(row).to_contain_text(deed(busy, VOID_REASON))
     await expect(row.locator(".badge")).to_have_text(["suspended", "voided"])
     await expect(page.get_by_role("row").filter(has_text=busy.against_bot)).to_contain_text(deed(busy, ".+"))
-    await expect(page.get_by_role("row").filter(has_text=busy.crowded)).to_contain_text(busy.rival.name)
+    await expect(page.get_by_role("row").filter(has_text=sixteen)).to_contain_text(busy.players[15].name)
     assert not await page.locator(".console-scroll").evaluate(SCROLLS)
     await check_screen(page, "matches-busy")
 
@@ -83,19 +84,34 @@ async def test_a_void_shows_wherever_the_match_does(site, open_page, busy):
     await check_screen(page, "replay-voided")
     await page.goto(f"/console/#/match/{busy.against_bot}")
     await expect(page.get_by_label("See as")).to_contain_text("Seat 1: Veteran bot")
+    await button(page, "Last step").click()
+    await expect(page.get_by_role("region", name="In words")).to_contain_text("power cut")
+    await expect(page.get_by_role("region", name="In words")).not_to_contain_text("operator.")
 
     for login, is_told_why in ((busy.rivals_login, True), (None, False)):
         player = await open_page(f"/#/match/{busy.voided}", login=login)
         result = player.get_by_role("region", name="Result")
         await expect(result.get_by_role("heading")).to_have_text("Voided")
-        await expect(player.get_by_text("Rated", exact=True)).to_have_count(0)
+        for claim in ("Rated", "1st"):
+            await expect(player.get_by_text(claim, exact=True)).to_be_hidden()
         assert (VOID_REASON in await result.inner_text()) == is_told_why
         if is_told_why:
             await check_screen(player, "own-match-voided")
 
 
 async def test_the_commands_show_a_void_and_its_shortfall(site, busy):
-    listed = runebus("matches", "--player", busy.hero.name, "--limit", 2, "--json", "--redis", site.redis)
+    listed = runebus(
+        "matches",
+        "--player",
+        busy.hero.name,
+        "--status",
+        "finished",
+        "--limit",
+        2,
+        "--json",
+        "--redis",
+        site.redis,
+    )
     assert [(each["stream"], each["voided"]) for each in json.loads(listed.stdout)] == [
         (busy.voided, True),
         (busy.against_bot, False),

@@ -103,7 +103,7 @@ async def _play(bus, staff, busy):
 
 async def _cheat_and_be_caught(bus, staff, busy):
     hero, rival = busy.hero.actor, busy.rival.actor
-    start = {"id": secrets.token_hex(4), "game": "tcg", "seats": [hero, rival], "stake": 500, "rated": True}
+    start = {"id": secrets.token_hex(4), "game": "tcg", "seats": [hero, rival], "stake": 5_000, "rated": True}
     started = await staff.request("POST", "/v1/operator/matches", start)
     assert started.get("match"), started
     busy.voided = started["match"]

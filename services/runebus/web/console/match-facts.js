@@ -27,5 +27,5 @@ export const byWhenWhy = ({ by, at, reason }) => [
   "by ",
   actorLink(by),
   ` on ${when(at)}`,
-  reason ? [": “", h("bdi", null, withNames(reason)), "”"] : ".",
+  reason ? [": “", h("bdi", null, withNames(reason)), "”."] : ".",
 ];

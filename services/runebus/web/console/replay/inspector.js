@@ -67,8 +67,12 @@ function change({ path, before, after }) {
   );
 }
 
-/** @param {Frame} frame @param {Viewpoint} viewpoint @param {(actor: string) => string} nameOf */
-export function stepDetails({ record, command, events, narration = [], before, after }, viewpoint, nameOf) {
+/**
+ * @param {Frame} frame @param {Viewpoint} viewpoint @param {(actor: string) => string} nameOf
+ * @param {(text: string) => string} named Puts names in place of seats.
+ */
+export function stepDetails({ record, command, events, narration = [], before, after }, viewpoint, nameOf, named) {
+  const inWords = (/** @type {string} */ text) => named(text).replace(/\boperator\.[0-9a-f]{16}\b/g, (actor) => nameOf(actor));
   const changes = [...differences(before, after)];
   const subject = viewpoint === "all" ? "State" : "View";
   /** @param {string} title @param {import("../../ui/dom.js").Child[]} children */
@@ -87,7 +91,7 @@ export function stepDetails({ record, command, events, narration = [], before, a
     narration?.length
       ? part(
           "In words",
-          capped(narration, (sentence) => h("p", { class: "replay-told" }, spans(sentence))),
+          capped(narration, (sentence) => h("p", { class: "replay-told" }, spans(sentence.map(([text, style]) => [inWords(text), style])))),
         )
       : null,
     foldedJson(`The whole ${subject.toLowerCase()}`, after),

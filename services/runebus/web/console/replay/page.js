@@ -77,7 +77,8 @@ export async function replayPage(root, { client, subject: stream, query, signal 
   const seatName = (/** @type {number} */ seat) => `Seat ${seat}: ${nameOf(seats[seat])}`;
   const hash = () =>
     hashFor("match", stream, { at: String(version), as: viewpoint === "all" ? "" : String(viewpoint) });
-  const tables = new Tables(view, watchersTable(stream, content, seats, nameOf));
+  const watching = watchersTable(stream, content, seats, nameOf);
+  const tables = new Tables(view, watching);
   const controls = transport(recording, scrub);
   const heading = h("div", { class: "row replay-title" });
   const steps = h("ol", { class: "replay-steps", "aria-label": "Steps" });
@@ -100,7 +101,7 @@ export async function replayPage(root, { client, subject: stream, query, signal 
       if (signal.aborted || as !== viewpoint) return;
       tables.show(frame.tables);
       render(steps, nearbySteps(recording, at, as, nameOf, scrub));
-      render(details, stepDetails(frame, as, nameOf));
+      render(details, stepDetails(frame, as, nameOf, watching.named));
       announcer.textContent = steps.querySelector("[aria-current]")?.textContent ?? "";
     } catch (error) {
       tables.show([]);

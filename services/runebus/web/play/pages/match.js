@@ -121,6 +121,7 @@ async function draw(root, app, { present, files, content, module, nameOf, recent
     const facts = await client.get(`/v1/matches/${stream}/void`).catch((error) => void (isGone || toast(refusalText(error))));
     if (!facts) return;
     showVoid(result, facts);
+    seatList.classList.add("voided");
     if (badges[0]) badges[0].remove();
   }
 

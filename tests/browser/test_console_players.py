@@ -141,7 +141,7 @@ async def test_bad_input_gets_a_sentence_and_a_long_search_goes_on(site, open_pa
         await expect(page.get_by_role("alert")).to_have_count(0)
 
     unanswered = []
-    short = {"matches": [], "next": "1", "searched_to": 86_400_000 * 400, "annulments": {}, "unreadable": 0}
+    short = {"matches": [], "next": "1", "searched_to": 86_400_000 * 400}
     await page.route("**/operator/matches*", lambda route: unanswered.append(route))
     await page.route("**/operator/matches*", lambda route: route.fulfill(json=short), times=1)
     await page.goto("/console/#/matches?game=army")

@@ -381,19 +381,6 @@ export interface FormField {
   most?: number | null;
   choices?: [any, string][];
 }
-/**
- * `next` is the `before` of the next page, or null once the search is finished.
- *
- * A page that stopped short has `searched_to`, the time to which it got. `annulments` is by match, and
- * `unreadable` counts the matches that were left out because they can't be read.
- */
-export interface FoundMatches {
-  matches: Summary[];
-  next: string | null;
-  searched_to: number | null;
-  annulments: { [key: string]: Annulment };
-  unreadable: number;
-}
 export interface FoundPlayer {
   player: string;
   name: string;
@@ -731,11 +718,17 @@ export interface MatchIntro {
   narration: [string, string][][];
 }
 /**
- * `next` is the `before` of the next page, or null on the last.
+ * `next` is the `before` of the next page, or null once the search is finished.
+ *
+ * Only the staff's search has the rest. A page that stopped short has `searched_to`, the time to which it
+ * got. `annulments` is by match, and `unreadable` counts matches that were left out as damaged.
  */
 export interface MatchPage {
   matches: Summary[];
   next: string | null;
+  searched_to?: number | null;
+  annulments?: { [key: string]: Annulment };
+  unreadable?: number;
 }
 /**
  * It has a `match` or an `error`. `player` is the one who couldn't play, if that is the cause.

@@ -9,10 +9,10 @@ from litestar.params import FromQuery, QueryParameter
 
 from runebus.gateway.denial import Denied
 from runebus.gateway.http.request import GatewayRequest
+from runebus.gateway.http.routes.games import MatchPage
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, Offset, Time
 from runebus.matches.annulments import annulments_of, marked
 from runebus.matches.finding import MatchFilter
-from runebus.matches.listing import Annulment, Summary
 from runebus.operations.dead_letters import DeadLetter, dead_letters
 from runebus.operations.status import STUCK_SECONDS, Status, read_status
 from runebus.operations.trace import trace
@@ -24,20 +24,6 @@ from runebus_contracts.record import Record
 QUERY_SECONDS = 20
 
 Word = Annotated[str | None, QueryParameter(max_length=200)]
-
-
-class FoundMatches(msgspec.Struct, frozen=True):
-    """`next` is the `before` of the next page, or null once the search is finished.
-
-    A page that stopped short has `searched_to`, the time to which it got. `annulments` is by match, and
-    `unreadable` counts the matches that were left out because they can't be read.
-    """
-
-    matches: list[Summary]
-    next: str | None
-    searched_to: int | None
-    annulments: dict[str, Annulment]
-    unreadable: int
 
 
 class DeadLetterPage(msgspec.Struct, frozen=True):
@@ -65,13 +51,13 @@ async def search_matches(
     until: Time = None,
     before: Annotated[str | None, QueryParameter(description="The page before's `next`.")] = None,
     limit: Limit = DEFAULT_LIMIT,
-) -> FoundMatches:
+) -> MatchPage:
     """All matches, newest first. A page searches 10,000, so it may be short and yet have a `next`."""
     wanted = MatchFilter(game=game, status=status, player=player, id_part=id, since=since or 0, until=until)
     found = await request.gateway.matches.search(wanted, before, limit)
     annulments = await annulments_of(request.store, request.gateway.deployment.services, found.matches)
     matches = marked(found.matches, annulments)
-    return FoundMatches(matches, found.next, found.searched_to, annulments, found.unreadable)
+    return MatchPage(matches, found.next, found.searched_to, annulments, found.unreadable)
 
 
 @get("/v1/operator/status")

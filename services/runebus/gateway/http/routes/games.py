@@ -12,7 +12,7 @@ from runebus.gateway.http.request import GatewayRequest, look_at
 from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, Limit, StreamInPath
 from runebus.matches.annulments import annulments_of, marked
 from runebus.matches.finding import MatchFilter
-from runebus.matches.listing import Summary, summaries
+from runebus.matches.listing import Annulment, Summary, summaries
 from runebus_contracts.gateway import GatewayCode
 from runebus_contracts.gateway_http import GameFacts
 from runebus_contracts.match import KIND
@@ -22,11 +22,18 @@ from runebus_domain.kernel.match import MatchOf
 from runebus_domain.kernel.teams import teams_of
 
 
-class MatchPage(msgspec.Struct, frozen=True):
-    """`next` is the `before` of the next page, or null on the last."""
+class MatchPage(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`next` is the `before` of the next page, or null once the search is finished.
+
+    Only the staff's search has the rest. A page that stopped short has `searched_to`, the time to which it
+    got. `annulments` is by match, and `unreadable` counts matches that were left out as damaged.
+    """
 
     matches: list[Summary]
     next: str | None
+    searched_to: int | None = None
+    annulments: dict[str, Annulment] = {}
+    unreadable: int = 0
 
 
 class Void(msgspec.Struct, frozen=True):

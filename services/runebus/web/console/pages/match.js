@@ -17,7 +17,7 @@ export async function matchPage(root, visit) {
   const { client } = visit;
   const subject = visit.subject.trim().slice(0, 200);
   const isId = /^match\.\d+\.[a-z0-9_-]+$/.test(subject);
-  /** @type {Wire.FoundMatches | false} */
+  /** @type {Wire.MatchPage | false} */
   const found = isId && (await client.get("/v1/operator/matches", { id: subject, limit: 1 }));
   const match = found && found.matches.find(({ stream }) => stream === subject);
   if (!found || !match) {
@@ -25,7 +25,7 @@ export async function matchPage(root, visit) {
     const search = h("a", { href: hashFor("matches", "", { id: subject }) }, "Search for it as a part of an id");
     return root.append(h("h1", null, "Match"), h("p", { class: "panel console-found" }, `There is no match “${subject}”. `, search, "."));
   }
-  const annulment = found.annulments[subject];
+  const annulment = found.annulments?.[subject];
   const [buttons, log] = await Promise.all([actionButtons(visit, "match", subject), actionLog(visit, { subject, limit: 5 })]);
   const done = [
     annulment && h("p", { class: "console-failure" }, `${words(annulment.how)} `, byWhenWhy(annulment), " It counts for nothing."),

@@ -58,10 +58,10 @@ export function gameChoice(games, chosen) {
 export function matchTable(client, filters, empty = "No match fits.") {
   let unreadable = 0;
   return pagedTable(["Match", "Game", "Seats", "Status", "#Steps", "Began"], empty, async (before) => {
-    /** @type {Wire.FoundMatches} */
+    /** @type {Wire.MatchPage} */
     const page = await client.get("/v1/operator/matches", { ...filters, before });
     const rows = page.matches.map((match) => {
-      const annulment = page.annulments[match.stream];
+      const annulment = page.annulments?.[match.stream];
       return [
         h("a", { class: "console-id", href: hashFor("match", match.stream) }, h("code", null, match.stream)),
         [titleOf(match.game), match.origin && [" ", badge("fork")]],
@@ -71,7 +71,7 @@ export function matchTable(client, filters, empty = "No match fits.") {
         when(match.created_at),
       ];
     });
-    unreadable += page.unreadable;
+    unreadable += page.unreadable ?? 0;
     return {
       rows,
       next: page.next,

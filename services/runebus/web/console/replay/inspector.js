@@ -77,7 +77,7 @@ export function stepDetails({ record, command, events, narration = [], before, a
   const subject = viewpoint === "all" ? "State" : "View";
   /** @param {string} title @param {import("../../ui/dom.js").Child[]} children */
   const part = (title, ...children) =>
-    h("section", { "aria-label": title }, h("h3", null, title), h("div", { class: "replay-part" }, children));
+    h("section", { "aria-label": title }, h("h3", null, title), h("div", { class: "replay-part", tabindex: 0 }, children));
   const none = h("p", { class: "muted" }, "None.");
   const trace = h("a", { href: traceHash(`${record.stream}@${record.version}`), dataset: { key: "trace" } }, "trace");
   return [

@@ -13,7 +13,7 @@ async def test_a_board_is_of_one_moment_though_a_score_arrives_after_every_call(
 
     async def call_and_score(*arguments, **options):
         answer = await call(*arguments, **options)
-        if arriving:
+        if arriving and KEY in arguments:
             name, trophies = arriving.pop(0)
             await call("ZADD", KEY, trophies, name)
         return answer

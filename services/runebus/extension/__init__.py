@@ -4,7 +4,9 @@ from runebus.bus.budget import GameFault
 from runebus.bus.streams.reading import DamagedStream
 from runebus.errors import RunebusError
 from runebus.extension.economy import is_in_use
+from runebus.extension.installed import installed_aggregates
 from runebus.extension.players import ANYONE, OWNER, SeenBy, ViewContext
+from runebus.extension.rankings import RankedRow, Ranking, read_ranking
 from runebus.extension.service import EVERY_KIND, Aggregate, CommandHooks, Reactor, Service, Watch, Watcher
 from runebus.extension.store import Store
 from runebus.host.games import GAMES
@@ -39,6 +41,8 @@ __all__ = [
     "GameFault",
     "MatchStep",
     "OwnedDecider",
+    "RankedRow",
+    "Ranking",
     "Reactor",
     "Record",
     "RunebusError",
@@ -53,5 +57,7 @@ __all__ = [
     "Watcher",
     "cancel_all",
     "events_in",
+    "installed_aggregates",
     "is_in_use",
+    "read_ranking",
 ]

@@ -1,23 +1,14 @@
 """Reads a game's leaderboard. Players with equal trophies share a rank."""
 
-from typing import Any
-
 from msgspec import Struct
 
-from runebus.extension import RunebusError, Store
+from runebus.extension import RunebusError, Store, read_ranking
 from runebus_contracts import matchmaking_keys
+from runebus_contracts.leaderboards import ladder_board, period_stream, ranks_key
+from runebus_contracts.leaderboards_schedule import CONTENT, current_seasons
 
 MAX_PAGE = 1_000
 MAX_OFFSET = 10**9
-
-# One script, so that the page, the ranks and the count are all of one moment.
-_READ = """#!lua flags=no-writes
-if redis.call('HEXISTS', KEYS[2], 'first') == 1 then return false end
-local function rank(score) return redis.call('ZCOUNT', KEYS[1], '(' .. score, '+inf') + 1 end
-local page = redis.call('ZREVRANGE', KEYS[1], ARGV[1], ARGV[2], 'WITHSCORES')
-local own = ARGV[3] and redis.call('ZSCORE', KEYS[1], ARGV[3])
-return {redis.call('ZCARD', KEYS[1]), page, page[2] and rank(page[2]) or 0, own and {rank(own), own} or {}}
-"""
 
 
 class BoardNotBuilt(RunebusError):
@@ -44,16 +35,22 @@ async def read_leaderboard(
 ) -> Leaderboard:
     if not (1 <= limit <= MAX_PAGE and 0 <= offset <= MAX_OFFSET):
         raise RunebusError(f"a page has 1 to {MAX_PAGE:,} players, from an offset of 0 to {MAX_OFFSET:,}")
-    client: Any = store.redis
-    asking = () if player is None else (player,)
-    keys = matchmaking_keys.leaderboard(game), matchmaking_keys.leaderboard_rebuild(game)
-    if not (found := await client.eval(_READ, 2, *keys, offset, offset + limit - 1, *asking)):
-        raise BoardNotBuilt(f"the {game} leaderboard is being built")
-    players, page, rank, own = found
-    placings: list[Placing] = []
-    for place, (name, score) in enumerate(zip(page[::2], page[1::2], strict=True), offset + 1):
-        if placings and placings[-1].trophies != int(score):
-            rank = place
-        placings.append(Placing(rank, name.decode(), int(score)))
-    own = Placing(own[0], player, int(own[1])) if player and own else None
-    return Leaderboard(game, players, tuple(placings), own)
+    season = await _season_key(store, game)
+    key = season or matchmaking_keys.leaderboard(game)
+    unless = None if season else (matchmaking_keys.leaderboard_rebuild(game), "first")
+    try:
+        found = await read_ranking(store, key, offset=offset, limit=limit, player=player, unless=unless)
+    except LookupError:
+        raise BoardNotBuilt(f"the {game} leaderboard is being built") from None
+    placings = tuple(Placing(*each) for each in found.rows)
+    return Leaderboard(game, found.members, placings, found.own and Placing(*found.own))
+
+
+async def _season_key(store: Store, game: str) -> str | None:
+    """The game's own key has idle players' trophies as they were before a reset, so a season has its own."""
+    if not store.has_content(CONTENT) or not (
+        seasons := (await store.with_content(current_seasons)).get(game)
+    ):
+        return None
+    period = seasons.period_at(await store.now())
+    return period and ranks_key(period_stream(ladder_board(game), period.starts))

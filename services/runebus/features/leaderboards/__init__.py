@@ -1,0 +1,1 @@
+"""The service `leaderboards`: the ladders' seasons, a studio's own boards, and their prizes."""

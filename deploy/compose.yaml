@@ -65,6 +65,7 @@ services:
   gacha: {<<: *runebus, command: [serve, gacha]}
   inventory: {<<: *runebus, command: [serve, inventory]}
   rewards: {<<: *runebus, command: [serve, rewards]}
+  leaderboards: {<<: *runebus, command: [serve, leaderboards]}
   payments: {<<: *runebus, command: [serve, payments]}
   tournaments: {<<: *runebus, command: [serve, tournaments]}
   social: {<<: *runebus, command: [serve, social]}

@@ -63,6 +63,14 @@ spec:
 ---
 apiVersion: apps/v1
 kind: Deployment
+metadata: {name: leaderboards}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app.kubernetes.io/component: leaderboards}}
+  template: {metadata: {labels: {app.kubernetes.io/component: leaderboards}}}
+---
+apiVersion: apps/v1
+kind: Deployment
 metadata: {name: payments}
 spec:
   replicas: 2

@@ -9,7 +9,7 @@ scrape_configs:
   - job_name: runebus
     # By DNS, so that each replica of a service is scraped.
     dns_sd_configs:
-      - names: [gateway, match, matchmaking, ledger, gacha, inventory, rewards, payments, tournaments, social, notifications, webhooks, archive, analytics]
+      - names: [gateway, match, matchmaking, ledger, gacha, inventory, rewards, leaderboards, payments, tournaments, social, notifications, webhooks, archive, analytics]
         type: A
         port: 9470
     relabel_configs:

@@ -27,6 +27,7 @@ OBSERVERS = {
 CONTENT = {
     "army": "5a1d3fd9b3aa0dc8e439c6d0ff2184d2092efd88bdcf50ae58bf277b3a85b984",
     "elementar": "b92455b00edee2d25bf9353e7dbb110a32eb10eb96126dc418760d4594b2c24e",
+    "leaderboards": "c2655e7be8809fb67d82c747df24ba4f75b30186fb84684fa83f72a830e3b05e",
     "ledger": "e8c7f51b5977800be472403cce138af3acbcde23bb05a7eb57a9076ed95fe336",
     "matchmaking": "ede6dc0642d3d2650ffab51e3cf43bbc61bb92110713c21963751db6a20c9f88",
     "payments": "9d5846a5e7485234e36287f32e65e5a26f72f42c4d693ea3077600370820b255",

@@ -11,8 +11,7 @@ from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
 from runebus.extension import events_in
-from runebus.extension.cli import StoreFlags
-from runebus.features.leaderboards import commands, ranks
+from runebus.features.leaderboards import ranks
 from runebus.features.leaderboards.reading import read_board
 from runebus.features.matchmaking.profiles import profile_view
 from runebus.features.matchmaking.standings import read_leaderboard

@@ -89,7 +89,10 @@ def _season_faults(seasons: Seasons) -> Iterator[str]:
 
 
 def _schedule_faults(schedule: Schedule) -> Iterator[str]:
-    phases: dict[str, Schedule | Phase] = {"": schedule, **{f"then[{place}].": each for place, each in enumerate(schedule.then)}}
+    phases: dict[str, Schedule | Phase] = {
+        "": schedule,
+        **{f"then[{place}].": each for place, each in enumerate(schedule.then)},
+    }
     for key, phase in phases.items():
         if phase.every is not None and length_of(phase.every) is None:
             yield (

@@ -37,7 +37,9 @@ def from_board(record: Record) -> Iterator[SendCommand]:
             )
 
 
-def scores_of_record(record: Record, boards: Mapping[str, Board], defaults: Mapping[str, Mapping[str, object]]) -> Iterator[SendCommand]:
+def scores_of_record(
+    record: Record, boards: Mapping[str, Board], defaults: Mapping[str, Mapping[str, object]]
+) -> Iterator[SendCommand]:
     """`boards` are those over the record's kind. `defaults` has, by event type, what a record leaves out."""
     for id, board in boards.items():
         values: defaultdict[str, list[int]] = defaultdict(list)

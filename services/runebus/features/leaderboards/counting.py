@@ -6,7 +6,15 @@ from functools import cache
 import structlog
 from msgspec.structs import fields
 
-from runebus.extension import AggregateDecider, DamagedStream, Record, SendCommand, Watcher, events_in, installed_aggregates
+from runebus.extension import (
+    AggregateDecider,
+    DamagedStream,
+    Record,
+    SendCommand,
+    Watcher,
+    events_in,
+    installed_aggregates,
+)
 from runebus_contracts import leaderboards, match
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts.ids import Partition, partition_of
@@ -26,7 +34,9 @@ def _defaults_of(kind: str) -> dict[str, dict[str, object]]:
     """A stored event may leave out a field that has its default, such as an amount of 0."""
     decider = getattr(installed_aggregates().get(kind), "decider", None)
     return {
-        type_name(event): {each.encode_name: each.default for each in fields(event) if isinstance(each.default, int | str)}
+        type_name(event): {
+            each.encode_name: each.default for each in fields(event) if isinstance(each.default, int | str)
+        }
         for event in (decider.events if isinstance(decider, AggregateDecider) else ())
     }
 

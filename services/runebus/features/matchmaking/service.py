@@ -53,9 +53,13 @@ def _check_content(content: Mapping[str, Any]) -> None:
         raise RunebusError(f"{rules.NAME}: {fault}")
 
 
-def _profile_view(games: Games, has_seasons: bool, profile: rules.Profile, context: ViewContext) -> rules.ProfileView:
+def _profile_view(
+    games: Games, has_seasons: bool, profile: rules.Profile, context: ViewContext
+) -> rules.ProfileView:
     if has_seasons:
-        return without_games(rules.view_in_season(profile, games, context.sources, context.now), context.hidden)
+        return without_games(
+            rules.view_in_season(profile, games, context.sources, context.now), context.hidden
+        )
     return without_games(rules.view(profile, games, context.sources), context.hidden)
 
 
@@ -67,7 +71,9 @@ def _party_view(party: Party, context: ViewContext) -> rules.PartyView:
     return rules.party_view(party)
 
 
-def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: bool = True, has_seasons: bool = False) -> Service:
+def matchmaking_service(
+    games: Games, *, has_albums: bool = True, has_items: bool = True, has_seasons: bool = False
+) -> Service:
     profile = SeenBy(
         OWNER,
         partial(_profile_view, games, has_seasons),
@@ -82,7 +88,9 @@ def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: boo
         moves_money=lambda offered: is_in_use(rules.NAME, offered, "pots.*"),
         aggregates=[
             Aggregate(
-                rules.profile_decider(games, has_albums=has_albums, has_items=has_items, has_seasons=has_seasons),
+                rules.profile_decider(
+                    games, has_albums=has_albums, has_items=has_items, has_seasons=has_seasons
+                ),
                 players=profile,
                 analysts=tables.PROFILE_SHOWN,
                 needs_game=NEEDS_GAME,
@@ -137,7 +145,10 @@ def matchmaking_service(games: Games, *, has_albums: bool = True, has_items: boo
         web=Path(__file__).parent / "web",
         commands={name.replace("_", "-"): f"{__package__}.commands.{name}:{name}" for name in COMMANDS},
         adapt=lambda names: matchmaking_service(
-            games, has_albums=gacha.SERVICE in names, has_items=inventory.SERVICE in names, has_seasons=BOARDS in names
+            games,
+            has_albums=gacha.SERVICE in names,
+            has_items=inventory.SERVICE in names,
+            has_seasons=BOARDS in names,
         ),
         hooks=CommandHooks(
             demo=f"{__package__}.commands.demo:duel",

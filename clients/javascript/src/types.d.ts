@@ -109,6 +109,23 @@ export interface BannerView {
   currency: string;
   currency_name: string;
 }
+export interface BoardList {
+  boards: BoardView[];
+}
+/**
+ * `period` is the one that is shown, or null for a ladder that is in no season or a board that has none.
+ *
+ * `periods` are those that can be shown, the newest first. `own` is the player's place, wherever it is.
+ */
+export interface BoardPage {
+  board: BoardView;
+  period: PeriodView | null;
+  periods: PeriodView[];
+  players: number;
+  offset: number;
+  places: Place[];
+  own: Place | null;
+}
 /**
  * `points` are null until it is decided. `earlier` has the matches that didn't settle it.
  */
@@ -120,6 +137,23 @@ export interface BoardReport {
   outcome: "bye" | "forfeit" | "no_result" | "played" | "voided" | "playing" | "starting";
   winner: string | null;
   earlier: EarlierMatch[];
+}
+/**
+ * `present` is the period that is running, if any, and `changes_at` is when one next begins or ends.
+ *
+ * A `ladder` that has seasons has their `reset`.
+ */
+export interface BoardView {
+  id: string;
+  name: string;
+  text: string;
+  game: string | null;
+  ladder: boolean;
+  score: "best" | "latest" | "sum";
+  order: "highest" | "lowest";
+  present: PeriodView | null;
+  changes_at: number | null;
+  reset: TrophyReset | null;
 }
 /**
  * An item as the catalogue had it when the match began. `traits` mean what the game says they do.
@@ -784,6 +818,14 @@ export interface MoveTemplate {
   most: number;
   budget: number | null;
 }
+/**
+ * `names` has each listed player's, or null for a guest. With `has_friends`, those can be shown.
+ */
+export interface NamedBoardPage {
+  page: BoardPage;
+  names: { [key: string]: string | null };
+  has_friends: boolean;
+}
 export interface NamedChatPage {
   messages: ChatMessage[];
   earlier: number | null;
@@ -933,6 +975,16 @@ export interface PaymentView {
   taken_back: Bundle;
   shortfall: Bundle;
 }
+/**
+ * `starts` also names it. Its ranks are `final` once it has closed.
+ */
+export interface PeriodView {
+  number: number;
+  starts: number;
+  ends: number | null;
+  rewards: RankReward[];
+  final: boolean;
+}
 export interface Person {
   name: string | null;
   status: "active" | "erased" | "suspended";
@@ -951,6 +1003,14 @@ export interface Pity {
   count: number;
   due_in: number | null;
   next_rate: number;
+}
+/**
+ * Players with equal scores share the best of their ranks.
+ */
+export interface Place {
+  rank: number;
+  player: string;
+  score: number;
 }
 export interface Placing {
   rank: number;
@@ -1128,6 +1188,13 @@ export interface Quote {
 }
 export interface QuoteRequest {
   commands: (Pull | BuyMaterials | UpgradeCard | StarUp | SellCards | SaveDeck)[];
+}
+/**
+ * For each rank up to `top` that has no better one.
+ */
+export interface RankReward {
+  top: number;
+  reward: Bundle;
 }
 /**
  * `count` in `of`, with its interval. `rate` is None when `of` is 0.
@@ -1854,6 +1921,13 @@ export interface Trace {
 export interface Trait {
   names: number;
   rows: WinRate[];
+}
+/**
+ * A player keeps their trophies up to `above`, and `keep_percent` of the rest, rounded down.
+ */
+export interface TrophyReset {
+  keep_percent: number;
+  above?: number;
 }
 /**
  * The players whose latest message to you isn't marked as read, with their names.

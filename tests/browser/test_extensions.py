@@ -82,7 +82,11 @@ async def test_a_services_page_shows_beside_broken_ones_and_a_feature_that_is_le
 ):
     login = await new_player("Wren")
     page = await open_page(login=login)
-    links = ["Lobby", *(["Ladder", "Tournaments", "Wallet"] if site.has_matchmaking else []), "Clans"]
+    links = [
+        "Lobby",
+        *(["Ladder", "Tournaments", "Items", "Wallet"] if site.has_matchmaking else []),
+        "Clans",
+    ]
     await expect(page.get_by_role("navigation", name="Main").get_by_role("link")).to_have_text(links)
     await expect(page.get_by_role("banner")).to_contain_text(login.account.actor)
     await expect(page.get_by_role("alert")).to_have_text("Part of throwing can't be shown: on purpose")

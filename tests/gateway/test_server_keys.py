@@ -77,7 +77,9 @@ async def test_a_key_gets_neither_a_socket_nor_an_operators_login(gateway, http)
         assert code(await talk.ask("hello", token=key["authorization"].split()[1])) == "unauthenticated"
     account = await gateway.logins.directory.for_external_id("boss")
     await gateway.logins.directory.set_role(account.actor, "operator")
-    assert code(await http.post(MINT, json={"external_id": "boss"}, headers=key)) == "forbidden"
+    asked = {"external_id": "boss", "name": "Renamed"}
+    assert code(await http.post(MINT, json=asked, headers=key)) == "forbidden"
+    assert (await gateway.logins.directory.get(account.actor)).name is None
 
 
 async def test_the_commands_make_list_and_revoke_a_key_for_every_gateway(url, redis, http):

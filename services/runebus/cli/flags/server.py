@@ -17,8 +17,6 @@ from runebus.cli.play.console_match import HUMAN
 from runebus.client.urls import gateway_url
 from runebus.errors import RunebusError
 from runebus.host.deployment import find_deployment
-from runebus_contracts.ledger import RUNES
-from runebus_contracts.pots import MAX_FEE
 from runebus_domain.kernel.game import AnyGame
 
 
@@ -50,8 +48,8 @@ class ServerFlags:
     invite: bool = False
     code: str | None = None
     deck: str | None = None
-    fee: Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=MAX_FEE))] = None
-    currency: str = RUNES
+    fee: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None
+    currency: str = "runes"
     name: Annotated[str | None, Parameter(env_var="RUNEBUS_NAME")] = None
     token: Annotated[str | None, Parameter(env_var="RUNEBUS_TOKEN")] = None
 

@@ -19,6 +19,7 @@ from runebus.store.personal import erase_personal_data
 from runebus.store.shared_reads import SharedReads
 from runebus_contracts import gateway_keys as keys
 from runebus_contracts.accounts import Change
+from runebus_contracts.errors import Code
 from runebus_contracts.gateway import GatewayCode, Role
 from runebus_contracts.gateway_http import MAX_EXTERNAL_ID_CHARS, Account, LinkCode
 from runebus_domain.kernel import names
@@ -171,7 +172,9 @@ class Directory:
         )
         return await self.get(actor)
 
-    async def for_external_id(self, external_id: str, name: str | None = None) -> Account:
+    async def for_external_id(
+        self, external_id: str, name: str | None = None, *, only_players: bool = False
+    ) -> Account:
         """The account of a player whom a studio's own login knows. It is made if need be."""
         if not 1 <= len(external_id) <= MAX_EXTERNAL_ID_CHARS or not external_id.isprintable():
             raise Denied(
@@ -184,6 +187,9 @@ class Directory:
             )
             known = await self._redis.hget(keys.EXTERNAL_IDS, external_id) or b""
         account = await self.get(known.decode())
+        if only_players and account.role != "player":
+            cause = f"a key logs in only players, and this account's role is {account.role}"
+            raise Denied(Code.FORBIDDEN, cause)
         if name is None or account.name in (name, names.tidy(name)):
             return account
         # A new name that can't be used doesn't keep them out.

@@ -13,7 +13,6 @@ from runebus.gateway.http.routes.parameters import DEFAULT_LIMIT, After, Include
 from runebus.gateway.http.routes.streams import page_of
 from runebus.matches.reader import MatchReader
 from runebus_contracts import ids, match
-from runebus_contracts.errors import Code
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, GatewayCode, Outcome
 from runebus_contracts.gateway_http import (
     Account,
@@ -100,10 +99,9 @@ async def find_account(
 async def mint_login(request: GatewayRequest, data: JSONBody[MintRequest]) -> Login:
     """Log in a player whom your own login has vouched for, and hand them the answer."""
     logins = request.gateway.logins
-    account = await logins.directory.for_external_id(data.external_id, data.name)
-    if request.user.scopes is not None and account.role != "player":
-        # Or the key would gain all that the role may do.
-        raise Denied(Code.FORBIDDEN, f"a key logs in only players, and this account's role is {account.role}")
+    # A key that could log in staff would gain all that their role may do.
+    is_key = request.user.scopes is not None
+    account = await logins.directory.for_external_id(data.external_id, data.name, only_players=is_key)
     return await logins.begin(account)
 
 

@@ -38,11 +38,11 @@ def _give(scene: Scene) -> Script:
     for gift in events_in(record, rewards.GiftCreated):
         players = scene.pick_players(3)
         for player in (*players[: scene.random.randrange(3)], *players):
-            # A store that loses acknowledged writes may have lost the gift.
-            if not scene.version(rewards.gift_stream(name)):
-                return
             send = delivery(name, gift, player)
             yield scene.send(send.stream, send.command, actor=rewards.ACTOR, id=send.id)
+    # A store that loses acknowledged writes may have lost the gift, which the command would make again.
+    if record.ok and not scene.version(rewards.gift_stream(name)):
+        yield scene.send(rewards.gift_stream(name), create, actor=scene.operator)
 
 
 def _finish_quests(scene: Scene) -> Script:

@@ -22,10 +22,9 @@ _ = new Clan.Found(nmae: "Owls");
 
 def test_the_types_read_every_field_of_real_updates(check, up):
     read = check("Typed.ReadEverything", up.url, ",".join(GAMES), ",".join(KINDS)).split()
-    assert set(read) >= {
+    assert set(read) == {
         *(f"Games.{game}.{part}" for game in GAMES for part in ("Events", "Moves", "View")),
-        *(f"Kinds.{kind}.Events" for kind in KINDS),
-        *(f"Kinds.{kind}.View" for kind in KINDS if kind != "profile"),
+        *(f"Kinds.{kind}.{part}" for kind in KINDS for part in ("Events", "View")),
     }
 
 

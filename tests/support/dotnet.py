@@ -29,8 +29,10 @@ SETTINGS = {
     "DOTNET_EnableDiagnostics": "0",
     # Or it would need the system's ICU.
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-    # These programs end too soon to gain from profiling.
-    "DOTNET_TieredPGO": "0",
+    # These programs end too soon to gain from being compiled again, or from more threads to collect garbage.
+    "DOTNET_TC_CallCounting": "0",
+    "DOTNET_gcServer": "0",
+    "DOTNET_gcConcurrent": "0",
 }
 
 

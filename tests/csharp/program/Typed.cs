@@ -116,8 +116,7 @@ static class Typed
         var types = typeof(Profile).Assembly.GetType($"Runebus.{name.Replace("_", "")}", throwOnError: true, ignoreCase: true)!;
         foreach (var part in new[] { "Events", "Moves", "View" }.Where(part => update.Json[part.ToLower()] != null))
         {
-            if (types.GetMethod($"{part}Of") is not MethodInfo reader) continue;
-            var value = reader.Invoke(null, new object[] { update });
+            var value = types.GetMethod($"{part}Of")!.Invoke(null, new object[] { update });
             if (value is IEnumerable<JsonMessage> messages)
                 Equal(null, messages.FirstOrDefault(message => message.GetType() == typeof(JsonMessage)));
             ReadAll(value);

@@ -37,7 +37,8 @@ async def test_an_operator_creates_reads_and_forks_a_match_under_their_own_actor
     assert {update["match"]["seat"] for update in as_bob.json()["updates"]} == {1}
     fork = (
         await http.post(
-            f"/v1/operator/matches/{stream}/forks", json={"id": "f1", "at": 2, "seats": ["a", "b"]}
+            f"/v1/operator/matches/{stream}/forks",
+            json={"id": "f1", "at": 2, "seats": [bob.account.actor, "bot.random"]},
         )
     ).json()
     assert (await http.get(f"/v1/streams/{fork['stream']}")).json()["view"]["total"] == 2

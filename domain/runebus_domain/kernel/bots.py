@@ -1,5 +1,6 @@
 """Asks a bot for its move, showing it no more than its seat may see."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -27,6 +28,12 @@ def bots_of(game: AnyGame) -> dict[str, Bot]:
         bots.setdefault(name, partial(search, game, simulations))
     bots.setdefault("random", random_bot)
     return bots
+
+
+def bot_seated_as(game: AnyGame, actor: str) -> str | None:
+    """The game's bot that an actor such as `bot.random.1` or `bot.random` stands for."""
+    found = re.fullmatch(r"bot\.(.+?)(?:\.[0-9]+)?", actor)
+    return found[1] if found and found[1] in bots_of(game) else None
 
 
 def bot_move(

@@ -24,7 +24,7 @@ from runebus_contracts.match import (
 from runebus_contracts.messages import Event
 from runebus_contracts.mismatch import Mismatch, read_as
 from runebus_domain.kernel.banks import with_banks
-from runebus_domain.kernel.bots import bots_of
+from runebus_domain.kernel.bots import bot_seated_as, bots_of
 from runebus_domain.kernel.decider import Context, Decision, Sources
 from runebus_domain.kernel.dice import Dice, seed_hash
 from runebus_domain.kernel.game import AnyGame, Opening
@@ -150,7 +150,7 @@ def decide_fork(
         origin=Origin(command.origin, command.at),
         mode=None,
         pairing=None,
-        bots=(),
+        bots=_bots_in_fork(game, seats, context),
         kernel_rules=_kernel_rules(context),
         stake=0,
         min_turns=0,
@@ -158,8 +158,17 @@ def decide_fork(
     return Decision((created, *_without_takeovers(inherited)))
 
 
+def _bots_in_fork(game: AnyGame, seats: Sequence[str], context: Context) -> tuple[str | None, ...]:
+    """`audit` takes the stored ones: 0.1.0 seated none, and a game may since have gained or lost a bot."""
+    for event in context.stored:
+        if isinstance(event, MatchCreated):
+            return event.bots
+    bots = tuple(bot_seated_as(game, actor) for actor in seats)
+    return bots if any(bots) else ()
+
+
 def _without_takeovers(events: Sequence[Event]) -> list[Event]:
-    """No bot plays in a fork, so a seat that had left has its player back."""
+    """A seat that had left has its player back."""
     left = {event.seat for event in events if isinstance(event, MatchSeatTakenOver)}
 
     def is_leaving(event: Event) -> bool:

@@ -58,8 +58,10 @@ class LiveMatch:
     def bot_move(self, seat: int, bot: str, seed: int | str | None = None) -> Command:
         return bot_move_at(self.step, self.game, self.content, seat, bot, seed)
 
-    async def play(self, seat: int, command: Command | Mapping[str, Any]) -> Record:
-        return await self._client.send(self.stream, command, actor=actor_of(self.match, seat))
+    async def play(
+        self, seat: int, command: Command | Mapping[str, Any], expect: int | None = None
+    ) -> Record:
+        return await self._client.send(self.stream, command, actor=actor_of(self.match, seat), expect=expect)
 
     async def catch_up(self) -> list[MatchStep]:
         steps = await self._reader.steps_after(self.step)

@@ -21,6 +21,7 @@ async def arrive(browser: Browser) -> Subscription:
     await (browser.get("/v1/account") if browser.login else browser.join_as_guest())
     await browser.get("/v1/streams/rewards", include="view")
     await browser.connect()
+    await browser.subscribe("inbox", include=["view"], **DELTAS)
     return await browser.subscribe("profile", include=["view"], **DELTAS)
 
 
@@ -29,11 +30,11 @@ async def open_lobby(browser: Browser) -> int:
     await browser.get("/v1/games")
     if all(each.request["stream"] != "social" for each in browser.subscriptions.values()):
         await browser.subscribe("social", include=["view"], **DELTAS)
-    # The page asks for neither list if the profile that it follows says that it is empty.
+    # The page asks for no past matches if the profile that it follows says that there are none.
     followed = (each.latest for each in browser.subscriptions.values() if each.request["stream"] == "profile")
-    profile = next((decode(latest.view) for latest in followed if latest), {"playing": True, "recent": True})
+    profile = next((decode(latest.view) for latest in followed if latest), {"recent": True})
     *_, live = await asyncio.gather(
-        *([browser.get("/v1/playing")] if profile["playing"] else []),
+        browser.get("/v1/playing"),
         *([browser.get("/v1/history", limit=8)] if profile["recent"] else []),
         browser.get("/v1/matches", status="running", limit=16),
     )

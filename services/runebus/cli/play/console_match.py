@@ -152,7 +152,9 @@ class ConsoleMatch:
 
     async def _play_bot(self, seat: int, bot: str) -> None:
         version = self._live.step.record.version
-        record = await self._live.play(seat, await ask_bot(self._store, self._live, seat, bot, self._seed))
+        move = await ask_bot(self._store, self._live, seat, bot, self._seed)
+        # A running server may play this seat too, as in a fork, and only one of the two moves may count.
+        record = await self._live.play(seat, move, expect=version)
         self._untold += await self._live.catch_up()
         # If somebody else moved meanwhile, the bot only needs another look.
         if record.error is not None and record.version == version:

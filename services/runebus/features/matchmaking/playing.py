@@ -1,12 +1,14 @@
-"""A player's live matches, and which of them wait for the player. It reads only their profile and those."""
-
-from functools import partial
+"""A player's live matches, and which of them wait for the player. Forks and the like are among them."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus.extension import RunebusError, Store, StoreUnavailable
 from runebus.features.matchmaking.profiles import read_profile
 from runebus_domain.kernel import due_for, open_offer, waiting_seats
+
+# Of those that matchmaking didn't make, the newest.
+MAX_OTHER_MATCHES = 50
 
 
 class PlayingMatch(Struct, frozen=True):
@@ -20,31 +22,47 @@ class PlayingMatch(Struct, frozen=True):
     your_move: bool = False
     draw_offered: bool = False
     left_ms: int | None = None
+    fork: bool = False
 
 
 class Playing(Struct, frozen=True):
-    """First those that wait for your move, with the least time left first. Then the others, newest first."""
+    """First those that wait for your move, with the least time left first. Then the others."""
 
     matches: list[PlayingMatch]
 
 
 async def read_playing(store: Store, player: str) -> Playing:
     matches = []
-    for seating in reversed(list((await read_profile(store, player)).playing.values())):
-        terms = seating.terms
-        entry = partial(PlayingMatch, seating.match, terms.game, seating.seats, seating.seat, terms.teams)
+    for entry in await _seatings(store, player):
         try:
-            needs = await _needs(store, seating.match, seating.seat)
+            needs = await _needs(store, entry.match, entry.seat)
         except StoreUnavailable:
             raise
         except RunebusError:
             # One match that can't be read mustn't hide a deadline in another.
             needs = (False, False, None)
         if needs is not None:
-            matches.append(entry(*needs))
+            your_move, draw_offered, left_ms = needs
+            matches.append(replace(entry, your_move=your_move, draw_offered=draw_offered, left_ms=left_ms))
     return Playing(
         sorted(matches, key=lambda each: (not each.your_move, each.left_ms or 0, not each.draw_offered))
     )
+
+
+async def _seatings(store: Store, player: str) -> list[PlayingMatch]:
+    """The profile knows the matches that matchmaking made, and only the index of seats knows the others."""
+    made = {
+        each.match: PlayingMatch(each.match, each.terms.game, each.seats, each.seat, each.terms.teams)
+        for each in reversed(list((await read_profile(store, player)).playing.values()))
+    }
+    others = [
+        PlayingMatch(
+            each.stream, each.game, each.seats, each.seats.index(player), each.teams, fork=bool(each.origin)
+        )
+        for each in await store.running_matches(player, len(made) + MAX_OTHER_MATCHES)
+        if each.stream not in made
+    ]
+    return [*others, *made.values()]
 
 
 async def _needs(store: Store, stream: str, seat: int) -> tuple[bool, bool, int | None] | None:

@@ -26,6 +26,10 @@ async def player_exists(redis: Redis, owned_kinds: Collection[str], actor: str) 
     for kind in owned_kinds:
         if await stream_version(redis, stream_of(actor, kind)):
             return True
+    return await has_had_seat(redis, actor)
+
+
+async def has_had_seat(redis: Redis, actor: str) -> bool:
     searched = 0
     async for each in MatchFinder(redis).candidates(MatchFilter(player=actor)):
         if actor in each.seats:

@@ -20,9 +20,8 @@ export async function showOwnMatches(root, app) {
   const profile = await profileOf(app);
   const playing = livePlayingList(running, app);
   function show() {
+    playing.refresh();
     // The profile says when there is nothing to ask for.
-    if (profile.view.playing.length) playing.refresh();
-    else playing.clear();
     if (profile.view.recent.length) showPast(past, app);
     else showMatches(past, [], NONE_PAST);
   }

@@ -22,8 +22,8 @@ export function livePlayingList(root, { client }) {
     const [answeredAt, nameOf] = [performance.now(), await namesOf(client, matches.flatMap((each) => each.seats))];
     if (own !== latest) return;
     timers = [];
-    const entries = matches.map(({ match, game, seats, seat, teams, your_move, draw_offered, left_ms }) => {
-      const detail = `${company({ seats, seat, teams }, namesAt({ game, seats }, nameOf))}${draw_offered ? " · a draw is offered" : ""}`;
+    const entries = matches.map(({ match, game, seats, seat, teams, your_move, draw_offered, left_ms, fork }) => {
+      const detail = `${fork ? "Fork, " : ""}${company({ seats, seat, teams }, namesAt({ game, seats }, nameOf))}${draw_offered ? " · a draw is offered" : ""}`;
       const entry = matchEntry(match, game, detail, your_move ? "Your move" : "Their move", your_move ? "gold" : "");
       const badge = entry.querySelector(".badge");
       if (badge && left_ms != null) timers.push([badge, answeredAt + left_ms]);
@@ -33,16 +33,14 @@ export function livePlayingList(root, { client }) {
     tick();
   }
 
-  function clear() {
-    [timers, latest] = [[], latest + 1];
-    showMatches(root, [], NONE);
-  }
-
   function tick() {
     for (const [badge, due] of timers) badge.textContent = `Your move · ${clock(due - performance.now())}`;
     // The next try comes soon enough, and the shell says when the server is away.
     if (!document.hidden && root.querySelector("li") && performance.now() > readAt + REFRESH_MS) refresh().catch(() => {});
   }
   const interval = setInterval(tick, 1000);
-  return { refresh, clear, stop: () => clearInterval(interval) };
+  // The profile doesn't hear of a fork, which is often made in another tab.
+  const onReturn = () => document.hidden || refresh().catch(() => {});
+  document.addEventListener("visibilitychange", onReturn);
+  return { refresh, stop: () => (clearInterval(interval), document.removeEventListener("visibilitychange", onReturn)) };
 }

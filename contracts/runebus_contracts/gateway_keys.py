@@ -16,6 +16,8 @@ SKELETONS = _ACCOUNTS + "skeletons"
 NAME_ENDINGS = _ACCOUNTS + "endings"
 # A stream of every `Announcement`, which is never trimmed.
 ANNOUNCEMENTS = _ACCOUNTS + "announcements"
+# A stream of each player's actor and the time at which their account was made, which is never trimmed.
+ARRIVALS = _ACCOUNTS + "arrivals"
 # The set of erased actors, and a hash of those that a server's files may still hold, with the erasure's time.
 ERASED = _ACCOUNTS + "erased"
 ERASING = _ACCOUNTS + "erasing"

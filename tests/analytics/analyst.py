@@ -8,6 +8,7 @@ from runebus.analytics.stats import Filters, read_stats
 from runebus.analytics.tables.editions import every_series, open_tables
 from runebus.analytics.tables.file_names import Series
 from runebus.analytics.tables.query import MAX_ROWS, ask
+from runebus.analytics.writing.arrivals import writers_of
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.partitions import partitions_of
 from runebus.bus.streams.archived import table_files
@@ -61,7 +62,8 @@ class Analyst:
 
     async def write(self):
         for series, group in (await every_series(self.bus.redis, self.deployment)).items():
-            await Writer(self.bus, self.deployment, series.log, group).catch_up()
+            for writer in writers_of(self.bus, self.deployment, series.log, group):
+                await writer.catch_up()
 
     async def tables(self):
         return (await open_tables(self.bus, self.deployment))[0]

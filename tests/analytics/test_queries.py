@@ -5,7 +5,8 @@ import json
 import duckdb
 import pytest
 
-from runebus.analytics.export import export, keep_as_text
+from runebus.analytics.export import export
+from runebus.analytics.spreadsheet import keep_as_text
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.engine import Limits, QueryError
 from runebus.analytics.tables.query import ask

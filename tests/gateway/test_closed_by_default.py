@@ -14,6 +14,7 @@ from tests.support.gateway import bearer, code, games, http_client, new_login, t
 from tests.support.wire import add
 
 OPEN_COMMANDS = {
+    "inbox": {"read_notifications", "dismiss_notifications"},
     "match": {
         *("undo", "redo", "resign"),
         *("match_offer_draw", "match_accept_draw", "match_decline_draw", "match_aside"),
@@ -66,7 +67,13 @@ FOR_PLAYERS = {
     *("GET /v1/tournaments", "GET /v1/tournaments/{stream}"),
     "GET /v1/pots/{game}",
 }
-FOR_ANALYSTS = {"GET /v1/analyst/logs", "GET /v1/analyst/logs/{log}", "GET /v1/analyst/stats"}
+FOR_ANALYSTS = {
+    "GET /v1/analyst/logs",
+    "GET /v1/analyst/logs/{log}",
+    "GET /v1/analyst/stats",
+    "GET /v1/analyst/tables",
+    "GET /v1/analyst/tables/{name}",
+}
 
 
 def commands_by_kind():

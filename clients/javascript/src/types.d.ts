@@ -57,6 +57,13 @@ export interface ActionSummary {
   about: string | null;
 }
 /**
+ * `holds` says what it has a row for.
+ */
+export interface AnalystTable {
+  name: string;
+  holds: string;
+}
+/**
  * Why a match counts for nothing. `by` is an actor, and `at` is in ms since 1970.
  */
 export interface Annulment {
@@ -237,6 +244,14 @@ export interface CheckedPull {
   at: number;
 }
 export type ClientMessage = Hello | Send | Subscribe | Unsubscribe | Ping;
+/**
+ * The players who were first active on `day`. `retention` has only the days that are over.
+ */
+export interface Cohort {
+  day: string;
+  players: number;
+  retention: Retention[];
+}
 export interface CommandRequest {
   id: string;
   /**
@@ -441,6 +456,31 @@ export interface Friend {
 export interface Friends {
   friends: Friend[];
   names: { [key: string]: string | null };
+}
+export interface Funnel {
+  steps: FunnelStep[];
+  days: FunnelDay[];
+}
+/**
+ * The players whose first visit was on `day`, and how many of them have reached each step since.
+ */
+export interface FunnelDay {
+  day: string;
+  visited: number;
+  acted: number;
+  started: number;
+  finished: number;
+}
+/**
+ * `reached` is among all visitors, and `kept` among those who reached the step before.
+ *
+ * `median_seconds` is from the first visit, among those who reached it.
+ */
+export interface FunnelStep {
+  step: "acted" | "finished" | "started" | "visited";
+  reached: Rate;
+  kept: Rate;
+  median_seconds: number | null;
 }
 /**
  * `setup` is the JSON Schema of the game's setup options.
@@ -856,6 +896,17 @@ export interface NewReport {
   complaint: "abuse" | "cheating" | "other" | "spam";
 }
 /**
+ * `sold`, `buyers` and `takings` (by currency) leave out the orders that were refunded or cancelled.
+ */
+export interface OfferSales {
+  offer: string;
+  sold: number;
+  buyers: number;
+  refunded: number;
+  cancelled: number;
+  takings: { [key: string]: number };
+}
+/**
  * An order that waits to be paid for or delivered. `what` and `cost` are in words.
  */
 export interface OpenOrder {
@@ -1032,9 +1083,10 @@ export interface Players {
   active: number;
   days: PlayerDay[];
   retention: Retention[];
+  cohorts: Cohort[];
 }
 /**
- * First those that wait for your move, with the least time left first. Then the others, newest first.
+ * First those that wait for your move, with the least time left first. Then the others.
  */
 export interface Playing {
   matches: PlayingMatch[];
@@ -1051,6 +1103,7 @@ export interface PlayingMatch {
   your_move?: boolean;
   draw_offered?: boolean;
   left_ms?: number | null;
+  fork?: boolean;
 }
 export interface Pong {
   type: "pong";
@@ -1168,11 +1221,15 @@ export interface PullRate {
 }
 /**
  * `wait` is the seconds until a match, and `patience` those until a ticket ended with none.
+ *
+ * Each entry `fee`, in its `currency`, has a queue of its own.
  */
 export interface Queue {
   game: string;
   mode: string;
   seats: number;
+  currency: string | null;
+  fee: number;
   matched: Rate;
   with_bots: number;
   wait: Spread | null;
@@ -1407,6 +1464,15 @@ export interface Retention {
   returned: Rate;
 }
 /**
+ * What was paid in one currency, such as `USD`, without tests.
+ */
+export interface Revenue {
+  currency: string;
+  total: Takings;
+  products: { [key: string]: Takings };
+  days: { [key: string]: Takings };
+}
+/**
  * One change of what is current. `content` and `files` are hashes, or None for what is bundled.
  */
 export interface Revision {
@@ -1419,6 +1485,19 @@ export interface Revision {
   cause?: string;
   number?: number;
   at?: number;
+}
+/**
+ * One quest or achievement, or with no `name` all streaks or all gifts.
+ *
+ * Those that a void has `revoked` are left out of the other figures.
+ */
+export interface RewardTotal {
+  source: string;
+  name: string | null;
+  earned: number;
+  players: number;
+  runes: number;
+  revoked: number;
 }
 export interface RuneDay {
   day: string;
@@ -1686,6 +1765,7 @@ export interface StatementPage {
  * `as_of` is the time of the newest record in the tables, or None if they have none.
  *
  * `behind` names the logs with a record that is over 10 s old and isn't counted yet.
+ * `modes` has each game's modes in which a match has begun, whatever the filters.
  */
 export interface Stats {
   filters: Filters;
@@ -1694,11 +1774,16 @@ export interface Stats {
   games: GameStats[];
   left_out: LeftOut;
   players: Players;
+  funnel: Funnel;
+  modes: { [key: string]: string[] };
   behind: string[];
   runes: Runes;
   currencies: OtherCurrencies;
   pulls: PullRate[];
+  offers: OfferSales[];
   queues: Queue[];
+  payments: Revenue[];
+  rewards: RewardTotal[];
 }
 /**
  * It is `ok` if there are no `problems`. `at` is the store's time, and `server` the fullest primary.
@@ -1789,6 +1874,15 @@ export interface Table {
   singles: number[];
   pack_size: number;
   items?: PoolItem[][];
+}
+/**
+ * `gross` and `refunded` are in the currency's smallest unit. A refund counts on its payment's day.
+ */
+export interface Takings {
+  payments: number;
+  payers: number;
+  gross: number;
+  refunded: number;
 }
 export interface Tier {
   name: string;

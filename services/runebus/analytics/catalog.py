@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from runebus.analytics.arrivals import ARRIVALS
 from runebus.analytics.tables.file_names import Series
 from runebus.extension.service import Aggregate, Service
 from runebus.extension.tables import Columns, Section, StoredTable, View
-from runebus.host.core_rows import ROWS_OF_EVERY_LOG, ROWS_OF_MATCHES, Rows, struct_type
+from runebus.host.core_rows import ROWS_OF_ARRIVALS, ROWS_OF_EVERY_LOG, ROWS_OF_MATCHES, Rows, struct_type
 from runebus.host.core_views import CORE_VIEWS, OPEN_COLUMNS, stored_view
 from runebus.host.deployment import Deployment
 from runebus_contracts import match
@@ -66,6 +67,14 @@ class TableGroup:
         return hashlib.blake2b(repr(definition).encode(), digest_size=6).hexdigest()
 
 
+class ArrivalGroup(TableGroup):
+    """The one stored table that comes from the accounts, and from no service's log."""
+
+    def __init__(self) -> None:
+        self.service = self.kind = ARRIVALS.kind
+        self.is_main, self.tables, self.rows, self.tag = False, [], ROWS_OF_ARRIVALS, ""
+
+
 class OwnedView(NamedTuple):
     """`services` are those that wrote some of its SQL."""
 
@@ -77,7 +86,8 @@ class Catalog:
     def __init__(self, deployment: Deployment) -> None:
         services = _required_first(deployment)
         self.groups = [group for service in services for group in _groups_of(service)]
-        self.rows: Rows = {name: row for group in self.groups for name, row in group.rows.items()}
+        self.stored_groups = [*self.groups, ArrivalGroup()]
+        self.rows: Rows = {name: row for group in self.stored_groups for name, row in group.rows.items()}
         # In the order in which they can be created.
         self.views = {each.view.name: each for each in _views(services)}
         self.sections: list[Section[Any]] = [section for service in services for section in service.stats]

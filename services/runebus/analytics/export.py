@@ -1,8 +1,5 @@
 """Writes a query's result to a file for other tools."""
 
-import csv
-import io
-import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,23 +8,15 @@ from typing import Any, BinaryIO, Literal, TypeAlias
 
 import msgspec
 
+from runebus.analytics.spreadsheet import write_csv
 from runebus.analytics.tables.editions import Tables
 from runebus.analytics.tables.engine import Connection, Limits, with_tables
-from runebus.analytics.tables.query import as_text, one_select, select
+from runebus.analytics.tables.query import one_select, select
 from runebus.analytics.tables.views import quoted
 from runebus.archive.storage.durable import durable_file
 from runebus.errors import RunebusError
 
 Format: TypeAlias = Literal["parquet", "jsonl", "csv"]
-
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_FORMULA = re.compile(r"""[\s'"=+\-@#\uff1d\uff0b\uff0d\uff20]""")
-_VALUE = re.compile(rf"true|false|(?=.*\d)(?:[\d\s.,:/%$€£¥()+\-etz]|{_MONTH}+|[ap]m?)++", re.I | re.S)
-
-
-def keep_as_text(text: str) -> str:
-    """An apostrophe goes before what a spreadsheet would take for a formula, a number, a date or a truth."""
-    return f"'{text}" if _FORMULA.match(text) or _VALUE.fullmatch(text) else text
 
 
 async def export(
@@ -43,7 +32,7 @@ async def export(
 
         def write(connection: Connection, query: str, file: BinaryIO) -> int:
             if form != "parquet":
-                return (_write_csv if form == "csv" else _write_lines)(*select(connection, query), file)
+                return (write_csv if form == "csv" else _write_lines)(*select(connection, query), file)
             rows_of = f"FROM query({quoted(one_select(connection, query))})"
             options = "FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false"
             [(rows,)] = connection.execute(
@@ -74,27 +63,3 @@ def _write_lines(columns: list[str], rows: Iterable[Sequence[Any]], file: Binary
         file.write(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n")
         count += 1
     return count
-
-
-def _write_csv(columns: list[str], rows: Iterable[Sequence[Any]], file: BinaryIO) -> int:
-    # Without the byte order mark, Excel reads UTF-8 as the local code page.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    # Quoted, text can't be split at a semicolon or a tab into a cell that starts a formula.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    count = 0
-    try:
-        writer.writerow(map(keep_as_text, columns))
-        for row in rows:
-            writer.writerow(map(_cell, row))
-            count += 1
-    finally:
-        text.detach()
-    return count
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return keep_as_text(value)
-    if isinstance(value, bytes):
-        return keep_as_text(as_text(value))
-    return value if type(value) in (int, float) else as_text(value)

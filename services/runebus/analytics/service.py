@@ -6,6 +6,7 @@ import structlog
 
 from runebus.analytics.catalog import TableGroup, catalog_of
 from runebus.analytics.tables.file_names import START, Position
+from runebus.analytics.writing.arrivals import ArrivalWriter, brings_arrivals
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus, Job
@@ -24,6 +25,28 @@ UPKEEP_SECONDS = 30.0
 log = structlog.get_logger()
 
 
+class ArrivalKeeper:
+    """It has no cursor, since the stream of arrivals is never trimmed."""
+
+    def __init__(self, bus: Bus, deployment: Deployment) -> None:
+        self._writer = ArrivalWriter(bus, deployment)
+        self._durable: Position | None = None
+        self._next_write = self._next_upkeep = 0.0
+
+    async def tick(self) -> None:
+        if (now := time.monotonic()) < self._next_write:
+            return
+        self._next_write = now + WRITE_SECONDS
+        try:
+            if now >= self._next_upkeep or await self._writer.log_end() != self._durable:
+                self._durable = await self._writer.catch_up()
+            if now >= self._next_upkeep:
+                self._next_upkeep = now + UPKEEP_SECONDS
+                await self._writer.compact()
+        except RunebusError as error:
+            log.error("can't write the arrivals", cause=str(error))
+
+
 class TableConsumer:
     """A batch only says that there is something to write. The cursor passes it once that is durable."""
 
@@ -31,6 +54,7 @@ class TableConsumer:
         self.cursor: Cursor = LogCursor(bus, _reader_name(group), partition, self.handle)
         self.batch_size = bus.settings.batch_size
         self._writer = Writer(bus, deployment, partition, group)
+        self._arrivals = ArrivalKeeper(bus, deployment) if brings_arrivals(group, partition) else None
         self._writing = asyncio.Lock()
         self._durable = START
         self._next_write = self._next_upkeep = 0.0
@@ -40,6 +64,8 @@ class TableConsumer:
         self._durable, self._next_upkeep = START, 0.0
 
     async def tick(self) -> None:
+        if self._arrivals:
+            await self._arrivals.tick()
         if time.monotonic() >= self._next_upkeep:
             await self._write()
             try:

@@ -115,10 +115,16 @@ class PlayedEventRow(Struct, frozen=True, gc=False):
     data: Json
 
 
+class ArrivalRow(Struct, frozen=True, gc=False):
+    player: str
+    time: Time
+
+
 # By the name of their stored table.
 Rows = dict[str, type[Struct]]
 
 ROWS_OF_EVERY_LOG: Rows = {"records": RecordRow, "events": EventRow}
+ROWS_OF_ARRIVALS: Rows = {"arrivals": ArrivalRow}
 ROWS_OF_MATCHES: Rows = {
     "starts": StartRow,
     "ends": EndRow,

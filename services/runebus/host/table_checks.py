@@ -7,17 +7,28 @@ from msgspec import Struct
 
 from runebus.extension.service import Service
 from runebus.extension.tables import Columns, Section, Shown, StoredTable, View
-from runebus.host.core_rows import ROWS_OF_MATCHES, struct_type
+from runebus.host.core_rows import ROWS_OF_ARRIVALS, ROWS_OF_MATCHES, struct_type
 from runebus.host.core_views import CORE_VIEWS, OWN_COLUMNS
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _NAME_RULE = "up to 64 of a to z, 0 to 9 and _, beginning with a letter"
 # Each file has these columns beside those that are named after its tables.
 _FILE_COLUMNS = ("row_of", "entry_ms", "entry_number")
-CORE_SECTIONS = ("filters", "confidence", "as_of", "games", "left_out", "players", "behind")
+CORE_SECTIONS = (
+    "filters",
+    "confidence",
+    "as_of",
+    "games",
+    "left_out",
+    "players",
+    "funnel",
+    "modes",
+    "behind",
+)
 
 CORE_CLAIMS = [
     *(("table", name) for name in (*(view.name for view in CORE_VIEWS), *ROWS_OF_MATCHES, *_FILE_COLUMNS)),
+    *(("table", name) for name in ROWS_OF_ARRIVALS),
     *(("column", f"{table}.{name}") for table, names in OWN_COLUMNS.items() for name in names),
     *(("section of stats", name) for name in CORE_SECTIONS),
 ]

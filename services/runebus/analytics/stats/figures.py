@@ -1,6 +1,7 @@
 """The shape of `runebus stats --json`. Days are UTC."""
 
 from datetime import date
+from typing import Literal
 
 from msgspec import Struct
 
@@ -81,16 +82,53 @@ class Retention(Struct, frozen=True):
     returned: Rate
 
 
+class Cohort(Struct, frozen=True):
+    """The players who were first active on `day`. `retention` has only the days that are over."""
+
+    day: date
+    players: int
+    retention: list[Retention]
+
+
 class Players(Struct, frozen=True):
     active: int
     days: list[PlayerDay]
     retention: list[Retention]
+    cohorts: list[Cohort]
+
+
+class FunnelStep(Struct, frozen=True):
+    """`reached` is among all visitors, and `kept` among those who reached the step before.
+
+    `median_seconds` is from the first visit, among those who reached it.
+    """
+
+    step: Literal["visited", "acted", "started", "finished"]
+    reached: Rate
+    kept: Rate
+    median_seconds: float | None
+
+
+class FunnelDay(Struct, frozen=True):
+    """The players whose first visit was on `day`, and how many of them have reached each step since."""
+
+    day: date
+    visited: int
+    acted: int
+    started: int
+    finished: int
+
+
+class Funnel(Struct, frozen=True):
+    steps: list[FunnelStep]
+    days: list[FunnelDay]
 
 
 class CoreStats(Struct, frozen=True):
     """`as_of` is the time of the newest record in the tables, or None if they have none.
 
     `behind` names the logs with a record that is over 10 s old and isn't counted yet.
+    `modes` has each game's modes in which a match has begun, whatever the filters.
     """
 
     filters: Filters
@@ -99,4 +137,6 @@ class CoreStats(Struct, frozen=True):
     games: list[GameStats]
     left_out: LeftOut
     players: Players
+    funnel: Funnel
+    modes: dict[str, list[str]]
     behind: list[str]

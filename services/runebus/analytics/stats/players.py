@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from runebus.analytics.stats.figures import Filters, PlayerDay, Players, Retention
+from runebus.analytics.stats.figures import Cohort, Filters, PlayerDay, Players, Retention
 from runebus.analytics.tables.engine import Connection
 from runebus_domain.kernel.intervals import Rate
 
 RETENTION_DAYS = (1, 7, 30)
+COHORT_DAYS = (1, 3, 7, 14, 30)
 
 # A player's first day is taken from all history, so that `since` makes nobody look new.
 _VISITS = """
@@ -20,9 +21,8 @@ GROUP BY player, day
 _DAYS = """
 SELECT day, count(*), count_if(day = first_day) FROM visits WHERE day >= since GROUP BY day ORDER BY day
 """
-_RETURNED = """
-SELECT count(*) FILTER (day = first_day + $days), count(*) FILTER (day = first_day)
-FROM visits WHERE first_day >= since AND first_day + $days < $today
+_COHORTS = """
+SELECT first_day, histogram(day - first_day) FROM visits WHERE first_day >= since GROUP BY ALL ORDER BY ALL
 """
 
 
@@ -31,8 +31,17 @@ def player_figures(connection: Connection, filters: Filters, today: date) -> Pla
     [(active,)] = connection.execute(
         "SELECT count(DISTINCT player) FROM visits WHERE day >= since"
     ).fetchall()
-    retention = []
-    for days in RETENTION_DAYS:
-        [counts] = connection.execute(_RETURNED, {"days": days, "today": today}).fetchall()
-        retention.append(Retention(days, Rate.observed(*counts)))
-    return Players(active, [PlayerDay(*row) for row in connection.execute(_DAYS).fetchall()], retention)
+    cohorts = [_cohort(day, back, today) for day, back in connection.execute(_COHORTS).fetchall()]
+    days = [PlayerDay(*row) for row in connection.execute(_DAYS).fetchall()]
+    return Players(active, days, [_overall(cohorts, each) for each in RETENTION_DAYS], cohorts)
+
+
+def _cohort(day: date, back: dict[int, int], today: date) -> Cohort:
+    """`back` has how many were active, by the days since their first."""
+    over = [each for each in COHORT_DAYS if each < (today - day).days]
+    return Cohort(day, back[0], [Retention(each, Rate.observed(back.get(each, 0), back[0])) for each in over])
+
+
+def _overall(cohorts: list[Cohort], day: int) -> Retention:
+    rates = [each.returned for cohort in cohorts for each in cohort.retention if each.day == day]
+    return Retention(day, Rate.observed(sum(rate.count for rate in rates), sum(rate.of for rate in rates)))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from redis.asyncio import Redis
 
+from runebus.analytics.arrivals import ARRIVALS, has_arrival
 from runebus.analytics.catalog import Catalog, TableGroup, catalog_of
 from runebus.analytics.feed import log_end
 from runebus.analytics.tables.file_names import (
@@ -140,6 +141,8 @@ async def log_ends(redis: Redis, series: Iterable[Series]) -> dict[Series, Posit
 
 async def is_in_log(redis: Redis, partition: Partition, part: TableFile) -> bool:
     """Whether the store has the very record with which the file ends."""
+    if partition == ARRIVALS:
+        return await has_arrival(redis, str(part.last))
     async for page in read_log_pages(redis, partition, id_before(str(part.last)), 1):
         return Position.of(page[0][0]) == part.last and digest(page[0]) == part.digest
     return False

@@ -118,7 +118,10 @@ async def _covers(tables: Tables) -> _Covers:
         parts, goals = listing
         logs = sorted({series.log for series in (*parts, *goals)})
         wanted = [
-            group.series(log) for group in tables.catalog.groups for log in logs if log.kind == group.kind
+            group.series(log)
+            for group in tables.catalog.stored_groups
+            for log in logs
+            if log.kind == group.kind
         ]
         covers = {series: cover(parts[series]) for series in wanted}
         gaps = [each for each in wanted if any(end_of(covers[each]) < part.last for part in parts[each])]

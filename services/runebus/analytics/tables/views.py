@@ -38,7 +38,7 @@ def stored_statements(
     yield "CREATE SCHEMA stored"
     for table, row in catalog.rows.items():
         nothing = f'SELECT NULL::{struct_type(row)} AS "{table}"'
-        groups = [group for group in catalog.groups if table in group.rows]
+        groups = [group for group in catalog.stored_groups if table in group.rows]
         if any(group.owns(series) for group in groups for series in unbuilt):
             sources = [f"{nothing} WHERE error({quoted(UNBUILT + table)})"]
         else:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from runebus.analytics.catalog import catalog_of
 from runebus.analytics.service import job_name
 from runebus.analytics.tables.editions import Edition, every_series, open_tables, publish, unknown_part
+from runebus.analytics.writing.arrivals import writers_of
 from runebus.analytics.writing.editions import branch_off, delete_replaced
 from runebus.analytics.writing.writer import Writer
 from runebus.bus.clock import store_time
@@ -24,12 +25,12 @@ async def catch_up_tables(bus: Bus, deployment: Deployment, on_record: Callable[
     for group in catalog_of(deployment).groups:
         if not await Renewals(bus).heartbeat(job_name(group), "", 0):
             for partition in await partitions_of(bus.redis, group.kind):
-                writer = Writer(bus, deployment, partition, group)
-                try:
-                    await writer.catch_up(on_record)
-                    await writer.compact()
-                except RunebusError as error:
-                    faults.append(str(error))
+                for writer in writers_of(bus, deployment, partition, group):
+                    try:
+                        await writer.catch_up(on_record)
+                        await writer.compact()
+                    except RunebusError as error:
+                        faults.append(str(error))
     return list(dict.fromkeys(faults))
 
 
@@ -54,4 +55,8 @@ async def rebuild(bus: Bus, deployment: Deployment, on_record: Callable[[], None
 
 async def _writers(bus: Bus, deployment: Deployment, unpublished: Edition | None = None) -> list[Writer]:
     groups = await every_series(bus.redis, deployment)
-    return [Writer(bus, deployment, series.log, group, unpublished) for series, group in groups.items()]
+    return [
+        writer
+        for series, group in groups.items()
+        for writer in writers_of(bus, deployment, series.log, group, unpublished)
+    ]

@@ -40,7 +40,7 @@ MAX_NEW_BYTES = 32 * 2**20
 log = structlog.get_logger()
 
 
-class _Files(NamedTuple):
+class LogFiles(NamedTuple):
     """One log's files in the edition in `folder`. They have no gap up to the entry `end`."""
 
     storage: Storage
@@ -77,7 +77,7 @@ class Writer:
 
     async def catch_up(self, on_record: Callable[[], None] = lambda: None) -> Position:
         """Write all that the log holds now. Returns the entry up to which the files are durable."""
-        target = await self._log_end()
+        target = await self.log_end()
         files = await self._sound_files()
         while files.end < target and await self._write_next(files, target, on_record):
             files = await self._sound_files()
@@ -95,10 +95,10 @@ class Writer:
             await self._store(files, first.after, last.last, last.digest, data)
             files = await self._sound_files()
 
-    async def _log_end(self) -> Position:
+    async def log_end(self) -> Position:
         return Position.of(await log_end(self._bus.redis, self.partition))
 
-    async def _sound_files(self) -> _Files:
+    async def _sound_files(self) -> LogFiles:
         """The log's files, in an edition that holds no record which the store lacks."""
         while True:
             tables, edition = await open_tables(self._bus, self._deployment)
@@ -107,20 +107,20 @@ class Writer:
             parts, goals = listing.parts[self.series], listing.goals[self.series]
             if not listing.has_begun(self.series):
                 # Queries wait for the history that there is now, so they never see a part of it.
-                goals = [await self._log_end()]
+                goals = [await self.log_end()]
                 await set_goals(tables.storage, edition.folder, {self.series: goals[0]})
             pieces = cover(parts)
-            if max(goals, default=START) <= await self._log_end() and (
+            if max(goals, default=START) <= await self.log_end() and (
                 not pieces or await is_in_log(self._bus.redis, self.partition, pieces[-1].part)
             ):
-                return _Files(tables.storage, edition.folder, parts, goals, end_of(pieces))
+                return LogFiles(tables.storage, edition.folder, parts, goals, end_of(pieces))
             if self._unpublished:
                 raise RunebusError(f"{self.partition} lost records during the rebuild; run it again")
             log.warning("the tables hold records that the log lacks; branching off", log=str(self.partition))
             self.forget()
             await branch_off(self._bus, tables, edition)
 
-    async def _write_next(self, files: _Files, target: Position, on_record: Callable[[], None]) -> bool:
+    async def _write_next(self, files: LogFiles, target: Position, on_record: Callable[[], None]) -> bool:
         maker = self._maker = self._maker or RowMaker(
             self._bus, self._deployment, self._group, self.partition
         )
@@ -148,6 +148,6 @@ class Writer:
             await self._store(files, files.end, Position.of(last[0]), digest(last), data)
         return last is not None
 
-    async def _store(self, files: _Files, after: Position, last: Position, mark: str, data: bytes) -> None:
+    async def _store(self, files: LogFiles, after: Position, last: Position, mark: str, data: bytes) -> None:
         now, unique = await store_time(self._bus.redis), secrets.token_hex(3)
         await files.storage.write(part_name(files.folder, self.series, after, last, mark, now, unique), data)

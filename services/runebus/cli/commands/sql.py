@@ -3,10 +3,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from runebus.analytics.spreadsheet import write_csv
 from runebus.analytics.tables.query import DEFAULT_ROWS, as_text, ask
 from runebus.cli.flags.query import DEFAULT_QUERYING, QueryFlags, on_tables
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags
 from runebus.cli.output.printing import say, say_json, say_table
+from runebus.errors import RunebusError
 from runebus.host.content.text import STDIN, read_text
 
 GROUP = "Analyse"
@@ -18,6 +20,7 @@ def sql(
     *,
     limit: Annotated[int, Parameter(env_var="RUNEBUS_QUERY_LIMIT")] = DEFAULT_ROWS,
     json: bool = False,
+    csv: bool = False,
     querying: QueryFlags = DEFAULT_QUERYING,
     store: StoreFlags = DEFAULT_STORE,
 ) -> None:
@@ -31,13 +34,19 @@ def sql(
         The most rows to print.
     json
         Print an array with an object for each row.
+    csv
+        Print CSV for a spreadsheet, as `runebus export` writes it.
     """
+    if json and csv:
+        raise RunebusError("give --json or --csv, not both")
     if query == "-":
         query = read_text(STDIN)
     limits = querying.limits()
     answer = on_tables(store, querying, lambda tables: ask(tables, query, limit, limits))
     if json:
         say_json([dict(zip(answer.columns, row, strict=True)) for row in answer.rows])
+    elif csv:
+        write_csv(answer.columns, answer.rows, sys.stdout.buffer)
     else:
         say_table(
             answer.columns, [[as_text(value).replace("\n", "\\n") for value in row] for row in answer.rows]

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from runebus.analytics.stats.figures import CoreStats, GameStats, Players, WinRate
+from runebus.analytics.stats.figures import Cohort, CoreStats, Funnel, GameStats, Players, WinRate
+from runebus.analytics.stats.players import COHORT_DAYS
 from runebus.cli.output.printing import say, say_table
 from runebus.cli.output.times import moment
 from runebus.extension.tables import Section, TextTable, day_table, rate_text
 from runebus_domain.kernel.text import Span, Text
+
+STEPS = {"visited": "Visited", "acted": "Acted", "started": "Started a match", "finished": "Finished a match"}
 
 
 def say_stats(stats: CoreStats, sections: Sequence[Section[Any]]) -> None:
@@ -35,10 +38,21 @@ def say_stats(stats: CoreStats, sections: Sequence[Section[Any]]) -> None:
     if not stats.games:
         _heading("Matches")
         say("No finished match fits the filters.")
+        _say_modes(stats)
     for section in sections:
         _heading(section.name.replace("_", " ").capitalize())
         _say_parts(section.text(getattr(stats, section.name)))
     _say_players(stats.players)
+    _say_cohorts(stats.players.cohorts)
+    _say_funnel(stats.funnel)
+
+
+def _say_modes(stats: CoreStats) -> None:
+    game, mode = stats.filters.game, stats.filters.mode
+    known = sorted({each for name, modes in stats.modes.items() if game in (None, name) for each in modes})
+    if mode is not None and mode not in known:
+        others = f" The modes are: {', '.join(known)}." if known else ""
+        say(f"No match{f' of {game}' if game else ''} has the mode {mode!r}.{others}")
 
 
 def _say_game(game: GameStats) -> None:
@@ -90,6 +104,39 @@ def _say_players(players: Players) -> None:
         _say_parts(
             day_table(("Day", "Active", "New"), [(day.day, day.active, day.new) for day in players.days])
         )
+
+
+def _say_cohorts(cohorts: Sequence[Cohort]) -> None:
+    _heading("Retention by cohort")
+    if not cohorts:
+        say("No player is new in this period.")
+        return
+    say("Of the players who were first active on a day, those who were active so many days later.")
+    rows = []
+    for cohort in cohorts:
+        rates = {each.day: f"{each.returned.rate:.1%}" for each in cohort.retention}
+        rows.append((cohort.day, cohort.players, *(rates.get(day, "-") for day in COHORT_DAYS)))
+    _say_parts(day_table(("Cohort", "Players", *(f"Day {day}" for day in COHORT_DAYS)), rows))
+
+
+def _say_funnel(funnel: Funnel) -> None:
+    _heading("From first visit to first finished match")
+    if not funnel.days:
+        say("Nobody came for the first time in this period.")
+        return
+    steps = [
+        (
+            STEPS[each.step],
+            each.reached.count,
+            rate_text(each.reached),
+            "-" if each.kept.rate is None else f"{each.kept.rate:.1%}",
+            "-" if each.median_seconds is None else f"{each.median_seconds:,.0f}",
+        )
+        for each in funnel.steps
+    ]
+    days = [(day.day, day.visited, day.acted, day.started, day.finished) for day in funnel.days]
+    _say_parts([TextTable(("Step", "Players", "Of visitors", "Of the step before", "Median seconds"), steps)])
+    _say_parts(day_table(("First visit", *STEPS.values()), days))
 
 
 def _say_parts(parts: Iterable[Text | TextTable]) -> None:

@@ -17,6 +17,7 @@ from runebus.extension import (
 )
 from runebus.features.inventory import tables
 from runebus.features.inventory.actions import ACTIONS
+from runebus.features.inventory.stats import OFFERS
 from runebus_contracts import gacha, ledger
 from runebus_contracts import inventory as messages
 from runebus_domain import inventory as rules
@@ -68,6 +69,7 @@ def inventory_service(*, has_packs: bool = True) -> Service:
         checks=[partial(rules.Deals, has_packs=has_packs), rules.Holdings],
         actions=ACTIONS,
         tables=tables.TABLES,
+        stats=[OFFERS],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from runebus.extension import Record, Store, events_in
 from runebus.extension.tables import Columns, Shown, StoredTable, Time
@@ -41,6 +42,13 @@ class TicketRow(Struct, frozen=True):
     with_bots: bool
 
 
+class QueueTicketRow(TicketRow, frozen=True):
+    """New columns in `tickets` itself would have every store's tables of profiles built again."""
+
+    currency: str | None
+    fee: int
+
+
 class PotSeatRow(Struct, frozen=True):
     match: str
     player: str
@@ -68,6 +76,18 @@ async def ticket_rows(record: Record, store: Store) -> AsyncIterator[TicketRow]:
             yield _ticket(record, event.terms, event.waited_ms, MATCHED, event.match)
         elif isinstance(event, TicketClosed):
             yield _ticket(record, event.ticket.terms, record.at - event.ticket.since, event.code, None)
+
+
+async def queue_ticket_rows(record: Record, store: Store) -> AsyncIterator[QueueTicketRow]:
+    events = events_in(record, TicketMatched, TicketClosed)
+    for event, row in zip(events, [row async for row in ticket_rows(record, store)], strict=True):
+        assert isinstance(event, TicketMatched | TicketClosed)
+        terms = event.terms if isinstance(event, TicketMatched) else event.ticket.terms
+        if terms and terms.mode in ("casual", "ladder"):
+            pot = terms.pot
+            yield QueueTicketRow(
+                **asdict(row), currency=pot.currency if pot else None, fee=pot.fee if pot else 0
+            )
 
 
 def _ticket(
@@ -112,6 +132,15 @@ TABLES: list[StoredTable | Columns] = [
         kind=matchmaking.KIND,
         rows=ticket_rows,
         events=[TicketMatched, TicketClosed],
+    ),
+    StoredTable(
+        "queue_tickets",
+        "each such wait in a queue, with the queue's entry fee",
+        row=QueueTicketRow,
+        kind=matchmaking.KIND,
+        rows=queue_ticket_rows,
+        events=[TicketMatched, TicketClosed],
+        apart=True,
     ),
     StoredTable(
         "pot_seats",

@@ -7,6 +7,7 @@ from runebus.extension import Aggregate, Reactor, RunebusError, Service, is_in_u
 from runebus.features.payments import tables
 from runebus.features.payments.actions import refund_action
 from runebus.features.payments.reading import all_payments_of
+from runebus.features.payments.stats import PAYMENTS
 from runebus_contracts import gacha, inventory, ledger
 from runebus_contracts import payments as messages
 from runebus_domain import payments as rules
@@ -35,6 +36,7 @@ def payments_service(*, has_packs: bool = True) -> Service:
         actions=[refund_action(has_packs=has_packs)],
         player_data=all_payments_of,
         tables=tables.TABLES,
+        stats=[PAYMENTS],
         scenes=f"{__package__}.scenes:SCENES",
         routes=f"{__package__}.routes:ROUTES",
         web=Path(__file__).parent / "web",

@@ -11,9 +11,11 @@ def product_of(payment: PaymentView) -> str:
 
 
 def price_of(payment: PaymentView) -> str:
-    """Such as `4.99 USD` or `500 JPY`."""
-    if payment.amount is None:
-        return ""
-    style = icu.NumberFormat.createCurrencyInstance(icu.Locale(f"en@currency={payment.currency}"))
+    return "" if payment.amount is None else money(payment.amount, str(payment.currency))
+
+
+def money(amount: int, currency: str) -> str:
+    """Such as `4.99 USD` or `500 JPY`, from an amount in the currency's smallest unit."""
+    style = icu.NumberFormat.createCurrencyInstance(icu.Locale(f"en@currency={currency}"))
     digits = style.getMaximumFractionDigits()
-    return f"{payment.amount / 10**digits:,.{digits}f} {payment.currency}"
+    return f"{amount / 10**digits:,.{digits}f} {currency}"

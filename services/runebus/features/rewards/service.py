@@ -16,7 +16,7 @@ from runebus.extension import (
     Watch,
     is_in_use,
 )
-from runebus.features.rewards import gifts, quests, tables
+from runebus.features.rewards import gifts, quests, stats, tables
 from runebus_contracts import inventory, matchmaking, matchmaking_pairing, rewards
 from runebus_contracts.matchmaking_tickets import SERVICE as MATCHMAKING
 from runebus_domain.rewards import (
@@ -67,6 +67,7 @@ SERVICE: Service = Service(
     actions=[gifts.GIVE_GIFT],
     checks=[RewardsGiven],
     tables=tables.TABLES,
+    stats=[stats.EARNED],
     scenes=f"{__package__}.scenes:SCENES",
     web=Path(__file__).parent / "web",
     has_pages=lambda offered, services: is_in_use(NAME, offered),

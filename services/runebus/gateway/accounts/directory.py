@@ -29,7 +29,7 @@ CHANGES_KEPT = 10_000
 # The scripts take the keys of `_keys`, and the actor first.
 _COMMON = f"""{lookalikes.LUA}{name_search.LUA}
 local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links,
-  suspensions, endings = unpack(KEYS)
+  suspensions, endings, arrivals = unpack(KEYS)
 local actor = ARGV[1]
 local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
 local function check_sockets()
@@ -87,6 +87,10 @@ if mode == 'status' then
   local ends = redis.call('HGET', account, 'suspended_until')
   redis.call('ZREM', suspensions, actor)
   if ends ~= '0' then redis.call('ZADD', suspensions, ends, actor) end
+end
+if mode == 'create' then
+  local role, at = unpack(redis.call('HMGET', account, 'role', 'created_at'))
+  if role == 'player' then redis.call('XADD', arrivals, '*', 'actor', actor, 'at', at) end
 end
 if change ~= '' then announce(change) end
 if mode == 'password' then end_logins() end
@@ -388,6 +392,7 @@ def _keys(actor: str) -> tuple[str, ...]:
         *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
         *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS, keys.SUSPENSIONS),
         keys.NAME_ENDINGS,
+        keys.ARRIVALS,
     )
 
 

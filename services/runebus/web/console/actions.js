@@ -6,6 +6,7 @@
 import { RunebusError } from "../client/runebus.js";
 import { h, render } from "../ui/dom.js";
 import { controlFor } from "./action-fields.js";
+import { saveFile } from "./download.js";
 import { withNames } from "./names.js";
 import { diffText, field } from "./parts.js";
 
@@ -141,7 +142,5 @@ function openDialog({ client, signal, refresh }, form, subject, given) {
 
 /** @param {string} name @param {unknown} data */
 function save(name, data) {
-  const href = URL.createObjectURL(new Blob([JSON.stringify(data, null, 2)], { type: "application/json" }));
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(name, new Blob([JSON.stringify(data, null, 2)], { type: "application/json" }));
 }

@@ -4,9 +4,11 @@
 /** @import { Child } from "../ui/dom.js" */
 
 import { h, s } from "../ui/dom.js";
-import { number, table } from "./parts.js";
+import { cellsOf, csvButton } from "./download.js";
+import { number, plainTable } from "./parts.js";
 
 const DAY_MS = 86_400_000;
+const ROWS_SHOWN = 14;
 const PLOT = { top: 18, height: 130 };
 
 const at = (/** @type {number} */ fraction) => `${(100 * fraction).toFixed(2)}%`;
@@ -28,8 +30,14 @@ const row = (label, drawing, value, note) =>
     h("span", null, h("b", null, value), h("small", null, note)),
   );
 
-/** @param {string} caption @param {Child[]} children */
-const chart = (caption, ...children) => h("figure", { class: "chart" }, h("figcaption", null, caption), children);
+/** @param {string} caption @param {string[]} headings @param {Child[][]} data What its CSV holds. @param {Child[]} children */
+const chart = (caption, headings, data, ...children) =>
+  h(
+    "figure",
+    { class: "chart" },
+    h("figcaption", null, caption),
+    data.length ? [csvButton(caption, () => cellsOf(headings, data)), children] : h("p", { class: "muted" }, "Nothing yet."),
+  );
 
 /**
  * A dot for each rate, a bar for its interval, and a tick for what it is compared with. Each scale starts at 0.
@@ -48,20 +56,25 @@ export function intervals(caption, rows) {
       `${percent(low)} to ${percent(high)} · ${note ?? `${number(count)} of ${number(of)}`}`,
     ),
   );
-  return chart(caption, h("ul", null, drawn));
+  const hasMarks = rows.some(({ mark }) => mark !== undefined);
+  const headings = ["Name", "#Count", "#Of", "#Rate", "#Low", "#High", ...(hasMarks ? ["#Compared with"] : [])];
+  const data = rows.map(({ label, rate: { count, of, rate, low, high }, mark }) => [label, count, of, rate, low, high, mark].slice(0, headings.length));
+  return chart(caption, headings, data, h("ul", null, drawn));
 }
 
-/** @param {string} caption @param {[label: string, value: number][]} rows */
+/** @param {string} caption @param {[label: string, value: number, note?: string][]} rows */
 export function bars(caption, rows) {
   const most = Math.max(...rows.map(([, value]) => value)) || 1;
   const bar = (/** @type {number} */ value) =>
     s("rect", { class: "chart-bar", width: at(value / most), y: 5, height: 12, rx: 2 });
   return chart(
     caption,
+    ["Name", "#Value"],
+    rows.map(([label, value]) => [label, value]),
     h(
       "ul",
       null,
-      rows.map(([label, value]) => row(label, bar(value), number(value), "")),
+      rows.map(([label, value, note = ""]) => row(label, bar(value), number(value), note)),
     ),
   );
 }
@@ -77,9 +90,10 @@ function roundUp(value) {
  * @template {{day: string}} Day
  * @param {string} caption @param {Day[]} days
  * @param {Record<string, (day: Day) => number>} series The whole, its part, and any more for the table.
+ * @param {(value: number) => string} [format]
  */
-export function columns(caption, days, series) {
-  if (!days.length) return chart(caption, h("p", { class: "muted" }, "Nothing yet."));
+export function columns(caption, days, series, format = number) {
+  if (!days.length) return chart(caption, [], []);
   const [[wholeName, whole], [partName, part]] = Object.entries(series);
   const offset = (/** @type {Day} */ { day }) => (Date.parse(day) - Date.parse(days[0].day)) / DAY_MS;
   const last = days[days.length - 1];
@@ -97,7 +111,7 @@ export function columns(caption, days, series) {
         y: y(value),
         height: y(0) - y(value),
       },
-      s("title", null, `${day.day}: ${wholeName} ${number(whole(day))}, ${partName} ${number(part(day))}`),
+      s("title", null, `${day.day}: ${wholeName} ${format(whole(day))}, ${partName} ${format(part(day))}`),
     );
   const plot = s(
     "svg",
@@ -110,9 +124,12 @@ export function columns(caption, days, series) {
     s("text", { y: y(0) + 17 }, days[0].day),
     offset(last) >= 4 && s("text", { x: at((offset(last) + 1) / slots), y: y(0) + 17, "text-anchor": "end" }, last.day),
   );
-  const rows = days.map((day) => [day.day, ...Object.values(series).map((value) => number(value(day)))]);
+  const headings = ["Day", ...Object.keys(series).map((name) => `#${name}`)];
+  const valuesOf = (/** @type {Day} */ day) => Object.values(series).map((value) => value(day));
   return chart(
     caption,
+    headings,
+    days.map((day) => [day.day, ...valuesOf(day)]),
     plot,
     h(
       "p",
@@ -126,9 +143,17 @@ export function columns(caption, days, series) {
       "details",
       null,
       h("summary", null, "As a table"),
-      table(["Day", ...Object.keys(series).map((name) => `#${name}`)], rows),
+      plainTable(headings, days.map((day) => [day.day, ...valuesOf(day).map(format)])),
     ),
   );
+}
+
+/** A table with a caption, to stand among charts. A long one folds its later rows away.
+ * @param {string} caption @param {string[]} headings @param {Child[][]} rows */
+export function tableChart(caption, headings, rows) {
+  const rest = rows.slice(ROWS_SHOWN);
+  const folded = rest.length > 0 && h("details", null, h("summary", null, `${number(rest.length)} more`), plainTable(headings, rest));
+  return chart(caption, headings, rows, plainTable(headings, rows.slice(0, ROWS_SHOWN)), folded);
 }
 
 /** Charts side by side, as far as they fit. @param {Child[]} charts */

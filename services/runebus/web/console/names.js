@@ -17,6 +17,11 @@ let gateway;
 let known = new Map();
 /** The actors of the next request. @type {{actors: Set<string>, done: Promise<void>} | null} */
 let batch = null;
+/** @type {Promise<unknown>} */
+let allRead = Promise.resolve();
+
+/** Resolves once every name that has been asked for is drawn. */
+export const namesRead = () => allRead;
 
 /** Each page starts afresh, since a player may have been renamed or suspended. @param {RunebusClient} client */
 export function forgetNames(client) {
@@ -30,6 +35,7 @@ function lookUp(actors) {
   if (!batch) {
     const [wanted, into] = [/** @type {Set<string>} */ (new Set()), known];
     batch = { actors: wanted, done: Promise.resolve().then(() => ((batch = null), read([...wanted], into))) };
+    allRead = Promise.allSettled([allRead, batch.done]).then(() => {});
   }
   for (const actor of unknown) batch.actors.add(actor);
   return batch.done;

@@ -13,6 +13,10 @@
 /** @typedef {(root: HTMLElement, visit: Visit) => Promise<void | (() => void)>} Page */
 
 import { h, render } from "../ui/dom.js";
+import { cellsOf, csvButton } from "./download.js";
+import { namesRead } from "./names.js";
+
+const MAX_CSV_ROWS = 10_000;
 
 export const number = (/** @type {number} */ value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 export const when = (/** @type {number} */ ms) => new Date(ms).toLocaleString("sv");
@@ -92,8 +96,19 @@ export function daysOf(query) {
   return { since: start("from", 0), until: start("to", 1) };
 }
 
-/** A heading that starts with "#" is a column of numbers. @param {string[]} headings @param {Child[][]} rows */
-export function table(headings, rows) {
+/** A table and its CSV button. A heading that starts with "#" is a column of numbers.
+ * @param {string[]} headings @param {Child[][]} rows @param {() => Promise<Child[][]>} [everyRow] If it shows only some. */
+export function table(headings, rows, everyRow = async () => rows) {
+  async function cells() {
+    const all = await everyRow();
+    await namesRead();
+    return cellsOf(headings, all);
+  }
+  return h("div", { class: "console-table" }, plainTable(headings, rows), csvButton(headings.join(), cells));
+}
+
+/** For a chart, which has the button. @param {string[]} headings @param {Child[][]} rows */
+export function plainTable(headings, rows) {
   const style = (/** @type {number} */ column) => ({ class: headings[column].startsWith("#") && "number" });
   const labels = headings.map((text) => text.replace("#", ""));
   const head = h(
@@ -143,8 +158,19 @@ export async function pagedTable(headings, empty, load) {
     };
     const more = h("button", { class: "button", dataset: { key: "more" }, onclick }, progress || !rows.length ? "Search on" : "More");
     const nothing = next === null && !doubt && h("p", { class: "muted" }, empty);
-    render(root, rows.length ? table(headings, rows) : nothing, doubt ? failure(doubt) : null, state ? status : null, next !== null && more);
+    render(root, rows.length ? table(headings, rows, () => withTheRest(next)) : nothing, doubt ? failure(doubt) : null, state ? status : null, next !== null && more);
     if (goesOn) onclick();
+  }
+  /** @param {unknown} from */
+  async function withTheRest(from) {
+    const all = [...rows];
+    while (from !== null) {
+      if (isLeft) throw new Error("the page was left");
+      const page = await load(from);
+      if (all.push(...page.rows) > MAX_CSV_ROWS) throw new Error(`this list has over ${number(MAX_CSV_ROWS)} rows; narrow the search, or ask an analyst for the whole table`);
+      from = page.next;
+    }
+    return all;
   }
   await extend(null);
   return root;
@@ -176,12 +202,6 @@ export function message(whole) {
   const { type, ...fields } = whole;
   const rest = Object.keys(fields).length > 0 && h("code", { class: "muted" }, ` ${brief(fields, 90)}`);
   return foldedJson([h("b", null, String(type)), rest], whole);
-}
-
-/** An actor as it is, or the actor of a name. @param {RunebusClient} client @param {string} who */
-export async function actorOf(client, who) {
-  if (/^(player|bot|service|operator)\./.test(who)) return who;
-  return /** @type {string} */ ((await client.get("/v1/operator/account", { player: who })).actor);
 }
 
 /** A link to a match's step, or to what followed from any other record. @param {string} stream @param {number} version */

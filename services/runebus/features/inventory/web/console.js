@@ -6,11 +6,12 @@
 import { badge, number, pagedTable, panel, traceLink, when } from "../../console-helpers.js";
 import { h, render, words } from "../../helpers.js";
 import { bundleText, contentsOf, mount as bundle, priceText } from "./bundle.js";
+import { salesPanel } from "./sales.js";
 
 const ORDERS_SHOWN = 10;
 
 /** @type {import("../../console-helpers.js").Console} */
-export default { slots: { playerSummary: showItems, player: showOrders, bundle } };
+export default { slots: { playerSummary: showItems, player: showOrders, bundle, stats: (root, _, stats) => render(root, salesPanel(stats.offers)) } };
 
 /** @param {HTMLElement} root @param {import("../../console-helpers.js").Visit} visit @param {string} actor */
 async function showItems(root, { client }, actor) {

@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../wire.js" */
 /** @import { Visit } from "../../console-helpers.js" */
 
-import { badge, byWhenWhy, columns, figures, hashFor, number, pagedTable, panel, traceLink, when } from "../../console-helpers.js";
+import { badge, byWhenWhy, columns, figures, hashFor, number, pagedTable, panel, traceLink, when, tableChart } from "../../console-helpers.js";
 import { h, render, words } from "../../helpers.js";
 
 /** @type {import("../../console-helpers.js").Console} */
@@ -101,5 +101,10 @@ function supplyPanel(title, unit, { supply, flows, days }) {
       Sources: (day) => day.sources,
       Sinks: (day) => day.sinks,
     }),
+    tableChart(
+      "Sources and sinks by purpose",
+      ["Purpose", "#Sources", "#Sinks", "#Net"],
+      flows.map(({ purpose, sources, sinks }) => [words(purpose), number(sources), number(sinks), number(sources - sinks)]),
+    ),
   );
 }

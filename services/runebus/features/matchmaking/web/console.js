@@ -3,7 +3,7 @@
 /** @import * as Wire from "../../wire.js" */
 
 import { number, panel, percent, table } from "../../console-helpers.js";
-import { render } from "../../helpers.js";
+import { render, titleOf, words } from "../../helpers.js";
 
 /** @type {import("../../console-helpers.js").Console} */
 export default {
@@ -12,9 +12,10 @@ export default {
 
 /** @param {Wire.Queue[]} figures */
 function queues(figures) {
-  const rows = figures.map(({ game, mode, matched, wait }) => {
-    const waits = [wait?.median, wait?.p90].map((seconds) => (seconds === undefined ? "–" : `${number(seconds)} s`));
-    return [game, mode, number(matched.of), percent(matched.rate), ...waits];
+  const rows = figures.map(({ game, mode, seats, currency, fee, matched, wait }) => {
+    const waits = [wait?.median, wait?.p90].map((seconds) => (seconds === undefined ? "–" : number(seconds)));
+    return [titleOf(game), words(mode), seats, currency ? `${number(fee)} ${words(currency).toLowerCase()}` : "Free", number(matched.of), percent(matched.rate), ...waits];
   });
-  return panel("Queues", table(["Game", "Mode", "#Tickets", "#Matched", "#Median wait", "#90th percentile"], rows));
+  const headings = ["Game", "Mode", "#Seats", "Entry fee", "#Tickets", "#Matched", "#Median wait (s)", "#90th percentile (s)"];
+  return panel("Queues", table(headings, rows));
 }

@@ -5,10 +5,11 @@
 
 import { actionButton, pagedTable, panel, when } from "../../console-helpers.js";
 import { fillSlot, h, render } from "../../helpers.js";
+import { revenuePanel } from "./revenue.js";
 import { priceOf, productOf, statusOf } from "./words.js";
 
 /** @type {import("../../console-helpers.js").Console} */
-export default { slots: { player: showPayments } };
+export default { slots: { player: showPayments, stats: (root, _, stats) => render(root, stats.payments.map(revenuePanel)) } };
 
 /** @param {HTMLElement} root @param {Visit} visit @param {string} actor */
 async function showPayments(root, visit, actor) {

@@ -14,6 +14,7 @@ from runebus.gateway.http.routes import (
     operators,
     people,
     streams,
+    tables,
 )
 from runebus.gateway.http.routes.stats import stats_route
 from runebus.host.deployment import Deployment
@@ -28,6 +29,7 @@ def built_in_routes(deployment: Deployment, site: Site | None = None) -> list[HT
         advice.ask_why_not,
         advice.hint_route(),
         *analysts.ROUTES,
+        *tables.ROUTES,
         *operators.ROUTES,
         *console.ROUTES,
         *people.ROUTES,

@@ -66,6 +66,7 @@ FOR_PLAYERS = {
     *("GET /v1/ladders/{game}", "GET /v1/items", "GET /v1/payments", "GET /v1/products"),
     *("GET /v1/tournaments", "GET /v1/tournaments/{stream}"),
     "GET /v1/pots/{game}",
+    *("GET /v1/boards", "GET /v1/boards/{board}"),
 }
 FOR_ANALYSTS = {
     "GET /v1/analyst/logs",

@@ -52,6 +52,7 @@ class ContentStore:
     def __init__(self, redis: Redis, bundled: Mapping[str, bytes] | None = None) -> None:
         self._redis = redis
         self._bundled = {} if bundled is None else bundled
+        self._pinned: dict[str, bytes] = {}
 
     async def put(self, blob: bytes) -> str:
         digest = _hash_of(blob)
@@ -63,6 +64,9 @@ class ContentStore:
         # MGET answers nil where GET would raise on a key of another type.
         found: Any = await self._redis.mget(keys.content(digest))
         blob: bytes | None = found[0]
+        if blob is None and digest in self._pinned:
+            # A failover has taken back the write of `current`.
+            await self.put(blob := self._pinned[digest])
         if blob is None:
             raise RunebusError(f"the content {digest} is not in the store")
         if _hash_of(blob) != digest:
@@ -75,7 +79,9 @@ class ContentStore:
             return published
         if name not in self._bundled:
             raise RunebusError(f"there is no content for {name}")
-        return await self.put(self._bundled[name])
+        digest = await self.put(self._bundled[name])
+        self._pinned[digest] = self._bundled[name]
+        return digest
 
     async def published(self, name: str) -> str | None:
         digest: Any = await self._redis.hget(keys.CURRENT_CONTENT, name)

@@ -34,7 +34,7 @@ import { Origin } from "./tab.js";
  */
 /** @typedef {{party?: {party: string, code: string, joined: boolean} | null}} Membership */
 /** @typedef {{ladder_wait?: {match: string, until: number} | null, stake_limit?: number | null}} FairPlay */
-/** @typedef {Wire.PublicProfile & FairPlay & Membership & {ticket: Ticket | null, invitation?: Invitation | null, playing: Seating[], recent: Seating[]}} ProfileView */
+/** @typedef {Wire.PublicProfile & FairPlay & Membership & {changes_at?: number | null, ticket: Ticket | null, invitation?: Invitation | null, playing: Seating[], recent: Seating[]}} ProfileView */
 
 const TICKET_REQUESTS = ["join_queue", "accept_invitation", "play_bot", "rematch"];
 

@@ -75,12 +75,15 @@ export async function namesOf(actors, match) {
  * An actor's name, which fills itself in. A player's leads to their page, and says if they are suspended.
  * @param {string} actor @param {{game: string, seats: readonly string[]}} [match] Names its bots.
  */
-export function actorLink(actor, match) {
+export const actorLink = (actor, match) => nameNode(actor, match, true);
+
+/** @param {string} actor @param {{game: string, seats: readonly string[]} | undefined} match @param {boolean} withStatus */
+function nameNode(actor, match, withStatus) {
   const node = h("span", { title: actor }, "…");
   function draw() {
     const name = h("bdi", null, nameOf(actor, match));
     if (!actor.startsWith("player.")) return render(node, name);
-    const mark = known.get(actor)?.status === "suspended" && [" ", badge("suspended", "bad")];
+    const mark = withStatus && known.get(actor)?.status === "suspended" && [" ", badge("suspended", "bad")];
     render(node, h("a", { href: hashFor("player", "", { who: actor }) }, name), mark);
   }
   const asked = lookUp([actor]);
@@ -90,4 +93,5 @@ export function actorLink(actor, match) {
 }
 
 /** A sentence with names in place of its actors. @param {string} text */
-export const withNames = (text) => text.split(ACTOR_IN_TEXT).map((part, index) => (index % 2 ? actorLink(part) : part));
+export const withNames = (text) =>
+  text.split(ACTOR_IN_TEXT).map((part, index) => (index % 2 ? nameNode(part, undefined, false) : part));

@@ -9,6 +9,7 @@ import msgspec
 import pytest
 from redis.asyncio import Redis
 
+from runebus.analytics.arrivals import ARRIVALS
 from runebus.analytics.catalog import TableGroup
 from runebus.archive.status import archive_status
 from runebus.bus.job import Bus
@@ -68,11 +69,15 @@ def test_a_restored_backup_gives_every_answer_that_it_gave_when_it_was_written(r
 
     assert lost_answers(read_answers(release), "--redis", url) == ""
     # So they were read as they are, unless a later layout was built beside them.
-    # Only the tables that have been added `apart` get files of their own.
+    # Only the tables that have been added `apart`, and the arrivals, get files of their own.
     services = find_deployment().services.values()
     apart = {TableGroup(each, aggregate.kind).tag for each in services for aggregate in each.aggregates}
     kept = [file for file in folder.rglob("*.parquet") if file.parent.name.rpartition(".")[2] not in apart]
-    assert sorted(kept) == tables
+    assert sorted(file for file in kept if file.parent.name != str(ARRIVALS)) == tables
+    # Its accounts have their first visits, though it counted none.
+    arrived = ask("sql", "SELECT player FROM first_visits WHERE has_arrival", "--redis", url)
+    players = json.loads((release / "facts.json").read_text())["players"]
+    assert {players["test-ann"], players["test-bob"]} <= {row["player"] for row in arrived[0]}
 
 
 def test_a_data_directory_opens_in_another_place(release, tmp_path):

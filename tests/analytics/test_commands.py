@@ -94,4 +94,4 @@ async def test_the_manual_names_every_column_and_its_queries_run(tmp_path):
         assert [name for name in columns if f"`{name}`" not in line] == []
     assert [
         (await ask(tables, query)).rows for query in code_blocks("docs/analysts/analytics.md", "sql")
-    ] == [[]] * 3
+    ] == [[]] * 4

@@ -22,6 +22,7 @@ from runebus.bus.budget import GUARD
 from runebus.bus.job import Bus, Consumer
 from runebus.bus.observers.observer import Observer
 from runebus.bus.observers.shared_log import LogShare, SharedLog
+from runebus.bus.streams.log import LogCursor
 from runebus.bus.upgrades.releases import LeftToNewer
 from runebus.store.connection import BLOCK_MS, Entry
 from runebus.store.retries import back_off
@@ -34,8 +35,9 @@ WATCH_SECONDS = 0.2
 # Most jobs are observers, which have no alarms to ring, and whose errors wake the watchdog at once.
 OBSERVER_WATCH_SECONDS = 2.0
 # Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
-# error lately, the watchdog looks only this often.
+# error lately, the watchdog looks only this often: for commands, and for a log that is quiet.
 UNREAD_CHECK_SECONDS = 1.0
+QUIET_LOG_CHECK_SECONDS = 4.0
 RECENT_ERROR_SECONDS = 10.0
 # When this many processes have begun at one entry, its batch may be what ended the others.
 STARTS_TO_SUSPECT = 2
@@ -222,7 +224,6 @@ class SupervisedSubscriber:
             await self._consumer.tick()
             if (now := time.monotonic()) < next_check and now > self._broker.check_often_until:
                 continue
-            next_check = now + UNREAD_CHECK_SECONDS
             is_progressing = self._has_entries_in_hand or self._batches != batches
             unread = None if is_progressing else await self._consumer.cursor.first_unread()
             check = (self._batches, unread) if unread and not self._has_entries_in_hand else None
@@ -231,6 +232,8 @@ class SupervisedSubscriber:
             if check is not None and same_checks >= 2 ** min(self._stalls, 6):
                 self._stalls += 1
                 raise Stalled(f"entry {check[1].decode()} was left unread")
+            is_quiet_log = check is None and isinstance(self._consumer.cursor, LogCursor)
+            next_check = now + (QUIET_LOG_CHECK_SECONDS if is_quiet_log else UNREAD_CHECK_SECONDS)
             last_check = check
 
 

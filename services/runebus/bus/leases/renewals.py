@@ -12,7 +12,9 @@ from runebus_contracts import keys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
 
-RENEWALS_PER_LEASE = 6
+ROUNDS_PER_LEASE = 6
+# Each kind's partition takes a call and a sync, so a lease that is held is renewed only in some rounds.
+ROUNDS_PER_RENEWAL = 2
 # However long the leases are, a partition that is handed over or added is taken up this soon.
 LONGEST_PAUSE_SECONDS = 0.5
 
@@ -24,13 +26,20 @@ class Renewals:
     def __init__(self, bus: Bus) -> None:
         self._library = bus.library
         self._redis = unconfirmed(bus.redis)
-        self._pause_seconds = min(bus.settings.lease_seconds / RENEWALS_PER_LEASE, LONGEST_PAUSE_SECONDS)
+        self._pause_seconds = min(bus.settings.lease_seconds / ROUNDS_PER_LEASE, LONGEST_PAUSE_SECONDS)
+        self._round = 0
         self._pause: asyncio.Task[None] | None = None
         self._unsent: dict[Hashable, tuple[list[Any], asyncio.Task[Any]]] = {}
+
+    @property
+    def period(self) -> int:
+        """A lease is renewed once in each. They are the same for all jobs, so that those share the calls."""
+        return self._round // ROUNDS_PER_RENEWAL
 
     async def pause(self) -> None:
         """Until the next round."""
         if self._pause is None or self._pause.done():
+            self._round += 1
             self._pause = asyncio.create_task(asyncio.sleep(self._pause_seconds))
         await self._pause
 

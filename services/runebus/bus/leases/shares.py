@@ -46,6 +46,7 @@ class JobLeases:
         # Noted before the store is asked, since a stop can fall between its granting a lease and our hearing.
         self._claimed: set[Partition] = set()
         self._has_reached_store = False
+        self._renewed_in = 0
 
     @property
     def is_healthy(self) -> bool:
@@ -66,13 +67,15 @@ class JobLeases:
         member = "" if self._standby or self._left_to_newer else self._name
         living = await self._renewals.heartbeat(self.job.name, member, self._lease_ms)
         workers = sorted(living) or [self._name]
+        period = self._renewals.period
         for partition in await self._renewals.partitions(self.job.kind):
             is_ours = workers[partition.number % len(workers)] == self._name
-            if is_ours and await self._lease(partition, self._lease_ms):
+            is_fresh = partition in self._held and self._has_reached_store and period == self._renewed_in
+            if is_ours and (is_fresh or await self._lease(partition, self._lease_ms)):
                 await self._take(partition)
             elif partition in self._held:
                 await self._give_up(partition)
-        self._has_reached_store = True
+        self._has_reached_store, self._renewed_in = True, period
 
     async def leave(self) -> None:
         """Hand everything over at once, where the store answers. Otherwise the leases run out."""

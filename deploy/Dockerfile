@@ -5,7 +5,7 @@ WORKDIR /source
 COPY . .
 ENV UV_PROJECT_ENVIRONMENT=/opt/runebus UV_PYTHON_DOWNLOADS=never
 # The second command fetches the embedded server, so that no container has to.
-RUN uv sync --locked --no-dev --no-editable --no-cache --compile-bytecode --extra s3 --extra otel \
+RUN uv sync --locked --no-dev --no-editable --no-cache --compile-bytecode --extra s3 --extra otel --extra stripe \
     && XDG_CACHE_HOME=/opt/cache /opt/runebus/bin/python -c "from runebus.store.embedded.binary import server_binary; server_binary()"
 
 FROM python:3.11-slim

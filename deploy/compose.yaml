@@ -53,6 +53,8 @@ services:
       RUNEBUS_MAX_STREAMS:
       RUNEBUS_MAX_PENDING:
       RUNEBUS_MAX_LAG_SECONDS:
+      RUNEBUS_OIDC:
+      RUNEBUS_STRIPE_WEBHOOK_SECRET:
     # A gateway learns from its notes in /tmp which call ended it, so that folder must outlast a restart.
     tmpfs: []
     volumes: [archive:/archive, gateway-tmp:/tmp]

@@ -151,7 +151,11 @@ async def test_support_does_each_of_the_players_actions(site, bus, open_page, ne
         ("End logins", {}, "logged out everywhere", "is logged out", (new_name, PASSWORD), "is wrong"),
         ("Erase", {}, "can't be taken back", "is erased", (new_name, new), "is wrong"),
     ):
-        await do_action(page, title, fields, will=will, did=did)
+        if title == "Reset password":
+            # Whoever sets a password could log in with it, and see the player's hands.
+            await expect(button(page, title)).to_have_count(0)
+            operator = await open_console(open_page, site, address=f"player?who={actor}")
+        await do_action(operator if title == "Reset password" else page, title, fields, will=will, did=did)
         found = await refusal_of_login(site, *logs_in)
         assert found is None if refusal is None else found.endswith(refusal)
     await expect(page.get_by_text("The details were erased").first).to_be_visible()

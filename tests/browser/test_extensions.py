@@ -141,7 +141,11 @@ async def test_the_console_shows_only_the_features_that_run(open_page, site):
     await button(page, "Log in").click()
     panels = ["Olga", "Sanctions and operators' actions", "Matches"]
     if site.has_matchmaking:
-        panels = [panels[0], "Balances", *panels[1:], "Statement"]
+        summary, history = (
+            ["Items", "Balances", "Friends and chat"],
+            ["Orders of offers", "Statement", "Payments"],
+        )
+        panels = [panels[0], *summary, *panels[1:], *history]
     await expect(page.get_by_role("heading", level=2)).to_have_text(panels)
     await expect(page.get_by_role("alert")).to_have_text("Part of throwing can't be shown: on purpose")
     take_errors_of_the_broken_services(page)

@@ -202,8 +202,11 @@ def test_items_are_bought_with_gems_and_given_packs_are_opened_proven_and_counte
         run("shop", "pull", ANN, "hats", "--packs", 2)
     with pytest.raises(RunebusError, match="has no unopened packs"):
         run("shop", "open", ANN)
+    gift = m.GrantPacks("hats", 3, "gift")
     as_shopper(
-        StoreFlags(redis=url), ANN, lambda shopper: shopper.send(m.GrantPacks("hats", 3, "gift"), OPERATOR)
+        StoreFlags(redis=url),
+        ANN,
+        lambda shopper: shopper.context.send_to_player(ANN, m.KIND, gift, by=OPERATOR),
     )
     assert "Unopened packs of Hat Box: 3" in run("shop", "show", ANN, "--cards")
     opened = run("shop", "open", ANN, "--packs", 2, "--seed", "mine", "--json")

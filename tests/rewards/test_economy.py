@@ -37,7 +37,7 @@ def test_a_script_that_wins_all_day_gets_no_more_than_the_stated_most():
 def test_spades_has_a_daily_reward_and_a_quest_in_chips_from_content_alone(monkeypatch):
     monkeypatch.setenv("RUNEBUS_CONTENT", str(ROOT / "examples/spades/content"))
     games = {"spades": SPADES}
-    ours = replace(SERVICE, content={"rewards": checked_content(games)})
+    ours = replace(SERVICE, content={"rewards": checked_content(games)}, adapt=None)
     bus = SimulatedBus(ours, matchmaking_service(games), games=[SPADES])
     assert bus.send("rewards.0.ann", ClaimStreak(), actor=ANN).ok
     assert bus.send("profile.0.ann", PlayBot("spades", "random", setup={"hands": 1}), actor=ANN).ok

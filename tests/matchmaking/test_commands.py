@@ -112,6 +112,9 @@ async def test_a_pot_is_in_the_analysts_table_and_a_void_tells_what_it_put_back(
     told = await asyncio.to_thread(cli, "void", match, "--why", "a test", "--by", "eve")
     changes = [line.split()[-2:] for line in told.splitlines() if "player." in line]
     assert changes == [["-90", "gems"], ["+100", "gems"]]
+    last = (await asyncio.to_thread(cli, "replay", match)).splitlines()[-1]
+    assert last.startswith("This match was voided by operator.eve, ")
+    assert last.endswith(": a test")
     query = "SELECT player, currency, fee, won FROM pot_seats ORDER BY player"
     rows = json.loads(await asyncio.to_thread(cli, "sql", query, "--json"))
     assert [tuple(row.values()) for row in rows] == [(ANN, "gems", 100, 190), (BOB, "gems", 100, 0)]

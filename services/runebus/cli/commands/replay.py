@@ -11,6 +11,10 @@ from runebus.bus.job import Bus
 from runebus.cli.flags.store import DEFAULT_STORE, StoreFlags, run
 from runebus.cli.output.printing import say, say_json
 from runebus.cli.output.steps import check_seat, say_board, say_step, say_step_for
+from runebus.cli.output.times import moment
+from runebus.host.deployment import find_deployment
+from runebus.matches.annulments import annulments_of
+from runebus.matches.listing import summaries
 from runebus.matches.match_file import SUFFIX, MatchFile
 from runebus.matches.reader import MatchReader, MatchStep
 from runebus_contracts.ids import STREAM
@@ -69,12 +73,25 @@ def replay(
     async def work(bus: Bus) -> None:
         reader = MatchReader(bus.redis)
         await show(reader, reader.replay(match, at))
+        if not json:
+            await _say_void(bus, match)
 
     if _is_file(match):
         file = MatchFile(Path(match))
         asyncio.run(show(file, file.replay(at)))
     else:
         run(store, work)
+
+
+async def _say_void(bus: Bus, match: str) -> None:
+    """An abort is a step of the match, but a void is recorded elsewhere."""
+    deployment = find_deployment()
+    found = [each for each in await summaries(bus.redis, [match]) if each is not None]
+    void = (await annulments_of(deployment.store(bus), deployment.services, found)).get(match)
+    if void is not None and void.how == "voided":
+        when, why = moment(void.at, local=True), " ".join(void.reason.split())
+        say()
+        say(f"This match was voided by {void.by}, {when}: {why}")
 
 
 def _is_file(name: str) -> bool:

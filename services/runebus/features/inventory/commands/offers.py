@@ -30,7 +30,7 @@ from runebus_domain.inventory import current_catalogue
 
 GROUP = "Economy"
 
-offers = App(help="List the shop's offers, buy one for a player, and refund an order.")
+offers = App(help="List the offers, buy one for a player, and refund an order.")
 
 
 @offers.command(name="list")

@@ -85,4 +85,10 @@ def test_an_operator_sells_grants_revokes_and_refunds_and_analysts_see_it_all(ru
         [False, 2],
         [True, 2],
     ]
+    as_csv = run("sql", "SELECT item, -held AS lost, '=1' AS text FROM item_holdings", "--csv")
+    assert as_csv.splitlines() == ['\ufeff"item","lost","text"', '"golden_rune",-1,"\'=1"']
+    with pytest.raises(RunebusError, match="not both"):
+        run("sql", "SELECT 1", "--csv", "--json")
+    ends = [(each["offer"], each["refunded"], each["cancelled"]) for each in run("stats", "--json")["offers"]]
+    assert ends == [("mat_caelid", 0, 1), ("welcome", 1, 0)]
     assert run("audit", "--json")["differences"] == []

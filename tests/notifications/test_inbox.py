@@ -1,7 +1,8 @@
 import pytest
 
 from runebus.testing import SimulatedBus, given
-from runebus_contracts import bundles, notifications, social
+from runebus_contracts import bundles, matchmaking, notifications, social
+from runebus_contracts.match import Resign
 from runebus_contracts.notifications import MAX_NOTIFICATIONS, Notice, NotificationAdded, Notify
 from runebus_domain.kernel import Change
 from runebus_domain.notifications.checks import Inboxes
@@ -73,6 +74,32 @@ def test_requests_challenges_and_gifts_arrive_and_a_block_or_an_erasure_clears_t
     bus.announce(ANN, "erased")
     assert bus.send(OWN, Notify(Notice("clan", "Come back.")), actor=STUDIO).error.code == "erased"
     assert (seen(bus), bus.audit()) == ([], [])
+
+
+def test_a_rematch_that_has_begun_is_no_longer_offered_to_either_player():
+    bus = SimulatedBus()
+
+    def ask(player, command):
+        assert bus.send(player.replace("player", "profile"), command, actor=player).ok
+        bus.run_until_quiet()
+
+    for player in (ANN, BOB):
+        ask(player, matchmaking.JoinQueue("race", "casual"))
+    bus.advance(5)
+    (first,) = bus.state("profile.0.ann").playing
+    assert bus.send(first, Resign(), actor=ANN).ok
+    bus.run_until_quiet()
+    ask(BOB, matchmaking.Rematch())
+    assert seen(bus) == [("rematch", f"match/{first}", True)]
+    ask(ANN, matchmaking.Rematch())
+    assert bus.state("profile.0.ann").playing
+    assert seen(bus) == seen(bus, "inbox.0.bob") == [("rematch", None, False)]
+
+
+def test_news_from_a_server_whose_clock_is_a_little_ahead_keeps_the_time_that_the_audit_looks_for():
+    inbox = given(INBOX, stream=OWN, at=1_000)
+    times = [inbox.when(Notify(CALL, at), actor=STUDIO).events[0].at for at in (1_040, 10**12)]
+    assert times == [1_040, 61_000]
 
 
 def test_the_bundled_services_news_is_accepted_and_passes_the_audit_under_faults():

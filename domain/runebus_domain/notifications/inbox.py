@@ -13,6 +13,8 @@ from runebus_contracts.players import owner_of
 from runebus_domain.kernel import Context, OwnedDecider
 
 KEEP_MS = messages.KEEP_SECONDS * 1000
+# Another partition's clock can be ahead of this one's, and the audit finds a cause by its exact time.
+MOST_AHEAD_MS = 60_000
 
 _NO_CHANGE = Refusal(InboxCode.NO_CHANGE, "that changes nothing in the inbox")
 
@@ -69,7 +71,7 @@ def _add(inbox: Inbox, command: messages.Notify, context: Context) -> list[Event
     notice, now, player = command.notice, context.at, owner_of(context.stream)
     if notice.sender in inbox.blocked:
         return Refusal(InboxCode.SENDER_BLOCKED, "the player has blocked its sender")
-    at = now if command.at is None else min(command.at, now)
+    at = now if command.at is None else min(command.at, now + MOST_AHEAD_MS)
     added = NotificationAdded(player, context.version + 1, at, **asdict(notice))
     if not Entry(added).is_shown(now):
         return Refusal(InboxCode.TOO_LATE, "it would have left the inbox by now")

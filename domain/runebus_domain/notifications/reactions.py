@@ -31,7 +31,7 @@ SOCIAL_EVENTS = (
     social.PlayerBlocked,
     social.PlayerUnblocked,
 )
-PROFILE_EVENTS = (matchmaking.RematchNoted, matchmaking.RematchDeclined)
+PROFILE_EVENTS = (matchmaking.RematchNoted, matchmaking.RematchDeclined, matchmaking.TicketMatched)
 TOURNAMENT_EVENTS = (
     tournaments.CheckInOpened,
     tournaments.RoundPaired,
@@ -88,12 +88,16 @@ def from_profile(record: Record) -> Iterator[SendCommand]:
         match event:
             case matchmaking.RematchNoted(match, other, wanted=True):
                 text = "{sender} asked for a rematch."
-                notice = Notice("rematch", text, f"match/{match}", f"rematch:{other}:{match}", other)
+                notice = Notice("rematch", text, f"match/{match}", f"rematch:{other}", other)
                 yield notify(owner, notice, at=record.at)
-            case matchmaking.RematchNoted(match, other):
-                yield end_notification(owner, f"rematch:{other}:{match}")
-            case matchmaking.RematchDeclined(match, askers):
-                yield from (end_notification(owner, f"rematch:{other}:{match}") for other in askers)
+            case matchmaking.RematchNoted(_, other):
+                yield end_notification(owner, f"rematch:{other}")
+            case matchmaking.RematchDeclined(_, askers):
+                yield from (end_notification(owner, f"rematch:{other}") for other in askers)
+            case matchmaking.TicketMatched(_, terms, seats) if terms.mode == "private":
+                # A player has one ticket, so none of these asks for a rematch any longer.
+                others = (each for each in seats if is_player(each) and each != owner)
+                yield from (end_notification(owner, f"rematch:{other}") for other in others)
 
 
 def from_tournament(record: Record) -> Iterator[SendCommand]:

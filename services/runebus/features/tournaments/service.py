@@ -13,7 +13,7 @@ from runebus.extension import (
     Watch,
     is_in_use,
 )
-from runebus.features.tournaments import actions, export, listing, pairing, tables
+from runebus.features.tournaments import actions, export, listing, pairing, series, tables
 from runebus_contracts import bundles, ledger, matchmaking_pairing
 from runebus_contracts import tournaments as messages
 from runebus_contracts.messages import Command
@@ -71,6 +71,7 @@ def tournaments_service(games: Games, services: Collection[str] = BUNDLED) -> Se
         ],
         watches=[
             Watch(messages.KIND, listing.Lists, events=listing.EVENTS),
+            Watch(messages.KIND, series.RefusedEditions, events=[], refusals=True),
             Watch(messages.KIND, pairing.SwissRounds, events=[messages.PairsRequested], name=pairing.NAME),
         ],
         checks=[partial(Tournaments, has_inventory=bundles.KIND in services)],

@@ -3,7 +3,7 @@
 /** @import { App } from "../../helpers.js" */
 /** @import * as Wire from "../../wire.js" */
 
-import { h, render } from "../../helpers.js";
+import { h, panel, render } from "../../helpers.js";
 import { showBoard } from "./board.js";
 
 /** @param {App} app @returns {Promise<Wire.BoardView[]>} */
@@ -12,6 +12,12 @@ const boardsOf = async ({ client }) => (await client.get("/v1/boards")).boards;
 /** @param {HTMLElement} root @param {App} app */
 export async function linkToBoards(root, app) {
   if ((await boardsOf(app)).some(({ ladder }) => !ladder)) render(root, h("a", { class: "button", href: "#/boards" }, "Other leaderboards"));
+}
+
+/** @param {HTMLElement} root @param {App} app */
+export async function listBoards(root, app) {
+  const links = (await boardsOf(app)).filter(({ ladder }) => !ladder).map(({ id, name }) => h("a", { class: "button", href: `#/boards/${id}` }, name));
+  if (links.length) render(root, panel("Leaderboards", h("div", { class: "row" }, links)));
 }
 
 /** @type {import("../../helpers.js").Mount} */

@@ -4,8 +4,10 @@ import pytest
 
 from runebus.errors import RunebusError
 from runebus.features.ledger.service import SERVICE
+from runebus.host.content import loading
 from runebus.host.content.catalogue import Catalogue
 from runebus.host.content.loading import installed_files, load_content, load_installed
+from runebus_domain import ledger
 from runebus_domain.ledger import CONTENT
 
 
@@ -47,3 +49,15 @@ def test_a_folder_for_a_service_that_is_left_out_and_a_note_are_let_be(write):
     catalogue = Catalogue([SERVICE])
     catalogue.check_project(["rewards"])
     assert b"Gems" in catalogue.blob("ledger")
+
+
+def test_content_that_one_thread_is_reading_is_there_for_another(monkeypatch):
+    bundled, load, seen = loading.BundledContent({"ledger": ledger.CONTENT}), loading.load_installed, []
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(loading, "load_installed", load)
+        seen.append(bundled["ledger"])
+        return load(*arguments)
+
+    monkeypatch.setattr(loading, "load_installed", interrupted)
+    assert [bundled["ledger"]] == seen

@@ -96,8 +96,10 @@ class BundledContent(Mapping[str, bytes]):
         self._blobs: dict[str, bytes] = {}
 
     def __getitem__(self, name: str) -> bytes:
-        if name in self._unread:
-            self._blobs |= bundled_blobs({name: self._unread.pop(name)}, self._project)
+        # It stays unread until its blob is there, since another thread may ask meanwhile.
+        if (folder := self._unread.get(name)) is not None:
+            self._blobs |= bundled_blobs({name: folder}, self._project)
+            self._unread.pop(name, None)
         return self._blobs[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -109,5 +111,5 @@ class BundledContent(Mapping[str, bytes]):
         return len(self._blobs)
 
     def read_all(self) -> None:
-        self._blobs |= bundled_blobs(self._unread, self._project)
+        self._blobs |= bundled_blobs(dict(self._unread), self._project)
         self._unread.clear()

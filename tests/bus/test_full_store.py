@@ -35,8 +35,9 @@ async def test_up_starts_on_a_full_store_and_empties_it_so_that_play_resumes(own
     store, admin = ("--redis", own_server.url, "--data", tmp_path), Redis.from_url(own_server.url)
     with until_ready(*RUNEBUS, "serve", "match", *store):
         async with BusClient(own_server.url, timeout=60) as client:
+            # They must take more memory than the connections of `up` will, which is about 3 MB.
             streams = await asyncio.gather(
-                *(client.create_match("elementar", ["player.a", "player.b"]) for _ in range(600))
+                *(client.create_match("elementar", ["player.a", "player.b"]) for _ in range(2_000))
             )
             await asyncio.gather(*(client.send(s, {"type": "resign"}, actor="player.a") for s in streams))
     admin.function_flush()

@@ -11,6 +11,7 @@ from runebus.operations.processes import announcing
 from runebus.operations.status import read_status
 from tests.operations.test_status import samples
 from tests.support.gateway import bearer, gateway_on, gateway_process, new_login
+from tests.support.jobs import FEATURES
 from tests.support.processes import RUNEBUS, runebus, until_ready
 from tests.support.waiting import PATIENCE_SECONDS, eventually
 from tests.support.wire import ANN, COMMANDS, CREATE, envelope, publish
@@ -28,9 +29,8 @@ def quick_heartbeats(monkeypatch):
 
 @pytest.mark.long
 async def test_all_three_name_a_service_that_never_started_or_was_killed(url, redis):
-    without = [
-        word for name in ("gacha", "matchmaking", "analytics", "archive") for word in ("--without", name)
-    ]
+    left_out = {*FEATURES, "analytics", "archive"} - {"ledger"}
+    without = [word for name in sorted(left_out) for word in ("--without", name)]
     async with gateway_on(url, redis) as own:
         operator = bearer(await new_login(own, "operator"))
 

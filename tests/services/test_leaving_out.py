@@ -81,7 +81,8 @@ async def test_without_the_gacha_a_match_is_made_and_no_shop_shows(
 def test_without_the_gacha_the_demos_duel_is_still_played_and_paid(deleted, url):
     screen = runebus("demo", "--redis", url).stdout
     assert "They are paid" in screen
-    assert not SHOP.search(screen)
+    # The ledger's account of that name takes the price of offers too.
+    assert not SHOP.search(screen.replace("Runes in shop: 0", ""))
 
 
 @pytest.mark.long

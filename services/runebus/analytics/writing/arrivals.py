@@ -31,7 +31,6 @@ class ArrivalWriter(Writer):
             entry, fields = last
             row = ArrivalRow(fields[b"actor"].decode(), Time(int(fields[b"at"])))
             pending.add(entry.decode(), "arrivals", row)
-            on_record()
             if pending.size >= MAX_NEW_BYTES:
                 break
         if last is not None:

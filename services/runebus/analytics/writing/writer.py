@@ -138,7 +138,9 @@ class Writer:
                     for goal in set(files.goals) - {START}:
                         await files.storage.delete(goal_name(files.folder, self.series, goal))
                     raise
-                on_record()
+                # Other groups read the same records again.
+                if self._group.is_main:
+                    on_record()
                 if pending.size >= MAX_NEW_BYTES:
                     break
             if pending.size >= MAX_NEW_BYTES or Position.of(page[-1][0]) >= target:

@@ -51,12 +51,15 @@ async def test_schemathesis_finds_no_5xx_and_the_log_holds_no_token_or_password(
                 socket.recv()
 
         # Half of the streams that it asks for are real, or it would see little but "not found".
+        # The same pattern without its lookahead, which random text never happens to satisfy.
+        document = (ROOT / "contracts/openapi.json").read_text()
+        (tmp_path / "openapi.json").write_text(document.replace(r"(?=player\\.)[a-z][a-z_]{0,31}", "player"))
         (tmp_path / "schemathesis.toml").write_text(
             CONFIG.format(streams=json.dumps([stream, "wallet", "album"]))
         )
         fuzzing = subprocess.run(
             [
-                *(Path(sys.executable).with_name("schemathesis"), "run", ROOT / "contracts/openapi.json"),
+                *(Path(sys.executable).with_name("schemathesis"), "run", tmp_path / "openapi.json"),
                 *("--url", up.url, "--header", f"Authorization: Bearer {login['token']}"),
                 *("--checks", "not_a_server_error,response_schema_conformance,content_type_conformance"),
                 *(

@@ -3,9 +3,11 @@
 import json
 import re
 
+import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
+from runebus_contracts.players import stream_of
 from tests.support import busy_store
 from tests.support.actions import open_console
 from tests.support.browser import button
@@ -151,3 +153,15 @@ async def test_bad_input_gets_a_sentence_and_a_long_search_goes_on(site, open_pa
     await expect(page.get_by_text("No match fits.")).to_have_count(0)
     await (await eventually(lambda: unanswered))[0].fulfill(json=short | {"next": None, "searched_to": None})
     await expect(page.get_by_text("No match fits.")).to_be_visible()
+
+
+@pytest.mark.long
+async def test_the_other_pages_are_usable_with_a_busy_store(site, open_page, busy):
+    page = await open_console(open_page, site)
+    traced = f"trace?name={stream_of(busy.hero.actor, 'wallet')}@2"
+    for address in ("log", "content", "system", traced, "tournaments", "webhooks", "reports", "gifts"):
+        await page.goto("about:blank")
+        await page.goto(f"/console/#/{address}", wait_until="networkidle")
+        await expect(page.get_by_role("heading", level=1)).to_be_visible()
+        await expect(page.get_by_role("alert")).to_have_count(0)
+        await check_screen(page, f"busy-{address.partition('?')[0]}")

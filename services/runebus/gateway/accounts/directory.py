@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from redis.asyncio import Redis
 
 from runebus.bus.partitions import partition_count
-from runebus.gateway.accounts import lookalikes, name_search
+from runebus.gateway.accounts import lookalikes, name_search, scripts
 from runebus.gateway.accounts.name_indexes import NameIndexes, forms_of
 from runebus.gateway.accounts.names import account_name
 from runebus.gateway.accounts.passwords import Passwords
@@ -24,127 +24,6 @@ from runebus_contracts.gateway import GatewayCode, Role
 from runebus_contracts.gateway_http import MAX_EXTERNAL_ID_CHARS, Account, LinkCode
 from runebus_domain.kernel import names
 
-CHANGES_KEPT = 10_000
-
-# The scripts take the keys of `_keys`, and the actor first.
-_COMMON = f"""{lookalikes.LUA}{name_search.LUA}
-local account, logins, names, external_ids, index, announcements, changes, erased, erasing, links,
-  suspensions, endings, arrivals = unpack(KEYS)
-local actor = ARGV[1]
-local function announce(change) redis.call('XADD', announcements, '*', 'actor', actor, 'change', change) end
-local function check_sockets()
-  redis.call('XADD', changes, 'MAXLEN', '~', {CHANGES_KEPT}, '*', 'actor', actor)
-end
-local function end_logins()
-  redis.call('DEL', logins)
-  for _, field in ipairs(redis.call('HKEYS', account)) do
-    if string.find(field, '^{keys.LOGIN}') then redis.call('HDEL', account, field) end
-  end
-end
-local function give_up_name()
-  local old = redis.call('HGET', account, 'name_key')
-  if old then redis.call('HDEL', names, old) end
-  redis.call('HDEL', account, 'name_key')
-end
-"""
-# ARGV: actor, mode, folded name, its two indexed forms, external id, announcement, issuer, link, then fields.
-# The modes `role` and `password` close sockets, as does a change of status.
-_WRITE = f"""{_COMMON}
-local mode, name, skeletons, words, external, change, issuer, link = unpack(ARGV, 2, 9)
-if mode ~= 'create' and redis.call('EXISTS', account) == 0 then return 'not_found' end
-if link ~= '' then
-  if (redis.call('HGET', links, link) or actor) ~= actor then return 'link_taken' end
-  if (redis.call('HGET', account, '{keys.LINK}' .. issuer) or link) ~= link then return 'already_linked' end
-end
-if mode == 'upgrade' and redis.call('HEXISTS', account, 'name') == 1 then return 'not_a_guest' end
-if external ~= '' and redis.call('HEXISTS', external_ids, external) == 1 then return 'minted' end
-if name ~= '' then
-  local is_taken = (redis.call('HGET', names, name) or actor) ~= actor
-  -- A studio's own login needs no name to log in by, so its players may share one.
-  local may_share = external ~= '' or mode == 'rename'
-  if is_taken and not may_share then return 'name_taken' end
-  if not may_share and is_lookalike(index, actor, skeletons) then return 'lookalike' end
-  if mode == 'check' then return '' end
-  give_up_name()
-  if not is_taken then
-    redis.call('HSET', names, name, actor)
-    redis.call('HSET', account, 'name_key', name)
-  end
-  set_skeletons(index, account, actor, skeletons)
-  set_name_words(endings, account, actor, words)
-end
-if external ~= '' then
-  redis.call('HSET', external_ids, external, actor)
-  redis.call('HSET', account, 'external_id', external)
-end
-if link ~= '' then redis.call('HSET', links, link, actor) end
-local old_name, former = unpack(redis.call('HMGET', account, 'name', 'former_names'))
-redis.call('HSET', account, unpack(ARGV, 10))
-if mode == 'operator_rename' and old_name and old_name ~= redis.call('HGET', account, 'name') then
-  redis.call('HSET', account, 'former_names', (former and former .. '\\n' or '') .. old_name)
-end
-if mode == 'status' then
-  local ends = redis.call('HGET', account, 'suspended_until')
-  redis.call('ZREM', suspensions, actor)
-  if ends ~= '0' then redis.call('ZADD', suspensions, ends, actor) end
-end
-if mode == 'create' then
-  local role, at = unpack(redis.call('HMGET', account, 'role', 'created_at'))
-  if role == 'player' then redis.call('XADD', arrivals, '*', 'actor', actor, 'at', at) end
-end
-if change ~= '' then announce(change) end
-if mode == 'password' then end_logins() end
-if mode == 'password' or mode == 'role' or mode == 'status' then check_sockets() end
-return ''
-"""
-# ARGV: actor, the time.
-_ERASE = f"""#!lua flags=allow-oom{_COMMON}
-local external = redis.call('HGET', account, 'external_id')
-if external then redis.call('HDEL', external_ids, external) end
-for _, field in ipairs(redis.call('HKEYS', account)) do
-  if string.find(field, '^{keys.LINK}') then redis.call('HDEL', links, redis.call('HGET', account, field)) end
-end
-give_up_name()
-set_skeletons(index, account, actor, '')
-set_name_words(endings, account, actor, '')
-redis.call('DEL', account, logins)
-redis.call('ZREM', suspensions, actor)
-redis.call('HSETNX', erasing, actor, ARGV[2])
-if redis.call('SADD', erased, actor) == 1 then announce('erased') end
-check_sockets()
-"""
-# ARGV: actor, the time.
-_END_SUSPENSION = f"""#!lua flags=allow-oom{_COMMON}
-local ends = redis.call('ZSCORE', suspensions, actor)
-if not ends or tonumber(ends) > tonumber(ARGV[2]) then return end
-redis.call('ZREM', suspensions, actor)
-redis.call('HSET', account, 'suspended', 0, 'suspended_until', 0)
-announce('reinstated')
-"""
-# ARGV: actor, and a login or none for all.
-_END_LOGINS = f"""#!lua flags=allow-oom{_COMMON}
-if ARGV[2] then
-  redis.call('HDEL', logins, ARGV[2])
-  redis.call('HDEL', account, '{keys.LOGIN}' .. ARGV[2])
-else
-  end_logins()
-end
-check_sockets()
-"""
-# ARGV: actor, the link's field.
-_UNLINK = f"""#!lua flags=allow-oom{_COMMON}
-local link = redis.call('HGET', account, ARGV[2])
-if not link then return '' end
-for _, field in ipairs(redis.call('HKEYS', account)) do
-  local is_other_link = field ~= ARGV[2] and string.find(field, '^{keys.LINK}')
-  if is_other_link or field == 'password' or field == 'external_id' then
-    redis.call('HDEL', links, link)
-    redis.call('HDEL', account, ARGV[2])
-    return ''
-  end
-end
-return 'last_link'
-"""
 _FAULTS: dict[str, tuple[str, str]] = {
     "not_found": (GatewayCode.NOT_FOUND, "there is no such player"),
     "not_a_guest": (GatewayCode.NOT_A_GUEST, "this account has a name already"),
@@ -231,7 +110,7 @@ class Directory:
 
     async def unlink(self, actor: str, issuer: str) -> None:
         field = (keys.LINK + issuer).encode(errors="replace").decode()
-        if fault := _FAULTS.get((await self._run(_UNLINK, actor, field)).decode()):
+        if fault := _FAULTS.get((await self._run(scripts.UNLINK, actor, field)).decode()):
             raise Denied(*fault)
 
     async def upgrade(self, actor: str, name: str, password: str) -> Account:
@@ -280,7 +159,7 @@ class Directory:
 
     async def end_logins(self, actor: str, *login: str) -> None:
         """All of them, or the one that is given. Every gateway checks the player's sockets again."""
-        await self._run(_END_LOGINS, actor, *login)
+        await self._run(scripts.END_LOGINS, actor, *login)
 
     async def set_role(self, actor: str, role: Role) -> None:
         await self._write(actor, "role", role=role)
@@ -294,7 +173,7 @@ class Directory:
 
     async def end_due_suspensions(self) -> None:
         for actor in await self._redis.zrangebyscore(keys.SUSPENSIONS, 0, now := now_ms(), 0, 1_000):
-            await self._run(_END_SUSPENSION, actor.decode(), now)
+            await self._run(scripts.END_SUSPENSION, actor.decode(), now)
 
     async def check_free(self, actor: str, name: str) -> None:
         """Raises unless `rename` would take the name."""
@@ -320,7 +199,7 @@ class Directory:
         """
         # First, since the account is how an erasure that was cut short is found again.
         await erase_personal_data(self._redis, actor)
-        await self._run(_ERASE, actor, now_ms())
+        await self._run(scripts.ERASE, actor, now_ms())
 
     async def unfinished_erasures(self) -> dict[str, int]:
         """When each actor's began."""
@@ -375,7 +254,7 @@ class Directory:
             fields |= {"name": name, "named_at": now_ms()}
         if password is not None:
             fields["password"] = await self._passwords.hash(password)
-        script = ("#!lua flags=allow-oom" if mode in _EVEN_WHEN_FULL else "#!lua") + _WRITE
+        script = ("#!lua flags=allow-oom" if mode in _EVEN_WHEN_FULL else "#!lua") + scripts.WRITE
         forms = (names.folded(name), *forms_of(name)) if name else ("", "", "")
         answer = await self._run(
             script, actor, mode, *forms, external_id, change or "", *link, *sum(fields.items(), ())
@@ -384,16 +263,7 @@ class Directory:
             raise Denied(*fault)
 
     async def _run(self, script: str, actor: str, *arguments: str | int) -> Any:
-        return await self._redis.eval(script, len(used := _keys(actor)), *used, actor, *arguments)
-
-
-def _keys(actor: str) -> tuple[str, ...]:
-    return (
-        *(keys.account(actor), keys.logins(actor), keys.NAMES, keys.EXTERNAL_IDS, keys.SKELETONS),
-        *(keys.ANNOUNCEMENTS, keys.CHANGES, keys.ERASED, keys.ERASING, keys.LINKS, keys.SUSPENSIONS),
-        keys.NAME_ENDINGS,
-        keys.ARRIVALS,
-    )
+        return await self._redis.eval(script, len(used := scripts.keys_of(actor)), *used, actor, *arguments)
 
 
 def _new(role: Role) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.test_benchmark_requests import recorded
-from tests.support.actions import do_action, open_console
+from tests.support.actions import check_audit, do_action, open_console
 from tests.support.browser import button
 from tests.support.screens import check_screen
 
@@ -25,8 +25,8 @@ async def write(chat, text):
 
 async def test_two_people_become_friends_chat_challenge_report_and_block(open_page, new_player, site):
     ann_name, bob_name = (f"{name} {secrets.token_hex(2)}" for name in ("Ann", "Bob"))
-    ann = await open_page(login=await new_player(ann_name))
-    bob = await open_page(login=await new_player(bob_name))
+    logins = [await new_player(name) for name in (ann_name, bob_name)]
+    ann, bob = [await open_page(login=login) for login in logins]
     await region(ann, "Friends").get_by_role("link", name="Add a friend").click()
     await ann.get_by_label("Their name or link").fill(bob_name.lower())
     await button(ann, "Send a request").click()
@@ -93,6 +93,7 @@ async def test_two_people_become_friends_chat_challenge_report_and_block(open_pa
     )
     await expect(region(bob, "Chat")).to_contain_text("A moderator has silenced you")
     await expect(region(bob, "Chat")).not_to_contain_text("turnip")
+    await check_audit(site, *(login.account.actor for login in logins))
 
 
 @pytest.mark.long

@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 from runebus_contracts import ledger, payments
 from runebus_contracts.players import stream_of
-from tests.support.actions import do_action, open_console
+from tests.support.actions import check_audit, do_action, open_console
 from tests.support.browser import button
 from tests.support.screens import check_screen
 
@@ -47,3 +47,4 @@ async def test_a_player_sees_their_payments_and_an_operator_refunds_one(open_pag
     await check_screen(page, "own-payments")
     await button(page, "Show earlier payments").click()
     await expect(lines).to_have_count(11)
+    await check_audit(site, actor, stream)

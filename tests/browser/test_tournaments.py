@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from runebus_contracts.bundles import Bundle
 from runebus_contracts.tournaments import CreateTournament, TournamentTerms
 from tests.browser.test_friends import region, write
-from tests.support.actions import do_action, open_console
+from tests.support.actions import check_audit, do_action, open_console
 from tests.support.browser import button
 from tests.support.screens import check_screen
 
@@ -96,3 +96,4 @@ async def test_an_operator_creates_a_swiss_that_a_guest_follows_and_cancels_it(o
     await expect(region(guest, "Your part")).to_contain_text(re.compile(reason, re.IGNORECASE))
     await expect(console.get_by_role("heading", level=1)).to_have_text("Bots' evening")
     await check_screen(console, "console-tournament")
+    await check_audit(site, re.search(r"tournament\.\d+\.\w+", guest.url)[0])

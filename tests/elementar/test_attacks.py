@@ -49,8 +49,8 @@ def test_a_unit_in_between_does_not_block_a_shot():
 @pytest.mark.parametrize("sx", [1, -1])
 @pytest.mark.parametrize("sy", [1, -1])
 def test_the_sight_line_truncates_toward_zero_in_every_direction(sx, sy):
-    assert sight_line((5, 5), (5 + 3 * sx, 5 + 2 * sy)) == [(5 + sx, 5), (5 + 2 * sx, 5 + sy)]
-    assert sight_line((5, 5), (5 + sx, 5 + 2 * sy)) == [(5, 5 + sy)]
+    assert sight_line((5, 5), (5 + 3 * sx, 5 + 2 * sy)) == ((5 + sx, 5), (5 + 2 * sx, 5 + sy))
+    assert sight_line((5, 5), (5 + sx, 5 + 2 * sy)) == ((5, 5 + sy),)
 
 
 def test_sight_need_not_be_mutual():

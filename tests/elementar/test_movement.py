@@ -64,6 +64,15 @@ def test_friends_and_enemies_both_block_a_walker():
     assert battle.move("a", 2, 0) == "path_blocked"
 
 
+@pytest.mark.parametrize(("x", "y"), [(0, 9), (4, 9), (4, 0), (9, 4), (9, 9)])
+def test_no_path_leads_over_an_edge_of_the_board_and_back_in_at_another(x, y):
+    rows = [["."] * 10 for _ in range(10)]
+    rows[y][x], rows[5][5] = "a", "z"
+    battle = Battle("\n".join(map(" ".join, rows)), a="phoenix", z="frost_mage")
+    cells = {(column, row) for column in range(10) for row in range(10)} - {(x, y), (5, 5)}
+    assert battle.reach("a") == {cell for cell in cells if abs(cell[0] - x) + abs(cell[1] - y) <= 5}
+
+
 def test_a_flyer_passes_over_units_but_cannot_land_on_them():
     battle = Battle(CORNERED, a="phoenix", b="inferno_warrior", z="frost_mage")
     assert [battle.move("a", 1, 0), battle.move("a", 0, 1)] == ["cell_occupied"] * 2

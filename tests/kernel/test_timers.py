@@ -179,6 +179,20 @@ def test_a_seat_forfeits_even_if_the_game_would_refuse_its_resignation():
     assert (table.finished.ranks, table.finished.reason) == ((2, 1), "timeout")
 
 
+def test_the_events_of_a_resignation_are_gone_through_only_when_a_seat_resigns():
+    asked = []
+
+    def resign(state, turn):
+        asked.append(turn.seat)
+        yield from ()
+
+    table = Table(replace(GAME, resign=resign))
+    assert Resign() in table.legal_moves(1)
+    assert asked == []
+    table.play(1, Resign())
+    assert asked == [1]
+
+
 def test_a_match_of_the_first_kernel_rules_is_still_decided_by_them():
     army, elementar = battle(), timed()
     for table in (army, elementar):

@@ -17,6 +17,7 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.imagined import can_imagine, guess_state
 from runebus_domain.kernel.match import Match
 from runebus_domain.kernel.narration import is_staked
+from runebus_domain.kernel.teaching import Caution
 
 _NO_MOVE = Refusal(Code.NOT_YOUR_TURN, "you have no move to make just now")
 
@@ -49,19 +50,21 @@ def _without_asking_the_game(
 
 def cautions(game: AnyGame, view: Any, seat: int, content: Any) -> tuple[MoveCaution, ...]:
     found = game.teaching.cautions(view, seat, content) if game.teaching.cautions else ()
-    return tuple(
-        MoveCaution({"type": type_name(each.move)} if isinstance(each.move, type) else each.move, each.text)
-        for each in found
-    )
+    return tuple(map(_as_sent, found))
+
+
+def _as_sent(caution: Caution) -> MoveCaution:
+    move = caution.move
+    return MoveCaution({"type": type_name(move)} if isinstance(move, type) else move, caution.text)
 
 
 def labels(game: AnyGame, match: Match, view: Any, content: Any) -> tuple[str | None, ...]:
     label = game.teaching.label
-    return tuple(label(view, seat, content) for seat in range(len(match.created.seats))) if label else ()
+    return tuple([label(view, seat, content) for seat in range(len(match.created.seats))]) if label else ()
 
 
 def seats_out(game: AnyGame, match: Match) -> tuple[int, ...]:
-    return tuple(seat for seat in range(len(match.created.seats)) if game.is_out(match.state, seat))
+    return tuple([seat for seat in range(len(match.created.seats)) if game.is_out(match.state, seat)])
 
 
 def check_beginner_bot(game: AnyGame) -> Refusal | None:

@@ -1,7 +1,5 @@
 """Actions out of turn, such as an emote. The game never decides or folds one, so none can change its play."""
 
-from collections.abc import Sequence
-
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.limits import ASIDE_GAP_SECONDS, MAX_ASIDE_TARGETS, MAX_ASIDES_PER_SEAT
 from runebus_contracts.match import MatchAside, MatchAsideMade
@@ -42,18 +40,21 @@ def decide_aside(game: AnyGame, match: Match, command: MatchAside, seat: int, at
     return Decision([MatchAsideMade(seat, name, aside.text, target)])
 
 
-def asides_of(game: AnyGame, match: Match, seat: int) -> dict[str, Sequence[str | None]]:
+def asides_of(game: AnyGame, match: Match, seat: int) -> dict[str, tuple[str | None, ...]]:
     """Those that the seat may send once enough time has passed since its last, each with its targets."""
     if match.finished is not None or seat in match.left or _talk(match, seat).asides >= MAX_ASIDES_PER_SEAT:
         return {}
-    every = {name: _targets(game, match, aside, seat) for name, aside in game.asides.items()}
-    return {name: targets for name, targets in every.items() if targets}
+    return {
+        name: targets
+        for name, aside in game.asides.items()
+        if (targets := _targets(game, match, aside, seat))
+    }
 
 
-def _targets(game: AnyGame, match: Match, aside: Aside, seat: int) -> Sequence[str | None]:
+def _targets(game: AnyGame, match: Match, aside: Aside, seat: int) -> tuple[str | None, ...]:
     if aside.targets is None:
-        return [None]
-    return aside.targets(game.view(match.state, seat), seat)[:MAX_ASIDE_TARGETS]
+        return (None,)
+    return tuple(aside.targets(game.view(match.state, seat), seat)[:MAX_ASIDE_TARGETS])
 
 
 def _talk(match: Match, seat: int) -> SeatTalk:

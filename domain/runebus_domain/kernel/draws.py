@@ -19,6 +19,9 @@ from runebus_domain.kernel.results import finish, shared, turns_owed
 from runebus_domain.kernel.side_state import played_version
 from runebus_domain.kernel.stand_ins import people_playing
 
+_OFFER: list[Command] = [MatchOfferDraw()]
+_ANSWERS: list[Command] = [MatchAcceptDraw(), MatchDeclineDraw()]
+
 
 def decide_draw(game: AnyGame, match: Match, command: Command, seat: int, version: int) -> Decision | Refusal:
     if not game.draws:
@@ -53,15 +56,15 @@ def draw_commands(game: AnyGame, match: Match, seat: int, version: int) -> list[
     """Those that would be accepted from the seat."""
     if not game.draws or match.finished is not None:
         return []
-    commands = [MatchAcceptDraw(), MatchDeclineDraw()] if open_offer(game, match) else [MatchOfferDraw()]
-    return [each for each in commands if isinstance(decide_draw(game, match, each, seat, version), Decision)]
+    commands = _ANSWERS if open_offer(game, match) else _OFFER
+    return [each for each in commands if type(decide_draw(game, match, each, seat, version)) is Decision]
 
 
 def _offer(match: Match, seat: int, people: list[int], version: int) -> Decision | Refusal:
     teams = match.created.teams or range(len(match.created.seats))
     if len({teams[each] for each in people}) < 2:
         return Refusal(Code.NO_DRAW, "a draw needs a person on another side to agree, and bots never do")
-    if any(turns_owed(match, each) for each in people):
+    if match.created.min_turns and any(turns_owed(match, each) for each in people):
         cause = f"it is too early for a result: each seat must first play {match.created.min_turns} turns"
         return Refusal(Code.NO_DRAW, cause)
     if (side := match.side) is not None:
@@ -70,7 +73,7 @@ def _offer(match: Match, seat: int, people: list[int], version: int) -> Decision
             return Refusal(Code.TOO_MANY_DRAW_OFFERS, cause)
         if side.seats[seat].offered_after == played_version(side, version):
             return Refusal(Code.TOO_MANY_DRAW_OFFERS, "play must go on before you offer a draw again")
-    return Decision([MatchDrawOffered(seat, tuple(each for each in people if each != seat))])
+    return Decision([MatchDrawOffered(seat, tuple([each for each in people if each != seat]))])
 
 
 def _people(game: AnyGame, match: Match) -> list[int]:

@@ -157,7 +157,8 @@ class Game(Struct, Generic[S, C], frozen=True, kw_only=True, eq=False):
     # The seats that the match waits for. By default, those that have a legal move.
     waiting: Callable[[S], Sequence[int]] | None = None
     # What follows a resignation. By default the match ends, and the other seats share first place.
-    resign: Callable[[S, Turn[C]], Sequence[Event] | Refusal] | None = None
+    # Each update asks it whether a seat may resign, and doesn't go through the events.
+    resign: Callable[[S, Turn[C]], Iterable[Event] | Refusal] | None = None
 
     # A move too long for one decision leaves the state busy, and `carry_on` then plays it a piece at a time.
     is_busy: Callable[[S], bool] = lambda state: False

@@ -70,7 +70,8 @@ class MatchDecider:
     initial: Match | None = None
 
     def __init__(self, games: Mapping[str, AnyGame]) -> None:
-        self.games = games
+        # A plain dict, since each move looks its game up several times.
+        self.games: Mapping[str, AnyGame] = dict(games)
         self._codecs = {each: GameCodec(each) for game in games.values() for each in (game, *game.earlier)}
 
     def decide(self, state: Match | None, command: Command, context: Context) -> Decision | Refusal:

@@ -75,8 +75,8 @@ def give_up(
     for seat in seats:
         outcome = game.resign(state, Turn(seat, content, match.dice))
         if not isinstance(outcome, Refusal):
-            events += outcome
-            state = fold_game(game, state, outcome)
+            events += (following := list(outcome))
+            state = fold_game(game, state, following)
         elif match.created.kernel_rules > 1:
             # The match would wait for ever for a seat that the game won't let go.
             return Decision((*events, *given_up(game, match, seats, reason)))
@@ -157,10 +157,10 @@ def legal_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Co
 def kernel_moves(game: AnyGame, match: Match, seat: int, content: Any) -> list[Command]:
     if not _is_open(game, match):
         return []
-    take_backs = [each() for each, past in ((Undo, match.history.done), (Redo, match.history.undone)) if past]
-    moves: list[Command] = [
-        each for each in take_backs if type(decide_move(game, match, each, seat, content, 0)) is Decision
-    ]
+    moves: list[Command] = []
+    for take_back, past in ((Undo, match.history.done), (Redo, match.history.undone)):
+        if past and type(decide_move(game, match, take_back(), seat, content, 0)) is Decision:
+            moves.append(take_back())
     return moves if _why_not_resign(game, match, seat, content) else [*moves, Resign()]
 
 

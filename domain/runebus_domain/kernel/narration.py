@@ -23,12 +23,15 @@ from runebus_contracts.match import (
 )
 from runebus_contracts.messages import Event
 from runebus_domain.kernel.game import AnyGame
+from runebus_domain.kernel.match import KERNEL_EVENTS
 from runebus_domain.kernel.teams import seats_by_team
 from runebus_domain.kernel.text import Span, Text, plain
 
 
 def narrate(game: AnyGame, event: Event, seats: tuple[str, ...], *, staked: bool = False) -> Text:
     """May be empty: a game need not mention its bookkeeping. `staked` is the match's `is_staked`."""
+    if type(event) not in KERNEL_EVENTS:
+        return _described(game, event, staked)
     match event:
         case MatchCreated(origin=origin):
             source = f", forked from {origin.stream} at version {origin.version}" if origin else ""

@@ -1,5 +1,7 @@
 """What a seat may send beside its moves: asides, and the offers of a draw and their answers."""
 
+from functools import lru_cache
+
 from runebus_contracts.errors import Code, Refusal
 from runebus_contracts.gateway import Side, SideAction
 from runebus_contracts.match import MatchAcceptDraw, MatchAside, MatchDeclineDraw, MatchOfferDraw
@@ -28,13 +30,21 @@ def decide_side(
 
 
 def side_of(game: AnyGame, match: Match, seat: int | None, version: int) -> Side:
-    actions: list[SideAction] = []
-    if seat is not None:
-        actions += [
-            SideAction(each, _LABELS[type(each)]) for each in draw_commands(game, match, seat, version)
-        ]
-        actions += [
+    if seat is None:
+        return Side((), open_offer(game, match))
+    draws, asides = draw_commands(game, match, seat, version), asides_of(game, match, seat)
+    return Side(_actions(game, tuple(draws), tuple(asides.items())), open_offer(game, match))
+
+
+@lru_cache(maxsize=1_024)
+def _actions(
+    game: AnyGame, draws: tuple[Command, ...], asides: tuple[tuple[str, tuple[str | None, ...]], ...]
+) -> tuple[SideAction, ...]:
+    """They seldom differ from one move to the next."""
+    return (
+        *(SideAction(each, _LABELS[type(each)]) for each in draws),
+        *(
             SideAction(MatchAside(name), game.asides[name].text, tuple(filter(None, targets)))
-            for name, targets in asides_of(game, match, seat).items()
-        ]
-    return Side(tuple(actions), open_offer(game, match))
+            for name, targets in asides
+        ),
+    )

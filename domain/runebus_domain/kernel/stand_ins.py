@@ -16,8 +16,12 @@ def bots_playing(match: Match) -> tuple[str | None, ...]:
 
 def people_playing(match: Match) -> list[int]:
     """The seats that no bot plays, be it the server's or a program's own."""
-    seated = enumerate(zip(match.created.seats, bots_playing(match), strict=True))
-    return [seat for seat, (actor, bot) in seated if bot is None and not actor.startswith("bot.")]
+    bots = match.created.bots
+    return [
+        seat
+        for seat, actor in enumerate(match.created.seats)
+        if not (actor.startswith("bot.") or seat in match.left or (bots and bots[seat]))
+    ]
 
 
 def actor_of(match: Match, seat: int) -> str:

@@ -19,12 +19,13 @@ Text: TypeAlias = str | Sequence[str | Span]
 
 
 def spans(text: Text) -> list[Span]:
-    parts = [text] if isinstance(text, str) else text
-    return [part if isinstance(part, Span) else Span(part) for part in parts]
+    if isinstance(text, str):
+        return [Span(text)]
+    return [part if isinstance(part, Span) else Span(part) for part in text]
 
 
 def plain(text: Text) -> str:
-    return "".join(span.text for span in spans(text))
+    return text if isinstance(text, str) else "".join(span.text for span in spans(text))
 
 
 def spell_out(message: Message | dict[str, Any]) -> str:

@@ -45,7 +45,7 @@ GAME: Game[State, Content] = Game(
     turn=lambda state: state.turn,
     timeout=lambda state, seat, content: EndTurn(),
     draws=True,
-    is_out=lambda state, seat: seat not in state.seats_in_play(),
+    is_out=State.is_out,
     asides={**EMOTES, "point": Aside("Look at", lambda view, seat: sorted(view.living()))},
     revert=revert,
     # Deep enough for a whole turn of the largest army: 99 units, with two actions each.

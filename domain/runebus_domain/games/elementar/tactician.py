@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from runebus_domain.games.elementar.model.cell_sets import set_of
 from runebus_domain.games.elementar.model.commands import Attack, EndTurn, Move
 from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.events import UnitMoved
-from runebus_domain.games.elementar.model.grid import CELLS, Cell, letter_at, within
+from runebus_domain.games.elementar.model.grid import Cell, cells_within, letter_at, within
 from runebus_domain.games.elementar.model.state import State, Unit
 from runebus_domain.games.elementar.rules.attacks import can_hit
 from runebus_domain.games.elementar.rules.damage import damage_breakdown
 from runebus_domain.games.elementar.rules.evolve import evolve
 from runebus_domain.games.elementar.rules.movement import movement_of
-from runebus_domain.games.elementar.rules.paths import NO_BUDGET, explore
+from runebus_domain.games.elementar.rules.paths import NO_BUDGET, cost_by_cell, explore
 from runebus_domain.kernel import BotTurn, Command
 
 
@@ -83,17 +84,18 @@ def _approach(state: State, unit: Unit, cells: list[Cell], content: Content) -> 
     # A cell that costs more than a whole move is a wall to this unit, and the way must lead around it.
     costs = {letter: cost for letter, cost in gait.costs.items() if cost <= movement_of(unit, content)}
     others = state.occupants().keys() - {unit.at}
-    posts = [
+    posts = {
         cell
-        for cell in CELLS
+        for enemy in enemies
+        for cell in cells_within(reach, enemy)
         if cell not in others
         and letter_at(state.board, cell) in costs
-        and any(can_hit(state.board, cell, enemy, reach, content) for enemy in enemies)
-    ]
+        and can_hit(state.board, cell, enemy, reach, content)
+    }
     # The search runs backward from the posts, so each total includes a cell that the unit has paid for.
+    reached = explore(state.board, replace(gait, costs=costs), set_of(posts), set_of(others))
     way_left = dict.fromkeys(posts, -1) | {
-        cell: total - costs[letter_at(state.board, cell)]
-        for cell, total in explore(state.board, replace(gait, costs=costs), posts, others)
+        cell: total - costs[letter_at(state.board, cell)] for cell, total in cost_by_cell(reached).items()
     }
 
     def distance(cell: Cell) -> tuple[int, int]:

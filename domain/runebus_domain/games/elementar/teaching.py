@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from runebus_domain.games.elementar.console.words import title
 from runebus_domain.games.elementar.model.commands import AnyCommand, Attack, EndTurn, Move
 from runebus_domain.games.elementar.model.content import Content
+from runebus_domain.games.elementar.model.events import UnitDied
 from runebus_domain.games.elementar.model.state import State
-from runebus_domain.games.elementar.rules.evolve import fold
 from runebus_domain.games.elementar.rules.turns import upkeep
 from runebus_domain.kernel import Caution, MatchFinished, Teaching
 
@@ -17,8 +17,8 @@ def label(state: State, seat: int, content: Content) -> str | None:
 
 def cautions(state: State, seat: int, content: Content) -> Iterator[Caution]:
     """The land takes its toll before any dice are rolled, so a seat can see that it will be wiped out."""
-    events = list(upkeep(state, content)) if seat == state.active_seat else []
-    if events and not fold(state, events).army(seat):
+    army = state.army(seat) if seat == state.active_seat else {}
+    if army and all(upkeep(content.fighter(state, each))[-1:] == [UnitDied(each)] for each in army):
         yield Caution(EndTurn, "The land will kill all your units when this turn ends, and you will be out.")
 
 

@@ -49,7 +49,7 @@ def describe(event: events.AnyEvent) -> str:  # noqa: C901 (one flat case for ea
 
 def _sum(steps: tuple[events.Step, ...]) -> str:
     first, *others = steps
-    terms = (f"{step.amount:+} {words(step.name)}" for step in others if step.amount)
+    terms = [f"{step.amount:+} {words(step.name)}" for step in others if step.amount]
     return ", ".join((f"{first.amount} {words(first.name)}", *terms))
 
 

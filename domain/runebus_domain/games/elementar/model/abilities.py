@@ -1,6 +1,6 @@
 """Abilities. Each is one function, registered on the hook where it applies and named in the content."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from runebus_domain.games.elementar.model.definitions import Ability
@@ -26,7 +26,9 @@ class Hook(Generic[F]):
 
         return add
 
-    def among(self, abilities: Iterable[Ability]) -> list[tuple[F, Ability]]:
+    def among(self, abilities: Sequence[Ability]) -> list[tuple[F, Ability]]:
+        if not (abilities and self.functions):
+            return []
         return [(self.functions[each.name], each) for each in abilities if each.name in self.functions]
 
 

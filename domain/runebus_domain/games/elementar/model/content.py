@@ -1,6 +1,7 @@
 """All of the game's data: one field for each file in `content/`, and the tables that follow from them."""
 
 from functools import cached_property
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -14,11 +15,14 @@ from runebus_domain.games.elementar.model.definitions import (
     Name,
     Rules,
     Terrain,
+    TerrainEffect,
     UnitType,
 )
 from runebus_domain.games.elementar.model.fighter import Fighter, Gait
 from runebus_domain.games.elementar.model.grid import Board, Cell, letter_at
 from runebus_domain.games.elementar.model.state import State
+
+_Footing: TypeAlias = tuple[UnitType, Faction, tuple[Ability, ...], str, Terrain, TerrainEffect]
 
 
 # `dict=True` makes room for the cached tables. They are not fields, so they are neither stored nor hashed.
@@ -43,24 +47,32 @@ class Content(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         """By type of unit."""
         return {name: self._gait_of(unit_type) for name, unit_type in self.units.items()}
 
+    @cached_property
+    def letters_that_block_sight(self) -> frozenset[str]:
+        return frozenset(terrain.letter for terrain in self.terrain.values() if terrain.blocks_sight)
+
+    @cached_property
+    def _footings(self) -> dict[tuple[str, str], _Footing]:
+        """By type of unit and board letter, the rest of a `Fighter`."""
+        return {
+            (name, terrain.letter): (
+                unit_type,
+                self.factions[unit_type.faction],
+                self._abilities_of(unit_type),
+                terrain_name,
+                terrain,
+                terrain.effect_on(unit_type.faction),
+            )
+            for name, unit_type in self.units.items()
+            for terrain_name, terrain in self.terrain.items()
+        }
+
     def terrain_at(self, board: Board, cell: Cell) -> Terrain:
         return self.terrain[self.terrain_names[letter_at(board, cell)]]
 
     def fighter(self, state: State, unit_id: str) -> Fighter:
         unit = state.units[unit_id]
-        unit_type = self.units[unit.type]
-        terrain_name = self.terrain_names[letter_at(state.board, unit.at)]
-        terrain = self.terrain[terrain_name]
-        return Fighter(
-            id=unit_id,
-            unit=unit,
-            type=unit_type,
-            faction=self.factions[unit_type.faction],
-            abilities=self._abilities_of(unit_type),
-            terrain_name=terrain_name,
-            terrain=terrain,
-            effect=terrain.effect_on(unit_type.faction),
-        )
+        return Fighter(unit_id, unit, *self._footings[unit.type, letter_at(state.board, unit.at)])
 
     def _abilities_of(self, unit_type: UnitType) -> tuple[Ability, ...]:
         return self.factions[unit_type.faction].abilities + unit_type.abilities

@@ -1,6 +1,7 @@
 """The board's geometry. A cell is `(x, y)` from the top left, and a board is `board[y][x]`."""
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -50,14 +51,20 @@ def within(reach: int, one: Cell, other: Cell) -> bool:
     return dx * dx + dy * dy <= reach * reach
 
 
-def sight_line(origin: Cell, target: Cell) -> list[Cell]:
+@lru_cache(maxsize=1_024)
+def cells_within(reach: int, centre: Cell) -> tuple[Cell, ...]:
+    return tuple(cell for cell in CELLS if within(reach, centre, cell))
+
+
+@cache
+def sight_line(origin: Cell, target: Cell) -> tuple[Cell, ...]:
     """The cells strictly between the two. The way back may cross other cells."""
     dx, dy = target[0] - origin[0], target[1] - origin[1]
     steps = max(abs(dx), abs(dy))
-    return [
+    return tuple(
         (origin[0] + _toward_zero(dx * step, steps), origin[1] + _toward_zero(dy * step, steps))
         for step in range(1, steps)
-    ]
+    )
 
 
 def _toward_zero(dividend: int, divisor: int) -> int:

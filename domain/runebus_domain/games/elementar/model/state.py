@@ -22,7 +22,9 @@ class Unit(Struct, frozen=True):
     modifiers: tuple[Modifier, ...] = ()
 
     def modifier(self, stat: Stat) -> int:
-        return sum(modifier.amount for modifier in self.modifiers if modifier.stat == stat)
+        if not self.modifiers:
+            return 0
+        return sum([modifier.amount for modifier in self.modifiers if modifier.stat == stat])
 
 
 class State(Struct, frozen=True):
@@ -53,11 +55,12 @@ class State(Struct, frozen=True):
     def occupants(self) -> dict[Cell, str]:
         return {unit.at: unit_id for unit_id, unit in self.units.items() if unit.hp}
 
+    def is_out(self, seat: int) -> bool:
+        return seat in sum(self.eliminated, ())
+
     def seats_in_play(self) -> list[int]:
-        seats = [*range(len(self.factions))]
-        for group in self.eliminated:
-            seats = [seat for seat in seats if seat not in group]
-        return seats
+        out = sum(self.eliminated, ())
+        return [seat for seat in range(len(self.factions)) if seat not in out]
 
 
 def traits(state: State, seat: int) -> dict[str, list[str]]:

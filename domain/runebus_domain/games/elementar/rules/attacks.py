@@ -23,12 +23,14 @@ class Forecast(Struct, frozen=True, omit_defaults=True):
 
 
 def preview(state: State, seat: int, move: AnyCommand, content: Content) -> Forecast | None:
-    if not isinstance(move, Attack):
+    if type(move) is not Attack:
         return None
     attacked = _strike(state, move, content)
-    fate = [] if attacked.hp_after else death(content.fighter(state, move.target))
+    if attacked.hp_after:
+        return Forecast(attacked.damage, attacked.steps, attacked.hp_after)
+    fate = death(content.fighter(state, move.target))
     rises_with = next((event.hp for event in fate if isinstance(event, UnitRevived)), 0)
-    return Forecast(attacked.damage, attacked.steps, attacked.hp_after, rises_with)
+    return Forecast(attacked.damage, attacked.steps, 0, rises_with)
 
 
 def can_hit(board: Board, origin: Cell, target: Cell, reach: int, content: Content) -> bool:
@@ -76,6 +78,6 @@ def _check(state: State, attack: Attack, content: Content) -> Refusal | None:
 
 def _obstruction(board: Board, origin: Cell, target: Cell, content: Content) -> Cell | None:
     for cell in sight_line(origin, target):
-        if content.terrain_at(board, cell).blocks_sight:
+        if letter_at(board, cell) in content.letters_that_block_sight:
             return cell
     return None

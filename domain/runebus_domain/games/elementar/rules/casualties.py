@@ -27,5 +27,7 @@ def death(fighter: Fighter) -> list[AnyEvent]:
 def eliminations(state: State) -> list[AnyEvent]:
     """The seats that have just lost their last unit, as one group."""
     standing = {unit.seat for unit in state.units.values() if unit.hp}
+    if len(standing) == len(state.factions):
+        return []
     seats = tuple(seat for seat in state.seats_in_play() if seat not in standing)
     return [SeatsEliminated(seats, tuple(state.factions[seat] for seat in seats))] if seats else []

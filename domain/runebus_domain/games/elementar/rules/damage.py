@@ -39,8 +39,9 @@ def damage_breakdown(state: State, unit_id: str, target_id: str, content: Conten
 def synergy_of(fighter: Fighter, state: State) -> int:
     if not fighter.faction.synergy:
         return 0
-    beside = NEIGHBOURS[fighter.unit.at]
-    return fighter.faction.synergy * sum(ally.at in beside for ally in state.army(fighter.unit.seat).values())
+    beside, seat = NEIGHBOURS[fighter.unit.at], fighter.unit.seat
+    allies = [each for each in state.units.values() if each.seat == seat and each.hp and each.at in beside]
+    return fighter.faction.synergy * len(allies)
 
 
 def base_attack(strike: Strike, so_far: int) -> int:
@@ -80,7 +81,7 @@ def terrain_defence(strike: Strike, so_far: int) -> int:
 def abilities(strike: Strike, so_far: int) -> int:
     attacker, target = strike.attacker, strike.target
     at_work = ATTACKING.among(attacker.abilities) + DEFENDING.among(target.abilities)
-    return sum(apply(ability, attacker, target) for apply, ability in at_work)
+    return sum([apply(ability, attacker, target) for apply, ability in at_work]) if at_work else 0
 
 
 def minimum(strike: Strike, so_far: int) -> int:

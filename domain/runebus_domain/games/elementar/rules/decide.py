@@ -1,7 +1,9 @@
 """Who may act, and with which units. `legal_moves` lists exactly what `decide` accepts."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
+from runebus_domain.games.elementar.model.cell_sets import set_of
 from runebus_domain.games.elementar.model.commands import AnyCommand, Attack, EndTurn, Illegal, Move
 from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.events import AnyEvent
@@ -25,8 +27,8 @@ def decide(state: State, command: AnyCommand, turn: Turn[Content]) -> list[AnyEv
             return end_turn(state, turn)
 
 
-def resign(state: State, turn: Turn[Content]) -> list[AnyEvent] | Refusal:
-    if turn.seat not in state.seats_in_play():
+def resign(state: State, turn: Turn[Content]) -> Iterator[AnyEvent] | Refusal:
+    if state.is_out(turn.seat):
         return Refusal(Illegal.SEAT_ELIMINATED, f"{state.factions[turn.seat]} is out of the match already")
     return withdraw(state, turn)
 
@@ -35,19 +37,21 @@ def waiting(state: State) -> tuple[int]:
     return (state.active_seat,)
 
 
-def legal_moves(state: State, seat: int, content: Content) -> Iterator[AnyCommand]:
+def legal_moves(state: State, seat: int, content: Content) -> list[AnyCommand]:
     if seat != state.active_seat:
-        return
-    enemies = {unit_id: unit for unit_id, unit in state.living().items() if unit.seat != seat}
+        return []
+    occupants, moves = state.occupants(), list[AnyCommand]()
+    occupied = set_of(occupants)
+    enemies = [(unit_id, at) for at, unit_id in occupants.items() if state.units[unit_id].seat != seat]
     for unit_id, unit in state.army(seat).items():
         if not (unit.stunned or unit.moved):
-            yield from [Move(unit_id, cell) for cell in destinations(state, unit, content)]
+            moves += map(Move, repeat(unit_id), destinations(state, unit, occupied, content))
         if not (unit.stunned or unit.attacked):
             reach = content.units[unit.type].range
-            for target_id, target in enemies.items():
-                if can_hit(state.board, unit.at, target.at, reach, content):
-                    yield Attack(unit_id, target_id)
-    yield EndTurn()
+            for target_id, at in enemies:
+                if can_hit(state.board, unit.at, at, reach, content):
+                    moves.append(Attack(unit_id, target_id))
+    return [*moves, EndTurn()]
 
 
 def _check_unit(state: State, unit_id: str) -> Refusal | None:

@@ -1,11 +1,14 @@
 """Where a unit may move, and what its move does."""
 
+from collections.abc import Iterator
+
+from runebus_domain.games.elementar.model.cell_sets import BIT, CellSet, cells_in, set_of
 from runebus_domain.games.elementar.model.commands import Illegal, Move
 from runebus_domain.games.elementar.model.content import Content
 from runebus_domain.games.elementar.model.events import AnyEvent, TerrainChanged, UnitMoved
 from runebus_domain.games.elementar.model.grid import SIZE, Cell, on_board
 from runebus_domain.games.elementar.model.state import State, Unit
-from runebus_domain.games.elementar.rules.paths import explore
+from runebus_domain.games.elementar.rules.paths import cost_by_cell, explore
 from runebus_domain.kernel import Refusal
 
 
@@ -13,10 +16,12 @@ def movement_of(unit: Unit, content: Content) -> int:
     return max(content.rules.minimum_movement, content.units[unit.type].movement + unit.modifier("movement"))
 
 
-def destinations(state: State, unit: Unit, content: Content) -> list[Cell]:
-    occupants = state.occupants()
-    reached = explore(state.board, content.gaits[unit.type], [unit.at], occupants, movement_of(unit, content))
-    return sorted([cell for cell, _ in reached if cell not in occupants])
+def destinations(state: State, unit: Unit, occupied: CellSet, content: Content) -> Iterator[Cell]:
+    return cells_in(sum(_within_a_move(state, unit, occupied, content).values()) & ~occupied)
+
+
+def _within_a_move(state: State, unit: Unit, occupied: CellSet, content: Content) -> dict[int, CellSet]:
+    return explore(state.board, content.gaits[unit.type], BIT[unit.at], occupied, movement_of(unit, content))
 
 
 def decide_move(state: State, move: Move, content: Content) -> list[AnyEvent] | Refusal:
@@ -30,9 +35,8 @@ def decide_move(state: State, move: Move, content: Content) -> list[AnyEvent] | 
     occupants = state.occupants()
     if move.to in occupants:
         return Refusal(Illegal.CELL_OCCUPIED, f"{occupants[move.to]} stands at {move.to}")
-    gait = content.gaits[unit.type]
-    for cell, cost in explore(state.board, gait, [unit.at], occupants, movement_of(unit, content)):
-        if cell == move.to:
+    for cost, cells in _within_a_move(state, unit, set_of(occupants), content).items():
+        if cells & BIT[move.to]:
             return [UnitMoved(move.unit, unit.at, move.to, cost), *_footprint(state, unit, move.to, content)]
     return _out_of_reach(state, move, content)
 
@@ -49,8 +53,8 @@ def _footprint(state: State, unit: Unit, cell: Cell, content: Content) -> list[T
 def _out_of_reach(state: State, move: Move, content: Content) -> Refusal:
     # Only a refusal pays for searching the whole board, to tell the player what the way would cost.
     unit = state.units[move.unit]
-    cost = dict(explore(state.board, content.gaits[unit.type], [unit.at], state.occupants())).get(move.to)
-    if cost is None:
+    reached = explore(state.board, content.gaits[unit.type], BIT[unit.at], set_of(state.occupants()))
+    if (cost := cost_by_cell(reached).get(move.to)) is None:
         return Refusal(Illegal.PATH_BLOCKED, f"every path from {unit.at} to {move.to} is blocked")
     spare = f"{move.unit} has {movement_of(unit, content)} to spend"
     return Refusal(Illegal.TOO_FAR, f"the cheapest path to {move.to} costs {cost}, and {spare}")

@@ -1,34 +1,35 @@
 """The cheapest four-way paths across the board."""
 
-from collections.abc import Container, Iterable, Iterator
-from heapq import heappop, heappush
-
+from runebus_domain.games.elementar.model.cell_sets import CellSet, beside, cells_by_letter, cells_in
 from runebus_domain.games.elementar.model.fighter import Gait
-from runebus_domain.games.elementar.model.grid import NEIGHBOURS, Board, Cell
+from runebus_domain.games.elementar.model.grid import Board, Cell
 
 NO_BUDGET = 10**9
 
 
 def explore(
-    board: Board, gait: Gait, starts: Iterable[Cell], occupied: Container[Cell], budget: int = NO_BUDGET
-) -> Iterator[tuple[Cell, int]]:
-    """Each cell that `budget` reaches from the nearest start, with its cost. Flyers reach occupied cells too.
+    board: Board, gait: Gait, starts: CellSet, occupied: CellSet, budget: int = NO_BUDGET
+) -> dict[int, CellSet]:
+    """By their cost, the cells that `budget` reaches from the nearest start. Flyers reach occupied ones too.
 
-    This is Dijkstra's search, and lazy, so a caller who seeks one cell pays for no more. A cell costs the
-    same from every side, which makes the first path that finds it the cheapest.
+    This is Dijkstra's search. A cell costs the same from every side, which makes the first path that finds
+    it the cheapest.
     """
-    costs = gait.costs
-    obstacles = () if gait.passes_units else occupied
-    frontier = sorted((0, start) for start in starts)
-    seen = {start for _, start in frontier}
-    while frontier:
-        spent, here = heappop(frontier)
-        for cell in NEIGHBOURS[here]:
-            if cell in seen or cell in obstacles:
-                continue
-            seen.add(cell)
-            step = costs.get(board[cell[1]][cell[0]])
-            if step is not None and (total := spent + step) <= budget:
-                yield cell, total
-                if total < budget:
-                    heappush(frontier, (total, cell))
+    ground: dict[int, CellSet] = {}
+    for letter, cells in cells_by_letter(board):
+        if (step := gait.costs.get(letter)) is not None:
+            ground[step] = ground.get(step, 0) | cells
+    unseen = ~starts if gait.passes_units else ~(starts | occupied)
+    reached: dict[int, CellSet] = {}
+    frontier = {0: starts}
+    while frontier and (spent := min(frontier)) < budget:
+        found = beside(frontier.pop(spent)) & unseen
+        unseen ^= found
+        for step, cells in ground.items():
+            if (total := spent + step) <= budget and (entered := found & cells):
+                reached[total] = frontier[total] = reached.get(total, 0) | entered
+    return reached
+
+
+def cost_by_cell(reached: dict[int, CellSet]) -> dict[Cell, int]:
+    return {cell: cost for cost, cells in reached.items() for cell in cells_in(cells)}

@@ -13,6 +13,7 @@ from runebus_domain.games.elementar.model.events import (
     UnitHealed,
     UnitsWithdrew,
 )
+from runebus_domain.games.elementar.model.fighter import Fighter
 from runebus_domain.games.elementar.model.state import State
 from runebus_domain.games.elementar.rules.casualties import eliminations, wound
 from runebus_domain.games.elementar.rules.dynamic_events import roll_dynamic_event
@@ -28,9 +29,12 @@ def end_turn(state: State, turn: Turn[Content]) -> list[AnyEvent]:
     return _run(END_OF_TURN, state, turn)
 
 
-def withdraw(state: State, turn: Turn[Content]) -> list[AnyEvent]:
-    """A seat that resigns loses its units for good. If the turn was its own, it ends like any other."""
-    return _run((_give_up, *END_OF_TURN) if turn.seat == state.active_seat else (_give_up,), state, turn)
+def withdraw(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
+    """A seat that resigns loses its units for good. If the turn was its own, it ends like any other.
+
+    Each update asks whether a seat may resign, and as a generator this runs only when one does.
+    """
+    yield from _run((_give_up, *END_OF_TURN) if turn.seat == state.active_seat else (_give_up,), state, turn)
 
 
 def _run(phases: Iterable[Phase], state: State, turn: Turn[Content]) -> list[AnyEvent]:
@@ -39,9 +43,10 @@ def _run(phases: Iterable[Phase], state: State, turn: Turn[Content]) -> list[Any
     for phase in phases:
         if happened := list(phase(state, turn)):
             state = fold(state, happened)
-            eliminated = eliminations(state)
-            state = fold(state, eliminated)
-            events += happened + eliminated
+            events += happened
+            if eliminated := eliminations(state):
+                state = fold(state, eliminated)
+                events += eliminated
             if result(state) is not None:
                 break
     return events
@@ -59,16 +64,20 @@ def _rest(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
     yield TurnEnded(state.active_seat, rested, state.round if fought else state.last_attack_round)
 
 
-def upkeep(state: State, content: Content) -> Iterator[AnyEvent]:
+def upkeep(fighter: Fighter) -> list[AnyEvent]:
+    """What the end of its turn does to a unit."""
+    own = [rest(ability, fighter) for rest, ability in RESTING.among(fighter.abilities)]
+    change = fighter.effect.upkeep + sum(own)
+    cause = "upkeep" if any(own) else fighter.terrain_name
+    if change < 0:
+        return wound(fighter, -change, cause)
+    healed = min(change, fighter.type.hp - fighter.unit.hp)
+    return [UnitHealed(fighter.id, healed, fighter.unit.hp + healed, cause)] if healed else []
+
+
+def _keep_up(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
     for unit_id in state.army(state.active_seat):
-        fighter = content.fighter(state, unit_id)
-        own = [rest(ability, fighter) for rest, ability in RESTING.among(fighter.abilities)]
-        change = fighter.effect.upkeep + sum(own)
-        cause = "upkeep" if any(own) else fighter.terrain_name
-        if change < 0:
-            yield from wound(fighter, -change, cause)
-        elif healed := min(change, fighter.type.hp - fighter.unit.hp):
-            yield UnitHealed(unit_id, healed, fighter.unit.hp + healed, cause)
+        yield from upkeep(turn.content.fighter(state, unit_id))
 
 
 def _pass_on(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
@@ -87,7 +96,7 @@ def _pass_on(state: State, turn: Turn[Content]) -> Iterator[AnyEvent]:
 
 END_OF_TURN: tuple[Phase, ...] = (
     _rest,
-    lambda state, turn: upkeep(state, turn.content),
+    _keep_up,
     expire_modifiers,
     roll_dynamic_event,
     _pass_on,

@@ -17,6 +17,7 @@ CONTROLS = """async () => {
     rows ? control("Fewer", () => draw(rows - 1), true) : control("Other", null, true),
     h("label", null, h("input", { type: "checkbox" }), "Rated"), h("p", null, "selectable"));
   window.done = [];
+  window.redraw = draw;
   draw();
   document.querySelector("main").replaceChildren(root);
 }"""
@@ -60,3 +61,14 @@ async def test_quick_play_and_a_later_click_work_and_a_held_key_presses_once(ope
     await button("Sell").click()
     await button("Sell it").click()
     assert await page.evaluate("done") == ["Fewer", "Fewer", "Fewer", "Sell", False, "Sell", True]
+
+
+async def test_a_click_counts_although_its_control_is_drawn_again_under_it_unless_it_has_changed(open_page):
+    page, button = await controls(open_page)
+    for name, label in (("Buy", "Buy"), ("Next door", "Dearer now")):
+        await button(name).hover()
+        await page.mouse.down()
+        await page.evaluate("redraw()")
+        await button(name).evaluate("(button, label) => (button.textContent = label)", label)
+        await page.mouse.up()
+    assert await page.evaluate("done") == ["Buy"]

@@ -87,6 +87,20 @@ on("click", (click) => {
 });
 addEventListener("click", placeCover);
 
+// An update may draw a control again while it is held down, and a browser then drops the click.
+/** @param {unknown} target */
+const keyed = (target) => (target instanceof Element ? target.closest("[data-key]") : null);
+/** @type {Element | null} */
+let pressed = null;
+on("mousedown", ({ target, button }) => (pressed = button === 0 ? keyed(target) : null));
+on("mouseup", (release) => {
+  const [was, heir] = [pressed, keyed(release.target)];
+  pressed = null;
+  if (!was || was.isConnected || !heir || heir.matches(":disabled")) return;
+  const isSame = heir.getAttribute("data-key") === was.getAttribute("data-key") && heir.textContent === was.textContent;
+  if (isSame) heir.dispatchEvent(new MouseEvent("click", release));
+});
+
 on("keydown", (event) => {
   const { key, target } = event;
   if (!event.repeat) heldOn = repeater(target);

@@ -1,10 +1,12 @@
 """What an analyst may see of a record, at the moment that it is written. All is hidden unless declared."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from runebus.bus.budget import GUARD
 from runebus.extension.service import Aggregate
@@ -20,6 +22,8 @@ from runebus_domain.kernel.viewer import visible_events
 
 # Stands for a game's own refusal codes, or an undeclared kind's, which could tell what a seat tried or holds.
 GAME_RULE = "game_rule"
+
+ShownEvents: TypeAlias = Sequence[Event | dict[str, Any]]
 
 
 class SafeRecord(Struct, frozen=True, gc=False):
@@ -68,8 +72,8 @@ _EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
 
 class Screen:
     def __init__(self, deployment: Deployment) -> None:
-        self._games = deployment.games
         self._matches = MatchDecider(deployment.games)
+        self._games = self._matches.games
         self._shown = {kind: _allowed_of(aggregate) for kind, aggregate in deployment.aggregates.items()}
         self._secret_kinds = {
             kind for kind, each in deployment.aggregates.items() if each.analysts and each.analysts.secret_ids
@@ -80,12 +84,21 @@ class Screen:
 
     def safe(self, kind: str, record: StoredRecord, created: match.MatchCreated | None = None) -> SafeRecord:
         """`kind` is the log's. A match's events are shown only with its `created`, and as to a spectator."""
+        events = _EVENTS.decode(_encode(self.events(kind, record, created)))
+        return replace(self.without_events(kind, record, created), events=events)
+
+    def events(self, kind: str, record: StoredRecord, created: match.MatchCreated | None) -> ShownEvents:
+        """Those of `safe`, before they are made plain."""
+        if kind == match.KIND:
+            return self._match_events(record, created)
+        shown = self._shown.get(kind, _NOTHING)
+        return [_fields(event, shown) for event in _EVENTS.decode(record.events)]
+
+    def without_events(
+        self, kind: str, record: StoredRecord, created: match.MatchCreated | None
+    ) -> SafeRecord:
         shown = self._shown.get(kind, _NOTHING)
         command, error = record.command.get("type"), record.error.code if record.error else None
-        if kind == match.KIND:
-            events = self._match_events(record, created)
-        else:
-            events = [_fields(event, shown) for event in _EVENTS.decode(record.events)]
         if error and error not in _BUS_CODES and not shown.events:
             error = GAME_RULE
         return SafeRecord(
@@ -100,7 +113,7 @@ class Screen:
             record.retry,
             record.undoes,
             record.redoes,
-            events,
+            [],
         )
 
     def missing_rules(
@@ -131,7 +144,7 @@ class Screen:
                 text = text.replace(whole, f"{prefix}hidden")
         return text
 
-    def _match_events(self, record: StoredRecord, created: match.MatchCreated | None) -> list[dict[str, Any]]:
+    def _match_events(self, record: StoredRecord, created: match.MatchCreated | None) -> ShownEvents:
         if created is None or created.game not in self._games:
             return _types_only(record)
         is_fork = created.origin is not None
@@ -142,7 +155,7 @@ class Screen:
         if is_fork:
             # What a fork turns face up is still face down in its origin, which may be running.
             return [{"type": type_name(event)} for event in visible]
-        return _EVENTS.decode(_encode(visible))
+        return visible
 
     def _visible(self, record: StoredRecord, created: match.MatchCreated) -> tuple[Event, ...]:
         events = self._matches.events_of(created, record.events)

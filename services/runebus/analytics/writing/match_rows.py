@@ -1,8 +1,9 @@
 """A match's rows. All but its start are made at its end, when nothing in it is secret or can be undone."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, zip_longest
 from typing import Any
 
 import msgspec
@@ -14,7 +15,7 @@ from runebus.analytics.writing.pace import Pace
 from runebus.bus.budget import GUARD
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus
-from runebus.bus.streams.folding import fold_record
+from runebus.bus.streams.folding import Fold
 from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
 from runebus.errors import RunebusError
 from runebus.extension.tables import Json, Time
@@ -28,6 +29,7 @@ from runebus.host.core_rows import (
     StartRow,
     TraitRow,
 )
+from runebus.store.connection import Entry
 from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_contracts.match import COMMANDS, MatchCreated, MatchFinished, outcomes_of
@@ -37,6 +39,8 @@ from runebus_domain.kernel.game import AnyGame
 from runebus_domain.kernel.match import seat_behind
 from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.versions import game_of
+
+FOLDED_AT_ONCE = 50
 
 _KERNEL_COMMANDS = frozenset(map(type_name, COMMANDS))
 _FINISHED = type_name(MatchFinished).encode()
@@ -64,37 +68,31 @@ class MatchRows:
         self._feed = feed
         self._pace = pace
 
-    async def rows(self, record: StoredRecord, types: Sequence[str]) -> AsyncIterator[msgspec.Struct]:
+    async def rows(self, record: StoredRecord, types: Sequence[str]) -> Iterable[msgspec.Struct]:
         if (created := await self._feed.opening(record.stream)) is None:
-            return
-        if record.version == 1:
-            yield _start(record, created)
+            return ()
+        start = [_start(record, created)] if record.version == 1 else []
         if types[-1] != type_name(MatchFinished):
-            return
-        history = await self._history(record.stream, record.version)
+            return start
+        entries, history = await self._history(record.stream, record.version)
         if len(history) != record.version:
             log.error("a match can't be read; `runebus audit` says why", stream=record.stream)
-            return
-        is_open = created.game in self._decider.games and await self._origins_ended(created, record.at)
+            return start
         finished = _FinishedMatch(created, history)
-        for row in finished.results():
-            yield row
-        if is_open:
-            for row in await self._traits(created, history):
-                yield row
-            for row in finished.details():
-                yield row
+        if not (created.game in self._decider.games and await self._origins_ended(created, record.at)):
+            return chain(start, finished.results())
+        traits = await self._traits(created, record.stream, entries)
+        return chain(start, finished.results(), traits, finished.details())
 
-    async def _history(self, stream: str, until: int | None = None) -> list[StoredRecord]:
+    async def _history(self, stream: str, until: int | None = None) -> tuple[list[Entry], list[StoredRecord]]:
         """As far as it can be read."""
+        entries: list[Entry] = []
         records: list[StoredRecord] = []
-        try:
+        with suppress(DamagedStream):
             async for entry in read_entries(self._bus.redis, stream, until=until):
                 records.append(read_record(stream, len(records) + 1, entry))
-                await self._pace.let_others_run()
-        except DamagedStream:
-            pass
-        return records
+                entries.append(entry)
+        return entries, records
 
     async def _origins_ended(self, created: MatchCreated, before: int) -> bool:
         """A fork holds its origin's hands and decks, so it stays closed unless that had ended first."""
@@ -105,7 +103,7 @@ class MatchRows:
             unread = await Cursor(
                 self._bus.redis, self._bus.library, keys.position, keys.commands
             ).first_unread()
-            history = await self._history(origin)
+            _, history = await self._history(origin)
             if not history or _finish_of(history[-1]) is None:
                 if unread is not None and Position.of(unread).ms < before:
                     raise NotYetKnown(f"a fork's rows wait for the match service on {partition_of(origin)}")
@@ -115,13 +113,14 @@ class MatchRows:
             opening = await self._feed.opening(origin)
         return opening is not None
 
-    async def _traits(self, created: MatchCreated, history: list[StoredRecord]) -> list[TraitRow]:
-        stream, match = history[0].stream, self._decider.initial
+    async def _traits(self, created: MatchCreated, stream: str, entries: list[Entry]) -> list[TraitRow]:
+        fold = Fold(self._decider, stream, self._decider.initial)
         try:
             game = game_of(self._decider.games, created)
-            for record in history:
-                match = fold_record(self._decider, match, record).state
+            for start in range(0, len(entries), FOLDED_AT_ONCE):
+                fold.take_page(entries[start : start + FOLDED_AT_ONCE])
                 await self._pace.let_others_run()
+            match = fold.state
             assert match is not None
             rows = (
                 TraitRow(stream, created.game, seat, str(trait), name)
@@ -129,7 +128,7 @@ class MatchRows:
                 for trait, names in game.traits(match.state, seat).items()
                 for name in sorted(set(map(str, names)))
             )
-            return GUARD.run(stream, len(history), "traits", None, lambda: list(rows))
+            return GUARD.run(stream, fold.version, "traits", None, lambda: list(rows))
         except Exception as error:  # One game's bug must not stop every table.
             log.error("a match has no traits", stream=stream, cause=repr(error))
             return []

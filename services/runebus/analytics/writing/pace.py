@@ -10,7 +10,10 @@ class Pace:
     def __init__(self) -> None:
         self._until = 0.0
 
+    def is_due(self) -> bool:
+        return monotonic() > self._until
+
     async def let_others_run(self) -> None:
-        if monotonic() > self._until:
+        if self.is_due():
             await asyncio.sleep(0)
             self._until = monotonic() + SLICE_SECONDS

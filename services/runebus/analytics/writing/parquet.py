@@ -35,7 +35,7 @@ MAX_ROW_BYTES = 2 * MAX_EVENTS_BYTES + 2**20
 
 # DuckDB keeps freed memory by thread, so new files are all made on one.
 _THREAD = ThreadPoolExecutor(1, "parquet")
-_encode = msgspec.json.Encoder().encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -51,7 +51,7 @@ class PendingRows:
         self.by_table: defaultdict[str, bytearray] = defaultdict(bytearray)
 
     def add(self, entry: str, table: str, row: msgspec.Struct) -> None:
-        line = _encode(_Line(entry, row)) + b"\n"
+        line = _encode_lines((_Line(entry, row),))
         self.by_table[table] += line
         self.size += len(line)
 

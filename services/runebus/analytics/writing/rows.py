@@ -5,7 +5,6 @@ from redis.exceptions import RedisError
 
 from runebus.analytics.catalog import TableGroup
 from runebus.analytics.feed import AnalystFeed, is_in_match, read_logged
-from runebus.analytics.screening import SafeRecord
 from runebus.analytics.writing.match_rows import MatchRows, as_json, begins_or_ends
 from runebus.analytics.writing.pace import Pace
 from runebus.analytics.writing.parquet import PendingRows
@@ -58,11 +57,12 @@ class RowMaker:
             created = await self._feed.opening(record.stream) if is_in_match(kind, record) else None
             if types:
                 self._wait_if_newer(self._survey or await self._survey_of_page(), record, created)
-            self._add_screened(pending, place, self._feed.screen.safe(kind, record, created))
+            self._add_screened(pending, place, record, created)
             if types and kind == match.KIND and begins_or_ends(record, types):
-                async for row in self._matches.rows(record, types.decode().split(",")):
+                for row in await self._matches.rows(record, types.decode().split(",")):
                     pending.add(place, _MATCH_TABLES[type(row)], row)
-                    await self._pace.let_others_run()
+                    if self._pace.is_due():
+                        await self._pace.let_others_run()
         for table in self._group.tables if types else ():
             if table.events is None or not self._events[table.name].isdisjoint(types.decode().split(",")):
                 await self._add_own(pending, place, table, _as_plain(read_logged(self._partition, entry)))
@@ -84,8 +84,11 @@ class RowMaker:
             cause = f"{record.stream} version {record.version} needs newer rules: {missing}"
             raise LeftToNewer(self._release, cause) if survey.has_successor() else RunebusError(cause)
 
-    def _add_screened(self, pending: PendingRows, place: str, safe: SafeRecord) -> None:
-        kind, time = self._partition.kind, Time(safe.at)
+    def _add_screened(
+        self, pending: PendingRows, place: str, record: StoredRecord, created: match.MatchCreated | None
+    ) -> None:
+        kind, time, screen = self._partition.kind, Time(record.at), self._feed.screen
+        safe = screen.without_events(kind, record, created)
         row = RecordRow(
             self._log,
             place,
@@ -103,10 +106,9 @@ class RowMaker:
             safe.redoes,
         )
         pending.add(place, "records", row)
-        for number, event in enumerate(safe.events):
-            shown = EventRow(
-                kind, safe.stream, safe.version, number, time, safe.game, event["type"], as_json(event)
-            )
+        for number, event in enumerate(screen.events(kind, record, created)):
+            name = event["type"] if isinstance(event, dict) else type_name(event)
+            shown = EventRow(kind, safe.stream, safe.version, number, time, safe.game, name, as_json(event))
             pending.add(place, "events", shown)
 
     async def _add_own(self, pending: PendingRows, place: str, table: StoredTable, record: Record) -> None:

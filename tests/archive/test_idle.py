@@ -23,7 +23,7 @@ from runebus.bus.streams.following import follow_stream
 from runebus.bus.streams.reading import read_entries, stream_version
 from runebus.bus.worker import cache
 from runebus.bus.worker import worker as workers
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.host.deployment import find_deployment
 from runebus.operations.audit import audit
 from runebus_contracts.errors import Refusal
@@ -184,7 +184,7 @@ async def test_it_is_read_and_followed_without_coming_back_and_its_snapshot_retu
     waiting = asyncio.ensure_future(anext(following))
     assert await jars.rest()
 
-    loaded = await load_aggregate(redis, jars.decider, JAR)
+    loaded = await AggregateReader(redis).load(jars.decider, JAR)
     assert (loaded.state, loaded.version, loaded.snapshot_version) == (4, 4, 3)
     assert (await history(redis), await stream_version(redis, JAR)) == (before, 4)
     assert await redis.keys(f"*{JAR}") == []

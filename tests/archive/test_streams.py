@@ -9,7 +9,7 @@ from runebus.archive.archiver.settings import ArchiveSettings
 from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import CommitConflict
 from runebus.bus.streams import reading as streams
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.bus.worker.worker import Worker
 from runebus.matches.listing import newest_matches
 from runebus_domain.kernel.match_decider import MatchDecider
@@ -64,7 +64,7 @@ async def test_clients_read_follow_load_and_fork_it_without_bringing_it_back(bus
     assert await client.read(stream, after=4) == []
     following = client.follow(stream, after=2)
     assert [await anext(following), await anext(following)] == records[2:]
-    assert (await load_aggregate(redis, MatchDecider(GAMES), stream)).state.finished is not None
+    assert (await AggregateReader(redis).load(MatchDecider(GAMES), stream)).state.finished is not None
     fork = await client.fork_match(stream, 3)
     assert (await client.send(fork, add(), actor=ANN)).events[0]["total"] == 3
     assert await keys_of(redis, stream) == []

@@ -3,6 +3,7 @@ import json
 
 from msgspec.structs import replace
 
+from runebus.bus.functions import LIBRARY
 from runebus.bus.worker import worker as worker_module
 from runebus.operations.audit import audit
 from runebus_domain.kernel.match_decider import MatchDecider
@@ -40,6 +41,33 @@ async def test_an_abandoned_match_ends_by_itself_and_passes_the_audit(redis, ser
     assert [event["seat"] for event in await events_of(redis, "match_timed_out")] == [0, 1, 0, 1, 0]
     assert await redis.zcard(ALARMS) == 0
     assert (await audit(redis, [MatchDecider({"tally": TURNS})])).differences == []
+
+
+async def test_a_tick_says_how_long_there_is_nothing_to_do(redis):
+    keys, hour = [ALARMS, "rb:{match.0}:clock", COMMANDS], 3_600_000
+
+    def tick(outage):
+        return LIBRARY.call(redis, "tick", keys, outage, 1, 1, "wake")
+
+    assert await tick(hour) == hour / 4
+    now, _ = await LIBRARY.call(redis, "time", keys[1:])
+    await redis.zadd(ALARMS, {MATCH: now + hour // 10})
+    assert hour / 20 < await tick(hour) <= hour / 10
+    # The clock's next mark is due a quarter of an outage after its last, however often it is asked.
+    await redis.hset(keys[1], "ticked", now - hour // 5)
+    assert hour / 40 < await tick(hour) <= hour / 20
+    # Only one of the two can ring in a tick.
+    await redis.zadd(ALARMS, {"match.0.a": 1, "match.0.b": 1})
+    assert await tick(hour) == 0
+    assert await tick(hour) > 0
+
+
+async def test_a_new_alarm_ends_a_workers_pause_between_ticks(redis, serving, monkeypatch):
+    monkeypatch.setattr(worker_module, "OUTAGE_MS", 3_600_000)
+    async with serving([TURNS]):
+        await eventually(lambda: redis.exists("rb:{match.0}:clock"))
+        await publish(redis, timed(1))
+        await eventually(lambda: events_of(redis, "match_timed_out"))
 
 
 async def test_after_an_outage_a_deadline_is_extended_by_its_length_and_then_fires_once(url, redis):

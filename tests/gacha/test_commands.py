@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from structlog.testing import capture_logs
 
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.cli.main import build_app
 from runebus.errors import RunebusError
 from runebus.extension.cli import StoreFlags
@@ -156,7 +156,7 @@ async def test_kill_9_of_either_service_among_orders_leaves_the_goods_or_the_run
         return stack.enter_context(until_ready(*command, "--log-level", "error"))
 
     async def album():
-        return (await load_aggregate(redis, album_decider(STOCKROOM), ALBUM)).state
+        return (await AggregateReader(redis).load(album_decider(STOCKROOM), ALBUM)).state
 
     async def all_paid():
         return not (await album()).orders
@@ -177,7 +177,7 @@ async def test_kill_9_of_either_service_among_orders_leaves_the_goods_or_the_run
             await pulls
             await eventually(all_paid)
 
-    assert (await load_aggregate(redis, ledger.WALLET, WALLET)).state.balance == 0
+    assert (await AggregateReader(redis).load(ledger.WALLET, WALLET)).state.balance == 0
     assert sum(owned.copies for owned in (await album()).cards.values()) == 300
     assert json.loads(runebus("audit", "--redis", url, "--grace-seconds", 0, "--json").stdout)["ok"]
 

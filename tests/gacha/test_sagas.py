@@ -11,7 +11,7 @@ from runebus.bus.content.store import ContentStore
 from runebus.bus.cursor import Cursor
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.features.gacha.receipts import receipts
 from runebus.features.gacha.service import gacha_service
 from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
@@ -41,10 +41,10 @@ class Economy:
         return hosting(self.bus, [self.jobs[name] for name in names or self.jobs])
 
     async def album(self):
-        return (await load_aggregate(self.redis, GACHA.deciders[0], ALBUM)).state
+        return (await AggregateReader(self.redis).load(GACHA.deciders[0], ALBUM)).state
 
     async def balance(self):
-        return (await load_aggregate(self.redis, LEDGER.deciders[0], WALLET)).state.balance
+        return (await AggregateReader(self.redis).load(LEDGER.deciders[0], WALLET)).state.balance
 
     async def differences(self, grace_seconds=-1):
         checks = [check() for check in (*GACHA.checks, *LEDGER.checks)]

@@ -8,8 +8,10 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 from websockets.extensions.permessage_deflate import PerMessageDeflate
 
-from runebus.gateway.socket.compression import FEW_SOCKETS, is_offered
+from runebus.gateway.socket.compression import is_offered
 from runebus.gateway.socket.connection import MAX_FRAME_BYTES
+from runebus.gateway.socket.frames import FEW_SOCKETS
+from tests.support.gateway import new_login
 from tests.support.wire import add
 
 
@@ -18,7 +20,7 @@ def socket_at(address, **options):
 
 
 async def test_what_a_crowd_is_sent_is_compressed_for_those_who_offered_it(
-    address, client, tally, ann, monkeypatch
+    gateway, address, client, tally, ann, monkeypatch
 ):
     flags, decode = [], PerMessageDeflate.decode
 
@@ -28,18 +30,20 @@ async def test_what_a_crowd_is_sent_is_compressed_for_those_who_offered_it(
 
     monkeypatch.setattr(PerMessageDeflate, "decode", noting)
     request = {"type": "subscribe", "subscription": 1, "stream": tally, "after": 1, "include": ["view"]}
+    spectator = await new_login(gateway)
     async with AsyncExitStack() as stack:
         offers = ["deflate"] * (FEW_SOCKETS + 3) + [None]
         crowd = [await stack.enter_async_context(socket_at(address, compression=offer)) for offer in offers]
         for socket in crowd:
-            hello = json.dumps({"type": "hello", "token": ann.token})
+            hello = json.dumps({"type": "hello", "token": spectator.token})
             await socket.send([hello[:9], hello[9:]])
             await socket.send(json.dumps(request))
             assert [json.loads(await socket.recv())["type"] for _ in range(2)] == ["welcome", "subscribed"]
         flags.clear()
         await client.send(tally, add(4), actor=ann.account.actor)
         (update,) = {await socket.recv() for socket in crowd}
-        assert sorted(flags) == [False] * FEW_SOCKETS + [True] * 3
+        # The socket that made no offer may be among the first few, which get the text as it is.
+        assert (flags.count(False), flags.count(True)) in [(FEW_SOCKETS, 3), (FEW_SOCKETS - 1, 4)]
     assert json.loads(update)["view"]["total"] == 4
 
 

@@ -6,9 +6,11 @@ from types import SimpleNamespace
 import pytest
 from litestar import get
 
-from runebus.gateway import turns as turns_module
-from runebus.gateway.turns import MAX_WAIT_SECONDS, SLICE_SECONDS, Turns
+from runebus import turns as turns_module
+from runebus.gateway import read_turns
+from runebus.gateway.read_turns import MAX_WAIT_SECONDS, ReadTurns
 from runebus.store.shared_reads import SharedReads
+from runebus.turns import SLICE_SECONDS, Turns
 from tests.support.gateway import bearer, code, http_client, talking
 from tests.support.wire import add
 
@@ -30,7 +32,7 @@ async def read(clock, steps, done=None):
 
 
 async def test_a_round_of_the_loop_has_one_slice_of_reading_however_many_read(clock):
-    turns, rounds = Turns(lambda: False), []
+    turns, rounds = Turns(), []
     readers = asyncio.gather(*(turns.run(read(clock, 3)) for _ in range(100)))
     while not readers.done():
         before = clock.now
@@ -40,23 +42,44 @@ async def test_a_round_of_the_loop_has_one_slice_of_reading_however_many_read(cl
     assert max(rounds) < 2.5 * SLICE_SECONDS
 
 
-async def test_reads_get_a_quarter_of_the_time_while_moves_are_always_under_way(clock):
-    turns, moving = Turns(lambda: True), 0.0
-    readers = asyncio.gather(*(turns.run(read(clock, 5)) for _ in range(20)))
+@pytest.mark.parametrize(("moves", "least", "most"), [(1, 0.1, 0.27), (1_000, 0.02, 0.06)])
+async def test_reads_get_a_quarter_of_the_time_beside_moves_and_less_while_moves_queue(
+    clock, moves, least, most
+):
+    turns, moving = ReadTurns(lambda: moves), 0.0
+    readers = asyncio.gather(*(turns.run(read(clock, 5)) for _ in range(20 if moves == 1 else 6)))
     while not readers.done():
         clock.now, moving = clock.now + 2 * SLICE_SECONDS, moving + 2 * SLICE_SECONDS
         await asyncio.sleep(0.001)
-    assert 0.1 < 1 - moving / clock.now < 0.27
+    assert least < 1 - moving / clock.now < most
 
 
 async def test_a_short_read_does_not_wait_for_long_ones_to_end(clock):
-    turns, done = Turns(lambda: False), []
+    turns, done = Turns(), []
     await asyncio.gather(*(turns.run(read(clock, steps, done)) for steps in (50, 50, 50, 1)))
     assert done == [1, 50, 50, 50]
 
 
+async def test_of_those_that_are_back_from_the_store_the_oldest_goes_first(clock):
+    turns, answers, done = Turns(), [asyncio.Event() for _ in range(5)], []
+
+    async def asking(number):
+        clock.now += SLICE_SECONDS / 100
+        await answers[number].wait()
+        clock.now += 1.1 * SLICE_SECONDS
+        done.append(number)
+
+    tasks = asyncio.gather(*(turns.run(asking(number)) for number in range(len(answers))))
+    await asyncio.sleep(0.01)
+    # The newest is answered first, and uses up the slice.
+    for answer in reversed(answers):
+        answer.set()
+    await tasks
+    assert done == [4, 0, 1, 2, 3]
+
+
 async def test_results_errors_timeouts_and_cancellations_pass_through(clock):
-    turns, ended = Turns(lambda: False), []
+    turns, ended = Turns(), []
 
     async def impatient():
         try:
@@ -96,8 +119,8 @@ async def test_reads_are_told_busy_and_then_served_while_commands_never_wait(
     async with http_client(gateway, [slow]) as http, talking(gateway, ann) as talk:
         http.headers.update(bearer(ann))
         with monkeypatch.context() as stalled:
-            stalled.setattr(gateway.turns, "_is_move_under_way", lambda: True)
-            stalled.setattr(turns_module, "SHARE_BESIDE_MOVES", 0)
+            stalled.setattr(gateway.turns, "_moves_under_way", lambda: 1)
+            stalled.setattr(read_turns, "SHARE_BESIDE_MOVES", 0)
             waiting = asyncio.create_task(http.get("/v1/slow"))
             while not gateway.turns._queued:
                 await asyncio.sleep(0.001)

@@ -4,7 +4,7 @@ import pytest
 
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.features.gacha.service import SERVICE as GACHA
 from runebus.features.inventory.service import SERVICE, inventory_service
 from runebus.features.ledger.service import SERVICE as LEDGER
@@ -130,10 +130,12 @@ async def test_a_hundred_purchases_at_once_of_a_one_each_offer_deliver_once(url,
         await eventually(lambda: client.read(ALBUM))
 
     (order,) = (order for record in records for order in events_in(record, m.OfferOrdered))
-    assert (await load_aggregate(redis, inventory.INVENTORY, INVENTORY)).state.items == {"mat_limgrave": 1}
-    assert (await load_aggregate(redis, wallets.WALLET, WALLET)).state.balance == 1_010_000 - order.price[
-        "runes"
-    ]
+    assert (await AggregateReader(redis).load(inventory.INVENTORY, INVENTORY)).state.items == {
+        "mat_limgrave": 1
+    }
+    assert (
+        await AggregateReader(redis).load(wallets.WALLET, WALLET)
+    ).state.balance == 1_010_000 - order.price["runes"]
     assert len(await client.read(ALBUM)) == 1
 
 

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.errors import RunebusError
 from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
 from runebus.host.running import hosting
@@ -76,17 +76,17 @@ async def test_a_declined_debit_repeated_after_a_top_up_stays_declined(client, r
     await client.send(WALLETS[0], m.GrantRunes(50_000, "top-up"))
     again = await client.send(WALLETS[0], debit, id="d")
     assert (again.retry, again.events, first.events[-1]["type"]) == (True, first.events, "debit_declined")
-    assert (await load_aggregate(redis, WALLET, WALLETS[0])).state.balance == 60_000
+    assert (await AggregateReader(redis).load(WALLET, WALLETS[0])).state.balance == 60_000
 
 
 async def test_an_aggregate_loads_from_its_snapshot_and_tail(client, redis, differences):
     for _ in range(7):
         await client.send(WALLETS[0], m.Debit(1, "shop", "pull", "c"))
-    loaded = await load_aggregate(redis, WALLET, WALLETS[0])
+    loaded = await AggregateReader(redis).load(WALLET, WALLETS[0])
     assert (loaded.state.balance, loaded.version, loaded.snapshot_version) == (9_993, 7, 6)
-    assert (await load_aggregate(redis, WALLET, WALLETS[1])).version == 0
+    assert (await AggregateReader(redis).load(WALLET, WALLETS[1])).version == 0
     with pytest.raises(RunebusError, match="not of the kind wallet"):
-        await load_aggregate(redis, WALLET, "match.0.m")
+        await AggregateReader(redis).load(WALLET, "match.0.m")
 
 
 def test_an_entry_whose_two_sides_differ_unbalances_the_books():

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from runebus.bus.content.store import ContentStore
 from runebus.bus.job import Bus
 from runebus.bus.settings import BusSettings
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.features.gacha.service import gacha_service
 from runebus.features.ledger.service import SERVICE as LEDGER_SERVICE
 from runebus.features.matchmaking.profiles import read_profile
@@ -77,7 +77,7 @@ class Live:
         return await read_profile(store_on(self.redis), player)
 
     async def wallet(self, player):
-        return (await load_aggregate(self.redis, ledger.WALLET, stream_of(player, "wallet"))).state
+        return (await AggregateReader(self.redis).load(ledger.WALLET, stream_of(player, "wallet"))).state
 
     async def until(self, player, condition):
         async def found():

@@ -84,6 +84,8 @@ class Talk:
         self._written.put_nowait(text.decode())
         self.session.outbox.pause()
 
+    write_shared = write
+
     def hang_up(self, code):
         self._written.put_nowait(None)
 

@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 
 from runebus.bus.clock import store_time
 from runebus.bus.streams.reading import stream_version
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.client import Record
 from runebus.host.deployment import Deployment, find_deployment
 from runebus.host.services import service_entry_points
@@ -70,7 +70,7 @@ class LiveScene(Scene):
         return self._read(lambda: store_time(self._redis))
 
     def state(self, stream: str) -> Any:
-        return self._read(lambda: load_aggregate(self._redis, self._decider_of(stream), stream)).state
+        return self._read(lambda: AggregateReader(self._redis).load(self._decider_of(stream), stream)).state
 
     def version(self, stream: str) -> int:
         return self._read(lambda: stream_version(self._redis, stream))

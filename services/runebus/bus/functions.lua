@@ -257,6 +257,7 @@ end
 
 -- KEYS: alarms, clock, commands. ARGV: the silence that counts as an outage, how many outages to keep, the
 -- most alarms to ring, and a unique prefix for their ids. Each alarm that is due becomes one `wake` command.
+-- Returns for how many ms there is no need to call again, unless an alarm is set.
 local function tick(keys, args)
   local time, ahead, stamp = partition_time(keys[2], keys[3])
   local clock = redis.call('HMGET', keys[2], 'ticked', 'outages')
@@ -274,6 +275,7 @@ local function tick(keys, args)
   local mark = string.format('%.0f', time)
   if not ticked or ahead > 0 or time - ticked >= args[1] / 4 then
     redis.call('HSET', keys[2], 'ticked', mark, 'ahead', string.format('%.0f', ahead), 'outages', outages)
+    ticked = time
   end
   -- Redis would give every new command the same time until its clock had caught up.
   if ahead > 0 and not stamp then
@@ -287,7 +289,9 @@ local function tick(keys, args)
     redis.call('XADD', keys[3], '*', 'json', envelope:format(args[4], i, due[i], wake))
     redis.call('ZREM', keys[1], due[i])
   end
-  return #due / 2
+  if ahead > 0 then return 0 end
+  local soonest = redis.call('ZRANGE', keys[1], 0, 0, 'WITHSCORES')[2]
+  return math.max(math.min(ticked + args[1] / 4, tonumber(soonest) or math.huge) - time, 0)
 end
 
 -- The length of a worker's leases, with which its name ends. After the store's clock has stepped back, a dead

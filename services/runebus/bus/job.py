@@ -15,6 +15,7 @@ from runebus.bus.functions import LIBRARY, Library
 from runebus.bus.settings import BusSettings
 from runebus.bus.upgrades.releases import Release
 from runebus.store.connection import Entry
+from runebus.turns import Turns
 from runebus_contracts.ids import Partition
 
 
@@ -32,6 +33,8 @@ class Bus:
     # Without them, as in the simulator, what is meant for a worker process runs in this one.
     has_workers: bool = True
     release: Release = field(default_factory=Release)
+    # What all the process's work on the bus runs through, apart from moves.
+    turns: Turns = field(default_factory=Turns)
 
     async def storage(self) -> Storage:
         """The store's archive. Ask each time that you need it: the store says where it is."""

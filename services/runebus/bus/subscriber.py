@@ -30,10 +30,11 @@ from runebus.store.topology import unconfirmed
 from runebus.store.topology.brokers import broker_for
 from runebus.tasks import cancel_all
 from runebus_contracts.envelope import salvage_address
+from runebus_contracts.match import KIND as MATCH
 
 WATCH_SECONDS = 0.2
-# Most jobs are observers, which have no alarms to ring, and whose errors wake the watchdog at once.
-OBSERVER_WATCH_SECONDS = 2.0
+# Most jobs read a log. They have no alarms to ring, and no player waits for their restart.
+LOG_WATCH_SECONDS = 2.0
 # Looking for unread entries is most of what an idle process does. So unless a subscriber has reported an
 # error lately, the watchdog looks only this often: for commands, and for a log that is quiet.
 UNREAD_CHECK_SECONDS = 1.0
@@ -54,6 +55,7 @@ class Broker:
 
     def __init__(self, bus: Bus, middlewares: Sequence[Any] = ()) -> None:
         self.check_often_until = 0.0
+        self.turns = bus.turns
         self._redis = unconfirmed(bus.redis)
         self._logs: dict[str, SharedLog] = {}
         self.faststream = broker_for(
@@ -191,7 +193,8 @@ class SupervisedSubscriber:
         began = time.perf_counter()
         try:
             batch = await self._consumer.cursor.confirmed(entries)
-            await (self._consumer.handle(batch) if self._has_begun else self._handle_first(batch))
+            work = self._consumer.handle(batch) if self._has_begun else self._handle_first(batch)
+            await (work if self._job == MATCH else self._broker.turns.run(work))
         finally:
             self._handling = False
         self._batch_seconds.observe(time.perf_counter() - began)
@@ -215,7 +218,7 @@ class SupervisedSubscriber:
     async def _watch(self, failure: asyncio.Future[Exception]) -> None:
         last_check: tuple[int, bytes] | None = None
         same_checks, next_check = 0, 0.0
-        period = OBSERVER_WATCH_SECONDS if isinstance(self._consumer, Observer) else WATCH_SECONDS
+        period = LOG_WATCH_SECONDS if isinstance(self._consumer.cursor, LogCursor) else WATCH_SECONDS
         while True:
             batches = self._batches
             await asyncio.wait([failure], timeout=period)

@@ -146,6 +146,9 @@ class CommandSender(ABC, Generic[R, W]):
     def _read_error(self) -> Exception | None:
         """Why records aren't coming, if that is known."""
 
+    async def _gather(self) -> None:
+        """Called when there is something to write. It may wait for more to share the write."""
+
     def _wanted(self, among: Iterable[_Pending[W]]) -> list[_Pending[W]]:
         return [pending for pending in among if self._is_wanted(pending)]
 
@@ -173,6 +176,7 @@ class CommandSender(ABC, Generic[R, W]):
         write_batch = partial(self._write_batch, unconfirmed(self._redis))
         while True:
             await self._has_queued.wait()
+            await self._gather()
             await retry(write_batch, (RedisError,))
 
     async def _write_batch(self, redis: Redis) -> None:

@@ -21,7 +21,8 @@ from runebus.bus.publish import publish_all
 from runebus.bus.settings import BusSettings
 from runebus.bus.streams import reading
 from runebus.bus.streams.folding import Step, replay
-from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
+from runebus.bus.worker.cache import LoadedAggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.matches.finding import MatchFilter, MatchFinder
 from runebus.matches.listing import Summary
 from runebus.matches.reader import MatchReader, MatchStep
@@ -70,6 +71,7 @@ class Store:
         self.hidden = hidden
         # How many streams' states a process should keep in memory, at the most.
         self.cache_size = bus.settings.cache_size
+        self._aggregates = AggregateReader(bus.redis)
         self._sources = StoreSources(bus.redis, ContentStore(bus.redis, bundled))
         self._steps: LRUCache[str, MatchStep] = LRUCache(min(max(self.cache_size, 1), _MOST_MATCHES_KEPT))
         opening = partial(_open_store, bus.url, bus.settings, games, bundled, hidden)
@@ -113,7 +115,7 @@ class Store:
 
     async def load(self, decider: Decider[S], stream: str) -> LoadedAggregate[S]:
         """A stream's `state` and `version`. One that has no record has the initial state, and version 0."""
-        return await load_aggregate(self.redis, decider, stream)
+        return await self._aggregates.load(decider, stream)
 
     async def version(self, stream: str) -> int:
         return await reading.stream_version(self.redis, stream)
@@ -147,11 +149,8 @@ class Store:
 
     async def current_step(self, match: str) -> MatchStep:
         """A match as it is now. Of one that it was lately asked for, it folds only the new records."""
-        step = self._steps.get(match)
-        if step is not None and await self.still_has(step.record):
-            step = (await self.matches.steps_after(step) or [step])[-1]
-        else:
-            step = await self.matches.step_at(match)
+        earlier = self._steps.get(match)
+        step = (earlier and await self.matches.latest_since(earlier)) or await self.matches.step_at(match)
         self._steps[match] = step
         return step
 

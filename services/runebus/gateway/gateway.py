@@ -20,6 +20,7 @@ from runebus.gateway.accounts.suspensions import end_suspensions
 from runebus.gateway.clock import following_the_store
 from runebus.gateway.content import CurrentContent
 from runebus.gateway.rate_limits import RateLimiter
+from runebus.gateway.read_turns import ReadTurns
 from runebus.gateway.settings import GatewaySettings
 from runebus.gateway.socket.presence import Presence
 from runebus.gateway.socket.write_batching import WriteBatcher
@@ -27,7 +28,6 @@ from runebus.gateway.submit.submitter import Submitter
 from runebus.gateway.subscriptions.intro import Intros
 from runebus.gateway.subscriptions.live_streams import LiveStreams
 from runebus.gateway.subscriptions.loader import StreamLoader
-from runebus.gateway.turns import Turns
 from runebus.gateway.viewer import Viewer
 from runebus.host.deployment import GATEWAY, Deployment, find_deployment
 from runebus.matches.finding import MatchFinder
@@ -60,7 +60,7 @@ class Gateway:
     # The logs as analysts get them.
     screened: AnalystFeed
     submitter: Submitter
-    turns: Turns
+    turns: ReadTurns
     intros: Intros
     matches: MatchFinder
     presence: Presence
@@ -120,7 +120,7 @@ async def open_gateway(
             live_streams=live_streams,
             screened=AnalystFeed(bus.redis, deployment),
             submitter=submitter,
-            turns=Turns(submitter.is_move_under_way),
+            turns=ReadTurns(submitter.moves_under_way),
             intros=Intros(bus.redis, games, content, logins.directory),
             matches=MatchFinder(bus.redis),
             presence=presence,

@@ -100,6 +100,7 @@ class MatchFinder:
         self._redis = redis
         self._indexes: dict[Partition, PartitionIndex] = {}
         self._summaries = SharedReads(partial(summaries, redis), MOST_READ)
+        self._partitions = SharedReads(self._partitions_of_each)
 
     async def candidates(
         self, wanted: MatchFilter, before: str | None = None, expected: int = MOST_READ
@@ -156,6 +157,9 @@ class MatchFinder:
         finally:
             await cancel_all([keeper])
 
+    async def _partitions_of_each(self, kinds: list[str]) -> list[list[Partition]]:
+        return [await partitions_of(self._redis, kind) for kind in kinds]
+
     def _index(self, partition: Partition) -> PartitionIndex:
         if partition not in self._indexes:
             self._indexes[partition] = PartitionIndex(self._redis, partition)
@@ -172,7 +176,8 @@ class MatchFinder:
 
     async def _listed(self, wanted: MatchFilter, before: str | None, size: int) -> AsyncIterator[Listed]:
         lists = wanted.lists()
-        indexes = [self._index(each) for each in await partitions_of(self._redis, KIND)]
+        (partitions,) = await self._partitions.read([KIND])
+        indexes = [self._index(each) for each in partitions]
         if (bound := await self._bound(before)) is None:
             return
         if wanted.until is not None:

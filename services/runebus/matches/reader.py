@@ -72,6 +72,16 @@ class MatchReader:
         steps = Fold(self._decider, stream, after.state, version).steps(entries)
         return [cast(MatchStep, step) async for step in steps]
 
+    async def latest_since(self, step: MatchStep) -> MatchStep | None:
+        """The latest step, by way of an earlier one. None if the store has lost that, as a failover can."""
+        stream, version = step.record.stream, step.record.version
+        entries = [entry async for entry in streams.read_entries(self._redis, stream, version - 1)]
+        if not entries or streams.read_record(stream, version, entries[0]) != step.record:
+            return None
+        return cast(
+            MatchStep, Fold(self._decider, stream, step.state, version).take_page(entries[1:]) or step
+        )
+
     async def follow(self, after: MatchStep) -> AsyncIterator[MatchStep]:
         """Each later step as it comes, to the end of the match."""
         if after.state.finished is not None:

@@ -12,7 +12,8 @@ import structlog
 from runebus.archive.archiver.claims import call
 from runebus.bus.budget import GUARD
 from runebus.bus.streams.reading import DamagedStream, read_entries, read_record
-from runebus.bus.worker.cache import LoadedAggregate, load_aggregate
+from runebus.bus.worker.cache import LoadedAggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus_contracts.archive import RESTING, ArchiveKeys
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
@@ -44,7 +45,7 @@ async def survey(redis: Any, decider: Decider[Any], partition: Partition, idle_u
             continue
         # It stays, and `audit` reports it.
         with suppress(DamagedStream):
-            found = await load_aggregate(redis, decider, stream)
+            found = await AggregateReader(redis).load(decider, stream)
             if not _may_rest(may_rest, stream, found):
                 continue
             async for entry in read_entries(redis, stream, found.version - 1, found.version):

@@ -17,6 +17,7 @@ from runebus.bus.publish import Addressed, publish_all
 from runebus.bus.streams.log import LogCursor
 from runebus.bus.upgrades.deferred import Deferred
 from runebus.store.connection import Entry
+from runebus.turns import ITEMS_IN_A_STEP
 from runebus_contracts.envelope import Envelope
 from runebus_contracts.errors import UNREMEMBERED
 from runebus_contracts.ids import Partition, partition_of
@@ -204,7 +205,9 @@ def reacting(
 
     async def on_records(records: list[Record]) -> None:
         outbox: list[Addressed] = []
-        for record in records:
+        for number, record in enumerate(records):
+            if number and not number % ITEMS_IN_A_STEP:
+                await asyncio.sleep(0)
             try:
                 outbox += GUARD.run(record.stream, record.version, name, record.id, react, record)
             except RulesNotInstalled:

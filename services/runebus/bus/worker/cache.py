@@ -11,14 +11,12 @@ from redis.asyncio import Redis
 
 from runebus.bus.budget import GUARD
 from runebus.bus.cursor import CommitConflict
-from runebus.bus.functions import LIBRARY, Library
+from runebus.bus.functions import Library
 from runebus.bus.streams.archived import Tombstone
 from runebus.bus.streams.folding import Fold
 from runebus.bus.streams.reading import DamagedStream, open_archived
 from runebus.bus.worker.unarchiving import ArchiveAway, unarchive
-from runebus.errors import RunebusError
 from runebus_contracts.archive import ArchiveKeys
-from runebus_contracts.ids import partition_of
 from runebus_contracts.keys import PartitionKeys
 from runebus_domain.kernel.decider import Decider
 
@@ -55,7 +53,6 @@ class AggregateCache(Generic[S]):
         self._redis = redis
         self._library = library
         self._keys = keys
-        self._archive_keys = ArchiveKeys(keys)
         self._decider = decider
         self._has_ended = decider.lifetime.has_ended
         self._capacity = capacity
@@ -118,9 +115,9 @@ class AggregateCache(Generic[S]):
                 found[stream] = damage
         return found
 
-    async def read(self, stream: str) -> LoadedAggregate[S]:
+    async def read(self, stream: str, header: Any) -> LoadedAggregate[S]:
         """For readers: an archived stream stays where it is."""
-        length, snapshot, tombstone = (await self._read_headers([stream]))[stream]
+        length, snapshot, tombstone = header
         if not tombstone:
             return await self._restore(stream, length, snapshot)
         archived = await open_archived(self._redis, stream, Tombstone.parse(tombstone))
@@ -138,11 +135,7 @@ class AggregateCache(Generic[S]):
         return bool(archived)
 
     async def _read_headers(self, streams: Sequence[str]) -> dict[str, Any]:
-        keys = self._keys
-        names = [key(stream) for stream in streams for key in (keys.stream, keys.seen, keys.snapshot)]
-        headers = await self._library.call(
-            self._redis, "read_headers", [self._archive_keys.tombstones, *names]
-        )
+        headers = await read_headers(self._redis, self._library, self._keys, streams)
         return dict(zip(streams, headers, strict=True))
 
     def _start(self, stream: str, length: int, snapshot: bytes) -> LoadedAggregate[S]:
@@ -162,12 +155,10 @@ class AggregateCache(Generic[S]):
         return LoadedAggregate(fold.state, fold.version, start.snapshot_version)
 
 
-async def load_aggregate(redis: Redis, decider: Decider[S], stream: str) -> LoadedAggregate[S]:
-    """One aggregate as it is now, from its snapshot and the records after it. Unborn, it has version 0."""
-    try:
-        partition = partition_of(stream)
-    except ValueError as error:
-        raise RunebusError(str(error)) from None
-    if partition.kind != decider.kind:
-        raise RunebusError(f"{stream} is not of the kind {decider.kind}")
-    return await AggregateCache(redis, LIBRARY, PartitionKeys(partition), decider, 0).read(stream)
+async def read_headers(
+    redis: Redis, library: Library, keys: PartitionKeys, streams: Sequence[str]
+) -> Sequence[Any]:
+    """For each stream, its length, its snapshot and its tombstone."""
+    names = [key(stream) for stream in streams for key in (keys.stream, keys.seen, keys.snapshot)]
+    headers: Sequence[Any] = await library.call(redis, "read_headers", [ArchiveKeys(keys).tombstones, *names])
+    return headers

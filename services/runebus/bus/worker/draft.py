@@ -58,7 +58,7 @@ class Draft(Generic[S]):
         self.aggregates = {
             stream: found for stream, found in loaded.items() if isinstance(found, LoadedAggregate)
         }
-        self.has_due_alarm = False
+        self.has_alarm = self.has_due_alarm = False
         self._decider = decider
         self._keys = keys
         self._sources = sources
@@ -121,6 +121,7 @@ class Draft(Generic[S]):
             touched.after += 1
             if alarm:
                 touched.alarm = alarm
+                self.has_alarm |= alarm != NEVER
                 self.has_due_alarm |= alarm != NEVER and int(alarm) <= incoming.at
             row.stream_key, row.version = touched.stream_key, touched.after
             self.aggregates[stream] = LoadedAggregate(

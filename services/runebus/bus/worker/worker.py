@@ -23,8 +23,10 @@ from runebus.errors import RunebusError
 from runebus.store.connection import Entry
 from runebus.store.topology import unconfirmed
 from runebus.tasks import cancel_all
+from runebus.turns import ITEMS_IN_A_STEP
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.match import KIND as MATCH
 from runebus_domain.kernel.decider import Decider
 
 S = TypeVar("S")
@@ -59,7 +61,8 @@ class Worker(Generic[S]):
         # A smaller batch means that the worker is keeping up, and would only have to wait for the next.
         self._overlap_from = max(self.batch_size // 4, 2)
         self._pending: _PendingCommit[S] | None = None
-        self._next_clock_check = 0.0
+        self._next_tick = 0.0
+        self._has_new_alarms = False
         self._waiting = Waiting(bus, partition)
 
     @property
@@ -70,7 +73,7 @@ class Worker(Generic[S]):
     async def reset(self) -> None:
         if self._pending is not None:
             await cancel_all([self._pending.task])
-        self._pending = None
+        self._pending, self._has_new_alarms = None, self._decider.has_alarms
         self.aggregates.clear()
         self._waiting.reset()
 
@@ -120,7 +123,9 @@ class Worker(Generic[S]):
         waiting = self._waiting.draft(batch)
         draft = Draft(self._decider, self._keys, self._sources, loaded, first_outcomes, deferring, waiting)
         overruns = GUARD.overruns
-        for incoming in batch:
+        for number, incoming in enumerate(batch):
+            if number and not number % ITEMS_IN_A_STEP and self._decider.kind != MATCH:
+                await asyncio.sleep(0)
             try:
                 draft.add(incoming)
             except NotLoaded:
@@ -141,6 +146,7 @@ class Worker(Generic[S]):
             draft = await self._draft(batch, first_outcomes, {})
         self.cursor.token = draft.commit.next_token
         self.aggregates.keep(draft.decided())
+        self._has_new_alarms |= draft.has_alarm
         report_commit(self._decider.kind, draft.commit)
         await self._waiting.after_commit(draft.waiting)
         if draft.has_due_alarm:
@@ -162,16 +168,18 @@ class Worker(Generic[S]):
 
     async def _fire_alarms(self) -> None:
         """Turn the alarms that are due into commands, and note any outage that has just ended."""
+        if time.monotonic() < self._next_tick and not self._has_new_alarms:
+            return
+        self._has_new_alarms, self._next_tick = False, 0.0
         keys = [self._keys.alarms, self._keys.clock, self._keys.commands]
-        limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
-        if not self._decider.has_alarms:
-            # Its clock needs keeping only after the store's has stepped back, so it is spared the writes.
-            if time.monotonic() < self._next_clock_check:
-                return
-            if not (await self._bus.library.call(unconfirmed(self._bus.redis), "time", keys[1:]))[1]:
-                self._next_clock_check = time.monotonic() + CLOCK_CHECK_SECONDS
-                return
-        await self._bus.library.call(self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}")
+        call, began = self._bus.library.call, time.monotonic()
+        # With no alarms, the clock needs keeping only after the store's has stepped back.
+        if self._decider.has_alarms or (await call(unconfirmed(self._bus.redis), "time", keys[1:]))[1]:
+            limits = (OUTAGE_MS, OUTAGES_KEPT, ALARMS_PER_TICK)
+            quiet_ms = await call(self._bus.redis, "tick", keys, *limits, f"wake-{secrets.token_hex(6)}")
+            self._next_tick = began + quiet_ms / 1000
+        else:
+            self._next_tick = began + CLOCK_CHECK_SECONDS
 
     @staticmethod
     async def _add_after_loading(draft: Draft[S], incoming: Incoming) -> None:

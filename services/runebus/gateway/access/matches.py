@@ -9,7 +9,8 @@ from runebus.gateway.viewer import Viewer
 from runebus.matches.reader import MatchReader
 from runebus_contracts import match as messages
 from runebus_contracts.gateway import GatewayCode, MatchFacts, MovePreview, Part, Update
-from runebus_contracts.messages import type_name
+from runebus_contracts.match import MatchCreated
+from runebus_contracts.messages import Event, type_name
 from runebus_domain.kernel import advice, moves
 from runebus_domain.kernel.game import AnyGame, show_event
 from runebus_domain.kernel.match import Match
@@ -17,7 +18,7 @@ from runebus_domain.kernel.match_decider import MatchDecider
 from runebus_domain.kernel.narration import is_staked, narrate
 from runebus_domain.kernel.results import turns_owed
 from runebus_domain.kernel.side import side_of
-from runebus_domain.kernel.text import spans
+from runebus_domain.kernel.text import Span, plain, spans
 from runebus_domain.kernel.versions import game_of
 from runebus_domain.kernel.viewer import visible_events
 
@@ -38,6 +39,7 @@ class MatchKind:
         self.commands |= for_players(messages.COMMANDS)
         self._games = games
         self._reader = reader
+        self._told: tuple[MatchCreated | None, tuple[Event, ...], list[list[Span]]] = None, (), []
 
     def needs_name(self, command: Mapping[str, Any]) -> bool:
         return False
@@ -117,12 +119,18 @@ class MatchKind:
         if "text" in include:
             parts["text"] = spans(game.render(view, content))
         if "text" in include or "narration" in include:
-            staked = is_staked(game, created)
-            sentences = (narrate(game, event, created.seats, staked=staked) for event in events)
-            parts["narration"] = [each for each in map(spans, sentences) if any(span.text for span in each)]
+            parts["narration"] = self._narration(game, created, events)
         if "previews" in include:
             parts["previews"] = [] if player is None else _previews(game, listed, view, player, content)
         return Update(moment.stream, moment.version, events, moment.at, **parts)
+
+    def _narration(self, game: AnyGame, created: MatchCreated, events: tuple[Event, ...]) -> list[list[Span]]:
+        """Most of a version's audiences see the same events, and they are served one after another."""
+        if self._told[0] is not created or self._told[1] != events:
+            staked = is_staked(game, created)
+            texts = [narrate(game, event, created.seats, staked=staked) for event in events]
+            self._told = created, events, [spans(text) for text in texts if plain(text)]
+        return self._told[2]
 
 
 def _previews(game: AnyGame, listed: list[Any], view: Any, seat: int, content: Any) -> list[MovePreview]:

@@ -24,6 +24,9 @@ as_text = msgspec.json.Encoder().encode
 class Wire(Protocol):
     def write(self, text: bytes) -> None: ...
 
+    def write_shared(self, text: bytes) -> None:
+        """If many others get the same text, this may wait a little."""
+
     def hang_up(self, code: int) -> None: ...
 
 
@@ -56,6 +59,13 @@ class Outbox:
             self._held = self._held or deque()
             self._held.append(text)
             self._size += len(text)
+
+    def put_shared(self, text: bytes) -> None:
+        """For a text that a crowd may be sent."""
+        if self._is_paused or self.closed is not None:
+            self.put(text)
+        else:
+            self._wire.write_shared(text)
 
     def close(self, code: int) -> None:
         """What was put in before is still written."""

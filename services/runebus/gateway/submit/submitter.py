@@ -66,8 +66,8 @@ class Submitter:
         self._hidden_games = HiddenGames(bus, deployment)
         self._backlogs: dict[str, Backlog] = {}
 
-    def is_move_under_way(self) -> bool:
-        return any(
+    def moves_under_way(self) -> int:
+        return sum(
             each.sender.unanswered for name, each in self._backlogs.items() if name.startswith(_MATCHES)
         )
 

@@ -17,12 +17,15 @@ from redis.exceptions import RedisError
 
 from runebus.bus.job import Bus
 from runebus.bus.streams.following import new_pages
+from runebus.store.connection import Entry
 from runebus.store.retries import back_off
 from runebus.store.topology import unconfirmed
 from runebus.store.topology.fence import absent_key
 from runebus.tasks import cancel_all
+from runebus.turns import ITEMS_IN_A_STEP
 from runebus_contracts.ids import Partition
 from runebus_contracts.keys import PartitionKeys
+from runebus_contracts.match import KIND as MATCH
 
 # How often a feed is checked and trimmed, and lets go of the streams that are no longer wanted.
 KEEP_SECONDS = 2.0
@@ -57,6 +60,7 @@ class Feed:
         self.error: RedisError | None = None
         self._bus = bus
         self._reader = reader
+        self._has_moves = partition.kind == MATCH
         self._token = secrets.token_hex(6)
         keys = PartitionKeys(partition)
         # With a key that is never there, a cluster refuses a call whole while the slot moves key by key.
@@ -102,15 +106,19 @@ class Feed:
             await back_off(self._failures)
 
     async def _read(self) -> None:
-        on_record = self._reader.on_record
         async for page in new_pages(self._bus.redis, self._records_key, self._position.decode()):
             self._failures = 0
-            for position, fields in page:
-                self._position = position
-                for entry, raw in zip(
-                    fields[b"entries"].split(), _RECORDS.decode(fields[b"json"]), strict=True
-                ):
-                    on_record(entry, raw)
+            if page:
+                await (self._take(page) if self._has_moves else self._bus.turns.run(self._take(page)))
+
+    async def _take(self, page: list[Entry]) -> None:
+        on_record, count = self._reader.on_record, 0
+        for position, fields in page:
+            self._position = position
+            for entry, raw in zip(fields[b"entries"].split(), _RECORDS.decode(fields[b"json"]), strict=True):
+                if (count := count + 1) % ITEMS_IN_A_STEP == 0 and not self._has_moves:
+                    await asyncio.sleep(0)
+                on_record(entry, raw)
 
     async def _keep(self) -> None:
         """One call at a time makes all the changes that have gathered, so a crowd's joins share a sync."""

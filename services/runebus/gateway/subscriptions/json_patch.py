@@ -33,64 +33,60 @@ def patch_between(before: bytes, after: bytes) -> bytes | None:
 
 def patch_of_members(old: dict[str, Raw], new: dict[str, Raw]) -> bytes | None:
     """The same, for two objects that are open already."""
-    room = sum(map(len, new.values())) + sum(map(len, new))
-    return _as_patch(_joined(_member_changes(old, new, b""), room)) if _can_patch(old, new) else None
+    operations = _member_changes(old, new, b"")
+    is_long = operations and len(operations) >= sum(map(len, new.values())) + sum(map(len, new))
+    return None if is_long else _as_patch(operations)
 
 
 def _as_patch(operations: bytes | None) -> bytes | None:
     return None if operations is None else b"[%b]" % operations
 
 
-def _change(before: bytes, after: bytes, path: bytes) -> bytes:
+def _change(before: bytes | Raw, after: bytes | Raw, path: bytes) -> bytes:
     whole = _REPLACE % (path, after)
     if len(after) <= SHORT_BYTES or path.count(b"/") >= MAX_DEPTH:
         return whole
-    return _within(before, after, path, len(whole)) or whole
+    return _within(bytes(before), bytes(after), path, len(whole)) or whole
 
 
 def _within(before: bytes, after: bytes, path: bytes, room: int) -> bytes | None:
     """The operations on an object's members or an array's items, if they take fewer than `room` bytes."""
     brackets = before[:1] + after[:1]
-    if brackets == b"[[":
-        was, now = _items(before), _items(after)
-        # Adding so many items would cost more than the old ones can save.
-        if (len(now) - len(was)) * len(_ADD) > len(before) + room - len(after):
+    if brackets == b"{{":
+        operations = _member_changes(_members(before), _members(after), path)
+        return None if operations is None or len(operations) >= room else operations
+    if brackets != b"[[":
+        return None
+    was, now = _items(before), _items(after)
+    # Removing so many items would cost more than there is room for, or adding them more than the old save.
+    growth = len(now) - len(was)
+    if -growth * len(_REMOVE_ITEM) > room or growth * len(_ADD) > len(before) + room - len(after):
+        return None
+    changes = []
+    for change in _item_changes([*map(bytes, was)], [*map(bytes, now)], path):
+        if (room := room - len(change) - 1) < 0:
             return None
-        return _joined(_item_changes([*map(bytes, was)], [*map(bytes, now)], path), room)
-    if brackets == b"{{" and _can_patch(old := _members(before), new := _members(after)):
-        return _joined(_member_changes(old, new, path), room)
-    return None
+        changes.append(change)
+    return b",".join(changes)
 
 
-def _joined(changes: Iterator[bytes], room: int) -> bytes | None:
-    operations = []
-    for operation in changes:
-        if (room := room - len(operation) - 1) < 0:
-            return None
-        operations.append(operation)
-    return b",".join(operations)
-
-
-def _can_patch(old: dict[str, Raw], new: dict[str, Raw]) -> bool:
-    """A new key goes to the end, so no patch can give any other order."""
-    keys = [*new]
+def _member_changes(old: dict[str, Raw], new: dict[str, Raw], path: bytes) -> bytes | None:
+    """None if no patch can give the new order of keys, since a key that is added goes to the end."""
+    keys, removed = [*new], []
     if not _AWKWARD_KEYS.isdisjoint(keys):
-        return False
-    return keys == [*old] or (
-        _AWKWARD_KEYS.isdisjoint(old) and keys[: len(kept := [key for key in old if key in new])] == kept
-    )
-
-
-def _member_changes(old: dict[str, Raw], new: dict[str, Raw], path: bytes) -> Iterator[bytes]:
-    kept = len(new)
+        return None
+    if keys != [*old]:
+        kept = [key for key in old if key in new]
+        if keys[: len(kept)] != kept or not _AWKWARD_KEYS.isdisjoint(old):
+            return None
+        removed = [_REMOVE % (path + _step(key)) for key in old if key not in new]
+    changes = []
     for key, value in new.items():
         if (was := old.get(key)) is None:
-            kept -= 1
-            yield _ADD % (path + _step(key), value)
+            changes.append(_ADD % (path + _step(key), value))
         elif was != value:
-            yield _change(bytes(was), bytes(value), path + _step(key))
-    if kept < len(old):
-        yield from [_REMOVE % (path + _step(key)) for key in old if key not in new]
+            changes.append(_change(was, value, path + _step(key)))
+    return b",".join(changes + removed)
 
 
 def _item_changes(old: list[bytes], new: list[bytes], path: bytes) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ from runebus.bus.streams.reading import DamagedStream
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import busy
 from runebus.gateway.socket.outbox import as_text
+from runebus.gateway.subscriptions.deltas import Form, SplitUpdate
 from runebus.gateway.subscriptions.loader import StreamLoader
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.record import StoredRecord
@@ -16,9 +17,26 @@ from runebus_contracts.record import StoredRecord
 FEW_WATCHERS = 2
 
 
+class MomentTexts:
+    """What one moment's watchers are sent. Each text is made once for all who get it."""
+
+    __slots__ = ("_updates", "made", "moment")
+
+    def __init__(self, moment: StreamVersion) -> None:
+        self.moment = moment
+        # What `Form.after` has given, by the form and the update before.
+        self.made: dict[tuple[Form, SplitUpdate | None], tuple[SplitUpdate | None, bytes]] = {}
+        self._updates: dict[Visibility, bytes] = {}
+
+    def make(self, form: Form, before: SplitUpdate | None) -> tuple[SplitUpdate | None, bytes]:
+        if (update := self._updates.get(form.visibility)) is None:
+            update = self._updates[form.visibility] = as_text(form.visibility.update(self.moment))
+        made = self.made[form, before] = form.after(before, update)
+        return made
+
+
 class StreamListener(Protocol):
-    def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
-        """`texts` has the updates that were already made of this moment."""
+    def on_moment(self, texts: MomentTexts) -> None: ...
 
     def on_reset(self) -> None:
         """The feed may have missed something and is gone. Join again, and read on from the store."""
@@ -70,9 +88,8 @@ class LiveStream:
             change, state = step.change, step.state
             self.present = StreamVersion(self.stream, record.version, state, before.content)
             self._present_texts = None
-            moment = StreamVersion(self.stream, record.version, state, before.content, change)
-            texts: dict[Visibility, bytes] = {}
+            texts = MomentTexts(StreamVersion(self.stream, record.version, state, before.content, change))
             for watcher in tuple(self.watchers):
-                watcher.on_moment(moment, texts)
+                watcher.on_moment(texts)
         elif record.version > before.version:
             raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

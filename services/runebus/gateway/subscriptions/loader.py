@@ -12,10 +12,10 @@ from runebus.bus.job import Bus
 from runebus.bus.partitions import partition_count
 from runebus.bus.streams import reading as streams
 from runebus.bus.streams.folding import Fold
-from runebus.bus.worker.cache import load_aggregate
+from runebus.bus.worker.reading import AggregateReader
 from runebus.errors import RunebusError
 from runebus.gateway.access.kind import OpenKind, StreamVersion
-from runebus.gateway.denial import Denied, Outdated
+from runebus.gateway.denial import Denied, Outdated, busy
 from runebus.gateway.socket.outbox import as_text
 from runebus.gateway.subscriptions.checkpoints import EVERY, Checkpoints
 from runebus.gateway.subscriptions.visibility import FROM_EVENTS, Visibility
@@ -32,6 +32,7 @@ class StreamLoader:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._partitions = 1
+        self._aggregates = AggregateReader(bus.redis)
         self._checkpoints = Checkpoints(bus.redis)
         # Each with its size and that of its record.
         self._texts: LRUCache[tuple[Visibility, bytes], tuple[bytes, int]] = LRUCache(
@@ -53,7 +54,7 @@ class StreamLoader:
                 fold = await self._checkpoints.fold(kind.decider, stream)
                 version, state = fold.version, fold.state
             else:
-                loaded = await load_aggregate(self._bus.redis, kind.decider, stream)
+                loaded = await self._aggregates.load(kind.decider, stream)
                 version, state = loaded.version, loaded.state
         except streams.NewerStream as missing:
             raise await self._why_unreadable(kind, missing) from missing
@@ -76,6 +77,11 @@ class StreamLoader:
         return (
             RunebusError(str(missing)) if missing.may_be_damage else Denied(Code.UNKNOWN_GAME, str(missing))
         )
+
+    async def refuse_if_behind(self, stream: str, version: int) -> None:
+        """For a version that the gateway's feed hasn't brought. A client may have read it from the store."""
+        if await streams.stream_version(self._bus.redis, stream) >= version:
+            raise busy(f"version {version} of {stream} hasn't reached this gateway yet")
 
     def walk(self, visibility: Visibility, present: StreamVersion, after: int) -> "PastReader":
         if after > present.version:

@@ -2,24 +2,18 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import lru_cache
 
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
-from runebus.gateway.subscriptions.deltas import SplitUpdate, delta, split
-from runebus.gateway.subscriptions.live_stream import LiveStream
+from runebus.gateway.subscriptions.deltas import Form, SplitUpdate, form_of
+from runebus.gateway.subscriptions.live_stream import LiveStream, MomentTexts
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import GatewayCode, Problem, Subscribe, Subscribed
 from runebus_contracts.match import KIND as MATCH
-
-
-@lru_cache(maxsize=256)
-def _ending(subscription: int) -> bytes:
-    """Most clients count from the same number, so they can share these."""
-    return b',"subscription":%d}' % subscription
+from runebus_domain.kernel.match import MatchOf
 
 
 class Subscription:
@@ -28,17 +22,17 @@ class Subscription:
     __slots__ = (
         "_before",
         "_deltas",
-        "_ending",
         "_gateway",
         "_id",
         "_include",
         "_intro",
         "_kind",
         "_live",
-        "_live_visibility",
+        "_live_form",
         "_on_failure",
         "_outbox",
         "_part_deltas",
+        "_send",
         "_sent",
         "_stream",
         "_task",
@@ -60,7 +54,6 @@ class Subscription:
         self._viewer = viewer
         self._kind = kind
         self._id = request.subscription
-        self._ending = _ending(self._id)
         self._stream = request.stream
         self._include = request.include
         self._intro = request.intro
@@ -72,25 +65,28 @@ class Subscription:
         self._turn = turn
         self._on_failure = on_failure
         self._live: LiveStream | None = None
+        self._send = outbox.put_shared
         # Set once it has caught up.
-        self._live_visibility: Visibility | None = None
+        self._live_form: Form | None = None
         self._task: asyncio.Task[None] | None = asyncio.create_task(self._start())
 
     def end(self) -> None:
-        self._live_visibility = self._live = self._before = None
+        self._live_form = self._live = self._before = None
         if self._task is not None:
             self._task.cancel()
             self._task = None
         self._gateway.live_streams.leave(self._stream, self)
 
-    def on_moment(self, moment: StreamVersion, texts: dict[Visibility, bytes]) -> None:
-        if (visibility := self._live_visibility) is None:
+    def on_moment(self, texts: MomentTexts) -> None:
+        """It runs for each of a crowd, so it makes as few calls as it can."""
+        if (form := self._live_form) is None:
             return
         try:
-            self._check_still_allowed(visibility, moment)
-            if (text := texts.get(visibility)) is None:
-                text = texts[visibility] = as_text(visibility.update(moment))
-            self._put(text, moment)
+            if self._kind.readers_change:
+                self._check_still_allowed(form.visibility, texts.moment)
+            self._before, text = texts.made.get((form, self._before)) or texts.make(form, self._before)
+            self._sent = texts.moment.version
+            self._send(text)
         except Exception as error:
             self._fail(error)
 
@@ -115,22 +111,28 @@ class Subscription:
         visibility, present = await grant_visibility(
             self._kind, self._viewer, self._stream, self._include, self._join
         )
+        if self._sent is not None and self._sent > present.version:
+            await self._gateway.loader.refuse_if_behind(self._stream, self._sent)
         walk = self._gateway.loader.walk(
             visibility, present, present.version if self._sent is None else self._sent
         )
-        await self._begin(visibility, present)
+        if isinstance(present.state, MatchOf) and self._viewer.actor in present.state.created.seats:
+            # A player never waits with the crowd, even for the same text.
+            self._send = self._outbox.put
+        form = form_of(visibility, self._id, self._deltas, self._part_deltas)
+        await self._begin(form, present)
         try:
             while self._sent != (present := self._present()).version:
                 self._check_still_allowed(visibility, present)
                 async for moment in walk.moments(present):
                     await self._outbox.room()
-                    self._put(self._gateway.loader.text(visibility, moment), moment)
+                    self._put(form, self._gateway.loader.text(visibility, moment), moment)
         finally:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
-        self._live_visibility, self._task = visibility, None
+        self._live_form, self._task = form, None
 
-    async def _begin(self, visibility: Visibility, present: StreamVersion) -> None:
-        intro = None
+    async def _begin(self, form: Form, present: StreamVersion) -> None:
+        visibility, intro = form.visibility, None
         if self._intro:
             intro = await self._gateway.intros.intro(self._viewer, visibility, present)
         has_moved_on, self._intro = self._present() is not present, False
@@ -138,20 +140,17 @@ class Subscription:
         if self._sent is None:
             assert self._live is not None
             shared = self._live.present_text
-            self._put(as_text(visibility.update(present)) if has_moved_on else shared(visibility), present)
+            text = as_text(visibility.update(present)) if has_moved_on else shared(visibility)
+            self._put(form, text, present)
 
     def _check_still_allowed(self, visibility: Visibility, present: StreamVersion) -> None:
         if self._kind.readers_change:
             self._kind.audience(self._viewer, present, visibility.include)
 
-    def _put(self, update: bytes, moment: StreamVersion) -> None:
-        """An update's text is shared between viewers, so our id is spliced into it."""
-        before, self._sent = self._before, moment.version
-        self._before = whole = split(update) if self._deltas or self._part_deltas else None
-        if before is None or whole is None:
-            self._outbox.put(update[:-1] + self._ending)
-        else:
-            self._outbox.put(delta(before, whole, self._deltas, self._part_deltas, self._id))
+    def _put(self, form: Form, update: bytes, moment: StreamVersion) -> None:
+        self._before, text = form.after(self._before, update)
+        self._sent = moment.version
+        self._send(text)
 
     async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
         self._live = await self._gateway.live_streams.join(kind, stream, self)

@@ -1,6 +1,7 @@
 """Shortcuts through redis-py's three hottest spots. Its replies and its errors stay the same."""
 
 import asyncio
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,8 +14,10 @@ from runebus.store.topology.failover import following_failovers
 
 R = TypeVar("R", bound=Redis)
 
-# From this many arguments it pays to pack them in one call. A full commit takes a quarter of the time.
-MANY_ARGUMENTS = 32
+# Those that each move takes. Their arguments are only texts, bytes and whole numbers.
+_HOT_COMMANDS = frozenset(["FCALL", "EVAL", "XREAD", "XRANGE"])
+# A transport takes this much without making its writer wait.
+NEVER_WAITS_BYTES = 16 * 1024
 
 
 def with_fast_paths(client: R) -> R:
@@ -34,7 +37,7 @@ def _fast(plain: type[AbstractConnection]) -> type[AbstractConnection]:
 
         def pack_command(self, *args: Any) -> Any:
             """A commit names hundreds of keys, and redis-py would look at each three times in Python."""
-            if len(args) >= MANY_ARGUMENTS and args[0] in ("FCALL", "EVAL"):
+            if args[0] in _HOT_COMMANDS:
                 return [hiredis.pack_command(args)]
             return super().pack_command(*args)
 
@@ -44,8 +47,11 @@ def _fast(plain: type[AbstractConnection]) -> type[AbstractConnection]:
             if not self.is_connected:
                 await self.connect_check_health(check_health=False)
             seconds, self.socket_timeout = self.socket_timeout, None
+            is_short = type(command) is list and sum(map(len, command)) < NEVER_WAITS_BYTES
+            # A health check waits for its answer in here.
+            never_waits = is_short and not self.health_check_interval
             try:
-                async with asyncio.timeout(seconds):
+                async with nullcontext() if never_waits else asyncio.timeout(seconds):
                     await super().send_packed_command(command, check_health)
             except TimeoutError:
                 raise exceptions.TimeoutError("Timeout writing to socket") from None

@@ -107,7 +107,8 @@ class FakeFunctions:
             envelope = Envelope(f"wake-{next(self._wakes)}", stream, clock.ACTOR, command)
             data.append(commands_key, {b"json": msgspec.json.encode(envelope)})
             data.set_field(alarms_key, stream, None)
-        return len(due)
+        # A worker would time any pause by the real clock.
+        return 0
 
     def _conflict(self, keys: Sequence[str], token: str, first: Position, last: Position) -> bytes | None:
         if "token" not in self._without and self._data.maps[keys[0]].get("token", "") != token:

@@ -176,13 +176,17 @@ class FakeProcess:
         )
 
     def _check_connection(self, write: Write | None = None) -> None:
-        """What an observer learns of a rollback that strikes while it has a batch in hand."""
+        """What an observer learns of a rollback that strikes while it has a batch or a write in hand."""
+        mode = self._world.options.rollbacks
+        # A watch may write between two batches, as the bots do.
+        if write is not None and write.is_lost and mode != "unnoticed":
+            raise ConnectionLost("connection lost")
         if self._batch is None:
             return
-        mode, (batch, rollbacks) = self._world.options.rollbacks, self._batch
+        batch, rollbacks = self._batch
         if mode == "recent" and self._data.rollbacks != rollbacks:
             raise ConnectionLost("connection lost")
-        if mode == "unacknowledged" and (write or batch).is_lost:
+        if mode == "unacknowledged" and write is None and batch.is_lost:
             raise ConnectionLost("connection lost")
 
     async def _travel(self, place: str, most: int = 3) -> None:

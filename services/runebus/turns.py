@@ -1,62 +1,55 @@
-"""Keeps reads from holding up moves. Whatever a client asks for, apart from a command, runs through `Turns`.
+"""Keeps other work from holding up moves.
 
-The process has one thread, and a move needs about a dozen rounds of its loop. So in each round the other
-work gets only a short slice of time, and while a move is under way, only a share of what the rest has taken.
+The process has one thread, and a move needs about a dozen rounds of its loop. So in each round, all the work
+that runs through one `Turns` gets only a short slice of time.
 """
 
 import asyncio
-import random
 import types
-from collections import deque
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Coroutine, Generator
+from heapq import heappop, heappush
+from itertools import count
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
-
-from runebus.gateway.denial import Denied
-from runebus_contracts.gateway import GatewayCode
 
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.001
-LONGEST_SLICE_SECONDS = 0.05
-# Of the time that the rest takes. With moves always under way, reads still get a quarter of the whole.
-SHARE_BESIDE_MOVES = 1 / 3
-# New reads are refused while an earlier one has waited this long.
-MAX_WAIT_SECONDS = 10.0
+LONGEST_SLICE_SECONDS = 0.01
 # A step's length isn't known beforehand. Enough are woken to fill the slice if they are this short.
 SHORT_STEP_SECONDS = 0.0001
+# Older work has at most this head start, since the newer waits inside a call to the store that can time out.
+HEAD_START_SECONDS = 0.5
+# A loop over commands or records offers to wait after this many, which take about a slice.
+ITEMS_IN_A_STEP = 16
 
 
 class _Waiter(NamedTuple):
     since: float
+    number: int
     woken: asyncio.Future[None]
 
 
 class Turns:
     """A piece of work is charged for each step from one `await` to the next, and waits when time is used up.
 
-    Work that comes back from the store goes first, so that little is ever half done. New work, and work that
-    has offered to wait by `asyncio.sleep(0)`, go in the order in which they came.
+    Work that comes back from the store goes first, the oldest of it first, so that little is ever half done
+    and a crowd's doesn't all end at once. New work, and work that has offered to wait by `asyncio.sleep(0)`,
+    go in the order in which they came.
     """
 
-    def __init__(self, is_move_under_way: Callable[[], bool]) -> None:
-        self._is_move_under_way = is_move_under_way
+    def __init__(self) -> None:
         self._left = SLICE_SECONDS
-        self._resuming: deque[_Waiter] = deque()
-        self._queued: deque[_Waiter] = deque()
-        # Those who were woken in vain, which keep their places.
-        self._passed_over: list[tuple[deque[_Waiter], _Waiter]] = []
+        # Both are heaps.
+        self._resuming: list[_Waiter] = []
+        self._queued: list[_Waiter] = []
+        self._numbers = count()
         # When the round began, moved on by the time that was charged in it. None while nothing is due.
         self._round_began: float | None = None
 
-    def refusal(self) -> Denied | None:
-        """`busy`, if a new read would have to wait too long."""
-        if not self._queued or perf_counter() - self._queued[0].since < MAX_WAIT_SECONDS:
-            return None
-        # At random, so that those who were turned away together don't return together.
-        return Denied(
-            GatewayCode.BUSY, "too many are reading; try again shortly", round(random.uniform(1, 4), 2)
-        )
+    def longest_wait(self) -> float:
+        """For how many seconds the first in the queue has waited."""
+        return perf_counter() - self._queued[0].since if self._queued else 0
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         try:
@@ -68,14 +61,17 @@ class Turns:
     def _step_through(self, work: Coroutine[Any, Any, T]) -> Generator[Any, None, T]:
         """It stands between `work` and its task, as `await` would, and passes all on between them."""
         awaited: object = None
-        must_queue = bool(self._queued or self._resuming)
+        must_queue, work_began = bool(self._queued or self._resuming), perf_counter()
         while True:
             thrown: BaseException | None = None
             try:
                 if awaited is not None:
                     yield awaited
                 if must_queue or self._left <= 0:
-                    yield from self._wait(self._queued if awaited is None else self._resuming).__await__()
+                    queue, since = self._queued, perf_counter()
+                    if awaited is not None:
+                        queue, since = self._resuming, max(work_began, since - HEAD_START_SECONDS)
+                    yield from self._wait(queue, since).__await__()
             except GeneratorExit:
                 raise
             except BaseException as error:
@@ -89,14 +85,15 @@ class Turns:
             finally:
                 self._charge(began)
 
-    async def _wait(self, queue: deque[_Waiter]) -> None:
-        loop = asyncio.get_running_loop()
-        queue.append(waiter := _Waiter(perf_counter(), loop.create_future()))
-        self._charge(waiter.since)
-        await waiter.woken
-        while self._left <= 0:
-            self._passed_over.append((queue, waiter := _Waiter(waiter.since, loop.create_future())))
+    async def _wait(self, queue: list[_Waiter], since: float) -> None:
+        """Whoever is woken in vain keeps their place."""
+        loop, number = asyncio.get_running_loop(), next(self._numbers)
+        self._charge(perf_counter())
+        while True:
+            heappush(queue, waiter := _Waiter(since, number, loop.create_future()))
             await waiter.woken
+            if self._left > 0:
+                return
 
     def _charge(self, began: float) -> None:
         now = perf_counter()
@@ -111,14 +108,7 @@ class Turns:
         assert self._round_began is not None
         now, loop = perf_counter(), asyncio.get_running_loop()
         others, self._round_began = now - self._round_began, now
-        if self._is_move_under_way():
-            earned = others * SHARE_BESIDE_MOVES
-            self._left = min(self._left + earned, max(earned, SLICE_SECONDS), LONGEST_SLICE_SECONDS)
-        else:
-            self._left = min(max(others, SLICE_SECONDS), LONGEST_SLICE_SECONDS)
-        for queue, waiter in reversed(self._passed_over):
-            queue.appendleft(waiter)
-        self._passed_over.clear()
+        self._left = min(self._next_slice(self._left, others), LONGEST_SLICE_SECONDS)
         if self._left <= 0:
             loop.call_later(SLICE_SECONDS, self._next_round)
         elif self._wake():
@@ -126,10 +116,14 @@ class Turns:
         else:
             self._round_began = None
 
+    def _next_slice(self, left: float, others: float) -> float:
+        """`left` is what the last one had to spare, and `others` what the rest of its round took."""
+        return max(others, SLICE_SECONDS)
+
     def _wake(self) -> bool:
         room, has_woken = self._left, False
         while room > 0 and (queue := self._resuming or self._queued):
-            if not (woken := queue.popleft().woken).cancelled():
+            if not (woken := heappop(queue).woken).cancelled():
                 woken.set_result(None)
                 room, has_woken = room - SHORT_STEP_SECONDS, True
         return has_woken

@@ -1,49 +1,41 @@
 """What real play costs this build and 0.1.0, each under `runebus up` with its own pages' requests."""
 
 import argparse
-import asyncio
 import os
 import sys
 import time
 from pathlib import Path
-
-import uvloop
-from picows import WSError
 
 from runebus.cli.output.logs import configure_logs
 from runebus.cli.output.printing import say_json
 from runebus.errors import RunebusError
 from runebus.operations.http.server import allow_open_files
 from tools.benchmarks.real_play.builds import THIS_BUILD, Build, baseline_at, installed_release
+from tools.benchmarks.real_play.measuring import measure_at_once, measure_in_turn
 from tools.benchmarks.real_play.report import Result, say_result, say_verdicts
-from tools.benchmarks.real_play.row import Figures, Row
+from tools.benchmarks.real_play.row import Row
 from tools.benchmarks.real_play.rows import ROWS
 from tools.benchmarks.real_play.rows.crowd import GUESTS
 
-MAX_ROW_SECONDS = 600
 # A socket, and a connection for each request that a page makes at once.
 FILES_A_BROWSER = 5
 
 
-def measure(title: str, row: Row, build: Build, scale: float) -> Figures:
-    print(f"{title}  {row.name:<10}  {build.name:<10} ", end="", file=sys.stderr, flush=True)
+def compare(title: str, row: Row, baseline: Build, scale: float, *, at_once: bool) -> Result:
+    """A row that fails doesn't stop the others."""
+    print(
+        f"{title}  {row.name:<10}  {'at once' if at_once else 'in turn'} ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
     began = time.monotonic()
     try:
-        return uvloop.run(asyncio.wait_for(row.measure(build, scale), MAX_ROW_SECONDS))
-    except TimeoutError:
-        raise RunebusError(f"on {build.name}, it didn't end in {MAX_ROW_SECONDS} s") from None
-    except (RunebusError, OSError, EOFError, WSError) as error:
-        raise RunebusError(f"on {build.name}: {error}") from None
-    finally:
-        print(f"{time.monotonic() - began:>4.0f} s", file=sys.stderr)
-
-
-def compare(title: str, row: Row, baseline: Build, scale: float) -> Result:
-    """A row that fails doesn't stop the others."""
-    try:
-        theirs, ours = (measure(title, row, build, scale) for build in (baseline, THIS_BUILD))
+        theirs, ours = (measure_at_once if at_once else measure_in_turn)(row, [baseline, THIS_BUILD], scale)
     except RunebusError as error:
         return Result(row.name, row.title, {}, {}, [], str(error))
+    finally:
+        print(f"{time.monotonic() - began:>4.0f} s", file=sys.stderr)
     return Result(row.name, row.title, ours, theirs, row.judge(ours, theirs))
 
 
@@ -54,6 +46,7 @@ def main() -> int:
     parser.add_argument(
         "--baseline", type=Path, metavar="PATH", help="an installed checkout to use for 0.1.0"
     )
+    parser.add_argument("--in-turn", action="store_true", help="never run the two builds at once")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args()
     if not 0 < options.scale <= 1:
@@ -64,7 +57,8 @@ def main() -> int:
 
     rows, results = [row for name, row in ROWS.items() if name in (options.only or ROWS)], []
     for number, row in enumerate(rows, 1):
-        results.append(compare(f"{number}/{len(rows)}", row, baseline, options.scale))
+        at_once = row.at_once and not options.in_turn
+        results.append(compare(f"{number}/{len(rows)}", row, baseline, options.scale, at_once=at_once))
         if not options.json:
             say_result(results[-1], baseline.name)
     if options.json:

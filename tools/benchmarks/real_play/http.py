@@ -3,6 +3,9 @@
 import asyncio
 import gzip
 from collections import Counter
+from functools import partial
+
+from runebus.store.retries import retry
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -30,6 +33,10 @@ class Http:
                 return await self._exchange(self._idle.pop(), request)
             except (ConnectionError, asyncio.IncompleteReadError):
                 continue  # The gateway closes a connection that has been idle for long.
+        # A crowd can overflow the queue of new connections, and a browser then tries again.
+        return await retry(partial(self._on_new_connection, request), (ConnectionResetError,))
+
+    async def _on_new_connection(self, request: bytes) -> tuple[int, bytes]:
         return await self._exchange(await asyncio.open_connection("127.0.0.1", self._port), request)
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ from tools.benchmarks.real_play.browser import Browser, Subscription, read_messa
 
 INCLUDE = ["view", "moves", "text", "previews"]
 EVERY_PART = ["view", "moves", "text", "previews"]
+DELTAS: dict[str, bool] = {}
 UPDATES_RECALLED = 60
 JOIN_QUEUE = {"type": "join_queue", "game": "elementar", "seats": 2, "bots": True}
 PLAY_BOT = {"type": "play_bot", "game": "elementar"}

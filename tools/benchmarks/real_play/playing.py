@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from runebus.bench.scripts import DIFFERENT_MATCHES, Move, Script, played
+from runebus.bench.scripts import Move, Script, played
 from runebus.host.games import find_game
 from runebus.matches.table import Table
 from tools.benchmarks.real_play.browser import Browser, Subscription
@@ -19,6 +19,10 @@ from tools.benchmarks.real_play.server import Server
 
 # The lobby's matches have a turn timer. This one can't run out during a row.
 TURN_SECONDS = 3_600
+# Matches that are played at once must differ, or they would share what a gateway has cached.
+DIFFERENT_MATCHES = 100
+# A far longer match would be played alone for most of a row's time.
+MAX_MOVES = 200
 ACTIONS_IN_A_TURN = 3
 KEEP_TICKET_SECONDS = 20
 # A server that is far behind lets turns run out. Such a move still counts, with its wait.
@@ -27,7 +31,8 @@ TOO_LATE = ("not_your_turn", "match_finished")
 
 @cache
 def _script(seed: int) -> Script:
-    return played(Table(find_game("elementar"), seed=seed, seats=2), seed, "tactician")
+    script = played(Table(find_game("elementar"), seed=seed, seats=2), seed, "tactician")
+    return script if len(script.moves) <= MAX_MOVES else _script(seed + DIFFERENT_MATCHES)
 
 
 def script_for(number: int, seats: Sequence[Browser]) -> Script:

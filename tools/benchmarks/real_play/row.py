@@ -27,12 +27,13 @@ class Verdict(Struct):
 
 
 class Row(NamedTuple):
-    """`measure` takes a build and the scale."""
+    """`measure` takes a build and the scale. If only CPU counts, the builds may run `at_once`."""
 
     name: str
     title: str
     measure: Callable[[Build, float], Awaitable[Figures]]
     targets: Sequence[Target]
+    at_once: bool = False
 
     def judge(self, ours: Figures, baseline: Figures) -> list[Verdict]:
         verdicts = []

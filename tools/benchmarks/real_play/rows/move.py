@@ -50,4 +50,5 @@ ROW = Row(
     "A move, with both seats on the page",
     measure,
     [Target("CPU ms a move", 1 / 3), Target("bytes a move", 1 / 6)],
+    at_once=True,
 )

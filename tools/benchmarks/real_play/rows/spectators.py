@@ -1,31 +1,51 @@
-"""One whole match, with a crowd on its page from the start."""
+"""One whole match with a crowd on its page: half of it move by move, and the rest as fast as it can go."""
+
+import asyncio
 
 from tools.benchmarks.real_play.builds import Build
-from tools.benchmarks.real_play.playing import (
-    scripted_matches,
-)
+from tools.benchmarks.real_play.playing import scripted_matches
 from tools.benchmarks.real_play.row import Figures, Row, Target, scaled
-from tools.benchmarks.real_play.server import running
+from tools.benchmarks.real_play.server import Cost, running
 
 SPECTATORS = 1_000
+# Long enough for each spectator to be sent each move by itself, as when people play.
+SECONDS_A_MOVE = 0.06
+IDLE_SECONDS = 5
 
 
 async def measure(build: Build, scale: float) -> Figures:
-    async with running(build) as server:
-        (match,) = await scripted_matches(server, 1)
-        crowd = await server.guests(scaled(SPECTATORS, scale))
-        pages = await server.open_pages([(spectator, match.seats[0].stream) for spectator in crowd])
+    async def watched(moves: int, seconds_each: float) -> Cost:
         async with server.measuring() as cost:
-            for spectator in crowd[1:]:
+            for spectator in crowd:
                 spectator.only_counts = True
-            for _ in match.moves[:-1]:
-                await pages[0].reaches(await match.move())
+            for _ in range(moves - 1):
+                await asyncio.gather(match.move(), asyncio.sleep(seconds_each))
             for spectator in crowd:
                 spectator.only_counts = False
             last = await match.move()
             for page in pages:
                 await page.reaches(last)
-    return cost.figures(len(match.moves), "a move") | {"spectators": len(crowd)}
+        return cost
+
+    async with running(build) as server:
+        (match,) = await scripted_matches(server, 1)
+        crowd = await server.guests(scaled(SPECTATORS, scale))
+        pages = await server.open_pages([(spectator, match.seats[0].stream) for spectator in crowd])
+        await asyncio.sleep(IDLE_SECONDS * scale)
+        async with server.measuring() as idle:
+            await asyncio.sleep(max(IDLE_SECONDS * scale, 0.5))
+        moves = len(match.moves) // 2
+        slow, quick = await watched(moves, SECONDS_A_MOVE), await watched(moves, 0)
+    # The time between moves is no move's cost.
+    for cost in (slow, quick):
+        cost.cpu = {
+            name: used - idle.cpu[name] * cost.seconds / idle.seconds for name, used in cost.cpu.items()
+        }
+    return slow.figures(moves, "a move") | {
+        "CPU ms a move, in quick succession": 1000 * quick.all_cpu / moves,
+        "ms a move, in quick succession": 1000 * quick.seconds / moves,
+        "spectators": len(crowd),
+    }
 
 
 ROW = Row(

@@ -69,11 +69,12 @@ class Stockroom:
         return self._pinned(sources, order.shop, game, order.collection)
 
     def _pinned(self, sources: Sources, shop_hash: str, game: str, game_hash: str) -> Stock:
+        # Even for a stock that is kept, so that a simulated run reads the same whatever ran before it.
+        shop = sources.content(shop_hash, Shop)
+        folder = None if game == NO_GAME else self.games[game].content
+        content = sources.content(game_hash, folder.type) if folder else None
         key = (shop_hash, game, game_hash)
         if key not in self._stocks:
-            shop = sources.content(shop_hash, Shop)
-            folder = None if game == NO_GAME else self.games[game].content
-            content = sources.content(game_hash, folder.type) if folder else None
             if len(self._stocks) >= STOCKS_KEPT:
                 del self._stocks[next(iter(self._stocks))]
             self._stocks[key] = Stock(shop, game, self._collection(game), content, (shop_hash, game_hash))

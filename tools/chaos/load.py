@@ -18,12 +18,15 @@ from runebus.client import BusClient, Record
 from runebus.client.gateway import GatewayClient
 from runebus.host.content.loading import load_installed
 from runebus.host.games import installed_games
+from runebus.matches.finding import MatchFilter, MatchFinder
 from runebus.matches.table import Table
 from runebus.store.connection import connect
+from runebus.store.retries import retry
 from runebus.tasks import cancel_all
 from runebus.testing.simulation.scenes import scenes_of
 from runebus_contracts import keys
 from runebus_contracts.envelope import Envelope
+from runebus_contracts.gateway import MAX_PAGE
 from runebus_contracts.players import stream_of
 from runebus_domain import matchmaking
 from tools.chaos.players import Player
@@ -42,6 +45,7 @@ THINKING_SECONDS = 0.05
 # Guests who stay away between visits, so that their streams go to the archive.
 VISITORS = 3
 VISITED = ("wallet", "album", "profile")
+RETURNS = "visits_after_the_archive"
 # Around the time that the archiver takes, so that a visit can meet it at work.
 AWAY_SECONDS = (3, 8)
 COLLECTOR = "player.0.collector"
@@ -151,12 +155,22 @@ class Load:
             await player.shop()
             await player.look_in()
             self.told.counts["visits"] += 1
+            self.told.counts[RETURNS] += waits_for_archive and len(grants) > 1
             await stay_away(random.uniform(*AWAY_SECONDS))
             while waits_for_archive and not self.stop.is_set() and not await is_archived():
                 await stay_away(0.5)
 
         self.keep_doing(visit)
         self.tasks.append(asyncio.create_task(player.watch(wallet)))
+
+    async def end_scenes_matches(self, redis: Redis) -> None:
+        """A scene doesn't wait long for its match, which may then begin with nobody to play it."""
+        finder = MatchFinder(redis)
+        for player in SCENE_PLAYERS:
+            search = partial(finder.search, MatchFilter(status="running", player=player), None, MAX_PAGE)
+            for match in (await retry(search, (RedisError,))).matches:
+                await self.send(match.stream, {"type": "abort_match", "reason": "the storm is over"})
+                self.told.counts["matches_left_by_scenes"] += 1
 
     async def open_a_pack_of_items(self) -> None:
         album, cause = stream_of(COLLECTOR, "album"), f"chaos:{self._random.getrandbits(64):x}"
@@ -228,3 +242,4 @@ async def mixed_load(system: System, seed: int) -> AsyncIterator[Load]:
         yield load
         load.stop.set()
         await patient(asyncio.gather(*load.tasks), "the clients to finish")
+        await patient(load.end_scenes_matches(reader), "the scenes' matches to end")

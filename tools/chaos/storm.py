@@ -7,7 +7,7 @@ from pathlib import Path
 from runebus.host.deployment import find_deployment
 from tools.chaos.checker import check, lost
 from tools.chaos.faults import Fault, inflict, plan
-from tools.chaos.load import GAMES, VISITED, mixed_load
+from tools.chaos.load import GAMES, RETURNS, VISITED, mixed_load
 from tools.chaos.report import Report, Violated
 from tools.chaos.scenes import added_services
 from tools.chaos.system import patient, running
@@ -61,7 +61,7 @@ async def storm(
             await inflict(system, faults, recover, done)
             await system.all_ready()
             # A run in which some sort of play never ended would prove nothing about it.
-            required = (*EVERY_SORT_OF_PLAY, *load.required)
+            required = (*EVERY_SORT_OF_PLAY, *load.required, *[RETURNS] * (count >= LONG))
             await load.until(**{name: 1 for name in required if not load.told.counts[name]})
         say("checking the store")
         violations, figures = await check(system, load.told)

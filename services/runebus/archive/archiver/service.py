@@ -77,12 +77,13 @@ class Archiver:
         self._deciders = deciders
         self._own = partition
         self._next_sweep = 0.0
+        self._kinds_left: list[str] = []
         self._logins_cursor = 0 if partition.number == 0 else None
         # None until the archive has been tried.
         self._write_error: str | None = None
 
     async def reset(self) -> None:
-        """An archiver keeps nothing between sweeps."""
+        """A sweep that was cut short goes on from its next kind, or the last might never get a turn."""
 
     async def handle(self, entries: list[Entry]) -> None:
         """Any entry on the archiver's own commands asks for a sweep now."""
@@ -98,12 +99,15 @@ class Archiver:
         try:
             if self._write_error != "":
                 await self._bus.storage()
-            for kind in await registered_kinds(self._bus.redis):
-                partition = Partition(kind, self._own.number)
+            # Those that it has had already may have more.
+            has_more = bool(self._kinds_left)
+            self._kinds_left = self._kinds_left or await registered_kinds(self._bus.redis)
+            while self._kinds_left:
+                partition = Partition(kind := self._kinds_left.pop(0), self._own.number)
                 has_more |= await sweep(self._bus, partition, self._settings, self._deciders.get(kind))
         except StorageError as error:
             # Play goes on without the archive, so this is reported and doesn't fail the health check.
-            has_more, write_error = False, str(error)
+            has_more, write_error, self._kinds_left = False, str(error), []
         if write_error != self._write_error:
             if write_error:
                 log.error("the archive can't be written; history stays in Redis", cause=write_error)

@@ -2,6 +2,7 @@
 
 import asyncio
 import bdb
+import gc
 import sys
 import time
 
@@ -171,3 +172,21 @@ def test_a_call_that_waits_in_a_debugger_goes_on_and_no_thread_reads_anothers_st
 
     assert GUARD.run("", 0, "debugged", None, debugged) == "done"
     assert looks == []
+
+
+def test_a_long_collection_of_garbage_is_not_charged_to_the_call_that_it_meets():
+    def slowly(phase, info):
+        until = time.thread_time() + 4 * GUARD.budgets.seconds
+        while phase == "start" and info["generation"] == 2 and time.thread_time() < until:
+            pass
+
+    def collect():
+        gc.callbacks.append(slowly)
+        try:
+            gc.collect()
+        finally:
+            gc.callbacks.remove(slowly)
+
+    GUARD.run("", 0, "collecting", None, collect)
+    with pytest.raises(OverBudget):
+        GUARD.run("", 0, "looping", None, lambda: (collect(), unruly.loop()))

@@ -6,6 +6,7 @@ system call, and a process that is paused or starved uses up no budget.
 
 import atexit
 import faulthandler
+import gc
 import mmap
 import os
 import signal
@@ -41,8 +42,9 @@ _Place: TypeAlias = tuple[int, int]
 # Each check writes to the event loop's signal pipe, which is small, so they are frequent only when needed.
 CHECK_SECONDS = 0.1
 FAST_CHECK_SECONDS = 0.005
-# One long pause for garbage collection falls between two checks, so it can't stop a call by itself.
+# One long pause, such as for memory, falls between two checks, so it can't stop a call by itself.
 LEAST_CHECKS = 3
+FULL_COLLECTION = 2
 # What a call that can't be interrupted gets on top of its budget, in a server and in a trial.
 KILL_AFTER_SECONDS = 4.0
 TRIAL_KILL_AFTER_SECONDS = 0.5
@@ -77,6 +79,8 @@ class Guard:
         self._items: Iterator[object] = iter(())
         self._suspects: dict[str, Suspect] = {}
         self._folder: Path | None = None
+        self._collecting_since: float | None = None
+        self._seconds_collecting = 0.0
         self._start_afresh()
         os.register_at_fork(after_in_child=self._start_afresh)
         # Python drops its handlers on the way out, and the timer's signal would then be fatal.
@@ -200,7 +204,20 @@ class Guard:
         if not self._has_started:
             self._has_started = True
             signal.signal(signal.SIGPROF, self._check)
+            if self._note_collection not in gc.callbacks:
+                gc.callbacks.insert(0, self._note_collection)
             threading.Thread(target=self._watch_for_waiting, name="budget", daemon=True).start()
+
+    def _note_collection(self, phase: str, info: dict[str, int]) -> None:
+        """A full collection of a large heap can take a whole budget, which is no fault of the call."""
+        if phase == "start" and info["generation"] == FULL_COLLECTION and get_ident() == self._timed_thread:
+            self._collecting_since = time.thread_time()
+        elif phase == "stop" and self._collecting_since is not None:
+            self._seconds_collecting += time.thread_time() - self._collecting_since
+            self._collecting_since = None
+
+    def _own_time(self) -> float:
+        return (self._collecting_since or time.thread_time()) - self._seconds_collecting
 
     def _try(self, call: GameCall, function: Callable[[], object]) -> None:
         self._is_trial = True
@@ -236,8 +253,8 @@ class Guard:
         if self._call is None or frame is None or frame.f_code is _RUN:
             return
         if seen is None:
-            seen = self._seen = _RunningCall(self._place, GameCall(*self._call).sort, time.thread_time())
-        seen.spent, seen.checks = time.thread_time() - seen.since, seen.checks + 1
+            seen = self._seen = _RunningCall(self._place, GameCall(*self._call).sort, self._own_time())
+        seen.spent, seen.checks = self._own_time() - seen.since, seen.checks + 1
         budget = self.budgets.of(seen.sort)
         if self._overrun is not None or (seen.spent >= budget and seen.checks >= LEAST_CHECKS):
             self._interrupt(seen, frame, f"took more than its {budget:.3g} s of processor time")
@@ -249,8 +266,8 @@ class Guard:
     def _interrupt(self, seen: _RunningCall, frame: FrameType, cause: str) -> None:
         stack = (each for each, _ in traceback.walk_stack(frame))
         frames = list(takewhile(lambda each: each.f_code is not _RUN, stack))
-        # A check may itself be interrupted by the next.
-        if any(each.f_code is _CHECK for each in frames):
+        # A check may itself be interrupted by the next, and the collector would swallow the interruption.
+        if any(each.f_code is _CHECK or each.f_code is _NOTE for each in frames):
             return
         seen.interrupts += 1
         if self._overrun is None:
@@ -319,6 +336,6 @@ def _is_being_debugged(frame: FrameType) -> bool:
     return any(each.f_globals.get("__name__", "").startswith(("bdb", "pydevd")) for each, _ in stack)
 
 
-_RUN, _CHECK = Guard.run.__code__, Guard._check.__code__
+_RUN, _CHECK, _NOTE = Guard.run.__code__, Guard._check.__code__, Guard._note_collection.__code__
 
 GUARD = Guard(configured_seconds())

@@ -34,6 +34,8 @@ def measure_at_once(row: Row, builds: Sequence[Build], scale: float) -> list[Fig
     results = forking.SimpleQueue()
 
     def keep_running(number: int) -> None:
+        # A script's background job starts with this signal ignored, and would never end.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             try:
                 while True:

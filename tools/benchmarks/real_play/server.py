@@ -33,12 +33,16 @@ TABLED = ("match", "wallet", "album", "profile")
 
 @dataclass
 class Cost:
-    """`cpu` is in seconds, by process: `up`, `redis`, and the `others` that `up` has started."""
+    """`cpu` is in seconds, by process: `up`, `redis`, and the `others` that `up` has started.
+
+    `seconds` is how long the work took. `cpu_span` goes on until the server had settled, as `cpu` does.
+    """
 
     cpu: dict[str, float] = field(default_factory=dict)
     load_cpu: float = 0.0
     bytes: int = 0
     seconds: float = 0.0
+    cpu_span: float = 0.0
 
     @property
     def all_cpu(self) -> float:
@@ -137,6 +141,7 @@ class Server:
         cost.seconds, cost.load_cpu = time.perf_counter() - began, time.process_time() - load
         await self.settle()
         cost.cpu = {name: seconds - before[name] for name, seconds in used().items()}
+        cost.cpu_span = time.perf_counter() - began
         cost.bytes = self.traffic["bytes"] - sent
 
 

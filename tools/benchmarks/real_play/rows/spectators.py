@@ -2,6 +2,7 @@
 
 import asyncio
 
+from tools.benchmarks.real_play import bare_writes
 from tools.benchmarks.real_play.builds import Build
 from tools.benchmarks.real_play.playing import scripted_matches
 from tools.benchmarks.real_play.row import Figures, Row, Target, scaled
@@ -36,12 +37,16 @@ async def measure(build: Build, scale: float) -> Figures:
             await asyncio.sleep(max(IDLE_SECONDS * scale, 0.5))
         moves = len(match.moves) // 2
         slow, quick = await watched(moves, SECONDS_A_MOVE), await watched(moves, 0)
+    bare = await bare_writes.cpu_seconds_a_round(
+        len(crowd), slow.bytes // moves // len(crowd), SECONDS_A_MOVE
+    )
     # The time between moves is no move's cost.
     for cost in (slow, quick):
         cost.cpu = {
-            name: used - idle.cpu[name] * cost.seconds / idle.seconds for name, used in cost.cpu.items()
+            name: used - idle.cpu[name] * cost.cpu_span / idle.cpu_span for name, used in cost.cpu.items()
         }
     return slow.figures(moves, "a move") | {
+        "CPU ms of as many bare writes": 1000 * bare,
         "CPU ms a move, in quick succession": 1000 * quick.all_cpu / moves,
         "ms a move, in quick succession": 1000 * quick.seconds / moves,
         "spectators": len(crowd),

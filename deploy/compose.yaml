@@ -2,7 +2,7 @@
 name: runebus
 
 x-runebus: &runebus
-  image: runebus:0.1.0
+  image: runebus:0.2.0
   # The gateway's entry builds it.
   pull_policy: never
   environment: &settings

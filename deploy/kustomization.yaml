@@ -10,7 +10,7 @@ patches:
   - path: kubernetes/every-service.yaml
     target: {kind: Deployment}
 images:
-  - {name: runebus, newName: runebus, newTag: 0.1.0}
+  - {name: runebus, newName: runebus, newTag: 0.2.0}
 configMapGenerator:
   - name: redis
     files: [redis.conf]

@@ -15,18 +15,35 @@ from tests.compatibility.driving import STORES
 from tests.support.processes import RUNEBUS, until_ready
 from tests.support.waiting import PATIENCE_SECONDS, wait_until
 
-LOGS = ("album", "invitation", "match", "pairing", "profile", "queue", "wallet")
+LOGS = (
+    "album board gift inbox inventory invitation match pairing party payer payment profile queue report "
+    "rewards social tournament wallet"
+)
 # An observer's cursor is stored under its name, so a new name would follow the log again from its start.
 OBSERVERS = {
-    "analytics": LOGS,
-    "matchmaking": LOGS,
-    "gacha": ("album", "wallet"),
-    "leaderboards": ("profile",),
+    **dict.fromkeys(("analytics", "boards", "webhooks"), LOGS),
+    "analytics.gacha": "album",
+    "analytics.ledger": "wallet",
+    "analytics.matchmaking": "profile",
+    "board_closing": "board",
+    "board_ranks": "board",
+    "gacha": "album wallet",
+    "inventory": "inventory wallet",
+    "inventory_packs": "inventory",
+    "leaderboards": "accounts profile",
+    "matchmaking": "accounts album inventory invitation match pairing party profile queue social wallet",
+    "notifications": "accounts inventory match profile social tournament",
+    "payments": "album inventory payment wallet",
+    "rewards": "pairing profile rewards",
+    "social": "accounts profile report social",
+    "swiss_rounds": "tournament",
+    "tournaments": "pairing tournament wallet",
 }
 # A hash changes with its content, and must not with the code that reads it.
 CONTENT = {
     "army": "5a1d3fd9b3aa0dc8e439c6d0ff2184d2092efd88bdcf50ae58bf277b3a85b984",
     "elementar": "b92455b00edee2d25bf9353e7dbb110a32eb10eb96126dc418760d4594b2c24e",
+    "inventory": "659a0cfc4103b50a1c287f5972a704e0a75774e0712e61b4bf6135a19aac9f33",
     "leaderboards": "c2655e7be8809fb67d82c747df24ba4f75b30186fb84684fa83f72a830e3b05e",
     "ledger": "e8c7f51b5977800be472403cce138af3acbcde23bb05a7eb57a9076ed95fe336",
     "matchmaking": "ede6dc0642d3d2650ffab51e3cf43bbc61bb92110713c21963751db6a20c9f88",
@@ -42,7 +59,7 @@ METRICS = {
     ),
     **dict.fromkeys(("lag_seconds", "backlog_entries", "served"), "duty partition"),
     **dict.fromkeys(("store_up", "dead_letters", "stuck_sagas", "store_warnings"), ""),
-    **dict.fromkeys(("store_memory_bytes", "store_max_memory_bytes"), ""),
+    **dict.fromkeys(("store_memory_bytes", "store_max_memory_bytes", "problems"), ""),
 }
 URLS = (
     "/",
@@ -50,11 +67,13 @@ URLS = (
     "/client/runebus.js",
     "/client/types.d.ts",
     "/ui/dom.js",
+    "/ui/helpers.js",
+    "/ui/console-helpers.js",
     "/ui/theme.css",
     "/healthz",
     "/readyz",
 )
-# By table, the columns that 0.1.0's `runebus tables --json` gave.
+# By table, the columns that the last release's `runebus tables --json` gave.
 TABLES = json.loads((Path(__file__).parent / "tables.json").read_text())
 
 
@@ -70,7 +89,8 @@ def test_the_bundled_content_keeps_its_names_and_hashes():
 
 @pytest.mark.long
 def test_a_running_system_keeps_its_duties_metrics_and_urls(restored):
-    wanted = {f"{name}.{kind}" for name, kinds in OBSERVERS.items() for kind in kinds} | {*LOGS, "archive"}
+    wanted = {f"{name}.{kind}" for name, kinds in OBSERVERS.items() for kind in kinds.split()}
+    wanted |= {*LOGS.split(), "archive"}
     with Redis.from_url(restored) as redis:
         cursors = {key for key in redis.scan_iter() if b":reader:" in key}
         with until_ready(*RUNEBUS, "up", "--port", 0, "--metrics-port", 0, "--redis", restored) as up:

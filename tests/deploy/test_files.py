@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import fields
+from importlib.metadata import version
 from pathlib import Path
 
 import kubernetes_validate
@@ -101,3 +102,10 @@ def test_a_gateway_pod_serves_on_until_the_ingress_has_let_go_of_it(manifests):
     (container,) = pod["containers"]
     seconds = container["lifecycle"]["preStop"]["sleep"]["seconds"]
     assert 10 <= seconds < pod.get("terminationGracePeriodSeconds", 30) - LINGER_SECONDS
+
+
+def test_the_image_is_named_everywhere_by_this_version():
+    own = [DEPLOY / name for name in ("Dockerfile", "compose.yaml", "kustomization.yaml")]
+    for file in (*own, TEMPLATE / "Dockerfile", DEPLOY.parent / "docs/operators/deployment.md"):
+        tags = re.findall(r"(?:runebus:|newTag: )(\d[\d.]*\d)", file.read_text())
+        assert set(tags) == {version("runebus")}, file

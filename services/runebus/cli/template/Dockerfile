@@ -1,5 +1,5 @@
 # Build Runebus's own image first, from its deploy/Dockerfile. Then: docker build -t my-game .
-FROM runebus:0.1.0
+FROM runebus:0.2.0
 USER 0
 WORKDIR /project
 COPY pyproject.toml runebus.toml ./

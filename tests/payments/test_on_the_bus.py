@@ -19,6 +19,7 @@ from runebus_domain.kernel import ContentFolder
 from runebus_domain.payments import PAYMENT, Products
 from tests.archive.archives import IDLE_AT_ONCE, sweep_all
 from tests.payments.books import runes_bought, settled
+from tests.support.actions import act
 from tests.support.gateway import bearer, code, new_login
 from tests.support.processes import runebus
 
@@ -43,6 +44,19 @@ async def test_a_hundred_reports_at_once_deliver_once(gateway, http, key):
     assert found == {("ok", False): 1, ("ok", True): 49, ("other_purchase", None): 50}
     assert (await settled(gateway))["payments_delivered"] == 1
     assert sorted([await runes_bought(gateway, player) for player in players]) == [[], [10_000]]
+
+
+async def test_support_refunds_a_players_payment_but_not_their_own(gateway, http, key, ann):
+    support = await new_login(gateway, "support")
+    for transaction, buyer, answer in (("t-1", support, "forbidden"), ("t-2", ann, "ok")):
+        assert (
+            code(await http.post(PAYMENTS, json=report(buyer.account.actor, transaction), headers=key))
+            == "ok"
+        )
+        await settled(gateway)
+        assert (
+            code(await act(http, support, "refund_payment", payment_stream("store", transaction))) == answer
+        )
 
 
 async def test_it_stays_delivered_once_after_partitions_are_added_and_it_is_archived(

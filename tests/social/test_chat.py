@@ -240,6 +240,18 @@ async def test_a_studios_filter_changes_or_refuses_and_its_failure_logs_no_text(
         filters.installed_filters()
 
 
+@pytest.mark.parametrize("role", ["support", "operator"])
+async def test_only_an_operator_rules_on_a_report_of_the_staff(gateway, http, people, role):
+    ann, bob, _ = people
+    report = (await ann.report(bob.actor, (await bob.say(ann.actor, "an insult")).json())).json()["report"]
+    await eventually(lambda: gateway.store.version(report))
+    await gateway.logins.directory.set_role(bob.actor, role)
+    support, operator = await new_login(gateway, "support"), await new_login(gateway, "operator")
+    for verdict in ("uphold_report", "dismiss_report"):
+        assert code(await act(http, support, verdict, report)) == "forbidden"
+    assert (await act(http, operator, "dismiss_report", report)).is_success
+
+
 async def test_a_report_is_reviewed_silences_its_author_and_keeps_no_text_past_erasure(
     gateway, http, redis, people
 ):

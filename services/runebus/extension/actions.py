@@ -107,6 +107,8 @@ class Action(Generic[F]):
     perform: Callable[[ActionContext, F], Awaitable[str | Done]]
     # The role `support` may do it too.
     support: bool = False
+    # Whose the subject is, where it isn't a player itself. Support is refused if that is one of the staff.
+    concerns: Callable[[ActionContext], Awaitable[str | None]] | None = None
     # By field, a function that gives the values to choose from, each with its label.
     choices: Mapping[str, Callable[[ActionContext], Awaitable[Mapping[Any, str]]]] = field(
         default_factory=dict

@@ -17,7 +17,7 @@ from runebus_contracts.bundles import Bundle
 from runebus_contracts.errors import Refusal
 from runebus_domain.payments import PAYMENT
 from runebus_domain.payments.decider import refund_preview
-from runebus_domain.payments.viewer import view
+from runebus_domain.payments.viewer import PaymentView, view
 
 _HELP = "For a part: all that has been refunded so far, in the currency's smallest unit, such as cents."
 _HIDDEN = Meta(extra={"input": "hidden"})
@@ -80,18 +80,26 @@ def refund_action(*, has_packs: bool) -> Action[Refund]:
         perform=perform,
         private=["transaction"],
         support=True,
+        concerns=_buyer,
         irreversible=True,
     )
+
+
+async def _known(context: ActionContext) -> PaymentView | None:
+    with suppress(ValueError):
+        if context.subject.startswith(f"{messages.KIND}."):
+            return await read_payment(context.store, context.subject)
+    return None
+
+
+async def _buyer(context: ActionContext) -> str | None:
+    return known.player if (known := await _known(context)) else None
 
 
 async def _report(context: ActionContext, fields: Refund) -> messages.RefundPayment:
     ids = fields.provider, fields.transaction
     if context.subject != messages.payment_stream(*ids):
-        known = None
-        with suppress(ValueError):
-            if context.subject.startswith(f"{messages.KIND}."):
-                known = await read_payment(context.store, context.subject)
-        if known is None:
+        if (known := await _known(context)) is None:
             raise RunebusError(f"there is no payment {context.subject}")
         ids = known.provider, known.transaction
     return messages.RefundPayment(*ids, fields.amount, fields.out_of, reason=context.reason or None)

@@ -65,6 +65,10 @@ async def _unsilence(context: ActionContext, fields: Fields) -> Done:
     return Done(f"{context.subject} can write again.", {"player": context.subject, "until": None})
 
 
+async def _author(context: ActionContext) -> str:
+    return (await read_report(context.store, context.subject)).player
+
+
 async def _open_report(context: ActionContext) -> ReportView:
     report = await read_report(context.store, context.subject)
     if report.status != "open":
@@ -78,7 +82,7 @@ async def _resolve(context: ActionContext, verdict: Verdict, hours: float = 0) -
         context.subject, ResolveReport(verdict, context.reason, _seconds(hours) if hours else None)
     )
     await context.wait_for(lambda: has_taken_effect(context.store, context.subject), "The report is closed")
-    return (await read_report(context.store, context.subject)).player
+    return await _author(context)
 
 
 async def _preview_uphold(context: ActionContext, fields: Upholding) -> str:
@@ -132,6 +136,7 @@ UPHOLD = Action(
     preview=_preview_uphold,
     perform=_uphold,
     support=True,
+    concerns=_author,
     irreversible=True,
 )
 DISMISS = Action(
@@ -142,6 +147,7 @@ DISMISS = Action(
     preview=_preview_dismiss,
     perform=_dismiss,
     support=True,
+    concerns=_author,
     irreversible=True,
 )
 

@@ -86,9 +86,12 @@ class ActionRunner:
             kind, subject
         ):
             raise Denied(GatewayCode.NOT_FOUND, f"there is no {action.about} {subject}")
-        return ActionContext(
+        context = ActionContext(
             store=self._store, subject=subject, by=self._staff.by, bus=self._bus, _send=self._send
         )
+        if self._staff.is_support:
+            await self._refuse_staff(action, context)
+        return context
 
     async def preview(self, action: Action[F], subject: str, fields: F) -> Plan:
         return await self._plan(action, await self.context(action, subject), fields)
@@ -206,9 +209,14 @@ class ActionRunner:
         if not is_player(actor):
             raise Denied(GatewayCode.NOT_FOUND, f"there is no player {actor}")
         await require_player(self._bus.redis, self._deployment.owned_kinds, actor)
-        account = read_account(actor, await Directory(self._bus.redis).fields(actor))
+
+    async def _refuse_staff(self, action: Action[Any], context: ActionContext) -> None:
+        actor = context.subject if action.about == PLAYER else None
+        if actor is None and action.concerns is not None:
+            actor = await action.concerns(context)
+        account = read_account(actor, await Directory(self._bus.redis).fields(actor)) if actor else None
         # Or an agent could give to themself, or take over an operator's account.
-        if self._staff.is_support and account is not None and account.role != "player":
+        if account is not None and account.role != "player":
             raise Denied(Code.FORBIDDEN, "only an operator may act on an account of the staff's")
 
     async def _exists(self, kind: str, stream: str) -> bool:

@@ -51,6 +51,12 @@ def period_stream(board: str, starts: int) -> str:
     return f"{PARTITION}.{board}-{starts // 1000}"
 
 
+def period_of(stream: str) -> tuple[str, int]:
+    """The board and the start that `period_stream` was given."""
+    board, _, seconds = stream.removeprefix(f"{PARTITION}.").rpartition("-")
+    return board, int(seconds) * 1000
+
+
 def ranks_key(stream: str) -> str:
     """A sorted set of a period's players, but for the barred. Where the lowest wins, scores are negated."""
     return f"rb:{{{PARTITION}}}:ranks:{stream}"

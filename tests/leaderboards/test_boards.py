@@ -58,6 +58,23 @@ def test_a_match_counts_only_in_the_boards_game_and_modes_and_with_enough_moves(
     assert [scores(arena, id) for id in ("wins", "long", "casual", "army")] == [[{ANN: 1}], [], [], []]
 
 
+@pytest.mark.parametrize("change", ["removed", "other mode", "other start"])
+def test_a_void_takes_its_match_off_a_board_that_has_since_been_changed(change):
+    total = ADDED + 'score = "sum"\n'
+    arena = with_boards(Arena(), total=total)
+    arena.play(ANN, BOB)
+    played = arena.play(ANN, BOB)
+    changed = {
+        "other mode": f'{total}starts = {arena.day(0)}\nmodes = ["casual"]',
+        "other start": f"{total}starts = {arena.day(-0.5)}",
+    }.get(change)
+    arena.publish(
+        boards=f'[total]\nname = "N"\ntext = "T"\nevery = "day"\n{REWARDS}\n{changed}' if changed else ""
+    )
+    arena.void(played)
+    assert scores(arena, "total") == [{ANN: 4, BOB: 4}]
+
+
 def test_a_void_after_a_periods_end_leaves_it_alone():
     arena = with_boards(Arena(), total=ADDED + 'score = "sum"')
     played = arena.play(ANN, BOB)

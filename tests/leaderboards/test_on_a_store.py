@@ -20,6 +20,7 @@ from runebus.host.jobs import jobs_of
 from runebus.host.running import hosting
 from runebus_contracts import keys, ledger, match, matchmaking, social
 from runebus_contracts import leaderboards as m
+from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts.players import stream_of
 from runebus_domain.games.race import Add
 from runebus_domain.leaderboards.decider import BOARD
@@ -143,6 +144,20 @@ async def test_seasons_that_end_while_the_service_is_down_killed_and_in_mid_matc
     await eventually(has_ended)
     assert (await profile_view(live.store, ANN)).standings["race"].trophies == 18
     assert (await read_leaderboard(live.store, "race")).players == 0
+
+
+async def test_a_void_reaches_a_removed_board_that_never_ends(live):
+    wins = 'event = "match_finished"\ncredit = "winner"\nscore = "sum"\nmin_moves = 2'
+    await live.publish(boards=f'[wins]\nname = "N"\ntext = "T"\n{wins}')
+    async with live.serving("match", "matchmaking", "ledger", "inventory", "leaderboards"):
+        await live.end(played := await live.begin(ANN, BOB), ANN, BOB)
+        await live.shows("wins", [(1, ANN, 1)])
+        await live.publish(boards="")
+        assert (
+            await live.client.send(pairings.pairing_of(played), pairings.VoidMatch("cheating"), actor=ADA)
+        ).ok
+        removed = await eventually(lambda: live.events(m.period_stream("wins", 0), m.ScoresRemoved))
+    assert removed == [m.ScoresRemoved(played)]
 
 
 async def test_pages_commands_and_tables_agree_through_voids_suspensions_and_repeats(live, url):

@@ -90,6 +90,11 @@ class BoardsContent(Struct, frozen=True, forbid_unknown_fields=True):
             board, name, *period, "latest", "highest", found.rewards, found.keep, matchmaking.KIND
         )
 
+    def terms_from(self, board: str, starts: int) -> PeriodTerms | None:
+        """Of the board's period with that very start, if it has one."""
+        found = self.terms_at(board, starts)
+        return found if found is not None and found.starts == starts else None
+
 
 CONTENT = ContentFolder(BoardsContent, Path(__file__).parent / "content")
 

@@ -94,8 +94,7 @@ def _check(period: BoardPeriod, terms: PeriodTerms, context: Context) -> list[Ev
 
 def _present(terms: PeriodTerms, context: Context) -> PeriodTerms:
     """As the content has them now. If it has no period with this start, the last terms stand."""
-    found = current_content(context.sources).terms_at(terms.board, terms.starts)
-    if found is None or found.starts != terms.starts:
+    if (found := current_content(context.sources).terms_from(terms.board, terms.starts)) is None:
         return terms
     # The scores so far were added up in this way.
     return replace(found, score=terms.score, order=terms.order)

@@ -75,15 +75,11 @@ def scores_of_match(
         yield from _adding(id, board, records[0].stream, at, values)
 
 
-def removals_of_match(
-    stream: str, counted_at: int, voided_at: int, boards: Mapping[str, Board]
-) -> Iterator[SendCommand]:
+def removal_of_match(stream: str, voided_at: int, terms: messages.PeriodTerms) -> Iterator[SendCommand]:
     """A void reaches only a period that hasn't ended."""
-    for id, board in boards.items():
-        if (period := board.period_at(counted_at)) and (period.ends is None or voided_at < period.ends):
-            yield SendCommand(
-                period_stream(id, period.starts), messages.RemoveScores(stream), f"void:{stream}"
-            )
+    if terms.ends is None or voided_at < terms.ends:
+        period = period_stream(terms.board, terms.starts)
+        yield SendCommand(period, messages.RemoveScores(stream), f"void:{stream}")
 
 
 def _adding(

@@ -1,7 +1,9 @@
 """A watch on every kind, which wants only the events that some board counts. It never sees a move."""
 
+import math
 from collections.abc import Collection
 from functools import cache
+from typing import Any
 
 import structlog
 from msgspec.structs import fields
@@ -21,10 +23,14 @@ from runebus_contracts.ids import Partition, partition_of
 from runebus_contracts.messages import type_name
 from runebus_domain.leaderboards import scoring
 from runebus_domain.leaderboards.content import Board, current_content
+from runebus_domain.leaderboards.decider import BOARD
 
 NAME = "boards"
 
-_OF_MATCHES = (type_name(pairings.ResultsOrdered), type_name(pairings.MatchVoided))
+_RESULTS, _VOID = type_name(pairings.ResultsOrdered), type_name(pairings.MatchVoided)
+# A sorted set of the periods that matches were counted for, by their ends. By the time of a void, the
+# content may no longer say where its match went.
+_COUNTED = f"rb:{{{leaderboards.PARTITION}}}:counted"
 
 log = structlog.get_logger()
 
@@ -44,7 +50,8 @@ def _defaults_of(kind: str) -> dict[str, dict[str, object]]:
 class Counting(Watcher):
     async def wanted_events(self, partition: Partition) -> Collection[str]:
         boards = (await self._boards_over(partition.kind)).values()
-        return {name for board in boards for name in ((board.event,) if board.kind else _OF_MATCHES)}
+        wanted = {board.event if board.kind else _RESULTS for board in boards}
+        return wanted | {_VOID} if partition.kind == pairings.KIND else wanted
 
     async def on_records(self, records: list[Record]) -> None:
         kind = partition_of(records[0].stream).kind
@@ -55,7 +62,7 @@ class Counting(Watcher):
         for record in records:
             sends = list(scoring.scores_of_record(record, of_services, defaults))
             try:
-                sends += await self._from_pairing(record, of_games) if of_games else []
+                sends += await self._from_pairing(record, of_games) if kind == pairings.KIND else []
             except (DamagedStream, ValueError) as error:
                 log.error("a match can't be read for leaderboards", stream=record.stream, cause=str(error))
             answers.append((record, sends))
@@ -75,13 +82,36 @@ class Counting(Watcher):
                 wanting := await self._wanting(stream, running)
             ):
                 records = [each async for each in self.store.records(stream)]
+                await self._note_periods(wanting, record.at)
                 return list(scoring.scores_of_match(records, ordered.results, record.at, wanting))
         if any(events_in(record, pairings.MatchVoided)):
             async for earlier in self.store.records(record.stream, until=record.version):
                 if any(events_in(earlier, pairings.ResultsOrdered)):
-                    wanting = await self._wanting(stream, boards)
-                    return list(scoring.removals_of_match(stream, earlier.at, record.at, wanting))
+                    return await self._removals(stream, earlier.at, record.at)
         return []
+
+    async def _note_periods(self, boards: dict[str, Board], at: int) -> None:
+        ends = {
+            leaderboards.period_stream(id, period.starts): period.ends or math.inf
+            for id, board in boards.items()
+            if (period := board.period_at(at))
+        }
+        await self.store.redis.zadd(_COUNTED, ends)
+
+    async def _removals(self, stream: str, counted_at: int, voided_at: int) -> list[SendCommand]:
+        redis: Any = self.store.redis
+        content, sends = await self.store.with_content(current_content), list[SendCommand]()
+        for period in map(bytes.decode, await redis.zrangebyscore(_COUNTED, counted_at, math.inf)):
+            board, starts = leaderboards.period_of(period)
+            if starts > counted_at:
+                continue
+            # A period that the content no longer has runs on under its last terms.
+            if (
+                terms := content.terms_from(board, starts)
+                or (await self.store.load(BOARD, period)).state.terms
+            ):
+                sends += scoring.removal_of_match(stream, voided_at, terms)
+        return sends
 
     async def _wanting(self, stream: str, boards: dict[str, Board]) -> dict[str, Board]:
         """Those that are for the match's game and mode. Its first record is enough to tell."""

@@ -154,6 +154,10 @@ class FakeRedis:
         page = ranked[start : end + 1 or None]
         return [(member, float(score)) if withscores else member for score, member in page]
 
+    async def zrangebyscore(self, name: str, min: float, max: float) -> list[bytes]:
+        ranked = await self.zrange(name, 0, -1, withscores=True)
+        return [member for member, score in ranked if float(min) <= score <= float(max)]
+
     async def _read_map(self, name: str) -> dict[str, Any]:
         await CALLER.get().before_read(name)
         return self._data.maps[name]

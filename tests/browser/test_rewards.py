@@ -55,6 +55,7 @@ async def test_an_operator_puts_a_gift_for_everyone_together_in_the_console(site
     page = await open_console(open_page, site, address="log")
     await page.get_by_role("link", name="Give a gift to everyone").click()
     await page.get_by_label("How many").fill("1500")
+    await expect(page.locator("#navigation [aria-current]")).to_have_text("Actions")
     await button(page, "Add something else").click()
     await page.get_by_label("What").last.select_option(label="Limgrave packs")
     await page.get_by_label("How many").last.fill("2")

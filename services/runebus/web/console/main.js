@@ -25,7 +25,7 @@ const KEPT_LOGIN = storageKey("console.login");
 /** @type {NonNullable<Console["pages"]>} */
 const OWN_PAGES = {
   matches: { label: "Matches", order: 0, mount: matchesPage, support: true },
-  match: { mount: matchPage, support: true },
+  match: { under: "matches", mount: matchPage, support: true },
   player: { label: "Players", order: 10, mount: playerPage, support: true },
   log: { label: "Actions", order: 15, mount: logPage, support: true },
   stats: { label: "Analytics", order: 20, mount: statsPage, analysts: true },
@@ -97,8 +97,8 @@ async function route() {
   const pages = [...allPages(OWN_PAGES)].map(([name, page]) => ({ ...page, name }));
   const open = pages.filter((each) => user.role === "operator" || (user.role === "support" ? each.support : each.analysts));
   const chosen = open.find((each) => each.name === name) ?? open[0];
-  const section = chosen.label ? chosen : open[0];
   const links = open.filter((each) => each.label);
+  const section = chosen.label ? chosen : links.find((each) => each.name === chosen.under);
   render(
     navigation,
     links.map((each) => {
@@ -111,7 +111,7 @@ async function route() {
     h("span", { class: "muted" }, user.name),
     h("button", { class: "button", onclick: () => logOut(client) }, "Log out"),
   );
-  document.title = `${section.label} · ${SITE.name} console`;
+  document.title = `${section ? `${section.label} · ` : ""}${SITE.name} console`;
   try {
     const stop = await chosen.mount(root, {
       client,

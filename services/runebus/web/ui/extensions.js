@@ -40,7 +40,7 @@ import installed from "./installed.js";
 /**
  * What console.js exports by default.
  * @typedef {object} Console
- * @property {Record<string, PageEntry<Visit> & {analysts?: boolean, support?: boolean}>} [pages]
+ * @property {Record<string, PageEntry<Visit> & {analysts?: boolean, support?: boolean, under?: string}>} [pages]
  * @property {{player?: Draw<Visit, string>, playerSummary?: Draw<Visit, string>, stats?: Draw<Visit, any>} & Record<string, Draw<Visit, any>>} [slots]
  */
 

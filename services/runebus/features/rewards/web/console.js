@@ -3,7 +3,7 @@ import { earnedPanel } from "./earned.js";
 
 /** @type {import("../../console-helpers.js").Console} */
 export default {
-  pages: { gifts: { mount: lazy(() => import("./gifts.js")) } },
+  pages: { gifts: { under: "log", mount: lazy(() => import("./gifts.js")) } },
   slots: {
     stats: (root, _, stats) => render(root, earnedPanel(stats.rewards)),
     actions: (root, _, /** @type {string[]} */ allowed) =>

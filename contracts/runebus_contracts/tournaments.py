@@ -100,11 +100,15 @@ class TournamentTerms(Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
 
 class CreateTournament(Command, frozen=True, omit_defaults=True):
-    """A service that acts for an operator names them in `by`. `edition` counts a recurring tournament's."""
+    """A service that acts for an operator names them in `by`. `edition` counts a recurring tournament's.
+
+    `follows` is the edition that ordered this one.
+    """
 
     terms: TournamentTerms
     by: OperatorName | None = None
     edition: Annotated[int, Meta(ge=1)] = 1
+    follows: StreamName | None = None
 
 
 class JoinTournament(PlayerCommand, frozen=True, omit_defaults=True):
@@ -144,6 +148,13 @@ class ReportFee(Command, frozen=True, omit_defaults=True):
     player: Actor
     entry: int
     fault: Refusal | None = None
+
+
+class ReportEdition(Command, frozen=True):
+    """The `tournament` that `next_edition_ordered` named was refused."""
+
+    tournament: StreamName
+    fault: Refusal
 
 
 class PairRound(Command, frozen=True):
@@ -242,6 +253,13 @@ class TournamentStarted(Event, frozen=True):
 class NextEditionOrdered(Event, frozen=True):
     tournament: str
     create: CreateTournament
+
+
+class NextEditionRefused(Event, frozen=True):
+    """The series ends with this edition."""
+
+    tournament: str
+    fault: Refusal
 
 
 class BreakBegan(Event, frozen=True):
@@ -399,6 +417,7 @@ COMMANDS: tuple[type[Command], ...] = (
     StartTournament,
     CancelTournament,
     ReportFee,
+    ReportEdition,
     PairRound,
     ReportMatch,
     Wake,
@@ -414,6 +433,7 @@ EVENTS: tuple[type[Event], ...] = (
     EntrantLeft,
     TournamentStarted,
     NextEditionOrdered,
+    NextEditionRefused,
     BreakBegan,
     PairsRequested,
     RoundPaired,

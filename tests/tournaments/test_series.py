@@ -4,11 +4,12 @@ from runebus.features.matchmaking.service import matchmaking_service
 from runebus.features.tournaments import series
 from runebus.features.tournaments.service import tournaments_service
 from runebus.testing import SimulatedBus
-from runebus_contracts.tournaments import JoinTournament
+from runebus_contracts.errors import Refusal
+from runebus_contracts.tournaments import JoinTournament, ReportEdition
 from tests.tournaments.hall import ANN, DUEL, STREAM, Hall
 
 
-def test_a_series_whose_next_edition_is_refused_ends_with_a_warning_that_says_why(monkeypatch):
+def test_a_series_whose_next_edition_is_refused_ends_with_a_warning_and_no_link_to_it(monkeypatch):
     # The simulated bus drops warnings.
     monkeypatch.setattr(series, "log", log := CapturingLogger())
     games = {DUEL.name: DUEL}
@@ -19,5 +20,9 @@ def test_a_series_whose_next_edition_is_refused_ends_with_a_warning_that_says_wh
     assert hall.refusal(JoinTournament(), ANN) == "tournament_over"
     bus.run_until_quiet()
     (warning,) = (each.kwargs for each in log.calls)
-    assert (warning["tournament"], list(bus.streams("tournament"))) == (hall.report.next_edition, [STREAM])
+    (refused,) = bus.records(STREAM)[-1].events
+    assert (refused["type"], refused["tournament"]) == ("next_edition_refused", warning["tournament"])
+    assert (hall.report.next_edition, list(bus.streams("tournament"))) == (None, [STREAM])
     assert "no game called 'duel'" in warning["cause"]
+    assert hall.refusal(ReportEdition(refused["tournament"], Refusal("bad_terms", "again"))) == "stale_report"
+    assert bus.audit() == []

@@ -21,6 +21,7 @@ namespace Runebus.Kinds
                 "entrant_left" => This.EntrantLeft.FromJson(json),
                 "tournament_started" => This.TournamentStarted.FromJson(json),
                 "next_edition_ordered" => This.NextEditionOrdered.FromJson(json),
+                "next_edition_refused" => This.NextEditionRefused.FromJson(json),
                 "break_began" => This.BreakBegan.FromJson(json),
                 "pairs_requested" => This.PairsRequested.FromJson(json),
                 "round_paired" => This.RoundPaired.FromJson(json),
@@ -143,7 +144,7 @@ namespace Runebus.Kinds
             public long At { get => GetField("at", JsonAs.Long); set => SetField("at", JsonAs.Long, value); }
         }
 
-        /// <summary>A service that acts for an operator names them in `by`. `edition` counts a recurring tournament's.</summary>
+        /// <summary>A service that acts for an operator names them in `by`. `edition` counts a recurring tournament's. `follows` is the edition that ordered this one.</summary>
         public sealed class CreateTournament : JsonMessage
         {
             public CreateTournament(TournamentTerms @terms) : base(new JObject { ["type"] = "create_tournament" }) { this.Terms = @terms; }
@@ -154,6 +155,8 @@ namespace Runebus.Kinds
             public string? By { get => GetField("by", ByShape); set => SetField("by", ByShape, value); }
             private static readonly JsonAs<string?> ByShape = JsonAs.OrNull(JsonAs.String);
             public long Edition { get => GetField("edition", JsonAs.Long, "1"); set => SetField("edition", JsonAs.Long, value); }
+            public string? Follows { get => GetField("follows", FollowsShape); set => SetField("follows", FollowsShape, value); }
+            private static readonly JsonAs<string?> FollowsShape = JsonAs.OrNull(JsonAs.String);
         }
 
         public sealed class EntrantCheckedIn : JsonMessage
@@ -292,6 +295,17 @@ namespace Runebus.Kinds
             private static readonly JsonAs<CreateTournament> CreateShape = JsonAs.Object(This.CreateTournament.FromJson);
         }
 
+        /// <summary>The series ends with this edition.</summary>
+        public sealed class NextEditionRefused : JsonMessage
+        {
+            public NextEditionRefused(string @tournament, Refusal @fault) : base(new JObject { ["type"] = "next_edition_refused" }) { this.Tournament = @tournament; this.Fault = @fault; }
+            private NextEditionRefused(Received received) : base(received) { }
+            public static NextEditionRefused FromJson(JToken json) => new NextEditionRefused(new Received(json));
+            public string Tournament { get => GetField("tournament", JsonAs.String); set => SetField("tournament", JsonAs.String, value); }
+            public Refusal Fault { get => GetField("fault", FaultShape); set => SetField("fault", FaultShape, value); }
+            private static readonly JsonAs<Refusal> FaultShape = JsonAs.Object(This.Refusal.FromJson);
+        }
+
         /// <summary>A Swiss round, by seeds. A group of one is the bye. No groups at all say that it can't be paired.</summary>
         public sealed class PairRound : JsonMessage
         {
@@ -336,6 +350,17 @@ namespace Runebus.Kinds
             public static Refusal FromJson(JToken json) => new Refusal(new Received(json));
             public string Code { get => GetField("code", JsonAs.String); set => SetField("code", JsonAs.String, value); }
             public string Message { get => GetField("message", JsonAs.String); set => SetField("message", JsonAs.String, value); }
+        }
+
+        /// <summary>The `tournament` that `next_edition_ordered` named was refused.</summary>
+        public sealed class ReportEdition : JsonMessage
+        {
+            public ReportEdition(string @tournament, Refusal @fault) : base(new JObject { ["type"] = "report_edition" }) { this.Tournament = @tournament; this.Fault = @fault; }
+            private ReportEdition(Received received) : base(received) { }
+            public static ReportEdition FromJson(JToken json) => new ReportEdition(new Received(json));
+            public string Tournament { get => GetField("tournament", JsonAs.String); set => SetField("tournament", JsonAs.String, value); }
+            public Refusal Fault { get => GetField("fault", FaultShape); set => SetField("fault", FaultShape, value); }
+            private static readonly JsonAs<Refusal> FaultShape = JsonAs.Object(This.Refusal.FromJson);
         }
 
         /// <summary>The wallet's answer to the `fee_requested` of this `entry`.</summary>

@@ -6,6 +6,7 @@ export type ServerCommand =
   | StartTournament
   | CancelTournament
   | ReportFee
+  | ReportEdition
   | PairRound
   | ReportMatch
   | Wake;
@@ -20,6 +21,7 @@ export type Event =
   | EntrantLeft
   | TournamentStarted
   | NextEditionOrdered
+  | NextEditionRefused
   | BreakBegan
   | PairsRequested
   | RoundPaired
@@ -54,12 +56,15 @@ export interface WithdrawEntry {
 }
 /**
  * A service that acts for an operator names them in `by`. `edition` counts a recurring tournament's.
+ *
+ * `follows` is the edition that ordered this one.
  */
 export interface CreateTournament {
   type: "create_tournament";
   terms: TournamentTerms;
   by?: string | null;
   edition?: number;
+  follows?: string | null;
 }
 /**
  * Without `starts_at`, it starts when it is full or when an operator says so.
@@ -136,6 +141,14 @@ export interface ReportFee {
 export interface Refusal {
   code: string;
   message: string;
+}
+/**
+ * The `tournament` that `next_edition_ordered` named was refused.
+ */
+export interface ReportEdition {
+  type: "report_edition";
+  tournament: string;
+  fault: Refusal;
 }
 /**
  * A Swiss round, by seeds. A group of one is the bye. No groups at all say that it can't be paired.
@@ -249,6 +262,14 @@ export interface NextEditionOrdered {
   type: "next_edition_ordered";
   tournament: string;
   create: CreateTournament;
+}
+/**
+ * The series ends with this edition.
+ */
+export interface NextEditionRefused {
+  type: "next_edition_refused";
+  tournament: string;
+  fault: Refusal;
 }
 export interface BreakBegan {
   type: "break_began";

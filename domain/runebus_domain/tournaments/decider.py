@@ -55,6 +55,8 @@ def _decide(games: Games, draft: Draft, command: Command, context: Context) -> R
             return rounds.note_match(draft, command, context)
         case messages.ReportFee():
             return entries.note_fee(draft, command, context)
+        case messages.ReportEdition():
+            return endings.note_edition(draft, command)
         case Wake():
             return _wake(draft, command, context)
         case _ if state.is_over:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from runebus_contracts import tournaments as messages
 from runebus_contracts.bundles import Bundle
+from runebus_contracts.errors import Refusal
 from runebus_contracts.players import is_player
 from runebus_contracts.pots import Share, share_pot
 from runebus_domain.kernel import Context
@@ -58,3 +59,10 @@ def order_next_edition(draft: Draft, context: Context) -> None:
     token = hashlib.blake2b(context.stream.encode(), digest_size=8).hexdigest()
     create = messages.CreateTournament(replace(terms, starts_at=starts_at), created.by, created.edition + 1)
     draft.add(messages.NextEditionOrdered(f"{context.stream.rpartition('.')[0]}.{token}", create))
+
+
+def note_edition(draft: Draft, report: messages.ReportEdition) -> Refusal | None:
+    if report.tournament != draft.state.progress.next_edition:
+        return Refusal(messages.TournamentCode.STALE_REPORT, f"{report.tournament} isn't its next edition")
+    draft.add(messages.NextEditionRefused(report.tournament, report.fault))
+    return None

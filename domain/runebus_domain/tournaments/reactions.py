@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from runebus_contracts import bundles, ledger
 from runebus_contracts import matchmaking_pairing as pairings
 from runebus_contracts import tournaments as messages
@@ -44,7 +46,7 @@ def from_tournament(record: Record) -> Iterator[SendCommand]:
             case messages.MatchesOrdered():
                 yield from (_start(event, order) for order in event.orders)
             case messages.NextEditionOrdered():
-                yield SendCommand(event.tournament, event.create)
+                yield SendCommand(event.tournament, replace(event.create, follows=record.stream))
             case messages.TournamentCancelled() if event.by is not None:
                 yield from (
                     SendCommand(each, AbortMatch(event.reason, event.by)) for each in event.unfinished

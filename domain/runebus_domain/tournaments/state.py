@@ -175,6 +175,8 @@ def _on_progress(state: Tournament, event: Event) -> Tournament:
             return _with(state, status="checking_in", starts_at=event.starts_at, check_in_since=event.at)
         case messages.NextEditionOrdered():
             return _with(state, next_edition=event.tournament)
+        case messages.NextEditionRefused():
+            return _with(state, next_edition=None)
         case messages.TournamentStarted(seeds, rounds, at):
             seeded = {each: replace(state.entrants[each], seed=seed) for seed, each in enumerate(seeds)}
             state = replace(state, entrants=HashTrieMap(seeded))

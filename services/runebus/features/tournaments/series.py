@@ -1,10 +1,10 @@
-"""Warns when a recurring tournament's next edition is refused, since nobody waits for that answer."""
+"""Ends a series whose next edition is refused, and warns of it, since nobody waits for that answer."""
 
 import structlog
 
-from runebus.extension import Record, Watcher
+from runebus.extension import Record, SendCommand, Watcher
 from runebus_contracts.messages import type_name
-from runebus_contracts.tournaments import CreateTournament
+from runebus_contracts.tournaments import SERVICE, CreateTournament, ReportEdition, TournamentCode
 from runebus_domain.tournaments.reactions import ACTOR
 
 _CREATE = type_name(CreateTournament)
@@ -15,9 +15,14 @@ log = structlog.get_logger()
 class RefusedEditions(Watcher):
     async def on_records(self, records: list[Record]) -> None:
         for record in records:
-            if record.error is not None and record.actor == ACTOR and record.command.get("type") == _CREATE:
-                log.warning(
-                    "a recurring tournament has ended, because its next edition was refused",
-                    tournament=record.stream,
-                    cause=record.error.message,
-                )
+            is_ours = record.actor == ACTOR and record.command.get("type") == _CREATE
+            if not is_ours or record.error is None or record.error.code == TournamentCode.TOURNAMENT_EXISTS:
+                continue
+            log.warning(
+                "a recurring tournament has ended, because its next edition was refused",
+                tournament=record.stream,
+                cause=record.error.message,
+            )
+            if follows := record.command.get("follows"):
+                report = ReportEdition(record.stream, record.error)
+                await self.store.answer(SERVICE, record, [SendCommand(follows, report)])

@@ -5,25 +5,19 @@ import json
 from collections import defaultdict
 
 import pytest
-from redis import Redis
 
 from runebus.client import BusClient
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
 from tests.compatibility.command_line import ask, cli
-from tests.compatibility.driving import MID_SAGA_STORES, event_in, every_service
-from tests.support.processes import json_lines
+from tests.compatibility.driving import MID_SAGA_STORES, every_service
+from tests.compatibility.mid_saga_logs import ending, have_settled, logged, times_reached
+from tests.compatibility.mid_saga_reactors import command_key
 from tests.support.waiting import wait_until
 
 DELIVERIES = ("pull_delivered", "card_upgraded", "cards_sold")
-
-
-def logged(url):
-    """By partition, its log's records, with those that have gone to the archive."""
-    with Redis.from_url(url, decode_responses=True) as redis:
-        partitions = [key.removeprefix("rb:{").removesuffix("}:log") for key in redis.scan_iter("rb:{*}:log")]
-    logs = {each: cli("archive", "log", each, "--redis", url) for each in partitions}
-    return {each: [entry["record"] for entry in json_lines(text)] for each, text in logs.items()}
+# How the audit's figures of work that is still under way end.
+UNSETTLED = ("_in_escrow", "gems_held", "_owed", "_unpaid", "_under_way", "orders_open", "pairings_open")
 
 
 def steps_by_cause(logs):
@@ -36,47 +30,60 @@ def steps_by_cause(logs):
     return steps
 
 
-def have_settled(url):
-    (status,) = ask("status", "--redis", url)
-    return not any(duty["backlog"] for duty in status["duties"])
+def endings_in(facts):
+    if "endings" in facts:
+        return [end for ends in facts["endings"].values() for end in ends]
+    # As 0.1.0 wrote them.
+    return [
+        *(ending(stream_of(player, "album"), kind) for player in facts["orders"] for kind in DELIVERIES),
+        *(ending(stream_of(player, "album"), "order_cancelled") for player in facts["unpaid"]),
+        *(ending(pairing_of(match), "pairing_settled") for match in facts["resigned"]),
+        *(ending(pairing_of(match), "match_voided") for match in facts["voided"]),
+    ]
 
 
 @pytest.mark.parametrize("release", sorted(MID_SAGA_STORES.glob("*/")), ids=lambda folder: folder.name)
 def test_every_saga_ends_and_no_step_is_taken_twice(release, url, tmp_path):
     facts = json.loads((release / "facts.json").read_text())
+    endings = endings_in(facts)
     cli("restore", release / "store.backup", "--redis", url, "--archive", tmp_path / "archive")
     before = logged(url)
     with every_service("--redis", url):
-        asyncio.run(sagas_end(url, facts))
+        wait_for(endings, url)
         wait_until(lambda: end_all_matches(url))
     after = logged(url)
 
+    assert [end for end in endings if times_reached(end, after) != 1] == []
     (report,) = ask("audit", "--grace-seconds", 0, "--redis", url)
     assert (report["figures"]["runes_held"], report["figures"]["runes_in_escrow"]) == (0, 0)
+    unsettled = {name: n for name, n in report["figures"].items() if name.endswith(UNSETTLED) and n}
+    assert unsettled == {}
     new = [record for log, records in after.items() for record in records[len(before.get(log, ())) :]]
     assert [record for record in new if record.get("error", {}).get("code") == "id_reused"] == []
     # Each reactor answers again the records that it had answered, and must do so under the same ids.
-    repeated = {(record["id"].partition(":")[0], record["actor"]) for record in new if record.get("retry")}
+    retries = [record for record in new if record.get("retry")]
+    repeated = {(record["id"].partition(":")[0], record["actor"]) for record in retries}
     assert repeated >= {(name, f"service.{name}") for name in ("gacha", "matchmaking", "achievements")}
+    answers = {answer for each in facts.get("answers", {}).values() for answer in each}
+    assert answers - set(map(command_key, retries)) == set()
     then, now = steps_by_cause(before), steps_by_cause(after)
     assert {cause: now[cause] for cause in then} == then
 
 
-async def sagas_end(url, facts):
-    async with BusClient(url, timeout=60) as client:
+def wait_for(endings, url):
+    """Some wait for an alarm, so a store that has settled may not have reached them all yet."""
+    awaited = list(endings)
 
-        async def count(stream, kind):
-            await event_in(client, stream, kind)
-            return sum(event["type"] == kind for each in await client.read(stream) for event in each.events)
+    def are_reached():
+        if have_settled(url):
+            logs = logged(url)
+            awaited[:] = [end for end in awaited if not times_reached(end, logs)]
+        return not awaited
 
-        for player in facts["orders"]:
-            assert [await count(stream_of(player, "album"), kind) for kind in DELIVERIES] == [1, 1, 1]
-        for player in facts["unpaid"]:
-            assert await count(stream_of(player, "album"), "order_cancelled") == 1
-        for match in facts["resigned"]:
-            assert await count(pairing_of(match), "pairing_settled") == 1
-        for match in facts["voided"]:
-            assert await count(pairing_of(match), "match_voided") == 1
+    try:
+        wait_until(are_reached)
+    except TimeoutError:
+        pytest.fail(f"these sagas never ended: {awaited}")
 
 
 def end_all_matches(url):

@@ -7,6 +7,7 @@ from itertools import zip_longest
 import pytest
 
 from tests.compatibility.command_line import ask
+from tests.compatibility.topics import TOPICS
 
 # These follow the calendar, or the installed formats, rules and content, and not only what is stored.
 UNSETTLED = {
@@ -16,6 +17,7 @@ UNSETTLED = {
     "profile": {"arena", "next_arena"},
     "stats": {"as_of", "days", "players"},
     "audit": {"redecided", "folded_only"},
+    "actions": {"title"},
 }
 QUERIES = (
     "SELECT kind, count(*) AS records, count(error) AS refusals FROM records GROUP BY ALL ORDER BY ALL",
@@ -37,11 +39,24 @@ def questions(facts, published):
         *(("player", "show", account) for account in (*accounts, "test-operator")),
         *(("content", "history", name) for name in published),
         *(("sql", query) for query in QUERIES),
+        *(
+            each
+            for name, own in facts["topics"].items()
+            for each in TOPICS[name].questions(facts["cast"], own)
+        ),
+        ("sql", _topics_tables()),
         ("stats",),
         ("matches",),
         ("leaderboard", "tcg"),
         ("audit",),
     ]
+
+
+def _topics_tables():
+    """As one query, since each takes long to start."""
+    tables = [each for topic in TOPICS.values() for each in getattr(topic, "TABLES", {}).items()]
+    rows = "(SELECT list(t ORDER BY t) FROM (SELECT {1} FROM {0}) t) AS {0}"
+    return "SELECT " + ", ".join(rows.format(*each) for each in tables)
 
 
 def record_answers(folder, url, asked):

@@ -1,4 +1,4 @@
-"""All that happens in a release's store. Add to it whenever Runebus learns to store something new."""
+"""All that happens in a release's store. When Runebus learns to store something new, add it to `topics`."""
 
 import asyncio
 import os
@@ -17,12 +17,13 @@ from runebus_contracts.players import stream_of
 from tests.compatibility.command_line import cli
 from tests.compatibility.driving import PASSWORD, accepted, event_in, every_service, order
 from tests.compatibility.playing import PlayedMatch
+from tests.compatibility.resting import archive_the_idle
+from tests.compatibility.stage import BY, CAST, WEEK, Stage, publish_with
+from tests.compatibility.topics import TOPICS, idle_player, sign_in
 from tests.support.processes import runebus
 from tests.support.waiting import eventually
 
-WEEK = 7 * 24 * 60 * 60
 LOGIN_DAYS = 3_650
-BY = ("--by", "tester", "--why", "for the test")
 SETUPS = {"elementar": {"factions": ["fire", "water"]}, "army": {"formation": "three_wide"}, "tcg": None}
 # For each name: a file, and the change to it. The ladder's turns must outlast any test.
 CHANGES = {
@@ -44,19 +45,24 @@ def live_through(url, data, drafts):
         path.write_text(text)
         cli("content", "publish", name, drafts / name, *BY, "--redis", url)
     cli("content", "rollback", "ledger", *BY, "--redis", url)
-    runebus("player", "create", "test-operator", "--role", "operator", "--redis", url, stdin=PASSWORD)
+    for topic in TOPICS.values():
+        for name, additions in getattr(topic, "CONTENT", {}).items():
+            publish_with(url, name, additions)
+    runebus("player", "create", "test-operator", "--role", "operator", *BY, "--redis", url, stdin=PASSWORD)
 
     history = History(url)
-    flags = ("--data", data, "--snapshot-every", 10, "--login-days", LOGIN_DAYS)
+    flags = ("--data", data, "--snapshot-every", 10, "--login-days", LOGIN_DAYS, *sign_in.FLAGS)
     hasty = {**os.environ, "RUNEBUS_RETAIN_SECONDS": "0", "RUNEBUS_SWEEP_SECONDS": "1"}
-    with every_service(*flags, env=hasty) as gateway:
-        asyncio.run(history.sign_up(gateway))
+    with every_service(*flags, env=hasty) as history.gateway:
+        asyncio.run(history.sign_up())
         asyncio.run(history.connected(history.long_ago))
-    with every_service(*flags):
+    asyncio.run(archive_the_idle(url))
+    with every_service(*flags) as history.gateway:
+        asyncio.run(history.connected(history.topics))
         asyncio.run(history.connected(history.lately))
     asyncio.run(history.connected(history.while_stopped))
-    cli("player", "erase", "test-erased", "--redis", url)
-    cli("player", "suspend", "test-suspended", "--redis", url)
+    cli("player", "erase", "test-erased", *BY, "--redis", url)
+    cli("player", "suspend", "test-suspended", *BY, "--redis", url)
     return history.facts
 
 
@@ -66,13 +72,17 @@ class History:
         self.players = {}
         self._undone_by = {}
         self.facts = {"players": self.players, "archived": [], "finished": [], "live": [], "retries": []}
+        self.facts |= {"cast": {}, "topics": {}}
 
     async def connected(self, part):
         async with BusClient(self.url, timeout=60) as self.client, Redis.from_url(self.url) as self.redis:
+            self.stage = Stage(self.url, self.client, self.gateway, self.facts["cast"])
             await part()
 
-    async def sign_up(self, gateway):
-        async with GatewayClient(gateway) as client:
+    async def sign_up(self):
+        async with GatewayClient(self.gateway) as client:
+            for name in CAST:
+                self.facts["cast"][name] = (await client.register(f"test-{name}", PASSWORD)).account.actor
             for name in ("test-ann", "test-bob", "test-erased", "test-suspended"):
                 self.players[name] = (await client.register(name, PASSWORD)).account.actor
             guest = await client.join_as_guest()
@@ -88,6 +98,9 @@ class History:
 
     async def long_ago(self):
         """What the archive holds."""
+        for name in CAST:
+            await self.stage.send(self.stage.stream(name, "profile"), "confirm_account")
+        await idle_player.long_ago(self.stage)
         for player in (*self.duellists, self.players["test-erased"]):
             await self._collect(player)
         duel = await self._ladder_duel()
@@ -105,6 +118,10 @@ class History:
         for stream in (*streams, pairing_of(duel.stream)):
             await eventually(lambda stream=stream: self._has_left_redis(stream))
         self.facts["archived"] = streams
+
+    async def topics(self):
+        for name, topic in TOPICS.items():
+            self.facts["topics"][name] = await topic.live_through(self.stage)
 
     async def lately(self):
         """What is only in Redis."""
@@ -147,6 +164,7 @@ class History:
         commands = PartitionKeys(partition_of(wallet)).commands
         await self.redis.xadd(commands, {"json": msgspec.json.encode(envelope)})
         self.facts["waiting"] = envelope
+        await idle_player.insist_on_archived(self.redis, self.facts["topics"]["idle_player"])
 
     async def _collect(self, player):
         client, album = self.client, stream_of(player, "album")

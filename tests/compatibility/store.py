@@ -17,6 +17,7 @@ from runebus_contracts import gateway_keys, keys
 from runebus_contracts.archive import LOCATION
 from tests.compatibility.answers import questions, record_answers
 from tests.compatibility.command_line import cli
+from tests.compatibility.completeness import insist_on_complete
 from tests.compatibility.driving import embedded_store
 from tests.compatibility.history import CHANGES, live_through
 from tests.support.processes import ROOT
@@ -31,8 +32,11 @@ def write_store(folder, scratch):
         redis.set(gateway_keys.SECRET, SECRET)
         facts = live_through(url, data, scratch / "drafts")
         (folder / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
+        insist_on_complete(url, redis)
         # One file for each log, in place of one for every few seconds.
         cli("tables", "rebuild", "--redis", url)
+        # Chat's text expires, and is in no backup.
+        let_expire(redis)
         record_answers(folder, url, questions(facts, CHANGES))
         receipts = cli("album", "receipts", facts["players"]["test-ann"], "--json", "--redis", url)
         (folder / "receipts.json").write_text(receipts)

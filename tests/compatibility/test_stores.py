@@ -11,21 +11,19 @@ from redis.asyncio import Redis
 
 from runebus.analytics.arrivals import ARRIVALS
 from runebus.analytics.catalog import TableGroup
-from runebus.archive.status import archive_status
-from runebus.bus.job import Bus
-from runebus.bus.partitions import partitions_of
-from runebus.bus.settings import BusSettings
 from runebus.client import BusClient, Refused
 from runebus.client.gateway import GatewayClient
 from runebus.host.deployment import find_deployment
-from runebus.store.connection import connect
 from runebus_contracts.matchmaking_pairing import pairing_of
 from runebus_contracts.players import stream_of
-from tests.archive.archives import IDLE_AT_ONCE, sweep_all
 from tests.compatibility.answers import losses, read_answers
 from tests.compatibility.command_line import ask, cli
+from tests.compatibility.completeness import gaps
 from tests.compatibility.driving import PASSWORD, STORES, accepted, event_in, every_service, order
 from tests.compatibility.playing import PlayedMatch
+from tests.compatibility.resting import archive_the_idle
+from tests.compatibility.stage import Stage
+from tests.compatibility.topics import TOPICS, sign_in
 
 # In the data directory, the audit reads every stream and every file of the archive.
 ASKED_OF_THE_DIRECTORY = ("audit", "matches", "player")
@@ -63,6 +61,17 @@ def test_an_answer_may_gain_fields_and_nothing_else():
     ]
 
 
+def test_a_store_is_not_written_without_each_installed_kind_event_and_key():
+    found = gaps(find_deployment(), {"wallet.wallet_opened", "report.report_expired"}, set())
+    assert {
+        "there is no stream of the kind tournament",
+        "there is no event wallet.runes_credited",
+        "there is no key rb:{webhooks}:endpoints",
+        "report.report_expired needn't be in LEFT_OUT",
+    } <= set(found)
+    assert [each for each in found if each.endswith(("kind wallet", "wallet_opened", "period_checked"))] == []
+
+
 def test_a_restored_backup_gives_every_answer_that_it_gave_when_it_was_written(release, url, archive):
     tables = sorted(archive.rglob("*.parquet"))
     (folder,) = {table.parents[1] for table in tables}
@@ -72,8 +81,10 @@ def test_a_restored_backup_gives_every_answer_that_it_gave_when_it_was_written(r
     # Only the tables that have been added `apart`, and the arrivals, get files of their own.
     services = find_deployment().services.values()
     apart = {TableGroup(each, aggregate.kind).tag for each in services for aggregate in each.aggregates}
-    kept = [file for file in folder.rglob("*.parquet") if file.parent.name.rpartition(".")[2] not in apart]
-    assert sorted(file for file in kept if file.parent.name != str(ARRIVALS)) == tables
+    now = set(folder.rglob("*.parquet"))
+    assert now >= set(tables)
+    added = {file.parent.name for file in now - set(tables)} - {str(ARRIVALS)}
+    assert {name.rpartition(".")[2] for name in added} <= apart
     # Its accounts have their first visits, though it counted none.
     arrived = ask("sql", "SELECT player FROM first_visits WHERE has_arrival", "--redis", url)
     players = json.loads((release / "facts.json").read_text())["players"]
@@ -106,16 +117,6 @@ def test_saved_receipts_and_an_exported_match_need_no_store(release):
     assert list(losses(read_answers(release)["replay", steps[0]["stream"]], steps)) == []
 
 
-async def archive_the_idle(url):
-    """Returns the kinds of which some streams went."""
-    async with connect(url) as redis:
-        for decider in find_deployment().deciders:
-            for partition in await partitions_of(redis, decider.kind) if decider.lifetime.may_rest else ():
-                await sweep_all(Bus(url, redis, BusSettings()), IDLE_AT_ONCE, partition, decider)
-        found = await archive_status(redis)
-    return {each.partition.partition(".")[0] for each in found.partitions if each.streams_archived}
-
-
 @pytest.mark.usefixtures("archive")
 @pytest.mark.parametrize("after_a_rest", [False, True])
 def test_its_players_log_in_and_play_on(release, url, after_a_rest):
@@ -134,8 +135,12 @@ def test_its_players_log_in_and_play_on(release, url, after_a_rest):
             await a_pull_is_paid_for_and_delivered(client, facts["players"]["test-ann"])
             await asyncio.gather(*(a_match_plays_to_its_end(client, redis, **each) for each in facts["live"]))
             await event_in(client, pairing_of(facts["staked"]), "pairing_settled")
+            # 0.1.0 had none.
+            for name, own in facts.get("topics", {}).items():
+                if hasattr(TOPICS[name], "carry_on"):
+                    await TOPICS[name].carry_on(Stage(url, client, gateway, facts["cast"]), own)
 
-    with every_service("--redis", url) as gateway:
+    with every_service("--redis", url, *sign_in.FLAGS) as gateway:
         asyncio.run(carry_on(gateway))
 
     (report,) = ask("audit", "--redis", url)

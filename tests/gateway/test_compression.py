@@ -32,7 +32,7 @@ async def test_what_a_crowd_is_sent_is_compressed_for_those_who_offered_it(
     request = {"type": "subscribe", "subscription": 1, "stream": tally, "after": 1, "include": ["view"]}
     spectator = await new_login(gateway)
     async with AsyncExitStack() as stack:
-        offers = ["deflate"] * (FEW_SOCKETS + 3) + [None]
+        offers = ["deflate"] * (2 * FEW_SOCKETS) + [None]
         crowd = [await stack.enter_async_context(socket_at(address, compression=offer)) for offer in offers]
         for socket in crowd:
             hello = json.dumps({"type": "hello", "token": spectator.token})
@@ -42,8 +42,8 @@ async def test_what_a_crowd_is_sent_is_compressed_for_those_who_offered_it(
         flags.clear()
         await client.send(tally, add(4), actor=ann.account.actor)
         (update,) = {await socket.recv() for socket in crowd}
-        # The socket that made no offer may be among the first few, which get the text as it is.
-        assert (flags.count(False), flags.count(True)) in [(FEW_SOCKETS, 3), (FEW_SOCKETS - 1, 4)]
+        # The first few came before there was a crowd, and join it after this update.
+        assert (flags.count(False), flags.count(True)) == (FEW_SOCKETS, FEW_SOCKETS)
     assert json.loads(update)["view"]["total"] == 4
 
 

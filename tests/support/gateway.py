@@ -84,7 +84,9 @@ class Talk:
         self._written.put_nowait(text.decode())
         self.session.outbox.pause()
 
-    write_shared = write
+    def write_shared(self, frames):
+        for text in frames.texts:
+            self.write(text)
 
     def hang_up(self, code):
         self._written.put_nowait(None)

@@ -10,7 +10,7 @@ from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 from runebus.gateway.denial import busy
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.compression import decompressed
-from runebus.gateway.socket.frames import FEW_SOCKETS, MAX_SHARED_BYTES, framed, shared_frames
+from runebus.gateway.socket.frames import SharedFrames, framed
 from runebus.gateway.socket.outbox import TRY_AGAIN_LATER
 from runebus.gateway.socket.session import Session
 from runebus_contracts.gateway import MAX_MESSAGE_BYTES, Problem
@@ -35,7 +35,6 @@ class Socket(WSListener):
         "_gateway",
         "_is_compressed",
         "_is_congested",
-        "_is_urgent",
         "_loop",
         "_may_compress",
         "_on_gone",
@@ -57,8 +56,6 @@ class Socket(WSListener):
         self._is_compressed = False
         self._loop = asyncio.get_running_loop()
         self._unsent = b""
-        # Whether any of that is this socket's own, and not a crowd's.
-        self._is_urgent = False
         self._fragments: bytearray | None = None
         # While a message waits for the store, those after it wait here, and no more are read.
         self._behind: deque[bytes] | None = None
@@ -110,25 +107,16 @@ class Socket(WSListener):
         picows's `send` makes one for each. For frames of 300 bytes on loopback, that takes 1.6 times the
         processor time for two, such as a move's update and its outcome, and 4.8 times for eight.
         """
-        if not self._is_urgent:
-            self._is_urgent = True
+        if not self._unsent:
             self._gateway.write_batcher.add(self)
         self._unsent += framed(text)
         if len(self._unsent) > FLUSH_BYTES:
             self.flush()
 
-    def write_shared(self, text: bytes) -> None:
-        if len(text) < MAX_SHARED_BYTES:
-            frames = shared_frames(text)
-            frames.sockets += 1
-            if frames.sockets > FEW_SOCKETS:
-                if not self._unsent:
-                    self._gateway.write_batcher.add_to_crowd(self)
-                self._unsent += frames.compressed if self._may_compress else frames.plain
-                if len(self._unsent) > FLUSH_BYTES:
-                    self.flush()
-                return
-        self.write(text)
+    def write_shared(self, frames: SharedFrames) -> None:
+        """At once, since a crowd's writes have been put off already."""
+        self._unsent += frames.compressed if self._may_compress else frames.plain
+        self.flush()
 
     def close(self, code: int) -> None:
         self._session.outbox.close(code)
@@ -143,7 +131,7 @@ class Socket(WSListener):
             self._farewell = self._loop.call_later(FAREWELL_SECONDS, self._connection.abort)
 
     def flush(self) -> None:
-        unsent, self._unsent, self._is_urgent = self._unsent, b"", False
+        unsent, self._unsent = self._unsent, b""
         if unsent and not (self._socket.is_close_frame_sent or self._connection.is_closing()):
             self._connection.write(unsent)
 

@@ -1,14 +1,13 @@
-"""The frames that carry a text. Those of a text that many sockets get are made once for them all."""
+"""The frames that carry a text. Those of texts that many sockets get are made once for them all."""
 
 import struct
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from runebus.gateway.socket.compression import compressed
 
-# A text is a crowd's once this many sockets have had it.
+# More sockets than this are a crowd.
 FEW_SOCKETS = 4
 COMPRESSED_FROM_BYTES = 200
-MAX_SHARED_BYTES = 64 * 1024
 
 _WHOLE_TEXT, _WHOLE_COMPRESSED_TEXT = 0x81, 0xC1
 _SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH", "!BBQ"))
@@ -21,22 +20,23 @@ def framed(payload: bytes, kind: int = _WHOLE_TEXT) -> bytes:
 
 
 class SharedFrames:
-    """`sockets` counts those that have had the text."""
+    """`sockets` is how many are to get the texts."""
 
-    def __init__(self, text: bytes) -> None:
-        self.sockets = 0
-        self._text = text
+    def __init__(self, texts: list[bytes], sockets: int = 1) -> None:
+        self.texts = texts
+        self._sockets = sockets
 
     @cached_property
     def plain(self) -> bytes:
-        return framed(self._text)
+        return b"".join(map(framed, self.texts))
 
     @cached_property
     def compressed(self) -> bytes:
         """Compressing takes longer than sending, so it pays only for a crowd."""
-        if len(self._text) < COMPRESSED_FROM_BYTES:
-            return self.plain
-        return framed(compressed(self._text), _WHOLE_COMPRESSED_TEXT)
+        return b"".join(map(_smallest_frame, self.texts)) if self._sockets > FEW_SOCKETS else self.plain
 
 
-shared_frames = lru_cache(maxsize=32)(SharedFrames)
+def _smallest_frame(text: bytes) -> bytes:
+    if len(text) < COMPRESSED_FROM_BYTES:
+        return framed(text)
+    return framed(compressed(text), _WHOLE_COMPRESSED_TEXT)

@@ -7,6 +7,7 @@ from typing import Protocol
 import msgspec
 
 from runebus.gateway.denial import Denied
+from runebus.gateway.socket.frames import SharedFrames
 from runebus_contracts.gateway import MAX_UNREAD_BYTES, Closing, GatewayCode, Problem, ServerMessage
 
 TRY_AGAIN_LATER = 1013
@@ -24,8 +25,7 @@ as_text = msgspec.json.Encoder().encode
 class Wire(Protocol):
     def write(self, text: bytes) -> None: ...
 
-    def write_shared(self, text: bytes) -> None:
-        """If many others get the same text, this may wait a little."""
+    def write_shared(self, frames: SharedFrames) -> None: ...
 
     def hang_up(self, code: int) -> None: ...
 
@@ -60,12 +60,12 @@ class Outbox:
             self._held.append(text)
             self._size += len(text)
 
-    def put_shared(self, text: bytes) -> None:
-        """For a text that a crowd may be sent."""
+    def put_shared(self, frames: SharedFrames) -> None:
         if self._is_paused or self.closed is not None:
-            self.put(text)
+            for text in frames.texts:
+                self.put(text)
         else:
-            self._wire.write_shared(text)
+            self._wire.write_shared(frames)
 
     def close(self, code: int) -> None:
         """What was put in before is still written."""

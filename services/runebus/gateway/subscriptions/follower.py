@@ -62,5 +62,5 @@ class Follower:
             self._drop(stream)
 
     def _drop(self, stream: str) -> None:
-        for watcher in tuple(self.live_streams.pop(stream).watchers):
-            watcher.on_reset()
+        for listener in self.live_streams.pop(stream).listeners():
+            listener.on_reset()

@@ -7,32 +7,17 @@ from runebus.bus.streams.folding import fold_record
 from runebus.bus.streams.reading import DamagedStream
 from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import busy
+from runebus.gateway.socket.frames import FEW_SOCKETS
 from runebus.gateway.socket.outbox import as_text
-from runebus.gateway.subscriptions.deltas import Form, SplitUpdate
+from runebus.gateway.subscriptions.crowd import Crowd
+from runebus.gateway.subscriptions.deltas import Form
 from runebus.gateway.subscriptions.loader import StreamLoader
+from runebus.gateway.subscriptions.moment_texts import MomentTexts
 from runebus.gateway.subscriptions.visibility import Visibility
 from runebus_contracts.record import StoredRecord
 
 # So few are likely to be the seats, who each see something else.
 FEW_WATCHERS = 2
-
-
-class MomentTexts:
-    """What one moment's watchers are sent. Each text is made once for all who get it."""
-
-    __slots__ = ("_updates", "made", "moment")
-
-    def __init__(self, moment: StreamVersion) -> None:
-        self.moment = moment
-        # What `Form.after` has given, by the form and the update before.
-        self.made: dict[tuple[Form, SplitUpdate | None], tuple[SplitUpdate | None, bytes]] = {}
-        self._updates: dict[Visibility, bytes] = {}
-
-    def make(self, form: Form, before: SplitUpdate | None) -> tuple[SplitUpdate | None, bytes]:
-        if (update := self._updates.get(form.visibility)) is None:
-            update = self._updates[form.visibility] = as_text(form.visibility.update(self.moment))
-        made = self.made[form, before] = form.after(before, update)
-        return made
 
 
 class StreamListener(Protocol):
@@ -43,18 +28,39 @@ class StreamListener(Protocol):
 
 
 class LiveStream:
-    """`present` is None while it loads. It has no `change`, which would only take up memory."""
+    """`present` is None while it loads. It has no `change`, which would only take up memory.
 
-    __slots__ = ("_loading", "_newest_heard", "_present_texts", "kind", "present", "stream", "watchers")
+    `watchers` has those who are in none of the `crowds`.
+    """
+
+    __slots__ = (
+        "_loading",
+        "_newest_heard",
+        "_present_texts",
+        "crowds",
+        "kind",
+        "present",
+        "stream",
+        "watchers",
+    )
 
     def __init__(self, kind: OpenKind, stream: str) -> None:
         self.kind = kind
         self.stream = stream
         self.watchers: set[StreamListener] = set()
+        self.crowds: dict[Form, Crowd] = {}
         self.present: StreamVersion | None = None
         self._loading = asyncio.Lock()
         self._newest_heard = 0
         self._present_texts: dict[Visibility, bytes] | None = None
+
+    @property
+    def is_crowded(self) -> bool:
+        return bool(self.crowds) or len(self.watchers) > FEW_SOCKETS
+
+    def listeners(self) -> tuple[StreamListener, ...]:
+        """Crowds go first, so that a watcher can join one that has come as far."""
+        return (*self.crowds.values(), *self.watchers)
 
     async def load(self, history: StreamLoader) -> StreamVersion:
         async with self._loading:
@@ -73,7 +79,7 @@ class LiveStream:
         if self._present_texts is not None and visibility in self._present_texts:
             return self._present_texts[visibility]
         text = as_text(visibility.update(self.present))
-        if self.kind.replays_views and len(self.watchers) > FEW_WATCHERS:
+        if self.kind.replays_views and (self.crowds or len(self.watchers) > FEW_WATCHERS):
             self._present_texts = {**(self._present_texts or {}), visibility: text}
         return text
 
@@ -89,7 +95,7 @@ class LiveStream:
             self.present = StreamVersion(self.stream, record.version, state, before.content)
             self._present_texts = None
             texts = MomentTexts(StreamVersion(self.stream, record.version, state, before.content, change))
-            for watcher in tuple(self.watchers):
-                watcher.on_moment(texts)
+            for listener in self.listeners():
+                listener.on_moment(texts)
         elif record.version > before.version:
             raise DamagedStream(self.stream, before.version + 1, "the log lacks it")

@@ -50,7 +50,7 @@ class LiveStreams:
         follower = self._followers.get(partition_of(stream))
         if follower is not None and (live := follower.live_streams.get(stream)) is not None:
             live.watchers.discard(watcher)
-            if not live.watchers:
+            if not (live.watchers or live.crowds):
                 del follower.live_streams[stream]
 
     async def close(self) -> None:

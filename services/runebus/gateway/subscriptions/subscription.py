@@ -7,8 +7,10 @@ from runebus.gateway.access.kind import OpenKind, StreamVersion
 from runebus.gateway.denial import Denied, Outdated, denial_for
 from runebus.gateway.gateway import Gateway
 from runebus.gateway.socket.outbox import Outbox, as_text
+from runebus.gateway.subscriptions.crowd import Crowd
 from runebus.gateway.subscriptions.deltas import Form, SplitUpdate, form_of
-from runebus.gateway.subscriptions.live_stream import LiveStream, MomentTexts
+from runebus.gateway.subscriptions.live_stream import LiveStream
+from runebus.gateway.subscriptions.moment_texts import MomentTexts
 from runebus.gateway.subscriptions.visibility import Visibility, grant_visibility
 from runebus.gateway.viewer import Viewer
 from runebus_contracts.gateway import GatewayCode, Problem, Subscribe, Subscribed
@@ -21,6 +23,7 @@ class Subscription:
 
     __slots__ = (
         "_before",
+        "_crowd",
         "_deltas",
         "_gateway",
         "_id",
@@ -29,10 +32,10 @@ class Subscription:
         "_kind",
         "_live",
         "_live_form",
+        "_may_crowd",
         "_on_failure",
         "_outbox",
         "_part_deltas",
-        "_send",
         "_sent",
         "_stream",
         "_task",
@@ -65,12 +68,15 @@ class Subscription:
         self._turn = turn
         self._on_failure = on_failure
         self._live: LiveStream | None = None
-        self._send = outbox.put_shared
+        # While it is in one, `_sent` and `_before` are the crowd's to keep.
+        self._crowd: Crowd | None = None
+        self._may_crowd = False
         # Set once it has caught up.
         self._live_form: Form | None = None
         self._task: asyncio.Task[None] | None = asyncio.create_task(self._start())
 
     def end(self) -> None:
+        self._leave_crowd()
         self._live_form = self._live = self._before = None
         if self._task is not None:
             self._task.cancel()
@@ -78,17 +84,22 @@ class Subscription:
         self._gateway.live_streams.leave(self._stream, self)
 
     def on_moment(self, texts: MomentTexts) -> None:
-        """It runs for each of a crowd, so it makes as few calls as it can."""
         if (form := self._live_form) is None:
             return
         try:
             if self._kind.readers_change:
                 self._check_still_allowed(form.visibility, texts.moment)
-            self._before, text = texts.made.get((form, self._before)) or texts.make(form, self._before)
+            self._before, text = texts.after(form, self._before)
             self._sent = texts.moment.version
-            self._send(text)
+            self._outbox.put(text)
         except Exception as error:
             self._fail(error)
+        else:
+            self._join_crowd(form)
+
+    def on_crowd_failure(self, error: Exception) -> None:
+        self._leave_crowd()
+        self._fail(error)
 
     def on_reset(self) -> None:
         self.end()
@@ -116,9 +127,9 @@ class Subscription:
         walk = self._gateway.loader.walk(
             visibility, present, present.version if self._sent is None else self._sent
         )
-        if isinstance(present.state, MatchOf) and self._viewer.actor in present.state.created.seats:
-            # A player never waits with the crowd, even for the same text.
-            self._send = self._outbox.put
+        # A player never waits with a crowd, even for the same text.
+        is_seated = isinstance(present.state, MatchOf) and self._viewer.actor in present.state.created.seats
+        self._may_crowd = not (is_seated or self._kind.readers_change)
         form = form_of(visibility, self._id, self._deltas, self._part_deltas)
         await self._begin(form, present)
         try:
@@ -130,6 +141,28 @@ class Subscription:
         finally:
             self._gateway.charge_for_reading(self._viewer, walk.steps_read)
         self._live_form, self._task = form, None
+        self._join_crowd(form)
+
+    def _join_crowd(self, form: Form) -> None:
+        """If it can't yet, it can after its next update."""
+        if not self._may_crowd or (live := self._live) is None or not live.is_crowded:
+            return
+        assert self._sent is not None
+        if (crowd := live.crowds.get(form)) is None:
+            crowd = live.crowds[form] = Crowd(self._gateway.write_batcher, form, self._sent, self._before)
+        if crowd.admit(self._outbox, self, self._sent, self._before):
+            self._crowd, self._before = crowd, None
+            live.watchers.discard(self)
+
+    def _leave_crowd(self) -> None:
+        if (crowd := self._crowd) is None:
+            return
+        assert self._live is not None
+        assert self._live_form is not None
+        self._crowd, self._sent = None, crowd.version
+        crowd.leave(self._outbox)
+        if not crowd.members:
+            del self._live.crowds[self._live_form]
 
     async def _begin(self, form: Form, present: StreamVersion) -> None:
         visibility, intro = form.visibility, None
@@ -150,7 +183,7 @@ class Subscription:
     def _put(self, form: Form, update: bytes, moment: StreamVersion) -> None:
         self._before, text = form.after(self._before, update)
         self._sent = moment.version
-        self._send(text)
+        self._outbox.put(text)
 
     async def _join(self, kind: OpenKind, stream: str) -> StreamVersion:
         self._live = await self._gateway.live_streams.join(kind, stream, self)

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from cyclopts import App, Parameter, validators
+from msgspec.structs import replace
 
 from runebus.extension import RunebusError
 from runebus.extension.actions import Action, Fields
@@ -102,7 +103,7 @@ def statement(
                     "player": actor,
                     "version": version,
                     "currency": currency,
-                    **msgspec.to_builtins(wallet),
+                    **msgspec.to_builtins(_in_currency(wallet, currency)),
                     "entries": entries,
                     "shortfalls": shortfalls,
                 }
@@ -220,9 +221,20 @@ def _say_moves(record: Record, json: bool) -> None:
         say(f"{short.amount:,} {short.currency} couldn't be taken.")
 
 
+def _in_currency(wallet: WalletView, currency: str) -> WalletView:
+    """With that currency's balance and holds in place of the runes'."""
+    if currency == RUNES:
+        return wallet
+    if (asked := wallet.currencies.get(currency)) is None:
+        return replace(wallet, balance=0, held=0, available=0, holds=())
+    return replace(
+        wallet, balance=asked.balance, held=asked.held, available=asked.available, holds=asked.holds
+    )
+
+
 def _say_balances(wallet: WalletView, currency: str) -> None:
-    asked = wallet if currency == RUNES else wallet.currencies.get(currency)
-    if asked is None:
+    asked = _in_currency(wallet, currency)
+    if currency != RUNES and currency not in wallet.currencies:
         say(f"Balance 0. The currency {currency} is retired.")
         return
     for hold in asked.holds:

@@ -22,7 +22,7 @@ _TERMS = {1: "An hour", 24: "A day", 72: "3 days", 168: "A week", 720: "30 days"
 
 
 class Term(Fields, frozen=True):
-    """With no `hours`, for good."""
+    """`hours` must be given, and is None for good."""
 
     hours: Annotated[Annotated[float, Meta(gt=0, le=MAX_SUSPENSION_HOURS)] | None, Meta(title="How long")]
 

@@ -24,7 +24,7 @@ def main():
         raise SystemExit(f"{version} has its store already: raise the version, or give --unreleased")
     # Once there is an earlier release, nothing excuses a break.
     is_first = all(each == folder for each in STORES.glob("*/"))
-    if not is_first and (breaks := surface.unannounced_breaks(surface.read_record(), now)):
+    if not is_first and (breaks := [*surface.breaks(surface.read_record(), now)]):
         raise SystemExit("\n".join(["The public surface is broken:", *breaks]))
 
     for name in [name for name in os.environ if name.startswith("RUNEBUS_")]:

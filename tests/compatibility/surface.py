@@ -22,8 +22,6 @@ from tests.support.processes import ROOT
 
 RECORD = Path(__file__).parent / "surface.json"
 REQUIRED = "required"
-# It was in no doc, and CHANGELOG.md tells of its removal. The next release's record won't have it.
-REMOVED = ": --reason is gone"
 
 _BOUNDS = {
     "maximum": "<=",
@@ -50,10 +48,6 @@ def write_record(surface):
         for owner, members in surface.items()
     ]
     RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-
-
-def unannounced_breaks(then, now):
-    return [fault for fault in breaks(then, now) if not fault.endswith(REMOVED)]
 
 
 def breaks(then, now):

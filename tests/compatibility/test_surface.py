@@ -12,7 +12,6 @@ from tests.compatibility.surface import (
     current_surface,
     fields_of,
     read_record,
-    unannounced_breaks,
 )
 
 
@@ -26,7 +25,7 @@ def test_all_that_a_release_offered_is_still_there():
         "schema",
         "codes",
     }
-    assert "\n".join(unannounced_breaks(record, current_surface())) == ""
+    assert "\n".join(breaks(record, current_surface())) == ""
 
 
 def send(stream, command, *, actor=None): ...

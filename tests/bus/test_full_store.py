@@ -12,6 +12,7 @@ from runebus.bus.functions import Library
 from runebus.client import BusClient
 from runebus.store.connection import connect
 from tests.support.processes import RUNEBUS, runebus, until_ready
+from tests.support.waiting import wait_until
 
 SOURCE = """
 local function set(keys, args) return redis.call('SET', keys[1], args[1]) end
@@ -42,6 +43,12 @@ async def test_up_starts_on_a_full_store_and_empties_it_so_that_play_resumes(own
             await asyncio.gather(*(client.send(s, {"type": "resign"}, actor="player.a") for s in streams))
     admin.function_flush()
     admin.delete(*admin.keys("*:reply:*"))
+
+    def has_freed_all():
+        info = admin.info()
+        return (info["connected_clients"], info["lazyfree_pending_objects"]) == (1, 0)
+
+    wait_until(has_freed_all)
     full = admin.info()["used_memory"] - 500_000
     admin.config_set("maxmemory", full)
 

@@ -3,11 +3,13 @@
 import asyncio
 import json
 import os
+from contextlib import suppress
 
 import httpx
 import pytest
 from structlog.testing import capture_logs
 
+from runebus.analytics.tables.engine import NotBuiltYet
 from runebus.archive.backup.take import take_backup
 from runebus.cli.main import build_app
 from runebus.client import BusClient
@@ -65,7 +67,12 @@ def test_every_service_outlives_a_primary_and_a_backup_restores(cluster, run, tm
         for stream in ("match.0.a", "match.1.b"):
             asyncio.run(duel(cluster.url, stream))
         assert len(run("matches", "--json")) == 2
-        wait_until(lambda: run("sql", "SELECT count(*) FROM matches").split()[-1] == "2")
+
+        def matches_in_tables():
+            with suppress(NotBuiltYet):
+                return run("sql", "SELECT count(*) FROM matches").split()[-1]
+
+        wait_until(lambda: matches_in_tables() == "2")
 
         def archived():
             return sum(each["streams_archived"] for each in run("archive", "status", "--json")["partitions"])

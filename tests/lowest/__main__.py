@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import tempfile
+from collections import defaultdict
 from contextlib import aclosing
 
 import httpx
@@ -37,9 +38,10 @@ def browse(url: str) -> None:
         command = {"id": "1", "stream": "wallet", "command": {"type": "open_wallet"}}
         assert http.post("/v1/commands", json=command).raise_for_status().json()["version"] == 1
         routes = json.loads((ROOT / "contracts/openapi.json").read_text())["paths"]
+        values = defaultdict(lambda: "1", game="tcg", stream="wallet")
         for method in ("get", "post"):
             for path in (path for path in routes if method in routes[path]):
-                answer = http.request(method, path.format(game="tcg", stream="wallet", player="a", log="a"))
+                answer = http.request(method, path.format_map(values))
                 assert answer.status_code < 500, f"{method} {path}: {answer.text}"
 
 

@@ -10,7 +10,7 @@ from litestar.testing import TestClient
 
 from runebus.cli.project import use_project_file
 from runebus.errors import RunebusError
-from runebus.gateway.http.request import answer_failure
+from runebus.gateway.http.request import GatewayRequest, answer_failure
 from runebus.gateway.http.routes.files import page_routes
 from runebus.host.deployment import Deployment
 from runebus.web import WEB
@@ -31,7 +31,11 @@ def write(folder, files):
 def served(folder):
     routes = page_routes(Deployment([], {}), read_site(folder))
     app = Litestar(
-        routes, exception_handlers={Exception: answer_failure}, openapi_config=None, logging_config=None
+        routes,
+        request_class=GatewayRequest,
+        exception_handlers={Exception: answer_failure},
+        openapi_config=None,
+        logging_config=None,
     )
     return TestClient(app)
 

@@ -112,7 +112,8 @@ async def test_filters_narrow_the_funnel_and_one_that_finds_nothing_says_why(his
 
 async def test_an_arrival_is_small_counts_once_and_outlives_a_rebuild_and_a_lost_write(analyst, redis, bus):
     accounts = Directory(redis)
-    guests = [await accounts.create() for _ in range(200)]
+    # Enough that the stream's last node, which Redis allocates whole, counts for little.
+    guests = [await accounts.create() for _ in range(1000)]
     await accounts.upgrade(guests[0].actor, "Margit Fell", "a long password")
     await accounts.create("the analyst", role="analyst")
     query = "SELECT player, epoch_ms(first_visit) FROM first_visits ORDER BY ALL"

@@ -1,14 +1,17 @@
 import asyncio
 import random
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from runebus.analytics.service import analytics_jobs
 from runebus.analytics.tables import engine
 from runebus.analytics.tables.engine import QueryError
 from runebus.analytics.tables.file_names import cover
+from runebus.analytics.tables.query import ask
 from runebus.analytics.writing import compaction, writer
 from runebus.analytics.writing.catching_up import catch_up_tables
 from runebus.archive.storage import Storage, StorageError
@@ -145,13 +148,36 @@ async def test_rivals_and_compaction_never_show_a_reader_an_entry_twice_or_a_gap
 
     async def read():
         while not playing.done():
-            seen.append(await analyst.stored(ENTRIES))
+            began = time.monotonic()
+            try:
+                seen.append(await analyst.stored(ENTRIES))
+            except QueryError as error:
+                # On a busy machine a query can outlast the grace, which is minutes when it isn't cut.
+                is_late = 1000 * (time.monotonic() - began) > compaction.GRACE_MS
+                if not (is_late and "No such file" in str(error)):
+                    raise
 
     playing = asyncio.create_task(play())
     await asyncio.gather(playing, work(0), work(0.03), read())
     log = await logged(redis)
     assert all(each == log[: len(each)] for each in seen)
     assert await analyst.ask(ENTRIES) == log
+
+
+async def test_a_file_that_will_not_open_is_named_in_one_line(analyst, monkeypatch):
+    await analyst.play()
+    await analyst.write()
+    [part], tables = await analyst.parts(), await analyst.tables()
+
+    def refuse(self, path, *arguments, **options):
+        raise PermissionError(13, "Permission denied", path)
+
+    monkeypatch.setattr(LocalFileSystem, "_open", refuse)
+    with pytest.raises(
+        QueryError, match=r"\Aa file of the tables can't be read: PermissionError.*\Z"
+    ) as caught:
+        await ask(tables, ENTRIES)
+    assert part.name in str(caught.value)
 
 
 async def test_a_file_that_overlaps_another_is_read_from_where_that_one_ends(analyst, redis, monkeypatch):

@@ -226,6 +226,9 @@ def _explain(storage: Storage, error: Exception) -> str:
     from runebus.analytics.tables.files import PROTOCOL
 
     text = str(error).strip()
+    # DuckDB gives the whole traceback of an error in our file system, and then the place in the query.
+    if text.startswith("Traceback"):
+        return "a file of the tables can't be read: " + text.partition("\n\nLINE ")[0].splitlines()[-1]
     if f"{PROTOCOL}://" not in text:
         return text
     cause = text.partition("\n")[0].replace(f"{PROTOCOL}://", f"{storage.url.partition('?')[0]}/")

@@ -1,12 +1,10 @@
 """Refuses to write a store that lacks something which the installed services can store."""
 
-import json
-
 from runebus.features.webhooks.endpoints import ENDPOINTS
 from runebus.host.deployment import find_deployment
 from runebus_contracts import gateway_keys, match
 from runebus_contracts.messages import type_name
-from tests.compatibility.command_line import cli
+from tests.compatibility.mid_saga_logs import logged
 
 # By service, keys that it keeps outside any stream. A service with no aggregate must be here.
 KEYS = {
@@ -52,7 +50,12 @@ LEFT_OUT = {
 
 def insist_on_complete(url, redis):
     deployment = find_deployment()
-    stored = {event for each in deployment.deciders for event in _stored_events(url, each.kind)}
+    stored = {
+        f"{partition.partition('.')[0]}.{event['type']}"
+        for partition, records in logged(url).items()
+        for record in records
+        for event in record.get("events", ())
+    }
     keys = {key.decode() for key in redis.scan_iter()}
     if found := gaps(deployment, stored, keys):
         raise SystemExit("\n".join(["The history doesn't cover all that Runebus stores:", *found]))
@@ -78,9 +81,3 @@ def gaps(deployment, stored, keys):
         *(f"KEYS doesn't say what {name} stores" for name in sorted(streamless - KEYS.keys())),
         *(f"there is no key {key}" for wanted in KEYS.values() for key in wanted if key not in keys),
     ]
-
-
-def _stored_events(url, kind):
-    for line in cli("archive", "log", f"{kind}.0", "--redis", url).splitlines():
-        for event in json.loads(line)["record"].get("events", ()):
-            yield f"{kind}.{event['type']}"
